@@ -1,0 +1,16 @@
+// Runs another program, with no shell.
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+typedef struct {
+    enum { CHILD_EXITED, CHILD_SIGNALLED, CHILD_TIMED_OUT } end;
+    int code;    // the exit status or the signal
+    Text output; // the first megabyte of stdout and stderr together; the caller frees it
+} ChildResult;
+
+// `argv[0]` is looked up on PATH. `folder` may be NULL. False if it couldn't be started or the user
+// interrupted it.
+bool child_run(const char *const argv[], const char *folder, double timeout_seconds,
+               ChildResult *result, Error *error);

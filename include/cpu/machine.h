@@ -1,0 +1,152 @@
+// A dispatch in progress: its memory, the current group's waves, and whose turn it is.
+//
+// Groups run in order. A group's waves take turns at barriers, at s_sleep and after a fixed
+// quantum. Time is `step`, the count of instructions executed over all waves, so a launch and its
+// edits decide every state.
+#pragma once
+
+#include "lift/lift.h"
+#include "load/launch.h"
+
+typedef struct Memory Memory;
+
+// Both are false, and do nothing, unless all the bytes are in one buffer.
+bool memory_read(const Memory *memory, uint64_t address, void *bytes, size_t size);
+bool memory_write(Memory *memory, uint64_t address, const void *bytes, size_t size);
+
+// An instruction and its meaning under one MODE.
+typedef struct {
+    uint64_t address;
+    uint32_t mode;
+    Inst inst;
+    UopList uops;
+} Lifted;
+
+// A change that the user made, which happens just before the instruction of its step.
+typedef struct {
+    uint64_t step;
+    enum { EDIT_SCALAR, EDIT_VECTOR, EDIT_PC, EDIT_MEMORY, EDIT_LDS, EDIT_GDS, EDIT_CODE } kind;
+    uint32_t wave;  // in the group that's running then
+    uint64_t where; // the first register, or an address
+    uint64_t lanes; // EDIT_VECTOR: which lanes of `bytes`, a dword each, to take
+    Bytes bytes;
+} Edit;
+
+typedef struct {
+    uint64_t step, address;
+    uint32_t group[3], wave;
+    EventKind kind;
+    uint32_t value;
+} Event;
+
+typedef struct Machine {
+    const Launch *launch;
+    LiftContext context;
+    uint64_t step;
+    bool finished;        // then `waves` and `lds` are as group 0 ended
+    uint64_t group_index; // counting along x, then y, then z
+    Wave *waves;
+    unsigned wave_count;
+    unsigned turn; // the wave that executes the next step
+    Memory *memory;
+    uint8_t *lds, *gds;
+    VEC(Edit) edits;   // by step
+    VEC(Event) events; // so far
+} Machine;
+
+// The launch is prepared, and outlives the machine.
+Machine *machine_create(const Launch *launch, Error *error);
+void machine_free(Machine *machine);
+
+// The instruction at `address`, lifted once and kept until the code is edited. NULL outside memory.
+const Lifted *machine_lifted(Machine *machine, uint64_t address, uint32_t mode);
+
+// Applies an edit now, and again whenever its step is reached anew. Takes its bytes. The edits and
+// history after this step are dropped.
+void machine_edit(Machine *machine, Edit edit);
+
+// ---- The schedule, for any engine: the interpreter, or a device with a machine of its own.
+
+typedef enum { TURN_GOES_ON, TURN_YIELDED, TURN_AT_BARRIER, TURN_ENDED } TurnEnd;
+
+// How many steps wave `turn` may take before the schedule or an edit has a say; at least 1.
+uint64_t machine_turn_steps(const Machine *machine);
+
+// Accounts for steps that wave `turn` took, then moves on to the next wave or group and applies
+// edits.
+void machine_end_steps(Machine *machine, uint64_t steps, TurnEnd end);
+
+// Makes `to`, a machine of the same launch, the same as `from`, edits included.
+void machine_copy(Machine *to, const Machine *from);
+
+// ---- The interpreter.
+
+// One executed instruction, with the value of each of its micro-ops.
+typedef struct {
+    uint64_t step;
+    const Machine *machine;
+    const Wave *wave; // after the instruction, but before the schedule moves on
+    const Lifted *lifted;
+    uint64_t exec; // before
+    const struct Values *values;
+} Step;
+
+// As uop_evaluate gives values. A register's old value is that of the op that read it.
+uint64_t step_value(const Step *step, unsigned op, unsigned lane);
+uint64_t step_lanes(const Step *step, unsigned op); // where a BOOL op is true
+
+typedef struct {
+    // Any may be NULL. `before` and `after` see every instruction, which is the slow way to run,
+    // and return false to stop there.
+    void (*start_wave)(void *context, const Machine *machine, const Wave *wave);
+    bool (*before)(void *context, const Machine *machine, const Wave *wave, const Lifted *lifted);
+    bool (*after)(void *context, const Step *step);
+    void *context;
+} Observer;
+
+// Stops before the instruction at `address`, except in a run's first step.
+typedef struct {
+    uint64_t address;
+    // NULL, or a list that only reads, whose `result` is a BOOL: stop if it's true in any lane.
+    const UopList *condition;
+} StopPoint;
+
+// Stops after an instruction that changes these registers (in these lanes) or bytes.
+typedef struct {
+    enum { WATCH_SCALAR, WATCH_VECTOR, WATCH_MEMORY, WATCH_LDS } kind;
+    uint64_t first, count, lanes;
+} Watch;
+
+typedef struct {
+    uint64_t until_step; // UINT64_MAX for the end
+    const StopPoint *points;
+    size_t point_count;
+    const Watch *watches;
+    size_t watch_count;
+    const Observer *observers;
+    size_t observer_count;
+} RunPlan;
+
+typedef struct {
+    enum {
+        STOP_REACHED, // until_step
+        STOP_FINISHED,
+        STOP_POINT,
+        STOP_WATCH,
+        STOP_OBSERVER,
+        STOP_FAULT,       // before the faulting instruction; the Error names it and its place
+        STOP_INTERRUPTED, // by progress_tick
+    } reason;
+    size_t index;  // of the point, watch or observer
+    unsigned wave; // that took the last step
+} Stop;
+
+Stop machine_run(Machine *machine, const RunPlan *plan, Error *error);
+
+// ---- History.
+
+// From now on keeps checkpoints, in bounded memory, that make going back quick.
+void machine_keep_history(Machine *machine);
+
+// Goes to any step, backwards or forwards. Without history, going back starts again from step 0.
+Stop machine_seek(Machine *machine, uint64_t step, Error *error);

@@ -1,0 +1,78 @@
+// A guest program, from any kind of file.
+#pragma once
+
+#include "base/error.h"
+#include "base/vec.h"
+#include "isa/target.h"
+
+typedef enum {
+    STAGE_COMPUTE,
+    STAGE_VERTEX,
+    STAGE_PIXEL,
+    STAGE_LOCAL,
+    STAGE_EXPORT,
+    STAGE_HULL,
+    STAGE_DOMAIN,
+    STAGE_GEOMETRY,
+    STAGE_COUNT,
+} Stage;
+
+const char *stage_name(Stage stage);
+bool stage_parse(const char *name, Stage *stage, Error *error);
+
+typedef struct {
+    char *name;
+    uint32_t pc;
+} Symbol;
+
+typedef struct {
+    uint32_t pc; // holds up to the next row's
+    uint32_t line;
+    uint32_t file; // in Program.source_files
+} LineRow;
+
+typedef struct Kernel Kernel; // a code object's descriptor and argument layout
+
+// A `pc` counts bytes from `code_start`, which in a code object is the start of .text.
+typedef struct {
+    Target target;
+    Bytes image;      // all that's loaded, relocated: the code, and a code object's other segments
+    uint64_t address; // of `image` in guest memory
+    uint32_t code_start, code_size; // within `image`
+    uint32_t entry;                 // a pc
+    VEC(Symbol) symbols;            // by pc
+    VEC(LineRow) lines;             // by pc
+    Strings source_files;
+    Kernel *kernel; // NULL unless it's a code object
+} Program;
+
+typedef struct {
+    Target target;
+    bool arch_given, wave_given; // if not, a file that states its own decides
+    const char *kernel;          // NULL picks the only one
+} LoadOptions;
+
+// A line of assembly, and where to say that it came from.
+typedef struct {
+    const char *text, *file;
+    unsigned line;
+} AsmLine;
+
+Program *program_load(const char *path, const LoadOptions *options, Error *error);
+Program *program_assemble(Target target, const AsmLine *lines, size_t count, Error *error);
+Program *program_from_code(Target target, const void *code, size_t size);
+void program_free(Program *program);
+
+static inline uint64_t program_address(const Program *program, uint64_t pc)
+{
+    return program->address + program->code_start + pc;
+}
+
+static inline int64_t program_pc(const Program *program, uint64_t address)
+{
+    return (int64_t)(address - program_address(program, 0));
+}
+
+const Symbol *program_find_symbol(const Program *program, const char *name);
+const Symbol *program_symbol_before(const Program *program, uint32_t pc); // at or before
+const LineRow *program_line_at(const Program *program, uint32_t pc);

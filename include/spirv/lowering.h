@@ -1,0 +1,27 @@
+// The choices in turning micro-ops into SPIR-V, and what a module may assume of its device.
+#pragma once
+
+#include "uop/float.h"
+
+typedef enum {
+    MASKS_WAVE,     // real masks, and wave-wide branches
+    MASKS_SUBGROUP, // a ballot sees only the host's subgroup
+    MASKS_BOOL,     // a mask is one bool for each invocation, with its own PC and SGPRs
+} MaskLowering;
+
+typedef enum {
+    FLOATS_EXACT, // the guest's bits
+    FLOATS_HOST,  // the plain SPIR-V operation
+} FloatLowering;
+
+typedef struct {
+    MaskLowering masks;
+    FloatLowering floats;
+} Lowering;
+
+// Found from a device's properties or by a probe, never from its name. Zeroed, it suits any device.
+typedef struct {
+    unsigned subgroup_size;
+    unsigned shared_bytes;
+    FloatFacts floats;
+} DeviceFacts;
