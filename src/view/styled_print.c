@@ -84,10 +84,11 @@ static void print_span(const Styled *styled, const Span *span, Printing printing
 
 void styled_print(const Styled *styled, Printing printing, Text *text)
 {
-    VEC_EACH (line, &styled->lines) {
+    for (size_t n = 0; n < styled->lines.count; n++) {
+        const StyledLine *line = &styled->lines.items[n];
         for (size_t i = 0; i < line->span_count; i++)
             print_span(styled, &styled->spans.items[line->first_span + i], printing, text);
-        if (line != &VEC_LAST(&styled->lines) || !styled->open)
+        if (n + 1 < styled->lines.count || !styled->open)
             text_add(text, "\n");
     }
 }
