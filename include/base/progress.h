@@ -1,4 +1,5 @@
-// How long work stays visible and stoppable. This is the one piece of process-wide state.
+// How long work stays visible and stoppable. An interrupt reaches the whole process; the listener
+// and the deadline belong to a thread.
 #pragma once
 
 #include <stdint.h>
@@ -16,6 +17,7 @@ bool progress_tick(const char *what, uint64_t done, uint64_t total, Error *error
 
 void progress_interrupt(void); // safe in a signal handler
 bool progress_interrupted(void);
-void progress_reset(double seconds_allowed); // forgets an interrupt; 0 sets no deadline
+void progress_allow(double seconds);         // sets the deadline; 0 for none
+void progress_reset(double seconds_allowed); // the same, and forgets an interrupt
 
 double clock_seconds(void); // monotonic

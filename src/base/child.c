@@ -1,0 +1,96 @@
+// Child processes that can be timed out and interrupted.
+#include "base/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/progress.h"
+
+enum { OUTPUT_KEPT = 1 << 20, TICK_MS = 20 };
+
+// The child leads a process group, so that its own children can be killed with it.
+static int spawn(const char *const argv[], const char *folder, int output, pid_t *pid)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+    if (folder)
+        posix_spawn_file_actions_addchdir_np(&actions, folder);
+
+    sigset_t all, none;
+    sigfillset(&all);
+    sigemptyset(&none);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF |
+                                              POSIX_SPAWN_SETSIGMASK);
+
+    int code = posix_spawnp(pid, argv[0], &actions, &attributes, (char *const *)argv, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return code;
+}
+
+// False if nothing came in time. At the end of the output, stops watching it.
+static bool collect(struct pollfd *watched, int wait_ms, Text *output)
+{
+    if (poll(watched, 1, watched->fd < 0 ? 1 : wait_ms) <= 0)
+        return false;
+    char chunk[16384];
+    ssize_t length = read(watched->fd, chunk, sizeof chunk);
+    if (length <= 0) {
+        watched->fd = -1;
+        return false;
+    }
+    if (output->length < OUTPUT_KEPT)
+        text_append(output, chunk, length);
+    return true;
+}
+
+bool child_run(const char *const argv[], const char *folder, double timeout_seconds,
+               ChildResult *result, Error *error)
+{
+    *result = (ChildResult){0};
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return fail(error, ERROR_INPUT, "can't start %s: %s", argv[0], strerror(errno));
+    pid_t pid;
+    int code = spawn(argv, folder, ends[1], &pid);
+    close(ends[1]);
+    if (code) {
+        close(ends[0]);
+        return fail(error, ERROR_INPUT, "can't start %s: %s", argv[0], strerror(code));
+    }
+
+    struct pollfd watched = {.fd = ends[0], .events = POLLIN};
+    double deadline = clock_seconds() + timeout_seconds;
+    bool wanted = true, late = false;
+    int status = 0;
+    while (waitpid(pid, &status, WNOHANG) == 0) {
+        collect(&watched, TICK_MS, &result->output);
+        wanted = wanted && progress_tick(argv[0], 0, 0, error);
+        late = clock_seconds() > deadline;
+        if (!wanted || late)
+            kill(-pid, SIGKILL);
+    }
+    while (result->output.length < OUTPUT_KEPT && watched.fd >= 0 &&
+           collect(&watched, 0, &result->output))
+        continue;
+    close(ends[0]);
+
+    result->end = WIFEXITED(status) ? CHILD_EXITED : late ? CHILD_TIMED_OUT : CHILD_SIGNALLED;
+    result->code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
+    if (!wanted)
+        text_free(&result->output);
+    return wanted;
+}
