@@ -1,0 +1,73 @@
+// The command layer. The screen, the line debugger and batch runs are its clients.
+#pragma once
+
+#include "cmd/command.h"
+
+// A command that `save` will write.
+typedef struct {
+    char *text;
+    char *path;                  // the file that it names, or NULL
+    size_t path_start, path_end; // where in `text`
+} LogEntry;
+
+struct Console {
+    Session session;
+    Settings settings; // what each case starts from
+
+    // The client sets these.
+    bool trust;           // --trust
+    bool quiet;           // a move that just arrives says nothing, since the screen shows it
+    const char *start_up; // the start-up file; NULL for none
+    const Strings *extra; // -e's commands; may be NULL
+
+    bool quit;       // the user asked to
+    char *path;      // of what was opened; NULL for nothing
+    char *case_name; // NULL for a case with no name
+
+    // The case's verdict so far. A failed `expect` or a divergence is no error: the script goes on.
+    unsigned checks, failures;
+    Error first_failure;
+
+    VEC(CommandTable) tables;
+    Statements pending;   // of the opened script, from its first `run`
+    VEC(LogEntry) log;    // of this case
+    LogEntry *entry;      // of the command in progress
+    Strings files;        // the names in origins
+    Text unfinished;      // typed lines whose brace is still open
+    char *repeat;         // what an empty line runs
+    unsigned depth;       // of `source` and breakpoints' commands
+    Statements triggered; // breakpoints' commands that have yet to run
+};
+
+Console *console_create(const Settings *settings);
+void console_free(Console *console);
+
+// Adds a client's own commands. The rows and the context outlive the console.
+void console_add_commands(Console *console, CommandTable table);
+
+// Runs a line that the user typed. An empty one repeats a move, and one that leaves a brace open
+// waits for more. Output is appended to `out`; an error is not.
+bool console_type(Console *console, const char *line, Styled *out, Error *error);
+
+// Runs a command for a key. `save` will write it, but an empty line won't repeat it.
+bool console_execute(Console *console, const char *command, Styled *out, Error *error);
+
+// Runs a command only for its output, as a pane does: no trace is left, and `version` stays.
+bool console_query(Console *console, const char *command, Styled *out, Error *error);
+
+// Runs a script's command. An error gets its place.
+bool console_run(Console *console, const Statement *statement, Styled *out, Error *error);
+
+// Sets up a program, or one case of a script (NULL for the first) as far as its first `run`.
+bool console_open(Console *console, const char *path, const char *case_name, Styled *out,
+                  Error *error);
+
+// Runs the start-up file and -e's commands. An interactive client calls this once its own commands
+// are added. Errors go to `out`.
+void console_start_up(Console *console, Styled *out);
+
+// Appends the words that could stand at `point` in `line`, and gives where the word there starts.
+size_t console_complete(Console *console, const char *line, size_t point, Strings *words);
+
+// Counts a failed check, and writes its first line: "FILE:LINE: MESSAGE".
+void call_fail_check(Call *call, const char *format, ...) __attribute__((format(printf, 2, 3)));
