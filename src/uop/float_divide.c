@@ -1,0 +1,163 @@
+// The steps of AMD's division. div_scale moves both operands to where Newton's iteration neither
+// overflows nor loses bits, div_fmas takes the last step and undoes that, and div_fixup sees to
+// zeros, infinities and NaNs.
+#include "float_parts.h"
+
+// The power of two by which operands are scaled.
+static int scale_step(FloatFormat format)
+{
+    return format == FLOAT_F64 ? 128 : 64;
+}
+
+static Value exponent_gap(FloatFormat format, Value denominator, Value numerator)
+{
+    return sub(exponent_field(format, numerator), exponent_field(format, denominator));
+}
+
+typedef struct {
+    Value any_zero;
+    Value huge_quotient, tiny_quotient;
+    Value huge_denominator, tiny_denominator;
+    Value tiny_numerator;
+} Hazards;
+
+static Hazards hazards(FloatFormat format, Value denominator, Value numerator)
+{
+    const FloatLayout *layout = &float_layouts[format];
+    Value borrow =
+        ult(normal_significand(format, numerator), normal_significand(format, denominator));
+    Value exponent =
+        sub(sub(normal_exponent(format, numerator), normal_exponent(format, denominator)),
+            pick(borrow, 1, 0));
+    Value size = magnitude_of(format, denominator);
+    return (Hazards){
+        .any_zero = bor(is_zero(format, denominator), is_zero(format, numerator)),
+        .huge_quotient =
+            sge(exponent_gap(format, denominator, numerator), (layout->bias + 1) * 3 / 4),
+        .tiny_quotient = slt(exponent, 1 - layout->bias),
+        // Its reciprocal is a denormal.
+        .huge_denominator = ugt(size, layout->infinity - 2 * layout->min_normal),
+        .tiny_denominator = ult(size, layout->min_normal),
+        .tiny_numerator = ule(exponent_field(format, numerator), format == FLOAT_F64 ? 53 : 23),
+    };
+}
+
+static Value scale_body(UopList *function, uint32_t variant)
+{
+    FloatMode mode = (Variant){.bits = variant}.mode;
+    FloatFormat format = mode.format;
+    name_function(function, mode, "div_scale");
+    Value x = float_param(function, format, "x");
+    Value denominator = float_param(function, format, "denominator");
+    Value numerator = float_param(function, format, "numerator");
+    Hazards has = hazards(format, float_source(mode, denominator), float_source(mode, numerator));
+
+    // From the last of AMD's tests to the first. Its manual has the one for a huge denominator and
+    // a tiny quotient scale up, which would overflow.
+    int step = scale_step(format);
+    Value is_denominator = eq(x, denominator);
+    Value scale = pick(has.tiny_numerator, step, 0);
+    scale = pick(has.tiny_quotient, pick(eq(x, numerator), step, 0), scale);
+    scale = pick(has.huge_denominator, pick(bor(bnot(has.tiny_quotient), is_denominator), -step, 0),
+                 scale);
+    scale = pick(has.tiny_denominator, step, scale);
+    scale = pick(has.huge_quotient, pick(is_denominator, step, 0), scale);
+    return pick(has.any_zero, default_nan(format, x), float_op(UOP_FLDEXP, mode, x, scale));
+}
+
+Value float_div_scale(FloatMode mode, Value x, Value denominator, Value numerator)
+{
+    return call(scale_body, mode_variant(mode), x, denominator, numerator);
+}
+
+static Value scale_flag_body(UopList *function, uint32_t variant)
+{
+    FloatMode mode = (Variant){.bits = variant}.mode;
+    name_function(function, mode, "div_scale_flag");
+    Value denominator = float_param(function, mode.format, "denominator");
+    Value numerator = float_param(function, mode.format, "numerator");
+    Hazards has =
+        hazards(mode.format, float_source(mode, denominator), float_source(mode, numerator));
+    return band(bnot(has.any_zero), bor(has.huge_quotient, has.tiny_quotient));
+}
+
+Value float_div_scale_flag(FloatMode mode, Value denominator, Value numerator)
+{
+    return call(scale_flag_body, mode_variant(mode), denominator, numerator);
+}
+
+// (a * b + c) * 2^scale, rounded once.
+static Value scaled_fma32(FloatMode mode, const Value *sources, Value scale)
+{
+    FloatMode wide = {.format = FLOAT_F64, .round = mode.round};
+    Value terms[3];
+    for (unsigned i = 0; i < 3; i++)
+        terms[i] = f_convert((FloatMode){.format = FLOAT_F64}, FLOAT_F32, sources[i]);
+    Value sum = odd_sum(wide, native_product(FLOAT_F64, terms[0], terms[1]), terms[2]);
+    Value power = add(shl(zext64(scale), float_layouts[FLOAT_F64].fraction), f64_bits(1));
+    return f_convert(mode, FLOAT_F64, f_mul(native(FLOAT_F64), sum, power));
+}
+
+// Its sources keep their denormals in every mode, and the addend says which way to scale.
+static Value fmas_body(UopList *function, uint32_t variant)
+{
+    FloatMode mode = (Variant){.bits = variant}.mode;
+    FloatFormat format = mode.format;
+    name_function(function, mode, "div_fmas");
+    Value sources[3];
+    sources[0] = float_param(function, format, "a");
+    sources[1] = float_param(function, format, "b");
+    sources[2] = float_param(function, format, "c");
+    Value scaled = function_param(function, TYPE_BOOL, "scaled");
+
+    Value up = ugt(exponent_field(format, sources[2]), float_layouts[format].bias);
+    Value scale = pick(scaled, pick(up, scale_step(format), -scale_step(format)), 0);
+    Value result =
+        format == FLOAT_F64
+            ? float_result(mode, soft_fma(mode, sources[0], sources[1], sources[2], scale))
+            : scaled_fma32(mode, sources, scale);
+    return with_guest_nan(format, result, 3, sources);
+}
+
+Value float_div_fmas(FloatMode mode, Value a, Value b, Value c, Value scaled)
+{
+    return call(fmas_body, mode_variant(mode), a, b, c, scaled);
+}
+
+static Value fixup_body(UopList *function, uint32_t variant)
+{
+    FloatMode mode = (Variant){.bits = variant}.mode;
+    FloatFormat format = mode.format;
+    const FloatLayout *layout = &float_layouts[format];
+    name_function(function, mode, "div_fixup");
+    Value quotient = float_param(function, format, "quotient");
+    Value denominator = float_param(function, format, "denominator");
+    Value numerator = float_param(function, format, "numerator");
+    denominator = float_source(mode, denominator);
+    numerator = float_source(mode, numerator);
+
+    Value signs = bxor(denominator, numerator);
+    Value size = magnitude_of(format, float_source(mode, quotient));
+    if (format != FLOAT_F16) {
+        // An iteration that overflowed leaves an infinity or a NaN.
+        Value negative = has_sign(format, signs);
+        size = pick(is_finite(format, quotient), size, overflow_limit(mode, negative, size));
+        Value vanishes = slt(exponent_gap(format, denominator, numerator),
+                             -layout->bias - (int)layout->fraction);
+        size = pick(vanishes, pick(rounds_away(mode.round, negative), bits_like(size, 1), 0), size);
+    }
+    Value zero = bor(is_infinite(format, denominator), is_zero(format, numerator));
+    Value infinite = bor(is_zero(format, denominator), is_infinite(format, numerator));
+    size = pick(infinite, layout->infinity, pick(zero, 0, size));
+    Value result = float_result(mode, bor(size, sign_of(format, signs)));
+
+    Value invalid =
+        bor(band(zero, infinite), bor(is_nan(format, numerator), is_nan(format, denominator)));
+    Value nan = with_guest_nan(format, default_nan(format, size), VALUES(numerator, denominator));
+    return pick(invalid, nan, result);
+}
+
+Value float_div_fixup(FloatMode mode, Value quotient, Value denominator, Value numerator)
+{
+    return call(fixup_body, mode_variant(mode), quotient, denominator, numerator);
+}
