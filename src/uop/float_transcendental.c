@@ -78,7 +78,10 @@ static Value positive_rcp(Value x, bool full)
     Value y = reciprocal(x, 4);
     if (!full)
         return y;
-    return plus(y, times(y, residual(number(x, 1), x, y)));
+    y = plus(y, times(y, residual(number(x, 1), x, y)));
+    // For a significand of all ones the truth is just above a tie, where a division's further
+    // steps would stick.
+    return pick(eq(band(bnot(x), low_bits(FRACTION)), 0), bor(y, 1), y);
 }
 
 static Value positive_rsq(Value x, bool full)
