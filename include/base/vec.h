@@ -54,5 +54,5 @@ void strings_free(Strings *strings); // and each string
 
 // `item` points at each element in turn.
 #define VEC_EACH(item, vec)                                                                        \
-    for (__typeof__(&(vec)->items[0]) item = (vec)->items;                                         \
+    for (__typeof__(*(vec)->items) *item = (vec)->items;                                           \
          item && item < (vec)->items + (vec)->count; item++)

@@ -5,14 +5,9 @@
 // edits decide every state.
 #pragma once
 
+#include "cpu/memory.h"
 #include "lift/lift.h"
 #include "load/launch.h"
-
-typedef struct Memory Memory;
-
-// Both are false, and do nothing, unless all the bytes are in one buffer.
-bool memory_read(const Memory *memory, uint64_t address, void *bytes, size_t size);
-bool memory_write(Memory *memory, uint64_t address, const void *bytes, size_t size);
 
 // An instruction and its meaning under one MODE.
 typedef struct {
@@ -39,6 +34,8 @@ typedef struct {
     uint32_t value;
 } Event;
 
+enum { MAX_EVENTS = 65536 };
+
 typedef struct Machine {
     const Launch *launch;
     LiftContext context;
@@ -51,14 +48,14 @@ typedef struct Machine {
     Memory *memory;
     uint8_t *lds, *gds;
     VEC(Edit) edits;   // by step
-    VEC(Event) events; // so far
+    VEC(Event) events; // so far, up to MAX_EVENTS
 } Machine;
 
 // The launch is prepared, and outlives the machine.
 Machine *machine_create(const Launch *launch, Error *error);
 void machine_free(Machine *machine);
 
-// The instruction at `address`, lifted once and kept until the code is edited. NULL outside memory.
+// The instruction at `address`, lifted once and kept until its bytes change. NULL outside memory.
 const Lifted *machine_lifted(Machine *machine, uint64_t address, uint32_t mode);
 
 // Applies an edit now, and again whenever its step is reached anew. Takes its bytes. The edits and
@@ -75,6 +72,10 @@ uint64_t machine_turn_steps(const Machine *machine);
 // Accounts for steps that wave `turn` took, then moves on to the next wave or group and applies
 // edits.
 void machine_end_steps(Machine *machine, uint64_t steps, TurnEnd end);
+
+// Records an event of wave `turn`.
+void machine_add_event(Machine *machine, uint64_t step, uint64_t address, EventKind kind,
+                       uint32_t value);
 
 // Makes `to`, a machine of the same launch, the same as `from`, edits included.
 void machine_copy(Machine *to, const Machine *from);
@@ -96,8 +97,8 @@ uint64_t step_value(const Step *step, unsigned op, unsigned lane);
 uint64_t step_lanes(const Step *step, unsigned op); // where a BOOL op is true
 
 typedef struct {
-    // Any may be NULL. `before` and `after` see every instruction, which is the slow way to run,
-    // and return false to stop there.
+    // Any may be NULL. `start_wave` sees each wave just before its group's first step. `before` and
+    // `after` see every instruction, which is the slow way to run, and return false to stop there.
     void (*start_wave)(void *context, const Machine *machine, const Wave *wave);
     bool (*before)(void *context, const Machine *machine, const Wave *wave, const Lifted *lifted);
     bool (*after)(void *context, const Step *step);
@@ -149,4 +150,9 @@ Stop machine_run(Machine *machine, const RunPlan *plan, Error *error);
 void machine_keep_history(Machine *machine);
 
 // Goes to any step, backwards or forwards. Without history, going back starts again from step 0.
+// Later edits are kept.
 Stop machine_seek(Machine *machine, uint64_t step, Error *error);
+
+// Shows `observer` the steps from `from_step` up to now, or until it returns false. Unless that's
+// interrupted, the machine ends as it was.
+Stop machine_replay(Machine *machine, uint64_t from_step, const Observer *observer, Error *error);

@@ -1,0 +1,20 @@
+// Guest memory: the bytes of a launch's buffers. Only the low 48 bits of an address count.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct Memory Memory;
+
+// Both are false, and do nothing, unless all the bytes are in one buffer.
+bool memory_read(const Memory *memory, uint64_t address, void *bytes, size_t size);
+bool memory_write(Memory *memory, uint64_t address, const void *bytes, size_t size);
+
+// The bytes from `address` to the end of its buffer, in place; NULL outside every buffer.
+const uint8_t *memory_view(const Memory *memory, uint64_t address, size_t *size);
+
+typedef void MemoryVisitor(void *context, uint64_t address, const uint8_t *bytes, size_t size);
+
+// Visits each run of pages written since the last call, by anyone; the first call visits all.
+void memory_take_changes(Memory *memory, MemoryVisitor *visit, void *context);

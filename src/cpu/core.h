@@ -1,0 +1,91 @@
+// The whole of a machine, of which other modules see only the first member.
+#pragma once
+
+#include "region.h"
+
+// How much of a group's state anything may have written. Only that is cleared or saved.
+typedef struct {
+    unsigned vectors, scalars; // counts of registers, from 0
+    bool lds, gds;
+} Extent;
+
+// A group's waves and LDS, as far as they can differ from its entry state.
+typedef struct {
+    uint64_t index;
+    Extent extent;
+    Bytes bytes;
+} GroupImage;
+
+// Where the schedule stands, beyond what Machine shows.
+typedef struct {
+    uint64_t group_start; // the step at which this group began
+    uint64_t turn_taken;  // steps of the present turn
+    size_t edits_applied;
+} Progress;
+
+// All of a machine at some step, but for guest memory and the lists that only grow.
+typedef struct {
+    uint64_t step;
+    bool finished;
+    uint64_t group_index;
+    unsigned turn;
+    Progress progress;
+    size_t event_count;
+    GroupImage group;
+    Bytes gds;
+} Snapshot;
+
+// A lifted instruction in the cache.
+typedef struct Cached {
+    Lifted lifted;
+    struct Cached *other_mode; // at the same address
+} Cached;
+
+typedef struct {
+    Machine machine;
+    uint64_t group_count;
+    Progress progress;
+    Extent written;
+    GroupImage first_group; // as it ended
+    Map code;               // Cached, by address
+    struct Plain *plain;
+    struct History *history; // or NULL
+} Core;
+
+static inline Core *core_of(Machine *machine)
+{
+    return (Core *)machine;
+}
+
+static inline Wave *current_wave(const Core *core)
+{
+    return &core->machine.waves[core->machine.turn];
+}
+
+// schedule.c
+void schedule_restart(Core *core); // at step 0, given fresh memory
+void schedule_advance(Core *core, uint64_t steps, TurnEnd end);
+void start_group(Core *core, uint64_t index);
+void apply_due_edits(Core *core);
+
+// snapshot.c
+void group_save(const Core *core, GroupImage *image);
+void group_restore(Core *core, const GroupImage *image);
+void snapshot_take(const Core *core, Snapshot *snapshot);
+void snapshot_restore(Core *core, const Snapshot *snapshot);
+void snapshot_free(Snapshot *snapshot);
+
+// code.c
+Cached *code_at(Core *core, uint64_t address, uint32_t mode); // NULL outside memory
+void code_free(Core *core);
+
+// history.c
+void history_note(Core *core); // takes a checkpoint if one is due
+void history_forget(Core *core);
+void history_free(Core *core);
+
+// fault.c: each fills in the error for the current wave's next instruction, and returns false.
+bool fault_no_code(Core *core, Error *error);
+bool fault_unsupported(Core *core, const Lifted *lifted, Error *error);
+bool fault_address(Core *core, const Lifted *lifted, const Uop *op, unsigned lane, uint64_t address,
+                   Error *error);

@@ -1,0 +1,165 @@
+// Making, copying and editing machines.
+#include <sys/mman.h>
+
+#include "base/bits.h"
+#include "core.h"
+#include "plain.h"
+
+// The waves, then LDS and GDS. It's mapped, so that what a program leaves alone costs nothing.
+static size_t state_bytes(const Machine *machine)
+{
+    return machine->wave_count * sizeof(Wave) + machine->launch->lds_bytes + GDS_BYTES;
+}
+
+Machine *machine_create(const Launch *launch, Error *error)
+{
+    Memory *memory = memory_create(launch, error);
+    if (!memory)
+        return NULL;
+    Core *core = NEW(Core);
+    Machine *machine = &core->machine;
+    *machine = (Machine){
+        .launch = launch,
+        .context = {.target = launch->program->target,
+                    .has_lds = launch->lds_bytes > 0,
+                    .has_scratch = launch->scratch_bytes > 0,
+                    .first_shared_vgpr = launch->first_shared_vgpr},
+        .wave_count = launch_waves_per_group(launch),
+        .memory = memory,
+    };
+    machine->waves = mmap(NULL, state_bytes(machine), PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (machine->waves == MAP_FAILED) {
+        memory_free(memory);
+        free(core);
+        fail(error, ERROR_INPUT, "no memory for the waves' registers");
+        return NULL;
+    }
+    machine->lds = (uint8_t *)(machine->waves + machine->wave_count);
+    machine->gds = machine->lds + launch->lds_bytes;
+    core->group_count = launch_group_count(launch);
+    core->plain = plain_create(core);
+    schedule_restart(core);
+    return machine;
+}
+
+static void keep_edits(Machine *machine, size_t count)
+{
+    while (machine->edits.count > count)
+        free(machine->edits.items[--machine->edits.count].bytes.items);
+}
+
+void machine_free(Machine *machine)
+{
+    if (!machine)
+        return;
+    Core *core = core_of(machine);
+    history_free(core);
+    code_free(core);
+    plain_free(core->plain);
+    keep_edits(machine, 0);
+    VEC_FREE(&machine->edits);
+    VEC_FREE(&machine->events);
+    VEC_FREE(&core->first_group.bytes);
+    munmap(machine->waves, state_bytes(machine));
+    memory_free(machine->memory);
+    free(core);
+}
+
+void machine_copy(Machine *to, const Machine *from)
+{
+    Core *core = core_of(to);
+    const Core *source = (const Core *)from;
+    history_forget(core);
+
+    keep_edits(to, 0);
+    VEC_EACH (edit, &from->edits) {
+        VEC_PUSH(&to->edits, *edit);
+        VEC_LAST(&to->edits).bytes = (Bytes){0};
+        VEC_APPEND(&VEC_LAST(&to->edits).bytes, edit->bytes.items, edit->bytes.count);
+    }
+    to->events.count = 0;
+    VEC_APPEND(&to->events, from->events.items, from->events.count);
+
+    GroupImage *first = &core->first_group;
+    first->extent = source->first_group.extent;
+    first->bytes.count = 0;
+    VEC_APPEND(&first->bytes, source->first_group.bytes.items, source->first_group.bytes.count);
+
+    Snapshot snapshot = {0};
+    snapshot_take(source, &snapshot);
+    snapshot_restore(core, &snapshot);
+    snapshot_free(&snapshot);
+    memory_copy(to->memory, from->memory);
+}
+
+void machine_add_event(Machine *machine, uint64_t step, uint64_t address, EventKind kind,
+                       uint32_t value)
+{
+    const Wave *wave = &machine->waves[machine->turn];
+    Event event = {
+        .step = step, .address = address, .wave = wave->index, .kind = kind, .value = value};
+    memcpy(event.group, wave->group, sizeof event.group);
+    if (machine->events.count < MAX_EVENTS)
+        VEC_PUSH(&machine->events, event);
+}
+
+// Copies as much of an edit's bytes as fits.
+static void overwrite(void *space, size_t size, uint64_t offset, const Bytes *bytes)
+{
+    if (offset < size && bytes->count)
+        memcpy((uint8_t *)space + offset, bytes->items, MIN(bytes->count, size - offset));
+}
+
+static void edit_vector(Wave *wave, const Edit *edit)
+{
+    EACH_BIT (lane, edit->lanes)
+        if (4 * lane + 4 <= edit->bytes.count)
+            memcpy(&wave->vector[edit->where][lane], edit->bytes.items + 4 * lane, 4);
+}
+
+static void apply_edit(Core *core, const Edit *edit)
+{
+    Machine *machine = &core->machine;
+    Wave *wave = &machine->waves[edit->wave];
+    switch (edit->kind) {
+    case EDIT_SCALAR:
+        overwrite(wave->scalar, sizeof wave->scalar, 4 * edit->where, &edit->bytes);
+        core->written.scalars = SCALAR_COUNT;
+        break;
+    case EDIT_VECTOR:
+        edit_vector(wave, edit);
+        core->written.vectors = MAX(core->written.vectors, edit->where + 1);
+        break;
+    case EDIT_PC: wave->address = edit->where; break;
+    case EDIT_MEMORY:
+    case EDIT_CODE:
+        memory_write(machine->memory, edit->where, edit->bytes.items, edit->bytes.count);
+        break;
+    case EDIT_LDS:
+        overwrite(machine->lds, machine->launch->lds_bytes, edit->where, &edit->bytes);
+        core->written.lds = true;
+        break;
+    case EDIT_GDS:
+        overwrite(machine->gds, GDS_BYTES, edit->where, &edit->bytes);
+        core->written.gds = true;
+        break;
+    }
+}
+
+void apply_due_edits(Core *core)
+{
+    const Machine *machine = &core->machine;
+    size_t *next = &core->progress.edits_applied;
+    while (*next < machine->edits.count && machine->edits.items[*next].step <= machine->step)
+        apply_edit(core, &machine->edits.items[(*next)++]);
+}
+
+void machine_edit(Machine *machine, Edit edit)
+{
+    Core *core = core_of(machine);
+    keep_edits(machine, core->progress.edits_applied);
+    edit.step = machine->step;
+    VEC_PUSH(&machine->edits, edit);
+    apply_due_edits(core);
+}

@@ -1,0 +1,271 @@
+// Guest memory, and the page-by-page record of what has been written to it.
+#include <inttypes.h>
+
+#include "base/bits.h"
+#include "region.h"
+
+static size_t page_count(const Region *region)
+{
+    return (region->size + PAGE_BYTES - 1) / PAGE_BYTES;
+}
+
+static size_t page_size(const Region *region, size_t page)
+{
+    return MIN((uint64_t)PAGE_BYTES, region->size - page * PAGE_BYTES);
+}
+
+static void fill(uint8_t *bytes, size_t size, uint32_t word)
+{
+    for (size_t i = 0; i < size / 4; i++)
+        memcpy(bytes + 4 * i, &word, 4);
+    memcpy(bytes + size / 4 * 4, &word, size % 4);
+}
+
+static void write_contents(Memory *memory, const Launch *launch)
+{
+    VEC_EACH (contents, &launch->contents)
+        memory_write(memory, contents->address, contents->bytes.items, contents->bytes.count);
+}
+
+static int compare_regions(const void *left, const void *right)
+{
+    const Region *a = left, *b = right;
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+static bool add_region(Memory *memory, const Buffer *buffer, Error *error)
+{
+    Region region = {.address = buffer->address & ADDRESS_MASK,
+                     .size = buffer->size,
+                     .bytes = calloc(buffer->size, 1),
+                     .code_start = UINT64_MAX,
+                     .buffer = buffer};
+    if (!region.bytes)
+        return fail(error, ERROR_INPUT, "no memory for the %" PRIu64 " bytes of buffer %s",
+                    buffer->size, buffer->name);
+    if (buffer->fill)
+        fill(region.bytes, region.size, buffer->fill);
+    region.pages = alloc_zeroed(page_count(&region), 1);
+    memset(region.pages, PAGE_PRISTINE, page_count(&region));
+    memory->regions[memory->count++] = region;
+    return true;
+}
+
+Memory *memory_create(const Launch *launch, Error *error)
+{
+    Memory *memory = NEW(Memory);
+    memory->regions = alloc_zeroed(launch->buffers.count + 1, sizeof(Region));
+    VEC_EACH (buffer, &launch->buffers) {
+        if (buffer->size && !add_region(memory, buffer, error)) {
+            memory_free(memory);
+            return NULL;
+        }
+    }
+    qsort(memory->regions, memory->count, sizeof(Region), compare_regions);
+    for (size_t i = 0; i < memory->count; i++)
+        if (memory->regions[i].buffer->kind == BUFFER_SCRATCH)
+            memory->scratch = &memory->regions[i];
+    write_contents(memory, launch);
+    return memory;
+}
+
+void memory_free(Memory *memory)
+{
+    for (size_t i = 0; i < memory->count; i++) {
+        free(memory->regions[i].bytes);
+        free(memory->regions[i].pages);
+    }
+    free(memory->regions);
+    free(memory);
+}
+
+static uint8_t *open_page(Memory *memory, Region *region, size_t page)
+{
+    return region_open(memory, region, page * PAGE_BYTES, page_size(region, page));
+}
+
+static void refill(Memory *memory, Region *region)
+{
+    for (size_t page = 0; page < page_count(region); page++) {
+        if (region->pages[page] & PAGE_PRISTINE)
+            continue;
+        fill(open_page(memory, region, page), page_size(region, page), region->buffer->fill);
+        region->pages[page] |= PAGE_PRISTINE;
+    }
+}
+
+void memory_reset(Memory *memory, const Launch *launch)
+{
+    for (size_t i = 0; i < memory->count; i++)
+        refill(memory, &memory->regions[i]);
+    write_contents(memory, launch);
+}
+
+void memory_clear_scratch(Memory *memory)
+{
+    if (memory->scratch)
+        refill(memory, memory->scratch);
+}
+
+void memory_copy(Memory *to, const Memory *from)
+{
+    for (size_t i = 0; i < to->count; i++) {
+        Region *region = &to->regions[i];
+        const Region *source = &from->regions[i];
+        for (size_t page = 0; page < page_count(region); page++) {
+            size_t offset = page * PAGE_BYTES, size = page_size(region, page);
+            bool both_pristine = region->pages[page] & source->pages[page] & PAGE_PRISTINE;
+            if (!both_pristine && memcmp(region->bytes + offset, source->bytes + offset, size) != 0)
+                memcpy(open_page(to, region, page), source->bytes + offset, size);
+        }
+    }
+}
+
+// The last region that starts at or below `address`, or else the first.
+static Region *region_below(const Memory *memory, uint64_t address)
+{
+    Region *first = memory->regions;
+    for (size_t count = memory->count; count > 1; count -= count / 2)
+        if (first[count / 2].address <= address)
+            first += count / 2;
+    return first;
+}
+
+Region *memory_region(const Memory *memory, uint64_t address)
+{
+    address &= ADDRESS_MASK;
+    Region *region = region_below(memory, address);
+    return address - region->address < region->size ? region : NULL;
+}
+
+const Region *memory_nearest(const Memory *memory, uint64_t address)
+{
+    address &= ADDRESS_MASK;
+    const Region *below = region_below(memory, address), *above = below + 1;
+    if (address < below->address + below->size || above >= memory->regions + memory->count)
+        return below;
+    return address - (below->address + below->size) <= above->address - address ? below : above;
+}
+
+const uint8_t *memory_view(const Memory *memory, uint64_t address, size_t *size)
+{
+    const Region *region = memory_region(memory, address);
+    if (!region)
+        return NULL;
+    uint64_t offset = (address & ADDRESS_MASK) - region->address;
+    *size = region->size - offset;
+    return region->bytes + offset;
+}
+
+bool memory_read(const Memory *memory, uint64_t address, void *bytes, size_t size)
+{
+    size_t available;
+    const uint8_t *view = memory_view(memory, address, &available);
+    if (!view || size > available)
+        return false;
+    if (size)
+        memcpy(bytes, view, size);
+    return true;
+}
+
+bool memory_write(Memory *memory, uint64_t address, const void *bytes, size_t size)
+{
+    Region *region = memory_region(memory, address);
+    if (!region)
+        return false;
+    uint64_t offset = (address & ADDRESS_MASK) - region->address;
+    if (size > region->size - offset)
+        return false;
+    if (size)
+        memcpy(region_open(memory, region, offset, size), bytes, size);
+    return true;
+}
+
+uint8_t *region_open(Memory *memory, Region *region, uint64_t offset, uint64_t size)
+{
+    for (size_t page = offset / PAGE_BYTES; page * PAGE_BYTES < offset + size; page++) {
+        if (region->pages[page] & PAGE_UNSAVED && memory->undo) {
+            uint64_t start = page * PAGE_BYTES;
+            if (!map_get(memory->undo, region->address + start))
+                map_put(memory->undo, region->address + start,
+                        alloc_copy(region->bytes + start, page_size(region, page)));
+        }
+        region->pages[page] &= PAGE_GUARDS;
+    }
+    if (offset < region->code_end && offset + size > region->code_start)
+        memory->code_written = true;
+    return region->bytes + offset;
+}
+
+static void flag_pages(Region *region, uint64_t offset, uint64_t size, uint8_t flag, bool set)
+{
+    for (size_t page = offset / PAGE_BYTES; page * PAGE_BYTES < offset + size; page++)
+        region->pages[page] = set ? region->pages[page] | flag : region->pages[page] & ~flag;
+}
+
+void region_mark_code(Region *region, uint64_t offset, uint64_t size)
+{
+    region->code_start = MIN(region->code_start, offset);
+    region->code_end = MAX(region->code_end, offset + size);
+    flag_pages(region, offset, size, PAGE_CODE, true);
+}
+
+void memory_set_watched(Memory *memory, uint64_t address, uint64_t size, bool watched)
+{
+    address &= ADDRESS_MASK;
+    for (Region *region = memory->regions; region < memory->regions + memory->count; region++) {
+        uint64_t start = MAX(address, region->address);
+        uint64_t end = MIN(address + size, region->address + region->size);
+        if (start < end)
+            flag_pages(region, start - region->address, end - start, PAGE_WATCHED, watched);
+    }
+}
+
+void memory_take_changes(Memory *memory, MemoryVisitor *visit, void *context)
+{
+    for (Region *region = memory->regions; region < memory->regions + memory->count; region++) {
+        for (size_t page = 0; page < page_count(region); page++) {
+            uint64_t start = page * PAGE_BYTES;
+            while (page < page_count(region) && !(region->pages[page] & PAGE_UNCHANGED))
+                region->pages[page++] |= PAGE_UNCHANGED;
+            uint64_t end = MIN(page * PAGE_BYTES, region->size);
+            if (start < end)
+                visit(context, region->address + start, region->bytes + start, end - start);
+        }
+    }
+}
+
+void memory_log_to(Memory *memory, UndoLog *log)
+{
+    memory->undo = log;
+    for (size_t i = 0; log && i < memory->count; i++)
+        flag_pages(&memory->regions[i], 0, memory->regions[i].size, PAGE_UNSAVED, true);
+}
+
+void undo_apply(UndoLog *log, Memory *memory)
+{
+    MAP_EACH (entry, log) {
+        Region *region = memory_region(memory, entry->key);
+        size_t page = (entry->key - region->address) / PAGE_BYTES;
+        memcpy(open_page(memory, region, page), entry->value, page_size(region, page));
+    }
+    undo_free(log);
+}
+
+void undo_merge(UndoLog *earlier, UndoLog *later)
+{
+    MAP_EACH (entry, later) {
+        if (map_get(earlier, entry->key))
+            free(entry->value);
+        else
+            map_put(earlier, entry->key, entry->value);
+    }
+    map_free(later, NULL);
+    *later = (UndoLog){0};
+}
+
+void undo_free(UndoLog *log)
+{
+    map_free(log, free);
+    *log = (UndoLog){0};
+}

@@ -1,0 +1,362 @@
+// The plain interpreter: every micro-op just as uop.h defines it.
+#include "plain.h"
+
+#include "base/bits.h"
+
+enum { MAX_ACCESS_DWORDS = 16 };
+
+typedef struct {
+    uint64_t lane[MAX_LANES];
+} Lanes;
+
+struct Values {
+    VEC(Lanes) ops; // a uniform op has only lane 0
+};
+
+struct Plain {
+    Core *core;
+    const Lifted *lifted; // NULL for a condition
+    const UopList *list;
+    Wave *wave;
+    struct Values values;
+    const Watch *watches, *changed;
+    size_t watch_count;
+};
+
+Plain *plain_create(Core *core)
+{
+    Plain *plain = NEW(Plain);
+    plain->core = core;
+    return plain;
+}
+
+void plain_free(Plain *plain)
+{
+    VEC_FREE(&plain->values.ops);
+    free(plain);
+}
+
+const struct Values *plain_values(const Plain *plain)
+{
+    return &plain->values;
+}
+
+static uint64_t value_in(const UopList *list, const struct Values *values, unsigned op,
+                         unsigned lane)
+{
+    return values->ops.items[op].lane[list->ops.items[op].uniform ? 0 : lane];
+}
+
+static uint64_t lanes_in(const UopList *list, const struct Values *values, unsigned op,
+                         unsigned wave_size)
+{
+    uint64_t lanes = 0;
+    for (unsigned lane = 0; lane < wave_size; lane++)
+        lanes |= (value_in(list, values, op, lane) & 1) << lane;
+    return lanes;
+}
+
+uint64_t step_value(const Step *step, unsigned op, unsigned lane)
+{
+    return value_in(&step->lifted->uops, step->values, op, lane);
+}
+
+uint64_t step_lanes(const Step *step, unsigned op)
+{
+    return lanes_in(&step->lifted->uops, step->values, op, step->machine->context.target.wave_size);
+}
+
+static unsigned wave_size(const Plain *plain)
+{
+    return plain->core->machine.context.target.wave_size;
+}
+
+static unsigned lane_count(const Plain *plain, const Uop *op)
+{
+    return op->uniform ? 1 : wave_size(plain);
+}
+
+static uint64_t *result_of(const Plain *plain, const Uop *op)
+{
+    return plain->values.ops.items[op - plain->list->ops.items].lane;
+}
+
+static uint64_t arg(const Plain *plain, const Uop *op, unsigned n, unsigned lane)
+{
+    return value_in(plain->list, &plain->values, uop_arg(plain->list, op, n), lane);
+}
+
+static uint64_t arg_lanes(const Plain *plain, const Uop *op, unsigned n)
+{
+    return lanes_in(plain->list, &plain->values, uop_arg(plain->list, op, n), wave_size(plain));
+}
+
+// ---- Watches.
+
+const Watch *plain_watch(Plain *plain, const Watch *watches, size_t count)
+{
+    const Watch *changed = plain->changed;
+    plain->watches = watches;
+    plain->watch_count = count;
+    plain->changed = NULL;
+    return changed;
+}
+
+// Notes that a register, or a byte, has a new value.
+static void note_change(Plain *plain, unsigned kind, uint64_t where, unsigned lane)
+{
+    for (size_t i = 0; i < plain->watch_count; i++) {
+        const Watch *watch = &plain->watches[i];
+        bool covers = watch->kind == kind &&
+                      ((where - watch->first) & ADDRESS_MASK) < watch->count &&
+                      (kind != WATCH_VECTOR || watch->lanes >> lane & 1);
+        if (covers && (!plain->changed || watch < plain->changed))
+            plain->changed = watch;
+    }
+}
+
+// ---- Lanes and registers.
+
+static uint64_t scatter(const Plain *plain, const Uop *op, unsigned lane)
+{
+    for (unsigned sender = wave_size(plain); sender--;)
+        if (arg(plain, op, 1, sender) == lane && arg(plain, op, 2, sender))
+            return arg(plain, op, 0, sender);
+    return 0;
+}
+
+static uint64_t evaluate(const Plain *plain, const Uop *op, unsigned lane)
+{
+    const Wave *wave = plain->wave;
+    switch (op->kind) {
+    case UOP_LANE: return lane;
+    case UOP_ACTIVE: return wave_pair(wave, REG_EXEC) >> lane & 1;
+    case UOP_LANE_BIT: return arg(plain, op, 0, 0) >> lane & 1;
+    case UOP_BALLOT: return arg_lanes(plain, op, 0);
+    case UOP_SHUFFLE: return arg(plain, op, 0, arg(plain, op, 1, lane) % wave_size(plain));
+    case UOP_SCATTER: return scatter(plain, op, lane);
+    case UOP_GET_SCALAR:
+        return uop_width(plain->list, op->type) == 64 ? wave_pair(wave, op->imm)
+                                                      : wave->scalar[op->imm];
+    case UOP_GET_VECTOR: return wave->vector[op->imm][lane];
+    case UOP_GET_SCALAR_AT: {
+        uint64_t reg = op->imm + arg(plain, op, 0, 0);
+        return reg < SGPR_COUNT ? wave->scalar[reg] : 0;
+    }
+    case UOP_GET_VECTOR_AT: {
+        uint64_t reg = op->imm + arg(plain, op, 0, 0);
+        return reg < VGPR_COUNT ? wave->vector[reg][lane] : 0;
+    }
+    default: {
+        uint64_t args[UOP_MAX_PARAMS];
+        for (unsigned n = 0; n < op->arg_count; n++)
+            args[n] = arg(plain, op, n, lane);
+        return uop_evaluate(plain->list, op, args);
+    }
+    }
+}
+
+static void set_dword(Plain *plain, uint64_t reg, uint32_t value)
+{
+    if (plain->wave->scalar[reg] != value)
+        note_change(plain, WATCH_SCALAR, reg, 0);
+    plain->wave->scalar[reg] = value;
+}
+
+static void set_scalar(Plain *plain, const Uop *op, uint64_t reg)
+{
+    const UopList *list = plain->list;
+    uint64_t value = arg(plain, op, 0, 0);
+    set_dword(plain, reg, (uint32_t)value);
+    if (uop_width(list, list->ops.items[uop_arg(list, op, 0)].type) == 64)
+        set_dword(plain, reg + 1, value >> 32);
+}
+
+static void set_vector(Plain *plain, const Uop *op, uint64_t reg)
+{
+    EACH_BIT (lane, arg_lanes(plain, op, 1)) {
+        uint32_t value = arg(plain, op, 0, lane);
+        if (plain->wave->vector[reg][lane] != value)
+            note_change(plain, WATCH_VECTOR, reg, lane);
+        plain->wave->vector[reg][lane] = value;
+    }
+}
+
+static void write_register(Plain *plain, const Uop *op)
+{
+    if (op->kind == UOP_SET_SCALAR)
+        set_scalar(plain, op, op->imm);
+    else if (op->kind == UOP_SET_VECTOR)
+        set_vector(plain, op, op->imm);
+    else if (op->kind == UOP_SET_SCALAR_AT && op->imm + arg(plain, op, 1, 0) < SGPR_COUNT)
+        set_scalar(plain, op, op->imm + arg(plain, op, 1, 0));
+    else if (op->kind == UOP_SET_VECTOR_AT && op->imm + arg(plain, op, 2, 0) < VGPR_COUNT)
+        set_vector(plain, op, op->imm + arg(plain, op, 2, 0));
+}
+
+// ---- Memory.
+
+// The bytes that exist of one lane's access; NULL if there are none.
+static const uint8_t *locate(const Plain *plain, Access access, uint64_t address, size_t *size)
+{
+    const Machine *machine = &plain->core->machine;
+    const uint8_t *bytes;
+    if (access.space == SPACE_GLOBAL) {
+        if (!(bytes = memory_view(machine->memory, address, size)))
+            return NULL;
+    } else {
+        size_t total = access.space == SPACE_LDS ? machine->launch->lds_bytes : GDS_BYTES;
+        if (address >= total)
+            return NULL;
+        bytes = (access.space == SPACE_LDS ? machine->lds : machine->gds) + address;
+        *size = total - address;
+    }
+    *size = MIN(*size, access.bytes);
+    return bytes;
+}
+
+static void read_bytes(const Plain *plain, Access access, uint64_t address, void *data)
+{
+    size_t size;
+    const uint8_t *bytes = locate(plain, access, address, &size);
+    if (bytes)
+        memcpy(data, bytes, size);
+}
+
+static void write_bytes(Plain *plain, Access access, uint64_t address, const void *data)
+{
+    Machine *machine = &plain->core->machine;
+    size_t size;
+    const uint8_t *old = locate(plain, access, address, &size);
+    if (!old)
+        return;
+    for (size_t i = 0; plain->watch_count && access.space != SPACE_GDS && i < size; i++)
+        if (old[i] != ((const uint8_t *)data)[i])
+            note_change(plain, access.space == SPACE_LDS ? WATCH_LDS : WATCH_MEMORY, address + i,
+                        0);
+    if (access.space == SPACE_GLOBAL)
+        memory_write(machine->memory, address, data, size);
+    else
+        memcpy((access.space == SPACE_LDS ? machine->lds : machine->gds) + address, data, size);
+}
+
+// Gives an op that yields several dwords its own value, and its PARTs theirs.
+static void deliver(Plain *plain, const Uop *op, unsigned lane, const uint32_t *dwords)
+{
+    const UopList *list = plain->list;
+    result_of(plain, op)[lane] = dwords[0];
+    for (const Uop *part = op + 1; part < list->ops.items + list->ops.count; part++)
+        if (part->kind == UOP_PART && &list->ops.items[uop_arg(list, part, 0)] == op)
+            result_of(plain, part)[lane] = dwords[part->imm];
+}
+
+static void access_lane(Plain *plain, const Uop *op, unsigned lane, bool acts)
+{
+    uint64_t address = arg(plain, op, ACCESS_ADDRESS, lane);
+    if (op->kind == UOP_LOAD) {
+        uint32_t dwords[MAX_ACCESS_DWORDS] = {0};
+        if (acts)
+            read_bytes(plain, op->access, address, dwords);
+        deliver(plain, op, lane, dwords);
+    } else if (!acts) {
+        result_of(plain, op)[lane] = 0;
+    } else if (op->kind == UOP_STORE) {
+        uint32_t dwords[MAX_ACCESS_DWORDS];
+        for (unsigned n = ACCESS_DATA; n < op->arg_count; n++)
+            dwords[n - ACCESS_DATA] = arg(plain, op, n, lane);
+        write_bytes(plain, op->access, address, dwords);
+    } else {
+        uint64_t args[UOP_MAX_PARAMS] = {0};
+        read_bytes(plain, op->access, address, &args[0]);
+        for (unsigned n = ACCESS_DATA; n < op->arg_count; n++)
+            args[1 + n - ACCESS_DATA] = arg(plain, op, n, lane);
+        uint64_t updated = uop_evaluate_function(op->function, args);
+        write_bytes(plain, op->access, address, &updated);
+        result_of(plain, op)[lane] = args[0];
+    }
+}
+
+static bool access_memory(Plain *plain, const Uop *op, Error *error)
+{
+    uint64_t acting = arg_lanes(plain, op, ACCESS_ACTIVE) & arg_lanes(plain, op, ACCESS_IN_RANGE) &
+                      low_bits(lane_count(plain, op));
+    if (plain->lifted && op->access.faults && op->access.space == SPACE_GLOBAL) {
+        EACH_BIT (lane, acting) {
+            uint64_t address = arg(plain, op, ACCESS_ADDRESS, lane);
+            if (!memory_region(plain->core->machine.memory, address))
+                return fault_address(plain->core, plain->lifted, op, lane, address, error);
+        }
+    }
+    for (unsigned lane = 0; lane < lane_count(plain, op); lane++)
+        access_lane(plain, op, lane, acting >> lane & 1);
+    return true;
+}
+
+// ---- Lists.
+
+static bool execute(Plain *plain, const Uop *op, Error *error)
+{
+    Machine *machine = &plain->core->machine;
+    switch (uop_class(op->kind)) {
+    case CLASS_MEMORY:
+        if (op->kind == UOP_IMAGE)
+            return fault_unsupported(plain->core, plain->lifted, error);
+        return access_memory(plain, op, error);
+    case CLASS_WRITE: write_register(plain, op); return true;
+    case CLASS_EVENT:
+        machine_add_event(machine, machine->step, plain->wave->address, op->imm,
+                          arg(plain, op, 0, 0));
+        return true;
+    case CLASS_FLOW: return true;
+    default:
+        for (unsigned lane = 0; op->kind != UOP_PART && lane < lane_count(plain, op); lane++)
+            result_of(plain, op)[lane] = evaluate(plain, op, lane);
+        return true;
+    }
+}
+
+static bool execute_list(Plain *plain, const Lifted *lifted, const UopList *list, Error *error)
+{
+    plain->lifted = lifted;
+    plain->list = list;
+    plain->wave = current_wave(plain->core);
+    VEC_RESERVE(&plain->values.ops, list->ops.count);
+    VEC_EACH (op, &list->ops)
+        if (!execute(plain, op, error))
+            return false;
+    return true;
+}
+
+static TurnEnd follow(Plain *plain, const Uop *flow)
+{
+    Wave *wave = plain->wave;
+    wave->address += plain->lifted->inst.size;
+    switch (flow ? flow->kind : UOP_KIND_COUNT) {
+    case UOP_BRANCH:
+        if (arg(plain, flow, 0, 0))
+            wave->address = flow->imm;
+        return TURN_GOES_ON;
+    case UOP_JUMP: wave->address = arg(plain, flow, 0, 0); return TURN_GOES_ON;
+    case UOP_BARRIER: return TURN_AT_BARRIER;
+    case UOP_YIELD: return TURN_YIELDED;
+    case UOP_END: wave->address = plain->lifted->address; return TURN_ENDED;
+    default: return TURN_GOES_ON;
+    }
+}
+
+bool plain_execute(Plain *plain, const Lifted *lifted, TurnEnd *end, Error *error)
+{
+    const Uop *flow = uop_flow(&lifted->uops);
+    if (flow && flow->kind == UOP_UNSUPPORTED)
+        return fault_unsupported(plain->core, lifted, error);
+    if (!execute_list(plain, lifted, &lifted->uops, error))
+        return false;
+    *end = follow(plain, flow);
+    return true;
+}
+
+bool plain_test(Plain *plain, const UopList *condition)
+{
+    execute_list(plain, NULL, condition, NULL);
+    return lanes_in(condition, &plain->values, condition->result, wave_size(plain)) != 0;
+}

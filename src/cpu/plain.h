@@ -1,0 +1,20 @@
+// The plain interpreter, which can run any instruction: a micro-op at a time, a lane at a time.
+#pragma once
+
+#include "core.h"
+
+typedef struct Plain Plain;
+
+Plain *plain_create(Core *core);
+void plain_free(Plain *plain);
+
+// Executes the current wave's next instruction, without telling the schedule. False on a fault.
+bool plain_execute(Plain *plain, const Lifted *lifted, TurnEnd *end, Error *error);
+const struct Values *plain_values(const Plain *plain); // of the last instruction
+
+// Whether a StopPoint's condition holds for the current wave.
+bool plain_test(Plain *plain, const UopList *condition);
+
+// From now on compares each write with these. Returns the first that a write has changed since the
+// last call, or NULL.
+const Watch *plain_watch(Plain *plain, const Watch *watches, size_t count);
