@@ -1,0 +1,56 @@
+// UOP_IMAGE: the part of an image instruction that needs a texture unit.
+//
+// The lifter works out the level of detail, the swizzle and resinfo with ordinary micro-ops, and
+// stores and atomics are ordinary memory accesses, so an instruction has at most one IMAGE op. That
+// gives four B32s, itself and PART 1 to 3: the channels as they're stored, before the T#'s selects,
+// as floats or integers. Inactive lanes get 0.
+#pragma once
+
+#include "isa/target.h"
+#include "uop/uop.h"
+
+typedef enum {
+    IMAGE_CHECK,  // faults unless the T# can be accessed as memory; gives 0. It needs no binding
+    IMAGE_LOAD,   // integer coordinates and level; 0 outside the image
+    IMAGE_SAMPLE, // float coordinates
+    IMAGE_GATHER, // one channel of the four texels that a linear filter would blend
+} ImageAction;
+
+// The op's imm.
+typedef union {
+    struct {
+        uint8_t action;  // ImageAction
+        uint8_t arch;    // Arch
+        uint8_t channel; // of a gather, after the T#'s selects
+        bool compares, offsets, unnormalized;
+    };
+    uint64_t imm;
+} ImageOp;
+
+// Every IMAGE op has all of these, as B32s but for the first; what it doesn't use is a constant 0.
+enum {
+    IMAGE_ACTIVE,                      // a BOOL
+    IMAGE_TEXTURE,                     // the T#: 8 uniform dwords
+    IMAGE_SAMPLER = IMAGE_TEXTURE + 8, // the S#: 4 uniform dwords
+    IMAGE_X = IMAGE_SAMPLER + 4,       // when sampling a cube, from 1 to 2 across a face, as is y
+    IMAGE_Y,
+    IMAGE_Z,         // depth or layer; when sampling a cube, face + 8 * layer
+    IMAGE_LEVEL,     // above the T#'s base. When sampling it's in 256ths, and 0 means magnified
+    IMAGE_REFERENCE, // to compare with
+    IMAGE_OFFSETS,   // in texels: 6 signed bits in a byte for each axis
+    IMAGE_ARG_COUNT,
+};
+
+static inline ImageOp image_op(const Uop *op)
+{
+    return (ImageOp){.imm = op->imm};
+}
+
+// An instruction's IMAGE op if that reads texels, and so needs an image bound on a device.
+static inline const Uop *image_reader(const UopList *uops)
+{
+    VEC_EACH (op, &uops->ops)
+        if (op->kind == UOP_IMAGE && image_op(op).action != IMAGE_CHECK)
+            return op;
+    return NULL;
+}
