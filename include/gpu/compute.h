@@ -1,0 +1,84 @@
+// Runs any compute module on a device.
+//
+// Calls that return no Error are queued, and happen in order at device_finish, each seeing all that
+// those before it wrote. When that fails, every object on the device is gone.
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include "gpu/device.h"
+
+typedef uint64_t DeviceObject; // a buffer, image or sampler; never 0
+
+DeviceObject device_buffer(Device *device, uint64_t size); // zeroed; for storage or uniform use
+void device_release(Device *device, DeviceObject object);  // takes 0, and one that is gone
+
+// `bytes` is copied at once; `into` is filled by device_finish.
+void device_write(Device *device, DeviceObject buffer, uint64_t offset, const void *bytes,
+                  size_t size);
+void device_read(Device *device, DeviceObject buffer, uint64_t offset, void *into, size_t size);
+
+typedef struct {
+    VkFormat format;
+    VkImageViewType type;
+    VkExtent3D extent;
+    uint32_t levels, layers;
+    VkComponentMapping swizzle;
+    VkImageUsageFlags usage; // SAMPLED, STORAGE or both
+} ImageShape;
+
+DeviceObject device_image(Device *device, const ImageShape *shape);
+DeviceObject device_sampler(Device *device, const VkSamplerCreateInfo *info); // with no pNext
+
+// All the layers of one level, tightly packed.
+void device_write_image(Device *device, DeviceObject image, unsigned level, const void *bytes,
+                        size_t size);
+void device_read_image(Device *device, DeviceObject image, unsigned level, void *into, size_t size);
+
+// What an image of this format may be used for. Like device_finish, this runs what is queued.
+bool device_format_features(Device *device, VkFormat format, VkFormatFeatureFlags *features,
+                            Error *error);
+
+typedef struct {
+    uint32_t id;
+    uint32_t size; // 1, 2, 4 or 8 bytes; a bool has 4
+    uint64_t value;
+} SpecConstant;
+
+// A valid module. It's compiled when first dispatched, and remembered by content.
+typedef struct {
+    const uint32_t *words;
+    size_t word_count;
+    uint64_t hash;     // of the words, if the caller keeps it; else 0
+    const char *entry; // NULL for "main"
+    const SpecConstant *constants;
+    size_t constant_count;
+    unsigned subgroup_size; // 0, or the size required, in full subgroups
+} Shader;
+
+// One descriptor. An array has one of these for each element from 0 up.
+typedef struct {
+    uint32_t set, binding, element;
+    VkDescriptorType type; // a storage or uniform buffer, any kind of image, or a sampler
+    DeviceObject object;   // the whole of it is bound
+    DeviceObject sampler;  // of a combined image and sampler
+} Binding;
+
+typedef struct {
+    Shader shader;
+    const Binding *bindings; // all that the module uses, in any order
+    size_t binding_count;
+    const void *push;
+    size_t push_size; // a multiple of 4
+    uint32_t groups[3];
+} Dispatch;
+
+void device_dispatch(Device *device, const Dispatch *dispatch);
+
+// Runs what is queued, calling progress_tick with `what`. ERROR_DEVICE means that there's no
+// device, or that it lacks a feature or limit, which is named; ERROR_FAILED is the driver's crash,
+// hang or refusal.
+bool device_finish(Device *device, const char *what, Error *error);
+
+// How long device_finish waits before it calls the driver hung.
+void device_set_patience(Device *device, double seconds);

@@ -1,0 +1,39 @@
+// Vulkan devices: listing them, choosing one, and what it can be trusted with.
+//
+// The driver lives in a worker process, started when first needed and again after it dies, so its
+// crash or hang is an Error and a compile can be interrupted. One thread uses a Device at a time;
+// keep it from case to case, since it remembers what it has compiled.
+//
+// With WAVESTEP_VALIDATE=1 in the environment the worker runs under the Khronos validation layer,
+// and any warning or error from that fails the call.
+#pragma once
+
+#include "spirv/lowering.h"
+
+typedef struct {
+    unsigned number; // as `--device N` takes it
+    char name[256];
+    char driver[256]; // its name and version
+    char kind[16];    // "discrete", "integrated", "virtual", "software" or "other"
+    unsigned vulkan_major, vulkan_minor;
+    unsigned subgroup_size, min_subgroup_size, max_subgroup_size;
+    unsigned shared_bytes, max_threads, max_push_bytes;
+    uint32_t max_storage_bytes, max_uniform_bytes; // of one binding
+    char lacks[64]; // empty, or what it would need in order to be used
+    bool is_default;
+} DeviceInfo;
+
+typedef VEC(DeviceInfo) DeviceList;
+
+// Appends every device. Having none is ERROR_DEVICE, with what to install.
+bool device_list(DeviceList *list, Error *error);
+
+typedef struct Device Device;
+
+// `choice` is a number or part of a name, or NULL for the default. Nothing is started yet.
+Device *device_create(const char *choice);
+void device_free(Device *device); // takes NULL
+
+// These start the worker if need be, and give NULL on failure.
+const DeviceInfo *device_info(Device *device, Error *error);
+const DeviceFacts *device_facts(Device *device, Error *error); // runs a probe the first time

@@ -1,0 +1,148 @@
+// The record of one place where two executions part, whoever the other side is: our own SPIR-V on a
+// device, a trace, or someone else's translator. The interpreter's side is "cpu", the other "gpu".
+#pragma once
+
+#include <jansson.h>
+
+#include "cpu/machine.h"
+
+typedef struct {
+    enum {
+        SITE_SCALAR, // `first` is a register
+        SITE_VECTOR,
+        SITE_MEMORY, // `first` is an address
+        SITE_LDS,
+        SITE_GDS,
+        SITE_PC,     // where the wave goes next, as a pc
+        SITE_STATUS, // whether it goes on: the values are Outcomes
+    } kind;
+    uint64_t first;
+    unsigned dwords; // 2 for a register pair that holds one value, else 1
+} Site;
+
+typedef enum { OUTCOME_GOES_ON, OUTCOME_AT_BARRIER, OUTCOME_ENDED, OUTCOME_FAULTED } Outcome;
+
+// How bits are shown as a number.
+typedef enum { SHOW_INTEGER, SHOW_F16, SHOW_F32, SHOW_F64, SHOW_MASK } Show;
+
+// X(CAUSE, its name in JSON, in words)
+#define DIVERGENCE_CAUSES(X)                                                                       \
+    X(UNKNOWN, "wrong-result", "wrong result")                                                     \
+    X(NOT_FUSED, "not-fused", "multiply-add not fused")                                            \
+    X(FUSED, "fused", "multiply-add fused")                                                        \
+    X(DENORMAL_FLUSHED, "denormal-flushed", "denormal flushed")                                    \
+    X(DENORMAL_KEPT, "denormal-kept", "denormal not flushed")                                      \
+    X(ROUNDING_MODE, "rounding-mode", "rounded in another direction")                              \
+    X(NAN_BITS, "nan-bits", "a different NaN")                                                     \
+    X(NAN_HANDLING, "nan-handling", "NaN handled differently")                                     \
+    X(ZERO_SIGN, "zero-sign", "sign of zero")                                                      \
+    X(PRECISION, "precision", "less precise")                                                      \
+    X(NOT_WRITTEN, "not-written", "result not written")                                            \
+    X(INACTIVE_LANES, "inactive-lanes", "inactive lanes written")                                  \
+    X(STRAY_WRITE, "stray-write", "stray write")                                                   \
+    X(PARTIAL_MASK, "partial-mask", "mask holds only some of the wave's lanes")                    \
+    X(WRONG_MASK, "wrong-mask", "wrong lane mask")                                                 \
+    X(WRONG_FLAG, "wrong-flag", "wrong flag")                                                      \
+    X(WRONG_STORE, "wrong-store", "wrong store")                                                   \
+    X(WRONG_BRANCH, "wrong-branch", "wrong branch")                                                \
+    X(ONE_SIDED_FAULT, "one-sided-fault", "only one side faults")
+
+typedef enum {
+#define X(cause, ...) CAUSE_##cause,
+    DIVERGENCE_CAUSES(X)
+#undef X
+} Cause;
+
+const char *cause_name(Cause cause);
+const char *cause_words(Cause cause);
+
+// A register that the instruction read, as it was before.
+typedef struct {
+    Site site;
+    char name[32];
+    Show show;
+    uint64_t values[MAX_LANES]; // a scalar fills them all
+} Source;
+
+typedef struct {
+    uint64_t step; // the instructions executed before it, over all waves
+    uint32_t group[3], wave;
+    int64_t pc;
+    char *instruction;
+    uint64_t exec; // before
+    VEC(Source) operands;
+
+    Site site;
+    char *place; // as a script names it: "v3", "s[4:5]", "out.u32[7]", "pc"
+    Show show;
+
+    // The lanes that differ, with a value for each. In a mask they are the bits that differ, and in
+    // memory the lanes that stored there, each with its dword's address. A value that belongs to no
+    // lane (a scalar, a mask, a stray store) has `per_lane` false and is at index 0.
+    uint64_t lanes;
+    bool per_lane;
+    uint64_t cpu[MAX_LANES], gpu[MAX_LANES], addresses[MAX_LANES];
+    char *also; // NULL, or the other places that differ after the same step
+
+    Cause cause;
+    char *detail;   // NULL, or more about the cause
+    uint64_t count; // how often this instruction went wrong in this way; the rest is of the first
+} Divergence;
+
+typedef VEC(Divergence) Divergences; // in order of execution
+
+void divergence_free(Divergence *divergence);
+void divergences_free(Divergences *list);
+
+// Takes `divergence`: appends it, or counts it if it repeats one that's there.
+void divergences_add(Divergences *list, Divergence *divergence);
+
+// ---- Making one.
+
+// A step of the interpreter's, kept with the value of each micro-op.
+typedef struct {
+    uint64_t step;
+    const Launch *launch;
+    Wave *before, *after;
+    Inst inst;
+    UopList uops;
+    VEC(uint64_t) values; // [op][MAX_LANES]
+    bool faulted;         // then nothing changed, and there are no values
+} Witness;
+
+// Takes the machine's next step. False if that faulted (the witness is still good) or was
+// interrupted. `witness` is zeroed or used before.
+bool witness_step(Witness *witness, Machine *machine, Error *error);
+void witness_free(Witness *witness);
+
+// Compares the registers and next address that the step left with `other`, the same wave on the
+// other side. False if they agree; else the record is whole, cause included.
+bool divergence_in_wave(const Witness *witness, const Wave *other, Divergence *divergence);
+
+// A dword of memory that differs after the step.
+typedef struct {
+    Space space;
+    uint64_t address;
+    uint32_t cpu, gpu;
+} WrongWord;
+
+// Both make a whole record. `words` has at least one.
+void divergence_in_memory(const Witness *witness, const WrongWord *words, size_t count,
+                          Divergence *divergence);
+void divergence_in_outcome(const Witness *witness, Outcome cpu, Outcome gpu,
+                           Divergence *divergence);
+
+// Whether it's only the leeway that Vulkan gives a plain float operation (if `host_floats`) or an
+// image filter. An unfused multiply-add or a flushed denormal never is.
+bool divergence_is_tolerable(const Witness *witness, const Divergence *divergence,
+                             bool host_floats);
+
+// ---- Showing one.
+
+void divergence_summary(const Divergence *divergence, Text *text); // one line, with no newline
+
+// Several lines, the first of them unindented. `other` names the other side, as "gpu" or "trace".
+void divergence_print(const Divergence *divergence, const char *other, Text *text);
+
+json_t *divergence_json(const Divergence *divergence);
+json_t *divergences_json(const Divergences *list); // {"divergences": [...]}
