@@ -45,11 +45,23 @@ typedef struct {
 
 typedef enum { EXTENSION_NONE, EXTENSION_SDWA, EXTENSION_DPP16, EXTENSION_DPP8 } Extension;
 
+// Source numbers that are neither registers nor Specials.
+enum {
+    CODE_ZERO = 128,      // up to 64
+    CODE_MINUS_ONE = 193, // down to -16
+    CODE_HALF = 240,      // then -0.5, 1, -1, 2, -2, 4, -4
+    CODE_INVERSE_2PI = 248,
+    CODE_LITERAL = 255,
+    CODE_VGPR = 256,
+};
+
 enum { INST_MAX_WORDS = 5, IMAGE_MAX_ADDRESSES = 13 };
 
 // Operands that the encoding implies (VCC in a 32-bit compare, carry or select; the destination
 // that v_mac adds; the constant of v_madak) are filled in as if they had been spelled out. SCC, M0
-// and EXEC are not.
+// and EXEC are not. v_div_fmas has VCC as src[3]. An interpolation has i or j as src[0] and what it
+// adds as src[2]. A compressed export has its two dwords as src[0] and src[1]. A load under tfe or
+// lwe counts the status dword in dst.dwords, and a load to LDS has no dst.
 typedef struct {
     Opcode opcode;     // OP_INVALID for words that are no instruction
     Encoding encoding; // as encoded: ENC_VOP3 for the 64-bit form of a VOP1, VOP2 or VOPC opcode
@@ -76,7 +88,7 @@ typedef struct {
     } dpp;
 
     struct {
-        Operand address; // VGPRs: vaddr, or DS's addr
+        Operand address; // VGPRs: vaddr, or DS's addr. gfx700's images give the fewest possible
         Operand base;    // SGPRs: sbase, srsrc or saddr
         Operand soffset; // SGPR or constant, in bytes
         int32_t offset;  // in bytes, also on gfx700; DS has offset1 << 8 | offset0 as encoded
@@ -88,6 +100,7 @@ typedef struct {
         Operand sampler;
         uint8_t addresses[IMAGE_MAX_ADDRESSES]; // the VGPR of each address dword, NSA or not
         uint8_t dmask, dim;
+        uint8_t nsa; // words of addresses that follow the instruction
         bool unorm, da, r128, a16, d16, lwe;
     } image;
 

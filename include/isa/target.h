@@ -57,6 +57,9 @@ enum {
 // The name that scripts use for one dword: "s4", "vcc_lo", "scc", "attr0.x.p10"; "v3", "mrt0.x".
 void scalar_name(Arch arch, unsigned reg, Text *name);
 void vector_name(unsigned reg, Text *name);
+void export_target_name(unsigned target, Text *name);  // "mrt0"
+const char *scalar_pair_name(Arch arch, unsigned reg); // "vcc"; NULL if no named pair starts there
+unsigned first_ttmp(Arch arch);
 
 // Fields of the MODE register. Each pair is for f32, then for f16 and f64.
 enum {
