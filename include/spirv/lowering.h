@@ -19,9 +19,19 @@ typedef struct {
     FloatLowering floats;
 } Lowering;
 
+// The execution modes that a device allows for one width of float.
+typedef enum {
+    CONTROL_KEEP_SPECIALS = 1, // SignedZeroInfNanPreserve
+    CONTROL_KEEP_DENORMALS = 2,
+    CONTROL_ROUND_EVEN = 4,
+} FloatControl;
+
 // Found from a device's properties or by a probe, never from its name. Zeroed, it suits any device.
 typedef struct {
     unsigned subgroup_size;
     unsigned shared_bytes;
     FloatFacts floats;
+    uint8_t controls32, controls64; // FloatControl
+    // Between two barriers, a workgroup's subgroups run one after another, lowest first.
+    bool subgroups_in_order;
 } DeviceFacts;
