@@ -25,6 +25,7 @@ typedef struct {
     uint64_t size;
     uint32_t fill;
     enum { BUFFER_USER, BUFFER_CODE, BUFFER_SYSTEM, BUFFER_SCRATCH } kind;
+    uint32_t tsharp[8]; // of the image that the user supplied here, in linear layout; else all 0
 } Buffer;
 
 // Bytes that a buffer starts with, over its fill. Later ones win.
@@ -46,9 +47,42 @@ typedef struct {
     void *context;
 } Presets;
 
+// A corner of the triangle that a pixel wave shades, in pixels from the top left.
+typedef struct {
+    double x, y, z, w;
+} Corner;
+
+// SPI_PS_INPUT_CNTL: how one attribute reaches a pixel shader.
+enum { INPUT_USE_DEFAULT = 1 << 5, INPUT_DEFAULT_SHIFT = 8, INPUT_FLAT = 1 << 10 };
+
+// What the fixed-function hardware hands to a graphics stage.
+typedef struct {
+    bool has_triangle;
+    Corner triangle[3];
+    uint32_t tile[2]; // the top left pixel of the first wave
+    uint32_t input_control[ATTRIBUTE_COUNT];
+    uint32_t primitive_vertices; // of a primitive or a patch
+    uint32_t ring_item_bytes;    // of one thread in a ring buffer
+} Graphics;
+
+enum { ENTRY_SGPRS = 48 };
+
+// What launch_prepare works out, so that starting a wave is little more than copying.
+typedef struct {
+    StageWords words; // the launch's, or else the program's
+    uint32_t mode;
+    uint32_t sgprs[ENTRY_SGPRS]; // the user SGPRs
+    unsigned user_sgprs;
+    unsigned id_vgprs; // how many of a compute thread's x, y and z can be other than 0
+    Words thread_ids;  // [wave][axis][lane]
+    uint64_t scratch_address;
+    bool sets_flat_scratch;
+} Entry;
+
 typedef struct {
     const Program *program;
     Stage stage;
+    bool stage_given; // if not, and `stage` is compute, the program's own holds
     uint32_t groups[3];
     uint32_t threads[3];    // all 0 until prepared means one full wave
     uint32_t lds_bytes;     // of a group
@@ -57,7 +91,11 @@ typedef struct {
     VEC(Buffer) buffers;
     VEC(Contents) contents;
     VEC(Argument) arguments;
-    Presets presets; // either function may be NULL
+    Presets presets;        // either function may be NULL
+    uint32_t scratch_asked; // the least that `scratch_bytes` is to be
+    StageWords words;
+    Graphics graphics;
+    Entry entry;
 } Launch;
 
 enum { GDS_BYTES = 65536 };
@@ -79,6 +117,11 @@ bool launch_prepare(Launch *launch, const Program *program, Error *error);
 unsigned launch_waves_per_group(const Launch *launch);
 uint64_t launch_group_count(const Launch *launch);
 void launch_thread_id(const Launch *launch, unsigned wave_index, unsigned lane, uint32_t id[3]);
+
+enum { TILE_WIDTH = 8 }; // a pixel wave's tile is as high as its lanes need
+
+// The pixel that a lane shades. A group's waves lie below one another, and groups form a grid.
+void launch_pixel(const Launch *launch, const Wave *wave, unsigned lane, uint32_t pixel[2]);
 
 // Gives a wave its entry state, presets included. Its registers are 0, and `group` and `index` set.
 void launch_start_wave(const Launch *launch, Wave *wave);

@@ -14,6 +14,7 @@ typedef enum {
     STAGE_HULL,
     STAGE_DOMAIN,
     STAGE_GEOMETRY,
+    STAGE_MERGED, // RDNA's vertex work as one primitive shader (NGG), as on the PS5
     STAGE_COUNT,
 } Stage;
 
@@ -26,12 +27,33 @@ typedef struct {
 } Symbol;
 
 typedef struct {
-    uint32_t pc; // holds up to the next row's
-    uint32_t line;
+    uint32_t pc;   // holds up to the next row's
+    uint32_t line; // 0 where the code has none
     uint32_t file; // in Program.source_files
 } LineRow;
 
 typedef struct Kernel Kernel; // a code object's descriptor and argument layout
+
+// The hardware registers that say how a stage starts.
+typedef enum {
+    STAGE_RSRC1,
+    STAGE_RSRC2,
+    STAGE_RSRC3,
+    STAGE_PS_INPUT_ENA,
+    STAGE_PS_INPUT_ADDR,
+    STAGE_WORD_COUNT,
+} StageWord;
+
+typedef struct {
+    uint32_t value[STAGE_WORD_COUNT];
+    bool known[STAGE_WORD_COUNT];
+} StageWords;
+
+static inline void stage_words_set(StageWords *words, StageWord word, uint32_t value)
+{
+    words->value[word] = value;
+    words->known[word] = true;
+}
 
 // A `pc` counts bytes from `code_start`, which in a code object is the start of .text.
 typedef struct {
@@ -44,12 +66,21 @@ typedef struct {
     VEC(LineRow) lines;             // by pc
     Strings source_files;
     Kernel *kernel; // NULL unless it's a code object
+
+    // What the file says of its launch. A launch's own settings come first.
+    Stage stage;
+    StageWords words;
+    uint32_t threads[3];    // all 0 if it doesn't say
+    uint32_t scratch_bytes; // of a lane
+    uint32_t fetch_pc;      // of a fetch shader, which ends the code; 0 if there's none
+    bool is_dump;           // an emulator's or a console's shader, which comes with no state
 } Program;
 
 typedef struct {
     Target target;
     bool arch_given, wave_given; // if not, a file that states its own decides
-    const char *kernel;          // NULL picks the only one
+    const char *kernel; // NULL picks the only one; in other programs, the label to start at
+    bool alone;         // read no other file, and run no assembler or compiler
 } LoadOptions;
 
 // A line of assembly, and where to say that it came from.
@@ -59,9 +90,19 @@ typedef struct {
 } AsmLine;
 
 Program *program_load(const char *path, const LoadOptions *options, Error *error);
+// The same for a file's bytes, which may be anything. `path` still tells its kind and its folder.
+Program *program_from_bytes(const char *path, const void *bytes, size_t size,
+                            const LoadOptions *options, Error *error);
 Program *program_assemble(Target target, const AsmLine *lines, size_t count, Error *error);
 Program *program_from_code(Target target, const void *code, size_t size);
 void program_free(Program *program);
+
+// Puts the code of `fetch` behind the program's, under the symbol "fetch".
+bool program_add_fetch(Program *program, const Program *fetch, Error *error);
+
+// The name of a code object's kernel, and where its 64-byte descriptor is in guest memory.
+const char *kernel_name(const Kernel *kernel);
+uint64_t kernel_descriptor_address(const Kernel *kernel);
 
 static inline uint64_t program_address(const Program *program, uint64_t pc)
 {
@@ -75,4 +116,4 @@ static inline int64_t program_pc(const Program *program, uint64_t address)
 
 const Symbol *program_find_symbol(const Program *program, const char *name);
 const Symbol *program_symbol_before(const Program *program, uint32_t pc); // at or before
-const LineRow *program_line_at(const Program *program, uint32_t pc);
+const LineRow *program_line_at(const Program *program, uint32_t pc);      // NULL if it has no line

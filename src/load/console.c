@@ -1,0 +1,156 @@
+// Binary shaders from the PS4: shadPS4's file names, the OrbShdr trailer and the .sb container.
+#include <ctype.h>
+
+#include "loaders.h"
+
+enum {
+    TRAILER_BYTES = 28,
+    TRAILER_INFO = 8,          // a dword: the type in bits 5:2, the code's length in 31:8
+    OUTER_HEADER_BYTES = 0x24, // what may come before "Shdr"
+    SHDR_TYPE = 8,
+    SHDR_BYTES = 16, // the stage header follows
+    HEADER_SCRATCH_DWORDS = 6,
+    HEADER_CODE_OFFSET = 8,
+    HEADER_RSRC1 = 16,
+    HEADER_RSRC2 = 20,
+    HEADER_COMMON_BYTES = 24,
+    HEADER_THREADS = 24,   // of a compute shader
+    HEADER_INPUT_ENA = 32, // of a pixel shader
+    HEADER_INPUT_ADDR = 36,
+};
+
+#define TRAILER_POINTER 0xBEEB03FFU // s_mov_b32 vcc_hi, K: the trailer is at byte (K + 1) * 8
+
+bool read_shadps4_name(const char *path, Stage *stage, char **fetch_path)
+{
+    static const struct {
+        char prefix[6];
+        Stage stage;
+    } stages[] = {
+        {"fs_0x", STAGE_PIXEL},   {"vs_0x", STAGE_VERTEX}, {"gs_0x", STAGE_GEOMETRY},
+        {"es_0x", STAGE_EXPORT},  {"hs_0x", STAGE_HULL},   {"ls_0x", STAGE_LOCAL},
+        {"cs_0x", STAGE_COMPUTE},
+    };
+    const char *name = basename(path);
+    for (size_t i = 0; i < COUNT_OF(stages); i++) {
+        if (!starts_with(name, stages[i].prefix))
+            continue;
+        const char *hash = name + strlen(stages[i].prefix), *end = hash;
+        while (isxdigit((unsigned char)*end))
+            end++;
+        if (end == hash)
+            return false;
+        *stage = stages[i].stage;
+        if (*stage == STAGE_VERTEX || *stage == STAGE_EXPORT || *stage == STAGE_LOCAL)
+            *fetch_path = alloc_printf("%.*s.fetch.bin", (int)(end - path), path);
+        return true;
+    }
+    return false;
+}
+
+static const uint8_t *find_trailer(const uint8_t *code, size_t size)
+{
+    static const char magic[7] = {'O', 'r', 'b', 'S', 'h', 'd', 'r'};
+    if (size >= 8 && read_number(code, 4) == TRAILER_POINTER) {
+        uint64_t offset = (read_number(code + 4, 4) + 1) * 8;
+        if (offset + sizeof magic <= size && memcmp(code + offset, magic, sizeof magic) == 0)
+            return code + offset;
+    }
+    return memmem(code, size, magic, sizeof magic);
+}
+
+// Takes the code, less any trailer and the tables that lie before that.
+static bool read_code(Loader *loader, const uint8_t *code, size_t size)
+{
+    static const Stage stages[] = {
+        STAGE_PIXEL,    STAGE_VERTEX, STAGE_EXPORT, STAGE_LOCAL,  STAGE_COMPUTE,
+        STAGE_GEOMETRY, STAGE_VERTEX, STAGE_HULL,   STAGE_DOMAIN, STAGE_DOMAIN,
+    };
+    Program *program = loader->program;
+    const uint8_t *trailer = find_trailer(code, size);
+    if (trailer) {
+        size_t offset = trailer - code;
+        if (size - offset < TRAILER_BYTES)
+            return fail(loader->error, ERROR_INPUT,
+                        "the file is truncated: its OrbShdr trailer has %zu of %d bytes",
+                        size - offset, TRAILER_BYTES);
+        uint32_t info = read_number(trailer + TRAILER_INFO, 4);
+        unsigned type = bit_field(info, 5, 2);
+        size = bit_field(info, 31, 8);
+        if (size > offset)
+            return fail(loader->error, ERROR_INPUT,
+                        "the file is truncated: its OrbShdr trailer counts %zu bytes of code, and "
+                        "%zu come before it",
+                        size, offset);
+        if (type >= COUNT_OF(stages))
+            return fail(loader->error, ERROR_INPUT,
+                        "the OrbShdr trailer is damaged: there is no shader type %u", type);
+        program->stage = stages[type];
+        program->is_dump = true;
+        loader_assume_arch(loader, ARCH_GFX700);
+    }
+    VEC_APPEND(&program->image, code, size);
+    return true;
+}
+
+static void read_stage_header(Program *program, const uint8_t *header)
+{
+    StageWords *words = &program->words;
+    program->scratch_bytes = 4 * read_number(header + HEADER_SCRATCH_DWORDS, 2);
+    stage_words_set(words, STAGE_RSRC1, read_number(header + HEADER_RSRC1, 4));
+    stage_words_set(words, STAGE_RSRC2, read_number(header + HEADER_RSRC2, 4));
+    if (program->stage == STAGE_PIXEL) {
+        stage_words_set(words, STAGE_PS_INPUT_ENA, read_number(header + HEADER_INPUT_ENA, 4));
+        stage_words_set(words, STAGE_PS_INPUT_ADDR, read_number(header + HEADER_INPUT_ADDR, 4));
+    } else if (program->stage == STAGE_COMPUTE) {
+        for (size_t axis = 0; axis < 3; axis++)
+            program->threads[axis] = read_number(header + HEADER_THREADS + 4 * axis, 2);
+    }
+}
+
+static bool read_container(Loader *loader, const uint8_t *shdr, size_t size)
+{
+    static const struct {
+        Stage stage;
+        size_t bytes_used;
+    } types[] = {
+        [1] = {STAGE_VERTEX, HEADER_COMMON_BYTES},   [2] = {STAGE_PIXEL, HEADER_INPUT_ADDR + 4},
+        [3] = {STAGE_GEOMETRY, HEADER_COMMON_BYTES}, [4] = {STAGE_COMPUTE, HEADER_THREADS + 12},
+        [5] = {STAGE_EXPORT, HEADER_COMMON_BYTES},   [6] = {STAGE_LOCAL, HEADER_COMMON_BYTES},
+        [7] = {STAGE_HULL, HEADER_COMMON_BYTES},
+    };
+    const char *truncated = "the file is truncated: it ends inside its Shdr header";
+    if (size < SHDR_BYTES)
+        return fail(loader->error, ERROR_INPUT, "%s", truncated);
+    unsigned type = shdr[SHDR_TYPE];
+    if (!type || type >= COUNT_OF(types))
+        return fail(loader->error, ERROR_INPUT,
+                    "the Shdr header is damaged: there is no shader type %u", type);
+    const uint8_t *header = shdr + SHDR_BYTES;
+    size -= SHDR_BYTES;
+    if (size < types[type].bytes_used)
+        return fail(loader->error, ERROR_INPUT, "%s", truncated);
+
+    size_t offset = read_number(header + HEADER_CODE_OFFSET, 4);
+    size_t length = bit_field(read_number(header, 4), 22, 0);
+    if (offset > size || length > size - offset)
+        return fail(loader->error, ERROR_INPUT,
+                    "the file is truncated: its Shdr header counts %zu bytes more than it has",
+                    offset + length - size);
+
+    Program *program = loader->program;
+    program->stage = types[type].stage;
+    program->is_dump = true;
+    read_stage_header(program, header);
+    loader_assume_arch(loader, ARCH_GFX700);
+    const uint8_t *code = header + offset;
+    return read_code(loader, code, find_trailer(code, size - offset) ? size - offset : length);
+}
+
+bool read_binary(Loader *loader, const Source *source)
+{
+    for (size_t start = 0; start <= OUTER_HEADER_BYTES; start += OUTER_HEADER_BYTES)
+        if (source->size >= start + 4 && memcmp(source->bytes + start, "Shdr", 4) == 0)
+            return read_container(loader, source->bytes + start, source->size - start);
+    return read_code(loader, source->bytes, source->size);
+}

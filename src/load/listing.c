@@ -1,0 +1,156 @@
+// Listings that give each instruction's address and words: llvm-objdump's and SharpEmu's.
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "loaders.h"
+
+typedef struct {
+    Loader *loader;
+    bool started;
+    uint64_t origin; // the address of the first line
+} Listing;
+
+// Reads a number of `least` to `most` hex digits, and moves past it.
+static bool take_hex(const char **at, size_t least, size_t most, uint64_t *value)
+{
+    size_t length = 0;
+    while (isxdigit((unsigned char)(*at)[length]))
+        length++;
+    if (length < least || length > most)
+        return false;
+    *value = strtoull(*at, NULL, 16);
+    *at += length;
+    return true;
+}
+
+static bool take(const char **at, const char *literal)
+{
+    bool found = starts_with(*at, literal);
+    *at += found ? strlen(literal) : 0;
+    return found;
+}
+
+static const char *skip_blanks(const char *at)
+{
+    return at + strspn(at, " \t");
+}
+
+// Fills the code with zeros up to `address`, as both tools leave out what isn't code.
+static bool move_to(Listing *listing, uint64_t address)
+{
+    Bytes *code = &listing->loader->program->image;
+    if (!listing->started)
+        listing->origin = address;
+    listing->started = true;
+    uint64_t pc = address - listing->origin;
+    if (address < listing->origin || pc < code->count || pc > LIMIT_CODE_BYTES || pc % 4)
+        return fail(listing->loader->error, ERROR_INPUT,
+                    "address 0x%" PRIx64 " doesn't follow on from 0x%" PRIx64
+                    "; keep one program in a listing",
+                    address, listing->origin + code->count);
+    while (code->count < pc)
+        VEC_PUSH(code, 0);
+    return true;
+}
+
+static bool append_words(Listing *listing, uint64_t address, const char *at, const char *separator)
+{
+    if (!move_to(listing, address))
+        return false;
+    Bytes *code = &listing->loader->program->image;
+    size_t before = code->count;
+    for (uint64_t word; take_hex(&at, 8, 8, &word);) {
+        VEC_APPEND(code, (const uint8_t *)&word, 4);
+        if (!take(&at, separator))
+            break;
+    }
+    if (code->count == before || (isxdigit((unsigned char)*at) && at[-1] == *separator))
+        return fail(listing->loader->error, ERROR_INPUT,
+                    "the line is truncated: an instruction's words have 8 hex digits each");
+    return true;
+}
+
+static bool read_lines(Loader *loader, const char *path, const char *text,
+                       bool (*read_line)(Listing *, const char *line, size_t length))
+{
+    Listing listing = {.loader = loader};
+    for (unsigned number = 1; *text; number++) {
+        size_t length = strcspn(text, "\n");
+        if (!read_line(&listing, text, length))
+            return error_locate(loader->error, path, number);
+        text += length + (text[length] == '\n');
+    }
+    program_sort_symbols(loader->program);
+    return true;
+}
+
+// ---- llvm-objdump: "0000000000001000 <name>:" and "s_endpgm   // 000000001000: BF810000".
+
+static const char *objdump_words(const char *comment, uint64_t *address)
+{
+    const char *at = skip_blanks(comment + strlen("//"));
+    return take_hex(&at, 8, 16, address) && take(&at, ":") ? skip_blanks(at) : NULL;
+}
+
+bool is_objdump_listing(const char *text)
+{
+    uint64_t address;
+    for (const char *at = text; (at = strstr(at, "//")); at += 2) {
+        const char *words = objdump_words(at, &address);
+        if (words && take_hex(&words, 8, 8, &address))
+            return true;
+    }
+    return false;
+}
+
+static bool read_objdump_line(Listing *listing, const char *line, size_t length)
+{
+    uint64_t address;
+    const char *comment = memmem(line, length, "//", 2);
+    const char *words = comment ? objdump_words(comment, &address) : NULL;
+    if (words)
+        return append_words(listing, address, words, " ");
+
+    const char *name = line;
+    if (!take_hex(&name, 8, 16, &address) || !take(&name, " <"))
+        return true;
+    if (!move_to(listing, address))
+        return false;
+    Program *program = listing->loader->program;
+    program_add_symbol(program, name, strcspn(name, ">\n"), program->image.count);
+    return true;
+}
+
+bool read_objdump_listing(Loader *loader, const char *path, const char *text)
+{
+    return read_lines(loader, path, text, read_objdump_line);
+}
+
+// ---- SharpEmu: "address=0x...", a heading, then "0x0004 7E0002FF_3FC00000 VMovB32 v0 <- ...".
+
+bool is_sharpemu_listing(const char *text)
+{
+    return starts_with(text + strspn(text, " \t\n"), "address=0x");
+}
+
+static bool read_sharpemu_line(Listing *listing, const char *line, size_t length)
+{
+    (void)length;
+    const char *at = skip_blanks(line);
+    uint64_t pc;
+    if (!take(&at, "0x") || !take_hex(&at, 1, 16, &pc))
+        return true;
+    return append_words(listing, pc, skip_blanks(at), "_");
+}
+
+bool read_sharpemu_listing(Loader *loader, const char *path, const char *text)
+{
+    Program *program = loader->program;
+    program->is_dump = true;
+    if (ends_with(path, ".ps.ir.txt"))
+        program->stage = STAGE_PIXEL;
+    else if (ends_with(path, ".vs.ir.txt") || ends_with(path, ".depth-vs.ir.txt"))
+        program->stage = STAGE_MERGED;
+    loader_assume_arch(loader, ARCH_GFX1013);
+    return read_lines(loader, path, text, read_sharpemu_line);
+}
