@@ -126,5 +126,16 @@ void isa_print(Target target, const Inst *inst, Text *text);
 // The same, but ".long WORDS ; text" unless llvm-mc would give these very bytes back.
 void isa_print_exact(Target target, const Inst *inst, Text *text);
 
+// One operand, without its modifiers: "s[4:5]", "v3", "1.0".
+void isa_print_operand(Target target, const Operand *operand, Text *text);
+
+// Whether it keeps the hardware's rules, which the decoder doesn't enforce: registers are aligned,
+// there are no more scalar sources than can be read at once, and each modifier has a meaning.
+bool isa_is_well_formed(Target target, const Inst *inst);
+
+// Whether llvm-mc, from version 14 to 19, turns isa_print's text back into the same bytes.
+typedef enum { ASSEMBLES_NEVER, ASSEMBLES_IN_SOME, ASSEMBLES_ALWAYS } Assembles;
+Assembles isa_assembles(Target target, const Inst *inst);
+
 // Where a direct branch or call at `address` goes; false for any other instruction.
 bool isa_branch_target(const Inst *inst, uint64_t address, uint64_t *target);

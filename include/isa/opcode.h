@@ -126,6 +126,12 @@ enum {
     OPF_LOD_CLAMP = 1ULL << 55, // _cl
     OPF_ADJUST = 1ULL << 56,    // the PS5's _a
 
+    // What is allowed, beyond what the types say.
+    OPF_SATURATES = 1ULL << 57,       // an integer opcode that takes clamp on RDNA
+    OPF_OP_SEL = 1ULL << 58,          // a VOP3 opcode that takes op_sel, and clamp
+    OPF_RELATIVE = 1ULL << 59,        // adds M0 to a register's number
+    OPF_REGISTER_SOURCE = 1ULL << 60, // src[0] must be a register of the instruction's own file
+
     OPF_RELATION = OPF_LESS | OPF_EQUAL | OPF_GREATER | OPF_UNORDERED,
     OPF_FORMAT = OPF_FORMAT_X | OPF_FORMAT_XY | OPF_FORMAT_XYZ | OPF_FORMAT_XYZW,
     OPF_SAMPLER = OPF_SAMPLE | OPF_GATHER | OPF_GET_LOD,
