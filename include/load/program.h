@@ -81,6 +81,7 @@ typedef struct {
     bool arch_given, wave_given; // if not, a file that states its own decides
     const char *kernel; // NULL picks the only one; in other programs, the label to start at
     bool alone;         // read no other file, and run no assembler or compiler
+    bool all_kernels;   // the code is only to be read, so any kernel will do
 } LoadOptions;
 
 // A line of assembly, and where to say that it came from.

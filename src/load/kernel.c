@@ -145,7 +145,7 @@ static bool choose_kernel(const Object *object, ObjectSymbol *chosen)
             *chosen = symbol;
     }
     bool ok = true;
-    if (!wanted && count > 1)
+    if (!wanted && count > 1 && !object->loader->options.all_kernels)
         ok = fail(object->loader->error, ERROR_INPUT,
                   "there are %zu kernels; pick one with `load FILE kernel NAME` from: %s", count,
                   names.chars);

@@ -24,12 +24,12 @@ static void count_exec_write(Survey *survey, const Inst *inst)
 static void survey_instruction(Survey *survey, const Inst *inst)
 {
     survey->instructions++;
-    survey->ends |= inst->opcode == opcode_find("s_endpgm");
+    survey->ends |= inst->opcode == OP_s_endpgm;
     survey->may_use_scratch |= inst->encoding == ENC_FLAT || inst->encoding == ENC_SCRATCH;
     survey->names_flat_scratch |= names_sgpr(&inst->dst, REG_GCN_FLAT_SCRATCH) ||
                                   names_sgpr(&inst->dst, REG_GCN_FLAT_SCRATCH + 1);
     count_exec_write(survey, inst);
-    if (inst->opcode == opcode_find("s_swappc_b64") && inst->src[0].kind == OPERAND_SGPR &&
+    if (inst->opcode == OP_s_swappc_b64 && inst->src[0].kind == OPERAND_SGPR &&
         survey->call_sgpr < 0)
         survey->call_sgpr = inst->src[0].reg;
 }

@@ -1,0 +1,92 @@
+// Counts the opcodes in a folder of programs.
+#include "load/census.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <strings.h>
+
+#include "base/bits.h"
+#include "base/progress.h"
+#include "lift/lift.h"
+
+static bool has_program_name(const char *name)
+{
+    static const char *const endings[] = {".bin", ".sb", ".ir.txt", ".hex", ".hsaco", ".co"};
+    size_t length = strlen(name);
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (length > strlen(endings[i]) &&
+            strcasecmp(name + length - strlen(endings[i]), endings[i]) == 0)
+            return true;
+    return false;
+}
+
+static void count_program(Census *census, const char *path, const Program *program)
+{
+    const uint8_t *code = program->image.items + program->code_start;
+    bool seen[OP_COUNT] = {0}, runnable = true, ended = false;
+    Inst inst;
+    for (uint32_t pc = 0; pc < program->code_size; pc += MAX(inst.size, 1)) {
+        bool valid = isa_decode(program->target, code + pc, program->code_size - pc, &inst);
+        // Padding and tables of data follow the last instruction.
+        if (ended && (!valid || !inst.words[0] || inst.opcode == OP_s_code_end))
+            continue;
+        ended = opcode_info(inst.opcode)->flags & OPF_END || inst.opcode == OP_s_setpc_b64;
+        runnable &= valid && lift_support(inst.opcode) != SUPPORT_NONE;
+
+        Tally *tally = &census->opcodes[inst.opcode];
+        tally->uses++;
+        tally->programs += !seen[inst.opcode];
+        seen[inst.opcode] = true;
+        if (!tally->first_file) {
+            tally->first_file = alloc_string(path);
+            tally->first_pc = pc;
+        }
+    }
+    census->programs++;
+    census->runnable += runnable;
+}
+
+static void count_file(Census *census, const char *path, const LoadOptions *options)
+{
+    Error error;
+    Program *program = program_load(path, options, &error);
+    if (program)
+        count_program(census, path, program);
+    else
+        VEC_PUSH(&census->unreadable, error);
+    program_free(program);
+}
+
+static int compare_names(const FTSENT **a, const FTSENT **b)
+{
+    return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+bool census_add(Census *census, const char *path, const LoadOptions *options, Error *error)
+{
+    LoadOptions alone = *options;
+    alone.alone = alone.all_kernels = true;
+    char *const roots[] = {(char *)path, NULL};
+    FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_names);
+    bool ok = tree || fail(error, ERROR_INPUT, "can't read '%s': %s", path, strerror(errno));
+    for (const FTSENT *entry; ok && (entry = fts_read(tree));) {
+        int kind = entry->fts_info;
+        if (kind == FTS_NS || kind == FTS_DNR || kind == FTS_ERR)
+            ok = fail(error, ERROR_INPUT, "can't read %s: %s", entry->fts_path,
+                      strerror(entry->fts_errno));
+        else if ((kind == FTS_F || kind == FTS_SL) &&
+                 (entry->fts_level == FTS_ROOTLEVEL || has_program_name(entry->fts_name)))
+            count_file(census, entry->fts_path, &alone);
+        ok = ok && progress_tick("counting opcodes", census->programs, 0, error);
+    }
+    if (tree)
+        fts_close(tree);
+    return ok;
+}
+
+void census_free(Census *census)
+{
+    for (Opcode opcode = 0; opcode < OP_COUNT; opcode++)
+        free(census->opcodes[opcode].first_file);
+    VEC_FREE(&census->unreadable);
+}
