@@ -1,0 +1,63 @@
+// Everything that can be seen of a session, as styled text. A pane shows a page through a window, a
+// command prints it, and a report sets it in HTML.
+#pragma once
+
+#include "view/viewer.h"
+
+enum { NO_ROW = -1 };
+
+// A short page gives `render`. One that can be long gives `count` and `render_row` instead, so that
+// only what is in sight is made. The rest may be NULL or 0.
+typedef struct {
+    const char *title;
+    void (*render)(Viewer *viewer, int width, Styled *out);
+    size_t (*count)(Viewer *viewer, int width);
+    void (*render_row)(Viewer *viewer, int width, size_t row, Styled *out); // ends the line
+    int64_t (*home)(Viewer *viewer, int width);   // the row that matters now, or NO_ROW
+    void (*caption)(Viewer *viewer, Styled *out); // a few words beside the title
+    unsigned heading_rows;                        // the first rows, which stay above the rest
+    bool wraps;                                   // long lines are better broken than cut
+} Page;
+
+extern const Page code_page, source_page;
+extern const Page scalar_page, vector_page, memory_page;
+extern const Page spirv_page, glsl_page;               // of the selected instruction
+extern const Page spirv_module_page, glsl_module_page; // of the whole program
+extern const Page lowerings_page; // the selected instruction under two lowerings, side by side
+extern const Page exec_page;      // EXEC over time
+extern const Page explain_page, waves_page, timeline_page;
+
+// The heading, and up to `rows` rows of a long page around its home.
+void page_render(const Page *page, Viewer *viewer, int width, size_t rows, Styled *out);
+
+// ---- Parts of pages.
+
+void render_masks(Viewer *viewer, int width, Styled *out); // EXEC, VCC and SCC, in whole lines
+void render_all_lanes(Viewer *viewer, unsigned reg, int width, Styled *out); // of a vector register
+void render_scalar(Viewer *viewer, unsigned reg, int width, Styled *out);
+
+// These add to the open line.
+void render_sentence(Viewer *viewer, Styled *out); // what the last step did, from live values
+void render_instruction(const Disassembly *code, const OutlineEntry *entry, Styled *out);
+void render_mask_name(Target target, int reg, Styled *out);
+void render_time_bar(const Viewer *viewer, int width, Styled *out);
+uint64_t time_bar_step(const Viewer *viewer, int width, int column);
+
+typedef struct {
+    uint64_t on;
+    unsigned lanes;
+    uint64_t changed, differing;
+    const uint8_t *waits; // may be NULL; as in a TrailStep
+} Strip;
+
+// Lane 0 is on the left. Where `width` is too little, each cell stands for several lanes.
+void render_strip(Strip strip, int width, Styled *out);
+void render_lane_ruler(unsigned lanes, int width, Styled *out); // numbers that line up with one
+
+typedef enum { SYNTAX_ASSEMBLY, SYNTAX_SPIRV, SYNTAX_C } Syntax; // GLSL is a kind of C
+
+void render_code(Syntax syntax, const char *chars, size_t length, Styled *out);
+
+// The selected instruction in SPIR-V or GLSL, in whole lines, then perhaps the functions it calls.
+void render_translation(Viewer *viewer, Syntax syntax, Lowering lowering, bool helpers, int width,
+                        Styled *out);

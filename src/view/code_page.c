@@ -1,0 +1,164 @@
+// The disassembly, with breakpoints, branch arrows, nesting and idioms.
+#include "base/bits.h"
+#include "view/pages.h"
+
+enum { ROOMY = 64, LABEL_COLUMN = 66 };
+
+static int pc_digits(const Disassembly *code)
+{
+    int digits = 2;
+    while (code->bytes.count > UINT64_C(1) << 4 * digits)
+        digits++;
+    return digits;
+}
+
+static void add_instruction(const Disassembly *code, const OutlineEntry *entry, bool brief,
+                            Styled *out)
+{
+    Inst inst;
+    Text text = {0};
+    disassembly_decode(code, entry, &inst);
+    if (entry->target == NO_ENTRY) {
+        isa_print(code->target, &inst, &text);
+        char *suffix = brief ? strstr(text.chars, "_e32 ") ?: strstr(text.chars, "_e64 ") : NULL;
+        if (suffix)
+            memmove(suffix, suffix + 4, strlen(suffix + 4) + 1);
+        render_code(SYNTAX_ASSEMBLY, text.chars, strlen(text.chars), out);
+    } else {
+        styled_add(out, ROLE_KEYWORD, opcode_info(inst.opcode)->name);
+        styled_printf(out, ROLE_LABEL, " 0x%0*x", pc_digits(code),
+                      code->outline.entries.items[entry->target].offset);
+    }
+    text_free(&text);
+}
+
+void render_instruction(const Disassembly *code, const OutlineEntry *entry, Styled *out)
+{
+    add_instruction(code, entry, false, out);
+}
+
+static void add_gutter(const Viewer *viewer, uint64_t address, Styled *out)
+{
+    const char *mark = " ";
+    VEC_EACH (breakpoint, &viewer->session->breakpoints)
+        VEC_EACH (place, &breakpoint->addresses)
+            if (*place == address && (breakpoint->enabled || *mark == ' '))
+                mark = !breakpoint->enabled ? "○" : breakpoint->condition.expr ? "◆" : "●";
+    styled_add(out, ROLE_BREAKPOINT, mark);
+    const Wave *wave = session_wave(viewer->session);
+    bool current = wave->address == address && wave->status != WAVE_ENDED;
+    styled_add(out, ROLE_CURRENT, current ? "▶" : " ");
+    styled_printf(out, current ? ROLE_CURRENT : ROLE_ADDRESS, "0x%0*llx ", pc_digits(&viewer->code),
+                  (unsigned long long)(address - viewer->code.address));
+}
+
+// `entry` is NULL on a row that arrows only pass through.
+static void add_arrows(const Disassembly *code, Arrows arrows, const OutlineEntry *entry,
+                       Styled *out)
+{
+    if (!code->arrow_columns)
+        return;
+    bool across = false;
+    for (int column = code->arrow_columns - 1; column >= 0; column--) {
+        bool up = arrows.up >> column & 1, down = arrows.down >> column & 1;
+        if (arrows.ends >> column & 1)
+            styled_add(out, ROLE_DIM, up ? (across ? "┴" : "╰") : across ? "┬" : "╭");
+        else
+            styled_add(out, ROLE_DIM, across ? "─" : up && down ? "│" : " ");
+        across |= arrows.ends >> column & 1;
+    }
+    styled_add(out, ROLE_DIM, entry && entry->is_target ? "›" : across ? "─" : " ");
+}
+
+static void add_idioms(const OutlineEntry *entry, Styled *out)
+{
+    if (entry->starts)
+        styled_printf(out, ROLE_LABEL, " %s%s", idiom_label(entry->starts),
+                      entry->idiom ? "," : "");
+    if (entry->idiom)
+        styled_printf(out, ROLE_LABEL, " %s", idiom_label(entry->idiom));
+}
+
+// How many ifs and loops it's inside; those that it opens or closes don't count.
+static int nesting(const Outline *outline, const OutlineEntry *entry)
+{
+    const MaskScope *scopes = outline->scopes.items;
+    uint32_t before = entry->scope_before, after = entry->scope_after;
+    uint32_t scope = scopes[before].depth < scopes[after].depth ? before : after;
+    if (before != after && scopes[before].depth == scopes[after].depth)
+        scope = scopes[after].parent;
+    int depth = 0;
+    for (; scope; scope = scopes[scope].parent)
+        depth += scopes[scope].idiom != IDIOM_SAVE && scopes[scope].idiom != IDIOM_WHOLE_QUADS;
+    return depth;
+}
+
+static void add_entry(const Viewer *viewer, const OutlineEntry *entry, int width, Styled *out)
+{
+    const Disassembly *code = &viewer->code;
+    Styled line = {0}, labels = {0};
+    add_gutter(viewer, code->address + entry->offset, &line);
+    add_arrows(code, code->arrows[entry - code->outline.entries.items], entry, &line);
+    int depth = nesting(&code->outline, entry);
+    styled_repeat(&line, ROLE_PLAIN, " ", width < ROOMY ? MIN(depth, 3) : 2 * MIN(depth, 6));
+    add_instruction(code, entry, width < ROOMY, &line);
+    add_idioms(entry, &labels);
+
+    // A label says more than the last operand does, so where only one fits it wins.
+    int room = width - styled_column(&labels);
+    bool cut = labels.open && styled_column(&line) > room;
+    styled_add_line(out, &line, 0, cut ? room - 1 : INT16_MAX);
+    styled_add(out, ROLE_DIM, cut ? "…" : "");
+    if (labels.open) {
+        styled_pad(out, width < LABEL_COLUMN + 18 ? room : LABEL_COLUMN);
+        styled_add_all(out, &labels);
+    }
+    styled_free(&line);
+    styled_free(&labels);
+}
+
+static void code_row(Viewer *viewer, int width, size_t row, Styled *out)
+{
+    const Disassembly *code = &viewer->code;
+    CodeRow what = code->rows.items[row];
+    const OutlineEntry *entry = &code->outline.entries.items[what.entry];
+    styled_link(out, LINK_PC, code->pc + entry->offset);
+    if (what.symbol) {
+        uint8_t passing = code->arrows[what.entry].up;
+        styled_pad(out, pc_digits(code) + (code->arrow_columns ? 5 : 4));
+        add_arrows(code, (Arrows){.up = passing, .down = passing}, NULL, out);
+        styled_printf(out, ROLE_LABEL, "%.*s:", (int)strcspn(what.symbol->name, "\n"),
+                      what.symbol->name);
+    } else {
+        add_entry(viewer, entry, width, out);
+    }
+    styled_end_line(out);
+}
+
+static size_t code_count(Viewer *viewer, int width)
+{
+    (void)width;
+    return viewer->code.rows.count;
+}
+
+static int64_t code_home(Viewer *viewer, int width)
+{
+    (void)width;
+    const OutlineEntry *entry = disassembly_entry(&viewer->code, viewer->cursor);
+    return entry ? (int64_t)disassembly_row_of(&viewer->code, entry) : NO_ROW;
+}
+
+static void code_caption(Viewer *viewer, Styled *out)
+{
+    const Session *session = viewer->session;
+    const Buffer *buffer = launch_buffer_at(&session->launch, viewer->cursor);
+    const Symbol *symbol =
+        program_symbol_before(session->program, viewer_pc(viewer, viewer->cursor));
+    if (viewer->code.pc && buffer)
+        styled_printf(out, ROLE_DIM, "in %s", buffer->name);
+    else if (symbol)
+        styled_add(out, ROLE_DIM, symbol->name);
+}
+
+const Page code_page = {"Code", .count = code_count, .render_row = code_row, .home = code_home,
+                        .caption = code_caption};

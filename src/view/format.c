@@ -1,0 +1,82 @@
+// Turns a dword into a few characters.
+#include "view/format.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/bits.h"
+#include "debug/number.h"
+
+const char *const format_names[] = {"auto", "hex", "signed", "unsigned", "f16",
+                                    "f32",  "f64", "bits",   "mask",     NULL};
+
+static bool is_small(uint32_t bits)
+{
+    return (int32_t)bits > -1000000 && (int32_t)bits < 1000000;
+}
+
+static bool is_everyday_float(uint32_t bits)
+{
+    float size = fabsf(f32_from_bits(bits));
+    return !bits || isinf(size) || (bits & INT32_MAX) == 0x7FC00000 ||
+           (size > 1e-6f && size < 1e6f);
+}
+
+Format format_guess(const uint32_t *values, size_t count)
+{
+    bool small = true, floats = true;
+    for (size_t i = 0; i < count; i++) {
+        small &= is_small(values[i]);
+        floats &= is_everyday_float(values[i]);
+    }
+    return small ? FORMAT_SIGNED : floats ? FORMAT_F32 : FORMAT_HEX;
+}
+
+Format format_of_type(OperandType type)
+{
+    switch (type) {
+    case T_F16:
+    case T_2F16: return FORMAT_F16;
+    case T_F32: return FORMAT_F32;
+    case T_F64: return FORMAT_F64;
+    default: return FORMAT_AUTO;
+    }
+}
+
+static void add_float(Text *text, uint64_t bits, View view, bool exact)
+{
+    size_t start = text->length;
+    if (exact)
+        number_print_bits(bits, view, 0, text);
+    else
+        text_printf(text, "%.5g", number_real(number_decode(bits, view, 0)));
+    if (!strpbrk(text->chars + start, ".en"))
+        text_add(text, ".0");
+}
+
+Cell format_cell(Format format, uint64_t bits, bool exact)
+{
+    Text text = {0};
+    uint32_t dword = bits;
+    switch (format) {
+    case FORMAT_SIGNED: text_printf(&text, "%d", (int32_t)dword); break;
+    case FORMAT_UNSIGNED: text_printf(&text, "%u", dword); break;
+    case FORMAT_F16:
+        add_float(&text, dword & 0xFFFF, VIEW_F16, true);
+        text_add(&text, ",");
+        add_float(&text, dword >> 16, VIEW_F16, true);
+        break;
+    case FORMAT_F32: add_float(&text, dword, VIEW_F32, exact); break;
+    case FORMAT_F64: add_float(&text, bits, VIEW_F64, exact); break;
+    case FORMAT_BITS:
+    case FORMAT_MASK:
+        for (int bit = 31; bit >= 0; bit--)
+            text_printf(&text, "%u%s", dword >> bit & 1, bit && bit % 8 == 0 ? "_" : "");
+        break;
+    default: text_printf(&text, "%08x", dword); break;
+    }
+    Cell cell;
+    snprintf(cell.chars, sizeof cell.chars, "%s", text.chars);
+    text_free(&text);
+    return cell;
+}

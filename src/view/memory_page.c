@@ -1,0 +1,153 @@
+// Every buffer and the group's LDS, one after another, with the device's copy beside them.
+#include "base/bits.h"
+#include "registers.h"
+
+enum { LABEL_WIDTH = 8 };
+
+typedef struct {
+    const char *name;
+    Space space;
+    uint64_t address, size;
+    size_t first_row; // its title
+} Region;
+
+typedef struct {
+    VEC(Region) regions;
+    size_t rows;
+    int cell_width;
+    unsigned step, per_row; // bytes in a cell, and in a row
+} Layout;
+
+static void add_region(Layout *layout, Region region)
+{
+    region.first_row = layout->rows;
+    layout->rows += 1 + (region.size + layout->per_row - 1) / layout->per_row;
+    VEC_PUSH(&layout->regions, region);
+}
+
+static void add_buffers(Layout *layout, const Launch *launch, bool users)
+{
+    VEC_EACH (buffer, &launch->buffers)
+        if (buffer->kind != BUFFER_CODE && (buffer->kind == BUFFER_USER) == users)
+            add_region(layout, (Region){buffer->name, SPACE_GLOBAL, buffer->address & ADDRESS_MASK,
+                                        .size = buffer->size});
+}
+
+static Layout lay_out(const Viewer *viewer, int width)
+{
+    static const int cell_widths[FORMAT_COUNT] = {11, 9, 12, 11, 20, 12, 14, 36, 36};
+    const Launch *launch = &viewer->session->launch;
+    Layout layout = {.cell_width = cell_widths[viewer->memory_format],
+                     .step = viewer->memory_format == FORMAT_F64 ? 8 : 4};
+    int room = viewer_device(viewer) ? (width - LABEL_WIDTH - 5) / 2 : width - LABEL_WIDTH;
+    unsigned cells = 16;
+    while (cells > 1 && (int)cells * (layout.cell_width + 1) > room)
+        cells /= 2;
+    layout.per_row = cells * layout.step;
+    add_buffers(&layout, launch, true);
+    if (launch->lds_bytes)
+        add_region(&layout, (Region){"lds", SPACE_LDS, .size = launch->lds_bytes});
+    add_buffers(&layout, launch, false);
+    return layout;
+}
+
+static uint64_t read_cell(const Machine *machine, const Region *region, uint64_t offset,
+                          unsigned size)
+{
+    uint64_t bits = 0;
+    size = MIN(size, region->size - offset);
+    if (region->space == SPACE_LDS)
+        memcpy(&bits, machine->lds + offset, size);
+    else
+        memory_read(machine->memory, region->address + offset, &bits, size);
+    return bits;
+}
+
+static bool was_written(const Trail *trail, Space space, uint64_t address, unsigned size)
+{
+    VEC_EACH (touch, &trail->touches)
+        if (touch->writes && touch->space == space && touch->address < address + size &&
+            address < touch->address + touch->size)
+            return true;
+    return false;
+}
+
+static void add_cells(Viewer *viewer, const Layout *layout, const Region *region, uint64_t start,
+                      bool of_device, Styled *out)
+{
+    const Machine *machine = viewer->session->machine, *device = viewer_device(viewer);
+    int end = styled_column(out) + layout->per_row / layout->step * (layout->cell_width + 1);
+    for (uint64_t at = start; at < MIN(start + layout->per_row, region->size); at += layout->step) {
+        uint64_t ours = read_cell(machine, region, at, layout->step);
+        uint64_t theirs = device ? read_cell(device, region, at, layout->step) : ours;
+        uint32_t dword = ours;
+        Marks marks = {.changed = was_written(viewer_trail(viewer), region->space,
+                                              region->address + at, layout->step),
+                       .differs = ours != theirs};
+        Format format = viewer->memory_format ?: format_guess(&dword, 1);
+        add_marked(format_cell(format, of_device ? theirs : ours, marks.differs).chars,
+                   layout->cell_width, marks, out);
+    }
+    if (device && !of_device)
+        styled_pad(out, end);
+}
+
+static void memory_row(Viewer *viewer, int width, size_t row, Styled *out)
+{
+    Layout layout = lay_out(viewer, width);
+    const Region *region = &VEC_LAST(&layout.regions);
+    while (region->first_row > row)
+        region--;
+    if (row == region->first_row) {
+        styled_add(out, ROLE_HEADING, region->name);
+        styled_printf(out, ROLE_DIM, "  %llu bytes", (unsigned long long)region->size);
+        if (region->space == SPACE_GLOBAL)
+            styled_printf(out, ROLE_DIM, " at 0x%llx", (unsigned long long)region->address);
+    } else {
+        uint64_t start = (row - region->first_row - 1) * layout.per_row;
+        styled_printf(out, ROLE_ADDRESS, "%.8s[%llu]", region->name,
+                      (unsigned long long)(start / layout.step));
+        styled_pad(out, LABEL_WIDTH);
+        add_cells(viewer, &layout, region, start, false, out);
+        if (viewer_device(viewer)) {
+            styled_add(out, ROLE_DIM, " gpu:");
+            add_cells(viewer, &layout, region, start, true, out);
+        }
+    }
+    styled_end_line(out);
+    VEC_FREE(&layout.regions);
+}
+
+static size_t memory_count(Viewer *viewer, int width)
+{
+    Layout layout = lay_out(viewer, width);
+    VEC_FREE(&layout.regions);
+    return layout.rows;
+}
+
+// Where the last step read or wrote.
+static int64_t memory_home(Viewer *viewer, int width)
+{
+    const Trail *trail = viewer_trail(viewer);
+    if (!trail->touches.count)
+        return NO_ROW;
+    const Touch *touch = trail->touches.items;
+    Layout layout = lay_out(viewer, width);
+    int64_t row = NO_ROW;
+    VEC_EACH (region, &layout.regions)
+        if (region->space == touch->space && touch->address - region->address < region->size)
+            row = region->first_row + 1 + (touch->address - region->address) / layout.per_row;
+    VEC_FREE(&layout.regions);
+    return row;
+}
+
+static void memory_caption(Viewer *viewer, Styled *out)
+{
+    if (viewer->memory_format)
+        styled_add(out, ROLE_DIM, format_names[viewer->memory_format]);
+    else if (viewer->session->invented)
+        styled_add(out, ROLE_INVENTED, "invented");
+}
+
+const Page memory_page = {"Memory", .count = memory_count, .render_row = memory_row,
+                          .home = memory_home, .caption = memory_caption};

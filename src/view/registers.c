@@ -1,0 +1,89 @@
+// Orders and marks registers.
+#include "registers.h"
+
+#include "base/bits.h"
+
+RegisterRow *rows_add(RegisterRows *rows, unsigned reg)
+{
+    for (unsigned i = 0; i < rows->count; i++)
+        if (rows->rows[i].reg == reg)
+            return &rows->rows[i];
+    rows->rows[rows->count] = (RegisterRow){.reg = reg};
+    return &rows->rows[rows->count++];
+}
+
+void rows_add_operands(RegisterRows *rows, Viewer *viewer, OperandKind kind)
+{
+    Inst inst;
+    RegisterOperands operands = {0};
+    if (viewer_selected(viewer, &inst))
+        register_operands(&inst, &operands);
+    for (unsigned i = 0; i < operands.count; i++) {
+        const Operand *operand = &operands.items[i];
+        for (unsigned n = 0; operand->kind == kind && n < operand->dwords; n++) {
+            RegisterRow *row = rows_add(rows, operand->reg + n);
+            *(i < operands.results ? &row->written : &row->read) = true;
+            row->is_mask |= operand->type == T_MASK && i >= operands.results && !n;
+        }
+    }
+}
+
+static Format type_among(const RegisterOperands *operands, unsigned first, unsigned end,
+                         OperandKind kind, unsigned reg)
+{
+    for (unsigned i = first; i < end; i++)
+        if (operands->items[i].kind == kind && operands->items[i].reg == reg)
+            return format_of_type(operands->items[i].type);
+    return FORMAT_AUTO;
+}
+
+Format register_hint(Viewer *viewer, OperandKind kind, unsigned reg)
+{
+    const Trail *trail = viewer_trail(viewer);
+    RegisterOperands operands;
+    Format format = FORMAT_AUTO;
+    if (trail->took_last) {
+        register_operands(&trail->inst, &operands);
+        format = type_among(&operands, 0, operands.results, kind, reg);
+    }
+    Inst inst;
+    if (format || viewer->cursor != session_wave(viewer->session)->address ||
+        !viewer_selected(viewer, &inst))
+        return format;
+    register_operands(&inst, &operands);
+    return type_among(&operands, operands.results, operands.count, kind, reg);
+}
+
+void add_use(const RegisterRow *row, Styled *out)
+{
+    styled_printf(out, ROLE_LABEL, "%c%c ", row->read ? 'r' : ' ', row->written ? 'w' : ' ');
+}
+
+Role marks_role(Marks marks)
+{
+    return marks.differs   ? ROLE_DIFFERS
+           : marks.changed ? ROLE_CHANGED
+           : marks.off     ? ROLE_DIM
+                           : ROLE_PLAIN;
+}
+
+const char *marks_sign(Marks marks)
+{
+    return marks.differs ? "≠" : marks.changed ? "*" : marks.off ? "·" : " ";
+}
+
+void add_marked(const char *value, int width, Marks marks, Styled *out)
+{
+    styled_repeat(out, ROLE_PLAIN, " ", width - (int)strlen(value));
+    styled_printf(out, marks_role(marks), "%s%s", value, marks_sign(marks));
+}
+
+void add_state_caption(Viewer *viewer, unsigned differences, Styled *out)
+{
+    if (differences)
+        styled_printf(out, ROLE_ERROR, "%u ≠ GPU", differences);
+    else if (viewer_device(viewer))
+        styled_add(out, ROLE_GOOD, "= GPU");
+    else if (viewer->session->invented)
+        styled_add(out, ROLE_INVENTED, "invented");
+}

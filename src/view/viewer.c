@@ -1,0 +1,108 @@
+// Keeps what is shown in step with the session, redoing only what a command has made stale.
+#include "view/viewer.h"
+
+#include "base/hash.h"
+#include "translations.h"
+
+Viewer *viewer_create(Session *session)
+{
+    Viewer *viewer = NEW(Viewer);
+    viewer->session = session;
+    return viewer;
+}
+
+void viewer_free(Viewer *viewer)
+{
+    if (!viewer)
+        return;
+    disassembly_free(&viewer->code);
+    source_file_free(&viewer->source);
+    if (viewer->trail)
+        trail_free(viewer->trail);
+    free(viewer->trail);
+    translations_free(viewer->translations);
+    free(viewer);
+}
+
+// Of the edits made so far: all of them, or only those to code.
+static uint64_t edits_key(const Session *session, bool only_code)
+{
+    uint64_t key = hash_mix(session->code_version + 1);
+    VEC_EACH (edit, &session->machine->edits) {
+        if (edit->step > session->machine->step || (only_code && edit->kind != EDIT_CODE))
+            continue;
+        uint64_t facts[] = {edit->step, edit->kind, edit->wave, edit->where, edit->lanes};
+        key =
+            hash_bytes(hash_bytes(key, facts, sizeof facts), edit->bytes.items, edit->bytes.count);
+    }
+    return key;
+}
+
+bool viewer_update(Viewer *viewer, Error *error)
+{
+    Session *session = viewer->session;
+    if (!session_start(session, error))
+        return false;
+    const Wave *wave = session_wave(session);
+    uint64_t facts[] = {session->machine->step, session->wave, wave->address};
+    uint64_t moment = hash_bytes(0, facts, sizeof facts), code_key = edits_key(session, true);
+    bool stale = code_key != viewer->code_key;
+    if (stale || (moment != viewer->moment && !disassembly_holds(&viewer->code, wave->address) &&
+                  wave->status != WAVE_ENDED)) {
+        disassembly_free(&viewer->code);
+        disassembly_make(&viewer->code, session, wave->address);
+        translations_free(viewer->translations);
+        viewer->translations = NULL;
+        source_file_free(&viewer->source);
+    }
+    if (moment != viewer->moment || !disassembly_holds(&viewer->code, viewer->cursor))
+        viewer->cursor = wave->address;
+    const Disassembly *code = &viewer->code;
+    if (!disassembly_holds(code, viewer->cursor) && code->bytes.count) // past the last
+        viewer->cursor = code->address + VEC_LAST(&code->outline.entries).offset;
+    viewer->moment = moment;
+    viewer->code_key = code_key;
+    return true;
+}
+
+const Trail *viewer_trail(Viewer *viewer)
+{
+    uint64_t key = viewer->moment ^ edits_key(viewer->session, false);
+    if (viewer->trail && key == viewer->trail_key)
+        return viewer->trail;
+    if (!viewer->trail) {
+        viewer->trail = aligned_alloc(_Alignof(Trail), sizeof(Trail));
+        if (!viewer->trail)
+            abort();
+        memset(viewer->trail, 0, sizeof(Trail));
+    }
+    trail_follow(viewer->trail, viewer->session, &viewer->code);
+    viewer->trail_key = key;
+    return viewer->trail;
+}
+
+const Wave *viewer_wave_before(Viewer *viewer)
+{
+    const Trail *trail = viewer_trail(viewer);
+    return trail->took_last ? &trail->before : NULL;
+}
+
+const Machine *viewer_device(const Viewer *viewer)
+{
+    (void)viewer;
+    return NULL;
+}
+
+const Wave *viewer_device_wave(const Viewer *viewer)
+{
+    const Machine *device = viewer_device(viewer);
+    return device ? &device->waves[viewer->session->wave] : NULL;
+}
+
+const OutlineEntry *viewer_selected(const Viewer *viewer, Inst *inst)
+{
+    const OutlineEntry *entry = disassembly_entry(&viewer->code, viewer->cursor);
+    if (entry)
+        disassembly_decode(&viewer->code, entry, inst);
+    return entry;
+}

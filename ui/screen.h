@@ -1,0 +1,92 @@
+// The screen's state, and its parts.
+#pragma once
+
+#include "cmd/console.h"
+#include "pane.h"
+#include "prompt.h"
+
+typedef struct {
+    Styled log;
+    size_t fresh_rows; // that the latest command took; 0 once they've been read
+    int wrapped_width; // of the pane's rows; 0 when they're stale
+} Output;
+
+struct Screen {
+    Console *console;
+    Viewer *viewer;
+    Prompt *prompt;
+    bool has_session; // if not, the session's panes show `no_session`
+    Error no_session;
+
+    Pane panes[PANE_COUNT];
+    unsigned layout;
+    PaneId focus, visitor; // a visitor is shown though the layout has no place for it
+    bool zoomed;
+    Styled masks; // the rows under the status bar
+    Box time_bar;
+
+    Output output;
+    Styled offers; // completions, in place of the key line
+    char *match;   // the text last searched for
+    char *chosen;  // a command that `choose` left to be run
+    double work_started, progress_shown;
+};
+
+static inline Pane *screen_focus(Screen *screen)
+{
+    return &screen->panes[screen->focus];
+}
+
+// ---- layout.c
+
+enum { SMALLEST_WIDTH = 40, SMALLEST_HEIGHT = 10, BOTTOM_ROWS = 2 };
+
+extern const char *const layout_names[]; // ended by NULL
+
+void layout_choose(Screen *screen, unsigned layout);
+void layout_show(Screen *screen, PaneId pane); // and gives it the focus
+void layout_arrange(Screen *screen);           // sets each pane's box
+int layout_output_limit(void);                 // the most rows that the output grows to
+
+// ---- draw.c
+
+// The prompt's line, where one is being typed.
+typedef struct {
+    const char *line;
+    size_t point;
+} Typing;
+
+void screen_refresh(Screen *screen); // without drawing
+void screen_draw(Screen *screen, const Typing *typing);
+void screen_show_progress(void *screen, const char *what, uint64_t done, uint64_t total);
+
+// ---- output.c
+
+void output_add(Screen *screen, const char *command, const Styled *text);
+void output_put_away(Screen *screen);
+
+// ---- keys.c
+
+typedef struct {
+    uint32_t keys[2];
+    const char *command; // {NAME} stands for what is selected; a final "..." opens the prompt
+    const char *help;
+    const char *hint; // for the key line; may be NULL
+    int rank;         // the key line keeps the lowest when it's short of room
+} KeyBinding;
+
+const KeyBinding *binding_for(uint32_t key);
+
+// The command with its blanks filled in, which the caller frees.
+char *binding_command(Screen *screen, const KeyBinding *binding, Error *error);
+void render_key_line(Screen *screen, int width, Styled *out);
+void render_pane_key(PaneId pane, Styled *out);
+
+// ---- blanks.c
+
+// Appends what {NAME} stands for.
+bool fill_blank(Screen *screen, const char *name, size_t length, Text *text, Error *error);
+
+// ---- commands.c
+
+extern const Command screen_commands[];
