@@ -27,8 +27,14 @@ typedef struct {
     VkImageUsageFlags usage; // SAMPLED, STORAGE or both
 } ImageShape;
 
+typedef struct {
+    VkSamplerCreateInfo info; // with no pNext
+    VkSamplerReductionMode reduction;
+    uint32_t border[4]; // where info.borderColor is a custom one
+} SamplerShape;
+
 DeviceObject device_image(Device *device, const ImageShape *shape);
-DeviceObject device_sampler(Device *device, const VkSamplerCreateInfo *info); // with no pNext
+DeviceObject device_sampler(Device *device, const SamplerShape *shape);
 
 // All the layers of one level, tightly packed.
 void device_write_image(Device *device, DeviceObject image, unsigned level, const void *bytes,

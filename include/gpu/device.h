@@ -20,6 +20,7 @@ typedef struct {
     unsigned shared_bytes, max_threads, max_push_bytes;
     uint32_t max_storage_bytes, max_uniform_bytes; // of one binding
     char lacks[64]; // empty, or what it would need in order to be used
+    bool has_float64;
     bool is_default;
 } DeviceInfo;
 

@@ -1,0 +1,125 @@
+// Listing and choosing devices.
+#include <ctype.h>
+
+#include "handle.h"
+
+enum { DEFAULT_PATIENCE = 300, STARTING_PATIENCE = 60 }; // seconds
+
+static const char starting[] = "starting Vulkan";
+
+static bool start_and_list(Link *link, DeviceList *list, Error *error)
+{
+    if (!link_start(link, error))
+        return false;
+    Batch batch = {0};
+    Bytes answers = {0};
+    batch_request(&batch, REQUEST_LIST, 0, NULL, 0);
+    bool ok = link_exchange(link, &batch, starting, STARTING_PATIENCE, &answers, error);
+    if (ok)
+        VEC_APPEND(list, answers.items, answers.count / sizeof(DeviceInfo));
+    VEC_FREE(&answers);
+    return ok;
+}
+
+bool device_list(DeviceList *list, Error *error)
+{
+    Link link = {0};
+    bool ok = start_and_list(&link, list, error);
+    link_stop(&link);
+    return ok;
+}
+
+Device *device_create(const char *choice)
+{
+    Device *device = NEW(Device);
+    device->choice = choice ? alloc_string(choice) : NULL;
+    device->patience = DEFAULT_PATIENCE;
+    return device;
+}
+
+void device_free(Device *device)
+{
+    if (!device)
+        return;
+    link_stop(&device->link);
+    batch_free(&device->batch);
+    map_free(&device->compiled, NULL);
+    free(device->choice);
+    free(device);
+}
+
+void device_set_patience(Device *device, double seconds)
+{
+    device->patience = seconds;
+}
+
+static bool is_chosen(const DeviceInfo *info, const char *choice)
+{
+    if (!choice)
+        return info->is_default;
+    char *end;
+    unsigned long number = strtoul(choice, &end, 10);
+    // No machine has a hundred devices, and "4090" is part of a name.
+    if (isdigit((unsigned char)*choice) && !*end && number < 100)
+        return number == info->number;
+    // lavapipe reports the name of the OpenGL driver that it's built on.
+    const char *part = strcasecmp(choice, "lavapipe") == 0 ? "llvmpipe" : choice;
+    return strcasestr(info->name, part) || strcasestr(info->driver, part);
+}
+
+static bool choose(Device *device, const DeviceList *list, Error *error)
+{
+    VEC_EACH (info, list) {
+        if (!is_chosen(info, device->choice))
+            continue;
+        device->info = *info;
+        return !*info->lacks || fail(error, ERROR_DEVICE,
+                                     "%s can't be used, as it lacks %s; choose another with "
+                                     "--device, or install lavapipe (mesa-vulkan-drivers)",
+                                     info->name, info->lacks);
+    }
+    Text names = {0};
+    VEC_EACH (info, list)
+        text_printf(&names, "%s%u (%s)", info->number ? ", " : "", info->number, info->name);
+    fail(error, ERROR_DEVICE, "no Vulkan device matches '%s'; choose from %s", device->choice,
+         text_string(&names));
+    text_free(&names);
+    return false;
+}
+
+static bool open_chosen(Device *device, Error *error)
+{
+    Batch batch = {0};
+    Bytes answers = {0};
+    batch_request(&batch, REQUEST_OPEN, 0, &device->info.number, sizeof device->info.number);
+    bool ok = link_exchange(&device->link, &batch, starting, STARTING_PATIENCE, &answers, error);
+    if (ok && !device->probed)
+        memcpy(&device->facts, answers.items, sizeof device->facts);
+    VEC_FREE(&answers);
+    return ok;
+}
+
+bool device_connect(Device *device, Error *error)
+{
+    if (device->link.pid)
+        return true;
+    DeviceList list = {0};
+    bool ok = start_and_list(&device->link, &list, error) && choose(device, &list, error) &&
+              open_chosen(device, error);
+    VEC_FREE(&list);
+    if (!ok)
+        link_stop(&device->link);
+    return ok;
+}
+
+const DeviceInfo *device_info(Device *device, Error *error)
+{
+    return device_connect(device, error) ? &device->info : NULL;
+}
+
+const DeviceFacts *device_facts(Device *device, Error *error)
+{
+    device->probed = device->probed ||
+                     (device_connect(device, error) && device_probe(device, &device->facts, error));
+    return device->probed ? &device->facts : NULL;
+}

@@ -1,0 +1,215 @@
+// The worker's main loop: reads a batch, carries out its requests, and replies.
+#include "worker.h"
+
+#include <poll.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/bits.h"
+
+static void receive(void *bytes, size_t size)
+{
+    for (ssize_t got; size; bytes = (uint8_t *)bytes + got, size -= got)
+        if ((got = recv(WORKER_SOCKET, bytes, size, MSG_WAITALL)) <= 0)
+            _exit(0);
+}
+
+static void transmit(const void *bytes, size_t size)
+{
+    for (ssize_t sent; size; bytes = (const uint8_t *)bytes + sent, size -= sent)
+        if ((sent = send(WORKER_SOCKET, bytes, size, MSG_NOSIGNAL)) <= 0)
+            _exit(0);
+}
+
+void worker_fail(ErrorKind kind, const char *format, ...)
+{
+    Text message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&message, format, arguments);
+    va_end(arguments);
+    transmit(&(ReplyHeader){kind, message.length}, sizeof(ReplyHeader));
+    transmit(message.chars, message.length);
+    _exit(0);
+}
+
+void worker_check(VkResult result, const char *call)
+{
+    switch (result) {
+    case VK_SUCCESS:
+    case VK_INCOMPLETE: return;
+    case VK_ERROR_DEVICE_LOST:
+        worker_fail(ERROR_FAILED,
+                    "the Vulkan device was lost in %s; it will be opened anew for "
+                    "the next command",
+                    call);
+    case VK_ERROR_OUT_OF_HOST_MEMORY:
+    case VK_ERROR_OUT_OF_DEVICE_MEMORY:
+        worker_fail(ERROR_DEVICE, "the Vulkan driver ran out of memory in %s", call);
+    default: worker_fail(ERROR_FAILED, "the Vulkan driver failed %s (VkResult %d)", call, result);
+    }
+}
+
+// The barrier also reaches back to earlier submissions.
+VkCommandBuffer worker_next_command(Worker *worker)
+{
+    VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    if (!worker->recording)
+        CHECKED(vkBeginCommandBuffer, worker->commands, &begin);
+    worker->recording = true;
+
+    VkPipelineStageFlags stages =
+        VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+    VkAccessFlags writes = VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_SHADER_WRITE_BIT;
+    VkAccessFlags reads =
+        VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_UNIFORM_READ_BIT;
+    VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, .srcAccessMask = writes,
+                               .dstAccessMask = reads | writes};
+    vkCmdPipelineBarrier(worker->commands, stages, stages, 0, 1, &barrier, 0, NULL, 0, NULL);
+    return worker->commands;
+}
+
+static void run_commands(Worker *worker)
+{
+    VkMemoryBarrier to_host = {VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+                               .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+                               .dstAccessMask = VK_ACCESS_HOST_READ_BIT};
+    vkCmdPipelineBarrier(worker->commands, VK_PIPELINE_STAGE_TRANSFER_BIT,
+                         VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &to_host, 0, NULL, 0, NULL);
+    CHECKED(vkEndCommandBuffer, worker->commands);
+    VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
+                           .pCommandBuffers = &worker->commands};
+    CHECKED(vkQueueSubmit, worker->queue, 1, &submit, worker->fence);
+    CHECKED(vkWaitForFences, worker->device, 1, &worker->fence, VK_TRUE, UINT64_MAX);
+    CHECKED(vkResetFences, worker->device, 1, &worker->fence);
+    CHECKED(vkResetCommandBuffer, worker->commands, 0);
+    CHECKED(vkResetDescriptorPool, worker->device, worker->descriptors, 0);
+    worker->sets_used = worker->descriptors_used = 0;
+    worker->recording = false;
+}
+
+void worker_submit(Worker *worker)
+{
+    if (worker->recording)
+        run_commands(worker);
+    worker_destroy_released(worker);
+}
+
+// The next part of a batch.
+static const void *take(const uint8_t **cursor, size_t size)
+{
+    const void *part = *cursor;
+    *cursor += round_up(size, REQUEST_ALIGNMENT);
+    return part;
+}
+
+#define TAKE(Type, count) ((const Type *)take(cursor, (count) * sizeof(Type)))
+
+static void serve_compile(Worker *worker, uint64_t key, const uint8_t **cursor)
+{
+    const CompileRequest *request = TAKE(CompileRequest, 1);
+    Dispatch dispatch = {
+        .shader = {.word_count = request->word_count,
+                   .constant_count = request->constant_count,
+                   .subgroup_size = request->subgroup_size},
+        .binding_count = request->binding_count,
+        .push_size = request->push_size,
+    };
+    dispatch.shader.words = TAKE(uint32_t, request->word_count);
+    dispatch.shader.entry = TAKE(char, request->entry_bytes);
+    dispatch.shader.constants = TAKE(SpecConstant, request->constant_count);
+    dispatch.bindings = TAKE(Binding, request->binding_count);
+    worker_compile(worker, key, &dispatch);
+}
+
+static void serve_dispatch(Worker *worker, uint64_t key, const uint8_t **cursor)
+{
+    const DispatchRequest *request = TAKE(DispatchRequest, 1);
+    Dispatch dispatch = {.binding_count = request->binding_count, .push_size = request->push_size};
+    memcpy(dispatch.groups, request->groups, sizeof dispatch.groups);
+    dispatch.bindings = TAKE(Binding, request->binding_count);
+    dispatch.push = TAKE(uint8_t, request->push_size);
+    worker_dispatch(worker, key, &dispatch);
+}
+
+static void serve_write(Worker *worker, DeviceObject object, const BatchHeader *batch,
+                        const uint8_t **cursor)
+{
+    Transfer transfer = *TAKE(Transfer, 1);
+    transfer.staged_at += batch->read_bytes;
+    if (transfer.size)
+        memcpy(worker->staged + transfer.staged_at, TAKE(uint8_t, transfer.size), transfer.size);
+    worker_transfer(worker, object, transfer, true);
+}
+
+static void serve_format(Worker *worker, VkFormat format)
+{
+    VkFormatProperties properties;
+    vkGetPhysicalDeviceFormatProperties(worker->physical, format, &properties);
+    VEC_APPEND(&worker->answers, &properties.optimalTilingFeatures, sizeof(VkFormatFeatureFlags));
+}
+
+static void serve(Worker *worker, const BatchHeader *batch, const uint8_t **cursor)
+{
+    const Request *request = TAKE(Request, 1);
+    uint64_t object = request->object;
+    switch ((RequestKind)request->kind) {
+    case REQUEST_LIST: worker_list(worker); break;
+    case REQUEST_OPEN: worker_open(worker, *TAKE(unsigned, 1)); break;
+    case REQUEST_FORMAT: serve_format(worker, *TAKE(VkFormat, 1)); break;
+    case REQUEST_BUFFER: worker_make_buffer(worker, object, *TAKE(uint64_t, 1)); break;
+    case REQUEST_IMAGE: worker_make_image(worker, object, TAKE(ImageShape, 1)); break;
+    case REQUEST_SAMPLER: worker_make_sampler(worker, object, TAKE(SamplerShape, 1)); break;
+    case REQUEST_RELEASE: worker_release(worker, object); break;
+    case REQUEST_WRITE: serve_write(worker, object, batch, cursor); break;
+    case REQUEST_READ: worker_transfer(worker, object, *TAKE(Transfer, 1), false); break;
+    case REQUEST_COMPILE: serve_compile(worker, object, cursor); break;
+    case REQUEST_DISPATCH: serve_dispatch(worker, object, cursor); break;
+    case REQUEST_FORGET: worker_forget_pipelines(worker); break;
+    }
+}
+
+static void serve_batch(Worker *worker)
+{
+    BatchHeader batch;
+    receive(&batch, sizeof batch);
+    uint8_t *requests = alloc_resize(NULL, batch.request_bytes + 1, 1);
+    receive(requests, batch.request_bytes);
+
+    worker->answers.count = 0;
+    worker_reserve_staging(worker, batch.read_bytes + batch.write_bytes);
+    for (const uint8_t *cursor = requests; cursor < requests + batch.request_bytes;)
+        serve(worker, &batch, &cursor);
+    worker_submit(worker);
+    free(requests);
+
+    transmit(&(ReplyHeader){ERROR_NONE, worker->answers.count}, sizeof(ReplyHeader));
+    transmit(worker->answers.items, worker->answers.count);
+    transmit(worker->staged, batch.read_bytes);
+}
+
+// Ends the worker when its parent is gone, even in the middle of a compile. PR_SET_PDEATHSIG would
+// do so as soon as the thread that started it ended.
+static void *exit_with_parent(void *unused)
+{
+    (void)unused;
+    struct pollfd watched = {.fd = WORKER_SOCKET, .events = POLLRDHUP};
+    while (poll(&watched, 1, -1) <= 0)
+        continue;
+    _exit(0);
+}
+
+void worker_main(void)
+{
+    prctl(PR_SET_NAME, "wavestep-gpu");
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0}); // a driver's crash is reported, and leaves no file
+    pthread_t watcher;
+    pthread_create(&watcher, NULL, exit_with_parent, NULL);
+    for (Worker worker = {0};;)
+        serve_batch(&worker);
+}

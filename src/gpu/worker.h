@@ -1,0 +1,95 @@
+// The worker process, the only one that calls Vulkan.
+//
+// A failure is the worker's last reply: it exits, and the next call starts another. So nothing in
+// it returns an error, or cleans up after one.
+#pragma once
+
+#include "base/map.h"
+#include "protocol.h"
+
+// What a physical device has, or which of its features to turn on.
+typedef struct {
+    VkPhysicalDeviceFeatures2 core;
+    VkPhysicalDeviceVulkan11Features v11;
+    VkPhysicalDeviceVulkan12Features v12;
+    VkPhysicalDeviceVulkan13Features v13;
+    VkPhysicalDeviceRobustness2FeaturesEXT robustness;
+    VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR explicit_layout;
+    VkPhysicalDeviceShaderAtomicFloatFeaturesEXT float_atomics;
+    VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT float_atomics2;
+    VkPhysicalDeviceShaderClockFeaturesKHR clock;
+    VkPhysicalDeviceCustomBorderColorFeaturesEXT borders;
+
+    VkPhysicalDeviceProperties2 properties;
+    VkPhysicalDeviceVulkan11Properties p11;
+    VkPhysicalDeviceVulkan12Properties p12;
+    VkPhysicalDeviceVulkan13Properties p13;
+
+    const char *extensions[8];
+    unsigned extension_count;
+} Abilities;
+
+typedef struct {
+    VkDeviceMemory memory;
+    VkBuffer buffer;
+    uint64_t size;
+    VkImage image; // always in the general layout
+    VkImageView view;
+    ImageShape shape;
+    VkSampler sampler;
+} Object;
+
+typedef struct {
+    VkInstance instance;
+    VkPhysicalDevice physical;
+    Abilities has;
+    VkDevice device;
+    VkQueue queue;
+    VkCommandBuffer commands;
+    VkFence fence;
+    bool recording;
+    VkDescriptorPool descriptors; // emptied at each submission
+    size_t sets_used, descriptors_used;
+
+    Object staging; // a batch's reads, then its writes
+    uint8_t *staged;
+    Map objects, pipelines;
+    VEC(Object *) released; // to destroy once the commands that may use them have run
+    Bytes answers;
+} Worker;
+
+// worker.c
+_Noreturn void worker_main(void);
+_Noreturn void worker_fail(ErrorKind kind, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+void worker_check(VkResult result, const char *call);
+#define CHECKED(call, ...) worker_check(call(__VA_ARGS__), #call)
+
+// The command buffer, ready for a command that sees what all the earlier ones wrote.
+VkCommandBuffer worker_next_command(Worker *worker);
+void worker_submit(Worker *worker); // and waits
+
+// worker_open.c
+void worker_list(Worker *worker);
+void worker_open(Worker *worker, unsigned number);
+
+// worker_features.c
+void abilities_query(Abilities *has, VkPhysicalDevice physical);
+void abilities_enable(Abilities *enabled, const Abilities *has);
+void abilities_check_module(const Abilities *has, const uint32_t *words, size_t count);
+
+// worker_objects.c
+const Object *worker_object(const Worker *worker, DeviceObject id);
+void worker_make_buffer(Worker *worker, DeviceObject id, uint64_t size);
+void worker_make_image(Worker *worker, DeviceObject id, const ImageShape *shape);
+void worker_make_sampler(Worker *worker, DeviceObject id, const SamplerShape *shape);
+void worker_release(Worker *worker, DeviceObject id);
+void worker_destroy_released(Worker *worker);
+void worker_reserve_staging(Worker *worker, uint64_t size);
+void worker_transfer(Worker *worker, DeviceObject id, Transfer transfer, bool to_device);
+
+// worker_pipelines.c
+void worker_make_descriptor_pool(Worker *worker);
+void worker_compile(Worker *worker, uint64_t key, const Dispatch *dispatch);
+void worker_dispatch(Worker *worker, uint64_t key, const Dispatch *dispatch);
+void worker_forget_pipelines(Worker *worker);

@@ -1,0 +1,234 @@
+// Which device features each SPIR-V capability needs. All of these that a device has are turned on
+// when it's opened, and each module is checked against them.
+#include <spirv/unified1/spirv.h>
+
+#include "base/bits.h"
+#include "worker.h"
+
+typedef struct {
+    SpvCapability capability; // any one of its rows allows it
+    const char *capability_name, *name;
+    size_t offset; // of a VkBool32 or of flags in Abilities
+    uint32_t bit;  // 0 for what every device has
+} Feature;
+
+#define ROW(capability, name, field, bit)                                                          \
+    {                                                                                              \
+        SpvCapability##capability, #capability, name, offsetof(Abilities, field), bit              \
+    }
+#define NEEDS(capability, group, field) ROW(capability, #field, group.field, VK_TRUE)
+#define CORE(capability, field) NEEDS(capability, core.features, field)
+#define SUBGROUP(capability, bit)                                                                  \
+    ROW(GroupNonUniform##capability, "VK_SUBGROUP_FEATURE_" #bit "_BIT",                           \
+        p11.subgroupSupportedOperations, VK_SUBGROUP_FEATURE_##bit##_BIT)
+#define FLOAT_CONTROL(capability, name)                                                            \
+    NEEDS(capability, p12, name##Float32), NEEDS(capability, p12, name##Float64),                  \
+        NEEDS(capability, p12, name##Float16)
+#define ALWAYS(capability) ROW(capability, "", core, 0)
+#define WANTED(group, field) NEEDS(Max, group, field) // which no capability announces
+
+static const Feature features[] = {
+    ALWAYS(Matrix),
+    ALWAYS(Shader),
+    ALWAYS(Sampled1D),
+    ALWAYS(Image1D),
+    ALWAYS(SampledBuffer),
+    ALWAYS(ImageBuffer),
+    ALWAYS(ImageQuery),
+    ALWAYS(DerivativeControl),
+    ALWAYS(StorageImageExtendedFormats),
+    ALWAYS(DeviceGroup),
+    ALWAYS(ShaderNonUniform),
+    CORE(Float64, shaderFloat64),
+    CORE(Int64, shaderInt64),
+    CORE(Int16, shaderInt16),
+    CORE(ImageGatherExtended, shaderImageGatherExtended),
+    CORE(ImageCubeArray, imageCubeArray),
+    CORE(SampledCubeArray, imageCubeArray),
+    CORE(MinLod, shaderResourceMinLod),
+    CORE(StorageImageReadWithoutFormat, shaderStorageImageReadWithoutFormat),
+    CORE(StorageImageWriteWithoutFormat, shaderStorageImageWriteWithoutFormat),
+    CORE(UniformBufferArrayDynamicIndexing, shaderUniformBufferArrayDynamicIndexing),
+    CORE(StorageBufferArrayDynamicIndexing, shaderStorageBufferArrayDynamicIndexing),
+    CORE(SampledImageArrayDynamicIndexing, shaderSampledImageArrayDynamicIndexing),
+    CORE(StorageImageArrayDynamicIndexing, shaderStorageImageArrayDynamicIndexing),
+    NEEDS(StorageBuffer16BitAccess, v11, storageBuffer16BitAccess),
+    NEEDS(UniformAndStorageBuffer16BitAccess, v11, uniformAndStorageBuffer16BitAccess),
+    NEEDS(StoragePushConstant16, v11, storagePushConstant16),
+    NEEDS(VariablePointersStorageBuffer, v11, variablePointersStorageBuffer),
+    NEEDS(VariablePointers, v11, variablePointers),
+    NEEDS(StorageBuffer8BitAccess, v12, storageBuffer8BitAccess),
+    NEEDS(UniformAndStorageBuffer8BitAccess, v12, uniformAndStorageBuffer8BitAccess),
+    NEEDS(StoragePushConstant8, v12, storagePushConstant8),
+    NEEDS(Int64Atomics, v12, shaderBufferInt64Atomics),
+    NEEDS(Int64Atomics, v12, shaderSharedInt64Atomics),
+    NEEDS(Float16, v12, shaderFloat16),
+    NEEDS(Int8, v12, shaderInt8),
+    NEEDS(RuntimeDescriptorArray, v12, runtimeDescriptorArray),
+    NEEDS(UniformBufferArrayNonUniformIndexing, v12, shaderUniformBufferArrayNonUniformIndexing),
+    NEEDS(StorageBufferArrayNonUniformIndexing, v12, shaderStorageBufferArrayNonUniformIndexing),
+    NEEDS(SampledImageArrayNonUniformIndexing, v12, shaderSampledImageArrayNonUniformIndexing),
+    NEEDS(PhysicalStorageBufferAddresses, v12, bufferDeviceAddress),
+    NEEDS(VulkanMemoryModel, v12, vulkanMemoryModel),
+    NEEDS(VulkanMemoryModelDeviceScope, v12, vulkanMemoryModelDeviceScope),
+    NEEDS(DemoteToHelperInvocation, v13, shaderDemoteToHelperInvocation),
+    NEEDS(DotProduct, v13, shaderIntegerDotProduct),
+    NEEDS(DotProductInputAll, v13, shaderIntegerDotProduct),
+    NEEDS(DotProductInput4x8Bit, v13, shaderIntegerDotProduct),
+    NEEDS(DotProductInput4x8BitPacked, v13, shaderIntegerDotProduct),
+    NEEDS(WorkgroupMemoryExplicitLayoutKHR, explicit_layout, workgroupMemoryExplicitLayout),
+    NEEDS(WorkgroupMemoryExplicitLayout8BitAccessKHR, explicit_layout,
+          workgroupMemoryExplicitLayout8BitAccess),
+    NEEDS(WorkgroupMemoryExplicitLayout16BitAccessKHR, explicit_layout,
+          workgroupMemoryExplicitLayout16BitAccess),
+    NEEDS(AtomicFloat32AddEXT, float_atomics, shaderBufferFloat32AtomicAdd),
+    NEEDS(AtomicFloat32AddEXT, float_atomics, shaderSharedFloat32AtomicAdd),
+    NEEDS(AtomicFloat64AddEXT, float_atomics, shaderBufferFloat64AtomicAdd),
+    NEEDS(AtomicFloat32MinMaxEXT, float_atomics2, shaderBufferFloat32AtomicMinMax),
+    NEEDS(AtomicFloat32MinMaxEXT, float_atomics2, shaderSharedFloat32AtomicMinMax),
+    NEEDS(ShaderClockKHR, clock, shaderSubgroupClock),
+    NEEDS(ShaderClockKHR, clock, shaderDeviceClock),
+    SUBGROUP(, BASIC),
+    SUBGROUP(Vote, VOTE),
+    SUBGROUP(Arithmetic, ARITHMETIC),
+    SUBGROUP(Ballot, BALLOT),
+    SUBGROUP(Shuffle, SHUFFLE),
+    SUBGROUP(ShuffleRelative, SHUFFLE_RELATIVE),
+    SUBGROUP(Clustered, CLUSTERED),
+    SUBGROUP(Quad, QUAD),
+    FLOAT_CONTROL(DenormPreserve, shaderDenormPreserve),
+    FLOAT_CONTROL(DenormFlushToZero, shaderDenormFlushToZero),
+    FLOAT_CONTROL(SignedZeroInfNanPreserve, shaderSignedZeroInfNanPreserve),
+    FLOAT_CONTROL(RoundingModeRTE, shaderRoundingModeRTE),
+    FLOAT_CONTROL(RoundingModeRTZ, shaderRoundingModeRTZ),
+    WANTED(core.features, robustBufferAccess), // no module reaches past its own buffers
+    WANTED(core.features, textureCompressionBC),
+    WANTED(v12, samplerMirrorClampToEdge),
+    WANTED(v12, samplerFilterMinmax),
+    WANTED(v12, scalarBlockLayout),
+    WANTED(v12, uniformBufferStandardLayout),
+    WANTED(v12, shaderSubgroupExtendedTypes),
+    WANTED(v12, subgroupBroadcastDynamicId),
+    WANTED(v13, subgroupSizeControl),
+    WANTED(v13, computeFullSubgroups),
+    WANTED(v13, shaderZeroInitializeWorkgroupMemory),
+    WANTED(v13, maintenance4),
+    WANTED(borders, customBorderColors),
+    WANTED(borders, customBorderColorWithoutFormat),
+    WANTED(robustness, robustBufferAccess2),
+    WANTED(explicit_layout, workgroupMemoryExplicitLayoutScalarBlockLayout),
+    WANTED(float_atomics, shaderBufferFloat32Atomics),
+    WANTED(float_atomics, shaderSharedFloat32Atomics),
+};
+
+#define GROUP(field, type) offsetof(Abilities, field), VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##type
+
+// The structs that hang from `core` or `properties`, where a device has the version or extension.
+static const struct {
+    size_t offset;
+    VkStructureType type;
+    uint32_t version;
+    const char *extension;
+} groups[] = {
+    {GROUP(v11, VULKAN_1_1_FEATURES), VK_API_VERSION_1_2, NULL},
+    {GROUP(v12, VULKAN_1_2_FEATURES), VK_API_VERSION_1_2, NULL},
+    {GROUP(v13, VULKAN_1_3_FEATURES), VK_API_VERSION_1_3, NULL},
+    {GROUP(robustness, ROBUSTNESS_2_FEATURES_EXT), 0, "VK_EXT_robustness2"},
+    {GROUP(explicit_layout, WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR), 0,
+     "VK_KHR_workgroup_memory_explicit_layout"},
+    {GROUP(float_atomics, SHADER_ATOMIC_FLOAT_FEATURES_EXT), 0, "VK_EXT_shader_atomic_float"},
+    {GROUP(float_atomics2, SHADER_ATOMIC_FLOAT_2_FEATURES_EXT), 0, "VK_EXT_shader_atomic_float2"},
+    {GROUP(clock, SHADER_CLOCK_FEATURES_KHR), 0, "VK_KHR_shader_clock"},
+    {GROUP(borders, CUSTOM_BORDER_COLOR_FEATURES_EXT), 0, "VK_EXT_custom_border_color"},
+    {GROUP(p11, VULKAN_1_1_PROPERTIES), VK_API_VERSION_1_2, NULL},
+    {GROUP(p12, VULKAN_1_2_PROPERTIES), VK_API_VERSION_1_2, NULL},
+    {GROUP(p13, VULKAN_1_3_PROPERTIES), VK_API_VERSION_1_3, NULL},
+};
+
+static const Abilities no_abilities = {
+    .core.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+    .properties.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+};
+
+static void chain(Abilities *abilities, size_t group)
+{
+    bool is_feature = groups[group].offset < offsetof(Abilities, properties);
+    void **head = is_feature ? &abilities->core.pNext : &abilities->properties.pNext;
+    uint8_t *member = (uint8_t *)abilities + groups[group].offset;
+    memcpy(member, &(VkBaseOutStructure){groups[group].type, *head}, sizeof(VkBaseOutStructure));
+    *head = member;
+}
+
+static uint32_t field(const Abilities *abilities, size_t offset)
+{
+    uint32_t value;
+    memcpy(&value, (const uint8_t *)abilities + offset, sizeof value);
+    return value;
+}
+
+void abilities_query(Abilities *has, VkPhysicalDevice physical)
+{
+    *has = no_abilities;
+    vkGetPhysicalDeviceProperties(physical, &has->properties.properties);
+    uint32_t version = has->properties.properties.apiVersion, count = 0;
+    if (version < VK_API_VERSION_1_2)
+        return;
+    CHECKED(vkEnumerateDeviceExtensionProperties, physical, NULL, &count, NULL);
+    VkExtensionProperties *offered = alloc_zeroed(count + 1, sizeof *offered);
+    CHECKED(vkEnumerateDeviceExtensionProperties, physical, NULL, &count, offered);
+
+    for (size_t group = 0; group < COUNT_OF(groups); group++) {
+        const char *extension = groups[group].extension;
+        if (!extension && version >= groups[group].version)
+            chain(has, group);
+        for (uint32_t i = 0; extension && i < count; i++)
+            if (strcmp(offered[i].extensionName, extension) == 0) {
+                has->extensions[has->extension_count++] = extension;
+                chain(has, group);
+            }
+    }
+    free(offered);
+    vkGetPhysicalDeviceFeatures2(physical, &has->core);
+    vkGetPhysicalDeviceProperties2(physical, &has->properties);
+}
+
+void abilities_enable(Abilities *enabled, const Abilities *has)
+{
+    *enabled = no_abilities;
+    for (size_t group = 0; group < COUNT_OF(groups); group++)
+        if (field(has, groups[group].offset)) // it has a type, so it was chained
+            chain(enabled, group);
+    for (const Feature *feature = features; feature < features + COUNT_OF(features); feature++)
+        memcpy((uint8_t *)enabled + feature->offset, (const uint8_t *)has + feature->offset,
+               sizeof(VkBool32));
+}
+
+static void check_capability(const Abilities *has, SpvCapability capability)
+{
+    const Feature *missing = NULL;
+    for (const Feature *feature = features; feature < features + COUNT_OF(features); feature++) {
+        if (feature->capability != capability)
+            continue;
+        if ((field(has, feature->offset) & feature->bit) == feature->bit)
+            return;
+        missing = missing ? missing : feature;
+    }
+    if (missing)
+        worker_fail(ERROR_DEVICE, "%s lacks %s, which the module's capability %s needs",
+                    has->properties.properties.deviceName, missing->name, missing->capability_name);
+    worker_fail(ERROR_DEVICE,
+                "the module declares capability %u, which wavestep doesn't enable "
+                "for compute modules",
+                capability);
+}
+
+void abilities_check_module(const Abilities *has, const uint32_t *words, size_t count)
+{
+    enum { HEADER_WORDS = 5, SPIRV_1_5 = 0x10500, OP_CAPABILITY = 2 << 16 | SpvOpCapability };
+    const VkPhysicalDeviceProperties *properties = &has->properties.properties;
+    if (count > HEADER_WORDS && words[1] > SPIRV_1_5 && properties->apiVersion < VK_API_VERSION_1_3)
+        worker_fail(ERROR_DEVICE, "%s lacks Vulkan 1.3, which a SPIR-V 1.6 module needs",
+                    properties->deviceName);
+    for (size_t i = HEADER_WORDS; i + 1 < count && words[i] == OP_CAPABILITY; i += 2)
+        check_capability(has, words[i + 1]);
+}

@@ -1,0 +1,260 @@
+// The worker's buffers, images and samplers. They live in the device's own memory, and bytes go to
+// and from them through one staging buffer.
+#include <inttypes.h>
+
+#include "base/bits.h"
+#include "worker.h"
+
+enum { MIN_STAGING_BYTES = 1 << 20 };
+
+static const VkBufferUsageFlags copyable =
+    VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+
+static int memory_type(const Worker *worker, uint32_t allowed, VkMemoryPropertyFlags flags)
+{
+    VkPhysicalDeviceMemoryProperties memory;
+    vkGetPhysicalDeviceMemoryProperties(worker->physical, &memory);
+    EACH_BIT (type, allowed)
+        if ((memory.memoryTypes[type].propertyFlags & flags) == flags)
+            return type;
+    return -1;
+}
+
+// Vulkan promises a type that is host-visible and coherent, but not one that is cached too.
+static VkDeviceMemory allocate(const Worker *worker, VkMemoryRequirements needs,
+                               VkMemoryPropertyFlags required, VkMemoryPropertyFlags preferred)
+{
+    int type = memory_type(worker, needs.memoryTypeBits, required | preferred);
+    if (type < 0)
+        type = memory_type(worker, needs.memoryTypeBits, required);
+    if (needs.size > worker->has.p11.maxMemoryAllocationSize)
+        worker_fail(ERROR_DEVICE, "%s can't allocate %" PRIu64 " bytes at once; use less memory",
+                    worker->has.properties.properties.deviceName, needs.size);
+    VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                 .allocationSize = needs.size, .memoryTypeIndex = type};
+    VkDeviceMemory memory;
+    CHECKED(vkAllocateMemory, worker->device, &info, NULL, &memory);
+    return memory;
+}
+
+static Object create_buffer(const Worker *worker, uint64_t size, VkBufferUsageFlags usage,
+                            VkMemoryPropertyFlags required, VkMemoryPropertyFlags preferred)
+{
+    Object object = {.size = size};
+    VkBufferCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = usage};
+    CHECKED(vkCreateBuffer, worker->device, &info, NULL, &object.buffer);
+    VkMemoryRequirements needs;
+    vkGetBufferMemoryRequirements(worker->device, object.buffer, &needs);
+    object.memory = allocate(worker, needs, required, preferred);
+    CHECKED(vkBindBufferMemory, worker->device, object.buffer, object.memory, 0);
+    return object;
+}
+
+static void destroy(const Worker *worker, const Object *object)
+{
+    vkDestroySampler(worker->device, object->sampler, NULL);
+    vkDestroyImageView(worker->device, object->view, NULL);
+    vkDestroyImage(worker->device, object->image, NULL);
+    vkDestroyBuffer(worker->device, object->buffer, NULL);
+    vkFreeMemory(worker->device, object->memory, NULL);
+}
+
+void worker_reserve_staging(Worker *worker, uint64_t size)
+{
+    if (size <= worker->staging.size)
+        return;
+    destroy(worker, &worker->staging);
+    worker->staging =
+        create_buffer(worker, round_up(size, MIN_STAGING_BYTES), copyable,
+                      VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+                      VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
+    void *mapped;
+    CHECKED(vkMapMemory, worker->device, worker->staging.memory, 0, VK_WHOLE_SIZE, 0, &mapped);
+    worker->staged = mapped;
+}
+
+// A Map can't remove an entry, so a released object's holds this.
+static const Object gone;
+
+const Object *worker_object(const Worker *worker, DeviceObject id)
+{
+    const Object *object = map_get(&worker->objects, id);
+    if (!object || object == &gone)
+        worker_fail(ERROR_FAILED, "an object on the device was used after it was lost or released");
+    return object;
+}
+
+static void keep(Worker *worker, DeviceObject id, Object object)
+{
+    map_put(&worker->objects, id, alloc_copy(&object, sizeof object));
+}
+
+void worker_release(Worker *worker, DeviceObject id)
+{
+    Object *object = map_get(&worker->objects, id);
+    if (!object || object == &gone)
+        return;
+    VEC_PUSH(&worker->released, object);
+    map_put(&worker->objects, id, (void *)&gone);
+}
+
+void worker_destroy_released(Worker *worker)
+{
+    VEC_EACH (object, &worker->released) {
+        destroy(worker, *object);
+        free(*object);
+    }
+    worker->released.count = 0;
+}
+
+void worker_make_buffer(Worker *worker, DeviceObject id, uint64_t size)
+{
+    VkBufferUsageFlags usage =
+        copyable | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT;
+    Object object = create_buffer(worker, round_up(MAX(size, 1), 4), usage, 0,
+                                  VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+    vkCmdFillBuffer(worker_next_command(worker), object.buffer, 0, object.size, 0);
+    keep(worker, id, object);
+}
+
+static VkImageCreateInfo image_info(const ImageShape *shape)
+{
+    VkImageViewType view = shape->type;
+    bool is_1d = view == VK_IMAGE_VIEW_TYPE_1D || view == VK_IMAGE_VIEW_TYPE_1D_ARRAY;
+    bool is_cube = view == VK_IMAGE_VIEW_TYPE_CUBE || view == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY;
+    return (VkImageCreateInfo){
+        VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+        .flags = is_cube ? VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT : 0,
+        .imageType = is_1d                           ? VK_IMAGE_TYPE_1D
+                     : view == VK_IMAGE_VIEW_TYPE_3D ? VK_IMAGE_TYPE_3D
+                                                     : VK_IMAGE_TYPE_2D,
+        .format = shape->format,
+        .extent = shape->extent,
+        .mipLevels = shape->levels,
+        .arrayLayers = shape->layers,
+        .samples = VK_SAMPLE_COUNT_1_BIT,
+        .usage = shape->usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+    };
+}
+
+static void check_image(const Worker *worker, const VkImageCreateInfo *info)
+{
+    VkImageFormatProperties most;
+    VkExtent3D size = info->extent;
+    if (vkGetPhysicalDeviceImageFormatProperties(worker->physical, info->format, info->imageType,
+                                                 info->tiling, info->usage, info->flags,
+                                                 &most) != VK_SUCCESS ||
+        size.width > most.maxExtent.width || size.height > most.maxExtent.height ||
+        size.depth > most.maxExtent.depth || info->mipLevels > most.maxMipLevels ||
+        info->arrayLayers > most.maxArrayLayers)
+        worker_fail(ERROR_DEVICE,
+                    "%s can't make an image of VkFormat %d that is %ux%ux%u with "
+                    "%u levels and %u layers",
+                    worker->has.properties.properties.deviceName, info->format, size.width,
+                    size.height, size.depth, info->mipLevels, info->arrayLayers);
+}
+
+static VkImageAspectFlags aspect_of(VkFormat format)
+{
+    bool is_depth = format == VK_FORMAT_D16_UNORM || format == VK_FORMAT_D32_SFLOAT;
+    return is_depth ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
+}
+
+void worker_make_image(Worker *worker, DeviceObject id, const ImageShape *shape)
+{
+    Object object = {.shape = *shape};
+    VkImageCreateInfo info = image_info(shape);
+    check_image(worker, &info);
+    CHECKED(vkCreateImage, worker->device, &info, NULL, &object.image);
+    VkMemoryRequirements needs;
+    vkGetImageMemoryRequirements(worker->device, object.image, &needs);
+    object.memory = allocate(worker, needs, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+    CHECKED(vkBindImageMemory, worker->device, object.image, object.memory, 0);
+
+    VkImageSubresourceRange all = {aspect_of(shape->format), 0, shape->levels, 0, shape->layers};
+    VkImageViewCreateInfo view = {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                  .image = object.image,
+                                  .viewType = shape->type,
+                                  .format = shape->format,
+                                  .components = shape->swizzle,
+                                  .subresourceRange = all};
+    CHECKED(vkCreateImageView, worker->device, &view, NULL, &object.view);
+
+    VkImageMemoryBarrier to_general = {
+        VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+        .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
+        .newLayout = VK_IMAGE_LAYOUT_GENERAL,
+        .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+        .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+        .image = object.image,
+        .subresourceRange = all,
+    };
+    vkCmdPipelineBarrier(worker_next_command(worker), VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
+                         VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0, NULL, 1, &to_general);
+    keep(worker, id, object);
+}
+
+static void require(const Worker *worker, bool present, const char *feature)
+{
+    if (!present)
+        worker_fail(ERROR_DEVICE, "%s lacks %s, which this sampler needs",
+                    worker->has.properties.properties.deviceName, feature);
+}
+
+void worker_make_sampler(Worker *worker, DeviceObject id, const SamplerShape *shape)
+{
+    VkSamplerCreateInfo info = shape->info;
+    VkSamplerReductionModeCreateInfo reduction = {
+        VK_STRUCTURE_TYPE_SAMPLER_REDUCTION_MODE_CREATE_INFO, .reductionMode = shape->reduction};
+    if (shape->reduction) {
+        require(worker, worker->has.v12.samplerFilterMinmax, "samplerFilterMinmax");
+        info.pNext = &reduction;
+    }
+    VkSamplerCustomBorderColorCreateInfoEXT border = {
+        VK_STRUCTURE_TYPE_SAMPLER_CUSTOM_BORDER_COLOR_CREATE_INFO_EXT, .pNext = info.pNext};
+    if (info.borderColor >= VK_BORDER_COLOR_FLOAT_CUSTOM_EXT) {
+        require(worker, worker->has.borders.customBorderColorWithoutFormat,
+                "customBorderColorWithoutFormat");
+        memcpy(border.customBorderColor.uint32, shape->border, sizeof shape->border);
+        info.pNext = &border;
+    }
+    Object object = {0};
+    CHECKED(vkCreateSampler, worker->device, &info, NULL, &object.sampler);
+    keep(worker, id, object);
+}
+
+static void transfer_image(Worker *worker, const Object *object, Transfer transfer, bool to_device)
+{
+    const ImageShape *shape = &object->shape;
+    uint32_t level = transfer.where;
+    VkBufferImageCopy region = {
+        .bufferOffset = transfer.staged_at,
+        .imageSubresource = {aspect_of(shape->format), level, 0, shape->layers},
+        .imageExtent = {MAX(shape->extent.width >> level, 1), MAX(shape->extent.height >> level, 1),
+                        MAX(shape->extent.depth >> level, 1)},
+    };
+    VkCommandBuffer commands = worker_next_command(worker);
+    if (to_device)
+        vkCmdCopyBufferToImage(commands, worker->staging.buffer, object->image,
+                               VK_IMAGE_LAYOUT_GENERAL, 1, &region);
+    else
+        vkCmdCopyImageToBuffer(commands, object->image, VK_IMAGE_LAYOUT_GENERAL,
+                               worker->staging.buffer, 1, &region);
+}
+
+void worker_transfer(Worker *worker, DeviceObject id, Transfer transfer, bool to_device)
+{
+    const Object *object = worker_object(worker, id);
+    if (!transfer.size)
+        return;
+    if (object->image)
+        transfer_image(worker, object, transfer, to_device);
+    else if (transfer.where + transfer.size > object->size)
+        worker_fail(ERROR_FAILED, "a copy runs past the end of a buffer on the device");
+    else if (to_device)
+        vkCmdCopyBuffer(worker_next_command(worker), worker->staging.buffer, object->buffer, 1,
+                        &(VkBufferCopy){transfer.staged_at, transfer.where, transfer.size});
+    else
+        vkCmdCopyBuffer(worker_next_command(worker), object->buffer, worker->staging.buffer, 1,
+                        &(VkBufferCopy){transfer.where, transfer.staged_at, transfer.size});
+}

@@ -1,0 +1,239 @@
+// The worker's pipelines: compiling a module for the layout that its bindings imply, and
+// dispatching it, within the device's limits.
+#include <inttypes.h>
+
+#include "base/bits.h"
+#include "worker.h"
+
+enum { MAX_SETS = 32, POOL_SETS = 256, POOL_DESCRIPTORS = 4096 }; // the last, of each type
+
+typedef struct {
+    VkDescriptorSetLayout sets[MAX_SETS];
+    uint32_t set_count;
+    VkPipelineLayout layout;
+    VkPipeline pipeline;
+} Pipeline;
+
+#define LIMIT(name) offsetof(VkPhysicalDeviceLimits, name), #name
+
+static const struct {
+    VkDescriptorType type;
+    size_t limit;
+    const char *limit_name;
+} descriptor_types[] = {
+    {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, LIMIT(maxPerStageDescriptorStorageBuffers)},
+    {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, LIMIT(maxPerStageDescriptorUniformBuffers)},
+    {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, LIMIT(maxPerStageDescriptorSamplers)},
+    {VK_DESCRIPTOR_TYPE_SAMPLER, LIMIT(maxPerStageDescriptorSamplers)},
+    {VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, LIMIT(maxPerStageDescriptorSampledImages)},
+    {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, LIMIT(maxPerStageDescriptorStorageImages)},
+};
+
+// The limit is a uint32_t, given by LIMIT. `ceiling` is our own.
+static void check_limit(const Worker *worker, uint64_t needed, size_t offset, const char *name,
+                        uint32_t ceiling)
+{
+    const VkPhysicalDeviceProperties *properties = &worker->has.properties.properties;
+    uint32_t limit;
+    memcpy(&limit, (const uint8_t *)&properties->limits + offset, sizeof limit);
+    if (needed > MIN(limit, ceiling))
+        worker_fail(ERROR_DEVICE, "this needs a %s of %" PRIu64 ", and on %s it's %u", name, needed,
+                    properties->deviceName, MIN(limit, ceiling));
+}
+
+void worker_make_descriptor_pool(Worker *worker)
+{
+    VkDescriptorPoolSize sizes[COUNT_OF(descriptor_types)];
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        sizes[i] = (VkDescriptorPoolSize){descriptor_types[i].type, POOL_DESCRIPTORS};
+    VkDescriptorPoolCreateInfo info = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                       .maxSets = POOL_SETS, .poolSizeCount = COUNT_OF(sizes),
+                                       .pPoolSizes = sizes};
+    CHECKED(vkCreateDescriptorPool, worker->device, &info, NULL, &worker->descriptors);
+}
+
+static void check_descriptor_counts(const Worker *worker, const Dispatch *dispatch)
+{
+    for (size_t type = 0; type < COUNT_OF(descriptor_types); type++) {
+        uint64_t count = 0;
+        for (size_t i = 0; i < dispatch->binding_count; i++)
+            count += dispatch->bindings[i].type == descriptor_types[type].type;
+        check_limit(worker, count, descriptor_types[type].limit, descriptor_types[type].limit_name,
+                    POOL_DESCRIPTORS);
+    }
+}
+
+static VkDescriptorSetLayout create_set_layout(const Worker *worker, const Dispatch *dispatch,
+                                               uint32_t set)
+{
+    VEC(VkDescriptorSetLayoutBinding) slots = {0};
+    for (size_t i = 0; i < dispatch->binding_count; i++) {
+        const Binding *binding = &dispatch->bindings[i];
+        if (binding->set != set)
+            continue;
+        size_t slot = 0;
+        while (slot < slots.count && slots.items[slot].binding != binding->binding)
+            slot++;
+        if (slot == slots.count)
+            VEC_PUSH(&slots, (VkDescriptorSetLayoutBinding){binding->binding, binding->type, 0,
+                                                            VK_SHADER_STAGE_COMPUTE_BIT, NULL});
+        uint32_t *count = &slots.items[slot].descriptorCount;
+        *count = MAX(*count, binding->element + 1);
+    }
+    VkDescriptorSetLayoutCreateInfo info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                            .bindingCount = slots.count, .pBindings = slots.items};
+    VkDescriptorSetLayout layout;
+    CHECKED(vkCreateDescriptorSetLayout, worker->device, &info, NULL, &layout);
+    VEC_FREE(&slots);
+    return layout;
+}
+
+static void create_layout(const Worker *worker, const Dispatch *dispatch, Pipeline *pipeline)
+{
+    check_descriptor_counts(worker, dispatch);
+    check_limit(worker, dispatch->push_size, LIMIT(maxPushConstantsSize), UINT32_MAX);
+    for (size_t i = 0; i < dispatch->binding_count; i++) {
+        uint64_t sets = dispatch->bindings[i].set + UINT64_C(1);
+        check_limit(worker, sets, LIMIT(maxBoundDescriptorSets), MAX_SETS);
+        pipeline->set_count = MAX(pipeline->set_count, sets);
+    }
+    for (uint32_t set = 0; set < pipeline->set_count; set++)
+        pipeline->sets[set] = create_set_layout(worker, dispatch, set);
+    VkPushConstantRange push = {VK_SHADER_STAGE_COMPUTE_BIT, 0, dispatch->push_size};
+    VkPipelineLayoutCreateInfo info = {
+        VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = pipeline->set_count,
+        .pSetLayouts = pipeline->sets, .pushConstantRangeCount = dispatch->push_size > 0,
+        .pPushConstantRanges = &push};
+    CHECKED(vkCreatePipelineLayout, worker->device, &info, NULL, &pipeline->layout);
+}
+
+static void
+require_subgroup_size(const Abilities *has, VkPipelineShaderStageCreateInfo *stage,
+                      const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo *required)
+{
+    uint32_t size = required->requiredSubgroupSize;
+    bool can_choose = has->v13.subgroupSizeControl &&
+                      has->p13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT &&
+                      size >= has->p13.minSubgroupSize && size <= has->p13.maxSubgroupSize;
+    if (can_choose)
+        stage->pNext = required;
+    else if (size != has->p11.subgroupSize)
+        worker_fail(ERROR_DEVICE, "%s lacks subgroups of %u invocations; its own have %u",
+                    has->properties.properties.deviceName, size, has->p11.subgroupSize);
+    if (has->v13.computeFullSubgroups)
+        stage->flags |= VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
+}
+
+// The constants' values are read where they lie. The caller frees the map.
+static VkSpecializationInfo specialization_of(const Shader *shader)
+{
+    VkSpecializationMapEntry *map = alloc_zeroed(shader->constant_count + 1, sizeof *map);
+    for (size_t i = 0; i < shader->constant_count; i++)
+        map[i] = (VkSpecializationMapEntry){
+            shader->constants[i].id, i * sizeof(SpecConstant) + offsetof(SpecConstant, value),
+            shader->constants[i].size};
+    return (VkSpecializationInfo){shader->constant_count, map,
+                                  shader->constant_count * sizeof(SpecConstant), shader->constants};
+}
+
+void worker_compile(Worker *worker, uint64_t key, const Dispatch *dispatch)
+{
+    const Shader *shader = &dispatch->shader;
+    abilities_check_module(&worker->has, shader->words, shader->word_count);
+    Pipeline *pipeline = NEW(Pipeline);
+    create_layout(worker, dispatch, pipeline);
+
+    VkSpecializationInfo specialization = specialization_of(shader);
+    VkComputePipelineCreateInfo info = {
+        VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                  .stage = VK_SHADER_STAGE_COMPUTE_BIT, .pName = shader->entry,
+                  .pSpecializationInfo = &specialization},
+        .layout = pipeline->layout,
+    };
+    VkPipelineShaderStageRequiredSubgroupSizeCreateInfo required = {
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
+        .requiredSubgroupSize = shader->subgroup_size};
+    if (shader->subgroup_size)
+        require_subgroup_size(&worker->has, &info.stage, &required);
+    VkShaderModuleCreateInfo module = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                       .codeSize = 4 * shader->word_count, .pCode = shader->words};
+    CHECKED(vkCreateShaderModule, worker->device, &module, NULL, &info.stage.module);
+    CHECKED(vkCreateComputePipelines, worker->device, NULL, 1, &info, NULL, &pipeline->pipeline);
+    vkDestroyShaderModule(worker->device, info.stage.module, NULL);
+    free((void *)specialization.pMapEntries);
+    map_put(&worker->pipelines, key, pipeline);
+}
+
+void worker_forget_pipelines(Worker *worker)
+{
+    worker_submit(worker);
+    MAP_EACH (entry, &worker->pipelines) {
+        const Pipeline *pipeline = entry->value;
+        vkDestroyPipeline(worker->device, pipeline->pipeline, NULL);
+        vkDestroyPipelineLayout(worker->device, pipeline->layout, NULL);
+        for (uint32_t set = 0; set < pipeline->set_count; set++)
+            vkDestroyDescriptorSetLayout(worker->device, pipeline->sets[set], NULL);
+    }
+    map_free(&worker->pipelines, free);
+}
+
+static void write_descriptor(const Worker *worker, VkDescriptorSet set, const Binding *binding)
+{
+    const Object *object = worker_object(worker, binding->object);
+    if (binding->type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)
+        check_limit(worker, object->size, LIMIT(maxStorageBufferRange), UINT32_MAX);
+    if (binding->type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER)
+        check_limit(worker, object->size, LIMIT(maxUniformBufferRange), UINT32_MAX);
+    const Object *sampler = binding->sampler ? worker_object(worker, binding->sampler) : object;
+    VkWriteDescriptorSet write = {
+        VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+        .dstSet = set,
+        .dstBinding = binding->binding,
+        .dstArrayElement = binding->element,
+        .descriptorCount = 1,
+        .descriptorType = binding->type,
+        .pImageInfo =
+            &(VkDescriptorImageInfo){sampler->sampler, object->view, VK_IMAGE_LAYOUT_GENERAL},
+        .pBufferInfo = &(VkDescriptorBufferInfo){object->buffer, 0, VK_WHOLE_SIZE},
+    };
+    vkUpdateDescriptorSets(worker->device, 1, &write, 0, NULL);
+}
+
+// A full pool is emptied by running the commands that use it.
+static void bind_descriptors(Worker *worker, const Pipeline *pipeline, const Dispatch *dispatch)
+{
+    if (worker->sets_used + pipeline->set_count > POOL_SETS ||
+        worker->descriptors_used + dispatch->binding_count > POOL_DESCRIPTORS)
+        worker_submit(worker);
+    worker->sets_used += pipeline->set_count;
+    worker->descriptors_used += dispatch->binding_count;
+
+    VkDescriptorSet sets[MAX_SETS];
+    VkDescriptorSetAllocateInfo info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL,
+                                        worker->descriptors, pipeline->set_count, pipeline->sets};
+    CHECKED(vkAllocateDescriptorSets, worker->device, &info, sets);
+    for (size_t i = 0; i < dispatch->binding_count; i++)
+        write_descriptor(worker, sets[dispatch->bindings[i].set], &dispatch->bindings[i]);
+    vkCmdBindDescriptorSets(worker_next_command(worker), VK_PIPELINE_BIND_POINT_COMPUTE,
+                            pipeline->layout, 0, pipeline->set_count, sets, 0, NULL);
+}
+
+void worker_dispatch(Worker *worker, uint64_t key, const Dispatch *dispatch)
+{
+    const Pipeline *pipeline = map_get(&worker->pipelines, key);
+    const uint32_t *groups = dispatch->groups;
+    check_limit(worker, groups[0], LIMIT(maxComputeWorkGroupCount[0]), UINT32_MAX);
+    check_limit(worker, groups[1], LIMIT(maxComputeWorkGroupCount[1]), UINT32_MAX);
+    check_limit(worker, groups[2], LIMIT(maxComputeWorkGroupCount[2]), UINT32_MAX);
+    if (pipeline->set_count)
+        bind_descriptors(worker, pipeline, dispatch);
+    else
+        worker_next_command(worker);
+    VkCommandBuffer commands = worker->commands;
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->pipeline);
+    if (dispatch->push_size)
+        vkCmdPushConstants(commands, pipeline->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                           dispatch->push_size, dispatch->push);
+    vkCmdDispatch(commands, groups[0], groups[1], groups[2]);
+}
