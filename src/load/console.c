@@ -41,7 +41,8 @@ bool read_shadps4_name(const char *path, Stage *stage, char **fetch_path)
         if (end == hash)
             return false;
         *stage = stages[i].stage;
-        if (*stage == STAGE_VERTEX || *stage == STAGE_EXPORT || *stage == STAGE_LOCAL)
+        bool fetches = *stage == STAGE_VERTEX || *stage == STAGE_EXPORT || *stage == STAGE_LOCAL;
+        if (fetches && !starts_with(end, ".fetch"))
             *fetch_path = alloc_printf("%.*s.fetch.bin", (int)(end - path), path);
         return true;
     }

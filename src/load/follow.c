@@ -193,8 +193,10 @@ bool usage_find(Usage *usage, const Launch *launch, const Given *given, Error *e
     *usage = (Usage){0};
     usage->sgprs = usage_add_area(usage);
     usage->vgprs = usage_add_area(usage);
-    Walk walk = {
-        usage, program, {program->target}, .visited = alloc_zeroed(program->code_size / 4 + 1, 1)};
+    Walk walk = {usage,
+                 program,
+                 {.target = program->target},
+                 .visited = alloc_zeroed(program->code_size / 4 + 1, 1)};
     Path path;
     start_path(usage, given, &path);
 

@@ -25,9 +25,10 @@ static void read_table(Program *program, Dwarf_Lines *lines, size_t count)
             continue;
         LineRow row = {address - program->code_start, ends ? 0 : MAX(number, 0),
                        program_add_source_file(program, file)};
-        if (program->lines.count > first && VEC_LAST(&program->lines).pc == row.pc)
-            program->lines.count--;
-        VEC_PUSH(&program->lines, row);
+        if (program->lines.count == first || VEC_LAST(&program->lines).pc != row.pc)
+            VEC_PUSH(&program->lines, row);
+        else if (row.line || ends)
+            VEC_LAST(&program->lines) = row;
     }
 }
 

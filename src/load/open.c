@@ -110,9 +110,9 @@ bool loader_finish_code(Loader *loader)
     program->code_size = size;
 
     Survey survey = survey_program(program);
-    // No dump states its wave size, but wave32 code never writes the high half of EXEC.
+    // No dump states its wave size, but its lane masks show it wherever it matters much.
     if (program->is_dump && !loader->options.wave_given && arch_is_rdna(program->target.arch) &&
-        survey.exec_writes_32 && !survey.exec_writes_64)
+        survey.has_narrow_masks && !survey.has_wide_masks)
         program->target.wave_size = 32;
     return check_arch(program, &survey, loader->error);
 }

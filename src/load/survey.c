@@ -10,25 +10,31 @@ static bool names_sgpr(const Operand *operand, unsigned reg)
            reg < operand->reg + operand->dwords;
 }
 
-static void count_exec_write(Survey *survey, const Inst *inst)
+// A mask of 64 lanes is in an even pair of registers, and that of EXEC has a high half.
+static void note_mask_width(Survey *survey, const Inst *inst)
 {
-    if (inst->encoding != ENC_SOP1 && inst->encoding != ENC_SOP2)
-        return;
-    bool saves = inst->encoding == ENC_SOP1 && strstr(opcode_info(inst->opcode)->name, "exec_b");
-    if (names_sgpr(&inst->dst, REG_EXEC + 1) || (saves && inst->dst.dwords == 2))
-        survey->exec_writes_64++;
-    else if (names_sgpr(&inst->dst, REG_EXEC) || saves)
-        survey->exec_writes_32++;
+    const Operand *operands[] = {&inst->dst, &inst->sdst, &inst->src[0], &inst->src[1],
+                                 &inst->src[2]};
+    for (size_t i = 0; i < COUNT_OF(operands); i++) {
+        const Operand *operand = operands[i];
+        bool odd_mask =
+            operand->kind == OPERAND_SGPR && operand->type == T_MASK && operand->reg % 2;
+        if (odd_mask || (names_sgpr(operand, REG_EXEC) && operand->dwords == 1))
+            survey->has_narrow_masks = true;
+        else if (names_sgpr(operand, REG_EXEC + 1))
+            survey->has_wide_masks = true;
+    }
+    if (inst->encoding == ENC_SOP1 && opcode_info(inst->opcode)->flags & OPF_WRITES_EXEC)
+        *(inst->dst.dwords == 1 ? &survey->has_narrow_masks : &survey->has_wide_masks) = true;
 }
 
 static void survey_instruction(Survey *survey, const Inst *inst)
 {
-    survey->instructions++;
     survey->ends |= inst->opcode == OP_s_endpgm;
     survey->may_use_scratch |= inst->encoding == ENC_FLAT || inst->encoding == ENC_SCRATCH;
     survey->names_flat_scratch |= names_sgpr(&inst->dst, REG_GCN_FLAT_SCRATCH) ||
                                   names_sgpr(&inst->dst, REG_GCN_FLAT_SCRATCH + 1);
-    count_exec_write(survey, inst);
+    note_mask_width(survey, inst);
     if (inst->opcode == OP_s_swappc_b64 && inst->src[0].kind == OPERAND_SGPR &&
         survey->call_sgpr < 0)
         survey->call_sgpr = inst->src[0].reg;

@@ -4,12 +4,12 @@
 #include "load/program.h"
 
 typedef struct {
-    size_t instructions, invalid_words;
+    size_t invalid_words;
     uint32_t first_invalid; // a pc
     bool ends;              // has an s_endpgm
     bool may_use_scratch;   // by flat or scratch instructions
     bool names_flat_scratch;
-    size_t exec_writes_32, exec_writes_64; // of the low half alone, and of both
+    bool has_narrow_masks, has_wide_masks; // of 32 lanes, and of 64
     int call_sgpr; // the pair that the first s_swappc_b64 jumps through; -1 if there's none
 } Survey;
 
