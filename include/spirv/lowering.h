@@ -1,6 +1,7 @@
 // The choices in turning micro-ops into SPIR-V, and what a module may assume of its device.
 #pragma once
 
+#include "isa/target.h"
 #include "uop/float.h"
 
 typedef enum {
@@ -18,6 +19,10 @@ typedef struct {
     MaskLowering masks;
     FloatLowering floats;
 } Lowering;
+
+// Fails for `bool` in wave32, where nothing tells a mask from a number. The emitter then uses
+// `wave`.
+bool lowering_suits(Lowering lowering, Target target, Error *error);
 
 // The execution modes that a device allows for one width of float.
 typedef enum {

@@ -11,7 +11,8 @@
 
 typedef struct SpvFunction {
     SpvId id;
-    Words head; // up to the first block's variables
+    SpvId block; // the label of the one being written
+    Words head;  // up to the first block's variables
     Words body;
     struct SpvFunction *outer;
 } SpvFunction;
@@ -92,6 +93,8 @@ SpvId spv_builtin(SpvWriter *w, SpvBuiltIn builtin, SpvId type);
 // A coherent storage buffer of set 0 that is one array, of dwords or of vectors of 2 or 4 of them.
 SpvId spv_storage_buffer(SpvWriter *w, uint32_t binding, unsigned dwords, const char *name);
 SpvId spv_buffer_element(SpvWriter *w, SpvId buffer, unsigned dwords, SpvId index); // a pointer
+SpvId spv_storage_buffer_of(SpvWriter *w, uint32_t binding, SpvId element, unsigned stride,
+                            const char *name);
 
 // ---- Code.
 
