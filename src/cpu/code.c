@@ -1,6 +1,6 @@
 // The cache of lifted instructions, which follows what guest memory holds.
 #include "base/bits.h"
-#include "core.h"
+#include "engine.h"
 
 static void free_chain(void *first)
 {
@@ -26,6 +26,7 @@ static bool is_current(const Core *core, const Lifted *lifted)
 
 static void drop_overwritten(Core *core)
 {
+    engine_forget(core->engine);
     Map kept = {0};
     MAP_EACH (entry, &core->code) {
         Cached *cached = entry->value;
@@ -67,8 +68,8 @@ static Cached *lift_anew(Core *core, uint64_t address, uint32_t mode)
     lifted->address = address;
     lifted->mode = mode;
     bool valid = isa_decode(machine->context.target, region->bytes + offset, room, &lifted->inst);
-    region_mark_code(region, offset,
-                     valid ? lifted->inst.size : MIN(room, sizeof lifted->inst.words));
+    span_include(&region->code, offset,
+                 valid ? lifted->inst.size : MIN(room, sizeof lifted->inst.words));
     lift(&machine->context, &lifted->inst, address, mode, &lifted->uops);
     note_writes(&core->written, &lifted->uops);
     return cached;

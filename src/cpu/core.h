@@ -38,7 +38,9 @@ typedef struct {
 // A lifted instruction in the cache.
 typedef struct Cached {
     Lifted lifted;
-    struct Cached *other_mode; // at the same address
+    struct Cached *other_mode;    // at the same address
+    struct Block *trace, *single; // NULL until compiled
+    unsigned visits;
 } Cached;
 
 typedef struct {
@@ -49,6 +51,7 @@ typedef struct {
     GroupImage first_group; // as it ended
     Map code;               // Cached, by address
     struct Plain *plain;
+    struct Engine *engine;
     struct History *history; // or NULL
 } Core;
 

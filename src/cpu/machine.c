@@ -2,18 +2,20 @@
 #include <sys/mman.h>
 
 #include "base/bits.h"
-#include "core.h"
+#include "engine.h"
 #include "plain.h"
 
-// The waves, then LDS and GDS. It's mapped, so that what a program leaves alone costs nothing.
+// The waves, as much again for their workspaces, LDS and GDS. It's mapped, so that what a program
+// leaves alone costs nothing.
 static size_t state_bytes(const Machine *machine)
 {
-    return machine->wave_count * sizeof(Wave) + machine->launch->lds_bytes + GDS_BYTES;
+    return 2 * machine->wave_count * sizeof(Wave) + machine->launch->lds_bytes + GDS_BYTES;
 }
 
 Machine *machine_create(const Launch *launch, Error *error)
 {
-    Memory *memory = memory_create(launch, error);
+    HandlerTable *handlers;
+    Memory *memory = engine_choose_handlers(&handlers, error) ? memory_create(launch, error) : NULL;
     if (!memory)
         return NULL;
     Core *core = NEW(Core);
@@ -35,10 +37,15 @@ Machine *machine_create(const Launch *launch, Error *error)
         fail(error, ERROR_INPUT, "no memory for the waves' registers");
         return NULL;
     }
-    machine->lds = (uint8_t *)(machine->waves + machine->wave_count);
+    machine->lds = (uint8_t *)(machine->waves + 2 * machine->wave_count);
     machine->gds = machine->lds + launch->lds_bytes;
     core->group_count = launch_group_count(launch);
     core->plain = plain_create(core);
+    core->engine = engine_create(core, handlers);
+    // Presets can read what they write, so that must be cleared too.
+    if (launch->presets.start_wave)
+        core->written = (Extent){.vectors = VECTOR_COUNT, .scalars = SCALAR_COUNT};
+    core->written.lds = launch->presets.start_group != NULL;
     schedule_restart(core);
     return machine;
 }
@@ -55,6 +62,7 @@ void machine_free(Machine *machine)
         return;
     Core *core = core_of(machine);
     history_free(core);
+    engine_free(core->engine);
     code_free(core);
     plain_free(core->plain);
     keep_edits(machine, 0);

@@ -38,7 +38,7 @@ static bool add_region(Memory *memory, const Buffer *buffer, Error *error)
     Region region = {.address = buffer->address & ADDRESS_MASK,
                      .size = buffer->size,
                      .bytes = calloc(buffer->size, 1),
-                     .code_start = UINT64_MAX,
+
                      .buffer = buffer};
     if (!region.bytes)
         return fail(error, ERROR_INPUT, "no memory for the %" PRIu64 " bytes of buffer %s",
@@ -190,35 +190,11 @@ uint8_t *region_open(Memory *memory, Region *region, uint64_t offset, uint64_t s
                 map_put(memory->undo, region->address + start,
                         alloc_copy(region->bytes + start, page_size(region, page)));
         }
-        region->pages[page] &= PAGE_GUARDS;
+        region->pages[page] = 0;
     }
-    if (offset < region->code_end && offset + size > region->code_start)
+    if (span_overlaps(region->code, offset, size))
         memory->code_written = true;
     return region->bytes + offset;
-}
-
-static void flag_pages(Region *region, uint64_t offset, uint64_t size, uint8_t flag, bool set)
-{
-    for (size_t page = offset / PAGE_BYTES; page * PAGE_BYTES < offset + size; page++)
-        region->pages[page] = set ? region->pages[page] | flag : region->pages[page] & ~flag;
-}
-
-void region_mark_code(Region *region, uint64_t offset, uint64_t size)
-{
-    region->code_start = MIN(region->code_start, offset);
-    region->code_end = MAX(region->code_end, offset + size);
-    flag_pages(region, offset, size, PAGE_CODE, true);
-}
-
-void memory_set_watched(Memory *memory, uint64_t address, uint64_t size, bool watched)
-{
-    address &= ADDRESS_MASK;
-    for (Region *region = memory->regions; region < memory->regions + memory->count; region++) {
-        uint64_t start = MAX(address, region->address);
-        uint64_t end = MIN(address + size, region->address + region->size);
-        if (start < end)
-            flag_pages(region, start - region->address, end - start, PAGE_WATCHED, watched);
-    }
 }
 
 void memory_take_changes(Memory *memory, MemoryVisitor *visit, void *context)
@@ -239,7 +215,8 @@ void memory_log_to(Memory *memory, UndoLog *log)
 {
     memory->undo = log;
     for (size_t i = 0; log && i < memory->count; i++)
-        flag_pages(&memory->regions[i], 0, memory->regions[i].size, PAGE_UNSAVED, true);
+        for (size_t page = 0; page < page_count(&memory->regions[i]); page++)
+            memory->regions[i].pages[page] |= PAGE_UNSAVED;
 }
 
 void undo_apply(UndoLog *log, Memory *memory)

@@ -3,22 +3,12 @@
 
 #include "base/bits.h"
 
-enum { MAX_ACCESS_DWORDS = 16 };
-
-typedef struct {
-    uint64_t lane[MAX_LANES];
-} Lanes;
-
-struct Values {
-    VEC(Lanes) ops; // a uniform op has only lane 0
-};
-
 struct Plain {
     Core *core;
     const Lifted *lifted; // NULL for a condition
     const UopList *list;
     Wave *wave;
-    struct Values values;
+    VEC(Lanes) values; // by op
     const Watch *watches, *changed;
     size_t watch_count;
 };
@@ -32,38 +22,8 @@ Plain *plain_create(Core *core)
 
 void plain_free(Plain *plain)
 {
-    VEC_FREE(&plain->values.ops);
+    VEC_FREE(&plain->values);
     free(plain);
-}
-
-const struct Values *plain_values(const Plain *plain)
-{
-    return &plain->values;
-}
-
-static uint64_t value_in(const UopList *list, const struct Values *values, unsigned op,
-                         unsigned lane)
-{
-    return values->ops.items[op].lane[list->ops.items[op].uniform ? 0 : lane];
-}
-
-static uint64_t lanes_in(const UopList *list, const struct Values *values, unsigned op,
-                         unsigned wave_size)
-{
-    uint64_t lanes = 0;
-    for (unsigned lane = 0; lane < wave_size; lane++)
-        lanes |= (value_in(list, values, op, lane) & 1) << lane;
-    return lanes;
-}
-
-uint64_t step_value(const Step *step, unsigned op, unsigned lane)
-{
-    return value_in(&step->lifted->uops, step->values, op, lane);
-}
-
-uint64_t step_lanes(const Step *step, unsigned op)
-{
-    return lanes_in(&step->lifted->uops, step->values, op, step->machine->context.target.wave_size);
 }
 
 static unsigned wave_size(const Plain *plain)
@@ -78,17 +38,30 @@ static unsigned lane_count(const Plain *plain, const Uop *op)
 
 static uint64_t *result_of(const Plain *plain, const Uop *op)
 {
-    return plain->values.ops.items[op - plain->list->ops.items].lane;
+    return plain->values.items[op - plain->list->ops.items].lane;
+}
+
+static uint64_t value_of(const Plain *plain, unsigned op, unsigned lane)
+{
+    return plain->values.items[op].lane[plain->list->ops.items[op].uniform ? 0 : lane];
+}
+
+static uint64_t lanes_of(const Plain *plain, unsigned op)
+{
+    uint64_t lanes = 0;
+    for (unsigned lane = 0; lane < wave_size(plain); lane++)
+        lanes |= value_of(plain, op, lane) << lane;
+    return lanes;
 }
 
 static uint64_t arg(const Plain *plain, const Uop *op, unsigned n, unsigned lane)
 {
-    return value_in(plain->list, &plain->values, uop_arg(plain->list, op, n), lane);
+    return value_of(plain, uop_arg(plain->list, op, n), lane);
 }
 
 static uint64_t arg_lanes(const Plain *plain, const Uop *op, unsigned n)
 {
-    return lanes_in(plain->list, &plain->values, uop_arg(plain->list, op, n), wave_size(plain));
+    return lanes_of(plain, uop_arg(plain->list, op, n));
 }
 
 // ---- Watches.
@@ -107,8 +80,7 @@ static void note_change(Plain *plain, unsigned kind, uint64_t where, unsigned la
 {
     for (size_t i = 0; i < plain->watch_count; i++) {
         const Watch *watch = &plain->watches[i];
-        bool covers = watch->kind == kind &&
-                      ((where - watch->first) & ADDRESS_MASK) < watch->count &&
+        bool covers = watch_covers(watch, kind, where, 1) &&
                       (kind != WATCH_VECTOR || watch->lanes >> lane & 1);
         if (covers && (!plain->changed || watch < plain->changed))
             plain->changed = watch;
@@ -254,14 +226,14 @@ static void access_lane(Plain *plain, const Uop *op, unsigned lane, bool acts)
 {
     uint64_t address = arg(plain, op, ACCESS_ADDRESS, lane);
     if (op->kind == UOP_LOAD) {
-        uint32_t dwords[MAX_ACCESS_DWORDS] = {0};
+        uint32_t dwords[MAX_ACCESS_BYTES / 4] = {0};
         if (acts)
             read_bytes(plain, op->access, address, dwords);
         deliver(plain, op, lane, dwords);
     } else if (!acts) {
         result_of(plain, op)[lane] = 0;
     } else if (op->kind == UOP_STORE) {
-        uint32_t dwords[MAX_ACCESS_DWORDS];
+        uint32_t dwords[MAX_ACCESS_BYTES / 4];
         for (unsigned n = ACCESS_DATA; n < op->arg_count; n++)
             dwords[n - ACCESS_DATA] = arg(plain, op, n, lane);
         write_bytes(plain, op->access, address, dwords);
@@ -320,7 +292,7 @@ static bool execute_list(Plain *plain, const Lifted *lifted, const UopList *list
     plain->lifted = lifted;
     plain->list = list;
     plain->wave = current_wave(plain->core);
-    VEC_RESERVE(&plain->values.ops, list->ops.count);
+    VEC_RESERVE(&plain->values, list->ops.count + 1);
     VEC_EACH (op, &list->ops)
         if (!execute(plain, op, error))
             return false;
@@ -344,7 +316,8 @@ static TurnEnd follow(Plain *plain, const Uop *flow)
     }
 }
 
-bool plain_execute(Plain *plain, const Lifted *lifted, TurnEnd *end, Error *error)
+bool plain_execute(Plain *plain, const Lifted *lifted, TurnEnd *end, struct Values *values,
+                   Error *error)
 {
     const Uop *flow = uop_flow(&lifted->uops);
     if (flow && flow->kind == UOP_UNSUPPORTED)
@@ -352,11 +325,12 @@ bool plain_execute(Plain *plain, const Lifted *lifted, TurnEnd *end, Error *erro
     if (!execute_list(plain, lifted, &lifted->uops, error))
         return false;
     *end = follow(plain, flow);
+    *values = (struct Values){.lanes = plain->values.items};
     return true;
 }
 
 bool plain_test(Plain *plain, const UopList *condition)
 {
     execute_list(plain, NULL, condition, NULL);
-    return lanes_in(condition, &plain->values, condition->result, wave_size(plain)) != 0;
+    return lanes_of(plain, condition->result) != 0;
 }

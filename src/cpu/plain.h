@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core.h"
+#include "values.h"
 
 typedef struct Plain Plain;
 
@@ -9,8 +10,8 @@ Plain *plain_create(Core *core);
 void plain_free(Plain *plain);
 
 // Executes the current wave's next instruction, without telling the schedule. False on a fault.
-bool plain_execute(Plain *plain, const Lifted *lifted, TurnEnd *end, Error *error);
-const struct Values *plain_values(const Plain *plain); // of the last instruction
+bool plain_execute(Plain *plain, const Lifted *lifted, TurnEnd *end, struct Values *values,
+                   Error *error);
 
 // Whether a StopPoint's condition holds for the current wave.
 bool plain_test(Plain *plain, const UopList *condition);

@@ -4,25 +4,52 @@
 #include "base/map.h"
 #include "cpu/machine.h"
 
-enum { PAGE_BYTES = 4096 };
+enum { PAGE_BYTES = 4096, MAX_ACCESS_BYTES = 64 };
 
 // A page with none of these can be written directly.
 enum {
     PAGE_UNSAVED = 1,   // the undo log wants its old contents
     PAGE_UNCHANGED = 2, // since memory_take_changes
     PAGE_PRISTINE = 4,  // it's as the launch left it
-    PAGE_CODE = 8,      // instructions have been lifted from it
-    PAGE_WATCHED = 16,
-    PAGE_GUARDS = PAGE_CODE | PAGE_WATCHED, // these outlast a write
 };
+
+// Offsets from `start` up to `end`, which is 0 while it's empty.
+typedef struct {
+    uint64_t start, end;
+} Span;
+
+static inline bool span_overlaps(Span span, uint64_t offset, uint64_t size)
+{
+    return offset < span.end && offset + size > span.start;
+}
+
+static inline void span_include(Span *span, uint64_t offset, uint64_t size)
+{
+    span->start = span->end && span->start < offset ? span->start : offset;
+    span->end = span->end > offset + size ? span->end : offset + size;
+}
 
 typedef struct {
     uint64_t address, size;
     uint8_t *bytes;
-    uint8_t *pages;                // flags, counting from the region's start
-    uint64_t code_start, code_end; // offsets around all that has been lifted
+    uint8_t *pages;     // flags, counting from the region's start
+    Span code, watched; // around all that has been lifted, and all that's watched
     const Buffer *buffer;
 } Region;
+
+// Whether these bytes, a page of them at most, can be written with nothing to save or note first.
+static inline bool region_is_open(const Region *region, uint64_t offset, uint64_t size)
+{
+    return !(region->pages[offset / PAGE_BYTES] | region->pages[(offset + size - 1) / PAGE_BYTES]);
+}
+
+// Whether a watch is on any of these registers or bytes.
+static inline bool watch_covers(const Watch *watch, unsigned kind, uint64_t first, uint64_t count)
+{
+    uint64_t start = watch->first & ADDRESS_MASK;
+    return watch->kind == kind &&
+           span_overlaps((Span){start, start + watch->count}, first & ADDRESS_MASK, count);
+}
 
 // What pages held at some moment, for those written since.
 typedef Map UndoLog;
@@ -46,8 +73,6 @@ const Region *memory_nearest(const Memory *memory, uint64_t address);
 
 // Does what the pages of these bytes ask for, and returns the bytes to be written.
 uint8_t *region_open(Memory *memory, Region *region, uint64_t offset, uint64_t size);
-void region_mark_code(Region *region, uint64_t offset, uint64_t size);
-void memory_set_watched(Memory *memory, uint64_t address, uint64_t size, bool watched);
 
 // From now on saves pages in `log`, if it isn't NULL, before they're first written.
 void memory_log_to(Memory *memory, UndoLog *log);

@@ -1,13 +1,16 @@
 // Running a machine until something in the plan stops it.
 #include "base/progress.h"
+#include "engine.h"
 #include "plain.h"
 
-enum { STEPS_PER_TICK = 1024 };
+// Work is counted in compiled steps. A careful step takes longer, and a plain one far longer.
+enum { WORK_PER_TICK = 8192, CAREFUL_WORK = 8, PLAIN_WORK = 256 };
 
 typedef struct {
     Core *core;
     const RunPlan *plan;
     uint64_t first_step;
+    uint64_t work; // since the last tick
     Stop stop;
     Error *error;
 } Run;
@@ -72,24 +75,22 @@ static bool step_carefully(Run *run)
     const Wave *wave = current_wave(core);
     if (!pass_points(run))
         return false;
-    if (machine->step == core->progress.group_start)
-        announce_waves(run);
-    const Cached *cached = code_at(core, wave->address, wave->scalar[REG_MODE]);
+    Cached *cached = code_at(core, wave->address, wave->scalar[REG_MODE]);
     if (!cached) {
         fault_no_code(core, run->error);
         return stop_for(run, STOP_FAULT, 0);
     }
-    Step step = {machine->step,
-                 machine,
-                 wave,
-                 &cached->lifted,
-                 wave_pair(wave, REG_EXEC),
-                 plain_values(core->plain)};
-    TurnEnd end;
+    struct Values values;
+    Step step = {machine->step, machine, wave, &cached->lifted, wave_pair(wave, REG_EXEC), &values};
     if (!tell_before(run, &step))
         return false;
-    if (!plain_execute(core->plain, step.lifted, &end, run->error))
-        return stop_for(run, STOP_FAULT, 0);
+    TurnEnd end;
+    run->work += CAREFUL_WORK;
+    if (!engine_step(core->engine, cached, &end, &values)) {
+        run->work += PLAIN_WORK;
+        if (!plain_execute(core->plain, step.lifted, &end, &values, run->error))
+            return stop_for(run, STOP_FAULT, 0);
+    }
     run->stop.wave = machine->turn;
     bool going = tell_after(run, &step);
     schedule_advance(core, 1, end);
@@ -97,20 +98,53 @@ static bool step_carefully(Run *run)
     return changed ? stop_for(run, STOP_WATCH, changed - run->plan->watches) : going;
 }
 
+// False if the next step has to be a careful one.
+static bool step_quickly(Run *run)
+{
+    Core *core = run->core;
+    Machine *machine = &core->machine;
+    uint64_t budget = MIN(run->plan->until_step - machine->step, machine_turn_steps(machine));
+    TurnEnd end;
+    uint64_t steps = engine_run(core->engine, MIN(budget, WORK_PER_TICK), &end);
+    if (!steps)
+        return false;
+    run->stop.wave = machine->turn;
+    run->work += steps;
+    schedule_advance(core, steps, end);
+    return true;
+}
+
+static bool tick(Run *run)
+{
+    Core *core = run->core;
+    run->work = 0;
+    history_note(core);
+    uint64_t groups = core->group_count > 1 ? core->group_count : 0;
+    return progress_tick("running", core->machine.group_index, groups, run->error) ||
+           stop_for(run, STOP_INTERRUPTED, 0);
+}
+
+static bool sees_every_step(const RunPlan *plan)
+{
+    for (size_t i = 0; i < plan->observer_count; i++)
+        if (plan->observers[i].before || plan->observers[i].after)
+            return true;
+    return false;
+}
+
 Stop machine_run(Machine *machine, const RunPlan *plan, Error *error)
 {
     Core *core = core_of(machine);
-    Run run = {core, plan, machine->step, {STOP_REACHED, 0, machine->turn}, error};
+    Run run = {core, plan, machine->step, WORK_PER_TICK, {.wave = machine->turn}, error};
+    bool observed = sees_every_step(plan);
     plain_watch(core->plain, plan->watches, plan->watch_count);
+    engine_follow(core->engine, plan);
     while (!machine->finished && machine->step < plan->until_step) {
-        if (machine->step % STEPS_PER_TICK == 0) {
-            history_note(core);
-            if (!progress_tick("running", machine->group_index, core->group_count, error)) {
-                stop_for(&run, STOP_INTERRUPTED, 0);
-                return run.stop;
-            }
-        }
-        if (!step_carefully(&run))
+        if (run.work >= WORK_PER_TICK && !tick(&run))
+            return run.stop;
+        if (machine->step == core->progress.group_start)
+            announce_waves(&run);
+        if ((observed || !step_quickly(&run)) && !step_carefully(&run))
             return run.stop;
     }
     stop_for(&run, machine->finished ? STOP_FINISHED : STOP_REACHED, 0);

@@ -1,0 +1,220 @@
+// Keeping compiled blocks, and running them.
+#include "engine.h"
+
+#include "base/hash.h"
+#include "base/limits.h"
+
+#define COMPILED_BYTES (32 * MIB) // past this, everything is compiled afresh
+
+// An instruction starts a trace once it has been run this often by itself.
+enum { WARM_VISITS = 1 };
+
+bool engine_choose_handlers(HandlerTable **handlers, Error *error)
+{
+    const struct {
+        const char *name;
+        HandlerTable *handlers;
+        bool available;
+    } choices[] = {
+#ifdef __x86_64__
+        {"avx512", &avx512_handlers,
+         __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")},
+        {"avx2", &avx2_handlers,
+         __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+             __builtin_cpu_supports("bmi2")},
+#endif
+        {"portable", &portable_handlers, true},
+        {"plain", NULL, true},
+    };
+    const char *wanted = getenv("WAVESTEP_SIMD");
+    for (size_t i = 0; i < COUNT_OF(choices); i++) {
+        if (choices[i].available &&
+            (!wanted || !*wanted || strcasecmp(wanted, choices[i].name) == 0)) {
+            *handlers = choices[i].handlers;
+            return true;
+        }
+    }
+    Text names = {0};
+    for (size_t i = 0; i < COUNT_OF(choices); i++)
+        if (choices[i].available)
+            text_printf(&names, "%s%s", names.length ? ", " : "", choices[i].name);
+    fail(error, ERROR_INPUT, "WAVESTEP_SIMD is '%s', but this processor offers only %s", wanted,
+         text_string(&names));
+    text_free(&names);
+    return false;
+}
+
+static Region local_region(uint8_t *bytes, size_t size, uint8_t *pages)
+{
+    return (Region){.size = size, .bytes = bytes, .pages = pages};
+}
+
+Engine *engine_create(Core *core, HandlerTable *handlers)
+{
+    const Machine *machine = &core->machine;
+    Engine *engine = NEW(Engine);
+    engine->core = core;
+    engine->handlers = handlers;
+    Spaces *spaces = &engine->spaces;
+    spaces->memory = machine->memory;
+    spaces->lds = local_region(machine->lds, machine->launch->lds_bytes, spaces->open_pages);
+    spaces->gds = local_region(machine->gds, GDS_BYTES, spaces->open_pages);
+    return engine;
+}
+
+void engine_forget(Engine *engine)
+{
+    VEC_EACH (entry, &engine->blocks) {
+        Block *block = *entry;
+        *block->owner = NULL;
+        VEC_EACH (site, &block->sites)
+            free(*site);
+        VEC_FREE(&block->sites);
+        free(block->slots);
+        free(block->ops);
+        free(block);
+    }
+    VEC_FREE(&engine->blocks);
+    map_free(&engine->constants, NULL);
+    map_free(&engine->constant_rows, NULL);
+    engine->bytes = 0;
+}
+
+void engine_free(Engine *engine)
+{
+    engine_forget(engine);
+    free(engine);
+}
+
+static uint64_t hash_more(uint64_t hash, uint64_t value)
+{
+    return hash_bytes(hash, &value, sizeof value);
+}
+
+static uint64_t hash_condition(uint64_t hash, const UopList *list)
+{
+    VEC_EACH (op, &list->ops) {
+        uint64_t fields[] = {op->kind,         op->type, op->mode.bits,          op->access.space,
+                             op->access.bytes, op->imm,  (uintptr_t)op->function};
+        hash = hash_bytes(hash, fields, sizeof fields);
+        for (unsigned n = 0; n < op->arg_count; n++)
+            hash = hash_more(hash, uop_arg(list, op, n));
+    }
+    return hash_more(hash, list->result);
+}
+
+// 0 with no stop points or watches.
+static uint64_t hash_plan(const RunPlan *plan)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < plan->point_count; i++) {
+        hash = hash_more(hash + 1, plan->points[i].address);
+        if (plan->points[i].condition)
+            hash = hash_condition(hash, plan->points[i].condition);
+    }
+    for (size_t i = 0; i < plan->watch_count; i++) {
+        const Watch *watch = &plan->watches[i];
+        uint64_t fields[] = {watch->kind, watch->first, watch->count, watch->lanes};
+        hash = hash_bytes(hash, fields, sizeof fields);
+    }
+    return hash;
+}
+
+static void mark_watched(Region *region, unsigned kind, const RunPlan *plan)
+{
+    region->watched = (Span){0};
+    for (size_t i = 0; i < plan->watch_count; i++) {
+        const Watch *watch = &plan->watches[i];
+        if (watch_covers(watch, kind, region->address, region->size)) {
+            uint64_t first = watch->first & ADDRESS_MASK, start = MAX(first, region->address);
+            span_include(&region->watched, start - region->address, watch->count - (start - first));
+        }
+    }
+}
+
+void engine_follow(Engine *engine, const RunPlan *plan)
+{
+    Spaces *spaces = &engine->spaces;
+    engine->plan = plan;
+    spaces->watches = plan->watches;
+    spaces->watch_count = plan->watch_count;
+    uint64_t hash = hash_plan(plan);
+    if (hash == engine->plan_hash)
+        return;
+    engine->plan_hash = hash;
+    engine_forget(engine);
+    mark_watched(&spaces->lds, WATCH_LDS, plan);
+    for (size_t i = 0; i < spaces->memory->count; i++)
+        mark_watched(&spaces->memory->regions[i], WATCH_MEMORY, plan);
+}
+
+static Block *compiled(Engine *engine, Cached *cached, bool single)
+{
+    Block **owner = single ? &cached->single : &cached->trace;
+    if (!*owner) {
+        Block *block = NEW(Block);
+        block->owner = owner;
+        compile_block(engine, cached, single, block);
+        VEC_PUSH(&engine->blocks, block);
+        *owner = block;
+    }
+    return *owner;
+}
+
+// The trace at the wave's address, if it has one or deserves one.
+static Block *trace_at(Engine *engine, const Wave *wave, uint64_t budget)
+{
+    Cached *cached = code_at(engine->core, wave->address, wave->scalar[REG_MODE]);
+    if (!cached || (!cached->trace && (cached->visits < WARM_VISITS || budget < MAX_TRACE_STEPS)))
+        return NULL;
+    Block *block = compiled(engine, cached, false);
+    return block->steps ? block : NULL;
+}
+
+static void leave(Wave *wave, const Exit *exit, TurnEnd *end)
+{
+    if (!exit->jumped)
+        wave->address = exit->address;
+    *end = exit->end;
+}
+
+uint64_t engine_run(Engine *engine, uint64_t budget, TurnEnd *end)
+{
+    if (engine->bytes > COMPILED_BYTES)
+        engine_forget(engine);
+    Wave *wave = current_wave(engine->core);
+    uint64_t left = budget;
+    for (Block *block = engine->handlers ? trace_at(engine, wave, left) : NULL;
+         block && block->steps <= left;) {
+        Exit *exit;
+        do {
+            exit = block->ops->run(block->ops, (uint8_t *)wave);
+            left -= exit->steps;
+        } while ((block = exit->next) && block->steps <= left);
+
+        leave(wave, exit, end);
+        if (exit->careful || exit->end != TURN_GOES_ON)
+            break;
+        block = trace_at(engine, wave, left);
+        if (!exit->varies)
+            exit->next = block;
+    }
+    return budget - left;
+}
+
+bool engine_step(Engine *engine, Cached *cached, TurnEnd *end, struct Values *values)
+{
+    if (!engine->handlers)
+        return false;
+    if (engine->bytes > COMPILED_BYTES)
+        engine_forget(engine);
+    cached->visits += cached->visits < WARM_VISITS;
+    const Block *block = compiled(engine, cached, true);
+    if (!block->steps)
+        return false;
+    Wave *wave = current_wave(engine->core);
+    const Exit *exit = block->ops->run(block->ops, (uint8_t *)wave);
+    leave(wave, exit, end);
+    *values = (struct Values){.slots = block->slots};
+    return !exit->careful;
+}

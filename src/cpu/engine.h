@@ -1,0 +1,47 @@
+// The fast interpreter: instructions compiled to threaded code when they're first reached.
+#pragma once
+
+#include "core.h"
+#include "op.h"
+#include "values.h"
+
+enum { MAX_TRACE_STEPS = 96 };
+
+// A trace runs from an instruction through those that follow when no conditional branch is taken.
+// A single is one instruction, with the values of all its micro-ops kept for observers.
+struct Block {
+    Op *ops;
+    uint32_t steps; // the most that it takes; 0 if only the plain interpreter can run the first
+    Block **owner;
+    VEC(Site *) sites;
+    Slot *slots; // a single's, by micro-op
+};
+
+typedef struct Engine {
+    Core *core;
+    HandlerTable *handlers; // for vectors; NULL to leave everything to the plain interpreter
+    const RunPlan *plan;    // blocks test its stop points and watches
+    uint64_t plan_hash;
+    Spaces spaces;
+    Map constants, constant_rows; // in the waves' workspaces, by bits
+    VEC(Block *) blocks;
+    size_t bytes; // that they take
+} Engine;
+
+// Picks the widest vectors that the processor has, unless WAVESTEP_SIMD names others.
+bool engine_choose_handlers(HandlerTable **handlers, Error *error);
+
+Engine *engine_create(Core *core, HandlerTable *handlers);
+void engine_free(Engine *engine);
+void engine_forget(Engine *engine); // everything compiled
+void engine_follow(Engine *engine, const RunPlan *plan);
+
+// Runs the current wave for up to `budget` steps without telling the schedule, and returns how many
+// it took. It stops early before anything that might fault or end the plan.
+uint64_t engine_run(Engine *engine, uint64_t budget, TurnEnd *end);
+
+// Takes one step in the same way, if it can.
+bool engine_step(Engine *engine, Cached *cached, TurnEnd *end, struct Values *values);
+
+// trace.c
+void compile_block(Engine *engine, Cached *first, bool single, Block *block);

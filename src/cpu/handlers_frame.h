@@ -1,0 +1,206 @@
+// The loops that every arithmetic handler shares: over the wave 32 lanes at a time, under a mask.
+//
+// A handler is a frame and a body, which says what one vector of lanes gives. Both are inlined, so
+// that what a body doesn't use is never loaded. A result may be the same row as a source.
+#pragma once
+
+#include "simd.h"
+
+typedef struct {
+    Wide a, b, c;
+    const uint8_t *bits; // the third source, as the BOOLs of these 32 lanes
+    unsigned half, chunk;
+    uint32_t imm;
+} Sources;
+
+typedef Wide Body(Sources in);
+
+typedef struct {
+    const uint8_t *sources[2 * HIGH_ROW];
+    uint8_t *low, *high;
+    uint32_t imm;
+} Rows;
+
+// What a body gives: integers, or floats whose NaNs come from this many sources.
+typedef struct {
+    bool wide;
+    unsigned float_sources;
+    bool negates_b; // an f32, before it counts as a source
+} Yield;
+
+INLINE Rows rows_of(const Op *op, uint8_t *wave)
+{
+    Rows rows = {.low = wave + op->results[0], .high = wave + op->results[1], .imm = op->imm};
+    UNROLLED
+    for (unsigned n = 0; n < 2 * HIGH_ROW; n++)
+        rows.sources[n] = wave + op->sources[n];
+    return rows;
+}
+
+INLINE size_t chunk_offset(size_t half, size_t chunk)
+{
+    return (half * CHUNKS + chunk) * VECTOR_BYTES;
+}
+
+INLINE Sources sources_at(const Rows *rows, size_t half, unsigned chunk)
+{
+    const uint8_t *const *from = rows->sources;
+    size_t at = chunk_offset(half, chunk);
+    return (Sources){{load(from[0] + at), load(from[HIGH_ROW] + at)},
+                     {load(from[1] + at), load(from[HIGH_ROW + 1] + at)},
+                     {load(from[2] + at), load(from[HIGH_ROW + 2] + at)},
+                     from[2] + 4 * half,
+                     half,
+                     chunk,
+                     rows->imm};
+}
+
+INLINE void store_masked(uint8_t *to, uint32_t bits, unsigned chunk, Vec value)
+{
+    store(to, choose_by_bits(bits, chunk, value, load(to)));
+}
+
+INLINE void put_masked(const Rows *rows, size_t half, unsigned chunk, uint32_t bits, Wide value,
+                       bool wide)
+{
+    store_masked(rows->low + chunk_offset(half, chunk), bits, chunk, value.low);
+    if (wide)
+        store_masked(rows->high + chunk_offset(half, chunk), bits, chunk, value.high);
+}
+
+INLINE Vec is_nan(Wide x, bool wide)
+{
+    if (!wide)
+        return either_is_nan(x.low, x.low);
+    return (Vec)((SignedVec)((x.high & INT32_MAX) | min_unsigned(x.low, splat(1))) > 0x7FF00000);
+}
+
+INLINE Wide choose_wide(Vec condition, Wide yes, Wide no)
+{
+    return (Wide){choose(condition, yes.low, no.low), choose(condition, yes.high, no.high)};
+}
+
+// Processors differ in which NaN they give, so this puts the guest's in its place.
+INLINE Wide with_guest_nan(Wide result, Sources in, Yield yield)
+{
+    Wide nan =
+        yield.wide ? (Wide){splat(0), splat(0xFFF80000)} : (Wide){splat(0xFFC00000), splat(0)};
+    if (yield.negates_b)
+        in.b.low ^= 0x80000000;
+    if (yield.float_sources > 2)
+        nan = choose_wide(is_nan(in.c, yield.wide), in.c, nan);
+    if (yield.float_sources > 1)
+        nan = choose_wide(is_nan(in.b, yield.wide), in.b, nan);
+    nan = choose_wide(is_nan(in.a, yield.wide), in.a, nan);
+    if (yield.wide)
+        nan.high |= 1 << 19;
+    else
+        nan.low |= 1 << 22;
+    return choose_wide(is_nan(result, yield.wide), nan, result);
+}
+
+// An f64 NaN's high dword is an f32 NaN. So are those of a few huge numbers, which does no harm.
+INLINE bool may_hold_nan(const Wide *results, bool wide)
+{
+    Vec found = {0};
+    UNROLLED
+    for (unsigned chunk = 0; chunk < CHUNKS; chunk += 2)
+        found |= wide ? either_is_nan(results[chunk].high, results[chunk + 1].high)
+                      : either_is_nan(results[chunk].low, results[chunk + 1].low);
+    return true_lanes(found);
+}
+
+INLINE void write_half(const Rows *rows, size_t half, uint32_t bits, Body *body, Yield yield)
+{
+    Wide results[CHUNKS];
+    UNROLLED
+    for (unsigned chunk = 0; chunk < CHUNKS; chunk++)
+        results[chunk] = body(sources_at(rows, half, chunk));
+
+    if (yield.float_sources && __builtin_expect(may_hold_nan(results, yield.wide), false)) {
+        _Pragma("GCC unroll 1") for (unsigned chunk = 0; chunk < CHUNKS; chunk++)
+        {
+            Sources in = sources_at(rows, half, chunk);
+            put_masked(rows, half, chunk, bits, with_guest_nan(body(in), in, yield), yield.wide);
+        }
+    } else if (__builtin_expect(bits == UINT32_MAX, true)) {
+        UNROLLED
+        for (unsigned chunk = 0; chunk < CHUNKS; chunk++) {
+            store(rows->low + chunk_offset(half, chunk), results[chunk].low);
+            if (yield.wide)
+                store(rows->high + chunk_offset(half, chunk), results[chunk].high);
+        }
+    } else {
+        UNROLLED
+        for (unsigned chunk = 0; chunk < CHUNKS; chunk++)
+            put_masked(rows, half, chunk, bits, results[chunk], yield.wide);
+    }
+}
+
+INLINE void write_rows(const Op *op, uint8_t *wave, Body *body, Yield yield)
+{
+    Rows rows = rows_of(op, wave);
+    uint64_t lanes = get_lanes(op, wave + op->mask);
+    _Pragma("GCC unroll 1") for (size_t half = 0; lanes; half++, lanes >>= 32) if ((uint32_t)lanes)
+        write_half(&rows, half, (uint32_t)lanes, body, yield);
+}
+
+// The body gives a condition, and the result is a BOOL that's false outside the mask.
+INLINE void write_bools(const Op *op, uint8_t *wave, Body *body)
+{
+    Rows rows = rows_of(op, wave);
+    uint64_t lanes = get_lanes(op, wave + op->mask), result = 0;
+    UNROLLED
+    for (size_t half = 0; half < 2; half++) {
+        if (!(uint32_t)(lanes >> 32 * half))
+            continue;
+        UNROLLED
+        for (unsigned chunk = 0; chunk < CHUNKS; chunk++)
+            result |= (uint64_t)true_lanes(body(sources_at(&rows, half, chunk)).low)
+                      << (32 * half + WIDTH * chunk);
+    }
+    if (op->halves == 2)
+        put64(rows.low, result & lanes);
+    else
+        put32(rows.low, result & lanes);
+}
+
+#define UNUSED __attribute__((unused))
+
+// Defines handler `name` from its frame. The body's statements follow.
+#define HANDLER(name, frame)                                                                       \
+    INLINE Wide name##_body(Sources in);                                                           \
+    TARGET static Exit *name(const Op *op, uint8_t *wave)                                          \
+    {                                                                                              \
+        Body *const body = name##_body;                                                            \
+        frame;                                                                                     \
+        NEXT_OP;                                                                                   \
+    }                                                                                              \
+    INLINE Wide name##_body(Sources in)
+
+#define ROW(float_sources) write_rows(op, wave, body, (Yield){false, float_sources, false})
+#define ROWS(float_sources) write_rows(op, wave, body, (Yield){true, float_sources, false})
+#define MINUS write_rows(op, wave, body, (Yield){false, 2, true})
+#define BOOLS write_bools(op, wave, body)
+
+// A body that's one expression of `a`, `b` and `c`, as vectors of 32-bit `Type`.
+#define NARROW(name, frame, Type, ...)                                                             \
+    HANDLER(name, frame)                                                                           \
+    {                                                                                              \
+        UNUSED Type a = (Type)in.a.low, b = (Type)in.b.low, c = (Type)in.c.low;                    \
+        return (Wide){.low = (Vec)(__VA_ARGS__)};                                                  \
+    }
+
+// The same for a 64-bit `Type`.
+#define WIDE(name, frame, Type, ...)                                                               \
+    INLINE LongVec name##_part(UNUSED Type a, UNUSED Type b, UNUSED Type c, UNUSED uint32_t imm)   \
+    {                                                                                              \
+        return (LongVec)(__VA_ARGS__);                                                             \
+    }                                                                                              \
+    HANDLER(name, frame)                                                                           \
+    {                                                                                              \
+        Joined a = join(in.a), b = join(in.b), c = join(in.c);                                     \
+        return split(                                                                              \
+            (Joined){name##_part((Type)a.first, (Type)b.first, (Type)c.first, in.imm),             \
+                     name##_part((Type)a.second, (Type)b.second, (Type)c.second, in.imm)});        \
+    }

@@ -1,0 +1,235 @@
+// The vector handlers for memory, in the usual case that all lanes are within one region.
+#pragma once
+
+#include "handlers_integer.h"
+
+// How the addresses within each vector of lanes follow on, when all lanes act.
+typedef enum { SPREAD_ANY, SPREAD_SAME, SPREAD_DWORDS } Spread;
+
+typedef struct {
+    const uint8_t *low; // the row of addresses
+    uint32_t least;     // among those that act
+    Region *region;
+    uint64_t offset, size; // from the least address to the end of the greatest's access
+    Spread spread;
+} Reach;
+
+typedef struct {
+    Vec least, most, unlike, uneven;
+} Survey;
+
+INLINE void survey_half(Survey *survey, const uint8_t *low, uint32_t bits, Vec filler, bool all_act)
+{
+    UNROLLED
+    for (unsigned chunk = 0; chunk < CHUNKS; chunk++) {
+        const uint8_t *at = low + chunk * VECTOR_BYTES;
+        Vec addresses = all_act ? load(at) : choose_by_bits(bits, chunk, load(at), filler);
+        survey->least = min_unsigned(survey->least, addresses);
+        survey->most = max_unsigned(survey->most, addresses);
+        if (all_act) {
+            Vec steps = addresses - get32(at);
+            survey->unlike |= steps;
+            survey->uneven |= steps ^ 4 * lane_numbers();
+        }
+    }
+}
+
+INLINE bool all_zero(Vec vector)
+{
+    return true_lanes((Vec)(vector == 0)) == low_bits(WIDTH);
+}
+
+INLINE bool lanes_equal(const Op *op, const uint8_t *row, uint64_t acting, uint32_t value)
+{
+    Vec differences = {0};
+    bool all_act = acting == all_lanes(op);
+    for (size_t half = 0; acting; half++, acting >>= 32) {
+        UNROLLED
+        for (unsigned chunk = 0; chunk < CHUNKS; chunk++) {
+            Vec difference = load(row + chunk_offset(half, chunk)) ^ value;
+            differences |= all_act ? difference
+                                   : choose_by_bits((uint32_t)acting, chunk, difference, splat(0));
+        }
+    }
+    return all_zero(differences);
+}
+
+// False unless the acting lanes, of which there is at least one, lie wholly in one region.
+INLINE bool find_reach(const Op *op, const uint8_t *wave, uint64_t acting, Reach *reach)
+{
+    size_t first = 4 * (size_t)__builtin_ctzll(acting);
+    uint64_t address = get64(wave + op->sources[SOURCE_BASE]);
+    if (op->sources[SOURCE_HIGH]) {
+        const uint8_t *high = wave + op->sources[SOURCE_HIGH];
+        if (!lanes_equal(op, high, acting, get32(high + first)))
+            return false;
+        address += (uint64_t)get32(high + first) << 32;
+    }
+
+    const uint8_t *low = reach->low = wave + op->sources[SOURCE_LOW];
+    Vec filler = splat(get32(low + first));
+    Survey survey = {.least = filler, .most = filler};
+    reach->spread = SPREAD_ANY;
+    if (acting == all_lanes(op)) {
+        for (size_t half = 0; half < op->halves; half++)
+            survey_half(&survey, low + chunk_offset(half, 0), 0, filler, true);
+        reach->spread = all_zero(survey.uneven)   ? SPREAD_DWORDS
+                        : all_zero(survey.unlike) ? SPREAD_SAME
+                                                  : SPREAD_ANY;
+    } else {
+        for (size_t half = 0; acting; half++, acting >>= 32)
+            survey_half(&survey, low + chunk_offset(half, 0), (uint32_t)acting, filler, false);
+    }
+    reach->least = least_lane(survey.least);
+    reach->size = (uint64_t)(~least_lane(~survey.most) - reach->least) + op->site->access.bytes;
+    reach->offset = address + reach->least;
+    reach->region = site_region(op->site, &reach->offset);
+    return reach->region && reach->size <= MIN(reach->region->size - reach->offset, INT32_MAX);
+}
+
+// `at` is the lane's offset in a row.
+INLINE uint8_t *lane_bytes(const Reach *reach, uint8_t *least, size_t at)
+{
+    return least + (get32(reach->low + at) - reach->least);
+}
+
+INLINE void load_all(const Op *op, uint8_t *wave, const Reach *reach, unsigned dwords,
+                     Spread spread)
+{
+    uint8_t *least = reach->region->bytes + reach->offset, *rows[OP_RESULTS];
+    UNROLLED
+    for (unsigned n = 0; n < dwords; n++)
+        rows[n] = wave + op->results[n];
+    size_t end = chunk_offset(op->halves, 0);
+    for (size_t at = 0; at < end; at += spread == SPREAD_ANY ? 4 : VECTOR_BYTES) {
+        const uint8_t *bytes = lane_bytes(reach, least, at);
+        UNROLLED
+        for (unsigned n = 0; n < dwords; n++, bytes += 4) {
+            if (spread == SPREAD_ANY)
+                put32(rows[n] + at, get32(bytes));
+            else
+                store(rows[n] + at, spread == SPREAD_SAME ? splat(get32(bytes)) : load(bytes));
+        }
+    }
+}
+
+INLINE void load_lanes(const Op *op, uint8_t *wave, unsigned size, const Reach *reach,
+                       uint64_t lanes)
+{
+    uint8_t *least = reach->region->bytes + reach->offset;
+    Op copy = *op; // which the stores below can't alias
+    EACH_BIT (lane, lanes) {
+        uint32_t dwords[OP_RESULTS] = {0};
+        memcpy(dwords, lane_bytes(reach, least, 4 * lane), size);
+        UNROLLED
+        for (unsigned n = 0; 4 * n < size; n++)
+            put32(wave + copy.results[n] + 4 * lane, dwords[n]);
+    }
+}
+
+INLINE void clear_results(const Op *op, uint8_t *wave, unsigned size, uint64_t lanes)
+{
+    static const uint32_t zeros[MAX_LANES];
+    for (unsigned n = 0; lanes && 4 * n < size; n++)
+        copy_row(wave + op->results[n], zeros, lanes);
+}
+
+INLINE bool load_rows(const Op *op, uint8_t *wave, unsigned size)
+{
+    uint64_t acting = get_lanes(op, wave + op->sources[SOURCE_ACTING]);
+    uint64_t written = get_lanes(op, wave + op->mask);
+    Reach reach;
+    if (acting) {
+        if (!find_reach(op, wave, acting, &reach))
+            return false;
+        if (size < 4 || (acting & written) != all_lanes(op))
+            load_lanes(op, wave, size, &reach, acting & written);
+        else if (reach.spread == SPREAD_DWORDS)
+            load_all(op, wave, &reach, size / 4, SPREAD_DWORDS);
+        else if (reach.spread == SPREAD_SAME)
+            load_all(op, wave, &reach, size / 4, SPREAD_SAME);
+        else
+            load_all(op, wave, &reach, size / 4, SPREAD_ANY);
+    }
+    clear_results(op, wave, size, written & ~acting);
+    return true;
+}
+
+// Whether the lanes can write with nothing to be saved, noted or checked first.
+INLINE bool is_open(const Reach *reach, uint64_t acting, unsigned size)
+{
+    const Region *region = reach->region;
+    if (span_overlaps(region->code, reach->offset, reach->size) ||
+        span_overlaps(region->watched, reach->offset, reach->size))
+        return false;
+    if (reach->size <= PAGE_BYTES)
+        return region_is_open(region, reach->offset, reach->size);
+    EACH_BIT (lane, acting)
+        if (!region_is_open(region, reach->offset + (get32(reach->low + 4 * lane) - reach->least),
+                            size))
+            return false;
+    return true;
+}
+
+INLINE bool store_rows(const Op *op, uint8_t *wave, unsigned size)
+{
+    uint64_t acting = get_lanes(op, wave + op->sources[SOURCE_ACTING]);
+    Reach reach;
+    if (!acting)
+        return true;
+    if (!find_reach(op, wave, acting, &reach) || !is_open(&reach, acting, size))
+        return false;
+    uint8_t *least = reach.region->bytes + reach.offset;
+    Op copy = *op;
+    if (size == 4 && reach.spread == SPREAD_DWORDS) {
+        for (size_t at = 0; at < chunk_offset(copy.halves, 0); at += VECTOR_BYTES)
+            store(lane_bytes(&reach, least, at), load(wave + copy.sources[SOURCE_DATA] + at));
+        return true;
+    }
+    EACH_BIT (lane, acting) {
+        uint8_t *bytes = lane_bytes(&reach, least, 4 * lane);
+        UNROLLED
+        for (unsigned n = 0; 4 * n < size; n++)
+            memcpy(bytes + 4 * n, wave + copy.sources[SOURCE_DATA + n] + 4 * lane, MIN(size, 4));
+    }
+    return true;
+}
+
+// Calls `function` with the op's size as a constant.
+#define BY_SIZE(function)                                                                          \
+    (op->site->access.bytes == 4    ? function(op, wave, 4)                                        \
+     : op->site->access.bytes == 8  ? function(op, wave, 8)                                        \
+     : op->site->access.bytes == 16 ? function(op, wave, 16)                                       \
+     : op->site->access.bytes == 12 ? function(op, wave, 12)                                       \
+     : op->site->access.bytes == 2  ? function(op, wave, 2)                                        \
+                                    : function(op, wave, 1))
+
+TARGET static Exit *load_memory(const Op *op, uint8_t *wave)
+{
+    if (!BY_SIZE(load_rows))
+        return load_slowly(op, wave);
+    NEXT_OP;
+}
+
+TARGET static Exit *store_memory(const Op *op, uint8_t *wave)
+{
+    if (!BY_SIZE(store_rows))
+        return write_slowly(op, wave);
+    NEXT_OP;
+}
+
+TARGET static Exit *update_memory(const Op *op, uint8_t *wave)
+{
+    uint64_t acting = get_lanes(op, wave + op->sources[SOURCE_ACTING]);
+    unsigned size = op->site->access.bytes;
+    Reach reach;
+    if (acting) {
+        if (!find_reach(op, wave, acting, &reach) || !is_open(&reach, acting, size))
+            return write_slowly(op, wave);
+        EACH_BIT (lane, acting)
+            atomic_apply(op, wave, lane,
+                         lane_bytes(&reach, reach.region->bytes + reach.offset, 4 * lane));
+    }
+    clear_results(op, wave, size, all_lanes(op) & ~acting);
+    NEXT_OP;
+}

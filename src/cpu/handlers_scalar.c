@@ -1,0 +1,118 @@
+// The handlers that work on scalars, and those that leave a block.
+#include "op.h"
+
+#define SOURCE(n) (wave + op->sources[n])
+#define RESULT (wave + op->results[0])
+
+// `a` and `b` are the sources, `x` and `y` the same with signs, and `count` is `b` as a shift's.
+#define SIZED(name, bits, result_bits, ...)                                                        \
+    static Exit *name##bits(const Op *op, uint8_t *wave)                                           \
+    {                                                                                              \
+        __attribute__((unused)) uint##bits##_t a = get##bits(SOURCE(0)), b = get##bits(SOURCE(1)); \
+        __attribute__((unused)) int##bits##_t x = a, y = b;                                        \
+        __attribute__((unused)) unsigned count = get32(SOURCE(1)) % bits;                          \
+        put##result_bits(RESULT, __VA_ARGS__);                                                     \
+        NEXT_OP;                                                                                   \
+    }
+#define NARROW(name, ...) SIZED(name, 32, 32, __VA_ARGS__)
+#define ARITHMETIC(name, ...) NARROW(name, __VA_ARGS__) SIZED(name, 64, 64, __VA_ARGS__)
+#define COMPARISON(name, ...) NARROW(name, __VA_ARGS__) SIZED(name, 64, 32, __VA_ARGS__)
+
+// clang-format off
+ARITHMETIC(move, a)
+ARITHMETIC(add, a + b)
+ARITHMETIC(sub, a - b)
+ARITHMETIC(mul, a * b)
+ARITHMETIC(and, a & b)
+ARITHMETIC(and_not, a & ~b)
+ARITHMETIC(or, a | b)
+ARITHMETIC(xor, a ^ b)
+ARITHMETIC(not, ~a)
+ARITHMETIC(shl, a << count)
+ARITHMETIC(shr, a >> count)
+ARITHMETIC(sar, x >> count)
+ARITHMETIC(umin, MIN(a, b))
+ARITHMETIC(umax, MAX(a, b))
+ARITHMETIC(smin, MIN(x, y))
+ARITHMETIC(smax, MAX(x, y))
+ARITHMETIC(select, get32(SOURCE(2)) ? a : b)
+ARITHMETIC(immediate, op->imm)
+COMPARISON(eq, a == b)
+COMPARISON(ne, a != b)
+COMPARISON(ult, a < b)
+COMPARISON(ule, a <= b)
+COMPARISON(slt, x < y)
+COMPARISON(sle, x <= y)
+NARROW(umulhi, (uint64_t)a * b >> 32)
+NARROW(smulhi, (int64_t)x * y >> 32)
+NARROW(popcount, __builtin_popcount(a))
+NARROW(find_lsb, __builtin_ffs(x) - 1)
+NARROW(find_msb, a ? 31 - __builtin_clz(a) : -1)
+NARROW(read_lane, get32(SOURCE(0) + 4 * (b & (32 * op->halves - 1))))
+SIZED(pair, 32, 64, a | (uint64_t)b << 32)
+SIZED(fetch, 64, 32, get32((const uint8_t *)(uintptr_t)a + op->imm))
+// clang-format on
+
+static Exit *locate(const Op *op, uint8_t *wave)
+{
+    static const uint8_t zeros[MAX_ACCESS_BYTES];
+    const uint8_t *bytes = zeros;
+    if (get32(SOURCE(SOURCE_ACTING))) {
+        uint64_t offset = get64(SOURCE(SOURCE_BASE));
+        const Region *region = site_region(op->site, &offset);
+        if (!region || region->size - offset < op->site->access.bytes)
+            return &op->site->exit;
+        bytes = region->bytes + offset;
+    }
+    put64(RESULT, (uintptr_t)bytes);
+    NEXT_OP;
+}
+
+static Exit *exit_always(const Op *op, uint8_t *wave)
+{
+    (void)wave;
+    return &op->site->exit;
+}
+
+static Exit *jump(const Op *op, uint8_t *wave)
+{
+    put64(wave + offsetof(Wave, address), get64(SOURCE(0)));
+    return &op->site->exit;
+}
+
+#define EXIT_WHEN(name, condition)                                                                 \
+    static Exit *name(const Op *op, uint8_t *wave)                                                 \
+    {                                                                                              \
+        if (condition)                                                                             \
+            return &op->site->exit;                                                                \
+        NEXT_OP;                                                                                   \
+    }
+
+EXIT_WHEN(exit_if32, get32(SOURCE(0)))
+EXIT_WHEN(exit_if64, get64(SOURCE(0)))
+EXIT_WHEN(exit_unless32, !get32(SOURCE(0)))
+EXIT_WHEN(exit_unless64, !get64(SOURCE(0)))
+
+#define BOTH(name) name##32, name##64
+
+HandlerTable scalar_handlers = {
+    [K_MOVE] = {BOTH(move)},       [UOP_CONST] = {BOTH(immediate)},
+    [UOP_ADD] = {BOTH(add)},       [UOP_SUB] = {BOTH(sub)},
+    [UOP_MUL] = {BOTH(mul)},       [UOP_AND] = {BOTH(and)},
+    [K_AND_NOT] = {BOTH(and_not)}, [UOP_OR] = {BOTH(or)},
+    [UOP_XOR] = {BOTH(xor)},       [UOP_NOT] = {BOTH(not )},
+    [UOP_SHL] = {BOTH(shl)},       [UOP_SHR] = {BOTH(shr)},
+    [UOP_SAR] = {BOTH(sar)},       [UOP_UMIN] = {BOTH(umin)},
+    [UOP_UMAX] = {BOTH(umax)},     [UOP_SMIN] = {BOTH(smin)},
+    [UOP_SMAX] = {BOTH(smax)},     [UOP_SELECT] = {BOTH(select)},
+    [UOP_EQ] = {BOTH(eq)},         [UOP_NE] = {BOTH(ne)},
+    [UOP_ULT] = {BOTH(ult)},       [UOP_ULE] = {BOTH(ule)},
+    [UOP_SLT] = {BOTH(slt)},       [UOP_SLE] = {BOTH(sle)},
+    [UOP_UMULHI] = {umulhi32},     [UOP_SMULHI] = {smulhi32},
+    [UOP_POPCOUNT] = {popcount32}, [UOP_FIND_LSB] = {find_lsb32},
+    [UOP_FIND_MSB] = {find_msb32}, [UOP_PAIR] = {pair32},
+    [K_READ_LANE] = {read_lane32}, [K_LOCATE] = {locate},
+    [K_FETCH] = {fetch64},         [K_EXIT] = {exit_always},
+    [K_EXIT_IF] = {BOTH(exit_if)}, [K_EXIT_UNLESS] = {BOTH(exit_unless)},
+    [UOP_JUMP] = {jump},
+};

@@ -1,0 +1,271 @@
+// Choosing handlers for an instruction: its reads and cross-lane ops, its writes and its flow.
+#include "node.h"
+
+enum { MAX_INSTRUCTION_NODES = 2048 };
+
+typedef struct {
+    Place to; // an indexed write's is every VGPR from its first on
+    Place value, mask, index;
+} Write;
+
+typedef VEC(Write) Writes;
+
+static Term argument(const Builder *builder, const UopList *list, const Uop *op, unsigned n)
+{
+    return builder->terms.items[uop_arg(list, op, n)];
+}
+
+// ---- Values.
+
+// Registers are used in place, unless an observer will want to see what they were.
+static Place read_register(Builder *builder, PlaceKind kind, unsigned reg, unsigned dwords)
+{
+    Place place = {kind, .dwords = dwords, .id = reg};
+    return builder->observed ? copy_of(builder, place) : place;
+}
+
+static Term read_indexed(Builder *builder, const Uop *op, Term index)
+{
+    Node node = {(*builder->engine->handlers)[op->kind][0], op->kind, .sees_registers = true,
+                 .imm = op->imm,
+                 .inputs = {as_scalar(builder, index), [NODE_MASK] = every_lane(builder)}};
+    return dword_term(new_result(builder, add_node(builder, node), 0, PLACE_TEMPORARY_ROW, 1));
+}
+
+static Term shuffle(Builder *builder, const Term *args)
+{
+    if (!args[0].per_lane)
+        return args[0];
+    if (args[1].per_lane)
+        return vector_op(builder, UOP_SHUFFLE, false, TYPE_B32, 0, 2, args);
+    return dword_term(scalar_op(builder, K_READ_LANE, 1, args[0].low, args[1].low));
+}
+
+static Term translate_op(Builder *builder, const UopList *list, const Uop *op)
+{
+    Term args[UOP_MAX_PARAMS];
+    for (unsigned n = 0; n < op->arg_count; n++)
+        args[n] = argument(builder, list, op, n);
+    switch (op->kind) {
+    case UOP_LANE: return vector_op(builder, UOP_LANE, false, TYPE_B32, 0, 0, args);
+    case UOP_ACTIVE:
+        return bools_term(read_register(builder, PLACE_SCALAR, REG_EXEC, builder->wave_size / 32));
+    case UOP_LANE_BIT: return bools_term(args[0].low);
+    case UOP_BALLOT: return uniform_term(TYPE_MASK, as_bools(builder, args[0]));
+    case UOP_SHUFFLE: return shuffle(builder, args);
+    case UOP_SCATTER: return vector_op(builder, UOP_SCATTER, false, TYPE_B32, 0, 3, args);
+    case UOP_GET_SCALAR:
+        return uniform_term(
+            op->type, read_register(builder, PLACE_SCALAR, op->imm, dwords_in(builder, op->type)));
+    case UOP_GET_VECTOR: return dword_term(read_register(builder, PLACE_VECTOR, op->imm, 1));
+    case UOP_GET_VECTOR_AT: return read_indexed(builder, op, args[0]);
+    default: return translate_value(builder, list, op, args);
+    }
+}
+
+static bool has_handlers(const Uop *op)
+{
+    return op->kind != UOP_GET_SCALAR_AT && op->kind != UOP_SET_SCALAR_AT &&
+           op->kind != UOP_IMAGE && op->kind != UOP_EVENT && op->kind != UOP_UNSUPPORTED;
+}
+
+// Gives an observer's value one place for each dword that it has.
+static void settle(Builder *builder, Term *term)
+{
+    if (term->per_lane && term->type == TYPE_BOOL && term->low.kind == PLACE_CONSTANT)
+        term->low = copy_of(builder, term->low);
+    if (term->per_lane && term->type == TYPE_B64) {
+        term->low = as_row(builder, term->low);
+        term->high = as_row(builder, term->high);
+    }
+}
+
+static void translate_values(Builder *builder, const UopList *list)
+{
+    size_t first_node = builder->nodes.count;
+    builder->terms.count = 0;
+    VEC_EACH (op, &list->ops) {
+        VEC_PUSH(&builder->terms, (Term){0});
+        builder->failed |= !has_handlers(op);
+    }
+    for (size_t i = 0; i < list->ops.count && !builder->failed; i++) {
+        const Uop *op = &list->ops.items[i];
+        if (uop_class(op->kind) == CLASS_MEMORY)
+            translate_access(builder, list, op);
+        else if (uop_class(op->kind) < CLASS_MEMORY && op->kind != UOP_PART)
+            builder->terms.items[i] = translate_op(builder, list, op);
+        if (builder->observed)
+            settle(builder, &builder->terms.items[i]);
+        builder->failed |= builder->nodes.count - first_node > MAX_INSTRUCTION_NODES;
+    }
+}
+
+// ---- Writes.
+
+static Write scalar_write(Builder *builder, const UopList *list, const Uop *op)
+{
+    Place value = as_scalar(builder, argument(builder, list, op, 0));
+    return (Write){.to = {PLACE_SCALAR, .dwords = value.dwords, .id = op->imm}, .value = value};
+}
+
+static Write vector_write(Builder *builder, const UopList *list, const Uop *op)
+{
+    Write write = {.to = {PLACE_VECTOR, .dwords = 1, .id = op->imm}};
+    write.value = as_row(builder, argument(builder, list, op, 0).low);
+    write.mask = as_bools(builder, argument(builder, list, op, 1));
+    if (op->kind == UOP_SET_VECTOR_AT) {
+        write.index = as_scalar(builder, argument(builder, list, op, 2));
+        write.to.dwords = VGPR_COUNT;
+    }
+    return write;
+}
+
+// The halves of a pair are written together, since they're likely to be read together.
+static bool extends(Write *write, Write next)
+{
+    Place to, value;
+    if (!join_dwords(write->to, next.to, &to) || !join_dwords(write->value, next.value, &value))
+        return false;
+    *write = (Write){.to = to, .value = value};
+    return true;
+}
+
+// Copies a register that one of these writes would change before it's used.
+static Place before_writes(Builder *builder, const Writes *writes, Place place)
+{
+    VEC_EACH (write, writes)
+        if (registers_overlap(write->to, place))
+            return copy_of(builder, place);
+    return place;
+}
+
+static void gather_writes(Builder *builder, const UopList *list, Writes *writes)
+{
+    VEC_EACH (op, &list->ops) {
+        if (uop_class(op->kind) != CLASS_WRITE)
+            continue;
+        Write write = op->kind == UOP_SET_SCALAR ? scalar_write(builder, list, op)
+                                                 : vector_write(builder, list, op);
+        write.value = before_writes(builder, writes, write.value);
+        write.mask = before_writes(builder, writes, write.mask);
+        write.index = before_writes(builder, writes, write.index);
+        if (!writes->count || !extends(&VEC_LAST(writes), write))
+            VEC_PUSH(writes, write);
+    }
+}
+
+// Leaves it to the plain interpreter to change a watched register, and to say so.
+static void guard_write(Builder *builder, const Write *write, const Watch *watch)
+{
+    if (!watch_covers(watch, is_row(write->to) ? WATCH_VECTOR : WATCH_SCALAR, write->to.id,
+                      write->to.dwords))
+        return;
+    Place changed;
+    if (write->index.kind) {
+        changed = write->mask;
+    } else if (is_row(write->to)) {
+        Term differs =
+            binary_term(builder, UOP_NE, dword_term(write->to), dword_term(write->value));
+        Term watched = bools_term(scalar_constant(watch->lanes, builder->wave_size / 32));
+        changed = binary_term(builder, UOP_AND, differs,
+                              binary_term(builder, UOP_AND, bools_term(write->mask), watched))
+                      .low;
+    } else {
+        changed = scalar_op(builder, UOP_NE, 1, write->to, write->value);
+    }
+    add_exit(builder, K_EXIT_IF, changed, builder->retreat);
+}
+
+static void add_write(Builder *builder, const Write *write)
+{
+    HandlerTable *handlers = is_row(write->to) ? builder->engine->handlers : &scalar_handlers;
+    if (write->index.kind)
+        add_node(builder,
+                 (Node){(*handlers)[UOP_SET_VECTOR_AT][0], UOP_SET_VECTOR_AT, .has_effect = true,
+                        .sees_registers = true, .imm = write->to.id,
+                        .inputs = {write->index, write->value, [NODE_MASK] = write->mask}});
+    else
+        add_node(builder,
+                 (Node){(*handlers)[K_MOVE][write->to.dwords - 1], K_MOVE, .results = {write->to},
+                        .inputs = {write->value, [NODE_MASK] = write->mask}});
+    forget_splats(builder, write->to);
+}
+
+// ---- Flow.
+
+// The handler that leaves when a BOOL is true, which can compare with 0 by itself.
+static unsigned exit_test(const Builder *builder, Place *tested)
+{
+    unsigned name = K_EXIT_IF;
+    for (const Node *source; (source = producer(builder, *tested));) {
+        if ((source->name != UOP_EQ && source->name != UOP_NE) ||
+            !holds_constant(source->inputs[1], 0))
+            break;
+        if (source->name == UOP_EQ)
+            name = name == K_EXIT_IF ? K_EXIT_UNLESS : K_EXIT_IF;
+        *tested = source->inputs[0];
+    }
+    return name;
+}
+
+static bool add_flow(Builder *builder, const Lifted *lifted, const Uop *flow, unsigned test,
+                     Place operand, Exit *onward)
+{
+    Exit away = *onward;
+    switch (flow->kind) {
+    case UOP_BRANCH:
+        away.address = flow->imm;
+        if (operand.kind != PLACE_CONSTANT)
+            add_exit(builder, test, operand, away);
+        else if ((operand.id != 0) == (test == K_EXIT_IF))
+            *onward = away;
+        return true;
+    case UOP_JUMP: away.jumped = away.varies = true; break;
+    case UOP_BARRIER: away.end = TURN_AT_BARRIER; break;
+    case UOP_YIELD: away.end = TURN_YIELDED; break;
+    default:
+        away.end = TURN_ENDED;
+        away.address = lifted->address;
+        break;
+    }
+    add_exit(builder, away.jumped ? UOP_JUMP : K_EXIT, operand, away);
+    return false;
+}
+
+bool translate_instruction(Builder *builder, const Lifted *lifted, Exit *onward)
+{
+    const UopList *list = &lifted->uops;
+    translate_values(builder, list);
+    if (builder->failed)
+        return false;
+    Writes writes = {0};
+    gather_writes(builder, list, &writes);
+
+    const Uop *flow = uop_flow(list);
+    Place operand =
+        flow && flow->arg_count ? as_scalar(builder, argument(builder, list, flow, 0)) : (Place){0};
+    unsigned test = exit_test(builder, &operand);
+    operand = before_writes(builder, &writes, operand);
+
+    const RunPlan *plan = builder->engine->plan;
+    for (size_t i = 0; i < plan->watch_count; i++)
+        VEC_EACH (write, &writes)
+            guard_write(builder, write, &plan->watches[i]);
+    VEC_EACH (write, &writes)
+        add_write(builder, write);
+    VEC_FREE(&writes);
+    return !flow || add_flow(builder, lifted, flow, test, operand, onward);
+}
+
+void translate_stop_point(Builder *builder, const StopPoint *point)
+{
+    Place tested = scalar_constant(1, 1);
+    if (point->condition) {
+        translate_values(builder, point->condition);
+        if (builder->failed)
+            return;
+        tested = builder->terms.items[point->condition->result].low;
+    }
+    unsigned test = exit_test(builder, &tested);
+    add_exit(builder, test, tested, builder->retreat);
+}

@@ -1,0 +1,180 @@
+// Adding nodes, and bringing values into the form that a handler takes.
+#include <assert.h>
+
+#include "node.h"
+
+static bool is_pooled(Builder *builder, Place constant)
+{
+    return pool_offset(builder->engine, constant) != 0;
+}
+
+static Place load_constant(Builder *builder, Place constant)
+{
+    Node node = {scalar_handlers[UOP_CONST][constant.dwords - 1], UOP_CONST, .imm = constant.id};
+    return new_result(builder, add_node(builder, node), 0, PLACE_TEMPORARY, constant.dwords);
+}
+
+Node *add_node(Builder *builder, Node node)
+{
+    assert(node.run);
+    for (Place *input = node.inputs; input < node.inputs + NODE_INPUTS; input++)
+        if (input->kind == PLACE_CONSTANT && !is_pooled(builder, *input))
+            *input = load_constant(builder, *input);
+    VEC_PUSH(&builder->nodes, node);
+    return &VEC_LAST(&builder->nodes);
+}
+
+Place new_result(Builder *builder, Node *node, unsigned n, PlaceKind kind, unsigned dwords)
+{
+    uint64_t index = node - builder->nodes.items;
+    return node->results[n] = (Place){kind, .dwords = dwords, .id = index * OP_RESULTS + n};
+}
+
+const Node *producer(const Builder *builder, Place place)
+{
+    if (!is_temporary(place))
+        return NULL;
+    const Node *node = &builder->nodes.items[place.id / OP_RESULTS];
+    return same_place(node->results[0], place) ? node : NULL;
+}
+
+Site *new_site(Builder *builder, Site site)
+{
+    VEC_PUSH(&builder->block->sites, alloc_copy(&site, sizeof site));
+    return VEC_LAST(&builder->block->sites);
+}
+
+void add_exit(Builder *builder, unsigned name, Place tested, Exit exit)
+{
+    bool sized = name == K_EXIT_IF || name == K_EXIT_UNLESS;
+    builder->failed |= exit.careful && builder->committed;
+    add_node(builder, (Node){scalar_handlers[name][sized && tested.dwords == 2], name,
+                             .has_effect = true, .sees_registers = true, .inputs = {tested},
+                             .site = new_site(builder, (Site){.exit = exit})});
+}
+
+unsigned dwords_in(const Builder *builder, UopType type)
+{
+    return type == TYPE_MASK ? builder->wave_size / 32 : type == TYPE_B64 ? 2 : 1;
+}
+
+Place scalar_op(Builder *builder, unsigned name, unsigned result_dwords, Place a, Place b)
+{
+    Node node = {scalar_handlers[name][a.dwords - 1], name, .inputs = {a, b}};
+    return new_result(builder, add_node(builder, node), 0, PLACE_TEMPORARY, result_dwords);
+}
+
+static Node vector_node(const Builder *builder, unsigned name, bool wide)
+{
+    return (Node){(*builder->engine->handlers)[name][wide], name,
+                  .inputs[NODE_MASK] = every_lane(builder)};
+}
+
+Term vector_op(Builder *builder, unsigned name, bool wide, UopType type, uint64_t imm,
+               unsigned count, const Term *args)
+{
+    Node node = vector_node(builder, name, wide);
+    node.imm = imm;
+    for (unsigned n = 0; n < count; n++) {
+        if (args[n].type == TYPE_BOOL) {
+            node.inputs[n] = as_bools(builder, args[n]);
+            continue;
+        }
+        node.inputs[n] = as_row(builder, dword_of(args[n], 0));
+        if (args[n].type == TYPE_B64)
+            node.inputs[HIGH_ROW + n] = as_row(builder, dword_of(args[n], 1));
+    }
+    Node *added = add_node(builder, node);
+    if (type == TYPE_BOOL)
+        return bools_term(new_result(builder, added, 0, PLACE_TEMPORARY, builder->wave_size / 32));
+    Term term = {type, true, .low = new_result(builder, added, 0, PLACE_TEMPORARY_ROW, 1)};
+    if (type == TYPE_B64)
+        term.high = new_result(builder, added, 1, PLACE_TEMPORARY_ROW, 1);
+    return term;
+}
+
+Place copy_of(Builder *builder, Place place)
+{
+    if (!is_row(place))
+        return scalar_op(builder, K_MOVE, place.dwords, place, (Place){0});
+    return vector_op(builder, K_MOVE, false, TYPE_B32, 0, 1, (Term[]){dword_term(place)}).low;
+}
+
+Place dword_of(Term term, unsigned n)
+{
+    if (term.per_lane)
+        return n ? term.high : term.low;
+    Place place = term.low;
+    place.dwords = 1;
+    if (place.kind == PLACE_CONSTANT)
+        place.id = (uint32_t)(place.id >> 32 * n);
+    else if (place.kind == PLACE_SCALAR)
+        place.id += n;
+    else
+        place.part += n;
+    return place;
+}
+
+bool join_dwords(Place low, Place high, Place *both)
+{
+    if (is_row(low) || low.kind != high.kind || low.dwords != 1 || high.dwords != 1)
+        return false;
+    *both = low;
+    both->dwords = 2;
+    if (low.kind == PLACE_CONSTANT)
+        both->id |= high.id << 32;
+    return same_place(dword_of(uniform_term(TYPE_B64, *both), 1), high);
+}
+
+Place as_row(Builder *builder, Place dword)
+{
+    if (is_row(dword))
+        return dword;
+    // The pool is kept for hot code.
+    Place row = {PLACE_CONSTANT_ROW, .dwords = 1, .id = dword.id};
+    if (dword.kind == PLACE_CONSTANT && !builder->observed && is_pooled(builder, row))
+        return row;
+    for (unsigned i = 0; i < REMEMBERED_SPLATS; i++)
+        if (same_place(builder->splats[i].scalar, dword))
+            return builder->splats[i].row;
+
+    Node node = vector_node(builder, K_SPLAT, false);
+    node.inputs[0] = dword;
+    row = new_result(builder, add_node(builder, node), 0, PLACE_TEMPORARY_ROW, 1);
+    unsigned next = builder->splat_count++ % REMEMBERED_SPLATS;
+    builder->splats[next].scalar = dword;
+    builder->splats[next].row = row;
+    return row;
+}
+
+void forget_splats(Builder *builder, Place written)
+{
+    for (unsigned i = 0; i < REMEMBERED_SPLATS; i++)
+        if (registers_overlap(builder->splats[i].scalar, written))
+            builder->splats[i].scalar = (Place){0};
+}
+
+Place as_bools(Builder *builder, Term term)
+{
+    unsigned dwords = builder->wave_size / 32;
+    if (term.per_lane)
+        return term.low;
+    if (term.low.kind == PLACE_CONSTANT)
+        return scalar_constant(term.low.id ? UINT64_MAX : 0, dwords);
+    Node node = {scalar_handlers[UOP_SELECT][dwords - 1], UOP_SELECT,
+                 .inputs = {every_lane(builder), scalar_constant(0, dwords), term.low}};
+    return new_result(builder, add_node(builder, node), 0, PLACE_TEMPORARY, dwords);
+}
+
+Place as_scalar(Builder *builder, Term term)
+{
+    if (!term.per_lane)
+        return term.low;
+    if (term.type == TYPE_BOOL)
+        return scalar_op(builder, UOP_AND, 1, dword_of(uniform_term(TYPE_MASK, term.low), 0),
+                         scalar_constant(1, 1));
+    // A row begins with lane 0's scalar.
+    if (term.type == TYPE_B64)
+        return scalar_op(builder, UOP_PAIR, 2, term.low, term.high);
+    return scalar_op(builder, K_READ_LANE, 1, term.low, scalar_constant(0, 1));
+}

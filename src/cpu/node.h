@@ -1,0 +1,160 @@
+// Compiling micro-ops to threaded code. A node is an op whose operands have no offsets yet.
+//
+// trace.c walks the instructions; instruction.c, term*.c and access.c choose their handlers;
+// optimise.c removes what's needless; layout.c gives out offsets.
+#pragma once
+
+#include "engine.h"
+
+typedef enum {
+    PLACE_NONE,
+    PLACE_SCALAR, // register `id`
+    PLACE_TEMPORARY,
+    PLACE_CONSTANT, // `id` is its bits
+    PLACE_VECTOR,   // these three are the same as rows
+    PLACE_TEMPORARY_ROW,
+    PLACE_CONSTANT_ROW,
+} PlaceKind;
+
+typedef struct {
+    uint8_t kind;    // PlaceKind
+    uint8_t part;    // 1 for the high dword of a temporary
+    uint16_t dwords; // of a scalar; 1 for a row
+    uint64_t id;     // a temporary's is OP_RESULTS times its node's index, plus which result it is
+} Place;
+
+// A micro-op's value. A uniform one, and a per-lane BOOL, is the scalar `low`. Each dword of any
+// other is a row, or else a scalar that stands for all lanes.
+typedef struct {
+    UopType type;
+    bool per_lane;
+    Place low, high;
+} Term;
+
+enum { NODE_MASK = OP_SOURCES, NODE_INPUTS };
+
+typedef struct {
+    Handler *run; // NULL once it's removed
+    unsigned name;
+    bool has_effect;     // beyond its results
+    bool sees_registers; // all of them: it may leave the block, or it indexes them
+    Place results[OP_RESULTS];
+    Place inputs[NODE_INPUTS]; // the sources, then the mask
+    uint64_t imm;
+    Site *site;
+} Node;
+
+enum { REMEMBERED_SPLATS = 16 };
+
+typedef struct {
+    Engine *engine;
+    Block *block;
+    unsigned wave_size;
+    VEC(Node) nodes;
+    VEC(Term) terms; // of the present instruction's ops
+    bool observed;   // those terms must outlast the block
+    bool failed;     // the instruction is one for the plain interpreter
+    bool committed;  // it has done something that can't be done twice, so it mustn't give up
+    Exit retreat;    // to before it
+    struct {
+        Place scalar, row;
+    } splats[REMEMBERED_SPLATS];
+    unsigned splat_count;
+} Builder;
+
+static inline bool is_row(Place place)
+{
+    return place.kind >= PLACE_VECTOR;
+}
+
+static inline bool is_register(Place place)
+{
+    return place.kind == PLACE_SCALAR || place.kind == PLACE_VECTOR;
+}
+
+static inline bool is_temporary(Place place)
+{
+    return place.kind == PLACE_TEMPORARY || place.kind == PLACE_TEMPORARY_ROW;
+}
+
+static inline bool same_place(Place a, Place b)
+{
+    return a.kind == b.kind && a.id == b.id && a.part == b.part && a.dwords == b.dwords;
+}
+
+static inline bool registers_overlap(Place a, Place b)
+{
+    return is_register(a) && a.kind == b.kind && a.id < b.id + b.dwords && b.id < a.id + a.dwords;
+}
+
+static inline Place scalar_constant(uint64_t bits, unsigned dwords)
+{
+    return (Place){PLACE_CONSTANT, .dwords = dwords, .id = bits & low_bits(32 * dwords)};
+}
+
+static inline bool holds_constant(Place place, uint64_t bits)
+{
+    return same_place(place, scalar_constant(bits, place.dwords));
+}
+
+static inline Place every_lane(const Builder *builder)
+{
+    return scalar_constant(UINT64_MAX, builder->wave_size / 32);
+}
+
+static inline Term uniform_term(UopType type, Place place)
+{
+    return (Term){.type = type, .low = place};
+}
+
+static inline Term bools_term(Place place)
+{
+    return (Term){.type = TYPE_BOOL, .per_lane = true, .low = place};
+}
+
+// A B32, from a scalar or a row.
+static inline Term dword_term(Place place)
+{
+    return (Term){.type = TYPE_B32, .per_lane = is_row(place), .low = place};
+}
+
+// node.c
+Node *add_node(Builder *builder, Node node); // good until the next is added
+Place new_result(Builder *builder, Node *node, unsigned n, PlaceKind kind, unsigned dwords);
+const Node *producer(const Builder *builder, Place place); // NULL unless it's a whole temporary
+Site *new_site(Builder *builder, Site site);
+void add_exit(Builder *builder, unsigned name, Place tested, Exit exit);
+unsigned dwords_in(const Builder *builder, UopType type);
+Place scalar_op(Builder *builder, unsigned name, unsigned result_dwords, Place a, Place b);
+Term vector_op(Builder *builder, unsigned name, bool wide, UopType type, uint64_t imm,
+               unsigned count, const Term *args);
+Place copy_of(Builder *builder, Place place);
+Place dword_of(Term term, unsigned n);
+bool join_dwords(Place low, Place high, Place *both); // where that takes no op
+Place as_row(Builder *builder, Place dword);
+Place as_bools(Builder *builder, Term term);
+Place as_scalar(Builder *builder, Term term); // which is the same in all lanes, or else lane 0's
+void forget_splats(Builder *builder, Place written);
+
+// term.c and term_float.c: PURE and FLOAT ops.
+Term translate_value(Builder *builder, const UopList *list, const Uop *op, const Term *args);
+Term translate_call(Builder *builder, const UopList *function, const Term *args);
+Term translate_float(Builder *builder, const Uop *op, const Term *args);
+Term binary_term(Builder *builder, UopKind kind, Term a, Term b);
+Term pair_term(Builder *builder, Place low, Place high);
+Term not_term(Builder *builder, Term a);
+
+// access.c: LOAD, STORE and ATOMIC, whose arguments are among the builder's terms.
+void translate_access(Builder *builder, const UopList *list, const Uop *op);
+
+// instruction.c. `onward` is the way out to the next instruction.
+bool translate_instruction(Builder *builder, const Lifted *lifted,
+                           Exit *onward); // whether to go on
+void translate_stop_point(Builder *builder, const StopPoint *point);
+
+// optimise.c
+void optimise(Builder *builder);
+
+// layout.c
+uint32_t pool_offset(Engine *engine, Place constant); // 0 if there's no room for it
+bool lay_out(Builder *builder);                       // false if there are too many temporaries

@@ -1,0 +1,173 @@
+// Threaded code: what hot instructions are compiled to.
+//
+// An op is a handler and its operands. Each operand is an offset from the running wave, which
+// reaches its registers and, further on, its workspace of temporaries and constants. An operand is
+// either
+//   - a scalar of 32 or 64 bits, which may be a lane mask or a per-lane BOOL, a bit for each lane,
+//   or
+//   - a row: a dword for each lane. A per-lane B64 is two rows.
+// A handler ends by calling the next, and the op that leaves the block returns its Exit.
+#pragma once
+
+#include "base/bits.h"
+#include "base/limits.h"
+#include "region.h"
+
+typedef struct Op Op;
+typedef struct Block Block;
+
+typedef struct {
+    uint64_t address; // of the next instruction, unless `jumped`
+    Block *next;      // the block there, once known
+    uint32_t steps;   // that the block took up to here
+    TurnEnd end;
+    bool jumped;  // the wave's address is already set
+    bool varies;  // so does the next block: don't link
+    bool careful; // the next instruction needs a closer look, and hasn't had any effect
+} Exit;
+
+typedef Exit *Handler(const Op *op, uint8_t *wave);
+
+// What guest memory ops share.
+typedef struct {
+    Memory *memory;
+    Region lds, gds, nowhere;
+    uint8_t open_pages[MAX(LIMIT_LDS_BYTES, GDS_BYTES) / PAGE_BYTES]; // for those: always 0
+    const Watch *watches;
+    size_t watch_count;
+} Spaces;
+
+// An op that can leave its block, or that accesses memory.
+typedef struct {
+    Exit exit;
+    Region *region; // where it last went
+    Spaces *spaces;
+    Access access;
+    AtomicKind atomic;
+    const UopList *function; // an atomic's; NULL for any other access
+} Site;
+
+enum { OP_RESULTS = 4, OP_SOURCES = 8 };
+
+// The sources of arithmetic: a B64's high row is HIGH_ROW further on. SELECT's BOOL comes third.
+enum { HIGH_ROW = 3 };
+
+// The sources of a memory op. An address is the scalar base plus the rows, of which `high` may be 0
+// for none.
+enum { SOURCE_BASE, SOURCE_ACTING, SOURCE_LOW, SOURCE_HIGH, SOURCE_DATA };
+
+struct Op {
+    Handler *run;
+    uint32_t results[OP_RESULTS];
+    uint32_t mask;   // the lanes of its result rows to write
+    uint32_t halves; // how many times 32 lanes the wave has
+    uint32_t sources[OP_SOURCES];
+    union {
+        uint64_t imm;
+        Site *site;
+    };
+};
+
+// A handler is named by the UopKind that it carries out, or else by one of these.
+enum {
+    K_MOVE = UOP_KIND_COUNT,
+    K_AND_NOT,
+
+    // On scalars.
+    K_LOCATE, // a uniform load's bytes, as a pointer
+    K_FETCH,  // (pointer): what's at byte imm
+    K_READ_LANE,
+    K_EXIT,
+    K_EXIT_IF, // a scalar isn't 0
+    K_EXIT_UNLESS,
+
+    // On rows.
+    K_SPLAT,
+    K_SHL_BY, // imm
+    K_SHR_BY,
+    K_SAR_BY,
+    K_FLUSH,
+    K_FSUB,
+    K_FADD_FTZ, // these flush sources and result
+    K_FSUB_FTZ,
+    K_FMUL_FTZ,
+    K_FMA_FTZ,
+    K_FMAD_FTZ,
+    K_FLESS,
+    K_FLESS_EQUAL,
+    K_FEQUAL,
+    K_FUNEQUAL, // and ordered
+    K_FORDERED,
+    K_ROUND_EVEN, // in Rounding's order
+    K_ROUND_UP,
+    K_ROUND_DOWN,
+    K_ROUND_ZERO,
+    K_FROM_UNSIGNED,
+    K_TO_UNSIGNED,
+    HANDLER_COUNT,
+};
+
+// By name, then 0 for 32 bits and 1 for 64.
+typedef Handler *const HandlerTable[HANDLER_COUNT][2];
+
+extern HandlerTable scalar_handlers, portable_handlers, avx2_handlers, avx512_handlers;
+
+// A memory op, a lane at a time, whatever its addresses. It gives up, having done nothing, on a
+// fault and on a write that changes code or something watched.
+Handler load_slowly, write_slowly;
+
+// Performs an atomic op's lane on these bytes.
+void atomic_apply(const Op *op, uint8_t *wave, unsigned lane, uint8_t *bytes);
+
+#define NEXT_OP return op[1].run(op + 1, wave)
+
+static inline uint32_t get32(const uint8_t *bytes)
+{
+    uint32_t value;
+    memcpy(&value, bytes, sizeof value);
+    return value;
+}
+
+static inline uint64_t get64(const uint8_t *bytes)
+{
+    uint64_t value;
+    memcpy(&value, bytes, sizeof value);
+    return value;
+}
+
+static inline void put32(uint8_t *bytes, uint32_t value)
+{
+    memcpy(bytes, &value, sizeof value);
+}
+
+static inline void put64(uint8_t *bytes, uint64_t value)
+{
+    memcpy(bytes, &value, sizeof value);
+}
+
+static inline uint64_t get_lanes(const Op *op, const uint8_t *bytes)
+{
+    return op->halves == 2 ? get64(bytes) : get32(bytes);
+}
+
+static inline uint64_t all_lanes(const Op *op)
+{
+    return op->halves == 2 ? UINT64_MAX : UINT32_MAX;
+}
+
+// The region that holds `*address`, which becomes an offset in it; NULL if there's none.
+static inline Region *site_region(Site *site, uint64_t *address)
+{
+    Region *region = site->region;
+    if (site->access.space != SPACE_GLOBAL) {
+        *address = (uint32_t)*address;
+        return *address < region->size ? region : NULL;
+    }
+    if ((*address & ADDRESS_MASK) - region->address >= region->size) {
+        if (!(region = memory_region(site->spaces->memory, *address)))
+            return NULL;
+        site->region = region;
+    }
+    *address = (*address & ADDRESS_MASK) - region->address;
+    return region;
+}

@@ -1,0 +1,73 @@
+// Vector types and helpers. The including file first defines VECTOR_BYTES, and TARGET, the
+// attribute that lets a function use its instruction set.
+#pragma once
+
+#include "op.h"
+
+#define INLINE TARGET static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 8")
+
+enum {
+    WIDTH = VECTOR_BYTES / 4, // lanes in a vector
+    CHUNKS = 32 / WIDTH,      // vectors in 32 lanes
+};
+
+typedef uint32_t Vec __attribute__((vector_size(VECTOR_BYTES)));
+typedef int32_t SignedVec __attribute__((vector_size(VECTOR_BYTES)));
+typedef float FloatVec __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint64_t LongVec __attribute__((vector_size(VECTOR_BYTES)));
+typedef int64_t SignedLongVec __attribute__((vector_size(VECTOR_BYTES)));
+typedef double DoubleVec __attribute__((vector_size(VECTOR_BYTES)));
+
+// WIDTH values of 64 bits, as registers hold them.
+typedef struct {
+    Vec low, high;
+} Wide;
+
+// The same as whole numbers, in whatever order suits the instruction set.
+typedef struct {
+    LongVec first, second;
+} Joined;
+
+INLINE Vec load(const uint8_t *bytes)
+{
+    Vec vector;
+    memcpy(&vector, bytes, sizeof vector);
+    return vector;
+}
+
+INLINE void store(uint8_t *bytes, Vec vector)
+{
+    memcpy(bytes, &vector, sizeof vector);
+}
+
+INLINE Vec splat(uint32_t value)
+{
+    return (Vec){0} + value;
+}
+
+INLINE Vec lane_numbers(void)
+{
+    static const uint32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return load((const uint8_t *)numbers);
+}
+
+// Each lane of a condition is all ones or all zeros, as comparing vectors gives.
+#define choose(condition, yes, no)                                                                 \
+    (((__typeof__(yes))(condition) & (yes)) | (~(__typeof__(yes))(condition) & (no)))
+
+// What each instruction set supplies.
+INLINE uint32_t true_lanes(Vec condition);
+INLINE Vec choose_by_bits(uint32_t bits, unsigned chunk, Vec yes, Vec no); // bits of 32 lanes
+INLINE Vec either_is_nan(Vec a, Vec b);
+INLINE Vec min_unsigned(Vec a, Vec b);
+INLINE Vec max_unsigned(Vec a, Vec b);
+INLINE uint32_t least_lane(Vec a);
+INLINE Joined join(Wide wide);
+INLINE Wide split(Joined joined);
+INLINE LongVec multiply_low_halves(LongVec a, LongVec b);
+INLINE FloatVec fused32(FloatVec a, FloatVec b, FloatVec c);
+INLINE DoubleVec fused64(DoubleVec a, DoubleVec b, DoubleVec c);
+INLINE FloatVec root32(FloatVec a);
+INLINE FloatVec whole32(FloatVec a, Rounding direction);
+INLINE DoubleVec whole64(DoubleVec a, Rounding direction);

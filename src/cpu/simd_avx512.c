@@ -1,0 +1,38 @@
+// The vector handlers for AVX-512.
+#ifdef __x86_64__
+#include <immintrin.h>
+
+#define VECTOR_BYTES 64
+#define TARGET __attribute__((target("avx512f,avx512dq,bmi,bmi2")))
+#define HANDLERS avx512_handlers
+#include "simd.h"
+
+#define X86(name) _mm512_##name
+#define ROUND_PS _mm512_roundscale_ps
+#define ROUND_PD _mm512_roundscale_pd
+typedef __m512i Integers;
+#include "simd_x86.h"
+
+INLINE uint32_t true_lanes(Vec condition)
+{
+    return _mm512_movepi32_mask((Integers)condition);
+}
+
+INLINE Vec choose_by_bits(uint32_t bits, unsigned chunk, Vec yes, Vec no)
+{
+    return (Vec)_mm512_mask_blend_epi32((__mmask16)(bits >> WIDTH * chunk), (Integers)no,
+                                        (Integers)yes);
+}
+
+INLINE Vec either_is_nan(Vec a, Vec b)
+{
+    return (Vec)_mm512_movm_epi32(_mm512_cmp_ps_mask((FloatVec)a, (FloatVec)b, _CMP_UNORD_Q));
+}
+
+INLINE uint32_t least_lane(Vec a)
+{
+    return _mm512_reduce_min_epu32((Integers)a);
+}
+
+#include "handlers_vector.h"
+#endif

@@ -1,0 +1,238 @@
+// Choosing handlers for pure micro-ops. Calls are inlined.
+#include "node.h"
+
+static bool is_comparison(UopKind kind)
+{
+    return kind >= UOP_EQ && kind <= UOP_SLE;
+}
+
+static bool is_logic(UopKind kind)
+{
+    return kind == UOP_AND || kind == UOP_OR || kind == UOP_XOR;
+}
+
+static bool is_shift(UopKind kind)
+{
+    return kind == UOP_SHL || kind == UOP_SHR || kind == UOP_SAR;
+}
+
+static Term constant_term(const Builder *builder, UopType type, uint64_t bits)
+{
+    return uniform_term(type, scalar_constant(bits, dwords_in(builder, type)));
+}
+
+static Term half(Term term, unsigned n)
+{
+    return dword_term(dword_of(term, n));
+}
+
+Term pair_term(Builder *builder, Place low, Place high)
+{
+    if (is_row(low) || is_row(high))
+        return (Term){TYPE_B64, true, low, high};
+    Place both;
+    if (!join_dwords(low, high, &both))
+        both = scalar_op(builder, UOP_PAIR, 2, low, high);
+    return uniform_term(TYPE_B64, both);
+}
+
+// Finds the operand that `a kind b` equals because of what b is.
+static bool reduces(UopKind kind, Place a, Place b, Place *result)
+{
+    bool zero = holds_constant(b, 0), ones = holds_constant(b, UINT64_MAX);
+    bool keeps = kind == UOP_AND ? ones : zero;
+    *result = keeps ? a : b;
+    return keeps || (kind == UOP_AND && zero) || (kind == UOP_OR && ones);
+}
+
+// `a & b` in one op with the op that gives b, if there's such a handler.
+static bool fuse_and(Builder *builder, Place a, Place b, Place *result)
+{
+    const Node *source = producer(builder, b);
+    if (source && source->name == UOP_NOT && is_row(a) == is_row(b)) {
+        Place negated = source->inputs[0];
+        *result = is_row(a) ? vector_op(builder, K_AND_NOT, false, TYPE_B32, 0, 2,
+                                        (Term[]){dword_term(a), dword_term(negated)})
+                                  .low
+                            : scalar_op(builder, K_AND_NOT, a.dwords, a, negated);
+        return true;
+    }
+    if (source && !is_row(a) && !is_row(b) &&
+        same_place(source->inputs[NODE_MASK], every_lane(builder))) {
+        Node comparison = *source;
+        comparison.inputs[NODE_MASK] = a;
+        *result = new_result(builder, add_node(builder, comparison), 0, PLACE_TEMPORARY, a.dwords);
+        return true;
+    }
+    return false;
+}
+
+// Of two dwords, or two scalars of one size.
+static Place bitwise(Builder *builder, UopKind kind, Place a, Place b)
+{
+    Place result;
+    if (reduces(kind, a, b, &result) || reduces(kind, b, a, &result))
+        return result;
+    if (kind == UOP_AND && (fuse_and(builder, a, b, &result) || fuse_and(builder, b, a, &result)))
+        return result;
+    if (!is_row(a) && !is_row(b))
+        return scalar_op(builder, kind, a.dwords, a, b);
+    return vector_op(builder, kind, false, TYPE_B32, 0, 2, (Term[]){dword_term(a), dword_term(b)})
+        .low;
+}
+
+static Term logic_term(Builder *builder, UopKind kind, Term a, Term b)
+{
+    if (!a.per_lane && !b.per_lane)
+        return uniform_term(a.type, bitwise(builder, kind, a.low, b.low));
+    if (a.type == TYPE_BOOL) {
+        Place first = as_bools(builder, a);
+        return bools_term(bitwise(builder, kind, first, as_bools(builder, b)));
+    }
+    Place low = bitwise(builder, kind, dword_of(a, 0), dword_of(b, 0));
+    if (a.type == TYPE_B32)
+        return dword_term(low);
+    return pair_term(builder, low, bitwise(builder, kind, dword_of(a, 1), dword_of(b, 1)));
+}
+
+static Place inverted(Builder *builder, Place place)
+{
+    if (is_row(place))
+        return vector_op(builder, UOP_NOT, false, TYPE_B32, 0, 1, (Term[]){dword_term(place)}).low;
+    return scalar_op(builder, UOP_NOT, place.dwords, place, (Place){0});
+}
+
+Term not_term(Builder *builder, Term a)
+{
+    if (a.type == TYPE_BOOL && !a.per_lane)
+        return binary_term(builder, UOP_EQ, a, constant_term(builder, TYPE_BOOL, 0));
+    a.low = inverted(builder, a.low);
+    if (a.high.kind)
+        a.high = inverted(builder, a.high);
+    return a;
+}
+
+static Term shift_by(Builder *builder, UopKind kind, Term a, unsigned count)
+{
+    bool wide = a.type == TYPE_B64;
+    count %= wide ? 64 : 32;
+    if (!count)
+        return a;
+    if (wide && count >= 32) {
+        Term moved = binary_term(builder, kind, half(a, kind != UOP_SHL),
+                                 constant_term(builder, TYPE_B32, count - 32));
+        Term fill = kind == UOP_SAR ? binary_term(builder, kind, half(a, 1),
+                                                  constant_term(builder, TYPE_B32, 31))
+                                    : constant_term(builder, TYPE_B32, 0);
+        return kind == UOP_SHL ? pair_term(builder, fill.low, moved.low)
+                               : pair_term(builder, moved.low, fill.low);
+    }
+    return vector_op(builder, K_SHL_BY + (kind - UOP_SHL), wide, a.type, count, 1, &a);
+}
+
+Term binary_term(Builder *builder, UopKind kind, Term a, Term b)
+{
+    UopType type = is_comparison(kind) ? TYPE_BOOL : a.type;
+    if (is_logic(kind))
+        return logic_term(builder, kind, a, b);
+    if (kind == UOP_ADD && (holds_constant(a.low, 0) && !a.per_lane))
+        return b;
+    if (!a.per_lane && !b.per_lane)
+        return uniform_term(type, scalar_op(builder, kind, dwords_in(builder, type), a.low, b.low));
+    if (a.type == TYPE_BOOL) {
+        Term differ = logic_term(builder, UOP_XOR, a, b);
+        return kind == UOP_NE ? differ : not_term(builder, differ);
+    }
+    if (is_shift(kind) && b.low.kind == PLACE_CONSTANT)
+        return shift_by(builder, kind, a, b.low.id);
+    return vector_op(builder, kind, a.type == TYPE_B64, type, 0, 2, (Term[]){a, b});
+}
+
+static Term select_term(Builder *builder, Term condition, Term yes, Term no)
+{
+    if (!condition.per_lane && condition.low.kind == PLACE_CONSTANT)
+        return condition.low.id ? yes : no;
+    if (same_place(yes.low, no.low) && same_place(yes.high, no.high) && yes.per_lane == no.per_lane)
+        return yes;
+    if (!condition.per_lane && !yes.per_lane && !no.per_lane) {
+        Node node = {scalar_handlers[UOP_SELECT][yes.low.dwords - 1], UOP_SELECT,
+                     .inputs = {yes.low, no.low, condition.low}};
+        return uniform_term(yes.type, new_result(builder, add_node(builder, node), 0,
+                                                 PLACE_TEMPORARY, yes.low.dwords));
+    }
+    condition = bools_term(as_bools(builder, condition));
+    if (yes.type == TYPE_BOOL) {
+        Term chosen = logic_term(builder, UOP_AND, yes, condition);
+        return logic_term(builder, UOP_OR, chosen,
+                          logic_term(builder, UOP_AND, no, not_term(builder, condition)));
+    }
+    if (yes.type == TYPE_B32)
+        return vector_op(builder, UOP_SELECT, false, TYPE_B32, 0, 3, (Term[]){yes, no, condition});
+    Term low = select_term(builder, condition, half(yes, 0), half(no, 0));
+    return pair_term(builder, low.low,
+                     select_term(builder, condition, half(yes, 1), half(no, 1)).low);
+}
+
+static Term count_term(Builder *builder, UopKind kind, Term a)
+{
+    if (!a.per_lane && scalar_handlers[kind][0])
+        return dword_term(scalar_op(builder, kind, 1, a.low, (Place){0}));
+    return vector_op(builder, kind, false, TYPE_B32, 0, 1, &a);
+}
+
+static bool fold(const UopList *list, const Uop *op, const Term *args, uint64_t *result)
+{
+    uint64_t bits[UOP_MAX_PARAMS] = {0};
+    for (unsigned n = 0; n < op->arg_count; n++) {
+        if (args[n].per_lane || args[n].low.kind != PLACE_CONSTANT)
+            return false;
+        bits[n] = args[n].low.id;
+    }
+    *result = uop_evaluate(list, op, bits);
+    return true;
+}
+
+Term translate_value(Builder *builder, const UopList *list, const Uop *op, const Term *args)
+{
+    uint64_t bits;
+    if (fold(list, op, args, &bits))
+        return constant_term(builder, op->type, bits);
+    if (uop_class(op->kind) == CLASS_FLOAT)
+        return translate_float(builder, op, args);
+    switch (op->kind) {
+    case UOP_CALL: return translate_call(builder, op->function, args);
+    case UOP_NOT: return not_term(builder, args[0]);
+    case UOP_SELECT: {
+        // A mask is never made of rows.
+        Term condition =
+            op->type == TYPE_MASK ? uniform_term(TYPE_BOOL, as_scalar(builder, args[0])) : args[0];
+        return select_term(builder, condition, args[1], args[2]);
+    }
+    case UOP_PAIR: return pair_term(builder, args[0].low, args[1].low);
+    case UOP_LOW: return half(args[0], 0);
+    case UOP_HIGH: return half(args[0], 1);
+    case UOP_TO_MASK:
+    case UOP_FROM_MASK: return uniform_term(op->type, as_scalar(builder, args[0]));
+    case UOP_POPCOUNT:
+    case UOP_BITREV:
+    case UOP_FIND_LSB:
+    case UOP_FIND_MSB: return count_term(builder, op->kind, args[0]);
+    default: return binary_term(builder, op->kind, args[0], args[1]);
+    }
+}
+
+Term translate_call(Builder *builder, const UopList *function, const Term *args)
+{
+    Term *terms = alloc_zeroed(function->ops.count, sizeof *terms);
+    memcpy(terms, args, function->param_count * sizeof *terms);
+    for (size_t i = function->param_count; i < function->ops.count; i++) {
+        const Uop *op = &function->ops.items[i];
+        Term operands[UOP_MAX_PARAMS];
+        for (unsigned n = 0; n < op->arg_count; n++)
+            operands[n] = terms[uop_arg(function, op, n)];
+        terms[i] = translate_value(builder, function, op, operands);
+    }
+    Term result = terms[function->result];
+    free(terms);
+    return result;
+}

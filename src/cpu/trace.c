@@ -1,0 +1,62 @@
+// Compiling a block: following the instructions from its first.
+#include "node.h"
+
+// A handler's call to the next isn't a jump in every build, so a block's length is stack depth.
+enum { MAX_TRACE_NODES = 768 };
+
+// Below this length it's better to repeat a trace that exists than to go by way of it.
+enum { MIN_TRACE_STEPS = 12 };
+
+// Adds an instruction, or else nothing and fails. Returns whether more can follow it.
+static bool add_instruction(Builder *builder, const Lifted *lifted, Exit *onward, uint32_t *mode)
+{
+    const RunPlan *plan = builder->engine->plan;
+    size_t node_count = builder->nodes.count;
+    builder->retreat = (Exit){.address = lifted->address, .steps = onward->steps, .careful = true};
+    builder->committed = false;
+    for (size_t i = 0; i < plan->point_count && !builder->observed; i++)
+        if (plan->points[i].address == lifted->address)
+            translate_stop_point(builder, &plan->points[i]);
+
+    Exit after = {.address = lifted->address + lifted->inst.size,
+                  .steps = onward->steps + 1,
+                  .varies = !lift_mode_after(&lifted->uops, lifted->mode, mode)};
+    bool goes_on = !builder->failed && translate_instruction(builder, lifted, &after);
+    if (builder->failed) {
+        builder->nodes.count = node_count;
+        return false;
+    }
+    *onward = after;
+    return goes_on && !after.varies;
+}
+
+static bool should_end(const Builder *builder, const Cached *first, const Cached *next,
+                       uint32_t steps)
+{
+    return !next || next == first || steps == MAX_TRACE_STEPS ||
+           builder->nodes.count > MAX_TRACE_NODES || (next->trace && steps >= MIN_TRACE_STEPS);
+}
+
+void compile_block(Engine *engine, Cached *first, bool single, Block *block)
+{
+    Builder builder = {.engine = engine,
+                       .block = block,
+                       .wave_size = engine->core->machine.context.target.wave_size,
+                       .observed = single};
+    Exit onward = {0};
+    uint32_t mode;
+    for (const Cached *next = first;
+         add_instruction(&builder, &next->lifted, &onward, &mode) && !single;) {
+        next = code_at(engine->core, onward.address, mode);
+        if (should_end(&builder, first, next, onward.steps))
+            break;
+    }
+    if (onward.steps) {
+        add_exit(&builder, K_EXIT, (Place){0}, onward);
+        optimise(&builder);
+        if (lay_out(&builder))
+            block->steps = onward.steps;
+    }
+    VEC_FREE(&builder.nodes);
+    VEC_FREE(&builder.terms);
+}
