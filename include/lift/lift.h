@@ -11,8 +11,8 @@ typedef struct {
     unsigned first_shared_vgpr; // RDNA wave64: the halves share VGPRs from here up; 0 for none
 } LiftContext;
 
-// The bits of MODE that a meaning can depend on.
-enum { LIFT_MODE_BITS = 0x3FF | MODE_FP16_OVERFLOW };
+// The bits of MODE that a meaning can depend on. VSKIP makes gfx700 skip vector instructions.
+enum { LIFT_MODE_VSKIP = 1 << 28, LIFT_MODE_BITS = 0x3FF | MODE_FP16_OVERFLOW | LIFT_MODE_VSKIP };
 
 // Fills `uops`, reusing its memory. It never fails: what can't be run gets UOP_UNSUPPORTED.
 void lift(const LiftContext *context, const Inst *inst, uint64_t address, uint32_t mode,

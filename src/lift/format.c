@@ -1,0 +1,239 @@
+// Element formats as micro-ops. Native f64 serves here because its operands are whole numbers or
+// clamped, where no device's denormals or NaNs can show.
+#include "format.h"
+
+#include "memory.h"
+
+static const FloatMode native32 = {{.format = FLOAT_F32, .native = true}};
+static const FloatMode native64 = {{.format = FLOAT_F64, .native = true}};
+static const FloatMode ieee16 = {{.format = FLOAT_F16}}, ieee32 = {{.format = FLOAT_F32}};
+
+static Value layout_of(UopList *function, uint32_t variant)
+{
+    (void)variant;
+    function_name(function, "format_layout");
+    Value data = function_param(function, TYPE_B32, "data_format");
+    Value layout = constant(function, TYPE_B32, 0);
+    for (DataFormat format = 0; format < DATA_FORMAT_COUNT; format++)
+        layout = pick(eq(data, format), format_layout(format), layout);
+    return layout;
+}
+
+Format format_from_pair(Value data, Value number)
+{
+    return (Format){call(layout_of, 0, data), number};
+}
+
+// Gives the number format times 256, plus the data format.
+static Value split_unified(UopList *function, uint32_t variant)
+{
+    (void)variant;
+    function_name(function, "split_format");
+    Value unified = function_param(function, TYPE_B32, "unified");
+    Value base = constant(function, TYPE_B32, 0);
+    for (const FormatRun *run = format_runs; run < format_runs + FORMAT_RUNS; run++)
+        base = pick(uge(unified, run->first), (run->first_number - run->first) * 256 + run->data,
+                    base);
+    Value both = add(base, shl(unified, 8));
+    return pick(eq(shr(both, 8), NUMBER_SNORM_OGL), add(both, 256), both);
+}
+
+Format format_from_unified(Value unified)
+{
+    Value both = call(split_unified, 0, unified);
+    return format_from_pair(band(both, 255), shr(both, 8));
+}
+
+// The bits before channel n: multiplying sums the layout's bytes.
+static Value channel_offset(Format format, unsigned n)
+{
+    return n ? ubits(mul(format.layout, 0x01010101), 8 * (n - 1), 8) : band(format.layout, 0);
+}
+
+static Value channel_width(Format format, unsigned n)
+{
+    return ubits(format.layout, 8 * n, 8);
+}
+
+Value format_bytes(Format format)
+{
+    return shr(channel_offset(format, 4), 3);
+}
+
+Value format_is_integer(Format format)
+{
+    return eq(bor(format.number, 1), NUMBER_SINT);
+}
+
+Value format_one(Format format)
+{
+    return pick(format_is_integer(format), 1, f32_bits(1));
+}
+
+static Value is_signed_number(Value number)
+{
+    return bit_set(
+        shr(1 << NUMBER_SNORM | 1 << NUMBER_SSCALED | 1 << NUMBER_SINT | 1 << NUMBER_SNORM_OGL,
+            number),
+        0);
+}
+
+static Value is_normalized(Value number)
+{
+    return bor(ule(number, NUMBER_SNORM), eq(number, NUMBER_SNORM_OGL));
+}
+
+// 1 / (2^bits - 1), near enough that a product with it rounds to the right f32.
+static Value reciprocal_of_most(UopList *function, uint32_t variant)
+{
+    (void)variant;
+    function_name(function, "reciprocal_of_most");
+    Value bits = function_param(function, TYPE_B32, "bits");
+    static const uint8_t widths[] = {2, 4, 5, 6, 7, 8, 9, 10, 11, 15, 16, 31, 32};
+    Value result = constant(function, TYPE_B64, f64_bits(1));
+    for (size_t i = 0; i < COUNT_OF(widths); i++)
+        result = pick(eq(bits, widths[i]), f64_bits(1.0 / (double)low_bits(widths[i])), result);
+    return result;
+}
+
+// `bits` has the channel in its low bits.
+static Value decode_channel(UopList *function, uint32_t variant)
+{
+    (void)variant;
+    function_name(function, "decode_channel");
+    Value bits = function_param(function, TYPE_B32, "bits");
+    Value width = function_param(function, TYPE_B32, "width");
+    Value number = function_param(function, TYPE_B32, "number_format");
+    Value is_signed = is_signed_number(number), top = shl(bits, sub(32, width));
+    Value integer = pick(is_signed, sar(top, sub(32, width)), shr(top, sub(32, width)));
+
+    Value odd = eq(number, NUMBER_SNORM_OGL), counted = pick(odd, add(shl(integer, 1), 1), integer);
+    Value exact =
+        pick(is_signed, f_from_int(native64, true, counted), f_from_int(native64, false, counted));
+    Value magnitude_bits =
+        pick(is_normalized(number), sub(width, pick(eq(number, NUMBER_SNORM), 1, 0)), 1);
+    Value scaled = f_convert(native32, FLOAT_F64,
+                             f_mul(native64, exact, call(reciprocal_of_most, 0, magnitude_bits)));
+    scaled = pick(is_normalized(number), umin(scaled, f32_bits(-1)), scaled);
+
+    // The 10- and 11-bit floats are an f16 with no sign and a shorter fraction.
+    Value half = pick(eq(width, 16), integer, shr(top, 17));
+    Value real = pick(eq(width, 32), integer, f_convert(ieee32, FLOAT_F16, half));
+    return pick(eq(number, NUMBER_FLOAT), real,
+                pick(eq(bor(number, 1), NUMBER_SINT), integer, scaled));
+}
+
+void format_decode(Format format, const Value stored[4], Value absent_w, Value channels[4])
+{
+    for (unsigned n = 0; n < 4; n++) {
+        Value offset = channel_offset(format, n), width = channel_width(format, n),
+              dword = stored[0];
+        for (unsigned i = 1; i <= n; i++)
+            dword = pick(uge(offset, 32 * i), stored[i], dword);
+        Value value = call(decode_channel, 0, shr(dword, offset), width, format.number);
+        channels[n] = pick(eq(width, 0), n == 3 ? absent_w : VALUE(0), value);
+    }
+}
+
+static Value to_norm(UopList *function, uint32_t variant)
+{
+    (void)variant;
+    function_name(function, "f32_to_norm");
+    Value x = function_param(function, TYPE_B32, "x"),
+          most = function_param(function, TYPE_B32, "most");
+    Value is_signed = function_param(function, TYPE_BOOL, "is_signed");
+    Value size = band(x, INT32_MAX), negative = slt(x, 0);
+    Value is_zero = bor(ugt(size, f32_bits(__builtin_inff())), band(negative, bnot(is_signed)));
+    Value fraction = f_convert(native64, FLOAT_F32, pick(is_zero, 0, umin(size, f32_bits(1))));
+    Value product = f_mul(native64, fraction, f_from_int(native64, false, most));
+    Value whole = f_to_int(native64, false, float_op(UOP_FROUND, native64, product));
+    return pick(negative, sub(0, whole), whole);
+}
+
+Value float_to_norm(Value x, Value most, Value is_signed)
+{
+    return call(to_norm, 0, x, most, is_signed);
+}
+
+static Value encode_small_float(Value x, Value width)
+{
+    FloatMode truncating = ieee16;
+    truncating.round = ROUND_ZERO;
+    Value half = f_convert(truncating, FLOAT_F32, x);
+    Value unsigned_half =
+        pick(band(slt(x, 0), bnot(float_is_nan(FLOAT_F32, x))), 0, band(half, 0x7FFF));
+    return pick(eq(width, 16), f_convert(ieee16, FLOAT_F32, x), shr(unsigned_half, sub(15, width)));
+}
+
+static Value encode_channel(UopList *function, uint32_t variant)
+{
+    (void)variant;
+    function_name(function, "encode_channel");
+    Value x = function_param(function, TYPE_B32, "x"),
+          width = function_param(function, TYPE_B32, "width");
+    Value number = function_param(function, TYPE_B32, "number_format");
+    Value is_signed = is_signed_number(number), mask = shr(UINT32_MAX, sub(32, width));
+    Value most = pick(is_signed, shr(mask, 1), mask);
+
+    Value truncated = pick(is_signed, f_to_int(ieee32, true, x), f_to_int(ieee32, false, x));
+    Value integer = pick(eq(bor(number, 1), NUMBER_SINT), x, truncated);
+    integer = pick(is_signed, smax(smin(integer, most), bnot(most)), umin(integer, most));
+    Value bits = pick(is_normalized(number), float_to_norm(x, most, is_signed), integer);
+    bits =
+        pick(eq(number, NUMBER_FLOAT), pick(eq(width, 32), x, encode_small_float(x, width)), bits);
+    return pick(eq(width, 0), 0, band(bits, mask));
+}
+
+void format_encode(Format format, const Value channels[4], Value stored[4])
+{
+    for (unsigned n = 0; n < 4; n++) {
+        Value offset = channel_offset(format, n);
+        Value bits = shl(
+            call(encode_channel, 0, channels[n], channel_width(format, n), format.number), offset);
+        stored[n] = band(bits, 0);
+        for (unsigned i = 0; i <= n; i++)
+            stored[i] = bor(stored[i], pick(eq(shr(offset, 5), i), bits, 0));
+    }
+}
+
+enum { SELECT_ONE = 1, SELECT_X = 4 };
+
+Value swizzle_for_load(Format format, Value selects, const Value channels[4], unsigned n)
+{
+    Value select = ubits(selects, 3 * n, 3),
+          result = pick(eq(select, SELECT_ONE), format_one(format), 0);
+    for (unsigned i = 0; i < 4; i++)
+        result = pick(eq(select, SELECT_X + i), channels[i], result);
+    return result;
+}
+
+Value swizzle_for_store(Value selects, const Value *data, unsigned count, unsigned channel)
+{
+    Value result = band(selects, 0);
+    while (count-- > 0)
+        result = pick(eq(ubits(selects, 3 * count, 3), SELECT_X + channel), data[count], result);
+    return result;
+}
+
+Value format_narrow(Format format, Value channel)
+{
+    return pick(format_is_integer(format), channel, f_convert(ieee16, FLOAT_F32, channel));
+}
+
+Value format_widen(Format format, Value half)
+{
+    Value integer = pick(eq(format.number, NUMBER_SINT), sbits(half, 0, 16), ubits(half, 0, 16));
+    return pick(format_is_integer(format), integer, f_convert(ieee32, FLOAT_F16, half));
+}
+
+void format_store(Lift *l, Format format, const Value addresses[4], Value in_range,
+                  const Value stored[4])
+{
+    Value bytes = format_bytes(format);
+    for (unsigned size = 1; size <= 16; size += size < 4 ? size : 4) {
+        unsigned n = (size - 1) / 4;
+        Value wanted = size < 4 ? eq(bytes, size) : uge(bytes, size);
+        Location at = {SPACE_GLOBAL, addresses[n], band(lane_active(l), wanted), in_range, false};
+        store(l, at, MIN(size, 4), &stored[n]);
+    }
+}
