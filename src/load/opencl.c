@@ -3,14 +3,41 @@
 #include "loaders.h"
 #include "tool.h"
 
+// There's no device library, so a file that turns out to call these is compiled again with them.
+static const char work_item_functions[] =
+    "#define WAVESTEP_INLINE static inline __attribute__((always_inline, nodebug))\n"
+    "#define WAVESTEP_BY_AXIS(name, builtin, beyond) WAVESTEP_INLINE size_t name(uint d) { \\\n"
+    "    return d == 0 ? builtin##x() : d == 1 ? builtin##y() : d == 2 ? builtin##z() : beyond; }\n"
+    "WAVESTEP_BY_AXIS(wavestep_local_id, __builtin_amdgcn_workitem_id_, 0)\n"
+    "WAVESTEP_BY_AXIS(wavestep_group_id, __builtin_amdgcn_workgroup_id_, 0)\n"
+    "WAVESTEP_BY_AXIS(wavestep_local_size, __builtin_amdgcn_workgroup_size_, 1)\n"
+    "WAVESTEP_BY_AXIS(wavestep_global_size, __builtin_amdgcn_grid_size_, 1)\n"
+    "WAVESTEP_INLINE size_t wavestep_global_id(uint d) {\n"
+    "    return wavestep_group_id(d) * wavestep_local_size(d) + wavestep_local_id(d); }\n"
+    "WAVESTEP_INLINE size_t wavestep_num_groups(uint d) {\n"
+    "    return (uint)wavestep_global_size(d) / (uint)wavestep_local_size(d); }\n"
+    "WAVESTEP_INLINE void wavestep_barrier(uint flags) {\n"
+    "    __builtin_amdgcn_fence(__ATOMIC_RELEASE, \"workgroup\");\n"
+    "    __builtin_amdgcn_s_barrier();\n"
+    "    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, \"workgroup\"); }\n"
+    "#define get_local_id wavestep_local_id\n"
+    "#define get_group_id wavestep_group_id\n"
+    "#define get_global_id wavestep_global_id\n"
+    "#define get_local_size wavestep_local_size\n"
+    "#define get_global_size wavestep_global_size\n"
+    "#define get_num_groups wavestep_num_groups\n"
+    "#define barrier wavestep_barrier\n";
+
 typedef struct {
     const char *path;
     char cpu_option[32];
-    const char *wave_option; // NULL for the processor's own size
+    const char *wave_option;
+    char *object, *rule, *prelude; // paths in the temporary folder
+    bool lacks_symbol;             // the last link failed for that
 } Compilation;
 
 // Reads the names after the colon of a Makefile rule, where a backslash escapes a space.
-static void read_prerequisites(const char *rule, Strings *names)
+static void read_prerequisites(const char *rule, const char *but, Strings *names)
 {
     Text name = {0};
     for (const char *at = strchrnul(rule, ':'); *at++;) {
@@ -19,8 +46,10 @@ static void read_prerequisites(const char *rule, Strings *names)
             text_append(&name, ++at, 1);
         else if (*at && *at != ' ' && *at != '\n' && !starts_with(at, "\\\n"))
             text_append(&name, at, 1);
-        else if (name.length)
+        else if (name.length && strcmp(name.chars, but) != 0)
             VEC_PUSH(names, text_take(&name));
+        else
+            text_free(&name);
     }
 }
 
@@ -37,8 +66,7 @@ static void place_complaint(const char *path, const char *complaint, Error *erro
 }
 
 // clang runs in the source's folder, so that no path of this checkout gets into its output.
-static bool compile(const Compilation *compilation, const char *object, const char *rule,
-                    Error *error)
+static bool compile(const Compilation *compilation, Error *error)
 {
     char *folder = path_beside(compilation->path, ".");
     char *source = alloc_printf("./%s", basename(compilation->path));
@@ -46,8 +74,9 @@ static bool compile(const Compilation *compilation, const char *object, const ch
     const char *arguments[] = {
         "-x", "cl", "-cl-std=CL1.2", "-O2", "-target", "amdgcn-amd-amdhsa", "-nogpulib",
         compilation->cpu_option, "-gline-tables-only", "-fdebug-compilation-dir=.",
-        "-fno-crash-diagnostics", "-MMD", "-MF", rule, "-MT", "object",
-        "-c", source, "-o", object, compilation->wave_option, NULL,
+        "-fno-crash-diagnostics", "-MMD", "-MF", compilation->rule, "-MT", "object",
+        compilation->wave_option, "-include", compilation->prelude,
+        "-c", source, "-o", compilation->object, NULL,
     };
     // clang-format on
     Text complaint = {0};
@@ -60,14 +89,16 @@ static bool compile(const Compilation *compilation, const char *object, const ch
     return ok;
 }
 
-static bool link_object(const char *object, const char *output, Error *error)
+static bool link_object(Compilation *compilation, const char *output, Error *error)
 {
-    const char *arguments[] = {"-shared", "--no-undefined", object, "-o", output, NULL};
+    const char *arguments[] = {"-shared", "--no-undefined", compilation->object,
+                               "-o",      output,           NULL};
     Text complaint = {0};
     bool ok = tool_run(TOOL_LINKER, arguments, NULL, &complaint, error);
     const char *text = text_string(&complaint);
     const char *name = strstr(text, "error: undefined") ? strstr(text, "symbol: ") : NULL;
-    if (!ok && name) {
+    compilation->lacks_symbol = !ok && name;
+    if (compilation->lacks_symbol) {
         name += strlen("symbol: ");
         fail(error, ERROR_INPUT,
              "%.*s is not defined, and no device library is linked; define it in the file, use "
@@ -78,18 +109,29 @@ static bool link_object(const char *object, const char *output, Error *error)
     return ok;
 }
 
+static bool build_with(Compilation *compilation, const char *prelude, const char *output,
+                       Error *error)
+{
+    return file_write(compilation->prelude, prelude, strlen(prelude), error) &&
+           compile(compilation, error) && link_object(compilation, output, error);
+}
+
 static bool make_code_object(Build *build, const char *folder, const char *output, Error *error)
 {
-    char *object = alloc_printf("%s/kernel.o", folder);
-    char *rule_path = alloc_printf("%s/kernel.d", folder);
+    Compilation *compilation = build->context;
+    compilation->object = alloc_printf("%s/kernel.o", folder);
+    compilation->rule = alloc_printf("%s/kernel.d", folder);
+    compilation->prelude = alloc_printf("%s/prelude.h", folder);
+    bool ok =
+        build_with(compilation, "", output, error) ||
+        (compilation->lacks_symbol && build_with(compilation, work_item_functions, output, error));
     Text rule = {0};
-    bool ok = compile(build->context, object, rule_path, error) &&
-              link_object(object, output, error) &&
-              file_read_text(rule_path, LIMIT_FILE_BYTES, &rule, error);
-    read_prerequisites(text_string(&rule), &build->includes);
+    ok = ok && file_read_text(compilation->rule, LIMIT_FILE_BYTES, &rule, error);
+    read_prerequisites(text_string(&rule), compilation->prelude, &build->includes);
     text_free(&rule);
-    free(rule_path);
-    free(object);
+    free(compilation->prelude);
+    free(compilation->rule);
+    free(compilation->object);
     return ok;
 }
 
@@ -104,11 +146,10 @@ bool load_opencl(Loader *loader, const char *path, const char *text)
     Compilation compilation = {.path = path};
     snprintf(compilation.cpu_option, sizeof compilation.cpu_option, "-mcpu=%s",
              arch_name(target.arch));
-    if (arch_is_rdna(target.arch) && target.wave_size == 64)
-        compilation.wave_option = "-mwavefrontsize64";
+    compilation.wave_option = target.wave_size == 64 ? "-mwavefrontsize64" : "-mno-wavefrontsize64";
 
-    char *key = alloc_printf("clang %s wave%u %s\n%s", arch_name(target.arch), target.wave_size,
-                             basename(path), text);
+    char *key = alloc_printf("clang %s wave%u %s\n%s%s", arch_name(target.arch), target.wave_size,
+                             basename(path), work_item_functions, text);
     Build build = {TOOL_COMPILER, key, path, make_code_object, .context = &compilation};
     Bytes object = {0};
     bool ok = build_output(&build, &object, loader->error) &&

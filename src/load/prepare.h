@@ -46,4 +46,4 @@ static inline bool is_merged(const Launch *launch)
            launch->stage != STAGE_PIXEL && launch->stage != STAGE_VERTEX;
 }
 
-enum { RSRC2_SCRATCH = 1 << 0 };
+enum { MERGED_FIRST_USER_SGPR = 8, RSRC2_SCRATCH = 1 << 0 };

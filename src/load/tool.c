@@ -54,6 +54,20 @@ static char *find_named(const char *name)
     return if_runnable(path);
 }
 
+static char *find_tool(Tool tool, Error *error);
+
+// An older lld refuses a newer clang's objects, so the one installed with clang comes first.
+static char *linker_beside_compiler(void)
+{
+    Error ignored;
+    char *compiler = find_tool(TOOL_COMPILER, &ignored);
+    char *installed = compiler ? realpath(compiler, NULL) : NULL;
+    char *path = installed ? if_runnable(path_beside(installed, tools[TOOL_LINKER].name)) : NULL;
+    free(installed);
+    free(compiler);
+    return path;
+}
+
 // The caller frees the path. NULL if there's none.
 static char *find_tool(Tool tool, Error *error)
 {
@@ -65,7 +79,9 @@ static char *find_tool(Tool tool, Error *error)
                  tools[tool].variable, chosen);
         return path;
     }
-    char *path = search_path(tools[tool].name);
+    char *path = tool == TOOL_LINKER ? linker_beside_compiler() : NULL;
+    if (!path)
+        path = search_path(tools[tool].name);
     for (int version = NEWEST_LLVM; !path && version >= OLDEST_LLVM; version--) {
         char name[32];
         snprintf(name, sizeof name, "%s-%d", tools[tool].name, version);
@@ -131,9 +147,11 @@ bool tool_run(Tool tool, const char *const arguments[], const char *folder, Text
 
 static bool make_output(Build *build, Bytes *output, Error *error)
 {
-    char *folder = path_make_temporary_folder(error);
-    if (!folder)
+    char *made = path_make_temporary_folder(error);
+    if (!made)
         return false;
+    char *folder = realpath(made, NULL) ?: alloc_string(made); // the tools run elsewhere
+    free(made);
     char *path = alloc_printf("%s/output", folder);
     bool ok =
         build->make(build, folder, path, error) && file_read(path, LIMIT_FILE_BYTES, output, error);
