@@ -19,7 +19,7 @@ static void split_address(const Translation *at, Node *node)
     const Term *terms = builder->terms.items;
     unsigned rest = uop_arg(at->list, at->op, ACCESS_ADDRESS);
     Term base =
-        uniform_term(terms[rest].type, scalar_constant(0, dwords_in(builder, terms[rest].type)));
+        uniform_term(terms[rest].type, scalar_constant(0, term_dwords(builder, terms[rest].type)));
     for (const Uop *sum; (sum = &at->list->ops.items[rest])->kind == UOP_ADD;) {
         unsigned uniform = !terms[uop_arg(at->list, sum, 1)].per_lane;
         if (terms[uop_arg(at->list, sum, uniform)].per_lane)
@@ -40,7 +40,7 @@ static void add_data(const Translation *at, Node *node)
     unsigned source = SOURCE_DATA;
     for (unsigned n = ACCESS_DATA; n < at->op->arg_count; n++) {
         Term data = argument(at, n);
-        for (unsigned dword = 0; dword < dwords_in(at->builder, data.type); dword++) {
+        for (unsigned dword = 0; dword < term_dwords(at->builder, data.type); dword++) {
             if (source < OP_SOURCES)
                 node->inputs[source++] = as_row(at->builder, dword_of(data, dword));
             else

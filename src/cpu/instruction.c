@@ -55,8 +55,8 @@ static Term translate_op(Builder *builder, const UopList *list, const Uop *op)
     case UOP_SHUFFLE: return shuffle(builder, args);
     case UOP_SCATTER: return vector_op(builder, UOP_SCATTER, false, TYPE_B32, 0, 3, args);
     case UOP_GET_SCALAR:
-        return uniform_term(
-            op->type, read_register(builder, PLACE_SCALAR, op->imm, dwords_in(builder, op->type)));
+        return uniform_term(op->type, read_register(builder, PLACE_SCALAR, op->imm,
+                                                    term_dwords(builder, op->type)));
     case UOP_GET_VECTOR: return dword_term(read_register(builder, PLACE_VECTOR, op->imm, 1));
     case UOP_GET_VECTOR_AT: return read_indexed(builder, op, args[0]);
     default: return translate_value(builder, list, op, args);

@@ -53,7 +53,7 @@ void add_exit(Builder *builder, unsigned name, Place tested, Exit exit)
                              .site = new_site(builder, (Site){.exit = exit})});
 }
 
-unsigned dwords_in(const Builder *builder, UopType type)
+unsigned term_dwords(const Builder *builder, UopType type)
 {
     return type == TYPE_MASK ? builder->wave_size / 32 : type == TYPE_B64 ? 2 : 1;
 }

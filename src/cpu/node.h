@@ -124,7 +124,7 @@ Place new_result(Builder *builder, Node *node, unsigned n, PlaceKind kind, unsig
 const Node *producer(const Builder *builder, Place place); // NULL unless it's a whole temporary
 Site *new_site(Builder *builder, Site site);
 void add_exit(Builder *builder, unsigned name, Place tested, Exit exit);
-unsigned dwords_in(const Builder *builder, UopType type);
+unsigned term_dwords(const Builder *builder, UopType type);
 Place scalar_op(Builder *builder, unsigned name, unsigned result_dwords, Place a, Place b);
 Term vector_op(Builder *builder, unsigned name, bool wide, UopType type, uint64_t imm,
                unsigned count, const Term *args);

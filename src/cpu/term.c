@@ -18,7 +18,7 @@ static bool is_shift(UopKind kind)
 
 static Term constant_term(const Builder *builder, UopType type, uint64_t bits)
 {
-    return uniform_term(type, scalar_constant(bits, dwords_in(builder, type)));
+    return uniform_term(type, scalar_constant(bits, term_dwords(builder, type)));
 }
 
 static Term half(Term term, unsigned n)
@@ -138,7 +138,8 @@ Term binary_term(Builder *builder, UopKind kind, Term a, Term b)
     if (kind == UOP_ADD && (holds_constant(a.low, 0) && !a.per_lane))
         return b;
     if (!a.per_lane && !b.per_lane)
-        return uniform_term(type, scalar_op(builder, kind, dwords_in(builder, type), a.low, b.low));
+        return uniform_term(type,
+                            scalar_op(builder, kind, term_dwords(builder, type), a.low, b.low));
     if (a.type == TYPE_BOOL) {
         Term differ = logic_term(builder, UOP_XOR, a, b);
         return kind == UOP_NE ? differ : not_term(builder, differ);
