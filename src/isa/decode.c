@@ -153,9 +153,7 @@ static bool find_extension(Decoder *d)
     }
     inst->dpp.fetch_inactive = field(d, 0, 9) == CODE_DPP8_FI;
     d->words = 2;
-    const OpcodeInfo *info = opcode_info(inst->opcode);
-    return type_dwords(info->dst, 0) < 2 && type_dwords(info->src[0], 0) < 2 &&
-           !(info->flags & OPF_SCALAR_DST);
+    return takes_extension(d->target.arch, inst->opcode, inst->extension);
 }
 
 // Gives a kind to the optional operands that are there, since the layout depends on them.

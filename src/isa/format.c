@@ -148,6 +148,20 @@ const Modifier *modifiers_of(Arch arch, const Inst *inst)
     return usual ? usual : none;
 }
 
+bool takes_extension(Arch arch, Opcode opcode, Extension extension)
+{
+    const OpcodeInfo *info = opcode_info(opcode);
+    Encoding encoding = opcode_encoding(opcode, arch);
+    if (!arch_is_rdna(arch) || encoding < ENC_VOP1 || encoding > ENC_VOPC ||
+        info->flags & (OPF_LITERAL1 | OPF_LITERAL2 | OPF_SCALAR_DST) || opcode == OP_v_swap_b32 ||
+        opcode == OP_v_swaprel_b32)
+        return false;
+    if (opcode == OP_v_nop)
+        return true;
+    return type_dwords(info->dst, 0) < 2 && type_dwords(info->src[0], 0) == 1 &&
+           !(extension == EXTENSION_SDWA && info->flags & OPF_TIED);
+}
+
 uint32_t modifier_get(const Modifier *modifier, const Inst *inst)
 {
     const void *member = (const char *)inst + modifier->offset;

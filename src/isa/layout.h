@@ -57,6 +57,8 @@ const Format *format_of(Arch arch, Encoding encoding);
 const Modifier *modifiers_of(Arch arch, const Inst *inst);
 Layout layout_of(Target target, const Inst *inst);
 
+bool takes_extension(Arch arch, Opcode opcode, Extension extension);
+
 uint32_t modifier_get(const Modifier *modifier, const Inst *inst);
 void modifier_set(const Modifier *modifier, Inst *inst, uint32_t bits);
 

@@ -103,19 +103,6 @@ static bool op_sel_applies(const Inst *inst)
     return !(inst->op_sel & ~allowed);
 }
 
-static bool extension_applies(const Inst *inst)
-{
-    uint64_t flags = opcode_info(inst->opcode)->flags;
-    if (inst->extension == EXTENSION_NONE)
-        return true;
-    if (flags & (OPF_LITERAL1 | OPF_LITERAL2) || inst->src[0].kind == OPERAND_NONE ||
-        inst->opcode == OP_v_swap_b32 || inst->opcode == OP_v_swaprel_b32)
-        return false;
-    if (inst->extension == EXTENSION_SDWA)
-        return !(flags & OPF_TIED);
-    return inst->extension == EXTENSION_DPP8 || print_dpp_control(inst->dpp.control, NULL);
-}
-
 static bool overlap(const Operand *a, const Operand *b)
 {
     return a->kind == b->kind && a->reg < b->reg + b->dwords && b->reg < a->reg + a->dwords;
@@ -132,7 +119,7 @@ static bool vector_is_well_formed(Arch arch, const Inst *inst)
             return false;
     return fits_scalar_bus(arch, inst) && (!inst->clamp || takes_clamp(arch, inst)) &&
            (!inst->omod || type_is_float(inst->dst.type)) && op_sel_applies(inst) &&
-           extension_applies(inst);
+           (inst->extension != EXTENSION_DPP16 || print_dpp_control(inst->dpp.control, NULL));
 }
 
 static bool scalar_is_well_formed(const Inst *inst)
