@@ -142,7 +142,8 @@ static void invent_buffer(Inventor *inventor, const Area *area, Text *value)
     if (area->stride)
         text_printf(value, ", stride=%u", area->stride);
     if (area->formatted)
-        text_printf(value, ", format=%s", holds_integers(area) ? "rgba32_uint" : "rgba32_float");
+        text_printf(value, ", format=%s",
+                    holds_integers(area) ? "32_32_32_32_uint" : "32_32_32_32_float");
     text_add(value, ")");
 }
 

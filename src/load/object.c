@@ -67,13 +67,17 @@ static bool check_header(Object *object, size_t size)
     return true;
 }
 
-static bool read_section_headers(Object *object)
+static bool read_section_headers(Object *object, size_t unclaimed)
 {
     Elf_Scn *handle;
     while ((handle = elf_getscn(object->elf, object->sections.count))) {
         Section section = {.handle = handle};
         if (!gelf_getshdr(handle, &section.header))
             return object_damaged(object, elf_errmsg(-1));
+        size_t size = section.header.sh_type == SHT_NOBITS ? 0 : section.header.sh_size;
+        if (size > unclaimed)
+            return object_damaged(object, "its sections hold more than it does");
+        unclaimed -= size;
         VEC_PUSH(&object->sections, section);
     }
     return true;
@@ -201,8 +205,8 @@ bool load_elf(Loader *loader, const void *bytes, size_t size)
 
     char *copy = alloc_copy(bytes, size); // debug sections are relocated in place
     Object object = {.loader = loader, .elf = elf_memory(copy, size)};
-    bool ok = check_header(&object, size) && read_section_headers(&object) && load_image(&object) &&
-              object_relocate(&object) && object_read_kernel(&object) &&
+    bool ok = check_header(&object, size) && read_section_headers(&object, size) &&
+              load_image(&object) && object_relocate(&object) && object_read_kernel(&object) &&
               loader_settle_target(loader);
     if (ok) {
         read_symbols(&object);

@@ -1,4 +1,5 @@
 // Tells what kind of file a program is in, and hands it to that kind's loader.
+#include <ctype.h>
 #include <elf.h>
 #include <strings.h>
 #include <unistd.h>
@@ -155,7 +156,7 @@ static bool load_binary(Loader *loader, const Source *source)
 static bool looks_like_text(const Source *source)
 {
     for (size_t i = 0; i < source->size; i++)
-        if (source->bytes[i] < ' ' && !memchr("\t\n\r\f", source->bytes[i], 4))
+        if (source->bytes[i] < ' ' && !isspace(source->bytes[i]))
             return false;
     return true;
 }

@@ -24,8 +24,7 @@ static void write_bytes(const char *path, const void *bytes, size_t size)
 
 static const char *const pastes[] = {
     "7E0002FF 0000000F BF810000",
-    "\xEF\xBB\xBF"
-    "0x7e0002ff,\r\n\t0xF,\r\n\r\n0XBF810000,\r\n",
+    "\357\273\2770x7e0002ff,\r\n\t0xF,\r\n\r\n0XBF810000,\r\n",
     "[0x7E0002FF, 0x0000000F] // v_mov_b32\n[0xBF810000] ; s_endpgm\n# done",
     "/* two\nlines */\nstatic const uint32_t code[3] = {\n 0x7E0002FFu, 0xFu, 0xBF810000u\n};\n",
     "ff 02 00 7e 0f 00 00 00 00 00 81 bf",
