@@ -44,6 +44,9 @@ typedef enum {
     NUMBER_FLOAT,
 } NumberFormat;
 
+// What a descriptor may select for a channel; y, z and w follow x.
+enum { SELECT_ZERO, SELECT_ONE, SELECT_X = 4 };
+
 // The bits of x, y, z and w, a byte each from the lowest.
 uint32_t format_layout(DataFormat format);
 

@@ -3,14 +3,13 @@
 // The lifter works out the level of detail, the swizzle and resinfo with ordinary micro-ops, and
 // stores and atomics are ordinary memory accesses, so an instruction has at most one IMAGE op. That
 // gives four B32s, itself and PART 1 to 3: the channels as they're stored, before the T#'s selects,
-// as floats or integers. Inactive lanes get 0.
+// as floats or integers. What inactive lanes get is unspecified.
 #pragma once
 
-#include "isa/target.h"
 #include "uop/uop.h"
 
 typedef enum {
-    IMAGE_CHECK,  // faults unless the T# can be accessed as memory; gives 0. It needs no binding
+    IMAGE_CHECK,  // faults unless the T#'s texels can be stored to; gives 0. It needs no binding
     IMAGE_LOAD,   // integer coordinates and level; 0 outside the image
     IMAGE_SAMPLE, // float coordinates
     IMAGE_GATHER, // one channel of the four texels that a linear filter would blend
@@ -20,7 +19,6 @@ typedef enum {
 typedef union {
     struct {
         uint8_t action;  // ImageAction
-        uint8_t arch;    // Arch
         uint8_t channel; // of a gather, after the T#'s selects
         bool compares, offsets, unnormalized;
     };

@@ -2,6 +2,7 @@
 // clamped, where no device's denormals or NaNs can show.
 #include "format.h"
 
+#include "image/texel.h"
 #include "memory.h"
 
 static const FloatMode native32 = {{.format = FLOAT_F32, .native = true}};
@@ -41,6 +42,15 @@ static Value split_unified(UopList *function, uint32_t variant)
 Format format_from_unified(Value unified)
 {
     Value both = call(split_unified, 0, unified);
+    return format_from_pair(band(both, 255), shr(both, 8));
+}
+
+Format format_from_image_code(Value unified)
+{
+    unified = pick(eq(unified, RDNA_32_FLOAT_CLAMP), RDNA_32_FLOAT, unified);
+    Value past = sub(unified, RDNA_5_6_5);
+    Value both = pick(ule(past, DATA_4_4_4_4 - DATA_5_6_5), add(past, DATA_5_6_5),
+                      call(split_unified, 0, unified));
     return format_from_pair(band(both, 255), shr(both, 8));
 }
 
@@ -195,8 +205,6 @@ void format_encode(Format format, const Value channels[4], Value stored[4])
             stored[i] = bor(stored[i], pick(eq(shr(offset, 5), i), bits, 0));
     }
 }
-
-enum { SELECT_ONE = 1, SELECT_X = 4 };
 
 Value swizzle_for_load(Format format, Value selects, const Value channels[4], unsigned n)
 {

@@ -11,6 +11,7 @@ typedef struct {
 
 Format format_from_pair(Value data, Value number);
 Format format_from_unified(Value unified);
+Format format_from_image_code(Value unified); // also the 16-bit formats that only images have
 Value format_bytes(Format format);
 Value format_is_integer(Format format);
 Value format_one(Format format);

@@ -18,6 +18,7 @@ static const struct {
     {conversion_definitions, NULL, frame_vector}, {lane_definitions, NULL, frame_vector},
     {graphics_definitions, NULL, frame_vector},   {lds_definitions, NULL, frame_bare},
     {memory_definitions, NULL, frame_bare},       {NULL, compare_definition, frame_vector},
+    {NULL, image_definition, frame_bare},
 };
 
 static const Definition *find_definition(Opcode opcode, Frame **frame)

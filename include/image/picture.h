@@ -1,0 +1,20 @@
+// Pictures for people: 8-bit RGBA, to and from PNG files.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+typedef struct {
+    uint32_t width, height;
+    uint8_t (*pixels)[4]; // by rows, from the top
+} Picture;
+
+// Transparent black. One of more than LIMIT_IMAGE_TEXELS is refused.
+bool picture_create(Picture *picture, uint32_t width, uint32_t height, Error *error);
+void picture_free(Picture *picture);
+
+bool picture_decode_png(Picture *picture, const void *bytes, size_t size, Error *error);
+bool picture_write_png(const Picture *picture, const char *path, Error *error);
+bool is_png(const void *bytes, size_t size);

@@ -1,0 +1,92 @@
+// The texture unit: what an IMAGE micro-op gives for one lane.
+#pragma once
+
+#include "image/op.h"
+#include "image/texture.h"
+
+// These three have the hardware's numbers.
+typedef enum {
+    WRAP_REPEAT,
+    WRAP_MIRROR,
+    WRAP_CLAMP,
+    WRAP_MIRROR_ONCE,
+    WRAP_HALF_BORDER,
+    WRAP_MIRROR_ONCE_HALF_BORDER,
+    WRAP_BORDER,
+    WRAP_MIRROR_ONCE_BORDER,
+} Wrap;
+typedef enum { BORDER_CLEAR, BORDER_BLACK, BORDER_WHITE, BORDER_FROM_TABLE } Border;
+typedef enum { REDUCE_BLEND, REDUCE_MIN, REDUCE_MAX } Reduction;
+
+enum { MIP_FILTER_NONE, MIP_FILTER_POINT, MIP_FILTER_LINEAR };
+
+// An S# as it applies to one op on one texture. The rest of it is in the ImageForm.
+typedef struct {
+    Wrap wrap[3];
+    bool magnifies_linearly, minifies_linearly;
+    unsigned relations; // of the reference to a texel, that pass a comparison
+    Border border;
+    unsigned border_index; // in the table
+    uint32_t border_colour[4];
+} Sampler;
+
+// What SPIR-V for an op is specialised on. All zero suits a plain 2D image or array of floats.
+typedef union {
+    struct {
+        uint8_t view;      // ImageView
+        uint8_t component; // the stored channel that a gather reads
+        uint8_t mirrored;  // a bit for each axis whose coordinate loses its sign
+        uint8_t clamped;   // and for each that is kept within the image
+        uint8_t reduction; // Reduction
+        uint8_t integer : 1, unnormalized : 1, blends_levels : 1, has_levels : 1;
+        uint8_t clamps_reference : 1;
+    };
+    uint64_t bits;
+} ImageForm;
+
+typedef enum {
+    VIEW_LAYERS, // 1D and 2D, arrays of those, and a cube that is loaded from
+    VIEW_VOLUME,
+    VIEW_CUBES,
+    VIEW_FACES,   // cubes whose faces are filtered apart, as layers
+    VIEW_NOTHING, // a null T#, or an op that reads no texels
+} ImageView;
+
+typedef struct {
+    ImageOp op;
+    Texture texture;
+    Sampler sampler;
+    ImageForm form;
+} ImageUse;
+
+// Completes a use that has its op and its texture. A border from the table has yet to get its
+// colour.
+bool image_use_decode(ImageUse *use, const uint32_t ssharp[4], Error *error);
+
+// `args` are one lane's, of which those from IMAGE_X on count.
+void image_read(ImageUse *use, const uint32_t args[IMAGE_ARG_COUNT], uint32_t result[4]);
+
+// Whether a device may give `value` for a float channel of that result, given `slack` more for
+// what else it may round. It may move a coordinate by 1/256 of a texel, and miss a blend by 1/128
+// of the spread of the texels in it.
+bool image_tolerates(ImageUse *use, const uint32_t args[IMAGE_ARG_COUNT], unsigned channel,
+                     uint32_t value, double slack);
+
+// Whether texel `i` of a gather's four is the second along an axis.
+static inline bool gather_step(unsigned i, unsigned axis)
+{
+    return axis ? i < 2 : i == 1 || i == 2;
+}
+
+// Whether a device's sampler is asked for one level at a time.
+static inline bool samples_by_level(ImageOp op, ImageForm form)
+{
+    return op.action == IMAGE_GATHER || op.offsets || op.compares || form.unnormalized ||
+           form.mirrored || form.clamped;
+}
+
+// A device gathers only from the first level of a 2D image or cube; else it takes point samples.
+static inline bool gathers_by_points(ImageOp op, ImageForm form)
+{
+    return op.action == IMAGE_GATHER && (form.has_levels || form.view == VIEW_VOLUME);
+}

@@ -1,0 +1,62 @@
+// The formats of images: those of typed buffers, and sRGB, depth and compressed ones besides.
+#pragma once
+
+#include <stdbool.h>
+
+#include "image/format.h"
+#include "isa/target.h"
+
+// Further data and number formats, by GCN's numbers.
+enum {
+    DATA_8_24 = DATA_FORMAT_COUNT,
+    DATA_24_8,
+    DATA_X24_8_32,
+    DATA_5_9_9_9 = 34,
+    DATA_BC1, // and so on
+    DATA_BC5 = DATA_BC1 + 4,
+    DATA_BC6, // whose UNORM and SNORM mean unsigned and signed floats
+    DATA_BC7,
+    NUMBER_SRGB = 9,
+};
+
+// Unified numbers. The other three packed formats of 16 bits follow 5_6_5.
+enum { RDNA_32_FLOAT = 22, RDNA_5_6_5 = 133, RDNA_32_FLOAT_CLAMP = 140 };
+enum { TEXEL_MAX_BYTES = 16 };
+
+typedef struct {
+    uint8_t data, number;
+} TexelFormat;
+
+// A T#'s format field: RDNA's unified number, or gfx700's number format above 6 bits of data
+// format.
+TexelFormat texel_format_from_code(Arch arch, unsigned code);
+bool texel_format_code(Arch arch, TexelFormat format, uint32_t *code); // false if it has none
+
+// Names are like rgba8_unorm, r32_float and bc1_srgb, with the channels from the lowest bits up.
+void texel_format_name(TexelFormat format, Text *name);
+bool texel_format_parse(const char *name, TexelFormat *format, Error *error);
+
+unsigned texel_bytes(TexelFormat format); // of a texel or a block; 0 if this is no format
+unsigned texel_channels(TexelFormat format);
+uint32_t texel_layout(TexelFormat format);     // as format_layout; 0 if compressed
+TexelFormat texel_as_srgb(TexelFormat format); // unchanged if it has no sRGB form
+
+static inline bool texel_is_compressed(TexelFormat format)
+{
+    return format.data >= DATA_BC1;
+}
+
+static inline bool texel_is_integer(TexelFormat format)
+{
+    return format.number == NUMBER_UINT || format.number == NUMBER_SINT;
+}
+
+// Decodes TEXEL_MAX_BYTES, of which the first count, to one texel or to a block's 16. Channels are
+// f32s or integers, and those that the format lacks are 0, 0 and 1.
+void texel_decode(TexelFormat format, const uint8_t *bytes, uint32_t (*texels)[4]);
+
+// Stores a picture's pixel: its bytes as they are in an 8-bit, integer or scaled format, else as
+// fractions of 255. False for a format that is compressed or shares an exponent.
+bool texel_from_pixel(TexelFormat format, const uint8_t pixel[4], uint8_t bytes[TEXEL_MAX_BYTES]);
+
+double linear_to_srgb(double linear);

@@ -1,0 +1,299 @@
+// Image instructions. Reading texels is an IMAGE op; stores, atomics and packed loads are ordinary
+// accesses to the image's linear memory.
+#include "image.h"
+
+#include "format.h"
+#include "image/texel.h"
+#include "memory.h"
+
+static Format format_of(Lift *l, const ImageOperands *operands)
+{
+    Value word = operands->tsharp[1];
+    if (!on_rdna(l))
+        return format_from_pair(ubits(word, 20, 6), ubits(word, 26, 4));
+    return format_from_image_code(ubits(word, 20, 9));
+}
+
+static unsigned channel_count(const Lift *l)
+{
+    return __builtin_popcount(l->inst->image.dmask);
+}
+
+// Writes the results to consecutive registers or their halves, and then the status that tfe and lwe
+// ask for, which is 0 since all memory is resident.
+static void write_results(Lift *l, const Value *results, unsigned count)
+{
+    const Inst *inst = l->inst;
+    unsigned per_dword = inst->image.d16 ? 2 : 1;
+    for (unsigned n = 0; n < inst->dst.dwords; n++) {
+        unsigned i = n * per_dword;
+        Value dword = i < count ? results[i] : number(l, 0);
+        if (inst->image.d16 && i < count)
+            dword = i + 1 < count ? pack_halves(dword, results[i + 1])
+                                  : replace_half(read_dword(l, &inst->dst, n), false, dword);
+        set_vector(l, inst->dst.reg + n, dword, lane_active(l));
+    }
+}
+
+static void write_enabled(Lift *l, const Value channels[4])
+{
+    Value results[4];
+    unsigned count = 0;
+    EACH_BIT (c, l->inst->image.dmask)
+        results[count++] = channels[c];
+    write_results(l, results, count);
+}
+
+static void use_texture_unit(Lift *l, ImageAction action, const ImageOperands *operands,
+                             Value texel[4])
+{
+    const Inst *inst = l->inst;
+    ImageOp op = {.imm = 0};
+    op.action = action;
+    op.channel = action == IMAGE_GATHER ? __builtin_ctz(inst->image.dmask | 8) : 0;
+    op.compares = opcode_has(inst->opcode, OPF_COMPARE);
+    op.offsets = opcode_has(inst->opcode, OPF_OFFSET);
+    op.unnormalized = inst->image.unorm;
+
+    Value args[IMAGE_ARG_COUNT] = {[IMAGE_ACTIVE] = lane_active(l),
+                                   [IMAGE_LEVEL] = operands->level,
+                                   [IMAGE_REFERENCE] = operands->reference,
+                                   [IMAGE_OFFSETS] = operands->offsets};
+    memcpy(args + IMAGE_TEXTURE, operands->tsharp, sizeof operands->tsharp);
+    memcpy(args + IMAGE_SAMPLER, operands->ssharp, sizeof operands->ssharp);
+    memcpy(args + IMAGE_X, operands->at, sizeof operands->at);
+    texel[0] = emit(l, UOP_IMAGE, TYPE_B32, op.imm, IMAGE_ARG_COUNT, args);
+    for (unsigned c = 1; c < 4; c++)
+        texel[c] = emit(l, UOP_PART, TYPE_B32, c, VALUES(texel[0]));
+}
+
+// Channel n of the result, from stored channels.
+static Value selected(Lift *l, const ImageOperands *operands, const Value texel[4], unsigned n)
+{
+    Format format = format_of(l, operands);
+    Value channel = swizzle_for_load(format, operands->tsharp[3], texel, n);
+    return l->inst->image.d16 ? format_narrow(format, channel) : channel;
+}
+
+static Value read_texel(Lift *l, ImageAction action, const ImageOperands *operands)
+{
+    Value texel[4], channels[4];
+    use_texture_unit(l, action, operands, texel);
+    for (unsigned n = 0; n < 4; n++)
+        channels[n] = selected(l, operands, texel, n);
+    write_enabled(l, channels);
+    return NO_VALUE;
+}
+
+DEFINE(load_texel)
+{
+    ImageOperands operands = image_operands(l);
+    return read_texel(l, IMAGE_LOAD, &operands);
+}
+
+// A NaN counts as 0, and no coordinate is so large that a sampler's arithmetic would overflow.
+static Value finite_body(UopList *function, uint32_t variant)
+{
+    (void)variant;
+    function_name(function, "finite_coordinate");
+    Value x = function_param(function, TYPE_B32, "x");
+    Value size = band(x, INT32_MAX);
+    return pick(ugt(size, f32_bits(__builtin_inff())), 0,
+                bor(bxor(x, size), umin(size, f32_bits(0x1p15f))));
+}
+
+static ImageOperands sampling_operands(Lift *l)
+{
+    ImageOperands operands = image_operands(l);
+    operands.level = image_level(l, &operands, image_detail(l, &operands));
+    for (unsigned axis = 0; axis < 3; axis++)
+        operands.at[axis] = call(finite_body, 0, operands.at[axis]);
+    operands.reference = call(finite_body, 0, operands.reference);
+    return operands;
+}
+
+DEFINE(sample)
+{
+    ImageOperands operands = sampling_operands(l);
+    return read_texel(l, IMAGE_SAMPLE, &operands);
+}
+
+DEFINE(gather)
+{
+    ImageOperands operands = sampling_operands(l);
+    Value texels[4];
+    use_texture_unit(l, IMAGE_GATHER, &operands, texels);
+    for (unsigned i = 0; i < 4; i++) {
+        Value same[] = {texels[i], texels[i], texels[i], texels[i]};
+        texels[i] = selected(l, &operands, same, __builtin_ctz(l->inst->image.dmask | 8));
+    }
+    write_results(l, texels, 4);
+    return NO_VALUE;
+}
+
+static Value in_levels(Lift *l, Value fixed_point)
+{
+    FloatMode mode = {.format = FLOAT_F32};
+    Value level = f_mul(mode, f_from_int(mode, true, fixed_point), f32_bits(0x1p-8f));
+    return l->inst->image.d16 ? f_convert((FloatMode){.format = FLOAT_F16}, FLOAT_F32, level)
+                              : level;
+}
+
+DEFINE(get_lod)
+{
+    ImageOperands operands = image_operands(l);
+    Value detail = image_detail(l, &operands), level = image_level(l, &operands, detail);
+    level = pick(eq(level, 1), 0, level); // which only says that the first level is minified
+    write_enabled(l,
+                  (Value[]){in_levels(l, level), in_levels(l, detail), number(l, 0), number(l, 0)});
+    return NO_VALUE;
+}
+
+DEFINE(get_resinfo)
+{
+    ImageOperands operands = image_operands(l);
+    Value info[4];
+    info[3] = image_size(l, &operands, PROPERTY_LEVELS, operands.level);
+    for (unsigned axis = 0; axis < 3; axis++)
+        info[axis] = pick(ult(operands.level, info[3]),
+                          image_size(l, &operands, PROPERTY_WIDTH + axis, operands.level), 0);
+    info[1] = pick(eq(operands.type, TEXTURE_1D_ARRAY), info[2], info[1]);
+    write_enabled(l, info);
+    return NO_VALUE;
+}
+
+// Where a lane's texel lies in memory.
+static Location locate(Lift *l, const ImageOperands *operands, Format format)
+{
+    Value unused[4];
+    use_texture_unit(l, IMAGE_CHECK, operands, unused);
+
+    const Value *at = operands->at;
+    Value bytes = format_bytes(format), of[PROPERTY_OFFSET + 1];
+    for (TextureProperty property = 0; property < COUNT_OF(of); property++)
+        of[property] = texture_property(l->context->target.arch, property, operands->tsharp,
+                                        operands->level, bytes, truth(l, false));
+    Value inside = band(ult(operands->level, of[PROPERTY_LEVELS]), ne(bytes, 0));
+    for (unsigned axis = 0; axis < 3; axis++)
+        inside = band(inside, ult(at[axis], of[PROPERTY_WIDTH + axis]));
+
+    Value base = shl(pair(operands->tsharp[0], band(operands->tsharp[1], 0xFF)), 8);
+    Value in_slice = add(mul(at[1], of[PROPERTY_ROW_BYTES]), mul(at[0], bytes));
+    Value address = add(add(base, of[PROPERTY_OFFSET]),
+                        add(mul(zext64(at[2]), of[PROPERTY_SLICE_BYTES]), zext64(in_slice)));
+    return (Location){SPACE_GLOBAL, address, lane_active(l), inside, false};
+}
+
+DEFINE(store_texel)
+{
+    const Inst *inst = l->inst;
+    ImageOperands operands = image_operands(l);
+    Format format = format_of(l, &operands);
+    Location at = locate(l, &operands, format);
+
+    Value zero = number(l, 0), data[] = {zero, zero, zero, zero};
+    unsigned n = 0;
+    EACH_BIT (c, inst->image.dmask) {
+        data[c] = read_dword(l, &inst->src[0], inst->image.d16 ? n / 2 : n);
+        if (inst->image.d16)
+            data[c] = format_widen(format, shr(data[c], 16 * (n % 2)));
+        n++;
+    }
+    Value channels[4], stored[4], addresses[4];
+    for (unsigned c = 0; c < 4; c++) {
+        channels[c] = swizzle_for_store(operands.tsharp[3], data, 4, c);
+        addresses[c] = add(at.address, 4 * c);
+    }
+    format_encode(format, channels, stored);
+    format_store(l, format, addresses, at.in_range,
+                 opcode_has(inst->opcode, OPF_PACKED) ? data : stored);
+    return NO_VALUE;
+}
+
+// The texel's bytes as they are, extended to a dword if they're fewer.
+DEFINE(load_packed)
+{
+    ImageOperands operands = image_operands(l);
+    Format format = format_of(l, &operands);
+    Location texel = locate(l, &operands, format);
+    Value bytes = format_bytes(format), dwords[4];
+    EACH_BIT (n, l->inst->image.dmask) {
+        Location at = texel;
+        at.address = add(texel.address, 4 * n);
+        at.in_range = band(texel.in_range, ugt(bytes, 4 * n));
+        load(l, at, 4, &dwords[n]);
+        Value spare = sub(32, shl(umin(bytes, 4), 3)), top = shl(dwords[n], spare);
+        dwords[n] = opcode_has(l->inst->opcode, OPF_SIGNED) ? sar(top, spare) : shr(top, spare);
+    }
+    write_enabled(l, dwords);
+    return NO_VALUE;
+}
+
+DEFINE(image_atomic)
+{
+    unsigned dwords = channel_count(l) / (combine_takes_two(l->param) ? 2 : 1);
+    if (dwords != 1 && dwords != 2) {
+        unsupported(l, "this dmask gives an image atomic neither 32 nor 64 bits of data");
+        return NO_VALUE;
+    }
+    ImageOperands operands = image_operands(l);
+    Location at = locate(l, &operands, format_of(l, &operands));
+    Value old = atomic_of_data(l, at, l->param, dwords);
+    write_results(l, dwords == 2 ? (Value[]){low32(old), high32(old)} : &old, dwords);
+    return NO_VALUE;
+}
+
+#define ATOMIC(name, words, combine)                                                               \
+    [OP_image_atomic_##name] = {image_atomic, "atomically " words " in a texel", combine}
+
+static const Definition atomic_definitions[OP_COUNT] = {
+    ATOMIC(swap, "exchanges the value", ATOMIC_SWAP),
+    ATOMIC(cmpswap, "exchanges a value that equals the second data", COMBINE_COMPARE_SWAP),
+    ATOMIC(add, "adds", ATOMIC_ADD),
+    ATOMIC(sub, "subtracts", ATOMIC_SUB),
+    ATOMIC(smin, "keeps the signed minimum", ATOMIC_SMIN),
+    ATOMIC(umin, "keeps the unsigned minimum", ATOMIC_UMIN),
+    ATOMIC(smax, "keeps the signed maximum", ATOMIC_SMAX),
+    ATOMIC(umax, "keeps the unsigned maximum", ATOMIC_UMAX),
+    ATOMIC(and, "ANDs bits", ATOMIC_AND),
+    ATOMIC(or, "ORs bits", ATOMIC_OR),
+    ATOMIC(xor, "XORs bits", ATOMIC_XOR),
+    ATOMIC(inc, "counts up (wrapping to 0 after the data)", COMBINE_INC),
+    ATOMIC(dec, "counts down (wrapping to the data after 0)", COMBINE_DEC),
+    ATOMIC(fcmpswap, "exchanges a float that equals the second data", COMBINE_FCOMPARE_SWAP),
+    ATOMIC(fmin, "keeps the float minimum", COMBINE_FMIN),
+    ATOMIC(fmax, "keeps the float maximum", COMBINE_FMAX),
+};
+
+// The first row whose flags an opcode all has is its definition.
+static const struct {
+    uint64_t flags;
+    Definition definition;
+} families[] = {
+    {OPF_LOAD | OPF_PACKED, {load_packed, "loads a texel's bits without converting them"}},
+    {OPF_LOAD, {load_texel, "loads a texel by whole coordinates"}},
+    {OPF_STORE | OPF_PACKED, {store_texel, "stores a texel's bits without converting them"}},
+    {OPF_STORE, {store_texel, "converts a texel to the image's format and stores it"}},
+    {OPF_GATHER | OPF_COMPARE, {gather, "compares a depth with each of four neighbouring texels"}},
+    {OPF_GATHER, {gather, "fetches one channel of the four texels that a filter would blend"}},
+    {OPF_SAMPLE | OPF_COMPARE, {sample, "compares a depth with texels and filters the outcomes"}},
+    {OPF_SAMPLE | OPF_LOD_ZERO, {sample, "samples an image at its first mip level"}},
+    {OPF_SAMPLE | OPF_LOD, {sample, "samples an image at the given mip level"}},
+    {OPF_SAMPLE | OPF_GRADIENTS, {sample, "samples an image at the mip level that gradients give"}},
+    {OPF_SAMPLE, {sample, "samples an image at the mip level that the quad's coordinates give"}},
+    {OPF_GET_LOD, {get_lod, "gives the mip level that a sample would use, clamped and not"}},
+    {OPF_MIP,
+     {get_resinfo, "gives a mip level's width, height and depth, and the count of levels"}},
+};
+
+const Definition *image_definition(Opcode opcode)
+{
+    // AMD doesn't say which texels the first takes, and multisampled images have no linear layout.
+    if (opcode_info(opcode)->encoding != ENC_MIMG || opcode == OP_image_gather4h ||
+        opcode == OP_image_msaa_load)
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(families); i++)
+        if ((opcode_info(opcode)->flags & families[i].flags) == families[i].flags)
+            return &families[i].definition;
+    return &atomic_definitions[opcode];
+}

@@ -1,0 +1,374 @@
+// Lowers an IMAGE op to a call of a function that reads its own Vulkan image.
+//
+// The device's sampler wraps, filters and compares. What Vulkan has no state for (offsets that
+// aren't constants, three of the wrap modes, unnormalised arrays) is done to the coordinates, for
+// one mip level at a time.
+#include "spirv/image.h"
+
+#include <stdio.h>
+
+#include "base/bits.h"
+
+typedef struct {
+    SpvWriter *w;
+    ImageOp op;
+    ImageForm form;
+    SpvId f32, i32, texel, image_type; // types
+    SpvId sampled;
+    SpvId args[IMAGE_ARG_COUNT];
+} Site;
+
+static SpvId floats(const Site *site, unsigned count)
+{
+    return spv_vector_type(site->w, site->f32, count);
+}
+
+static SpvId real(const Site *site, float value)
+{
+    return spv_f32(site->w, value);
+}
+
+#define math(site, op, ...) spv_op((site)->w, SpvOp##op, (site)->f32, __VA_ARGS__)
+#define glsl(site, op, ...) spv_glsl((site)->w, GLSLstd450##op, (site)->f32, __VA_ARGS__)
+
+static SpvId float_arg(const Site *site, unsigned arg)
+{
+    return math(site, Bitcast, site->args[arg]);
+}
+
+static unsigned filtered_axes(const Site *site)
+{
+    return site->form.view == VIEW_VOLUME ? 3 : 2;
+}
+
+static SpvId bare_image(const Site *site)
+{
+    return spv_op(site->w, SpvOpImage, site->image_type, site->sampled);
+}
+
+static SpvId existing_level(const Site *site, SpvId level)
+{
+    SpvWriter *w = site->w;
+    SpvId levels = spv_op(w, SpvOpImageQueryLevels, site->i32, bare_image(site));
+    return spv_glsl(w, GLSLstd450UMin, w->u32, level, spv_math_by(w, SpvOpISub, levels, 1));
+}
+
+static SpvId level_sizes(const Site *site, SpvId level)
+{
+    SpvWriter *w = site->w;
+    return spv_op(w, SpvOpImageQuerySizeLod, spv_vector_type(w, site->i32, 3), bare_image(site),
+                  level);
+}
+
+static SpvId size_along(const Site *site, SpvId sizes, unsigned axis)
+{
+    return math(site, ConvertSToF, spv_extract(site->w, site->i32, sizes, axis));
+}
+
+static SpvId first_level_size(const Site *site, unsigned axis)
+{
+    return size_along(site, level_sizes(site, spv_u32(site->w, 0)), axis);
+}
+
+static SpvId load(const Site *site)
+{
+    SpvWriter *w = site->w;
+    const SpvId *at = site->args + IMAGE_X;
+    SpvId uvec3 = spv_vector_type(w, w->u32, 3);
+    SpvId point = spv_op(w, SpvOpCompositeConstruct, uvec3, at[0], at[1], at[2]);
+    SpvId level = existing_level(site, site->args[IMAGE_LEVEL]);
+    SpvId within = spv_op(w, SpvOpULessThan, spv_vector_type(w, w->bool_type, 3), point,
+                          level_sizes(site, level));
+    SpvId all_within = spv_op(w, SpvOpAll, w->bool_type, within);
+    SpvId inside =
+        spv_both(w, all_within, spv_test(w, SpvOpIEqual, level, site->args[IMAGE_LEVEL]));
+    point = spv_select(w, uvec3, inside, point, spv_zero(w, uvec3));
+    SpvId texel = spv_op(w, SpvOpImageFetch, site->texel, bare_image(site), point,
+                         SpvImageOperandsLodMask, level);
+    return spv_select(w, site->texel, inside, texel, spv_zero(w, site->texel));
+}
+
+static SpvId whole_z(const Site *site)
+{
+    return glsl(site, FMax, glsl(site, RoundEven, float_arg(site, IMAGE_Z)), real(site, 0));
+}
+
+static SpvId cube_face(const Site *site)
+{
+    SpvWriter *w = site->w;
+    SpvId z = spv_op(w, SpvOpConvertFToU, w->u32, whole_z(site));
+    return spv_glsl(w, GLSLstd450UMin, w->u32, spv_math_by(w, SpvOpBitwiseAnd, z, 7),
+                    spv_u32(w, 5));
+}
+
+static SpvId cube_number(const Site *site)
+{
+    return glsl(site, Floor, math(site, FMul, whole_z(site), real(site, 0.125f)));
+}
+
+// The vector that goes s across the lane's face, t down it and `out` away from the cube's centre.
+static SpvId on_face(const Site *site, SpvId s, SpvId t, SpvId out)
+{
+    SpvWriter *w = site->w;
+    SpvId minus_s = math(site, FNegate, s), minus_t = math(site, FNegate, t);
+    SpvId in = math(site, FNegate, out);
+    const SpvId faces[][3] = {{out, minus_t, minus_s}, {in, minus_t, s},  {s, out, t},
+                              {s, in, minus_t},        {s, minus_t, out}, {minus_s, minus_t, in}};
+    SpvId face = cube_face(site), type = floats(site, 3), vector = 0;
+    for (unsigned i = 0; i < COUNT_OF(faces); i++) {
+        SpvId made = spv_op_words(w, SpvOpCompositeConstruct, type, faces[i], 3);
+        vector = i ? spv_select(w, type, spv_test_by(w, SpvOpIEqual, face, i), made, vector) : made;
+    }
+    return vector;
+}
+
+static SpvId face_layer(const Site *site)
+{
+    SpvId last = math(site, FSub, first_level_size(site, 2), real(site, 6));
+    SpvId first = glsl(site, FMin, math(site, FMul, cube_number(site), real(site, 6)), last);
+    return math(site, FAdd, first, math(site, ConvertUToF, cube_face(site)));
+}
+
+// Vulkan's coordinate for a place that is given from 0 to 1 on each filtered axis.
+static SpvId coordinate(const Site *site, const SpvId at[3])
+{
+    SpvWriter *w = site->w;
+    if (site->form.view == VIEW_CUBES) {
+        SpvId half = real(site, 0.5f);
+        SpvId s = math(site, FSub, at[0], half), t = math(site, FSub, at[1], half);
+        SpvId direction = on_face(site, s, t, half);
+        return spv_op(w, SpvOpCompositeConstruct, floats(site, 4), direction, cube_number(site));
+    }
+    SpvId z = site->form.view == VIEW_VOLUME  ? at[2]
+              : site->form.view == VIEW_FACES ? face_layer(site)
+                                              : whole_z(site);
+    return spv_op(w, SpvOpCompositeConstruct, floats(site, 3), at[0], at[1], z);
+}
+
+// On a cube it stays short of the edge, where a direction would be on either face.
+static SpvId given_position(const Site *site, unsigned axis)
+{
+    SpvId at = float_arg(site, IMAGE_X + axis);
+    if (site->form.view != VIEW_CUBES && site->form.view != VIEW_FACES)
+        return at;
+    return glsl(site, FClamp, math(site, FSub, at, real(site, 1)), real(site, 0x1p-22f),
+                real(site, 1 - 0x1p-22f));
+}
+
+static SpvId offset_along(const Site *site, unsigned axis)
+{
+    SpvWriter *w = site->w;
+    SpvId top = spv_math_by(w, SpvOpShiftLeftLogical, site->args[IMAGE_OFFSETS], 26 - 8 * axis);
+    return math(site, ConvertSToF, spv_math_by(w, SpvOpShiftRightArithmetic, top, 26));
+}
+
+// A place in one level, in texels.
+typedef struct {
+    SpvId level; // a u32
+    SpvId at[3], size[3];
+} Spot;
+
+static Spot spot_in_level(const Site *site, SpvId level)
+{
+    Spot spot = {.level = existing_level(site, level)};
+    SpvId sizes = level_sizes(site, spot.level);
+    for (unsigned axis = 0; axis < filtered_axes(site); axis++) {
+        SpvId size = size_along(site, sizes, axis);
+        SpvId at = given_position(site, axis);
+        if (!site->form.unnormalized)
+            at = math(site, FMul, at, size);
+        if (site->op.offsets && site->form.view != VIEW_CUBES)
+            at = math(site, FAdd, at, offset_along(site, axis));
+        if (site->form.mirrored >> axis & 1)
+            at = glsl(site, FMax, glsl(site, FAbs, at), real(site, 0.5f));
+        if (site->form.clamped >> axis & 1)
+            at = glsl(site, FClamp, at, real(site, 0), math(site, FSub, size, real(site, 0x1p-8f)));
+        spot.at[axis] = at;
+        spot.size[axis] = size;
+    }
+    return spot;
+}
+
+static SpvId spot_coordinate(const Site *site, const Spot *spot)
+{
+    SpvId at[3] = {0};
+    for (unsigned axis = 0; axis < filtered_axes(site); axis++)
+        at[axis] = math(site, FDiv, spot->at[axis], spot->size[axis]);
+    return coordinate(site, at);
+}
+
+static SpvId reference(const Site *site)
+{
+    SpvId value = float_arg(site, IMAGE_REFERENCE);
+    return site->form.clamps_reference ? glsl(site, FClamp, value, real(site, 0), real(site, 1))
+                                       : value;
+}
+
+static SpvId all_four(const Site *site, SpvId value)
+{
+    return spv_op(site->w, SpvOpCompositeConstruct, site->texel, value, value, value, value);
+}
+
+// GLSL has no comparison at an explicit level of an array, so this gives gradients that pick it.
+static SpvId compare_at(const Site *site, SpvId place, SpvId lod)
+{
+    SpvId zero = real(site, 0), scale = glsl(site, Exp2, lod);
+    SpvId step = math(site, FDiv, scale, first_level_size(site, 0));
+    SpvId gradient = site->form.view == VIEW_CUBES
+                         ? on_face(site, step, zero, zero)
+                         : spv_op(site->w, SpvOpCompositeConstruct, floats(site, 2), step, zero);
+    return all_four(site, math(site, ImageSampleDrefExplicitLod, site->sampled, place,
+                               reference(site), SpvImageOperandsGradMask, gradient, gradient));
+}
+
+// The sampler takes the nearest level, and the first either magnified or minified.
+static SpvId sample_at(const Site *site, const Spot *spot)
+{
+    SpvWriter *w = site->w;
+    SpvId minified = glsl(site, FMax, math(site, ConvertUToF, spot->level), real(site, 0.25f));
+    SpvId lod = spv_select(w, site->f32, spv_test_by(w, SpvOpIEqual, site->args[IMAGE_LEVEL], 0),
+                           real(site, -1), minified);
+    SpvId place = spot_coordinate(site, spot);
+    if (site->op.compares)
+        return compare_at(site, place, lod);
+    return spv_op(w, SpvOpImageSampleExplicitLod, site->texel, site->sampled, place,
+                  SpvImageOperandsLodMask, lod);
+}
+
+static SpvId whole_level(const Site *site)
+{
+    return spv_math_by(site->w, SpvOpShiftRightLogical, site->args[IMAGE_LEVEL], 8);
+}
+
+static SpvId in_levels(const Site *site, SpvId fixed_point)
+{
+    return math(site, FMul, math(site, ConvertUToF, fixed_point), real(site, 0x1p-8f));
+}
+
+static SpvId sample_by_level(const Site *site)
+{
+    SpvWriter *w = site->w;
+    Spot spot = spot_in_level(site, whole_level(site));
+    SpvId first = sample_at(site, &spot);
+    if (!site->form.blends_levels)
+        return first;
+
+    spot = spot_in_level(site, spv_math_by(w, SpvOpIAdd, whole_level(site), 1));
+    SpvId second = sample_at(site, &spot);
+    SpvId fraction = spv_math_by(w, SpvOpBitwiseAnd, site->args[IMAGE_LEVEL], 255);
+    uint32_t extreme = site->form.reduction == REDUCE_MIN ? GLSLstd450FMin : GLSLstd450FMax;
+    SpvId both = site->form.reduction == REDUCE_BLEND
+                     ? spv_glsl(w, GLSLstd450FMix, site->texel, first, second,
+                                all_four(site, in_levels(site, fraction)))
+                     : spv_glsl(w, extreme, site->texel, first, second);
+    return spv_select(w, site->texel, spv_test_by(w, SpvOpIEqual, fraction, 0), first, both);
+}
+
+static SpvId sample(const Site *site)
+{
+    if (samples_by_level(site->op, site->form))
+        return sample_by_level(site);
+    SpvId at[3] = {0};
+    for (unsigned axis = 0; axis < filtered_axes(site); axis++)
+        at[axis] = given_position(site, axis);
+    return spv_op(site->w, SpvOpImageSampleExplicitLod, site->texel, site->sampled,
+                  coordinate(site, at), SpvImageOperandsLodMask,
+                  in_levels(site, site->args[IMAGE_LEVEL]));
+}
+
+static SpvId gather(const Site *site)
+{
+    SpvWriter *w = site->w;
+    Spot spot = spot_in_level(site, whole_level(site));
+    if (!gathers_by_points(site->op, site->form))
+        return spv_op(w, site->op.compares ? SpvOpImageDrefGather : SpvOpImageGather, site->texel,
+                      site->sampled, spot_coordinate(site, &spot),
+                      site->op.compares ? reference(site) : spv_u32(w, site->form.component));
+
+    SpvId corner[2], channels[4];
+    for (unsigned axis = 0; axis < 2; axis++)
+        corner[axis] = glsl(site, Floor, math(site, FAdd, spot.at[axis], real(site, 0.5f)));
+    for (unsigned i = 0; i < 4; i++) {
+        for (unsigned axis = 0; axis < 2; axis++)
+            spot.at[axis] =
+                math(site, FAdd, corner[axis], real(site, gather_step(i, axis) ? 0.5f : -0.5f));
+        channels[i] = spv_extract(w, site->form.integer ? w->u32 : site->f32,
+                                  sample_at(site, &spot), site->form.component);
+    }
+    return spv_op_words(w, SpvOpCompositeConstruct, site->texel, channels, 4);
+}
+
+static void declare_image(Site *site, uint32_t binding)
+{
+    SpvWriter *w = site->w;
+    ImageView view = site->form.view;
+    SpvId channel = site->form.integer ? w->u32 : site->f32;
+    spv_capability(w, SpvCapabilityImageQuery);
+    if (view == VIEW_CUBES)
+        spv_capability(w, SpvCapabilitySampledCubeArray);
+    SpvDim dim = view == VIEW_CUBES ? SpvDimCube : view == VIEW_VOLUME ? SpvDim3D : SpvDim2D;
+    site->texel = spv_vector_type(w, channel, 4);
+    site->image_type = spv_type(w, SpvOpTypeImage, channel, dim, site->op.compares,
+                                view != VIEW_VOLUME, false, 1, SpvImageFormatUnknown);
+
+    char name[32];
+    snprintf(name, sizeof name, "texture%u", binding);
+    SpvId type = spv_type(w, SpvOpTypeSampledImage, site->image_type);
+    SpvId variable = spv_variable(w, SpvStorageClassUniformConstant, type, name, 0);
+    spv_decorate(w, variable, SpvDecorationDescriptorSet, IMAGE_SET);
+    spv_decorate(w, variable, SpvDecorationBinding, binding);
+    site->sampled = spv_load(w, type, variable);
+}
+
+static unsigned parameter_count(ImageOp op)
+{
+    return (op.offsets ? IMAGE_OFFSETS : op.compares ? IMAGE_REFERENCE : IMAGE_LEVEL) + 1 - IMAGE_X;
+}
+
+static SpvId reader_function(SpvWriter *w, ImageOp op, ImageForm form, uint32_t binding)
+{
+    static const struct {
+        const char *name;
+        SpvId (*body)(const Site *site);
+    } actions[] = {
+        [IMAGE_LOAD] = {"load", load},
+        [IMAGE_SAMPLE] = {"sample", sample},
+        [IMAGE_GATHER] = {"gather", gather},
+    };
+    SpvId known = spv_recall(w, "image", binding);
+    if (known)
+        return known;
+
+    SpvParam params[] = {{w->u32, "x", 0},     {w->u32, "y", 0},         {w->u32, "z", 0},
+                         {w->u32, "level", 0}, {w->u32, "reference", 0}, {w->u32, "offsets", 0}};
+    char name[32];
+    snprintf(name, sizeof name, "%s_texture%u", actions[op.action].name, binding);
+    SpvId uvec4 = spv_vector_type(w, w->u32, 4);
+    spv_begin_function(w, name, uvec4, params, parameter_count(op));
+    Site site = {.w = w, .op = op, .form = form, .f32 = spv_float_type(w, 32)};
+    site.i32 = spv_int_type(w, 32, true);
+    for (unsigned i = 0; i < parameter_count(op); i++)
+        site.args[IMAGE_X + i] = params[i].id;
+    declare_image(&site, binding);
+    SpvId texel = actions[op.action].body(&site);
+    SpvId bits = form.integer ? texel : spv_op(w, SpvOpBitcast, uvec4, texel);
+    return spv_remember(w, "image", binding, spv_end_function(w, bits));
+}
+
+void emit_image(Emitter *e, const Uop *op, ImageForm form, uint32_t binding,
+                SpvId dwords[EMIT_MAX_PARTS])
+{
+    SpvWriter *w = e->w;
+    ImageOp image = image_op(op);
+    SpvId result = 0;
+    if (image.action != IMAGE_CHECK && form.view != VIEW_NOTHING) {
+        SpvId args[IMAGE_ARG_COUNT];
+        for (unsigned i = 0; i < parameter_count(image); i++)
+            args[i] = emit_arg(e, op, IMAGE_X + i);
+        result =
+            spv_call_words(w, spv_vector_type(w, w->u32, 4),
+                           reader_function(w, image, form, binding), args, parameter_count(image));
+    }
+    for (unsigned i = 0; i < 4; i++)
+        dwords[i] = result ? spv_extract(w, w->u32, result, i) : spv_u32(w, 0);
+}
