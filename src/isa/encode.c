@@ -56,6 +56,14 @@ static void write_operand(Encoder *e, const Slot *slot, const Operand *operand)
     put(e, slot->low, slot->width, code);
 }
 
+static unsigned address_dwords(const Layout *layout)
+{
+    for (unsigned i = 0; i < layout->count; i++)
+        if (layout->slots[i].offset == offsetof(Inst, memory.address))
+            return layout->slots[i].dwords;
+    return 0;
+}
+
 static void write_words(Target target, const Inst *inst, const Layout *layout, unsigned number,
                         uint32_t words[INST_MAX_WORDS])
 {
@@ -72,7 +80,7 @@ static void write_words(Target target, const Inst *inst, const Layout *layout, u
     words[0] = (uint32_t)e.bits;
     words[1] = e.bits >> 32;
     words[inst->extension == EXTENSION_NONE ? format->words : 2] = e.literal;
-    for (unsigned i = 0; inst->image.nsa && i + 1 < IMAGE_MAX_ADDRESSES; i++)
+    for (unsigned i = 0; inst->image.nsa && i + 1 < address_dwords(layout); i++)
         words[2 + i / 4] |= (uint32_t)inst->image.addresses[1 + i] << i % 4 * 8;
 }
 

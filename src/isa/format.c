@@ -47,9 +47,11 @@ static const Format gcn_formats[ENC_COUNT] = {
 #define NEG BIT(src[0].neg, 61), BIT(src[1].neg, 62), BIT(src[2].neg, 63)
 #define ABS BIT(src[0].abs, 8), BIT(src[1].abs, 9), BIT(src[2].abs, 10)
 #define OMOD BITS(omod, 60, 59)
-#define SDWA_SOURCES \
-    BITS(src[0].select, 50, 48), BIT(src[0].sext, 51), BIT(src[0].neg, 52), BIT(src[0].abs, 53), \
-    BITS(src[1].select, 58, 56), BIT(src[1].sext, 59), BIT(src[1].neg, 60), BIT(src[1].abs, 61)
+#define SDWA_RESULT \
+    BITS(dst.select, 42, 40), BITS(unused, 44, 43), BIT(clamp, 45), BITS(omod, 47, 46)
+#define SDWA_SOURCE(i) \
+    BITS(src[i].select, 50 + 8 * (i), 48 + 8 * (i)), BIT(src[i].sext, 51 + 8 * (i)), \
+    BIT(src[i].neg, 52 + 8 * (i)), BIT(src[i].abs, 53 + 8 * (i))
 #define ATTRIBUTE_E64 \
     BITS(interp.attribute, 37, 32), BITS(interp.channel, 39, 38), BIT(clamp, 15), OMOD
 #define BUFFER \
@@ -71,9 +73,9 @@ LIST(vop3,       ABS, BITS(op_sel, 14, 11), BIT(clamp, 15), OMOD, NEG);
 LIST(vop3b,      BIT(clamp, 15), OMOD, NEG);
 LIST(vop3p,      ABS, BITS(op_sel, 13, 11), BIT(clamp, 15), BITS(op_sel_hi, 60, 59),
                  MEMBER(op_sel_hi, 14, 14, 2, false), NEG);
-LIST(sdwa,       BITS(dst.select, 42, 40), BITS(unused, 44, 43), BIT(clamp, 45),
-                 BITS(omod, 47, 46), SDWA_SOURCES);
-LIST(sdwa_vopc,  SDWA_SOURCES);
+LIST(sdwa_vop1,  SDWA_RESULT, SDWA_SOURCE(0));
+LIST(sdwa_vop2,  SDWA_RESULT, SDWA_SOURCE(0), SDWA_SOURCE(1));
+LIST(sdwa_vopc,  SDWA_SOURCE(0), SDWA_SOURCE(1));
 LIST(dpp16,      BITS(dpp.control, 48, 40), BIT(dpp.fetch_inactive, 50), BIT(dpp.bound_ctrl, 51),
                  BIT(src[0].neg, 52), BIT(src[0].abs, 53), BIT(src[1].neg, 54), BIT(src[1].abs, 55),
                  BITS(dpp.bank_mask, 59, 56), BITS(dpp.row_mask, 63, 60));
@@ -129,7 +131,7 @@ const Modifier *modifiers_of(Arch arch, const Inst *inst)
     const OpcodeInfo *info = opcode_info(inst->opcode);
     bool rdna = arch_is_rdna(arch);
     switch (inst->extension) {
-    case EXTENSION_SDWA: return inst->encoding == ENC_VOPC ? sdwa_vopc : sdwa;
+    case EXTENSION_SDWA: return !info->src[1] ? sdwa_vop1 : (info->dst ? sdwa_vop2 : sdwa_vopc);
     case EXTENSION_DPP16: return dpp16;
     case EXTENSION_DPP8: return dpp8;
     case EXTENSION_NONE: break;
@@ -157,7 +159,7 @@ bool takes_extension(Arch arch, Opcode opcode, Extension extension)
         opcode == OP_v_swaprel_b32)
         return false;
     if (opcode == OP_v_nop)
-        return true;
+        return extension != EXTENSION_SDWA;
     return type_dwords(info->dst, 0) < 2 && type_dwords(info->src[0], 0) == 1 &&
            !(extension == EXTENSION_SDWA && info->flags & OPF_TIED);
 }

@@ -1,6 +1,23 @@
 // What llvm-mc can't assemble, or assembles to other bytes, although the hardware takes it.
 #include "base/bits.h"
 #include "isa/encode.h"
+#include "layout.h"
+#include "printer.h"
+
+static Assembles never_if(bool condition)
+{
+    return condition ? ASSEMBLES_NEVER : ASSEMBLES_ALWAYS;
+}
+
+static Assembles varies_if(bool condition)
+{
+    return condition ? ASSEMBLES_IN_SOME : ASSEMBLES_ALWAYS;
+}
+
+static Assembles worse(Assembles a, Assembles b)
+{
+    return MIN(a, b);
+}
 
 static bool has_stray_bits(Target target, const Inst *inst)
 {
@@ -10,9 +27,171 @@ static bool has_stray_bits(Target target, const Inst *inst)
            memcmp(again.words, inst->words, sizeof again.words) != 0;
 }
 
+static bool could_be_inline(Arch arch, uint64_t value, OperandType type, uint64_t mask)
+{
+    uint64_t inline_value = 0;
+    for (unsigned code = CODE_ZERO; code <= CODE_INVERSE_2PI; code++)
+        if (constant_value(arch, code, 0, type, &inline_value) && (inline_value & mask) == value)
+            return true;
+    return false;
+}
+
+// LLVM has no way to ask for a literal, and changed its mind about 16-bit constants.
+static Assembles constant_assembles(Arch arch, const Slot *slot, const Operand *operand)
+{
+    bool half = slot->type == T_F16 || slot->type == T_I16 || slot->type == T_U16;
+    bool packed = slot->type == T_2F16 || slot->type == T_2I16 || slot->type == T_2U16;
+    if (operand->code != CODE_LITERAL)
+        return varies_if(operand->code >= CODE_HALF && (half || packed) &&
+                         !type_is_float(slot->type));
+    uint32_t written = operand->value >> (slot->type == T_F64 ? 32 : 0);
+    if ((half && written > UINT16_MAX) || (slot->type == T_F64 && (operand->neg || operand->abs)))
+        return ASSEMBLES_NEVER;
+    if (slot->coding == CODING_LITERAL)
+        return ASSEMBLES_ALWAYS;
+    uint64_t mask = half ? UINT16_MAX : UINT64_MAX;
+    if (could_be_inline(arch, written, slot->type, mask))
+        return half || packed ? ASSEMBLES_IN_SOME : ASSEMBLES_NEVER;
+    return varies_if(packed && (written >> 16 == (uint16_t)written || !(uint16_t)written ||
+                                could_be_inline(arch, written, slot->type, UINT16_MAX)));
+}
+
+static bool is_exec_or_m0(const Operand *operand)
+{
+    return operand->kind == OPERAND_SGPR && operand->reg >= REG_M0;
+}
+
+static Assembles scalar_assembles(const Inst *inst)
+{
+    return never_if(opcode_has(inst->opcode, OPF_REGISTER_SOURCE) &&
+                    inst->src[0].kind == OPERAND_SPECIAL && inst->src[0].dwords == 2 &&
+                    inst->src[0].reg != SPECIAL_NULL);
+}
+
+static Assembles scalar_memory_assembles(const Inst *inst)
+{
+    const Operand *soffset = &inst->memory.soffset;
+    if (is_exec_or_m0(&inst->dst) || is_exec_or_m0(&inst->src[0]) ||
+        (soffset->kind == OPERAND_CONSTANT && soffset->value / 4 <= UINT8_MAX) ||
+        (opcode_has(inst->opcode, OPF_BUFFER) && inst->memory.offset < 0))
+        return ASSEMBLES_NEVER;
+    return varies_if(soffset->kind == OPERAND_SGPR && inst->memory.offset);
+}
+
+static bool has_source_modifier(const Inst *inst, unsigned index)
+{
+    return inst->src[index].neg || inst->src[index].abs || inst->src[index].sext;
+}
+
+static bool is_long_cmpx(Arch arch, const Inst *inst)
+{
+    return inst->encoding == ENC_VOP3 && opcode_has(inst->opcode, OPF_WRITES_EXEC) &&
+           arch_is_rdna(arch);
+}
+
+static Assembles vector_opcode_assembles(Arch arch, const Inst *inst)
+{
+    switch (inst->opcode) {
+    case OP_v_pk_fmac_f16:
+    case OP_v_mac_legacy_f32:
+    case OP_v_fmac_legacy_f32: return never_if(inst->extension);
+    case OP_v_readlane_b32:
+    case OP_v_writelane_b32: return never_if(inst->encoding == ENC_VOP3 && !arch_is_rdna(arch));
+    case OP_v_interp_p2_f16: return never_if(inst->omod);
+    case OP_v_cvt_pkrtz_f16_f32: return varies_if(inst->extension);
+    case OP_v_add_nc_u16:
+    case OP_v_sub_nc_u16: return varies_if(inst->op_sel);
+    case OP_v_permlane16_b32:
+    case OP_v_permlanex16_b32: return varies_if(inst->size > 8);
+    case OP_v_cndmask_b32:
+        return varies_if(inst->extension &&
+                         (has_source_modifier(inst, 0) || has_source_modifier(inst, 1)));
+    default: return ASSEMBLES_ALWAYS;
+    }
+}
+
+static Assembles vector_assembles(Arch arch, const Inst *inst)
+{
+    const OpcodeInfo *info = opcode_info(inst->opcode);
+    bool packed = inst->encoding == ENC_VOP3P;
+    if ((inst->encoding == ENC_VOPC && inst->extension > EXTENSION_SDWA) ||
+        (packed && !info->src[2] && (inst->op_sel & 4 || !(inst->op_sel_hi & 4))))
+        return ASSEMBLES_NEVER;
+    bool negates_integers = packed && !type_is_float(info->src[0]) &&
+                            (has_source_modifier(inst, 1) || has_source_modifier(inst, 2));
+    return worse(vector_opcode_assembles(arch, inst),
+                 varies_if(is_long_cmpx(arch, inst) || negates_integers ||
+                           inst->interp.attribute > ATTRIBUTE_COUNT ||
+                           (inst->omod && info->flags & OPF_OP_SEL)));
+}
+
+static Assembles buffer_assembles(const Inst *inst)
+{
+    if (inst->encoding == ENC_MUBUF && opcode_has(inst->opcode, OPF_ATOMIC) && inst->memory.dlc)
+        return ASSEMBLES_NEVER;
+    return varies_if(inst->memory.tfe || inst->memory.lds ||
+                     inst->opcode == OP_buffer_load_format_d16_hi_x ||
+                     inst->opcode == OP_buffer_store_format_d16_hi_x);
+}
+
+static Assembles image_assembles(Arch arch, const Inst *inst)
+{
+    bool gathers_halves = opcode_has(inst->opcode, OPF_GATHER) && inst->image.d16;
+    return varies_if(inst->opcode == OP_image_gather4h ||
+                     (inst->memory.tfe && (inst->src[0].kind || gathers_halves)) ||
+                     (!inst->image.nsa && image_address_span(arch, inst) > 8));
+}
+
+static Assembles family_assembles(Arch arch, const Inst *inst)
+{
+    switch (inst->encoding) {
+    case ENC_SOP1 ... ENC_SOPP: return scalar_assembles(inst);
+    case ENC_SMEM: return scalar_memory_assembles(inst);
+    case ENC_VOP1 ... ENC_VINTRP: return vector_assembles(arch, inst);
+    case ENC_MUBUF ... ENC_SCRATCH: return buffer_assembles(inst);
+    case ENC_MIMG: return image_assembles(arch, inst);
+    default: return ASSEMBLES_ALWAYS;
+    }
+}
+
+// LLVM takes a few things that mean nothing. This takes them out, and says which versions do.
+static Assembles drop_tolerated(Inst *inst)
+{
+    const OpcodeInfo *info = opcode_info(inst->opcode);
+    if (inst->encoding == ENC_VOP3 && info->encoding == ENC_VOP1 && type_is_float(info->src[0]) &&
+        inst->opcode != OP_v_cvt_flr_i32_f32 && inst->opcode != OP_v_cvt_rpi_i32_f32 &&
+        inst->opcode != OP_v_frexp_exp_i32_f32)
+        inst->omod = 0;
+    for (unsigned i = 1; i < 3 && type_is_float(info->src[0]); i++)
+        if (inst->encoding == ENC_VOP3 && !type_is_float(info->src[i]) &&
+            !(info->flags & (OPF_CLASS | OPF_TIED)))
+            inst->src[i].neg = false;
+    bool varies = inst->memory.tfe && inst->encoding != ENC_MIMG;
+    inst->memory.tfe &= !varies;
+    for (unsigned i = 0; i < 3 && info->flags & OPF_INTERPOLATES; i++) {
+        if (inst->src[i].kind != OPERAND_NONE && inst->src[i].kind != OPERAND_VGPR) {
+            inst->src[i] = vgpr(0);
+            varies = true;
+        }
+    }
+    return varies_if(varies);
+}
+
 Assembles isa_assembles(Target target, const Inst *inst)
 {
-    if (!isa_is_well_formed(target, inst) || has_stray_bits(target, inst))
+    Inst meant = *inst;
+    Assembles verdict = drop_tolerated(&meant);
+    if (!isa_is_well_formed(target, &meant) || opcode_has(inst->opcode, OPF_ADJUST))
         return ASSEMBLES_NEVER;
-    return ASSEMBLES_ALWAYS;
+    // Versions differ over what they put in the unused result field of a long v_cmpx.
+    if (has_stray_bits(target, inst) && !is_long_cmpx(target.arch, inst))
+        return ASSEMBLES_NEVER;
+    verdict = worse(verdict, family_assembles(target.arch, inst));
+    Layout layout = layout_of(target, inst);
+    for (unsigned i = 0; i < layout.count; i++) {
+        const Operand *operand = slot_operand(&layout.slots[i], inst);
+        if (operand->kind == OPERAND_CONSTANT)
+            verdict = worse(verdict, constant_assembles(target.arch, &layout.slots[i], operand));
+    }
+    return verdict;
 }

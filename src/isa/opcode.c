@@ -82,6 +82,8 @@ Opcode opcode_from_number(Arch arch, Encoding encoding, unsigned number)
 {
     if (encoding != ENC_VOP3)
         return number < PAGE ? by_number[arch][encoding * PAGE + number] : OP_INVALID;
+    if (number >= (arch_is_rdna(arch) ? 4 : 2) * PAGE)
+        return OP_INVALID;
     for (size_t i = 0; i < COUNT_OF(promotions); i++) {
         unsigned short_number = number - promotions[i].first;
         if (short_number < promotions[i].count) {
@@ -89,7 +91,7 @@ Opcode opcode_from_number(Arch arch, Encoding encoding, unsigned number)
             return opcode_has(opcode, OPF_NO_VOP3) ? OP_INVALID : opcode;
         }
     }
-    return number < 4 * PAGE ? by_number[arch][VOP3_PAGES + number] : OP_INVALID;
+    return by_number[arch][VOP3_PAGES + number];
 }
 
 int opcode_number(Opcode opcode, Arch arch, Encoding encoding)

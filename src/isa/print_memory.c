@@ -20,7 +20,10 @@ static void print_cache_flags(Printer *p)
 static void print_data(Printer *p)
 {
     const Inst *inst = p->inst;
-    print_operand(p, inst->src[0].dwords > inst->dst.dwords ? &inst->src[0] : &inst->dst);
+    Operand data = inst->src[0].dwords > inst->dst.dwords ? inst->src[0] : inst->dst;
+    if (inst->image.lwe && !inst->memory.tfe && inst->dst.dwords > inst->src[0].dwords)
+        data.dwords--; // LLVM counts a status dword only under tfe
+    print_operand(p, &data);
 }
 
 void print_scalar_memory(Printer *p)

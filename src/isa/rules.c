@@ -68,6 +68,9 @@ static bool source_is_allowed(const Inst *inst, unsigned index)
         return source->kind == OPERAND_VGPR;
     if (source->type == T_MASK)
         return source->kind == OPERAND_SGPR || source->kind == OPERAND_SPECIAL;
+    if (info->flags & OPF_LANE_SELECT && inst->encoding == ENC_VOP2 && index == 1 &&
+        is_literal(source))
+        return false;
     return !(info->flags & OPF_LANE_SELECT) || source->kind != OPERAND_VGPR;
 }
 
@@ -117,6 +120,8 @@ static bool vector_is_well_formed(Arch arch, const Inst *inst)
         if (!source_is_allowed(inst, i) || !source_modifiers_apply(inst, i) ||
             (writes_early && overlap(&inst->dst, &inst->src[i])))
             return false;
+    if (inst->interp.high && opcode_info(inst->opcode)->encoding == ENC_VINTRP)
+        return false;
     return fits_scalar_bus(arch, inst) && (!inst->clamp || takes_clamp(arch, inst)) &&
            (!inst->omod || type_is_float(inst->dst.type)) && op_sel_applies(inst) &&
            (inst->extension != EXTENSION_DPP16 || print_dpp_control(inst->dpp.control, NULL));
@@ -131,6 +136,11 @@ static bool scalar_is_well_formed(const Inst *inst)
            !(opcode_has(inst->opcode, OPF_BARE) && inst->simm16);
 }
 
+static bool uses_cache_flags(const Inst *inst)
+{
+    return inst->memory.glc || inst->memory.slc || inst->memory.dlc;
+}
+
 static bool image_is_well_formed(const Inst *inst)
 {
     unsigned dmask = inst->image.dmask;
@@ -138,7 +148,7 @@ static bool image_is_well_formed(const Inst *inst)
         return false;
     if (opcode_has(inst->opcode, OPF_RAY))
         return dmask == 15 && inst->image.unorm && inst->image.r128 && !inst->image.dim &&
-               !inst->image.d16 && !inst->image.lwe && !inst->memory.tfe;
+               !inst->image.d16 && !inst->image.lwe && !inst->memory.tfe && !uses_cache_flags(inst);
     if (inst->image.d16 && (opcode_has(inst->opcode, OPF_ATOMIC | OPF_PACKED | OPF_GET_LOD) ||
                             inst->opcode == OP_image_get_resinfo))
         return false;
@@ -165,10 +175,10 @@ static bool memory_is_well_formed(Arch arch, const Inst *inst)
 {
     const OpcodeInfo *info = opcode_info(inst->opcode);
     bool plain_load = info->flags & OPF_LOAD && info->dst == T_U32 && !(info->flags & OPF_D16);
-    bool uses_flags = inst->memory.glc || inst->memory.slc || inst->memory.dlc;
+
     if (!(info->flags & (OPF_LOAD | OPF_STORE | OPF_ATOMIC)))
-        return !uses_flags && !inst->memory.lds && !inst->memory.tfe && !inst->memory.offen &&
-               !inst->memory.idxen && !inst->memory.addr64 &&
+        return !uses_cache_flags(inst) && !inst->memory.lds && !inst->memory.tfe &&
+               !inst->memory.offen && !inst->memory.idxen && !inst->memory.addr64 &&
                !(info->flags & OPF_NO_ADDRESS && inst->memory.offset);
     if (inst->encoding == ENC_SCRATCH && arch != ARCH_GFX1030 && !inst->memory.address.kind &&
         !inst->memory.base.kind)
