@@ -13,7 +13,10 @@ Value truth(Lift *l, bool value)
 
 Value emit(Lift *l, UopKind kind, UopType type, uint64_t imm, unsigned arg_count, const Value *args)
 {
-    return uop_emit(l->uops, (Uop){.kind = kind, .type = type, .imm = imm}, arg_count, args);
+    Value value = uop_emit(l->uops, (Uop){.kind = kind, .type = type, .imm = imm}, arg_count, args);
+    if (kind == UOP_SET_SCALAR && !value_op(value)->uniform)
+        unsupported(l, "a source that must be scalar is a VGPR");
+    return value;
 }
 
 void unsupported(Lift *l, const char *why)
@@ -149,6 +152,8 @@ Value read_as(Lift *l, const Operand *operand, UopType type)
     Value value = read_dword(l, operand, 0);
     if (uop_width(l->uops, type) == 64)
         value = pair(value, read_dword(l, operand, 1));
+    if (type == TYPE_MASK && operand->kind == OPERAND_VGPR)
+        unsupported(l, "a lane mask can't be a VGPR");
     return type == TYPE_MASK ? uop_unary(UOP_TO_MASK, value) : value;
 }
 

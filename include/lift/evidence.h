@@ -1,0 +1,16 @@
+// What each opcode's meaning has been checked against. The interpreter and the SPIR-V share the
+// lifter, so only values from outside can show that a meaning is right.
+#pragma once
+
+#include "isa/opcode.h"
+
+typedef enum {
+    EVIDENCE_PSEUDOCODE = 1 << 0, // another emulator, running AMD's published pseudocode
+    EVIDENCE_PROGRAMS = 1 << 1,   // executed in compiled programs with independently known results
+    EVIDENCE_WORKED = 1 << 2,     // executed in cases worked out from AMD's definitions
+} Evidence;
+
+unsigned lift_evidence(Opcode opcode);
+
+// Appends "pseudocode, programs", or "none".
+void evidence_print(unsigned evidence, Text *text);
