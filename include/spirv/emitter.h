@@ -88,6 +88,8 @@ void emit_start(Emitter *e);
 
 // ---- For a driver's own code. None of it heeds `predicate` or counts as a use.
 
+void emit_driver_line(Emitter *e); // tells listings that what follows is no instruction's
+
 // A register as a u32, SCC included. Set scalars from the highest down, all that have any use.
 SpvId emit_scalar(Emitter *e, unsigned reg);
 SpvId emit_vector(Emitter *e, unsigned reg);

@@ -20,14 +20,15 @@ typedef struct {
     // mask is applied by what lies from `mask_start` to `start` and from `end` to `mask_end`. In a
     // line that has one role throughout, all four are 0.
     uint32_t mask_start, start, end, mask_end;
-} ListingLine;
+} SpirvLine;
 
-typedef VEC(ListingLine) Listing;
+typedef VEC(SpirvLine) SpirvListing;
 
-void listing_free(Listing *listing);
+void spirv_listing_free(SpirvListing *listing);
 
 // One instruction's own lines, as the emitter gives them to a device with these facts (zeroed for
-// any device). With `helpers`, the functions that it calls follow, as LINE_SUPPORT.
+// any device); a change of flow, which is a driver's job, shows as a write to `next_address`. With
+// `helpers`, the functions that it calls follow, as LINE_SUPPORT.
 typedef struct {
     Target target;
     Lowering lowering;
@@ -37,10 +38,10 @@ typedef struct {
 } ListingOptions;
 
 bool listing_of_instruction(const ListingOptions *options, const UopList *uops, uint32_t pc,
-                            Listing *listing, Error *error);
+                            SpirvListing *listing, Error *error);
 
 // A whole module. One from another translator has only LINE_SUPPORT lines.
-bool listing_of_module(const Words *module, Language language, Listing *listing, Error *error);
+bool listing_of_module(const Words *module, Language language, SpirvListing *listing, Error *error);
 
 // Checks a module with SPIRV-Tools, for Vulkan 1.2.
 bool spirv_validate(const Words *module, Error *error);

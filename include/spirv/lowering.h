@@ -20,6 +20,9 @@ typedef struct {
     FloatLowering floats;
 } Lowering;
 
+// As users spell them, each list ending in NULL.
+extern const char *const mask_lowering_names[], *const float_lowering_names[];
+
 // Fails for `bool` in wave32, where nothing tells a mask from a number. The emitter then uses
 // `wave`.
 bool lowering_suits(Lowering lowering, Target target, Error *error);

@@ -1,26 +1,51 @@
-// A whole program as one SPIR-V module, in which a workgroup is a guest group.
+// A whole program as one SPIR-V module, in which a workgroup is a guest group. Dispatch the
+// launch's groups. They may run in any order, and an access outside guest memory reads 0 and is no
+// fault.
 #pragma once
 
+#include "image/sampler.h"
 #include "spirv/arena.h"
 #include "spirv/lowering.h"
 
-// Storage buffers of set 0, each an array of dwords. Dispatch the launch's groups.
+// Storage buffers of set 0, each an array of dwords. A module names only those that it needs. Each
+// instruction that reads an image has a combined image sampler in set 1, from binding 0 up.
 enum {
     BINDING_ARENA,  // guest memory, laid out as Translation.arena says
-    BINDING_ENTRY,  // the state that waves start in
-    BINDING_OUTPUT, // how the run ended, then each wave's exports
+    BINDING_ENTRY,  // Translation.entry
+    BINDING_OUTPUT, // zeroed: a header, then for each wave a row of lanes for each of `outputs`
     TRANSLATION_BINDINGS,
 };
+
+enum { OUTPUT_STOP, OUTPUT_STOP_PC, OUTPUT_HEADER_DWORDS };
+
+// Why a wave did not reach s_endpgm.
+typedef enum {
+    MODULE_ENDED,
+    MODULE_UNSUPPORTED,  // an instruction, or an address with none
+    MODULE_UNKNOWN_JUMP, // to an address that the translation did not foresee
+    MODULE_UNKNOWN_MODE, // likewise
+    MODULE_LOOP_CUT,     // the driver ends loops after some number of trips
+} ModuleStop;
 
 typedef struct {
     Lowering lowering;
     DeviceFacts facts;
-    bool mark_masks; // for listing_of_module to tell LINE_MASK from LINE_OPERATION
+    bool mark_masks;   // for listing_of_module to tell LINE_MASK from LINE_OPERATION in SPIR-V
+    bool output_vgprs; // every VGPR that is written, as well as the exports
+    // The kind of image that the instruction at `address` reads. Without this it's a 2D array.
+    ImageForm (*image_form)(void *context, uint64_t address, uint32_t binding);
+    void *context;
 } TranslateOptions;
 
 typedef struct {
     Words module;
     Arena arena;
+    bool lds_in_arena; // then each group's copy starts as the launch's presets say
+    // Entry values that are neither constants nor ids: for each wave, in the order of the dispatch,
+    // a dword for each such scalar and a row of lanes for each such vector register.
+    Words entry;
+    Words outputs;        // vector registers
+    uint32_t image_count; // bindings in set 1
     bool uses_dispatcher; // some of its control flow is no `if` or loop
 } Translation;
 

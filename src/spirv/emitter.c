@@ -1,15 +1,6 @@
 // Walking an instruction's micro-ops, and handing each to the file that lowers its class.
 #include "lower.h"
 
-bool lowering_suits(Lowering lowering, Target target, Error *error)
-{
-    if (lowering.masks != MASKS_BOOL || target.wave_size == 64)
-        return true;
-    return fail(error, ERROR_INPUT,
-                "the bool lowering is for wave64 only: it tells a mask from a number by its 64-bit "
-                "opcode; use `--masks wave` or `--masks subgroup` for wave32");
-}
-
 Emitter *emitter_create(SpvWriter *w, const EmitOptions *options)
 {
     Emitter *e = NEW(Emitter);
@@ -17,7 +8,7 @@ Emitter *emitter_create(SpvWriter *w, const EmitOptions *options)
     if (masks(e) == MASKS_BOOL && wave_size(e) != 64)
         e->options.lowering.masks = MASKS_WAVE;
     e->options.waves = MAX(options->waves, 1);
-    e->state->file = spv_string(w, "guest");
+    e->state->file = spv_string(w, GUEST_FILE);
     return e;
 }
 
@@ -74,6 +65,11 @@ static void write_line(Emitter *e, Column column)
 {
     e->state->column = column;
     spv_do(e->w, SpvOpLine, e->state->file, e->state->pc, column);
+}
+
+void emit_driver_line(Emitter *e)
+{
+    spv_do(e->w, SpvOpLine, e->state->file, DRIVER_LINE, 0);
 }
 
 void mark(Emitter *e, Column column)

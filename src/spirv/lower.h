@@ -13,7 +13,9 @@ typedef struct {
 // A row of the arena's table of regions.
 enum { ROW_LOW, ROW_HIGH, ROW_SIZE, ROW_OFFSET, ROW_STRIDE, TABLE_ROW_DWORDS };
 
-// OpLine's columns.
+// OpLine's file, its line for code that is no instruction's, and its columns.
+#define GUEST_FILE "guest"
+enum { DRIVER_LINE = INT32_MAX };
 typedef enum { COLUMN_OPERATION, COLUMN_MASK } Column;
 
 typedef struct EmitState {

@@ -1,0 +1,165 @@
+// Filling a whole module's buffers, dispatching it, and reading what it left.
+#include "gpu/whole.h"
+
+#include "base/bits.h"
+
+static void fill_lds(const Launch *launch, const ArenaRegion *lds, uint8_t *arena)
+{
+    const uint32_t *size = launch->groups;
+    for (uint64_t n = 0; launch->presets.start_group && n < launch_group_count(launch); n++) {
+        uint32_t group[] = {n % size[0], n / size[0] % size[1], n / size[0] / size[1]};
+        launch->presets.start_group(launch->presets.context, group,
+                                    arena + lds->offset + n * lds->group_stride, lds->size);
+    }
+}
+
+static bool fill_arena(const Launch *launch, const Translation *translation, uint8_t *bytes,
+                       Error *error)
+{
+    Machine *machine = machine_create(launch, error);
+    if (!machine)
+        return false;
+    arena_write_table(&translation->arena, bytes);
+    VEC_EACH (region, &translation->arena.regions)
+        memory_read(machine->memory, region->address, bytes + region->offset, region->size);
+    if (translation->lds_in_arena)
+        fill_lds(launch, &translation->arena.lds, bytes);
+    machine_free(machine);
+    return true;
+}
+
+static bool check_ending(const WholeResult *result, Error *error)
+{
+    static const char *const reasons[] = {
+        [MODULE_UNSUPPORTED] = "reached an instruction that can't be run",
+        [MODULE_UNKNOWN_JUMP] = "jumped to an address that the translation did not foresee",
+        [MODULE_UNKNOWN_MODE] = "set MODE to a value that the translation did not foresee",
+    };
+    uint32_t stop = result->output.items[OUTPUT_STOP];
+    if (stop == MODULE_ENDED)
+        return true;
+    if (stop >= COUNT_OF(reasons))
+        return fail(
+            error, ERROR_FAILED,
+            "the driver cut the module's loops short, as Mesa 22's lavapipe does "
+            "after 65,535 trips; use another device, or `gpu`, which runs in shorter pieces");
+    return fail(error, ERROR_FAILED, "at pc 0x%x the module %s",
+                result->output.items[OUTPUT_STOP_PC], reasons[stop]);
+}
+
+static bool dispatch(Device *device, const Launch *launch, const Translation *translation,
+                     const Binding *images, WholeResult *result, Error *error)
+{
+    const DeviceFacts *facts = device_facts(device, error);
+    if (!facts)
+        return false;
+    const uint64_t sizes[TRANSLATION_BINDINGS] = {
+        [BINDING_ARENA] = result->arena.count,
+        [BINDING_ENTRY] = 4 * MAX(translation->entry.count, 1),
+        [BINDING_OUTPUT] = 4 * result->output.count,
+    };
+    VEC(Binding) bindings = {0};
+    for (uint32_t n = 0; n < TRANSLATION_BINDINGS; n++)
+        VEC_PUSH(&bindings, (Binding){.binding = n,
+                                      .type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                                      .object = device_buffer(device, sizes[n])});
+    VEC_APPEND(&bindings, images, translation->image_count);
+
+    DeviceObject arena = bindings.items[BINDING_ARENA].object;
+    device_write(device, arena, 0, result->arena.items, sizes[BINDING_ARENA]);
+    if (translation->entry.count)
+        device_write(device, bindings.items[BINDING_ENTRY].object, 0, translation->entry.items,
+                     sizes[BINDING_ENTRY]);
+    unsigned lanes = launch_waves_per_group(launch) * launch->program->target.wave_size;
+    bool whole_subgroups = facts->subgroup_size && lanes % facts->subgroup_size == 0;
+    device_dispatch(device,
+                    &(Dispatch){
+                        .shader = {.words = translation->module.items,
+                                   .word_count = translation->module.count,
+                                   .subgroup_size = whole_subgroups ? facts->subgroup_size : 0},
+                        .bindings = bindings.items,
+                        .binding_count = bindings.count,
+                        .groups = {launch->groups[0], launch->groups[1], launch->groups[2]},
+                    });
+    device_read(device, arena, 0, result->arena.items, sizes[BINDING_ARENA]);
+    device_read(device, bindings.items[BINDING_OUTPUT].object, 0, result->output.items,
+                sizes[BINDING_OUTPUT]);
+    for (uint32_t n = 0; n < TRANSLATION_BINDINGS; n++)
+        device_release(device, bindings.items[n].object);
+    VEC_FREE(&bindings);
+    return device_finish(device, "running the whole module", error);
+}
+
+bool whole_run(Device *device, const Launch *launch, const Translation *translation,
+               const Binding *images, WholeResult *result, Error *error)
+{
+    *result = (WholeResult){0};
+    if (translation->image_count && !images)
+        return fail(error, ERROR_INPUT, "the module reads images, and none are bound");
+    uint64_t lanes = launch_group_count(launch) * launch_waves_per_group(launch) *
+                     launch->program->target.wave_size;
+    uint64_t output = OUTPUT_HEADER_DWORDS + lanes * translation->outputs.count,
+             size = translation->arena.size;
+    result->arena = (Bytes){calloc(size, 1), size, size};
+    result->output = (Words){output <= UINT32_MAX / 4 ? calloc(output, 4) : NULL, output, output};
+    bool ran = result->arena.items && result->output.items
+                   ? fill_arena(launch, translation, result->arena.items, error) &&
+                         dispatch(device, launch, translation, images, result, error) &&
+                         check_ending(result, error)
+                   : fail(error, ERROR_INPUT,
+                          "there is no room for the module's buffers; use fewer groups");
+    if (!ran)
+        whole_result_free(result);
+    return ran;
+}
+
+void whole_result_free(WholeResult *result)
+{
+    VEC_FREE(&result->arena);
+    VEC_FREE(&result->output);
+}
+
+// Counts in dwords, of which the last may be short.
+static bool report_difference(const char *name, const char *view, const void *cpu, const void *gpu,
+                              size_t size, Text *report)
+{
+    size_t count = 0;
+    for (size_t at = 0; at < size; at += 4) {
+        uint32_t words[2] = {0};
+        memcpy(&words[0], (const uint8_t *)cpu + at, MIN(4, size - at));
+        memcpy(&words[1], (const uint8_t *)gpu + at, MIN(4, size - at));
+        if (words[0] != words[1] && !count++)
+            text_printf(report, "%s%s[%zu]: cpu 0x%08x, gpu 0x%08x", name, view, at / 4, words[0],
+                        words[1]);
+    }
+    if (count)
+        text_printf(report, count > 1 ? ", and %zu more\n" : "\n", count - 1);
+    return count;
+}
+
+unsigned whole_compare(const Machine *machine, const Translation *translation,
+                       const WholeResult *result, Text *report)
+{
+    unsigned differences = 0, lanes = machine->context.target.wave_size;
+    VEC_EACH (buffer, &machine->launch->buffers) {
+        const ArenaRegion *region = arena_region_at(&translation->arena, buffer->address);
+        size_t size;
+        const uint8_t *cpu = memory_view(machine->memory, buffer->address, &size);
+        if (region && buffer->kind != BUFFER_SCRATCH)
+            differences +=
+                report_difference(buffer->name, ".u32", cpu, result->arena.items + region->offset,
+                                  region->size, report);
+    }
+    const uint32_t *row = result->output.items + OUTPUT_HEADER_DWORDS;
+    for (unsigned wave = 0; wave < machine->wave_count; wave++)
+        VEC_EACH (reg, &translation->outputs) {
+            Text name = {0};
+            text_printf(&name, "wave %u, ", wave);
+            vector_name(*reg, &name);
+            differences += report_difference(name.chars, "", machine->waves[wave].vector[*reg], row,
+                                             4 * lanes, report);
+            text_free(&name);
+            row += lanes;
+        }
+    return differences;
+}

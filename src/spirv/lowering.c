@@ -1,0 +1,14 @@
+// The lowerings' names, and which guests they apply to.
+#include "spirv/lowering.h"
+
+const char *const mask_lowering_names[] = {"wave", "subgroup", "bool", NULL};
+const char *const float_lowering_names[] = {"exact", "host", NULL};
+
+bool lowering_suits(Lowering lowering, Target target, Error *error)
+{
+    if (lowering.masks != MASKS_BOOL || target.wave_size == 64)
+        return true;
+    return fail(error, ERROR_INPUT,
+                "the bool lowering is for wave64 only: it tells a mask from a number by its 64-bit "
+                "opcode; use `--masks wave` or `--masks subgroup` for wave32");
+}
