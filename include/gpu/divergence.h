@@ -22,10 +22,12 @@ typedef struct {
 
 typedef enum { OUTCOME_GOES_ON, OUTCOME_AT_BARRIER, OUTCOME_ENDED, OUTCOME_FAULTED } Outcome;
 
-// How bits are shown as a number.
-typedef enum { SHOW_INTEGER, SHOW_F16, SHOW_F32, SHOW_F64, SHOW_MASK } Show;
+Outcome outcome_of_turn(TurnEnd end);
 
-// X(CAUSE, its name in JSON, in words)
+// How bits are shown as a number.
+typedef enum { SHOW_INTEGER, SHOW_F16, SHOW_F32, SHOW_F64, SHOW_2F16, SHOW_MASK } Show;
+
+// X(CAUSE, its `cause_id` in JSON, in words)
 #define DIVERGENCE_CAUSES(X)                                                                       \
     X(UNKNOWN, "wrong-result", "wrong result")                                                     \
     X(NOT_FUSED, "not-fused", "multiply-add not fused")                                            \
@@ -51,6 +53,7 @@ typedef enum {
 #define X(cause, ...) CAUSE_##cause,
     DIVERGENCE_CAUSES(X)
 #undef X
+        CAUSE_COUNT
 } Cause;
 
 const char *cause_name(Cause cause);
@@ -114,6 +117,12 @@ typedef struct {
 // interrupted. `witness` is zeroed or used before.
 bool witness_step(Witness *witness, Machine *machine, Error *error);
 void witness_free(Witness *witness);
+Outcome witness_outcome(const Witness *witness);
+
+static inline uint64_t witness_value(const Witness *witness, unsigned op, unsigned lane)
+{
+    return witness->values.items[op * MAX_LANES + lane];
+}
 
 // Compares the registers and next address that the step left with `other`, the same wave on the
 // other side. False if they agree; else the record is whole, cause included.
@@ -139,6 +148,7 @@ bool divergence_is_tolerable(const Witness *witness, const Divergence *divergenc
 
 // ---- Showing one.
 
+void lanes_print(uint64_t lanes, Text *text);                      // "lane 3", "lanes 0-3, 7"
 void divergence_summary(const Divergence *divergence, Text *text); // one line, with no newline
 
 // Several lines, the first of them unindented. `other` names the other side, as "gpu" or "trace".

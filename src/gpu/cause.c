@@ -1,0 +1,219 @@
+// Names the cause of a wrong register, lane by lane, and says which differences Vulkan allows.
+#include "cause.h"
+
+#include <math.h>
+
+#include "base/bits.h"
+#include "site.h"
+
+// In the order tried: each habit alone, and then those that go together on real devices.
+static const struct {
+    unsigned habits;
+    Cause cause;
+} suspicions[] = {
+    {HABIT_FLUSHES, CAUSE_DENORMAL_FLUSHED},
+    {HABIT_KEEPS, CAUSE_DENORMAL_KEPT},
+    {HABIT_UNFUSES, CAUSE_NOT_FUSED},
+    {HABIT_FUSES, CAUSE_FUSED},
+    {HABIT_ROUNDS_EVEN, CAUSE_ROUNDING_MODE},
+    {HABIT_TRUNCATES, CAUSE_ROUNDING_MODE},
+    {HABIT_UNFUSES | HABIT_KEEPS, CAUSE_NOT_FUSED},
+    {HABIT_UNFUSES | HABIT_FLUSHES, CAUSE_NOT_FUSED},
+    {HABIT_UNFUSES | HABIT_ROUNDS_EVEN, CAUSE_NOT_FUSED},
+    {HABIT_ROUNDS_EVEN | HABIT_KEEPS, CAUSE_DENORMAL_KEPT},
+    {HABIT_ROUNDS_EVEN | HABIT_FLUSHES, CAUSE_DENORMAL_FLUSHED},
+};
+
+double show_number(Show show, uint64_t bits)
+{
+    return show == SHOW_F64   ? f64_from_bits(bits)
+           : show == SHOW_F32 ? f32_from_bits(bits)
+                              : f16_from_bits(bits);
+}
+
+const Uop *approximating_op(const UopList *uops)
+{
+    VEC_EACH (op, &uops->ops)
+        if (op->kind >= UOP_FRCP && op->kind <= UOP_FCOS)
+            return op;
+    return NULL;
+}
+
+static bool is_float(Show show)
+{
+    return show == SHOW_F16 || show == SHOW_F32 || show == SHOW_F64;
+}
+
+static bool is_denormal(Show show, uint64_t bits)
+{
+    double size = fabs(show_number(show, bits));
+    return size > 0 && size < (show == SHOW_F64   ? 0x1p-1022
+                               : show == SHOW_F32 ? 0x1p-126
+                                                  : 0x1p-14);
+}
+
+static bool reads_nan(const Divergence *d, unsigned lane)
+{
+    VEC_EACH (source, &d->operands)
+        if (is_float(source->show) && isnan(show_number(source->show, source->values[lane])))
+            return true;
+    return false;
+}
+
+// From the two numbers alone.
+static Cause cause_in_numbers(const Witness *witness, const Divergence *d, unsigned lane)
+{
+    if (!is_float(d->show))
+        return reads_nan(d, lane) ? CAUSE_NAN_HANDLING : CAUSE_UNKNOWN;
+    double cpu = show_number(d->show, d->cpu[lane]), gpu = show_number(d->show, d->gpu[lane]);
+    if (isnan(cpu) && isnan(gpu))
+        return CAUSE_NAN_BITS;
+    if (reads_nan(d, lane))
+        return CAUSE_NAN_HANDLING;
+    if (cpu == 0 && gpu == 0 && signbit(cpu) != signbit(gpu))
+        return CAUSE_ZERO_SIGN;
+    if (gpu == 0 && is_denormal(d->show, d->cpu[lane]))
+        return CAUSE_DENORMAL_FLUSHED;
+    if (cpu == 0 && is_denormal(d->show, d->gpu[lane]) && approximating_op(&witness->uops))
+        return CAUSE_DENORMAL_KEPT;
+    bool is_near = fabs(cpu - gpu) <= 0x1p-7 * MAX(fabs(cpu), 1) && isfinite(cpu);
+    return is_near && approximating_op(&witness->uops) ? CAUSE_PRECISION : CAUSE_UNKNOWN;
+}
+
+// The lanes, of those that differ, in which these habits give just what the other side has.
+static uint64_t lanes_explained(const Witness *witness, const Divergence *d, unsigned habits)
+{
+    uint64_t values[MAX_LANES], explained = 0;
+    if (!what_if(witness, d->site, habits, values))
+        return 0;
+    if (d->show == SHOW_MASK)
+        return d->lanes & ~(values[0] ^ d->gpu[0]);
+    EACH_BIT (lane, d->per_lane ? d->lanes : 1)
+        explained |= (uint64_t)(values[lane] == d->gpu[lane]) << lane;
+    return explained;
+}
+
+static bool has_float(const UopList *uops)
+{
+    VEC_EACH (op, &uops->ops)
+        if (uop_class(op->kind) == CLASS_FLOAT || (op->function && has_float(op->function)))
+            return true;
+    return false;
+}
+
+// A subgroup's share of the mask is right, and the rest is empty or a copy of it.
+static bool is_partial_mask(uint64_t cpu, uint64_t gpu, unsigned wave_size)
+{
+    for (unsigned width = 4; width < wave_size; width *= 2) {
+        uint64_t part = cpu & low_bits(width), copies = 0;
+        for (unsigned at = 0; at < wave_size; at += width)
+            copies |= part << at;
+        if (part && (gpu == part || gpu == copies))
+            return true;
+    }
+    return false;
+}
+
+static Cause cause_in_lane(const Witness *witness, const Divergence *d, const Uop *writer,
+                           unsigned lane)
+{
+    if (d->show == SHOW_MASK)
+        return is_partial_mask(d->cpu[0], d->gpu[0], witness->uops.wave_size) ? CAUSE_PARTIAL_MASK
+               : reads_nan(d, lane)                                           ? CAUSE_NAN_HANDLING
+                                                                              : CAUSE_WRONG_MASK;
+    if (site_has(d->site, false, REG_SCC))
+        return CAUSE_WRONG_FLAG;
+    if (d->per_lane && !witness_value(witness, uop_arg(&witness->uops, writer, 1), lane))
+        return CAUSE_INACTIVE_LANES;
+    return cause_in_numbers(witness, d, lane);
+}
+
+static bool kept_old_value(const Witness *witness, const Divergence *d)
+{
+    EACH_BIT (lane, d->per_lane ? low_bits(witness->uops.wave_size) : 1)
+        if (d->gpu[lane] != site_read(d->site, witness->before, lane))
+            return false;
+    return true;
+}
+
+// Gives the lanes that have each cause. A value that belongs to no lane counts as lane 0.
+static void sort_lanes(const Witness *witness, const Divergence *d, uint64_t lanes[CAUSE_COUNT])
+{
+    uint64_t left = d->lanes ? d->lanes : 1;
+    const Uop *writer = site_writer(witness, d->site.kind == SITE_VECTOR, d->site.first);
+    if (!writer) {
+        lanes[CAUSE_STRAY_WRITE] = left;
+        return;
+    }
+    for (size_t i = 0; left && i < COUNT_OF(suspicions) && has_float(&witness->uops); i++) {
+        uint64_t explained = left & lanes_explained(witness, d, suspicions[i].habits);
+        lanes[suspicions[i].cause] |= explained;
+        left &= ~explained;
+    }
+    bool is_untouched = kept_old_value(witness, d);
+    EACH_BIT (lane, left) {
+        Cause cause = cause_in_lane(witness, d, writer, lane);
+        bool is_vague = cause == CAUSE_UNKNOWN || cause == CAUSE_WRONG_MASK;
+        lanes[is_vague && is_untouched ? CAUSE_NOT_WRITTEN : cause] |= UINT64_C(1) << lane;
+    }
+}
+
+// Where some lanes are simply wrong, the others' looking like a habit is chance. Otherwise the
+// cause is the first in DIVERGENCE_CAUSES that any lane has.
+void cause_find(const Witness *witness, Divergence *divergence)
+{
+    uint64_t lanes[CAUSE_COUNT] = {0};
+    sort_lanes(witness, divergence, lanes);
+    Cause cause = lanes[CAUSE_WRONG_MASK] ? CAUSE_WRONG_MASK : CAUSE_UNKNOWN;
+    while (!lanes[cause])
+        cause++;
+    divergence->cause = cause;
+
+    Text detail = {0};
+    for (Cause other = 0; other < CAUSE_COUNT; other++) {
+        if (other == cause || !lanes[other] || cause == CAUSE_UNKNOWN || cause == CAUSE_WRONG_MASK)
+            continue;
+        text_add(&detail, detail.length ? "; in " : "in ");
+        lanes_print(lanes[other], &detail);
+        text_printf(&detail, ", %s", cause_words(other));
+    }
+    divergence->detail = detail.length ? text_take(&detail) : NULL;
+}
+
+// The error that Vulkan's "Precision and Operation of SPIR-V Instructions" allows in `result`, plus
+// the guest's own unit in the last place. A double need be no more precise than a float.
+static double allowed_error(const Uop *op, double x, double result)
+{
+    bool is_half = op->mode.format == FLOAT_F16;
+    int exponent;
+    frexp(result, &exponent);
+    double ulp = is_half ? ldexp(1, MAX(exponent - 11, -24)) : ldexp(1, exponent - 24);
+    switch (op->kind) {
+    case UOP_FRCP: return 3.5 * ulp;
+    case UOP_FRSQ: return 3 * ulp;
+    case UOP_FSQRT: return 5.5 * ulp; // 1 / inversesqrt(x)
+    case UOP_FEXP2: return (4 + 2 * fabs(x)) * ulp;
+    case UOP_FLOG2: return x >= 0.5 && x <= 2 ? (is_half ? 0x1p-7 : 0x1p-21) + ulp : 4 * ulp;
+    default: return is_half ? 0x1p-7 : 0x1p-11; // sine and cosine
+    }
+}
+
+static bool is_precise_enough(const Witness *witness, const Divergence *d, unsigned lane)
+{
+    const Uop *op = approximating_op(&witness->uops);
+    uint64_t argument = witness_value(witness, uop_arg(&witness->uops, op, 0), lane);
+    double cpu = show_number(d->show, d->cpu[lane]), gpu = show_number(d->show, d->gpu[lane]);
+    return fabs(cpu - gpu) <= allowed_error(op, show_number(d->show, argument), cpu);
+}
+
+bool divergence_is_tolerable(const Witness *witness, const Divergence *divergence, bool host_floats)
+{
+    if (!host_floats || divergence->site.kind != SITE_VECTOR || divergence->also)
+        return false;
+    uint64_t lanes[CAUSE_COUNT] = {0};
+    sort_lanes(witness, divergence, lanes);
+    uint64_t allowed = lanes[CAUSE_NAN_BITS];
+    EACH_BIT (lane, lanes[CAUSE_PRECISION])
+        allowed |= (uint64_t)is_precise_enough(witness, divergence, lane) << lane;
+    return allowed == divergence->lanes;
+}

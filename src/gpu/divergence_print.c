@@ -1,0 +1,245 @@
+// A divergence as text and as JSON.
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "base/bits.h"
+#include "cause.h"
+
+enum { LANES_SHOWN = 3 };
+
+static const struct {
+    const char *name, *words;
+} causes[] = {
+#define X(cause, name, words) {name, words},
+    DIVERGENCE_CAUSES(X)
+#undef X
+};
+
+const char *cause_name(Cause cause)
+{
+    return causes[cause].name;
+}
+
+const char *cause_words(Cause cause)
+{
+    return causes[cause].words;
+}
+
+void lanes_print(uint64_t lanes, Text *text)
+{
+    text_add(text, lanes & (lanes - 1) ? "lanes " : "lane ");
+    uint64_t starts = lanes & ~(lanes << 1), ends = lanes & ~(lanes >> 1);
+    EACH_BIT (start, starts) {
+        uint64_t end = start + __builtin_ctzll(ends >> start);
+        text_printf(text, "%s%" PRIu64, lanes & low_bits(start) ? ", " : "", start);
+        if (end > start)
+            text_printf(text, "-%" PRIu64, end);
+    }
+}
+
+// With the fewest digits that tell it from its neighbours.
+static void add_float(Show show, uint64_t bits, Text *text)
+{
+    double number = show_number(show, bits);
+    char digits[32] = "nan";
+    for (int precision = 6; precision <= 17 && !isnan(number); precision++) {
+        snprintf(digits, sizeof digits, "%.*g", precision, number);
+        double back = strtod(digits, NULL);
+        if (show == SHOW_F64 ? back == number : show != SHOW_F32 || (float)back == number)
+            break;
+    }
+    text_add(text, digits);
+}
+
+static void add_number(Site site, Show show, uint64_t bits, Text *text)
+{
+    static const char *const outcomes[] = {"goes on", "waits at a barrier", "ends", "faults"};
+    if (site.kind == SITE_STATUS) {
+        text_add(text, outcomes[bits]);
+    } else if (show == SHOW_INTEGER) {
+        text_printf(text, "%" PRId64, site.dwords == 1 ? (int32_t)bits : (int64_t)bits);
+    } else if (show == SHOW_MASK) {
+        text_printf(text, "%d set", __builtin_popcountll(bits));
+    } else {
+        add_float(show, bits, text);
+        text_add(text, show == SHOW_2F16 ? ", " : "");
+        if (show == SHOW_2F16)
+            add_float(show, bits >> 16, text);
+    }
+}
+
+static void add_bits(Site site, Show show, uint64_t bits, Text *text)
+{
+    if (site.kind == SITE_STATUS)
+        add_number(site, show, bits, text);
+    else
+        text_printf(text, "0x%0*" PRIx64, 8 * (int)site.dwords, bits);
+}
+
+static void add_value(Site site, Show show, uint64_t bits, Text *text)
+{
+    add_bits(site, show, bits, text);
+    if (!site.dwords)
+        return;
+    text_add(text, " (");
+    add_number(site, show, bits, text);
+    text_add(text, ")");
+}
+
+static void add_difference(const Divergence *d, Text *text)
+{
+    text_printf(text, "%s differs", d->place);
+    if (d->lanes) {
+        text_add(text, " in ");
+        lanes_print(d->lanes, text);
+    }
+    text_printf(text, ": %s", cause_words(d->cause));
+}
+
+void divergence_summary(const Divergence *divergence, Text *text)
+{
+    text_printf(text, "step %" PRIu64 ", pc 0x%" PRIx64 ": %s: ", divergence->step, divergence->pc,
+                divergence->instruction);
+    add_difference(divergence, text);
+}
+
+// One line of the operands that are vectors, or of those that aren't.
+static void add_operands(const Divergence *d, bool vectors, unsigned lane, const char *lead,
+                         Text *text)
+{
+    const char *before = lead;
+    VEC_EACH (source, &d->operands) {
+        if (vectors != (source->site.kind == SITE_VECTOR))
+            continue;
+        text_printf(text, "%s%s = ", before, source->name);
+        add_value(source->site, source->show, source->values[lane], text);
+        before = ", ";
+    }
+    text_add(text, before == lead ? "" : "\n");
+}
+
+static void add_both_values(const Divergence *d, unsigned index, const char *other, Text *text)
+{
+    text_add(text, "cpu ");
+    add_value(d->site, d->show, d->cpu[index], text);
+    text_printf(text, ", %s ", other);
+    add_value(d->site, d->show, d->gpu[index], text);
+}
+
+static bool is_memory(const Divergence *d)
+{
+    return d->site.kind == SITE_MEMORY || d->site.kind == SITE_LDS || d->site.kind == SITE_GDS;
+}
+
+static void add_lanes(const Divergence *d, const char *other, Text *text)
+{
+    unsigned shown = 0, count = __builtin_popcountll(d->lanes);
+    EACH_BIT (lane, d->lanes) {
+        if (shown++ == LANES_SHOWN) {
+            text_printf(text, "  and %u more\n", count - LANES_SHOWN);
+            return;
+        }
+        text_printf(text, "  lane %2" PRIu64 ": ", lane);
+        if (d->per_lane)
+            add_both_values(d, lane, other, text);
+        else
+            text_printf(text, "cpu %d, %s %d", (int)(d->cpu[0] >> lane & 1), other,
+                        (int)(d->gpu[0] >> lane & 1));
+        if (is_memory(d))
+            text_printf(text, ", at 0x%" PRIx64, d->addresses[lane]);
+        text_add(text, "\n");
+        add_operands(d, true, lane, "           from ", text);
+    }
+}
+
+void divergence_print(const Divergence *divergence, const char *other, Text *text)
+{
+    const Divergence *d = divergence;
+    text_printf(text, "step %" PRIu64 ", group %u,%u,%u, wave %u, pc 0x%" PRIx64 ": %s\n  ",
+                d->step, d->group[0], d->group[1], d->group[2], d->wave, d->pc, d->instruction);
+    add_difference(d, text);
+    if (d->detail)
+        text_printf(text, " (%s)", d->detail);
+    text_add(text, "\n");
+    if (!d->per_lane) {
+        text_add(text, "  ");
+        add_both_values(d, 0, other, text);
+        text_add(text, "\n");
+    }
+    add_lanes(d, other, text);
+    add_operands(d, false, 0, "  with ", text);
+    if (d->also)
+        text_printf(text, "  also differing: %s\n", d->also);
+    if (d->count > 1)
+        text_printf(text, "  this happens %" PRIu64 " times\n", d->count);
+}
+
+// ---- JSON. Each list of values has one for each of `lanes`, or just one that belongs to no lane.
+
+typedef void Formatter(Site site, Show show, uint64_t bits, Text *text);
+
+static json_t *values_json(Formatter *format, Site site, Show show, const uint64_t *values,
+                           uint64_t lanes)
+{
+    json_t *list = json_array();
+    EACH_BIT (lane, lanes) {
+        Text text = {0};
+        format(site, show, values[lane], &text);
+        json_array_append_new(list, json_string(text_string(&text)));
+        text_free(&text);
+    }
+    return list;
+}
+
+static json_t *operands_json(const Divergence *d)
+{
+    json_t *list = json_array();
+    VEC_EACH (source, &d->operands) {
+        Site site = source->site;
+        uint64_t lanes = site.kind == SITE_VECTOR ? d->lanes : 1;
+        json_array_append_new(
+            list,
+            json_pack("{ss so so}", "place", source->name, "bits",
+                      values_json(add_bits, site, source->show, source->values, lanes), "numbers",
+                      values_json(add_number, site, source->show, source->values, lanes)));
+    }
+    return list;
+}
+
+json_t *divergence_json(const Divergence *divergence)
+{
+    const Divergence *d = divergence;
+    json_t *lanes = json_array();
+    EACH_BIT (lane, d->lanes)
+        json_array_append_new(lanes, json_integer(lane));
+    char exec[24];
+    snprintf(exec, sizeof exec, "0x%" PRIx64, d->exec);
+    json_t *object = json_pack(
+        "{sI s[III] sI sI ss ss so}", "step", (json_int_t)d->step, "group", (json_int_t)d->group[0],
+        (json_int_t)d->group[1], (json_int_t)d->group[2], "wave", (json_int_t)d->wave, "pc",
+        (json_int_t)d->pc, "instruction", d->instruction, "place", d->place, "lanes", lanes);
+    uint64_t which = d->per_lane ? d->lanes : 1;
+    json_object_set_new(object, "cpu", values_json(add_bits, d->site, d->show, d->cpu, which));
+    json_object_set_new(object, "gpu", values_json(add_bits, d->site, d->show, d->gpu, which));
+    json_object_set_new(object, "cpu_numbers",
+                        values_json(add_number, d->site, d->show, d->cpu, which));
+    json_object_set_new(object, "gpu_numbers",
+                        values_json(add_number, d->site, d->show, d->gpu, which));
+    if (is_memory(d))
+        json_object_set_new(object, "addresses",
+                            values_json(add_bits, (Site){0}, SHOW_INTEGER, d->addresses, which));
+    json_object_update_new(
+        object, json_pack("{ss ss ss? ss? sI ss so}", "cause", cause_words(d->cause), "cause_id",
+                          cause_name(d->cause), "detail", d->detail, "also", d->also, "count",
+                          (json_int_t)d->count, "exec", exec, "operands", operands_json(d)));
+    return object;
+}
+
+json_t *divergences_json(const Divergences *list)
+{
+    json_t *array = json_array();
+    VEC_EACH (divergence, list)
+        json_array_append_new(array, divergence_json(divergence));
+    return json_pack("{so}", "divergences", array);
+}

@@ -1,0 +1,205 @@
+// Runs segments on the device.
+#include "runner.h"
+
+#include <inttypes.h>
+
+#include "base/bits.h"
+#include "base/progress.h"
+
+// Short enough for a watchdog, and for Ctrl-C not to cost the worker its pipelines.
+enum { MOST_STEPS_IN_DISPATCH = 65536 };
+
+static const char running[] = "running on the device";
+
+Machine *machine_for_plan(const GpuPlan *plan, Error *error)
+{
+    Machine *machine = machine_create(plan->machine->launch, error);
+    if (!machine || !plan->machine->edits.count)
+        return machine;
+    machine_copy(machine, plan->machine);
+    machine_seek(machine, 0, error);
+    return machine;
+}
+
+bool runner_open(Runner *runner, const GpuPlan *plan, Error *error)
+{
+    *runner = (Runner){.segments.plan = plan};
+    const Launch *launch = plan->machine->launch;
+    const DeviceFacts *facts =
+        overrides_check(plan, error) ? device_facts(plan->device, error) : NULL;
+    if (!facts || !mirror_open(&runner->mirror, plan->device, launch, error))
+        return false;
+    runner->segments.options =
+        (SegmentOptions){launch->program->target, plan->lowering, *facts, &runner->mirror.arena};
+    runner->state_buffer = device_buffer(plan->device, SEGMENT_MAX_ROWS * MAX_LANES * 4);
+    runner->machine = machine_for_plan(plan, error);
+    runner->origin = runner->machine ? machine_create(launch, error) : NULL;
+    return runner->origin;
+}
+
+void runner_close(Runner *runner)
+{
+    device_release(runner->segments.plan->device, runner->state_buffer);
+    mirror_close(&runner->mirror);
+    segments_free(&runner->segments);
+    machine_free(runner->machine);
+    machine_free(runner->origin);
+    VEC_FREE(&runner->state);
+}
+
+static bool run_segment(Runner *runner, const SegmentEntry *entry, uint32_t steps,
+                        SegmentResult *result, Error *error)
+{
+    Device *device = runner->segments.plan->device;
+    const Segment *segment = &entry->compiled->segment;
+    Wave *wave = &runner->machine->waves[runner->machine->turn];
+    Binding bindings[SEGMENT_BINDINGS] = {
+        {.binding = SEGMENT_ARENA_BINDING,
+         .type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+         .object = runner->mirror.buffer},
+        {.binding = SEGMENT_STATE_BINDING,
+         .type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+         .object = runner->state_buffer},
+    };
+    unsigned subgroup_size = runner->segments.options.facts.subgroup_size;
+    Dispatch dispatch = {
+        .shader = {segment->module.items, segment->module.count, entry->compiled->hash,
+                   .subgroup_size = subgroup_size <= segment->wave_size ? subgroup_size : 0},
+        .bindings = bindings,
+        .binding_count = COUNT_OF(bindings),
+        .groups = {1, 1, 1},
+    };
+    Words *state = &runner->state;
+    segment_pack(segment, wave, &runner->trail, entry->step, steps, state);
+    device_write(device, runner->state_buffer, 0, state->items, 4 * state->count);
+    device_dispatch(device, &dispatch);
+    device_read(device, runner->state_buffer, 0, state->items, segment_result_bytes(segment));
+    for (size_t space = 0; space < COUNT_OF(segment->stores_to); space++)
+        runner->mirror.is_behind[space] |= segment->stores_to[space];
+    if (!device_finish(device, running, error))
+        return false;
+    return segment_unpack(segment, state, steps, wave, &runner->trail, result) ||
+           fail(error, ERROR_FAILED,
+                "the device lost its place in the code after step %" PRIu64
+                "; its driver has miscompiled the module, so try another device",
+                runner->machine->step);
+}
+
+static bool edit_is_due(const Machine *machine, uint64_t step)
+{
+    VEC_EACH (edit, &machine->edits)
+        if (edit->step == step)
+            return true;
+    return false;
+}
+
+static bool is_last_wave(const Machine *machine)
+{
+    for (unsigned i = 0; i < machine->wave_count; i++)
+        if (i != machine->turn && machine->waves[i].status != WAVE_ENDED)
+            return false;
+    return true;
+}
+
+// The schedule writes to memory when it applies an edit or starts a group.
+static bool end_steps(Runner *runner, const SegmentResult *result, Error *error)
+{
+    Machine *machine = runner->machine;
+    const SegmentExit *exit = &result->exit;
+    uint64_t step = machine->step + result->steps;
+    for (unsigned i = 0; i < exit->event_count; i++)
+        machine_add_event(machine, step - 1, exit->from, exit->events[i], result->event_values[i]);
+    runner->outcome = outcome_of_turn(exit->end);
+    if (runner->last_wave)
+        *runner->last_wave = machine->waves[machine->turn];
+
+    bool edits = edit_is_due(machine, step);
+    bool host_writes = edits || (exit->end == TURN_ENDED && is_last_wave(machine));
+    if (host_writes &&
+        !mirror_fetch(&runner->mirror, machine, edits ? FETCH_ALL : FETCH_GROUP, error))
+        return false;
+    machine_end_steps(machine, result->steps, exit->end);
+    if (host_writes)
+        mirror_send(&runner->mirror, machine);
+    return true;
+}
+
+// Sets `fault_step` if it ran past a fault, which leaves the machine fit only for rewinding.
+static bool run_to(Runner *runner, uint64_t step, uint64_t *fault_step, Error *error)
+{
+    Machine *machine = runner->machine;
+    mirror_send(&runner->mirror, machine);
+    while (!machine->finished && machine->step < step) {
+        if (!progress_tick(running, machine->group_index, launch_group_count(machine->launch),
+                           error))
+            return false;
+        const SegmentEntry *entry = segments_enter(&runner->segments, machine);
+        if (!entry) {
+            runner->outcome = OUTCOME_FAULTED;
+            break;
+        }
+        uint64_t steps = MIN(step - machine->step, machine_turn_steps(machine));
+        SegmentResult result;
+        if (!run_segment(runner, entry, MIN(steps, MOST_STEPS_IN_DISPATCH), &result, error))
+            return false;
+        if (result.faulted) {
+            *fault_step = machine->step + result.steps;
+            break;
+        }
+        if (!end_steps(runner, &result, error))
+            return false;
+    }
+    return mirror_fetch(&runner->mirror, machine, FETCH_ALL, error);
+}
+
+bool runner_advance(Runner *runner, uint64_t step, Error *error)
+{
+    machine_copy(runner->origin, runner->machine);
+    runner->origin_trail = runner->trail;
+    runner->outcome = OUTCOME_GOES_ON;
+    uint64_t fault_step = UINT64_MAX;
+    if (!run_to(runner, step, &fault_step, error))
+        return false;
+    if (fault_step == UINT64_MAX)
+        return true;
+    runner_rewind(runner);
+    bool ok = run_to(runner, fault_step, &fault_step, error);
+    runner->outcome = OUTCOME_FAULTED;
+    return ok;
+}
+
+void runner_rewind(Runner *runner)
+{
+    machine_copy(runner->machine, runner->origin);
+    runner->trail = runner->origin_trail;
+}
+
+// The interpreter has the words for a fault, if it has the same one from the same state.
+static void explain_fault(Runner *runner, Error *error)
+{
+    const Machine *machine = runner->machine;
+    machine_copy(runner->origin, machine);
+    if (machine_run(runner->origin, &(RunPlan){.until_step = machine->step + 1}, error).reason !=
+        STOP_FAULT)
+        fail(error, ERROR_FAILED,
+             "the instruction at pc 0x%" PRIx64 " (step %" PRIu64 ") faults, "
+             "but not on the interpreter; `diverge` tells more",
+             program_pc(machine->launch->program, machine->waves[machine->turn].address),
+             machine->step);
+    error_prefix(error, "on the device");
+}
+
+bool gpu_run(const GpuPlan *plan, Machine **machine, Error *error)
+{
+    Runner runner;
+    bool ran =
+        runner_open(&runner, plan, error) && runner_advance(&runner, plan->until_step, error);
+    bool faulted = ran && runner.outcome == OUTCOME_FAULTED;
+    if (faulted)
+        explain_fault(&runner, error);
+    *machine = ran ? runner.machine : NULL;
+    if (ran)
+        runner.machine = NULL;
+    runner_close(&runner);
+    return ran && !faulted;
+}

@@ -1,0 +1,32 @@
+// The program as the GPU side sees it, planted faults and all, cut into segments as it's reached.
+#pragma once
+
+#include "base/map.h"
+#include "gpu/gpu.h"
+#include "spirv/segment.h"
+
+typedef struct {
+    Segment segment;
+    uint64_t hash; // of its module
+    Bytes source;  // the guest's bytes from its first step on, to notice a patch
+} Compiled;
+
+typedef struct {
+    const Compiled *compiled;
+    uint32_t step; // in the segment
+} SegmentEntry;
+
+typedef struct {
+    const GpuPlan *plan;
+    SegmentOptions options;
+    VEC(Compiled *) all;
+    Map entries; // by address and MODE
+} Segments;
+
+// Fails if a planted fault is no code, or branches before its end.
+bool overrides_check(const GpuPlan *plan, Error *error);
+
+// Where the wave whose turn it is goes on; NULL if there's no instruction there that can run.
+const SegmentEntry *segments_enter(Segments *segments, Machine *machine);
+
+void segments_free(Segments *segments);

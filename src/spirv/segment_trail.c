@@ -1,0 +1,92 @@
+// Writes an instruction with the code that adds what it did to the trail. gpu/trail.c does the same
+// for the interpreter, in the same order.
+#include "segment_writer.h"
+
+static SpvId mix(SpvWriter *w, SpvId trail, SpvId value, uint32_t tag)
+{
+    SpvId high = spv_math_by(w, SpvOpShiftRightLogical, trail, TRAIL_SHIFT);
+    SpvId stirred = spv_math(w, SpvOpBitwiseXor, trail, high);
+    SpvId product = spv_math_by(w, SpvOpIMul, stirred, TRAIL_FACTOR);
+    return spv_math(w, SpvOpIAdd, product, spv_math_by(w, SpvOpBitwiseXor, value, tag));
+}
+
+static void advance_if(SegmentWriter *s, SpvId condition, SpvId mixed)
+{
+    segment_set(s, ROW_TRAIL,
+                spv_select(s->w, s->w->u32, condition, mixed, segment_get(s, ROW_TRAIL)));
+}
+
+// Stores, atomics and relative writes: their numbers, in the lanes where their conditions hold.
+static void trace_arguments(SegmentWriter *s, const UopList *uops, const Uop *op, uint32_t tag)
+{
+    SpvWriter *w = s->w;
+    SpvId acts = s->e->predicate, trail = segment_get(s, ROW_TRAIL);
+    for (unsigned n = 0; n < op->arg_count; n++) {
+        UopType type = uops->ops.items[uop_arg(uops, op, n)].type;
+        SpvId value = emit_arg(s->e, op, n);
+        if (type == TYPE_BOOL)
+            acts = spv_both(w, acts, value);
+        if (type == TYPE_B32)
+            trail = mix(w, trail, value, tag);
+        for (unsigned half = 0; type == TYPE_B64 && half < 2; half++)
+            trail = mix(w, trail, segment_half(w, value, half), tag);
+    }
+    advance_if(s, acts, trail);
+}
+
+static void trace_flow(SegmentWriter *s, EmitFlow flow, uint32_t tag)
+{
+    SpvWriter *w = s->w;
+    UopKind kind = flow.op->kind;
+    SpvId taken = spv_both(w, s->e->predicate, kind == UOP_BRANCH ? flow.value : 0);
+    SpvId value = kind == UOP_JUMP ? segment_half(w, flow.value, 0)
+                                   : spv_u32(w, kind == UOP_BRANCH ? flow.op->imm : kind);
+    advance_if(s, taken, mix(w, segment_get(s, ROW_TRAIL), value, tag));
+}
+
+SpvId segment_read_register(SegmentWriter *s, SegmentRegister reg)
+{
+    return reg.is_vector ? emit_vector(s->e, reg.number) : emit_scalar(s->e, reg.number);
+}
+
+EmitFlow segment_write_traced(SegmentWriter *s, const SegmentStep *step, const UopList *uops)
+{
+    SegmentRegister written[TRAIL_MAX_WRITES];
+    SpvId before[TRAIL_MAX_WRITES];
+    size_t count = trail_registers(uops, written);
+    for (size_t i = 0; i < count; i++)
+        before[i] = segment_read_register(s, written[i]);
+
+    EmitFlow flow = emit_instruction(s->e, uops, step->pc);
+
+    uint32_t tag = trail_tag(step->address, (SegmentRegister){0});
+    VEC_EACH (op, &uops->ops) {
+        if (op->kind == UOP_STORE || op->kind == UOP_ATOMIC)
+            s->segment->stores_to[op->access.space] = true;
+        if (trail_takes_arguments(op))
+            trace_arguments(s, uops, op, tag);
+    }
+    for (size_t i = 0; i < count; i++) {
+        SpvId after = segment_read_register(s, written[i]);
+        SpvId mixed =
+            mix(s->w, segment_get(s, ROW_TRAIL), after, trail_tag(step->address, written[i]));
+        advance_if(s, spv_test(s->w, SpvOpINotEqual, before[i], after), mixed);
+    }
+    if (flow.op)
+        trace_flow(s, flow, tag);
+    return flow;
+}
+
+size_t trail_registers(const UopList *uops, SegmentRegister written[TRAIL_MAX_WRITES])
+{
+    size_t count = 0;
+    VEC_EACH (op, &uops->ops) {
+        if (op->kind != UOP_SET_SCALAR && op->kind != UOP_SET_VECTOR)
+            continue;
+        UopType type = uops->ops.items[uop_arg(uops, op, 0)].type;
+        unsigned dwords = uop_width(uops, type) == 64 ? 2 : 1;
+        for (unsigned i = 0; i < dwords && count < TRAIL_MAX_WRITES; i++)
+            written[count++] = (SegmentRegister){op->kind == UOP_SET_VECTOR, op->imm + i};
+    }
+    return count;
+}
