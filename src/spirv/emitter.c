@@ -115,6 +115,8 @@ static SpvId lower(Emitter *e, const Uop *op)
 {
     if (op->kind == UOP_PART)
         return e->state->parts.items[uop_arg(e->uops, op, 0) * EMIT_MAX_PARTS + op->imm];
+    if (masks(e) == MASKS_BOOL && involves_mask(e, op))
+        return lower_bool(e, op);
     switch (uop_class(op->kind)) {
     case CLASS_PURE: return lower_pure(e, op);
     case CLASS_FLOAT: return lower_float(e, op);
@@ -142,6 +144,8 @@ static void begin_instruction(Emitter *e, const UopList *uops, uint32_t pc)
     state->pc = pc;
     state->exec_written = false;
     write_line(e, COLUMN_OPERATION);
+    if (in_lockstep(e))
+        lockstep_begin(e);
 }
 
 EmitFlow emit_instruction(Emitter *e, const UopList *uops, uint32_t pc)
@@ -150,9 +154,10 @@ EmitFlow emit_instruction(Emitter *e, const UopList *uops, uint32_t pc)
     for (size_t i = 0; i < uops->ops.count; i++) {
         const Uop *op = &uops->ops.items[i];
         mark(e, op->kind == UOP_ACTIVE ? COLUMN_MASK : COLUMN_OPERATION);
-        e->state->values.items[i] = lower(e, op);
+        SpvId value = lower(e, op);
+        e->state->values.items[i] = in_lockstep(e) ? lockstep_value(e, op, value) : value;
     }
-    if (e->state->exec_written) {
+    if (e->state->exec_written && (masks(e) != MASKS_BOOL || e->options.lockstep)) {
         mark(e, COLUMN_MASK);
         refresh_exec_bit(e);
     }

@@ -225,7 +225,7 @@ static SpvId partial_ballot_body(Emitter *e, const char *name, const void *detai
     return spv_end_function(w, mask_from_number(e, bits));
 }
 
-static SpvId partial_ballot(Emitter *e, SpvId condition)
+SpvId partial_ballot(Emitter *e, SpvId condition)
 {
     SpvId function = helper(e, "subgroup_ballot", partial_ballot_body, NULL);
     return spv_call(e->w, mask_number_type(e), function, condition);

@@ -18,6 +18,13 @@ enum { ROW_LOW, ROW_HIGH, ROW_SIZE, ROW_OFFSET, ROW_STRIDE, TABLE_ROW_DWORDS };
 enum { DRIVER_LINE = INT32_MAX };
 typedef enum { COLUMN_OPERATION, COLUMN_MASK } Column;
 
+// What lockstep.c has seen of the instruction in hand. The ids are bools, or 0 for false.
+typedef struct {
+    bool sees_whole_masks, lanes_may_differ;
+    SpvId read_mask, read_number; // a source was last written as one
+    SpvId is_wrong;               // this lane's result
+} Lockstep;
+
 typedef struct EmitState {
     Scope scope;
     Words values;  // of the instruction's ops
@@ -29,7 +36,8 @@ typedef struct EmitState {
     Column column;
 
     SpvId scalars[SCALAR_COUNT], vectors[VECTOR_COUNT];
-    SpvId exec_bit, lane, lane_mask;
+    SpvId exec_bit, bits[SCALAR_COUNT]; // the second are `bool`'s
+    Lockstep lockstep;
     bool exec_written; // by this instruction
     SpvId fenced;      // the block in which no memory has been read since a barrier, if any
 } EmitState;
@@ -42,6 +50,11 @@ static inline unsigned wave_size(const Emitter *e)
 static inline MaskLowering masks(const Emitter *e)
 {
     return e->options.lowering.masks;
+}
+
+static inline bool in_lockstep(const Emitter *e)
+{
+    return e->options.lockstep && masks(e) != MASKS_WAVE;
 }
 
 static inline const Uop *arg_op(const Emitter *e, const Uop *op, unsigned n)
@@ -68,6 +81,7 @@ SpvId helper(Emitter *e, const char *name, HelperBody *body, const void *detail)
 // pure.c and floats.c
 SpvId mask_number_type(Emitter *e); // a u32 in wave32, or a vector of two
 SpvId mask_constant(Emitter *e, uint64_t bits);
+SpvId compare_masks(Emitter *e, bool equal, SpvId a, SpvId b);
 SpvId mask_is_set(Emitter *e, SpvId mask); // whether any bit is
 SpvId mask_from_number(Emitter *e, SpvId number);
 SpvId mask_to_number(Emitter *e, SpvId mask);
@@ -77,10 +91,10 @@ SpvId lower_call(Emitter *e, const Uop *op, const UopList *function);
 SpvId lower_float(Emitter *e, const Uop *op);
 
 // registers.c
-SpvId load_scalar(Emitter *e, unsigned reg);
-void store_scalar(Emitter *e, unsigned reg, SpvId value);
+SpvId register_variable(Emitter *e, SpvId type, Text *name); // frees the name
+SpvId read_scalar(Emitter *e, unsigned reg, UopType type);
 SpvId load_mask(Emitter *e, unsigned reg); // the number, in the mask's type
-void store_mask(Emitter *e, unsigned reg, SpvId mask);
+
 void use_scalars(Emitter *e, unsigned reg, UopType type, unsigned how);
 SpvId exec_bit_variable(Emitter *e);
 void refresh_exec_bit(Emitter *e);
@@ -93,9 +107,22 @@ void start_lanes(Emitter *e);
 SpvId lane_bit_of(Emitter *e, SpvId mask);
 SpvId subgroup_lanes(Emitter *e); // the mask of this invocation's subgroup
 SpvId subgroup_lane(Emitter *e);
+SpvId partial_ballot(Emitter *e, SpvId condition); // of the subgroup, in its place in the wave
 SpvScope wave_scope(const Emitter *e);
 SpvId guest_shuffle(Emitter *e, SpvId value, SpvId lane); // as the lowering does it
 SpvId lower_lanes(Emitter *e, const Uop *op);
+
+// bools.c
+bool involves_mask(const Emitter *e, const Uop *op);
+SpvId lower_bool(Emitter *e, const Uop *op);
+void start_bool(Emitter *e, unsigned reg); // from the number that a driver has just set
+
+// lockstep.c
+void lockstep_begin(Emitter *e);
+SpvId lockstep_value(Emitter *e, const Uop *op, SpvId value); // what stands for an op's value
+SpvId lockstep_bit(Emitter *e, unsigned reg, SpvId mask);
+void lockstep_write(Emitter *e, unsigned reg, UopType type, SpvId value);
+void lockstep_write_bool(Emitter *e, unsigned reg, SpvId bit, SpvId number); // `number` may be 0
 
 // locate.c
 typedef struct {

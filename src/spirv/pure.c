@@ -38,7 +38,7 @@ SpvId mask_to_number(Emitter *e, SpvId mask)
     return wave_size(e) == 32 ? mask : spv_op(e->w, SpvOpBitcast, emit_type(e, TYPE_B64), mask);
 }
 
-static SpvId compare_masks(Emitter *e, bool equal, SpvId a, SpvId b)
+SpvId compare_masks(Emitter *e, bool equal, SpvId a, SpvId b)
 {
     SpvWriter *w = e->w;
     SpvId type = spv_vector_type(w, w->bool_type, wave_size(e) / 32);

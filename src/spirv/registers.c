@@ -1,7 +1,7 @@
 // Registers as named Private variables. In wave64 `exec` and `vcc` are each one vector of two.
 #include "lower.h"
 
-static SpvId register_variable(Emitter *e, SpvId type, Text *name)
+SpvId register_variable(Emitter *e, SpvId type, Text *name)
 {
     for (char *dot = name->chars; (dot = strchr(dot, '.'));)
         *dot = '_';
@@ -59,7 +59,7 @@ static SpvId scalar_pointer(Emitter *e, unsigned reg)
     return spv_op(w, SpvOpAccessChain, pointer, variable, spv_u32(w, reg & 1));
 }
 
-SpvId load_scalar(Emitter *e, unsigned reg)
+static SpvId load_scalar(Emitter *e, unsigned reg)
 {
     SpvWriter *w = e->w;
     if (reg != REG_SCC)
@@ -68,7 +68,7 @@ SpvId load_scalar(Emitter *e, unsigned reg)
     return spv_select(w, w->u32, set, one, spv_u32(w, 0));
 }
 
-void store_scalar(Emitter *e, unsigned reg, SpvId value)
+static void store_scalar(Emitter *e, unsigned reg, SpvId value)
 {
     if (reg == REG_SCC)
         value = spv_test_by(e->w, SpvOpINotEqual, value, 0);
@@ -88,7 +88,7 @@ SpvId load_mask(Emitter *e, unsigned reg)
     return spv_op(e->w, SpvOpCompositeConstruct, mask_number_type(e), low, high);
 }
 
-void store_mask(Emitter *e, unsigned reg, SpvId mask)
+static void store_mask(Emitter *e, unsigned reg, SpvId mask)
 {
     if (mask_is_one_variable(e, reg)) {
         spv_store(e->w, scalar_variable(e, reg), mask);
@@ -98,8 +98,13 @@ void store_mask(Emitter *e, unsigned reg, SpvId mask)
         store_scalar(e, reg + half, spv_extract(e->w, e->w->u32, mask, half));
 }
 
+// A subgroup keeps only its own lanes in EXEC, since it could never clear the others.
 void refresh_exec_bit(Emitter *e)
 {
+    if (masks(e) == MASKS_SUBGROUP && !e->options.lockstep) {
+        SpvId all = load_mask(e, REG_EXEC), own = subgroup_lanes(e);
+        store_mask(e, REG_EXEC, spv_op(e->w, SpvOpBitwiseAnd, mask_number_type(e), all, own));
+    }
     SpvId bit = lane_bit_of(e, load_mask(e, REG_EXEC));
     spv_store(e->w, exec_bit_variable(e), bit);
 }
@@ -124,7 +129,8 @@ SpvId emit_scalar(Emitter *e, unsigned reg)
 void emit_set_scalar(Emitter *e, unsigned reg, SpvId value)
 {
     store_scalar(e, reg, value);
-    if ((reg & ~1U) == REG_EXEC)
+    start_bool(e, reg);
+    if (reg == REG_EXEC)
         refresh_exec_bit(e);
 }
 
@@ -205,7 +211,7 @@ static void write_at(Emitter *e, const Uop *op, SpvId enable)
 
 // ---- The micro-ops.
 
-static SpvId read_scalar(Emitter *e, unsigned reg, UopType type)
+SpvId read_scalar(Emitter *e, unsigned reg, UopType type)
 {
     use_scalars(e, reg, type, REGISTER_READ);
     if (type == TYPE_BOOL)
@@ -254,7 +260,8 @@ void lower_write(Emitter *e, const Uop *op)
     if (op->kind == UOP_SET_VECTOR || op->kind == UOP_SET_VECTOR_AT)
         enable = spv_both(e->w, enable, condition_arg(e, op, 1));
     if (op->kind == UOP_SET_SCALAR)
-        write_scalar(e, op->imm, arg_op(e, op, 0)->type, emit_arg(e, op, 0));
+        (in_lockstep(e) ? lockstep_write : write_scalar)(e, op->imm, arg_op(e, op, 0)->type,
+                                                         emit_arg(e, op, 0));
     else if (op->kind == UOP_SET_VECTOR)
         write_vector(e, op->imm, emit_arg(e, op, 0), enable);
     else

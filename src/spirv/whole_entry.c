@@ -187,7 +187,7 @@ static void set_registers(const Entries *entries, SpvId wave)
     SpvId table = entries->row_dwords ? spv_storage_buffer(e->w, BINDING_ENTRY, 1, "entry") : 0;
     VEC_EACH (input, &entries->inputs) {
         SpvId value = entry_value(entries, input, table, wave);
-        if (value != zero)
+        if (value != zero || !input->is_vector)
             (input->is_vector ? emit_set_vector : emit_set_scalar)(e, input->reg, value);
     }
 }
