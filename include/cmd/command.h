@@ -27,7 +27,8 @@ enum {
     COMMAND_TRUSTED = 1 << 2, // writes a file or starts a program, so a script needs --trust
     COMMAND_REPEATS = 1 << 3, // an empty line at the prompt runs it again
     COMMAND_UNSAVED = 1 << 4, // `save` leaves it out
-    COMMAND_RAW = 1 << 5,     // takes free text, in which a brace opens no list
+    COMMAND_KEPT = 1 << 5,    // `reload` runs it again, as it does set-up
+    COMMAND_RAW = 1 << 6,     // takes free text, in which a brace opens no list
 };
 
 typedef enum {
@@ -64,8 +65,9 @@ typedef struct {
 // ---- Taking arguments. Each skips spaces; a failure fills in the call's error.
 
 bool call_at_end(Call *call);
-bool call_end(Call *call);                         // fails unless all have been taken
-bool call_accept(Call *call, const char *keyword); // takes it, in any case, if it comes next
+bool call_end(Call *call);                           // fails unless all have been taken
+bool call_accept_sign(Call *call, const char *sign); // as call_accept, for "=" or ","
+bool call_accept(Call *call, const char *keyword);   // takes it, in any case, if it comes next
 const char *call_take_rest(Call *call);
 bool call_usage(Call *call, const char *format, ...) // fails, and adds the command's usage
     __attribute__((format(printf, 2, 3)));
@@ -83,4 +85,6 @@ bool call_number(Call *call, const char *what, Number *number);
 bool call_integer(Call *call, const char *what, uint64_t least, uint64_t most, uint64_t *value);
 bool call_place(Call *call, Place *place); // starts the session
 
-bool call_check_trust(Call *call); // for a command of which only some forms need it
+// What COMMAND_TRUSTED and COMMAND_SET_UP do, for a command of which only some forms need it.
+bool call_check_trust(Call *call);
+bool call_change_set_up(Call *call);

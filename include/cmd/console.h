@@ -2,12 +2,15 @@
 #pragma once
 
 #include "cmd/command.h"
+#include "cmd/script.h"
+#include "view/viewer.h"
 
 // A command that `save` will write.
 typedef struct {
     char *text;
     char *path;                  // the file that it names, or NULL
     size_t path_start, path_end; // where in `text`
+    bool kept;                   // `reload` runs it again
 } LogEntry;
 
 struct Console {
@@ -28,19 +31,23 @@ struct Console {
     unsigned checks, failures;
     Error first_failure;
 
+    Viewer *viewer; // NULL until console_viewer
     VEC(CommandTable) tables;
-    Statements pending;   // of the opened script, from its first `run`
-    VEC(LogEntry) log;    // of this case
-    LogEntry *entry;      // of the command in progress
-    Strings files;        // the names in origins
-    Text unfinished;      // typed lines whose brace is still open
-    char *repeat;         // what an empty line runs
-    unsigned depth;       // of `source` and breakpoints' commands
-    Statements triggered; // breakpoints' commands that have yet to run
+    Statements pending;    // of the opened script, from its first `run`
+    VEC(LogEntry) log;     // of this case
+    LogEntry *entry;       // of the command in progress
+    Strings files;         // the names in origins
+    size_t opened_entries; // how many of the log's came from opening `path`
+    StatementReader typed; // lines that have yet to make a whole command
+    char *repeat;          // what an empty line runs
+    unsigned depth;        // of `source`
+    bool reopening;        // `open` or `reload` is under way
+    Statements triggered;  // breakpoints' commands that have yet to run
 };
 
 Console *console_create(const Settings *settings);
 void console_free(Console *console);
+Viewer *console_viewer(Console *console);
 
 // Adds a client's own commands. The rows and the context outlive the console.
 void console_add_commands(Console *console, CommandTable table);
@@ -58,16 +65,36 @@ bool console_query(Console *console, const char *command, Styled *out, Error *er
 // Runs a script's command. An error gets its place.
 bool console_run(Console *console, const Statement *statement, Styled *out, Error *error);
 
+// Runs statements until one fails or the user quits.
+bool console_run_all(Console *console, const Statement *statements, size_t count, Styled *out,
+                     Error *error);
+
+// Forgets the case, as `case` does.
+void console_reset(Console *console);
+
 // Sets up a program, or one case of a script (NULL for the first) as far as its first `run`.
 bool console_open(Console *console, const char *path, const char *case_name, Styled *out,
                   Error *error);
 
 // Runs the start-up file and -e's commands. An interactive client calls this once its own commands
 // are added. Errors go to `out`.
-void console_start_up(Console *console, Styled *out);
+bool console_start_up(Console *console, Styled *out);
+
+bool console_type_extra(Console *console, Styled *out, Error *error); // only -e's commands
+bool console_end_input(Console *console, Error *error); // drops a half-typed command, and fails
+bool console_source(Console *console, const char *path, bool trusted, Styled *out, Error *error);
 
 // Appends the words that could stand at `point` in `line`, and gives where the word there starts.
 size_t console_complete(Console *console, const char *line, size_t point, Strings *words);
+
+// Appends help on a command or topic, or with "" the list of topics.
+bool console_help(const Console *console, const char *subject, Styled *out, Error *error);
+
+// Appends every command and topic, in roff for the manual.
+void console_write_reference(const Console *console, Text *roff);
+
+// Appends a line on where the selected wave is.
+void console_print_position(Console *console, Styled *out);
 
 // Counts a failed check, and writes its first line: "FILE:LINE: MESSAGE".
 void call_fail_check(Call *call, const char *format, ...) __attribute__((format(printf, 2, 3)));

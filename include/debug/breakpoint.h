@@ -34,7 +34,6 @@ typedef struct {
     Expr *expr;                                            // NULL for no condition
     enum { IN_ANY_LANE, IN_ALL_LANES, IN_ONE_LANE } lanes; // the first two: of those in EXEC
     unsigned lane;
-    UopList filter; // true wherever the condition is; empty if micro-ops can't say
 } Condition;
 
 typedef VEC(uint64_t) Addresses;
@@ -57,9 +56,12 @@ void breakpoint_free(Breakpoint *breakpoint);
 
 // "[any | all | lane N] EXPRESSION".
 bool condition_parse(Condition *condition, const char *text, const Names *names, Error *error);
-void condition_compile(Condition *condition, const Launch *launch);
 bool condition_holds(const Condition *condition, Scope scope, bool *holds, Error *error);
 void condition_free(Condition *condition);
+
+// Makes a StopPoint's list, which is true wherever the condition is, and may be elsewhere. False if
+// micro-ops can say nothing of it.
+bool condition_compile(const Condition *condition, unsigned wave_size, UopList *filter);
 
 // Appends the instructions that a location names: *PC, a label, [FILE:]LINE or an opcode pattern.
 bool location_resolve(const char *location, const Names *names, const Scope *scope,

@@ -46,6 +46,11 @@ typedef enum {
     EXPR_SKIP,   // `_`, in a list
 } ExprKind;
 
+static inline bool expr_is_comparison(ExprKind kind)
+{
+    return kind == EXPR_EQ || kind == EXPR_NE || (kind >= EXPR_LE && kind <= EXPR_GT);
+}
+
 typedef struct Expr {
     ExprKind kind;
     NumberKind type;

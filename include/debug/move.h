@@ -7,6 +7,7 @@
 #include "debug/session.h"
 
 typedef enum {
+    MOVE_RUN, // as MOVE_CONTINUE, but the very first instruction may be a breakpoint
     MOVE_CONTINUE,
     MOVE_STEP,
     MOVE_NEXT,   // over calls
@@ -23,16 +24,25 @@ typedef struct {
     Addresses addresses;
 } Move;
 
+enum { MAX_HITS = 8 };
+
 typedef struct {
-    enum { ARRIVED, ARRIVED_AT_BREAKPOINT, ARRIVED_AT_END, ARRIVED_AT_START } where;
-    unsigned breakpoint; // its number
-    uint64_t address;    // of the instruction that set off a watchpoint or catchpoint
-} Arrival;
+    unsigned numbers[MAX_HITS], count; // of the breakpoints that stopped a move
+    uint64_t step;                     // that set off the watchpoints and catchpoints among them
+} Hits;
 
 // Each starts the session if need be. A fault, an interrupt or the step limit is an error, which
 // leaves the session where it happened.
-bool session_move(Session *session, const Move *move, Arrival *arrival, Error *error);
+bool session_move(Session *session, const Move *move, Hits *hits, Error *error);
 
 // These two pass breakpoints by, and select the wave whose turn it is.
 bool session_goto(Session *session, uint64_t step, Error *error); // or the end, if that's sooner
 bool session_goto_group(Session *session, uint64_t index, Error *error);
+
+// Appends the addresses of the calls that the selected wave is in, innermost first.
+bool session_call_stack(Session *session, Addresses *calls, Error *error);
+
+static inline bool stop_is_error(Stop stop)
+{
+    return stop.reason == STOP_FAULT || stop.reason == STOP_INTERRUPTED;
+}

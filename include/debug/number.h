@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-typedef enum { NUMBER_SIGNED, NUMBER_UNSIGNED, NUMBER_FLOAT } NumberKind;
+typedef enum { KIND_SIGNED, KIND_UNSIGNED, KIND_FLOAT } NumberKind;
 
 typedef struct {
     NumberKind kind;
@@ -38,23 +38,24 @@ NumberKind view_kind(View view);
 
 static inline Number number_of_integer(int64_t value)
 {
-    return (Number){.kind = NUMBER_SIGNED, .bits = (uint64_t)value};
+    return (Number){.kind = KIND_SIGNED, .bits = (uint64_t)value};
 }
 
 static inline Number number_of_real(double value)
 {
-    return (Number){.kind = NUMBER_FLOAT, .real = value};
+    return (Number){.kind = KIND_FLOAT, .real = value};
 }
 
 static inline bool number_is_negative(Number number)
 {
-    return number.kind == NUMBER_SIGNED && (int64_t)number.bits < 0;
+    return number.kind == KIND_SIGNED && (int64_t)number.bits < 0;
 }
 
 double number_real(Number number);
 bool number_is_true(Number number);
 
 // `width` is the place's, in bits, and counts only under VIEW_NONE.
+NumberKind number_kind_of(View view, unsigned width);
 Number number_decode(uint64_t bits, View view, unsigned width);
 bool number_encode(Number number, View view, unsigned width, uint64_t *bits, Error *error);
 

@@ -32,7 +32,7 @@ typedef struct {
     View view;
     uint64_t where;  // the first register, or the address of an element
     unsigned dwords; // of a register range
-    int lane;        // PLACE_VECTOR: one, or NO_LANE for all
+    int lane;        // one lane of a vector, or one bit of a scalar; NO_LANE for all
 } Place;
 
 static inline bool place_is_memory(const Place *place)
@@ -48,6 +48,9 @@ void place_list_registers(Strings *names); // those worth completing
 
 // Appends the name that a script would use: "v[2:3].f64[5]", "out.u32[7]".
 void place_name(const Place *place, const Launch *launch, Text *name);
+
+// Where a memory place's buffer, LDS or GDS begins, and how many elements it holds.
+uint64_t place_extent(const Place *place, const Launch *launch, uint64_t *start);
 
 // Reads one number, of at most 64 bits. A vector place with no lane takes the scope's.
 bool place_read(const Place *place, const Scope *scope, uint64_t *bits, Error *error);

@@ -2,14 +2,15 @@
 #pragma once
 
 #include "debug/breakpoint.h"
-#include "spirv/lowering.h"
+#include "gpu/gpu.h"
 
 // What the command line chooses, and each case starts from.
 typedef struct {
     LoadOptions load; // the target, and the kernel
     Stage stage;
+    bool stage_given;
     Lowering lowering;
-    const char *device;  // a number or part of a name; NULL for the default
+    Device *device;      // the client's, kept from case to case
     bool gpu;            // each `run` also executes on the device
     bool history;        // keep checkpoints from the start, not from the first move backwards
     uint64_t step_limit; // 0 for none
@@ -21,6 +22,7 @@ typedef struct {
     Statements lines; // `words` as .long
     Bytes words;      // the whole program, unless `has_assembly`
     bool has_assembly;
+    Program *fetch; // a fetch shader, which goes behind the code; may be NULL
 } ProgramSource;
 
 // A `set` from before the first step.
@@ -28,6 +30,7 @@ typedef struct {
     Expr *place;
     ValueList values;
     Origin origin;
+    bool failed;
 } Preset;
 
 // An instruction that the GPU side runs in place of the program's.
@@ -51,10 +54,12 @@ typedef struct {
     VEC(Preset) presets;
     size_t presets_stored; // how many have had their say in the launch's contents
     Error preset_error;    // of a wave or group that started in mid-run
+    bool default_threads;  // the launch chose them
     bool invented;         // some of the state was made up
 
     Machine *machine;     // NULL until session_start
     uint64_t total_steps; // 0 until the end has been reached
+    bool moved;           // since the machine was made
     unsigned wave;        // selected, in the machine's group
     int lane;             // selected, or NO_LANE
 
@@ -63,6 +68,8 @@ typedef struct {
     unsigned last_breakpoint, last_display; // numbers
 
     VEC(PlantedFault) faults;
+    Machine *gpu;          // the device's state from the last `gpu` or `diverge`, or NULL
+    Comparison comparison; // of the last `diverge`; its machine has moved to `gpu`
 
     // For caches. `version` rises with every command, `code_version` when the machine is replaced
     // or the code or lowering changes.
@@ -75,13 +82,18 @@ void session_free(Session *session);
 // Drops the machine, so that the set-up can change. Refused once a step has been taken.
 bool session_change_set_up(Session *session, Error *error);
 
+// Also drops the program, after `source` or the target has changed.
+void session_drop_program(Session *session);
+bool session_make_program(Session *session, Error *error);
+
 // Makes the program and the machine, if there are none yet. No step is taken.
 bool session_start(Session *session, Error *error);
 
 void session_restart(Session *session); // back to set-up; edits are forgotten
 
 bool session_load(Session *session, const char *path, const char *kernel, Error *error);
-bool session_reload(Session *session, Error *error); // on failure the old program stays
+
+bool session_add_fetch(Session *session, Program *fetch, Error *error); // takes it
 
 static inline bool session_has_program(const Session *session)
 {
@@ -102,8 +114,22 @@ const Wave *session_wave(const Session *session);
 // `set`: a preset in set-up, and later an edit of the selected wave. Takes what `preset` holds.
 bool session_set(Session *session, Preset preset, Error *error);
 
-// Replaces the instruction at `pc` from this step on, padding with s_nop.
+void session_note_edit(Session *session); // forgets what was known of the steps to come
+
+// Assembles code to stand in for the instruction at `pc`, whose size it gives in `room`.
+bool session_assemble_at(Session *session, uint64_t pc, const Statement *assembly, Bytes *code,
+                         size_t *room, Error *error);
+
+// Replaces the instruction at `pc` from this step on.
 bool session_patch(Session *session, uint64_t pc, const Statement *assembly, Error *error);
+
+// Each runs the device from step 0 up to `step`, and replaces `gpu`. The second also compares.
+bool session_run_gpu(Session *session, uint64_t step, Error *error);
+bool session_diverge(Session *session, uint64_t step, Error *error);
+void session_forget_gpu(Session *session);
+
+// The device's machine, if it's at the interpreter's step.
+const Machine *session_gpu_here(const Session *session);
 
 // Adds one, and numbers it. The result is good until the next is added or removed.
 Breakpoint *session_add_breakpoint(Session *session, Breakpoint breakpoint);

@@ -1,0 +1,59 @@
+// What the files of the command layer share among themselves.
+#pragma once
+
+#include "cmd/console.h"
+#include "debug/move.h"
+
+// Visits each row of each table.
+#define EACH_COMMAND(table, command, console)                                                      \
+    VEC_EACH (table, &(console)->tables)                                                           \
+        for (const Command *command = table->commands; command->name; command++)
+
+// ---- find.c
+
+size_t word_length(const char *text);                         // of letters, digits, '_' and '-'
+const char *usage_keyword(const char *usage, size_t *length); // the next lower-case word, or NULL
+
+// Fills in the call's command and context from the start of `rest`, and moves past the name.
+bool find_command(const Console *console, bool abbreviated, Call *call);
+
+// ---- call.c
+
+Names call_names(Call *call);
+bool call_scope(Call *call, bool needs_state, Scope *scope);
+
+// ---- console.c
+
+const char *console_keep_name(Console *console, const char *file); // for an Origin
+void log_entry_free(LogEntry *entry);
+
+// ---- replay.c
+
+// Opens a file, or with NULL starts afresh, and if `keep` is set repeats the set-up and breakpoints
+// that the user gave. On an error nothing changes.
+bool console_reopen(Call *call, const char *path, const char *case_name, bool keep);
+
+// ---- help.c
+
+void add_marked_text(Styled *out, const char *text); // with `backquotes` round what is typed
+
+typedef struct {
+    const char *name, *title, *text;
+} HelpTopic;
+
+extern const HelpTopic language_topics[]; // ended by a row with no name
+
+// ---- Between commands.
+
+bool set_wave_size(Call *call, unsigned size);
+bool call_assembly_at(Call *call, uint64_t *pc, Statement *assembly); // "PC ASSEMBLY"
+bool call_region(Call *call, Place *place, uint64_t *count); // PLACE[@COUNT], or a buffer or lds
+bool command_expect(Call *call);
+bool command_save(Call *call);
+bool command_reload(Call *call);
+bool compare_with_device(Call *call); // for `run --gpu`
+const char *breakpoint_noun(const Breakpoint *breakpoint);
+bool report_hits(Call *call, const Hits *hits);
+void show_displays(Call *call);
+void add_formatted(Text *text, uint64_t bits, View view, unsigned width, char format); // as /FORMAT
+void add_instruction(Session *session, uint64_t address, Styled *out); // "pc 0x10 <label+4>: text"

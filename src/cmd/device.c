@@ -1,0 +1,262 @@
+// The commands that run the program on a Vulkan device, and choose how it's lowered.
+#include <inttypes.h>
+
+#include "base/bits.h"
+#include "commands.h"
+
+enum { MOST_DIFFERENCES_SHOWN = 12 };
+
+static void print_divergences(Call *call)
+{
+    const Comparison *comparison = &call->session->comparison;
+    Text text = {0};
+    comparison_print(comparison, &text);
+    // Each divergence's first line is unindented, and leads to just after its step.
+    size_t next = 0;
+    for (const char *line = text_string(&text); *line; line += *line == '\n') {
+        size_t length = strcspn(line, "\n");
+        bool heading = length && *line != ' ' && next < comparison->divergences.count;
+        if (heading)
+            styled_link(call->out, LINK_STEP,
+                        (int64_t)comparison->divergences.items[next++].step + 1);
+        styled_append(call->out, heading ? ROLE_WARNING : ROLE_PLAIN, line, length);
+        styled_end_line(call->out);
+        line += length;
+    }
+    text_free(&text);
+}
+
+static void fail_on_divergence(Call *call)
+{
+    Text summary = {0};
+    divergence_summary(call->session->comparison.divergences.items, &summary);
+    call_fail_check(call, "the device diverges: %s", summary.chars);
+    text_free(&summary);
+}
+
+bool compare_with_device(Call *call)
+{
+    Session *session = call->session;
+    const Machine *machine = session->machine;
+    if (!session_diverge(session, machine->finished ? UINT64_MAX : machine->step, call->error))
+        return false;
+    if (session->comparison.divergences.count) {
+        fail_on_divergence(call);
+        print_divergences(call);
+    }
+    return true;
+}
+
+static bool command_diverge(Call *call)
+{
+    Session *session = call->session;
+    uint64_t step = UINT64_MAX;
+    if ((!call_at_end(call) && !call_integer(call, "the step", 0, UINT64_MAX, &step)) ||
+        !call_end(call) || !session_diverge(session, step, call->error))
+        return false;
+    const Divergences *found = &session->comparison.divergences;
+    if (found->count && !session->settings.history)
+        fail_on_divergence(call);
+    print_divergences(call);
+    if (!found->count)
+        return true;
+    // If the interpreter faults at that very step, it stays just before it.
+    const Divergence *first = found->items;
+    if (!session_goto(session, first->step + 1, call->error) &&
+        session->machine->step != first->step)
+        return false;
+    if (!session->machine->finished &&
+        !memcmp(session_wave(session)->group, first->group, sizeof first->group))
+        session->wave = first->wave;
+    return !session->settings.history ||
+           session_run_gpu(session, session->machine->step, call->error);
+}
+
+// ---- `gpu`: what differs between two machines at one step.
+
+typedef struct {
+    Call *call;
+    Scope cpu, gpu;
+    size_t count;
+} Differ;
+
+static void note_difference(Differ *differ, Place place, uint64_t others, const char *unit)
+{
+    if (differ->count++ >= MOST_DIFFERENCES_SHOWN)
+        return;
+    Text text = {0};
+    if (!place_is_memory(&place) && differ->cpu.machine->wave_count > 1)
+        text_printf(&text, "wave %u, ", differ->cpu.wave->index);
+    place_name(&place, differ->cpu.launch, &text);
+    const Scope *sides[] = {&differ->cpu, &differ->gpu};
+    for (int i = 0; i < 2; i++) {
+        uint64_t bits = 0;
+        place_read(&place, sides[i], &bits, differ->call->error);
+        text_add(&text, i ? ", gpu " : ": cpu ");
+        number_print_bits(bits, VIEW_NONE, place_width(&place), &text);
+    }
+    if (others)
+        text_printf(&text, " (and %" PRIu64 " more %s%s)", others, unit, others == 1 ? "" : "s");
+    styled_printf(differ->call->out, ROLE_WARNING, "    %s\n", text.chars);
+    text_free(&text);
+}
+
+static void compare_waves(Differ *differ)
+{
+    const Wave *a = differ->cpu.wave, *b = differ->gpu.wave;
+    if (a->address != b->address && (a->status != WAVE_ENDED || b->status != WAVE_ENDED))
+        note_difference(differ, (Place){PLACE_PC, VIEW_NONE, 0, 2, NO_LANE}, 0, "");
+    for (unsigned reg = 0; reg <= REG_TRAPSTS; reg++)
+        if (a->scalar[reg] != b->scalar[reg])
+            note_difference(differ, (Place){PLACE_SCALAR, VIEW_NONE, reg, 1, NO_LANE}, 0, "");
+    for (unsigned reg = 0; reg < VECTOR_COUNT; reg++) {
+        uint64_t lanes = 0;
+        for (unsigned lane = 0; lane < differ->cpu.launch->program->target.wave_size; lane++)
+            lanes |= (uint64_t)(a->vector[reg][lane] != b->vector[reg][lane]) << lane;
+        if (lanes)
+            note_difference(differ,
+                            (Place){PLACE_VECTOR, VIEW_NONE, reg, 1, __builtin_ctzll(lanes)},
+                            __builtin_popcountll(lanes) - 1, "lane");
+    }
+}
+
+static void compare_bytes(Differ *differ, PlaceKind kind, uint64_t address, const uint8_t *a,
+                          const uint8_t *b, size_t size)
+{
+    size_t unit = size % 4 ? 1 : 4, first = 0, count = 0;
+    if (!size || !memcmp(a, b, size))
+        return;
+    for (size_t at = 0; at < size; at += unit)
+        if (memcmp(a + at, b + at, unit) != 0 && !count++)
+            first = at;
+    note_difference(differ,
+                    (Place){kind, unit == 4 ? VIEW_U32 : VIEW_U8, address + first, 0, NO_LANE},
+                    count - 1, "element");
+}
+
+static size_t print_differences(Call *call, const Machine *cpu, const Machine *gpu)
+{
+    Differ differ = {.call = call};
+    for (unsigned wave = 0; wave < cpu->wave_count; wave++) {
+        differ.cpu = scope_of(cpu, wave, NO_LANE);
+        differ.gpu = scope_of(gpu, wave, NO_LANE);
+        compare_waves(&differ);
+    }
+    compare_bytes(&differ, PLACE_LDS, 0, cpu->lds, gpu->lds, cpu->launch->lds_bytes);
+    compare_bytes(&differ, PLACE_GDS, 0, cpu->gds, gpu->gds, GDS_BYTES);
+    VEC_EACH (buffer, &cpu->launch->buffers) {
+        size_t size;
+        compare_bytes(&differ, PLACE_MEMORY, buffer->address,
+                      memory_view(cpu->memory, buffer->address, &size),
+                      memory_view(gpu->memory, buffer->address, &size), buffer->size);
+    }
+    return differ.count;
+}
+
+static bool command_gpu(Call *call)
+{
+    Session *session = call->session;
+    uint64_t step = 0;
+    if (!call_at_end(call) && (!call_integer(call, "the step", 0, UINT64_MAX, &step) ||
+                               !call_end(call) || !session_goto(session, step, call->error)))
+        return false;
+    step = session->machine->step;
+    if (!session_run_gpu(session, step, call->error))
+        return false;
+    const DeviceInfo *info = device_info(session->settings.device, call->error);
+    if (!info)
+        return false;
+    styled_printf(call->out, ROLE_PLAIN, "Ran %" PRIu64 " step%s on %s.\n", session->gpu->step,
+                  session->gpu->step == 1 ? "" : "s", info->name);
+    size_t count = print_differences(call, session->machine, session->gpu);
+    if (count || session->gpu->step != step)
+        styled_printf(call->out, ROLE_WARNING,
+                      "Places that differ: %zu. `diverge` finds the cause.\n", count);
+    else
+        styled_add(call->out, ROLE_GOOD, "Registers and memory agree with the interpreter.\n");
+    return true;
+}
+
+static bool command_mistranslate(Call *call)
+{
+    Session *session = call->session;
+    PlantedFault fault = {0};
+    uint64_t pc = 0;
+    bool all = call_accept(call, "off");
+    if (!all && !call_assembly_at(call, &pc, &fault.assembly))
+        return false;
+    fault.pc = pc;
+    Bytes code = {0};
+    size_t room;
+    bool ok = all || !session->machine ||
+              session_assemble_at(session, pc, &fault.assembly, &code, &room, call->error);
+    VEC_FREE(&code);
+    if (!ok) {
+        free(fault.assembly.text);
+        return false;
+    }
+    for (size_t i = session->faults.count; i-- > 0;) {
+        if (all || session->faults.items[i].pc == pc) {
+            free(session->faults.items[i].assembly.text);
+            VEC_REMOVE(&session->faults, i);
+        }
+    }
+    if (!all)
+        VEC_PUSH(&session->faults, fault);
+    session_forget_gpu(session);
+    return true;
+}
+
+static bool command_lowering(Call *call)
+{
+    Session *session = call->session;
+    Lowering *lowering = &session->settings.lowering;
+    bool floats = !strcmp(call->command->name, "float");
+    const char *const *choices = floats ? float_lowering_names : mask_lowering_names;
+    unsigned choice = floats ? lowering->floats : lowering->masks;
+    if (!call_at_end(call) &&
+        (!call_choice(call, "the lowering", choices, &choice) || !call_end(call)))
+        return false;
+    if (floats)
+        lowering->floats = choice;
+    else
+        lowering->masks = choice;
+    session_forget_gpu(session);
+    session->code_version++;
+    if (!call->origin.file)
+        styled_printf(call->out, ROLE_PLAIN, "The lowering is float %s, masks %s.\n",
+                      float_lowering_names[lowering->floats], mask_lowering_names[lowering->masks]);
+    return true;
+}
+
+static const Command commands[] = {
+    {"gpu", "[N]", command_gpu, COMMAND_STARTS, COMPLETE_NOTHING,
+     "Runs the first N steps on the device, and compares. The default is up to here; with N, the "
+     "interpreter goes there too.",
+     NULL},
+    {"diverge", "[N]", command_diverge, COMMAND_STARTS, COMPLETE_NOTHING,
+     "Names each step at which the device parts from the interpreter. It compares the whole run, "
+     "or "
+     "its first N steps, and goes to just after the first divergence. In a batch run, one fails "
+     "the case.",
+     NULL},
+    {"mistranslate", "PC ASSEMBLY | off", command_mistranslate, COMMAND_RAW | COMMAND_KEPT,
+     COMPLETE_OPCODE,
+     "Plants a fault on the GPU side. The device runs this instruction in place of the one at byte "
+     "PC. `off` removes them all.",
+     NULL},
+    {"float", "[exact | host]", command_lowering, COMMAND_KEPT, COMPLETE_USAGE,
+     "Chooses how floats are lowered. `exact` gives the guest's bits on any device; `host` uses "
+     "the "
+     "plain SPIR-V operation, whatever the device makes of it.",
+     NULL},
+    {"masks", "[wave | subgroup | bool]", command_lowering, COMMAND_KEPT, COMPLETE_USAGE,
+     "Chooses how lane masks are lowered. With `wave` they are real numbers, with `subgroup` a "
+     "ballot "
+     "sees only the device's subgroup, and with `bool` each lane has one bool, and its own PC and "
+     "SGPRs.",
+     NULL},
+    {0},
+};
+
+const CommandTable device_commands = {"device", "The device", commands, NULL};

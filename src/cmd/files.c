@@ -1,0 +1,186 @@
+// Opening, sourcing, reloading and saving: the commands that deal in whole scripts.
+#include <ctype.h>
+
+#include "base/file.h"
+#include "base/limits.h"
+#include "commands.h"
+
+static void replace_string(char **string, const char *value)
+{
+    char *copy = value ? alloc_string(value) : NULL;
+    free(*string);
+    *string = copy;
+}
+
+static bool open_script(Console *console, Styled *out, Error *error)
+{
+    Script script;
+    const char *path = console_keep_name(console, console->path);
+    if (!script_read(path, console->trust, &script, error))
+        return false;
+    const ScriptCase *chosen = script_find_case(&script, console->case_name, error);
+    bool ok = chosen || error_locate(error, path, 0);
+    if (chosen && chosen->count) {
+        Statement *statements = script.statements.items + chosen->first;
+        size_t set_up = 0;
+        while (set_up < chosen->count && !statement_is(statements[set_up].text, "run"))
+            set_up++;
+        ok = console_run_all(console, statements, set_up, out, error);
+        for (size_t i = set_up; i < chosen->count; i++) {
+            VEC_PUSH(&console->pending, statements[i]);
+            statements[i].text = NULL;
+        }
+    }
+    script_free(&script);
+    return ok;
+}
+
+static bool open_program(Console *console, Styled *out, Error *error)
+{
+    Text command = {0};
+    text_add(&command, "load ");
+    script_add_quoted(&command, console->path);
+    bool ok = console->case_name
+                  ? fail(error, ERROR_INPUT, "only a script has cases; leave out --case")
+                  : console_execute(console, command.chars, out, error);
+    text_free(&command);
+    return ok &&
+           (!console->session.program->is_dump || console_execute(console, "invent", out, error));
+}
+
+bool console_open(Console *console, const char *path, const char *case_name, Styled *out,
+                  Error *error)
+{
+    replace_string(&console->path, path);
+    replace_string(&console->case_name, case_name);
+    console_reset(console);
+    bool ok = (path_is_script(console->path) ? open_script : open_program)(console, out, error);
+    console->opened_entries = console->log.count;
+    return ok || error_locate(error, console->path, 0);
+}
+
+bool console_source(Console *console, const char *path, bool trusted, Styled *out, Error *error)
+{
+    Script script;
+    if (console->depth == LIMIT_SOURCE_DEPTH)
+        return fail(error, ERROR_INPUT,
+                    "`source` is nested more than %d deep; does a script source "
+                    "itself?",
+                    LIMIT_SOURCE_DEPTH);
+    if (!script_read(console_keep_name(console, path), trusted, &script, error))
+        return false;
+    console->depth++;
+    bool ok =
+        console_run_all(console, script.statements.items, script.statements.count, out, error);
+    console->depth--;
+    script_free(&script);
+    return ok;
+}
+
+static bool command_source(Call *call)
+{
+    Console *console = call->console;
+    char *path = call_path(call, "the file");
+    bool ok = path && call_end(call) &&
+              console_source(console, path, console->trust, call->out, call->error);
+    free(path);
+    return ok;
+}
+
+static bool command_case(Call *call)
+{
+    const char *name = call_take_rest(call);
+    if (!*name)
+        return call_usage(call, "the name is missing");
+    for (const char *c = name; *c; c++)
+        if (!isalnum((unsigned char)*c) && !strchr("_-.", *c))
+            return fail(call->error, ERROR_INPUT,
+                        "a case's name is letters, digits, '_', '-' and '.'");
+    replace_string(&call->console->case_name, name);
+    console_reset(call->console);
+    return true;
+}
+
+static bool command_open(Call *call)
+{
+    char *path = call_path(call, "the file"), *name = NULL;
+    bool ok = path && (!call_accept(call, "case") || (name = call_word(call, "the case's name"))) &&
+              call_end(call) && console_reopen(call, path, name, false);
+    free(path);
+    free(name);
+    return ok;
+}
+
+static bool command_resume(Call *call)
+{
+    Console *console = call->console;
+    Statements rest = console->pending;
+    if (!rest.count)
+        return fail(call->error, ERROR_INPUT, "nothing is left of the script");
+    console->pending = (Statements){0};
+    unsigned checks = console->checks, failures = console->failures;
+    bool ok = console_run_all(console, rest.items, rest.count, call->out, call->error);
+    statements_free(&rest);
+    if (ok && console->failures == failures)
+        styled_printf(call->out, ROLE_GOOD, "The script has ended; checks that held: %u.\n",
+                      console->checks - checks);
+    return ok;
+}
+
+static bool command_echo(Call *call)
+{
+    char *text = call_at_end(call) || *call->rest != '"' ? alloc_string(call_take_rest(call))
+                                                         : call_word(call, "the text");
+    if (text) {
+        add_marked_text(call->out, text);
+        styled_end_line(call->out);
+    }
+    free(text);
+    return text;
+}
+
+static bool command_help(Call *call)
+{
+    return console_help(call->console, call_take_rest(call), call->out, call->error);
+}
+
+static bool command_quit(Call *call)
+{
+    return call->console->quit = call_end(call);
+}
+
+static const Command commands[] = {
+    {"case", "NAME", command_case, COMMAND_UNSAVED, COMPLETE_NOTHING,
+     "Starts a fresh, named case. Everything before it is forgotten. The name is letters, digits, "
+     "`_`, `-` and `.`. A script with no `case` is one case.",
+     NULL},
+    {"open", "FILE [case NAME]", command_open, COMMAND_UNSAVED, COMPLETE_FILE,
+     "Opens another script or program. A script stops before its first `run`.", NULL},
+    {"resume", "", command_resume, COMMAND_UNSAVED, COMPLETE_NOTHING,
+     "Runs the rest of the opened script. That is its first `run` and all that follows, so its "
+     "checks are made.",
+     NULL},
+    {"reload", "", command_reload, COMMAND_UNSAVED, COMPLETE_NOTHING,
+     "Reads the script and the program again, after an edit. The run is back at step 0. The "
+     "set-up, "
+     "breakpoints and displays that you typed are kept; patches and mid-run changes are not. If a "
+     "file has an error, nothing changes.",
+     NULL},
+    {"source", "FILE", command_source, COMMAND_UNSAVED, COMPLETE_FILE,
+     "Runs the commands in a file. They are trusted only under `--trust`.", NULL},
+    {"save", "FILE", command_save, COMMAND_TRUSTED, COMPLETE_FILE,
+     "Writes a script that repeats this session. It has the set-up and the commands so far, less "
+     "those that failed or wrote a file.",
+     NULL},
+    {"echo", "[TEXT]", command_echo, COMMAND_RAW, COMPLETE_NOTHING,
+     "Prints a line of text. Put it in double quotes if it has a `#`. Words between backquotes are "
+     "shown as something to type.",
+     NULL},
+    {"help", "[COMMAND | TOPIC]", command_help, COMMAND_UNSAVED, COMPLETE_COMMAND,
+     "Explains a command or a topic. Alone, it lists them.", "h"},
+    {"quit", "", command_quit, COMMAND_UNSAVED, COMPLETE_NOTHING,
+     "Leaves wavestep. In a batch run it ends the case.", "q exit"},
+    {0},
+};
+
+const CommandTable script_commands = {"scripts", "Scripts and sessions", commands, NULL};

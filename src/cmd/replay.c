@@ -1,0 +1,128 @@
+// Uses the log of a session's commands: `reload` runs some of them again, and `save` writes them.
+#include "base/file.h"
+#include "commands.h"
+
+// A file at or below `folder` is named from there, so that the two can be moved together.
+static void add_path(Text *text, const char *path, const char *folder)
+{
+    char *full = realpath(path, NULL);
+    const char *name = full ? full : path;
+    if (folder && starts_with(name, folder) && name[strlen(folder)] == '/')
+        name += strlen(folder) + 1;
+    script_add_quoted(text, name);
+    free(full);
+}
+
+static void add_entry(Text *text, const LogEntry *entry, const char *folder)
+{
+    if (entry->path) {
+        text_append(text, entry->text, entry->path_start);
+        add_path(text, entry->path, folder);
+    }
+    text_add(text, entry->text + entry->path_end);
+}
+
+// What the command line chose.
+static void add_settings(Text *text, const Settings *settings)
+{
+    if (settings->load.arch_given)
+        text_printf(text, "arch %s\n", arch_name(settings->load.target.arch));
+    if (settings->load.wave_given)
+        text_printf(text, "wave %u\n", settings->load.target.wave_size);
+    if (settings->stage != STAGE_COMPUTE)
+        text_printf(text, "stage %s\n", stage_name(settings->stage));
+    if (settings->lowering.floats != FLOATS_EXACT)
+        text_printf(text, "float %s\n", float_lowering_names[settings->lowering.floats]);
+    if (settings->lowering.masks != MASKS_WAVE)
+        text_printf(text, "masks %s\n", mask_lowering_names[settings->lowering.masks]);
+}
+
+bool command_save(Call *call)
+{
+    const Console *console = call->console;
+    char *path = call_path(call, "the file");
+    if (!path || !call_end(call)) {
+        free(path);
+        return false;
+    }
+    char *beside = path_beside(path, "."), *folder = realpath(beside, NULL);
+    Text text = {0};
+    if (console->case_name)
+        text_printf(&text, "case %s\n", console->case_name);
+    add_settings(&text, &console->settings);
+    const char *kernel = console->settings.load.kernel;
+    VEC_EACH (entry, &console->log) {
+        add_entry(&text, entry, folder);
+        if (kernel && statement_is(entry->text, "load") && !entry->text[entry->path_end])
+            text_printf(&text, " kernel %s", kernel);
+        text_add(&text, "\n");
+    }
+    bool ok = file_write(path, text_string(&text), text.length, call->error);
+    if (ok)
+        styled_printf(call->out, ROLE_PLAIN, "Wrote %s.\n", path);
+    text_free(&text);
+    free(folder);
+    free(beside);
+    free(path);
+    return ok;
+}
+
+// A command that no longer makes sense, such as a breakpoint on a label that has gone, is only
+// reported; one that loads the program has to work.
+static bool open_and_repeat(Console *console, const char *path, const char *case_name,
+                            const Strings *kept, Styled *out, Error *error)
+{
+    if (!path)
+        console_reset(console);
+    else if (!console_open(console, path, case_name, out, error))
+        return false;
+    Styled quiet = {0};
+    bool ok = true;
+    VEC_EACH (command, kept) {
+        if (!ok || console_execute(console, *command, &quiet, error))
+            continue;
+        ok = !statement_is(*command, "load");
+        if (ok)
+            styled_printf(out, ROLE_WARNING, "Dropped `%s`: %s\n", *command, error->message);
+    }
+    styled_free(&quiet);
+    return ok && (!session_has_program(&console->session) ||
+                  session_make_program(&console->session, error));
+}
+
+bool console_reopen(Call *call, const char *path, const char *case_name, bool keep)
+{
+    Console *console = call->console;
+    if (!call->origin.trusted || console->reopening)
+        return fail(call->error, ERROR_INPUT,
+                    "`%s` is for the prompt; a script can `source` another", call->command->name);
+    Strings kept = {0};
+    for (size_t i = console->opened_entries; keep && i < console->log.count; i++) {
+        Text text = {0};
+        if (!console->log.items[i].kept)
+            continue;
+        add_entry(&text, &console->log.items[i], NULL);
+        VEC_PUSH(&kept, text_take(&text));
+    }
+    // A rehearsal, so that a file with an error costs nothing.
+    Console *trial = console_create(&console->settings);
+    trial->trust = console->trust;
+    trial->reopening = console->reopening = true;
+    Styled unseen = {0};
+    bool ok = open_and_repeat(trial, path, case_name, &kept, &unseen, call->error) &&
+              open_and_repeat(console, path, case_name, &kept, call->out, call->error);
+    console->reopening = false;
+    styled_free(&unseen);
+    console_free(trial);
+    strings_free(&kept);
+    return ok;
+}
+
+bool command_reload(Call *call)
+{
+    Console *console = call->console;
+    if (!call_end(call) || !console_reopen(call, console->path, console->case_name, true))
+        return false;
+    styled_add(call->out, ROLE_PLAIN, "Reloaded; the run is back at step 0.\n");
+    return true;
+}

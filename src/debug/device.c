@@ -1,0 +1,65 @@
+// The session's GPU side.
+#include "debug/session.h"
+
+void session_forget_gpu(Session *session)
+{
+    machine_free(session->gpu);
+    session->gpu = NULL;
+    comparison_free(&session->comparison);
+    session->comparison = (Comparison){0};
+}
+
+const Machine *session_gpu_here(const Session *session)
+{
+    return session->gpu && session->gpu->step == session->machine->step ? session->gpu : NULL;
+}
+
+static bool run_on_device(Session *session, uint64_t step, bool compare, Error *error)
+{
+    VEC(Override) overrides = {0};
+    bool ok = session_start(session, error);
+    VEC_EACH (fault, &session->faults) {
+        size_t room;
+        VEC_PUSH(&overrides, (Override){.pc = fault->pc});
+        ok = ok && session_assemble_at(session, fault->pc, &fault->assembly,
+                                       &VEC_LAST(&overrides).code, &room, error);
+    }
+    uint64_t limit = session->settings.step_limit;
+    GpuPlan plan = {.device = session->settings.device,
+                    .machine = session->machine,
+                    .lowering = session->settings.lowering,
+                    .overrides = overrides.items,
+                    .override_count = overrides.count,
+                    .until_step = limit && limit < step ? limit : step};
+    if (ok && compare) {
+        session_forget_gpu(session);
+        ok = gpu_diverge(&plan, &session->comparison, error);
+        session->gpu = session->comparison.gpu;
+        session->comparison.gpu = NULL;
+    } else if (ok) {
+        machine_free(session->gpu);
+        ok = gpu_run(&plan, &session->gpu, error);
+    }
+    VEC_EACH (override, &overrides)
+        VEC_FREE(&override->code);
+    VEC_FREE(&overrides);
+    return ok;
+}
+
+bool session_run_gpu(Session *session, uint64_t step, Error *error)
+{
+    return run_on_device(session, step, false, error);
+}
+
+bool session_diverge(Session *session, uint64_t step, Error *error)
+{
+    if (!run_on_device(session, step, true, error))
+        return false;
+    const Comparison *comparison = &session->comparison;
+    return comparison->end != COMPARED_TO_STEP || comparison->steps == step ||
+           comparison->divergences.count ||
+           fail(error, ERROR_FAILED,
+                "the sides agree up to the limit of %llu steps; the program may "
+                "never end, or --max-steps allows more",
+                (unsigned long long)comparison->steps);
+}

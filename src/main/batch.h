@@ -1,0 +1,67 @@
+// A batch run: the cases that were found, what became of each, and the report of them.
+#pragma once
+
+#include "options.h"
+
+typedef struct Job Job;
+typedef struct CaseFile CaseFile;
+typedef VEC(Job) Jobs;
+
+// A kind of file that holds cases. The kinds are listed in corpus.c.
+typedef struct {
+    bool (*claims)(const char *path);
+    bool in_folders; // is looked for there, and not only taken when named
+    bool (*list)(CaseFile *file, const Options *options, Jobs *jobs, Error *error);
+    // False for an error. A check that fails is counted in the console, which is fresh.
+    bool (*run)(const Job *job, Console *console, Styled *out, Error *error);
+} CaseKind;
+
+struct CaseFile {
+    char *path;
+    const CaseKind *kind;
+    Script script; // if it is one
+    Error *error;  // why it can't be read; it then counts as one case
+};
+
+struct Job {
+    const CaseFile *file;
+    const char *name; // NULL for a file's only, unnamed case
+    unsigned line;
+    size_t index; // in the file
+    const char *skip_reason;
+};
+
+typedef struct {
+    VEC(CaseFile *) files;
+    Jobs jobs; // those chosen, in order
+    Text skip_list;
+} Corpus;
+
+// Finds the operands' cases, and keeps those that the options choose.
+bool corpus_gather(Corpus *corpus, const Options *options, Error *error);
+void corpus_free(Corpus *corpus);
+char *job_label(const Job *job); // "FILE:NAME", or "FILE"; the caller frees it
+
+typedef struct {
+    ErrorKind kind; // ERROR_NONE if it passed or was skipped
+    char *message;  // the first thing that went wrong, with its place
+    Styled output;
+    json_t *divergences; // an array, or NULL
+    double seconds;
+} Verdict;
+
+void verdict_free(Verdict *verdict);
+
+typedef struct {
+    const Options *options;
+    size_t passed, failed, skipped;
+    ErrorKind worst;
+    double started;
+    json_t *cases; // for JSON
+    Text elements; // for JUnit
+    size_t errors; // of the failed, those that are not the guest's doing
+} Report;
+
+// Cases are added in order. Text is printed at once, and the other formats at the end.
+void report_case(Report *report, const Job *job, Verdict *verdict); // frees the verdict
+void report_finish(Report *report);

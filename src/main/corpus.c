@@ -1,0 +1,263 @@
+// Finds the cases of a batch run, and chooses among them.
+#include <errno.h>
+#include <fnmatch.h>
+#include <fts.h>
+
+#include "base/bits.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/limits.h"
+#include "base/progress.h"
+#include "batch.h"
+
+static bool list_script(CaseFile *file, const Options *options, Jobs *jobs, Error *error)
+{
+    if (!script_read(file->path, options->trust, &file->script, error))
+        return false;
+    for (size_t i = 0; i < file->script.cases.count; i++) {
+        const ScriptCase *found = &file->script.cases.items[i];
+        VEC_PUSH(jobs, (Job){file, found->name, found->line, i, NULL});
+    }
+    return true;
+}
+
+static bool run_script(const Job *job, Console *console, Styled *out, Error *error)
+{
+    const Script *script = &job->file->script;
+    const ScriptCase *chosen = &script->cases.items[job->index];
+    if (chosen->count && !console_run_all(console, script->statements.items + chosen->first,
+                                          chosen->count, out, error))
+        return false;
+    return chosen->name || script->cases.count == 1 || session_has_program(&console->session) ||
+           fail(error, ERROR_INPUT,
+                "`case` resets everything, so what comes before the first has no effect; move it "
+                "into each case");
+}
+
+static bool claims_any(const char *path)
+{
+    return path;
+}
+
+static bool list_one(CaseFile *file, const Options *options, Jobs *jobs, Error *error)
+{
+    (void)options, (void)error;
+    VEC_PUSH(jobs, (Job){.file = file});
+    return true;
+}
+
+// With -e, the commands say what to do; without, the program runs to its end.
+static bool run_program(const Job *job, Console *console, Styled *out, Error *error)
+{
+    const char *path = job->file->path;
+    if (path && !console_open(console, path, NULL, out, error))
+        return false;
+    VEC_EACH (command, console->extra)
+        if (strncasecmp(*command, "expect", 6) != 0 && strncasecmp(*command, "print", 5) != 0)
+            return true;
+    return console_run(console, &(Statement){"run", {path ? path : "-e", 0, false}}, out, error);
+}
+
+static const CaseKind kinds[] = {
+    {path_is_script, true, list_script, run_script},
+    {claims_any, false, list_one, run_program},
+};
+
+static const CaseKind *kind_of(const char *path)
+{
+    const CaseKind *kind = kinds;
+    while (kind < kinds + COUNT_OF(kinds) - 1 && !(path && kind->claims(path)))
+        kind++;
+    return kind;
+}
+
+// `problem` is an errno, or 0.
+static void add_file(Corpus *corpus, const char *path, int problem, const Options *options)
+{
+    CaseFile *file = NEW(CaseFile);
+    *file = (CaseFile){.path = path ? alloc_string(path) : NULL, .kind = kind_of(path)};
+    VEC_PUSH(&corpus->files, file);
+    Error error;
+    if (problem)
+        fail(&error, ERROR_INPUT, "%s", strerror(problem));
+    else if (file->kind->list(file, options, &corpus->jobs, &error))
+        return;
+    error_locate(&error, path, 0);
+    file->error = alloc_copy(&error, sizeof error);
+    VEC_PUSH(&corpus->jobs, (Job){.file = file});
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b)
+{
+    return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static bool add_path(Corpus *corpus, char *path, const Options *options, Error *error)
+{
+    FTS *tree = fts_open((char *[]){path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+    if (!tree)
+        return fail(error, ERROR_INPUT, "'%s': %s", path, strerror(errno));
+    size_t before = corpus->files.count;
+    bool ok = true;
+    for (FTSENT *entry; ok && (entry = fts_read(tree));) {
+        bool named = entry->fts_level == FTS_ROOTLEVEL, unreadable = entry->fts_info == FTS_DNR;
+        bool folder =
+            entry->fts_info == FTS_D || entry->fts_info == FTS_DP || entry->fts_info == FTS_DC;
+        bool special = entry->fts_info == FTS_DEFAULT; // reading a pipe could hang
+        if (unreadable ||
+            (!folder && (named || (!special && kind_of(entry->fts_path)->in_folders))))
+            add_file(corpus, entry->fts_path,
+                     unreadable || entry->fts_info == FTS_NS ? entry->fts_errno : 0, options);
+        ok = progress_tick("reading", corpus->files.count, 0, error);
+    }
+    fts_close(tree);
+    return ok && (corpus->files.count > before ||
+                  fail(error, ERROR_INPUT, "there is no script or trace below %s", path));
+}
+
+char *job_label(const Job *job)
+{
+    const char *path = job->file->path ? job->file->path : "-e";
+    return job->name ? alloc_printf("%s:%s", path, job->name) : alloc_string(path);
+}
+
+// The same wherever the corpus lies, and whatever else is in it.
+static uint64_t job_hash(const Job *job, uint64_t seed)
+{
+    const char *file = job->file->path ? basename(job->file->path) : "";
+    return hash_mix(hash_string(hash_string(seed, file), job->name ? job->name : ""));
+}
+
+static bool label_matches(const Job *job, const char *before, const char *pattern,
+                          const char *after)
+{
+    char *label = job_label(job), *whole = alloc_printf("%s%s%s", before, pattern, after);
+    bool matches = !fnmatch(whole, label, 0);
+    free(label);
+    free(whole);
+    return matches;
+}
+
+typedef bool JobTest(const Job *job, const Options *options, uint64_t bound);
+
+static void keep_jobs(Jobs *jobs, JobTest *test, const Options *options, uint64_t bound)
+{
+    size_t kept = 0;
+    VEC_EACH (job, jobs)
+        if (test(job, options, bound))
+            jobs->items[kept++] = *job;
+    jobs->count = kept;
+}
+
+// A file that can't be read might have held the case, so it stays.
+static bool is_named(const Job *job, const Options *options, uint64_t bound)
+{
+    (void)bound;
+    return job->file->error ||
+           ((!options->case_name || (job->name && !strcmp(job->name, options->case_name))) &&
+            (!options->filter || label_matches(job, "*", options->filter, "*")));
+}
+
+static uint64_t sample_rank(const Job *job, const Options *options)
+{
+    return hash_mix(job_hash(job, options->seed + 1));
+}
+
+static bool is_sampled(const Job *job, const Options *options, uint64_t bound)
+{
+    return sample_rank(job, options) < bound;
+}
+
+static bool is_in_shard(const Job *job, const Options *options, uint64_t bound)
+{
+    return job_hash(job, 0) % bound == options->shard - 1;
+}
+
+static int by_rank(const void *a, const void *b)
+{
+    uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
+    return (x > y) - (x < y);
+}
+
+static void take_sample(Jobs *jobs, const Options *options)
+{
+    uint64_t *ranks = alloc_zeroed(jobs->count, sizeof *ranks);
+    for (size_t i = 0; i < jobs->count; i++)
+        ranks[i] = sample_rank(&jobs->items[i], options);
+    qsort(ranks, jobs->count, sizeof *ranks, by_rank);
+    // Cases with one name in files of one name have one rank, so ties are cut off.
+    uint64_t bound = options->sample ? ranks[options->sample - 1] + 1 : 0;
+    keep_jobs(jobs, is_sampled, options, bound);
+    jobs->count = MIN(jobs->count, options->sample);
+    free(ranks);
+}
+
+static void mark_skipped(Jobs *jobs, const char *pattern, const char *reason)
+{
+    VEC_EACH (job, jobs)
+        if (!job->skip_reason &&
+            (label_matches(job, "", pattern, "") || label_matches(job, "*[/:]", pattern, "")))
+            job->skip_reason = reason;
+}
+
+static bool apply_skip_list(Corpus *corpus, const char *path, Error *error)
+{
+    if (!file_read_text(path, LIMIT_FILE_BYTES, &corpus->skip_list, error))
+        return false;
+    char *rest = corpus->skip_list.chars;
+    for (unsigned number = 1; rest; number++) {
+        char *line = strsep(&rest, "\n");
+        line += strspn(line, " \t");
+        if (!*line || *line == '#')
+            continue;
+        const char *pattern = strsep(&line, " \t"),
+                   *reason = line ? line + strspn(line, " \t#") : "";
+        if (!*reason) {
+            fail(error, ERROR_INPUT, "say why '%s' is skipped, after it on its line", pattern);
+            return error_locate(error, path, number);
+        }
+        mark_skipped(&corpus->jobs, pattern, reason);
+    }
+    return true;
+}
+
+static bool refuse_no_match(const Corpus *corpus, const Options *options, Error *error)
+{
+    const CaseFile *file = corpus->files.items[0];
+    if (corpus->files.count == 1 && !options->filter &&
+        !script_find_case(&file->script, options->case_name, error))
+        return error_locate(error, file->path, 0);
+    return fail(error, ERROR_INPUT, "no case matches '%s'; --list names them all",
+                options->filter ? options->filter : options->case_name);
+}
+
+bool corpus_gather(Corpus *corpus, const Options *options, Error *error)
+{
+    if (!options->operand_count)
+        add_file(corpus, NULL, 0, options);
+    for (size_t i = 0; i < options->operand_count; i++)
+        if (!add_path(corpus, options->operands[i], options, error))
+            return false;
+    keep_jobs(&corpus->jobs, is_named, options, 0);
+    if (!corpus->jobs.count)
+        return refuse_no_match(corpus, options, error);
+    if (options->sample < corpus->jobs.count)
+        take_sample(&corpus->jobs, options);
+    if (options->shard_count)
+        keep_jobs(&corpus->jobs, is_in_shard, options, options->shard_count);
+    return !options->skip_list || apply_skip_list(corpus, options->skip_list, error);
+}
+
+void corpus_free(Corpus *corpus)
+{
+    VEC_EACH (each, &corpus->files) {
+        CaseFile *file = *each;
+        script_free(&file->script);
+        free(file->path);
+        free(file->error);
+        free(file);
+    }
+    VEC_FREE(&corpus->files);
+    VEC_FREE(&corpus->jobs);
+    text_free(&corpus->skip_list);
+}

@@ -1,0 +1,88 @@
+// `wavestep [FILE]`: the screen, or with no terminal a line debugger on stdin.
+#include <unistd.h>
+
+#include "../../ui/ui.h"
+#include "base/bits.h"
+#include "base/file.h"
+#include "base/progress.h"
+#include "options.h"
+
+// Prints what a command wrote, and then its error. Returns the worse of the two statuses.
+static int flush(Styled *out, const Error *error, int status)
+{
+    print_styled(stdout, out);
+    fflush(stdout);
+    if (!error)
+        return status;
+    styled_add_error(out, error);
+    print_styled(stderr, out);
+    return MAX(status, (int)error->kind);
+}
+
+// An error doesn't end it, but the exit status remembers the worst.
+static int debug_by_line(Console *console, Styled *out)
+{
+    int status = flush(out, NULL, console_start_up(console, out) ? 0 : ERROR_INPUT);
+    bool prompts = isatty(STDIN_FILENO);
+    char *line = NULL;
+    size_t capacity = 0;
+    Error error;
+    for (unsigned number = 1; !console->quit && !ferror(stdout); number++) {
+        if (prompts)
+            fputs(console->typed.text.length ? "> " : "(wavestep) ", stderr);
+        ssize_t length = getline(&line, &capacity, stdin);
+        if (length < 0)
+            break;
+        // Only a person means an empty line as "again".
+        if (!prompts && !line[strspn(line, " \t\r\n")])
+            continue;
+        progress_reset(0);
+        Text text = {0};
+        bool ok = text_decode(line, length, &text, &error) &&
+                  console_type(console, text_string(&text), out, &error);
+        text_free(&text);
+        if (!ok && !prompts)
+            error_locate(&error, "stdin", number);
+        status = flush(out, ok ? NULL : &error, status);
+    }
+    free(line);
+    status = flush(out, console_end_input(console, &error) ? NULL : &error, status);
+    return prompts ? 0 : MAX(status, console->failures ? ERROR_FAILED : 0);
+}
+
+static int run_debugger(const Options *given, Error *error)
+{
+    Options options = *given;
+    options.settings.history = true;
+    Console *console = make_console(&options);
+    char *start_up =
+        options.no_start_up ? NULL : path_in_user_folder(FOLDER_CONFIG, "init.ws", false);
+    console->start_up = start_up;
+    const char *terminal = getenv("TERM");
+    bool screen = !options.plain && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO) && terminal &&
+                  strcmp(terminal, "dumb") != 0;
+
+    Styled out = {0};
+    int status = ERROR_INPUT;
+    if (!options.operand_count ||
+        console_open(console, options.operands[0], options.case_name, &out, error)) {
+        error->kind = ERROR_NONE;
+        console->quiet = screen;
+        status = debug_by_line(console, &out);
+    }
+    styled_free(&out);
+    close_console(console);
+    free(start_up);
+    return status;
+}
+
+const Subcommand debug_subcommand = {
+    "",
+    "[OPTION]... [FILE]",
+    0,
+    1,
+    CASE_OPTIONS " " LOWERING_OPTIONS " gpu max-steps plain no-start-up",
+    "Opens the debugger on a script, a trace or a program. A script stops before its first `run`. "
+    "With no terminal it reads commands from standard input.",
+    run_debugger,
+};

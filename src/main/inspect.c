@@ -1,0 +1,126 @@
+// The subcommands that do one thing to one program: diverge and disasm; and devices.
+#include "isa/listing.h"
+#include "options.h"
+
+static void print_comparison(const Comparison *comparison, unsigned format)
+{
+    if (format == REPORT_JSON) {
+        print_json(divergences_json(&comparison->divergences));
+        return;
+    }
+    Text text = {0};
+    Styled out = {0};
+    comparison_print(comparison, &text);
+    styled_add(&out, ROLE_PLAIN, text_string(&text));
+    print_styled(stdout, &out);
+    styled_free(&out);
+    text_free(&text);
+}
+
+static int run_diverge(const Options *options, Error *error)
+{
+    if (options->format == REPORT_JUNIT)
+        return !fail(error, ERROR_INPUT,
+                     "diverge's formats are text and json; for junit use `run --gpu`");
+    Console *console = open_operand(options, error);
+    if (!console)
+        return 1;
+    const Comparison *comparison = &console->session.comparison;
+    bool compared = session_diverge(&console->session, UINT64_MAX, error);
+    if (compared || comparison->divergences.count)
+        print_comparison(comparison, options->format);
+    if (compared)
+        *error = comparison->fault;
+    if (error->kind == ERROR_FAILED)
+        error_locate(error, options->operands[0], 0);
+    int status = error->kind || comparison->divergences.count;
+    close_console(console);
+    return status;
+}
+
+const Subcommand diverge_subcommand = {
+    "diverge",
+    "[--format text|json] FILE",
+    1,
+    1,
+    CASE_OPTIONS " " LOWERING_OPTIONS " format max-steps",
+    "Runs a program on the interpreter and on the device, and names where they part.",
+    run_diverge,
+};
+
+static void print_code(const Program *program)
+{
+    size_t size = program->fetch_pc ? program->fetch_pc : program->code_size;
+    Listing listing =
+        listing_make(program->target, program->image.items + program->code_start, size, 0);
+    Text line = {0};
+    for (size_t i = 0; i < listing.entries.count && !ferror(stdout); i++) {
+        Inst inst = listing_inst(&listing, i);
+        text_truncate(&line, 0);
+        isa_print_exact(program->target, &inst, &line);
+        puts(text_string(&line));
+    }
+    text_free(&line);
+    listing_free(&listing);
+}
+
+// The program needs no launch, so a kernel's arguments may be missing.
+static int run_disasm(const Options *given, Error *error)
+{
+    Options options = *given;
+    options.settings.load.all_kernels = true;
+    const char *path = options.operands[0];
+    Console *console = make_console(&options);
+    Session *session = &console->session;
+    Styled unseen = {0};
+    bool ok = path_is_script(path)
+                  ? console_open(console, path, options.case_name, &unseen, error) &&
+                        session_make_program(session, error)
+                  : session_load(session, path, NULL, error);
+    if (ok)
+        print_code(session->program);
+    else
+        error_locate(error, path, 0);
+    styled_free(&unseen);
+    close_console(console);
+    return !ok;
+}
+
+const Subcommand disasm_subcommand = {
+    "disasm",
+    "[--arch ARCH] [--wave N] FILE",
+    1,
+    1,
+    "case arch wave kernel",
+    "Prints one instruction a line, so that llvm-mc gives the same bytes back. Where no mnemonic "
+    "would, "
+    "the line is `.long WORDS ; the instruction`.",
+    run_disasm,
+};
+
+static int run_devices(const Options *options, Error *error)
+{
+    (void)options;
+    DeviceList devices = {0};
+    Styled out = {0};
+    bool ok = device_list(&devices, error), usable = false;
+    VEC_EACH (device, &devices) {
+        styled_printf(&out, ROLE_HEADING, "%u: %s", device->number, device->name);
+        styled_printf(
+            &out, ROLE_PLAIN,
+            "%s\n   %s, %s, Vulkan %u.%u\n   subgroups of %u, %u bytes of shared memory\n",
+            device->is_default ? " (default)" : "", device->kind, device->driver,
+            device->vulkan_major, device->vulkan_minor, device->subgroup_size,
+            device->shared_bytes);
+        if (*device->lacks)
+            styled_printf(&out, ROLE_WARNING, "   can't be used: it lacks %s\n", device->lacks);
+        usable |= !*device->lacks;
+    }
+    print_styled(stdout, &out);
+    styled_free(&out);
+    VEC_FREE(&devices);
+    return !ok || (!usable && !fail(error, ERROR_DEVICE, "none of these devices can be used"));
+}
+
+const Subcommand devices_subcommand = {"devices",  "", 0, 0, "", "Lists the Vulkan devices.",
+                                       run_devices};

@@ -1,0 +1,106 @@
+// The program's entry, and what its subcommands share.
+#include <errno.h>
+#include <locale.h>
+#include <signal.h>
+
+#include "base/progress.h"
+#include "options.h"
+
+const Subcommand *const subcommands[] = {
+#define SUBCOMMAND(name) &name##_subcommand,
+#include "subcommands.def"
+#undef SUBCOMMAND
+    NULL,
+};
+
+void print_styled(FILE *stream, Styled *styled)
+{
+    Text text = {0};
+    styled_finish(styled);
+    styled_print(styled, printing_for(fileno(stream)), &text);
+    fputs(text_string(&text), stream);
+    text_free(&text);
+    styled_clear(styled);
+}
+
+void print_json(json_t *json)
+{
+    json_dumpf(json, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+    putchar('\n');
+    json_decref(json);
+}
+
+Console *make_console(const Options *options)
+{
+    Settings settings = options->settings;
+    settings.device = device_create(options->device);
+    Console *console = console_create(&settings);
+    console->trust = options->trust;
+    console->extra = &options->commands;
+    return console;
+}
+
+void close_console(Console *console)
+{
+    Device *device = console->settings.device;
+    console_free(console);
+    device_free(device);
+}
+
+Console *open_operand(const Options *options, Error *error)
+{
+    Console *console = make_console(options);
+    Styled out = {0};
+    bool ok = console_open(console, options->operands[0], options->case_name, &out, error) &&
+              console_type_extra(console, &out, error) && session_start(&console->session, error);
+    print_styled(stderr, &out);
+    styled_free(&out);
+    if (ok)
+        return console;
+    error_locate(error, options->operands[0], 0);
+    close_console(console);
+    return NULL;
+}
+
+static void interrupt(int signal_number)
+{
+    (void)signal_number;
+    progress_interrupt();
+}
+
+static int report(Error *error)
+{
+    Styled out = {0};
+    fflush(stdout);
+    error_locate(error, "wavestep", 0);
+    styled_add_error(&out, error);
+    print_styled(stderr, &out);
+    styled_free(&out);
+    return (int)error->kind;
+}
+
+int main(int argc, char **argv)
+{
+    setlocale(LC_CTYPE, "");
+    // Long work then stops in good order, and removes its temporary files.
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt, .sa_flags = SA_RESTART}, NULL);
+
+    Options options;
+    const Subcommand *subcommand;
+    Error error = {0};
+    int status = ERROR_INPUT;
+    if (options_parse(argc, argv, &options, &subcommand, &error)) {
+        if (options.version)
+            status = printf("wavestep %s\n", WAVESTEP_VERSION) < 0;
+        else
+            status = options.help ? print_usage(subcommand) : subcommand->run(&options, &error);
+    }
+    strings_free(&options.commands);
+    if (status && error.kind)
+        status = report(&error);
+    if (fflush(stdout) || ferror(stdout)) {
+        fail(&error, ERROR_INPUT, "can't write the output: %s", strerror(errno));
+        status = report(&error);
+    }
+    return status;
+}

@@ -1,0 +1,61 @@
+// The command line: subcommands and options, each a row in a table.
+#pragma once
+
+#include "cmd/console.h"
+
+typedef enum { REPORT_TEXT, REPORT_JSON, REPORT_JUNIT } ReportFormat;
+
+typedef struct {
+    Settings settings; // with no device yet
+    const char *device, *case_name, *output, *filter, *skip_list;
+    Strings commands; // -e's
+    unsigned format;  // ReportFormat
+    bool trust, glsl, list, verbose, no_start_up, plain, help, version;
+    uint64_t jobs, sample, seed, shard, shard_count;
+    double timeout;
+    const char *manual;
+
+    char **operands;
+    size_t operand_count;
+} Options;
+
+typedef struct {
+    const char *name; // "" for the debugger itself
+    const char *usage;
+    size_t least_operands, most_operands;
+    const char *options; // the long names of those that it takes, between spaces
+    const char *help;
+
+    // Returns the exit status. Unless that is 0, an `error` that has a kind is printed, and decides
+    // it.
+    int (*run)(const Options *options, Error *error);
+} Subcommand;
+
+// The options of every subcommand that opens a case.
+#define CASE_OPTIONS "case arch wave stage kernel trust eval"
+#define LOWERING_OPTIONS "float masks device"
+
+#define SUBCOMMAND(name) extern const Subcommand name##_subcommand;
+#include "subcommands.def"
+#undef SUBCOMMAND
+
+extern const Subcommand *const subcommands[]; // ended by NULL; the first is the debugger
+
+bool options_parse(int argc, char **argv, Options *options, const Subcommand **subcommand,
+                   Error *error);
+void options_explain(const Subcommand *subcommand, Styled *out); // those that it takes
+void options_write_manual(Text *roff);
+
+// ---- For subcommands, in main.c.
+
+// Free it with close_console.
+Console *make_console(const Options *options);
+void close_console(Console *console);
+
+// A started console with the first operand's case set up, and -e's commands run. Whatever those
+// print goes to stderr. NULL on failure.
+Console *open_operand(const Options *options, Error *error);
+
+void print_styled(FILE *stream, Styled *styled); // and clears it
+void print_json(json_t *json);                   // takes it
+int print_usage(const Subcommand *subcommand);   // returns 0
