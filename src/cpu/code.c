@@ -27,6 +27,7 @@ static bool is_current(const Core *core, const Lifted *lifted)
 static void drop_overwritten(Core *core)
 {
     engine_forget(core->engine);
+    memset(core->recent, 0, sizeof core->recent);
     Map kept = {0};
     MAP_EACH (entry, &core->code) {
         Cached *cached = entry->value;
@@ -75,11 +76,11 @@ static Cached *lift_anew(Core *core, uint64_t address, uint32_t mode)
     return cached;
 }
 
-Cached *code_at(Core *core, uint64_t address, uint32_t mode)
+Cached *code_find(Core *core, uint64_t address, uint32_t mode)
 {
     if (core->machine.memory->code_written)
         drop_overwritten(core);
-    mode &= LIFT_MODE_BITS;
+
     Cached *first = map_get(&core->code, address);
     for (Cached *cached = first; cached; cached = cached->other_mode)
         if (cached->lifted.mode == mode)

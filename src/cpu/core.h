@@ -40,16 +40,22 @@ typedef struct Cached {
     Lifted lifted;
     struct Cached *other_mode;    // at the same address
     struct Block *trace, *single; // NULL until compiled
-    unsigned visits;
+    bool visited;
+    // A buffer's stride, swizzle and format seldom change, and knowing them saves most of the work.
+    enum { DESCRIPTOR_UNSEEN, DESCRIPTOR_STEADY, DESCRIPTOR_VARIES } descriptor_state;
+    uint32_t descriptor[2]; // its odd dwords, which hold those
 } Cached;
+
+enum { RECENT_CODE = 512 };
 
 typedef struct {
     Machine machine;
     uint64_t group_count;
     Progress progress;
     Extent written;
-    GroupImage first_group; // as it ended
-    Map code;               // Cached, by address
+    GroupImage first_group;      // as it ended
+    Map code;                    // Cached, by address
+    Cached *recent[RECENT_CODE]; // some of those, by the address's low bits
     struct Plain *plain;
     struct Engine *engine;
     struct History *history; // or NULL
@@ -79,8 +85,19 @@ void snapshot_restore(Core *core, const Snapshot *snapshot);
 void snapshot_free(Snapshot *snapshot);
 
 // code.c
-Cached *code_at(Core *core, uint64_t address, uint32_t mode); // NULL outside memory
+Cached *code_find(Core *core, uint64_t address, uint32_t mode);
 void code_free(Core *core);
+
+// NULL outside memory.
+static inline Cached *code_at(Core *core, uint64_t address, uint32_t mode)
+{
+    Cached **recent = &core->recent[address / 4 % RECENT_CODE];
+    mode &= LIFT_MODE_BITS;
+    if (!*recent || (*recent)->lifted.address != address || (*recent)->lifted.mode != mode ||
+        core->machine.memory->code_written)
+        *recent = code_find(core, address, mode);
+    return *recent;
+}
 
 // history.c
 void history_note(Core *core); // takes a checkpoint if one is due

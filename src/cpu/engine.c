@@ -6,9 +6,6 @@
 
 #define COMPILED_BYTES (32 * MIB) // past this, everything is compiled afresh
 
-// An instruction starts a trace once it has been run this often by itself.
-enum { WARM_VISITS = 1 };
-
 bool engine_choose_handlers(HandlerTable **handlers, Error *error)
 {
     const struct {
@@ -148,7 +145,7 @@ void engine_follow(Engine *engine, const RunPlan *plan)
         mark_watched(&spaces->memory->regions[i], WATCH_MEMORY, plan);
 }
 
-static Block *compiled(Engine *engine, Cached *cached, bool single)
+static inline Block *compiled(Engine *engine, Cached *cached, bool single)
 {
     Block **owner = single ? &cached->single : &cached->trace;
     if (!*owner) {
@@ -161,11 +158,11 @@ static Block *compiled(Engine *engine, Cached *cached, bool single)
     return *owner;
 }
 
-// The trace at the wave's address, if it has one or deserves one.
+// The trace at the wave's address. Code that runs only once doesn't get one.
 static Block *trace_at(Engine *engine, const Wave *wave, uint64_t budget)
 {
     Cached *cached = code_at(engine->core, wave->address, wave->scalar[REG_MODE]);
-    if (!cached || (!cached->trace && (cached->visits < WARM_VISITS || budget < MAX_TRACE_STEPS)))
+    if (!cached || (!cached->trace && (!cached->visited || budget < MAX_TRACE_STEPS)))
         return NULL;
     Block *block = compiled(engine, cached, false);
     return block->steps ? block : NULL;
@@ -202,17 +199,36 @@ uint64_t engine_run(Engine *engine, uint64_t budget, TurnEnd *end)
     return budget - left;
 }
 
+static void note_descriptor(Engine *engine, Cached *cached, const Wave *wave)
+{
+    const Inst *inst = &cached->lifted.inst;
+    if ((inst->encoding != ENC_MUBUF && inst->encoding != ENC_MTBUF) ||
+        inst->memory.base.kind != OPERAND_SGPR || cached->descriptor_state == DESCRIPTOR_VARIES)
+        return;
+    uint32_t now[] = {wave->scalar[descriptor_register(cached, 0)],
+                      wave->scalar[descriptor_register(cached, 1)]};
+    if (cached->descriptor_state == DESCRIPTOR_UNSEEN) {
+        cached->descriptor_state = DESCRIPTOR_STEADY;
+        memcpy(cached->descriptor, now, sizeof now);
+    } else if (memcmp(cached->descriptor, now, sizeof now) != 0) {
+        cached->descriptor_state = DESCRIPTOR_VARIES;
+        if (engine->surprises++ < MAX_SURPRISES)
+            engine_forget(engine);
+    }
+}
+
 bool engine_step(Engine *engine, Cached *cached, TurnEnd *end, struct Values *values)
 {
     if (!engine->handlers)
         return false;
     if (engine->bytes > COMPILED_BYTES)
         engine_forget(engine);
-    cached->visits += cached->visits < WARM_VISITS;
+    Wave *wave = current_wave(engine->core);
+    note_descriptor(engine, cached, wave);
+    cached->visited = true;
     const Block *block = compiled(engine, cached, true);
     if (!block->steps)
         return false;
-    Wave *wave = current_wave(engine->core);
     const Exit *exit = block->ops->run(block->ops, (uint8_t *)wave);
     leave(wave, exit, end);
     *values = (struct Values){.slots = block->slots};

@@ -5,7 +5,10 @@
 #include "op.h"
 #include "values.h"
 
-enum { MAX_TRACE_STEPS = 96 };
+enum {
+    MAX_TRACE_STEPS = 96,
+    MAX_SURPRISES = 16, // each costs a fresh start, so after these no descriptor is assumed
+};
 
 // A trace runs from an instruction through those that follow when no conditional branch is taken.
 // A single is one instruction, with the values of all its micro-ops kept for observers.
@@ -25,8 +28,14 @@ typedef struct Engine {
     Spaces spaces;
     Map constants, constant_rows; // in the waves' workspaces, by bits
     VEC(Block *) blocks;
-    size_t bytes; // that they take
+    size_t bytes;       // that they take
+    unsigned surprises; // descriptors that have turned out to vary
 } Engine;
+
+static inline unsigned descriptor_register(const Cached *cached, unsigned n)
+{
+    return cached->lifted.inst.memory.base.reg + 1 + 2 * n;
+}
 
 // Picks the widest vectors that the processor has, unless WAVESTEP_SIMD names others.
 bool engine_choose_handlers(HandlerTable **handlers, Error *error);

@@ -110,30 +110,51 @@ INLINE bool may_hold_nan(const Wide *results, bool wide)
     return true_lanes(found);
 }
 
-INLINE void write_half(const Rows *rows, size_t half, uint32_t bits, Body *body, Yield yield)
+// Idle lanes often hold small integers, which as floats are denormals, and slow some processors.
+INLINE Sources without_idle_lanes(Sources in, uint32_t bits, Yield yield)
+{
+    Wide *floats[] = {&in.a, &in.b, &in.c};
+    UNROLLED
+    for (unsigned n = 0; n < yield.float_sources; n++)
+        *floats[n] = choose_wide(choose_by_bits(bits, in.chunk, splat(UINT32_MAX), splat(0)),
+                                 *floats[n], (Wide){0});
+    return in;
+}
+
+// False, having written nothing, if a NaN may have been made.
+INLINE bool write_numbers(const Rows *rows, size_t half, uint32_t bits, Body *body, Yield yield,
+                          bool whole)
 {
     Wide results[CHUNKS];
     UNROLLED
-    for (unsigned chunk = 0; chunk < CHUNKS; chunk++)
-        results[chunk] = body(sources_at(rows, half, chunk));
-
-    if (yield.float_sources && __builtin_expect(may_hold_nan(results, yield.wide), false)) {
-        _Pragma("GCC unroll 1") for (unsigned chunk = 0; chunk < CHUNKS; chunk++)
-        {
-            Sources in = sources_at(rows, half, chunk);
-            put_masked(rows, half, chunk, bits, with_guest_nan(body(in), in, yield), yield.wide);
-        }
-    } else if (__builtin_expect(bits == UINT32_MAX, true)) {
-        UNROLLED
-        for (unsigned chunk = 0; chunk < CHUNKS; chunk++) {
-            store(rows->low + chunk_offset(half, chunk), results[chunk].low);
-            if (yield.wide)
-                store(rows->high + chunk_offset(half, chunk), results[chunk].high);
-        }
-    } else {
-        UNROLLED
-        for (unsigned chunk = 0; chunk < CHUNKS; chunk++)
+    for (unsigned chunk = 0; chunk < CHUNKS; chunk++) {
+        Sources in = sources_at(rows, half, chunk);
+        results[chunk] = body(whole ? in : without_idle_lanes(in, bits, yield));
+    }
+    if (yield.float_sources && __builtin_expect(may_hold_nan(results, yield.wide), false))
+        return false;
+    UNROLLED
+    for (unsigned chunk = 0; chunk < CHUNKS; chunk++) {
+        if (!whole)
             put_masked(rows, half, chunk, bits, results[chunk], yield.wide);
+        if (whole)
+            store(rows->low + chunk_offset(half, chunk), results[chunk].low);
+        if (whole && yield.wide)
+            store(rows->high + chunk_offset(half, chunk), results[chunk].high);
+    }
+    return true;
+}
+
+INLINE void write_half(const Rows *rows, size_t half, uint32_t bits, Body *body, Yield yield)
+{
+    if (__builtin_expect(bits == UINT32_MAX, true)
+            ? write_numbers(rows, half, bits, body, yield, true)
+            : !bits || write_numbers(rows, half, bits, body, yield, false))
+        return;
+    ROLLED
+    for (unsigned chunk = 0; chunk < CHUNKS; chunk++) {
+        Sources in = sources_at(rows, half, chunk);
+        put_masked(rows, half, chunk, bits, with_guest_nan(body(in), in, yield), yield.wide);
     }
 }
 
@@ -141,7 +162,8 @@ INLINE void write_rows(const Op *op, uint8_t *wave, Body *body, Yield yield)
 {
     Rows rows = rows_of(op, wave);
     uint64_t lanes = get_lanes(op, wave + op->mask);
-    _Pragma("GCC unroll 1") for (size_t half = 0; lanes; half++, lanes >>= 32) if ((uint32_t)lanes)
+    ROLLED
+    for (size_t half = 0; lanes; half++, lanes >>= 32)
         write_half(&rows, half, (uint32_t)lanes, body, yield);
 }
 

@@ -155,19 +155,20 @@ INLINE bool load_rows(const Op *op, uint8_t *wave, unsigned size)
     return true;
 }
 
-// Whether the lanes can write with nothing to be saved, noted or checked first.
-INLINE bool is_open(const Reach *reach, uint64_t acting, unsigned size)
+// Makes the lanes' bytes ready to be written, unless they may be code or watched.
+INLINE bool open_reach(const Op *op, const Reach *reach, uint64_t acting, unsigned size)
 {
-    const Region *region = reach->region;
+    Region *region = reach->region;
     if (span_overlaps(region->code, reach->offset, reach->size) ||
         span_overlaps(region->watched, reach->offset, reach->size))
         return false;
-    if (reach->size <= PAGE_BYTES)
-        return region_is_open(region, reach->offset, reach->size);
-    EACH_BIT (lane, acting)
-        if (!region_is_open(region, reach->offset + (get32(reach->low + 4 * lane) - reach->least),
-                            size))
-            return false;
+    if (region_is_open(region, reach->offset, reach->size))
+        return true;
+    EACH_BIT (lane, acting) {
+        uint64_t offset = reach->offset + (get32(reach->low + 4 * lane) - reach->least);
+        if (!region_is_open(region, offset, size))
+            region_open(op->site->spaces->memory, region, offset, size);
+    }
     return true;
 }
 
@@ -177,7 +178,7 @@ INLINE bool store_rows(const Op *op, uint8_t *wave, unsigned size)
     Reach reach;
     if (!acting)
         return true;
-    if (!find_reach(op, wave, acting, &reach) || !is_open(&reach, acting, size))
+    if (!find_reach(op, wave, acting, &reach) || !open_reach(op, &reach, acting, size))
         return false;
     uint8_t *least = reach.region->bytes + reach.offset;
     Op copy = *op;
@@ -218,17 +219,32 @@ TARGET static Exit *store_memory(const Op *op, uint8_t *wave)
     NEXT_OP;
 }
 
+INLINE void update_lanes(const Op *op, uint8_t *wave, const Reach *reach, uint64_t acting)
+{
+    uint8_t *least = reach->region->bytes + reach->offset, *results = wave + op->results[0];
+    const uint8_t *data = wave + op->sources[SOURCE_DATA];
+    if (op->site->atomic != ATOMIC_ADD || op->site->access.bytes != 4) {
+        EACH_BIT (lane, acting)
+            atomic_apply(op, wave, lane, lane_bytes(reach, least, 4 * lane));
+        return;
+    }
+    EACH_BIT (lane, acting) {
+        uint8_t *bytes = lane_bytes(reach, least, 4 * lane);
+        uint32_t old = get32(bytes);
+        put32(bytes, old + get32(data + 4 * lane));
+        put32(results + 4 * lane, old);
+    }
+}
+
 TARGET static Exit *update_memory(const Op *op, uint8_t *wave)
 {
     uint64_t acting = get_lanes(op, wave + op->sources[SOURCE_ACTING]);
     unsigned size = op->site->access.bytes;
     Reach reach;
     if (acting) {
-        if (!find_reach(op, wave, acting, &reach) || !is_open(&reach, acting, size))
+        if (!find_reach(op, wave, acting, &reach) || !open_reach(op, &reach, acting, size))
             return write_slowly(op, wave);
-        EACH_BIT (lane, acting)
-            atomic_apply(op, wave, lane,
-                         lane_bytes(&reach, reach.region->bytes + reach.offset, 4 * lane));
+        update_lanes(op, wave, &reach, acting);
     }
     clear_results(op, wave, size, all_lanes(op) & ~acting);
     NEXT_OP;

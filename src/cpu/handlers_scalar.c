@@ -93,26 +93,56 @@ EXIT_WHEN(exit_if64, get64(SOURCE(0)))
 EXIT_WHEN(exit_unless32, !get32(SOURCE(0)))
 EXIT_WHEN(exit_unless64, !get64(SOURCE(0)))
 
+#define SKIP_UNLESS(bits)                                                                          \
+    static Exit *skip_unless##bits(const Op *op, uint8_t *wave)                                    \
+    {                                                                                              \
+        if (!get##bits(SOURCE(0)))                                                                 \
+            return op[op->imm].run(op + op->imm, wave);                                            \
+        NEXT_OP;                                                                                   \
+    }
+
+SKIP_UNLESS(32)
+SKIP_UNLESS(64)
+
 #define BOTH(name) name##32, name##64
 
 HandlerTable scalar_handlers = {
-    [K_MOVE] = {BOTH(move)},       [UOP_CONST] = {BOTH(immediate)},
-    [UOP_ADD] = {BOTH(add)},       [UOP_SUB] = {BOTH(sub)},
-    [UOP_MUL] = {BOTH(mul)},       [UOP_AND] = {BOTH(and)},
-    [K_AND_NOT] = {BOTH(and_not)}, [UOP_OR] = {BOTH(or)},
-    [UOP_XOR] = {BOTH(xor)},       [UOP_NOT] = {BOTH(not )},
-    [UOP_SHL] = {BOTH(shl)},       [UOP_SHR] = {BOTH(shr)},
-    [UOP_SAR] = {BOTH(sar)},       [UOP_UMIN] = {BOTH(umin)},
-    [UOP_UMAX] = {BOTH(umax)},     [UOP_SMIN] = {BOTH(smin)},
-    [UOP_SMAX] = {BOTH(smax)},     [UOP_SELECT] = {BOTH(select)},
-    [UOP_EQ] = {BOTH(eq)},         [UOP_NE] = {BOTH(ne)},
-    [UOP_ULT] = {BOTH(ult)},       [UOP_ULE] = {BOTH(ule)},
-    [UOP_SLT] = {BOTH(slt)},       [UOP_SLE] = {BOTH(sle)},
-    [UOP_UMULHI] = {umulhi32},     [UOP_SMULHI] = {smulhi32},
-    [UOP_POPCOUNT] = {popcount32}, [UOP_FIND_LSB] = {find_lsb32},
-    [UOP_FIND_MSB] = {find_msb32}, [UOP_PAIR] = {pair32},
-    [K_READ_LANE] = {read_lane32}, [K_LOCATE] = {locate},
-    [K_FETCH] = {fetch64},         [K_EXIT] = {exit_always},
-    [K_EXIT_IF] = {BOTH(exit_if)}, [K_EXIT_UNLESS] = {BOTH(exit_unless)},
+    [K_MOVE] = {BOTH(move)},
+    [UOP_CONST] = {BOTH(immediate)},
+    [UOP_ADD] = {BOTH(add)},
+    [UOP_SUB] = {BOTH(sub)},
+    [UOP_MUL] = {BOTH(mul)},
+    [UOP_AND] = {BOTH(and)},
+    [K_AND_NOT] = {BOTH(and_not)},
+    [UOP_OR] = {BOTH(or)},
+    [UOP_XOR] = {BOTH(xor)},
+    [UOP_NOT] = {BOTH(not )},
+    [UOP_SHL] = {BOTH(shl)},
+    [UOP_SHR] = {BOTH(shr)},
+    [UOP_SAR] = {BOTH(sar)},
+    [UOP_UMIN] = {BOTH(umin)},
+    [UOP_UMAX] = {BOTH(umax)},
+    [UOP_SMIN] = {BOTH(smin)},
+    [UOP_SMAX] = {BOTH(smax)},
+    [UOP_SELECT] = {BOTH(select)},
+    [UOP_EQ] = {BOTH(eq)},
+    [UOP_NE] = {BOTH(ne)},
+    [UOP_ULT] = {BOTH(ult)},
+    [UOP_ULE] = {BOTH(ule)},
+    [UOP_SLT] = {BOTH(slt)},
+    [UOP_SLE] = {BOTH(sle)},
+    [UOP_UMULHI] = {umulhi32},
+    [UOP_SMULHI] = {smulhi32},
+    [UOP_POPCOUNT] = {popcount32},
+    [UOP_FIND_LSB] = {find_lsb32},
+    [UOP_FIND_MSB] = {find_msb32},
+    [UOP_PAIR] = {pair32},
+    [K_READ_LANE] = {read_lane32},
+    [K_LOCATE] = {locate},
+    [K_FETCH] = {fetch64},
+    [K_SKIP_UNLESS] = {BOTH(skip_unless)},
+    [K_EXIT] = {exit_always},
+    [K_EXIT_IF] = {BOTH(exit_if)},
+    [K_EXIT_UNLESS] = {BOTH(exit_unless)},
     [UOP_JUMP] = {jump},
 };

@@ -17,11 +17,32 @@ static Term argument(const Builder *builder, const UopList *list, const Uop *op,
 
 // ---- Values.
 
+static bool overwrites(const UopList *list, Place place)
+{
+    VEC_EACH (op, &list->ops) {
+        bool scalar = op->kind == UOP_SET_SCALAR;
+        Place to = {scalar ? PLACE_SCALAR : PLACE_VECTOR, .id = op->imm,
+                    .dwords = scalar                       ? 2
+                              : op->kind == UOP_SET_VECTOR ? 1
+                                                           : VGPR_COUNT};
+        if (uop_class(op->kind) == CLASS_WRITE && registers_overlap(to, place))
+            return true;
+    }
+    return false;
+}
+
 // Registers are used in place, unless an observer will want to see what they were.
-static Place read_register(Builder *builder, PlaceKind kind, unsigned reg, unsigned dwords)
+static Place read_register(Builder *builder, const UopList *list, PlaceKind kind, unsigned reg,
+                           unsigned dwords)
 {
     Place place = {kind, .dwords = dwords, .id = reg};
-    return builder->observed ? copy_of(builder, place) : place;
+    if (builder->observed)
+        return overwrites(list, place) ? copy_of(builder, place) : place;
+    if (kind != PLACE_SCALAR || reg + dwords > SGPR_COUNT)
+        return place;
+    Place known = builder->known[reg];
+    bool is_known = dwords == 1 ? known.kind : join_dwords(known, builder->known[reg + 1], &known);
+    return is_known ? known : place;
 }
 
 static Term read_indexed(Builder *builder, const Uop *op, Term index)
@@ -49,15 +70,16 @@ static Term translate_op(Builder *builder, const UopList *list, const Uop *op)
     switch (op->kind) {
     case UOP_LANE: return vector_op(builder, UOP_LANE, false, TYPE_B32, 0, 0, args);
     case UOP_ACTIVE:
-        return bools_term(read_register(builder, PLACE_SCALAR, REG_EXEC, builder->wave_size / 32));
+        return bools_term(
+            read_register(builder, list, PLACE_SCALAR, REG_EXEC, builder->wave_size / 32));
     case UOP_LANE_BIT: return bools_term(args[0].low);
     case UOP_BALLOT: return uniform_term(TYPE_MASK, as_bools(builder, args[0]));
     case UOP_SHUFFLE: return shuffle(builder, args);
     case UOP_SCATTER: return vector_op(builder, UOP_SCATTER, false, TYPE_B32, 0, 3, args);
     case UOP_GET_SCALAR:
-        return uniform_term(op->type, read_register(builder, PLACE_SCALAR, op->imm,
+        return uniform_term(op->type, read_register(builder, list, PLACE_SCALAR, op->imm,
                                                     term_dwords(builder, op->type)));
-    case UOP_GET_VECTOR: return dword_term(read_register(builder, PLACE_VECTOR, op->imm, 1));
+    case UOP_GET_VECTOR: return dword_term(read_register(builder, list, PLACE_VECTOR, op->imm, 1));
     case UOP_GET_VECTOR_AT: return read_indexed(builder, op, args[0]);
     default: return translate_value(builder, list, op, args);
     }
@@ -82,7 +104,7 @@ static void settle(Builder *builder, Term *term)
 
 static void translate_values(Builder *builder, const UopList *list)
 {
-    size_t first_node = builder->nodes.count;
+    builder->first_node = builder->nodes.count;
     builder->terms.count = 0;
     VEC_EACH (op, &list->ops) {
         VEC_PUSH(&builder->terms, (Term){0});
@@ -96,7 +118,7 @@ static void translate_values(Builder *builder, const UopList *list)
             builder->terms.items[i] = translate_op(builder, list, op);
         if (builder->observed)
             settle(builder, &builder->terms.items[i]);
-        builder->failed |= builder->nodes.count - first_node > MAX_INSTRUCTION_NODES;
+        builder->failed |= builder->nodes.count - builder->first_node > MAX_INSTRUCTION_NODES;
     }
 }
 
@@ -188,7 +210,7 @@ static void add_write(Builder *builder, const Write *write)
         add_node(builder,
                  (Node){(*handlers)[K_MOVE][write->to.dwords - 1], K_MOVE, .results = {write->to},
                         .inputs = {write->value, [NODE_MASK] = write->mask}});
-    forget_splats(builder, write->to);
+    note_write(builder, write->to, write->value);
 }
 
 // ---- Flow.

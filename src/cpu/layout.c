@@ -102,10 +102,18 @@ static void release(Layout *layout, Place place, size_t node)
     }
 }
 
+static size_t count_kept(const Node *nodes, size_t count)
+{
+    size_t kept = 0;
+    while (count--)
+        kept += nodes[count].run != NULL;
+    return kept;
+}
+
 static bool place_node(Layout *layout, const Node *node, size_t index, Op *op)
 {
     op->run = node->run;
-    op->imm = node->imm;
+    op->imm = node->name == K_SKIP_UNLESS ? count_kept(node, node->imm) : node->imm;
     if (node->site)
         op->site = node->site;
     op->mask = offset_of(layout, node->inputs[NODE_MASK]);
@@ -140,20 +148,15 @@ static void use_at(Layout *layout, Place place, size_t node)
         layout->temporaries[place.id].last_use = node;
 }
 
-// Returns how many nodes are left to become ops.
-static size_t find_last_uses(Layout *layout, const Builder *builder)
+static void find_last_uses(Layout *layout, const Builder *builder)
 {
-    size_t live = 0;
-    for (size_t i = 0; i < builder->nodes.count; i++) {
-        live += builder->nodes.items[i].run != NULL;
+    for (size_t i = 0; i < builder->nodes.count; i++)
         for (unsigned n = 0; n < NODE_INPUTS; n++)
             use_at(layout, builder->nodes.items[i].inputs[n], i);
-    }
     for (size_t i = 0; builder->observed && i < builder->terms.count; i++) {
         use_at(layout, builder->terms.items[i].low, builder->nodes.count);
         use_at(layout, builder->terms.items[i].high, builder->nodes.count);
     }
-    return live;
 }
 
 bool lay_out(Builder *builder)
@@ -161,7 +164,8 @@ bool lay_out(Builder *builder)
     Block *block = builder->block;
     Layout layout = {builder->engine, .temporaries = alloc_zeroed(builder->nodes.count * OP_RESULTS,
                                                                   sizeof(Temporary))};
-    size_t count = find_last_uses(&layout, builder);
+    find_last_uses(&layout, builder);
+    size_t count = count_kept(builder->nodes.items, builder->nodes.count);
     Op *op = block->ops = alloc_zeroed(count, sizeof(Op));
     bool fits = true;
     for (size_t i = 0; fits && i < builder->nodes.count; i++) {

@@ -3,8 +3,14 @@
 
 #include "node.h"
 
+enum { ROWS_FOR_SINGLES = 32 };
+
 static bool is_pooled(Builder *builder, Place constant)
 {
+    // Most of the rows are kept for traces, since those are the hot code.
+    if (is_row(constant) && builder->observed &&
+        builder->engine->constant_rows.count >= ROWS_FOR_SINGLES)
+        return map_get(&builder->engine->constant_rows, constant.id);
     return pool_offset(builder->engine, constant) != 0;
 }
 
@@ -58,10 +64,46 @@ unsigned term_dwords(const Builder *builder, UopType type)
     return type == TYPE_MASK ? builder->wave_size / 32 : type == TYPE_B64 ? 2 : 1;
 }
 
+static bool is_twin(const Node *old, const Node *node)
+{
+    if (old->run != node->run || old->imm != node->imm || old->skippable)
+        return false;
+    for (unsigned n = 0; n < NODE_INPUTS; n++)
+        if (!same_place(old->inputs[n], node->inputs[n]))
+            return false;
+    return true;
+}
+
+// Adds a node with no effect, unless the instruction has one just like it. Inlining makes many.
+static Node *add_shared(Builder *builder, Node node)
+{
+    for (size_t i = builder->first_node; i < builder->nodes.count; i++)
+        if (is_twin(&builder->nodes.items[i], &node))
+            return &builder->nodes.items[i];
+    return add_node(builder, node);
+}
+
+size_t begin_skip(Builder *builder, Place needed)
+{
+    add_node(builder, (Node){scalar_handlers[K_SKIP_UNLESS][needed.dwords - 1], K_SKIP_UNLESS,
+                             .inputs = {needed}});
+    return builder->nodes.count - 1;
+}
+
+void end_skip(Builder *builder, size_t skip)
+{
+    builder->nodes.items[skip].imm = builder->nodes.count - skip;
+    for (size_t i = skip; i < builder->nodes.count; i++)
+        builder->nodes.items[i].skippable = true;
+    for (unsigned i = 0; i < REMEMBERED_SPLATS; i++)
+        if (builder->splats[i].row.id / OP_RESULTS > skip)
+            builder->splats[i].scalar = (Place){0};
+}
+
 Place scalar_op(Builder *builder, unsigned name, unsigned result_dwords, Place a, Place b)
 {
     Node node = {scalar_handlers[name][a.dwords - 1], name, .inputs = {a, b}};
-    return new_result(builder, add_node(builder, node), 0, PLACE_TEMPORARY, result_dwords);
+    return new_result(builder, add_shared(builder, node), 0, PLACE_TEMPORARY, result_dwords);
 }
 
 static Node vector_node(const Builder *builder, unsigned name, bool wide)
@@ -84,7 +126,7 @@ Term vector_op(Builder *builder, unsigned name, bool wide, UopType type, uint64_
         if (args[n].type == TYPE_B64)
             node.inputs[HIGH_ROW + n] = as_row(builder, dword_of(args[n], 1));
     }
-    Node *added = add_node(builder, node);
+    Node *added = add_shared(builder, node);
     if (type == TYPE_BOOL)
         return bools_term(new_result(builder, added, 0, PLACE_TEMPORARY, builder->wave_size / 32));
     Term term = {type, true, .low = new_result(builder, added, 0, PLACE_TEMPORARY_ROW, 1)};
@@ -130,9 +172,9 @@ Place as_row(Builder *builder, Place dword)
 {
     if (is_row(dword))
         return dword;
-    // The pool is kept for hot code.
+
     Place row = {PLACE_CONSTANT_ROW, .dwords = 1, .id = dword.id};
-    if (dword.kind == PLACE_CONSTANT && !builder->observed && is_pooled(builder, row))
+    if (dword.kind == PLACE_CONSTANT && is_pooled(builder, row))
         return row;
     for (unsigned i = 0; i < REMEMBERED_SPLATS; i++)
         if (same_place(builder->splats[i].scalar, dword))
@@ -147,8 +189,12 @@ Place as_row(Builder *builder, Place dword)
     return row;
 }
 
-void forget_splats(Builder *builder, Place written)
+void note_write(Builder *builder, Place written, Place value)
 {
+    for (unsigned n = 0;
+         written.kind == PLACE_SCALAR && n < written.dwords && written.id + n < SGPR_COUNT; n++)
+        builder->known[written.id + n] =
+            value.kind == PLACE_CONSTANT ? dword_of(uniform_term(TYPE_B64, value), n) : (Place){0};
     for (unsigned i = 0; i < REMEMBERED_SPLATS; i++)
         if (registers_overlap(builder->splats[i].scalar, written))
             builder->splats[i].scalar = (Place){0};
@@ -163,7 +209,7 @@ Place as_bools(Builder *builder, Term term)
         return scalar_constant(term.low.id ? UINT64_MAX : 0, dwords);
     Node node = {scalar_handlers[UOP_SELECT][dwords - 1], UOP_SELECT,
                  .inputs = {every_lane(builder), scalar_constant(0, dwords), term.low}};
-    return new_result(builder, add_node(builder, node), 0, PLACE_TEMPORARY, dwords);
+    return new_result(builder, add_shared(builder, node), 0, PLACE_TEMPORARY, dwords);
 }
 
 Place as_scalar(Builder *builder, Term term)

@@ -1,7 +1,7 @@
 // Compiling micro-ops to threaded code. A node is an op whose operands have no offsets yet.
 //
-// trace.c walks the instructions; instruction.c, term*.c and access.c choose their handlers;
-// optimise.c removes what's needless; layout.c gives out offsets.
+// trace.c walks the instructions; instruction.c, term*.c, call.c and access.c choose their
+// handlers; optimise.c removes what's needless; layout.c gives out offsets.
 #pragma once
 
 #include "engine.h"
@@ -38,6 +38,7 @@ typedef struct {
     unsigned name;
     bool has_effect;     // beyond its results
     bool sees_registers; // all of them: it may leave the block, or it indexes them
+    bool skippable;      // so later nodes can't share its results
     Place results[OP_RESULTS];
     Place inputs[NODE_INPUTS]; // the sources, then the mask
     uint64_t imm;
@@ -51,15 +52,17 @@ typedef struct {
     Block *block;
     unsigned wave_size;
     VEC(Node) nodes;
-    VEC(Term) terms; // of the present instruction's ops
-    bool observed;   // those terms must outlast the block
-    bool failed;     // the instruction is one for the plain interpreter
-    bool committed;  // it has done something that can't be done twice, so it mustn't give up
-    Exit retreat;    // to before it
+    size_t first_node; // of the present instruction
+    VEC(Term) terms;   // of the present instruction's ops
+    bool observed;     // those terms must outlast the block
+    bool failed;       // the instruction is one for the plain interpreter
+    bool committed;    // it has done something that can't be done twice, so it mustn't give up
+    Exit retreat;      // to before it
     struct {
         Place scalar, row;
     } splats[REMEMBERED_SPLATS];
     unsigned splat_count;
+    Place known[SGPR_COUNT]; // the constant in each register, where there's sure to be one
 } Builder;
 
 static inline bool is_row(Place place)
@@ -134,9 +137,13 @@ bool join_dwords(Place low, Place high, Place *both); // where that takes no op
 Place as_row(Builder *builder, Place dword);
 Place as_bools(Builder *builder, Term term);
 Place as_scalar(Builder *builder, Term term); // which is the same in all lanes, or else lane 0's
-void forget_splats(Builder *builder, Place written);
+void note_write(Builder *builder, Place written, Place value);
 
-// term.c and term_float.c: PURE and FLOAT ops.
+// The nodes between these two are skipped when `needed` is 0, which leaves their results undefined.
+size_t begin_skip(Builder *builder, Place needed);
+void end_skip(Builder *builder, size_t skip);
+
+// term.c, term_float.c and call.c: PURE and FLOAT ops.
 Term translate_value(Builder *builder, const UopList *list, const Uop *op, const Term *args);
 Term translate_call(Builder *builder, const UopList *function, const Term *args);
 Term translate_float(Builder *builder, const Uop *op, const Term *args);

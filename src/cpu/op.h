@@ -77,6 +77,7 @@ enum {
     K_LOCATE, // a uniform load's bytes, as a pointer
     K_FETCH,  // (pointer): what's at byte imm
     K_READ_LANE,
+    K_SKIP_UNLESS, // a scalar is other than 0, goes imm ops on
     K_EXIT,
     K_EXIT_IF, // a scalar isn't 0
     K_EXIT_UNLESS,

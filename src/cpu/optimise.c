@@ -40,12 +40,14 @@ static void mark(bool *overwritten, Place place, bool value)
 static void remove_dead(const Pass *pass)
 {
     bool overwritten[SCALAR_COUNT] = {0};
-    for (size_t i = pass->count; i--;) {
+    for (size_t i = pass->count, next_kept = i; i--;) {
         Node *node = &pass->nodes[i];
-        if (!is_needed(pass, node, overwritten)) {
+        if (node->name == K_SKIP_UNLESS ? next_kept >= i + node->imm
+                                        : !is_needed(pass, node, overwritten)) {
             *node = (Node){0};
             continue;
         }
+        next_kept = i;
         mark(overwritten, node->results[0], true);
         if (node->sees_registers)
             memset(overwritten, 0, sizeof overwritten);

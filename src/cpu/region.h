@@ -37,10 +37,15 @@ typedef struct {
     const Buffer *buffer;
 } Region;
 
-// Whether these bytes, a page of them at most, can be written with nothing to save or note first.
+// Whether a glance shows that these bytes can be written with nothing to save or note first.
 static inline bool region_is_open(const Region *region, uint64_t offset, uint64_t size)
 {
-    return !(region->pages[offset / PAGE_BYTES] | region->pages[(offset + size - 1) / PAGE_BYTES]);
+    enum { GLANCE_PAGES = 16 };
+    size_t page = offset / PAGE_BYTES, last = (offset + size - 1) / PAGE_BYTES;
+    uint8_t flags = region->pages[last] | (size > GLANCE_PAGES * PAGE_BYTES);
+    while (!flags && page < last)
+        flags = region->pages[page++];
+    return !flags;
 }
 
 // Whether a watch is on any of these registers or bytes.

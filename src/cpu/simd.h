@@ -6,6 +6,7 @@
 
 #define INLINE TARGET static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 8")
+#define ROLLED _Pragma("GCC unroll 1")
 
 enum {
     WIDTH = VECTOR_BYTES / 4, // lanes in a vector

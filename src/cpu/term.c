@@ -1,4 +1,4 @@
-// Choosing handlers for pure micro-ops. Calls are inlined.
+// Choosing handlers for pure micro-ops.
 #include "node.h"
 
 static bool is_comparison(UopKind kind)
@@ -130,13 +130,34 @@ static Term shift_by(Builder *builder, UopKind kind, Term a, unsigned count)
     return vector_op(builder, K_SHL_BY + (kind - UOP_SHL), wide, a.type, count, 1, &a);
 }
 
+// Finds what `a kind b` equals with no op. Constants that only inlining brings in make these
+// common.
+static bool simplifies(const Builder *builder, UopKind kind, Term a, Term b, Term *result)
+{
+    bool zero = !b.per_lane && holds_constant(b.low, 0),
+         one = !b.per_lane && holds_constant(b.low, 1);
+    *result = kind == UOP_MUL && zero ? b : a;
+    if (kind == UOP_MUL)
+        return zero || one;
+    const Node *source = producer(builder, a.low);
+    if (kind == UOP_ADD && a.type == TYPE_B32 && source &&
+        source->run == (*builder->engine->handlers)[UOP_SUB][0] &&
+        same_place(source->inputs[1], b.low)) {
+        result->low = source->inputs[0];
+        return true;
+    }
+    return zero && (kind == UOP_ADD || kind == UOP_SUB || is_shift(kind));
+}
+
 Term binary_term(Builder *builder, UopKind kind, Term a, Term b)
 {
     UopType type = is_comparison(kind) ? TYPE_BOOL : a.type;
     if (is_logic(kind))
         return logic_term(builder, kind, a, b);
-    if (kind == UOP_ADD && (holds_constant(a.low, 0) && !a.per_lane))
-        return b;
+    Term result;
+    if (simplifies(builder, kind, a, b, &result) ||
+        ((kind == UOP_ADD || kind == UOP_MUL) && simplifies(builder, kind, b, a, &result)))
+        return result;
     if (!a.per_lane && !b.per_lane)
         return uniform_term(type,
                             scalar_op(builder, kind, term_dwords(builder, type), a.low, b.low));
@@ -220,20 +241,4 @@ Term translate_value(Builder *builder, const UopList *list, const Uop *op, const
     case UOP_FIND_MSB: return count_term(builder, op->kind, args[0]);
     default: return binary_term(builder, op->kind, args[0], args[1]);
     }
-}
-
-Term translate_call(Builder *builder, const UopList *function, const Term *args)
-{
-    Term *terms = alloc_zeroed(function->ops.count, sizeof *terms);
-    memcpy(terms, args, function->param_count * sizeof *terms);
-    for (size_t i = function->param_count; i < function->ops.count; i++) {
-        const Uop *op = &function->ops.items[i];
-        Term operands[UOP_MAX_PARAMS];
-        for (unsigned n = 0; n < op->arg_count; n++)
-            operands[n] = terms[uop_arg(function, op, n)];
-        terms[i] = translate_value(builder, function, op, operands);
-    }
-    Term result = terms[function->result];
-    free(terms);
-    return result;
 }

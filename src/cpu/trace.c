@@ -7,13 +7,30 @@ enum { MAX_TRACE_NODES = 768 };
 // Below this length it's better to repeat a trace that exists than to go by way of it.
 enum { MIN_TRACE_STEPS = 12 };
 
-// Adds an instruction, or else nothing and fails. Returns whether more can follow it.
-static bool add_instruction(Builder *builder, const Lifted *lifted, Exit *onward, uint32_t *mode)
+// Retreats unless the descriptor is as it has been, and from then on takes it as known.
+static void assume_descriptor(Builder *builder, const Cached *cached)
 {
+    for (unsigned n = 0; n < COUNT_OF(cached->descriptor); n++) {
+        Place reg = {PLACE_SCALAR, .dwords = 1, .id = descriptor_register(cached, n)};
+        Place value = scalar_constant(cached->descriptor[n], 1);
+        if (builder->known[reg.id].kind)
+            continue;
+        add_exit(builder, K_EXIT_IF, scalar_op(builder, UOP_NE, 1, reg, value), builder->retreat);
+        builder->known[reg.id] = value;
+    }
+}
+
+// Adds an instruction, or else nothing and fails. Returns whether more can follow it.
+static bool add_instruction(Builder *builder, const Cached *cached, Exit *onward, uint32_t *mode)
+{
+    const Lifted *lifted = &cached->lifted;
     const RunPlan *plan = builder->engine->plan;
-    size_t node_count = builder->nodes.count;
+    size_t node_count = builder->first_node = builder->nodes.count;
     builder->retreat = (Exit){.address = lifted->address, .steps = onward->steps, .careful = true};
     builder->committed = false;
+    if (!builder->observed && cached->descriptor_state == DESCRIPTOR_STEADY &&
+        builder->engine->surprises < MAX_SURPRISES)
+        assume_descriptor(builder, cached);
     for (size_t i = 0; i < plan->point_count && !builder->observed; i++)
         if (plan->points[i].address == lifted->address)
             translate_stop_point(builder, &plan->points[i]);
@@ -45,8 +62,7 @@ void compile_block(Engine *engine, Cached *first, bool single, Block *block)
                        .observed = single};
     Exit onward = {0};
     uint32_t mode;
-    for (const Cached *next = first;
-         add_instruction(&builder, &next->lifted, &onward, &mode) && !single;) {
+    for (const Cached *next = first; add_instruction(&builder, next, &onward, &mode) && !single;) {
         next = code_at(engine->core, onward.address, mode);
         if (should_end(&builder, first, next, onward.steps))
             break;
