@@ -49,6 +49,7 @@ void console_reset(Console *console)
 
 void console_free(Console *console)
 {
+    viewer_free(console->viewer);
     forget_case(console);
     free(console->path);
     free(console->case_name);

@@ -67,8 +67,7 @@ static int run_debugger(const Options *given, Error *error)
     if (!options.operand_count ||
         console_open(console, options.operands[0], options.case_name, &out, error)) {
         error->kind = ERROR_NONE;
-        console->quiet = screen;
-        status = debug_by_line(console, &out);
+        status = screen ? ui_main(console, &out) : debug_by_line(console, &out);
     }
     styled_free(&out);
     close_console(console);

@@ -1,10 +1,46 @@
 // The last step and the selected instruction, in words.
 #include "base/bits.h"
+#include "isa/descriptor.h"
 #include "view/pages.h"
 
-static void add_descriptors(Viewer *viewer, const Inst *inst, Styled *out)
+// On one line, less the numbers that are 0.
+static void add_descriptor(Viewer *viewer, DescriptorKind kind, const Operand *operand, Styled *out)
 {
-    (void)viewer, (void)inst, (void)out;
+    uint32_t words[DESCRIPTOR_MAX_DWORDS] = {0};
+    memcpy(words, &session_wave(viewer->session)->scalar[operand->reg], 4 * operand->dwords);
+    Record record = descriptor_record(viewer->code.target.arch, kind);
+    styled_link(out, LINK_REGISTER, operand->reg);
+    styled_printf(out, ROLE_HEADING, "%c# ", "VTS"[kind]);
+    styled_printf(out, ROLE_SCALAR, "s[%u:%u]", operand->reg, operand->reg + operand->dwords - 1);
+    const Buffer *buffer = kind == DESCRIPTOR_SAMPLER
+                               ? NULL
+                               : launch_buffer_at(&viewer->session->launch,
+                                                  record_get(&record, words, "base_address"));
+    if (buffer)
+        styled_printf(out, ROLE_LABEL, " in %s", buffer->name);
+    RECORD_EACH (field, &record) {
+        if (!field->names && !field_get(field, words))
+            continue;
+        Text value = {0};
+        field_print(field, words, &value);
+        styled_printf(out, ROLE_DIM, " %s=", field->name);
+        styled_add(out, ROLE_PLAIN, value.chars);
+        text_free(&value);
+    }
+    styled_end_line(out);
+}
+
+void render_descriptors(Viewer *viewer, Styled *out)
+{
+    Inst inst;
+    if (!viewer_selected(viewer, &inst))
+        return;
+    const Operand *base = &inst.memory.base, *sampler = &inst.image.sampler;
+    if (base->kind == OPERAND_SGPR && base->dwords >= 4)
+        add_descriptor(viewer, inst.encoding == ENC_MIMG ? DESCRIPTOR_IMAGE : DESCRIPTOR_BUFFER,
+                       base, out);
+    if (sampler->kind == OPERAND_SGPR)
+        add_descriptor(viewer, DESCRIPTOR_SAMPLER, sampler, out);
 }
 
 static void explain_render(Viewer *viewer, int width, Styled *out)
@@ -28,7 +64,7 @@ static void explain_render(Viewer *viewer, int width, Styled *out)
     styled_printf(out, ROLE_PLAIN, "\n  %s", text_string(&words));
     styled_finish(out);
     text_free(&words);
-    add_descriptors(viewer, &inst, out);
+    render_descriptors(viewer, out);
 }
 
 const Page explain_page = {"Explain", .render = explain_render, .wraps = true};

@@ -74,6 +74,11 @@ static Marks find_marks(const Viewer *viewer)
     const Session *session = viewer->session;
     const Machine *machine = session->machine;
     Marks marks = {0};
+    VEC_EACH (divergence, &session->comparison.divergences) {
+        Text text = {0};
+        text_printf(&text, "%s: %s", divergence->place, cause_words(divergence->cause));
+        VEC_PUSH(&marks, (Mark){divergence->step + 1, "≠", ROLE_ERROR, text_take(&text)});
+    }
     VEC_EACH (edit, &machine->edits)
         if (marks.count < MOST_MARKS && (!marks.count || VEC_LAST(&marks).step != edit->step))
             VEC_PUSH(&marks,

@@ -106,6 +106,11 @@ static void scalar_render(Viewer *viewer, int width, Styled *out)
             rows_add(&rows, reg);
     rows_add(&rows, REG_MODE);
 
+    Styled descriptors = {0};
+    render_descriptors(viewer, &descriptors);
+    styled_add_wrapped(out, &descriptors, width);
+    styled_free(&descriptors);
+
     bool shown[REG_MODE + 2] = {0};
     for (RegisterRow *row = rows.rows; row < rows.rows + rows.count; row++) {
         RegisterRow pair = *row;

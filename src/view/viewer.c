@@ -89,8 +89,7 @@ const Wave *viewer_wave_before(Viewer *viewer)
 
 const Machine *viewer_device(const Viewer *viewer)
 {
-    (void)viewer;
-    return NULL;
+    return session_gpu_here(viewer->session);
 }
 
 const Wave *viewer_device_wave(const Viewer *viewer)

@@ -1,0 +1,257 @@
+// SPIR-V and GLSL: of one instruction, of one under two lowerings, and of the whole program.
+#include "base/bits.h"
+#include "spirv/listing.h"
+#include "spirv/translate.h"
+#include "translations.h"
+#include "view/pages.h"
+
+enum { GUTTER = 2, LANGUAGES = 2 };
+
+typedef struct {
+    bool made;
+    SpirvListing lines; // none if that failed
+    Error error;
+} ModuleText;
+
+struct Translations {
+    ModuleText texts[LANGUAGES];
+};
+
+void translations_free(Translations *translations)
+{
+    for (int language = 0; translations && language < LANGUAGES; language++)
+        spirv_listing_free(&translations->texts[language].lines);
+    free(translations);
+}
+
+// ---- Lines. What applies the mask has an "m" beside it, and a role of its own.
+
+static void add_part(Language language, const SpirvLine *line, size_t start, size_t end,
+                     bool is_mask, Styled *out)
+{
+    if (is_mask)
+        styled_append(out, ROLE_MASK, line->text + start, end - start);
+    else
+        render_code(language == LANGUAGE_GLSL ? SYNTAX_C : SYNTAX_SPIRV, line->text + start,
+                    end - start, out);
+}
+
+static void add_line(Language language, const SpirvLine *line, Styled *out)
+{
+    styled_add(out, ROLE_LABEL, line->role == LINE_MASK || line->mask_end ? "m " : "  ");
+    add_part(language, line, 0, line->mask_start, false, out);
+    add_part(language, line, line->mask_start, line->start, true, out);
+    add_part(language, line, line->start, line->end, false, out);
+    add_part(language, line, line->end, line->mask_end, true, out);
+    add_part(language, line, line->mask_end, strlen(line->text),
+             line->role == LINE_MASK && !line->mask_end, out);
+    styled_end_line(out);
+}
+
+// A masked statement that's too long breaks where the operation starts and ends.
+static void add_broken_line(Language language, const SpirvLine *line, Styled *out)
+{
+    styled_add(out, ROLE_LABEL, "m ");
+    add_part(language, line, 0, line->mask_start, false, out);
+    add_part(language, line, line->mask_start, line->start, true, out);
+    styled_add(out, ROLE_PLAIN, "\n    ");
+    add_part(language, line, line->start, line->end, false, out);
+    styled_add(out, ROLE_LABEL, "\nm  ");
+    add_part(language, line, line->end, strlen(line->text), true, out);
+    styled_end_line(out);
+}
+
+// ---- One instruction.
+
+void render_translation(Viewer *viewer, Syntax syntax, Lowering lowering, bool helpers, int width,
+                        Styled *out)
+{
+    const Session *session = viewer->session;
+    uint32_t mode = session_wave(session)->scalar[REG_MODE] & LIFT_MODE_BITS;
+    const Lifted *lifted = machine_lifted(session->machine, viewer->cursor, mode);
+    ListingOptions options = {.target = viewer->code.target,
+                              .lowering = lowering,
+                              .language = syntax == SYNTAX_SPIRV ? LANGUAGE_SPIRV : LANGUAGE_GLSL,
+                              .helpers = helpers};
+    SpirvListing lines = {0};
+    Error error;
+    if (!lifted)
+        styled_add(out, ROLE_DIM, "There is no instruction here.\n");
+    else if (!listing_of_instruction(&options, &lifted->uops, viewer_pc(viewer, viewer->cursor),
+                                     &lines, &error))
+        styled_add_error(out, &error);
+    else if (!lines.count)
+        styled_add(out, ROLE_DIM, "  (needs no code)\n");
+    VEC_EACH (line, &lines) {
+        bool breaks = line->mask_end && (int)strlen(line->text) + GUTTER > width;
+        (breaks ? add_broken_line : add_line)(options.language, line, out);
+    }
+    spirv_listing_free(&lines);
+}
+
+static void spirv_render(Viewer *viewer, int width, Styled *out)
+{
+    render_translation(viewer, SYNTAX_SPIRV, viewer->session->settings.lowering, false, width, out);
+}
+
+static void glsl_render(Viewer *viewer, int width, Styled *out)
+{
+    render_translation(viewer, SYNTAX_C, viewer->session->settings.lowering, false, width, out);
+}
+
+static void selection_caption(Viewer *viewer, Styled *out)
+{
+    styled_printf(out, ROLE_DIM, "of 0x%llx",
+                  (unsigned long long)viewer_pc(viewer, viewer->cursor));
+}
+
+const Page spirv_page = {"SPIR-V", .render = spirv_render, .caption = selection_caption};
+const Page glsl_page = {"GLSL", .render = glsl_render, .caption = selection_caption, .wraps = true};
+
+// ---- Two lowerings.
+
+// Unless the user has chosen, the one that real translators are likeliest to get wrong.
+static Lowering other_lowering(const Viewer *viewer)
+{
+    Lowering own = viewer->session->settings.lowering;
+    if (viewer->has_other_lowering)
+        return viewer->other_lowering;
+    if (own.masks != MASKS_WAVE || own.floats != FLOATS_EXACT)
+        return (Lowering){MASKS_WAVE, FLOATS_EXACT};
+    return (Lowering){viewer->code.target.wave_size == 64 ? MASKS_BOOL : MASKS_SUBGROUP,
+                      FLOATS_HOST};
+}
+
+static bool has_same_text(const Styled *a, const Styled *b)
+{
+    return !strcmp(text_string(&a->text), text_string(&b->text));
+}
+
+static void add_columns(const Styled columns[2], int width, Styled *out)
+{
+    Styled wrapped[2] = {0};
+    for (int side = 0; side < 2; side++)
+        styled_add_wrapped(&wrapped[side], &columns[side], width);
+    for (size_t line = 0; line < MAX(wrapped[0].lines.count, wrapped[1].lines.count); line++) {
+        if (line < wrapped[0].lines.count)
+            styled_add_line(out, &wrapped[0], line, width);
+        styled_pad(out, width);
+        styled_add(out, ROLE_DIM, "│");
+        if (line < wrapped[1].lines.count)
+            styled_add_line(out, &wrapped[1], line, width);
+        styled_end_line(out);
+    }
+    styled_free(&wrapped[0]);
+    styled_free(&wrapped[1]);
+}
+
+static void lowerings_render(Viewer *viewer, int width, Styled *out)
+{
+    Lowering lowerings[2] = {viewer->session->settings.lowering, other_lowering(viewer)};
+    Styled columns[2] = {0};
+    int half = (width - 1) / 2;
+    for (int side = 0; side < 2; side++)
+        styled_printf(&columns[side], ROLE_HEADING, "  masks %s, float %s\n",
+                      mask_lowering_names[lowerings[side].masks],
+                      float_lowering_names[lowerings[side].floats]);
+    add_columns(columns, half, out);
+    for (Syntax syntax = SYNTAX_C; syntax >= SYNTAX_SPIRV; syntax--) {
+        for (int side = 0; side < 2; side++) {
+            styled_clear(&columns[side]);
+            render_translation(viewer, syntax, lowerings[side], false, half, &columns[side]);
+        }
+        styled_printf(out, ROLE_DIM, "%s, %s\n", syntax == SYNTAX_C ? "GLSL" : "SPIR-V",
+                      has_same_text(&columns[0], &columns[1]) ? "the same under both:"
+                                                              : "different:");
+        add_columns(columns, half, out);
+    }
+    styled_free(&columns[0]);
+    styled_free(&columns[1]);
+}
+
+const Page lowerings_page = {"Lowerings", .render = lowerings_render, .caption = selection_caption,
+                             .heading_rows = 1};
+
+// ---- The whole program.
+
+static void make_module_text(Viewer *viewer, Language language, ModuleText *text)
+{
+    const Session *session = viewer->session;
+    // The code as it stands now, patches and all, goes over what the launch starts with.
+    Launch launch = session->launch;
+    memset(&launch.contents, 0, sizeof launch.contents);
+    VEC_APPEND(&launch.contents, session->launch.contents.items, session->launch.contents.count);
+    VEC_PUSH(&launch.contents, (Contents){viewer->code.address, viewer->code.bytes});
+    Translation translation;
+    TranslateOptions options = {.lowering = session->settings.lowering, .mark_masks = true};
+    if (translate(&launch, &options, &translation, &text->error)) {
+        listing_of_module(&translation.module, language, &text->lines, &text->error);
+        translation_free(&translation);
+    }
+    VEC_FREE(&launch.contents);
+    text->made = true;
+}
+
+static const ModuleText *module_text(Viewer *viewer, Language language)
+{
+    viewer->translations = viewer->translations ?: NEW(Translations);
+    ModuleText *text = &viewer->translations->texts[language];
+    if (!text->made)
+        make_module_text(viewer, language, text);
+    return text;
+}
+
+static bool is_of_selection(const Viewer *viewer, const SpirvLine *line)
+{
+    return line->role != LINE_SUPPORT && line->pc == viewer_pc(viewer, viewer->cursor);
+}
+
+static void module_row(Viewer *viewer, Language language, size_t row, Styled *out)
+{
+    const ModuleText *text = module_text(viewer, language);
+    if (!text->lines.count) {
+        styled_add_error(out, &text->error);
+        return;
+    }
+    const SpirvLine *line = &text->lines.items[row];
+    if (line->role != LINE_SUPPORT) {
+        bool selected = is_of_selection(viewer, line);
+        styled_link(out, LINK_PC, line->pc);
+        styled_printf(out, selected ? ROLE_CURRENT : ROLE_ADDRESS, "%s0x%02x", selected ? "›" : " ",
+                      line->pc);
+    }
+    styled_pad(out, viewer->code.bytes.count > 0x100 ? 8 : 6);
+    add_line(language, line, out);
+}
+
+// The selected instruction's first line, or if it has none the next one's.
+static int64_t module_home(Viewer *viewer, Language language)
+{
+    const SpirvListing *lines = &module_text(viewer, language)->lines;
+    const SpirvLine *best = NULL;
+    VEC_EACH (line, lines)
+        if (line->role != LINE_SUPPORT && line->pc >= viewer_pc(viewer, viewer->cursor) &&
+            (!best || line->pc < best->pc))
+            best = line;
+    return best ? best - lines->items : NO_ROW;
+}
+
+#define MODULE_PAGE(name, title, language)                                                         \
+    static size_t name##_count(Viewer *viewer, int width __attribute__((unused)))                  \
+    {                                                                                              \
+        return MAX(module_text(viewer, language)->lines.count, 1);                                 \
+    }                                                                                              \
+    static void name##_row(Viewer *viewer, int width __attribute__((unused)), size_t row,          \
+                           Styled *out)                                                            \
+    {                                                                                              \
+        module_row(viewer, language, row, out);                                                    \
+    }                                                                                              \
+    static int64_t name##_home(Viewer *viewer, int width __attribute__((unused)))                  \
+    {                                                                                              \
+        return module_home(viewer, language);                                                      \
+    }                                                                                              \
+    const Page name##_page = {title, .count = name##_count, .render_row = name##_row,              \
+                              .home = name##_home}
+
+MODULE_PAGE(spirv_module, "SPIR-V module", LANGUAGE_SPIRV);
+MODULE_PAGE(glsl_module, "GLSL module", LANGUAGE_GLSL);

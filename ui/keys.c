@@ -1,0 +1,268 @@
+// What each key does. A key only names a command, so whatever it does can be typed or scripted.
+#include "base/bits.h"
+#include "screen.h"
+
+typedef struct {
+    const char *title;
+    const KeyBinding *bindings; // ended by a row with no command
+} KeyGroup;
+
+static const KeyBinding moving[] = {
+    {.keys = {'s'}, "step", "step one instruction", "step", 1},
+    {.keys = {'S'}, "reverse-step", "step back", "back", 2},
+    {.keys = {'n'}, "next", "step over a call", "next", 6},
+    {.keys = {'N'}, "reverse-next", "back over a call"},
+    {.keys = {'c'}, "continue", "continue", "continue", 1},
+    {.keys = {'C'}, "reverse-continue", "continue backwards"},
+    {.keys = {'u'}, "until *{pc}", "run to the selection", "to here", 5},
+    {.keys = {'U'}, "reverse-until *{pc}", "back to the selection"},
+    {.keys = {'f'}, "finish", "finish this call"},
+    {.keys = {'F'}, "reverse-finish", "back to the caller"},
+    {.keys = {'l'}, "step-line", "step a source line"},
+    {.keys = {'L'}, "reverse-step-line", "back a source line"},
+    {.keys = {'r'}, "goto 0", "rewind to the start", "rewind", 7},
+    {.keys = {'e'}, "goto end", "go to the end"},
+    {.keys = {'t'}, "goto ...", "go to a step"},
+    {.keys = {'.'}, "lane {next-lane}", "next lane"},
+    {.keys = {','}, "lane {previous-lane}", "previous lane"},
+    {.keys = {'>'}, "wave {next-wave}", "next wave"},
+    {.keys = {'<'}, "wave {previous-wave}", "previous wave"},
+    {.keys = {'}'}, "group {next-group}", "next group"},
+    {.keys = {'{'}, "group {previous-group}", "previous group"},
+    {.command = NULL},
+};
+
+static const KeyBinding stopping[] = {
+    {.keys = {'b'}, "{break-or-clear} *{pc}", "set or clear a breakpoint", "break", 2},
+    {.keys = {'B'}, "break *{pc} if ...", "break on a condition"},
+    {.keys = {'w'}, "watch {register}...", "watch a place"},
+    {.keys = {'x'}, "catch ...", "catch a NaN, an EXEC change"},
+    {.keys = {'='}, "set {place} = ...", "set a value"},
+    {.keys = {'P'}, "patch *{pc} ...", "patch the instruction"},
+    {.keys = {'R'}, "reload", "reload after an edit"},
+    {.command = NULL},
+};
+
+static const KeyBinding asking[] = {
+    {.keys = {'g'}, "gpu", "run the GPU to here", "gpu", 1},
+    {.keys = {'d'}, "diverge", "find where the GPU diverges", "diverge", 1},
+    {.keys = {'m'}, "masks {next-masks}", "next lowering of masks"},
+    {.keys = {'M'}, "float {next-float}", "exact or host floats"},
+    {.keys = {'p'}, "print {register}...", "print an expression"},
+    {.keys = {'D'}, "display {register}...", "print it after every move"},
+    {.keys = {'v'}, "format {formatted} next", "next format of the register", "format", 6},
+    {.command = NULL},
+};
+
+static const KeyBinding looking[] = {
+    {.keys = {':'}, "...", "type a command", "command", 0},
+    {.keys = {INPUT_UP, 'k'}, "scroll up", "select the row above"},
+    {.keys = {INPUT_DOWN, 'j'}, "scroll down", "select the row below"},
+    {.keys = {INPUT_LEFT}, "scroll left", "scroll left, or by lane"},
+    {.keys = {INPUT_RIGHT}, "scroll right", "scroll right, or by lane"},
+    {.keys = {INPUT_PAGE_UP}, "scroll page-up", "up a page"},
+    {.keys = {INPUT_PAGE_DOWN}, "scroll page-down", "down a page"},
+    {.keys = {INPUT_HOME}, "scroll top", "first row"},
+    {.keys = {INPUT_END}, "scroll bottom", "last row"},
+    {.keys = {INPUT_ENTER}, "choose", "go there, or show all lanes"},
+    {.keys = {'/'}, "find ...", "search this pane", "find", 7},
+    {.keys = {']'}, "find-next", "next match"},
+    {.keys = {'['}, "find-previous", "previous match"},
+    {.keys = {'\t'}, "pane next", "next pane", "pane", 3},
+    {.keys = {INPUT_BACK_TAB}, "pane previous", "previous pane"},
+    {.keys = {'z'}, "zoom", "zoom this pane", "zoom", 4},
+    {.keys = {' '}, "layout next", "next layout", "layout", 5},
+    {.keys = {INPUT_ESCAPE, CONTROL('C')}, "dismiss", "back to the code"},
+    {.keys = {CONTROL('L')}, "redraw", "draw the screen again"},
+    {.keys = {'?', INPUT_F1}, "pane keys", "this help", "help", 0},
+    {.keys = {'q'}, "quit", "quit", "quit", 0},
+    {.command = NULL},
+};
+
+static const KeyBinding panes[] = {
+    {.keys = {'1'}, "pane code", "disassembly"},
+    {.keys = {'2'}, "pane vgprs", "vector registers, exports"},
+    {.keys = {'3'}, "pane sgprs", "scalar registers"},
+    {.keys = {'4'}, "pane spirv", "the instruction's SPIR-V"},
+    {.keys = {'5'}, "pane glsl", "the instruction's GLSL"},
+    {.keys = {'6'}, "pane memory", "buffers and LDS"},
+    {.keys = {'7'}, "pane source", "source code"},
+    {.keys = {'8'}, "pane exec", "EXEC over time"},
+    {.keys = {'9'}, "pane waves", "the group's waves"},
+    {.keys = {'0'}, "pane output", "what commands printed"},
+    {.keys = {'$'}, "pane spirv-module", "the whole SPIR-V"},
+    {.keys = {'%'}, "pane glsl-module", "the whole GLSL"},
+    {.keys = {'|'}, "pane lowerings", "two lowerings side by side"},
+    {.keys = {'i'}, "pane explain", "the instruction in words"},
+    {.keys = {'T'}, "pane timeline", "timeline"},
+    {.keys = {'!'}, "pane breakpoints", "breakpoints"},
+    {.keys = {'@'}, "pane displays", "displays"},
+    {.keys = {'E'}, "pane events", "messages and other events"},
+    {.command = NULL},
+};
+
+static const KeyGroup groups[] = {
+    {"Moving", moving}, {"Stopping and changing", stopping}, {"Asking", asking},
+    {"Panes", panes},   {"Looking around", looking},
+};
+
+#define EACH_BINDING(binding)                                                                      \
+    for (const KeyGroup *group = groups; group < groups + COUNT_OF(groups); group++)               \
+        for (const KeyBinding *binding = group->bindings; binding->command; binding++)
+
+const KeyBinding *binding_for(uint32_t key)
+{
+    EACH_BINDING(binding)
+    if (key && (binding->keys[0] == key || binding->keys[1] == key))
+        return binding;
+    return NULL;
+}
+
+char *binding_command(Screen *screen, const KeyBinding *binding, Error *error)
+{
+    Text text = {0};
+    for (const char *at = binding->command; *at;) {
+        size_t length = *at == '{' ? strcspn(at, "}") + 1 : strcspn(at, "{");
+        if (*at != '{') {
+            text_append(&text, at, length);
+        } else if (!fill_blank(screen, at + 1, length - 2, &text, error)) {
+            text_free(&text);
+            return NULL;
+        }
+        at += length;
+    }
+    return text_take(&text);
+}
+
+static void add_key(uint32_t key, Styled *out)
+{
+    static const struct {
+        uint32_t key;
+        const char *name;
+    } names[] = {
+        {INPUT_UP, "Up"},       {INPUT_DOWN, "Down"},    {INPUT_LEFT, "Left"},
+        {INPUT_RIGHT, "Right"}, {INPUT_PAGE_UP, "PgUp"}, {INPUT_PAGE_DOWN, "PgDn"},
+        {INPUT_HOME, "Home"},   {INPUT_END, "End"},      {INPUT_BACK_TAB, "Shift-Tab"},
+        {INPUT_F1, "F1"},       {INPUT_ENTER, "Enter"},  {'\t', "Tab"},
+        {INPUT_ESCAPE, "Esc"},  {' ', "Space"},
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (names[i].key == key) {
+            styled_add(out, ROLE_KEY, names[i].name);
+            return;
+        }
+    }
+    styled_printf(out, ROLE_KEY, key < ' ' ? "Ctrl-%c" : "%c", key < ' ' ? key + '@' : key);
+}
+
+void render_pane_key(PaneId pane, Styled *out)
+{
+    EACH_BINDING(binding)
+    if (starts_with(binding->command, "pane ") &&
+        !strcmp(binding->command + strlen("pane "), pane_types[pane].name))
+        add_key(binding->keys[0], out);
+}
+
+static void add_hint(uint32_t key, const char *hint, Styled *out)
+{
+    styled_add(out, ROLE_PLAIN, styled_column(out) ? "  " : " ");
+    add_key(key, out);
+    styled_printf(out, ROLE_PLAIN, " %s", hint);
+}
+
+// What the keys do in this pane that they don't in others.
+static void add_pane_hints(Screen *screen, Styled *out)
+{
+    Pane *pane = screen_focus(screen);
+    int64_t reg = pane_link(pane, LINK_REGISTER);
+    if (screen->focus != PANE_CODE || screen->zoomed)
+        add_hint(INPUT_ESCAPE, "code", out);
+    if (pane_link(pane, LINK_STEP) != NO_LINK || pane_link(pane, LINK_WAVE) != NO_LINK)
+        add_hint(INPUT_ENTER, "go there", out);
+    else if (reg >= LINK_VECTOR)
+        add_hint(INPUT_ENTER, "lanes", out);
+    if (reg != NO_LINK || screen->focus == PANE_MEMORY)
+        add_hint('v', "format", out);
+    if (screen->focus == PANE_KEYS || (screen->focus == PANE_OUTPUT && screen->zoomed))
+        add_hint(INPUT_PAGE_DOWN, "more", out);
+}
+
+void render_key_line(Screen *screen, int width, Styled *out)
+{
+    for (int rank = 7; rank >= 0; rank--) {
+        styled_clear(out);
+        if (width >= 2 * SMALLEST_WIDTH - 16)
+            add_pane_hints(screen, out);
+        EACH_BINDING(binding)
+        if (binding->hint && binding->rank <= rank)
+            add_hint(binding->keys[0], binding->hint, out);
+        if (styled_column(out) <= width)
+            return;
+    }
+}
+
+// ---- The help overlay.
+
+enum { HELP_COLUMN = 39, HELP_KEY_WIDTH = 11 };
+
+static void add_help(Styled *out)
+{
+    for (const KeyGroup *group = groups; group < groups + COUNT_OF(groups); group++) {
+        styled_printf(out, ROLE_HEADING, " %s\n", group->title);
+        for (const KeyBinding *binding = group->bindings; binding->command; binding++) {
+            for (size_t i = 0; i < COUNT_OF(binding->keys) && binding->keys[i]; i++) {
+                styled_add(out, ROLE_PLAIN, " ");
+                add_key(binding->keys[i], out);
+            }
+            styled_pad(out, HELP_KEY_WIDTH);
+            styled_printf(out, ROLE_PLAIN, " %s\n", binding->help);
+        }
+        styled_end_line(out);
+    }
+    static const struct {
+        Role role;
+        const char *mark, *meaning;
+    } legend[] = {
+        {ROLE_CURRENT, "▶", "runs next"},
+        {ROLE_BREAKPOINT, "● ◆ ○", "break: always, if, never"},
+        {ROLE_LANES, "■", "a lane that is on"},
+        {ROLE_DIM, "·", "a lane that is off"},
+        {ROLE_CHANGED, "*", "changed by the last step"},
+        {ROLE_ERROR, "≠", "differs on the GPU"},
+        {ROLE_LABEL, "r w", "the selection reads, writes"},
+        {ROLE_MASK, "m", "code that applies the mask"},
+    };
+    styled_add(out, ROLE_HEADING, " Marks\n");
+    for (size_t i = 0; i < COUNT_OF(legend); i++) {
+        styled_printf(out, legend[i].role, " %s", legend[i].mark);
+        styled_pad(out, HELP_KEY_WIDTH);
+        styled_printf(out, ROLE_PLAIN, " %s\n", legend[i].meaning);
+    }
+}
+
+void fill_keys(Screen *screen, int width, Styled *content)
+{
+    (void)screen;
+    Styled help = {0};
+    add_help(&help);
+    styled_clear(content);
+    size_t columns = MIN(MAX(width / HELP_COLUMN, 1), 4), line = 0;
+    size_t starts[4 + 1] = {0}, rows = 0; // a column takes whole groups, until it has its share
+    for (size_t column = 1; column <= columns; column++) {
+        line = MAX(line, help.lines.count * column / columns - (column < columns ? 4 : 0));
+        while (line < help.lines.count && help.lines.items[line - 1].span_count)
+            line++;
+        starts[column] = line;
+        rows = MAX(rows, line - starts[column - 1]);
+    }
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t column = 0; column < columns; column++) {
+            if (starts[column] + row >= starts[column + 1])
+                continue;
+            styled_pad(content, column * (width / columns));
+            styled_add_line(content, &help, starts[column] + row, width / columns);
+        }
+        styled_end_line(content);
+    }
+    styled_free(&help);
+}

@@ -1,0 +1,236 @@
+// The main loop: a key or a click becomes a command, and the screen is drawn again.
+#include "ui.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/bits.h"
+#include "base/progress.h"
+#include "screen.h"
+
+enum { WHEEL_ROWS = 3 };
+
+static void start_work(Screen *screen)
+{
+    progress_reset(0);
+    screen->work_started = clock_seconds();
+}
+
+static void refresh(Screen *screen)
+{
+    start_work(screen);
+    screen_refresh(screen);
+}
+
+// A key's command is written to the output only if it has something to say.
+static bool run(Screen *screen, const char *command, bool typed)
+{
+    Styled text = {0};
+    Error error;
+    const Session *session = &screen->console->session;
+    uint64_t moment = screen->viewer->moment;
+    start_work(screen);
+    bool done = (typed ? console_type : console_execute)(screen->console, command, &text, &error);
+    if (!done)
+        styled_add_error(&text, &error);
+    if (text.lines.count || typed) {
+        output_add(screen, command, &text);
+    } else if (screen->focus != PANE_OUTPUT && session->machine &&
+               viewer_update(screen->viewer, &error) && screen->viewer->moment != moment) {
+        output_put_away(screen);
+    }
+    styled_free(&text);
+    return done;
+}
+
+static void run_chosen(Screen *screen)
+{
+    char *commands = screen->chosen, *rest = commands;
+    screen->chosen = NULL;
+    for (char *line; (line = strsep(&rest, "\n")) && *line && run(screen, line, false);)
+        continue;
+    free(commands);
+}
+
+// ---- The prompt.
+
+static uint32_t read_for_prompt(void *context, const char *line, size_t point)
+{
+    Screen *screen = context;
+    screen_draw(screen, &(Typing){line, point});
+    Input input = terminal_read();
+    styled_clear(&screen->offers);
+    if (input.key == INPUT_RESIZE)
+        refresh(screen);
+    return input.key;
+}
+
+static char *complete(void *context, const char *line, size_t point)
+{
+    Screen *screen = context;
+    Strings words = {0};
+    size_t typed = point - console_complete(screen->console, line, point, &words);
+    size_t shared = words.count ? strlen(words.items[0]) : 0;
+    VEC_EACH (word, &words) {
+        while (strncmp(*word, words.items[0], shared) != 0)
+            shared--;
+        if (words.count > 1)
+            styled_printf(&screen->offers, ROLE_PLAIN, " %s ", *word);
+    }
+    char *more = NULL;
+    if (words.count && shared >= typed)
+        more = alloc_printf("%.*s%s", (int)(shared - typed), words.items[0] + typed,
+                            words.count == 1 && !ends_with(words.items[0], "/") ? " " : "");
+    strings_free(&words);
+    return more;
+}
+
+static void ask(Screen *screen, const char *start)
+{
+    do {
+        Question question = {read_for_prompt, complete, screen, start};
+        char *line = prompt_ask(screen->prompt, &question);
+        if (!line) {
+            console_end_input(screen->console, &(Error){0});
+            return;
+        }
+        run(screen, line, true);
+        free(line);
+        refresh(screen);
+        start = "";
+    } while (screen->console->typed.text.length);
+}
+
+// ---- Keys and the mouse.
+
+static bool is_about_screen(const char *line)
+{
+    for (const Command *command = screen_commands; command->name; command++)
+        if (starts_with(line, command->name))
+            return true;
+    return false;
+}
+
+static void press(Screen *screen, uint32_t key)
+{
+    // In what is read like a pager, q leaves that and not the program.
+    bool paging = screen->focus == PANE_KEYS || (screen->focus == PANE_OUTPUT && screen->zoomed);
+    const KeyBinding *binding = binding_for(paging && key == 'q' ? INPUT_ESCAPE : key);
+    if (!binding)
+        return;
+    Error error;
+    char *command = binding_command(screen, binding, &error);
+    if (!command) {
+        Styled text = {0};
+        styled_add_error(&text, &error);
+        output_add(screen, NULL, &text);
+        styled_free(&text);
+        return;
+    }
+    if (paging && !is_about_screen(command))
+        run(screen, "dismiss", false);
+    if (ends_with(command, "...")) {
+        command[strlen(command) - strlen("...")] = '\0';
+        refresh(screen);
+        ask(screen, command);
+    } else {
+        run(screen, command, false);
+    }
+    free(command);
+}
+
+static void click(Screen *screen, Pane *pane, Input input)
+{
+    screen->focus = pane - screen->panes;
+    bool on_row = pane_select_at(pane, input.y), twice = input.key == INPUT_DOUBLE_CLICK;
+    bool in_gutter = pane->type->traits & TIED && input.x - pane->box.x < 2;
+    if (on_row && in_gutter)
+        press(screen, 'b');
+    else if (on_row && twice)
+        press(screen, INPUT_ENTER);
+    else if (twice && input.y == pane->box.y)
+        press(screen, 'z');
+}
+
+static void point(Screen *screen, Input input)
+{
+    bool wheel = input.key == INPUT_WHEEL_UP || input.key == INPUT_WHEEL_DOWN;
+    Box bar = screen->time_bar;
+    if (!wheel && box_holds(bar, input.x, input.y))
+        screen->chosen = alloc_printf("goto %llu", (unsigned long long)time_bar_step(
+                                                       screen->viewer, bar.width, input.x - bar.x));
+    for (Pane *pane = screen->panes; pane < screen->panes + PANE_COUNT; pane++) {
+        if (!box_holds(pane->box, input.x, input.y))
+            continue;
+        if (wheel)
+            pane_scroll(pane, input.key == INPUT_WHEEL_UP ? -WHEEL_ROWS : WHEEL_ROWS);
+        else
+            click(screen, pane, input);
+        return;
+    }
+}
+
+static void interact(Screen *screen)
+{
+    while (!screen->console->quit) {
+        refresh(screen);
+        screen_draw(screen, NULL);
+        Input input = terminal_read();
+        if (input.key == INPUT_CLOSED)
+            return;
+        if (input.key >= INPUT_CLICK)
+            point(screen, input);
+        else
+            press(screen, input.key);
+        run_chosen(screen);
+    }
+}
+
+static void screen_free(Screen *screen)
+{
+    for (PaneId pane = 0; pane < PANE_COUNT; pane++)
+        styled_free(&screen->panes[pane].content);
+    styled_free(&screen->output.log);
+    styled_free(&screen->masks);
+    styled_free(&screen->offers);
+    free(screen->match);
+    free(screen->chosen);
+}
+
+static void run_screen(Screen *screen, Styled *output)
+{
+    Console *console = screen->console;
+    for (PaneId pane = 0; pane < PANE_COUNT; pane++)
+        screen->panes[pane] = (Pane){.type = &pane_types[pane], .screen = screen};
+    console_add_commands(console, (CommandTable){"screen", "The screen", screen_commands, screen});
+    console->quiet = true;
+    start_work(screen);
+    progress_listen(screen_show_progress, screen);
+    console_start_up(console, output);
+    output_add(screen, NULL, output);
+    interact(screen);
+    progress_listen(NULL, NULL);
+    screen_free(screen);
+}
+
+int ui_main(Console *console, Styled *output)
+{
+    setlocale(LC_CTYPE, "");
+    Error error = {0};
+    Screen screen = {.console = console, .viewer = console_viewer(console), .visitor = NO_PANE};
+    screen.prompt = prompt_create(&error);
+    if (screen.prompt && terminal_open(&error)) {
+        run_screen(&screen, output);
+        terminal_close();
+    }
+    if (screen.prompt)
+        prompt_free(screen.prompt);
+    if (error.kind) {
+        Text message = {0};
+        text_add_printable(&message, error.message);
+        fprintf(stderr, "wavestep: %s\n", message.chars);
+        text_free(&message);
+    }
+    return error.kind;
+}
