@@ -10,6 +10,10 @@
 // and saving registers, and one pass through all the steps, come out of that too.
 enum { TRIPS_IN_LOOPS = 40000, TRIPS_IN_ONE_PASS = 20000 };
 
+// LLVM's time for a block grows with the square of its length. On lavapipe 22.3, blocks of 8 to 14
+// steps compile three times as fast as one of 160, and twice as fast as one for each step.
+enum { BLOCK_STEPS = 10 };
+
 static SpvId row_variable(SegmentWriter *s, unsigned row)
 {
     static const char *const names[] = {"at", "steps_left", "trail", "fault", "result"};
@@ -168,7 +172,8 @@ static void write_blocks(SegmentWriter *s, size_t first, size_t end)
 {
     for (size_t i = first; i < end; i++) {
         const SegmentStep *step = &s->steps[i];
-        if (i + 1 == end || segment_flow(step) || step_reached(s, i, step->next) != i + 1) {
+        if (i + 1 == end || i + 1 - first == BLOCK_STEPS || segment_flow(step) ||
+            step_reached(s, i, step->next) != i + 1) {
             write_block(s, first, i + 1);
             first = i + 1;
         }
