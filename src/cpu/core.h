@@ -107,5 +107,6 @@ void history_free(Core *core);
 // fault.c: each fills in the error for the current wave's next instruction, and returns false.
 bool fault_no_code(Core *core, Error *error);
 bool fault_unsupported(Core *core, const Lifted *lifted, Error *error);
+bool fault_image(Core *core, const Lifted *lifted, Error *error); // the error has the cause
 bool fault_address(Core *core, const Lifted *lifted, const Uop *op, unsigned lane, uint64_t address,
                    Error *error);

@@ -72,6 +72,13 @@ bool fault_unsupported(Core *core, const Lifted *lifted, Error *error)
     return report(core, lifted, &cause, error);
 }
 
+bool fault_image(Core *core, const Lifted *lifted, Error *error)
+{
+    Text cause = {0};
+    text_add(&cause, error->message);
+    return report(core, lifted, &cause, error);
+}
+
 bool fault_address(Core *core, const Lifted *lifted, const Uop *op, unsigned lane, uint64_t address,
                    Error *error)
 {

@@ -2,6 +2,7 @@
 #include "plain.h"
 
 #include "base/bits.h"
+#include "cpu/image.h"
 
 struct Plain {
     Core *core;
@@ -264,6 +265,24 @@ static bool access_memory(Plain *plain, const Uop *op, Error *error)
     return true;
 }
 
+static bool access_image(Plain *plain, const Uop *op, Error *error)
+{
+    uint64_t active = arg_lanes(plain, op, IMAGE_ACTIVE);
+    ImageUse use;
+    if (active && !machine_image_use(&plain->core->machine, plain->list, op, plain->wave->scalar,
+                                     &use, error))
+        return fault_image(plain->core, plain->lifted, error);
+    for (unsigned lane = 0; lane < wave_size(plain); lane++) {
+        uint32_t args[IMAGE_ARG_COUNT], texel[4] = {0};
+        for (unsigned n = IMAGE_X; n < IMAGE_ARG_COUNT; n++)
+            args[n] = arg(plain, op, n, lane);
+        if (active >> lane & 1)
+            image_read(&use, args, texel);
+        deliver(plain, op, lane, texel);
+    }
+    return true;
+}
+
 // ---- Lists.
 
 static bool execute(Plain *plain, const Uop *op, Error *error)
@@ -271,9 +290,7 @@ static bool execute(Plain *plain, const Uop *op, Error *error)
     Machine *machine = &plain->core->machine;
     switch (uop_class(op->kind)) {
     case CLASS_MEMORY:
-        if (op->kind == UOP_IMAGE)
-            return fault_unsupported(plain->core, plain->lifted, error);
-        return access_memory(plain, op, error);
+        return (op->kind == UOP_IMAGE ? access_image : access_memory)(plain, op, error);
     case CLASS_WRITE: write_register(plain, op); return true;
     case CLASS_EVENT:
         machine_add_event(machine, machine->step, plain->wave->address, op->imm,
