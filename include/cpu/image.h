@@ -1,6 +1,7 @@
 // Finding, in a machine's memory, the image that an instruction uses.
 #pragma once
 
+#include "base/map.h"
 #include "cpu/machine.h"
 #include "image/sampler.h"
 
@@ -14,3 +15,18 @@ bool machine_texture(const Machine *machine, const uint32_t words[8], Texture *t
 // What `op`, an IMAGE op of `uops`, uses when a wave with these scalars runs it.
 bool machine_image_use(const Machine *machine, const UopList *uops, const Uop *op,
                        const uint32_t *scalars, ImageUse *use, Error *error);
+
+// The image that each instruction of a launch reads, for a module that is made before it runs. A
+// translator in an emulator knows the descriptors by then; here a trial run finds the first of
+// each.
+typedef struct {
+    const Launch *launch; // prepared; all else starts zeroed
+    Machine *machine;     // at step 0
+    Map scalars;          // by address, as the instruction first found them
+    VEC(ImageUse) uses;   // by binding
+} ImageSites;
+
+// For TranslateOptions.image_form. An instruction that the trial didn't reach gets a plain image of
+// one texel.
+ImageForm image_sites_form(void *sites, uint64_t address, uint32_t binding);
+void image_sites_free(ImageSites *sites);

@@ -44,11 +44,18 @@ static inline ImageOp image_op(const Uop *op)
     return (ImageOp){.imm = op->imm};
 }
 
-// An instruction's IMAGE op if that reads texels, and so needs an image bound on a device.
-static inline const Uop *image_reader(const UopList *uops)
+// An instruction's IMAGE op, or NULL.
+static inline const Uop *image_op_in(const UopList *uops)
 {
     VEC_EACH (op, &uops->ops)
-        if (op->kind == UOP_IMAGE && image_op(op).action != IMAGE_CHECK)
+        if (op->kind == UOP_IMAGE)
             return op;
     return NULL;
+}
+
+// The same, but only one that reads texels, and so needs an image bound on a device.
+static inline const Uop *image_reader(const UopList *uops)
+{
+    const Uop *op = image_op_in(uops);
+    return op && image_op(op).action != IMAGE_CHECK ? op : NULL;
 }

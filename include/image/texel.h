@@ -4,7 +4,6 @@
 #include <stdbool.h>
 
 #include "image/format.h"
-#include "isa/target.h"
 
 // Further data and number formats, by GCN's numbers.
 enum {
@@ -27,14 +26,7 @@ typedef struct {
     uint8_t data, number;
 } TexelFormat;
 
-// A T#'s format field: RDNA's unified number, or gfx700's number format above 6 bits of data
-// format.
-TexelFormat texel_format_from_code(Arch arch, unsigned code);
-bool texel_format_code(Arch arch, TexelFormat format, uint32_t *code); // false if it has none
-
-// Names are like rgba8_unorm, r32_float and bc1_srgb, with the channels from the lowest bits up.
-void texel_format_name(TexelFormat format, Text *name);
-bool texel_format_parse(const char *name, TexelFormat *format, Error *error);
+TexelFormat texel_format_from_unified(unsigned code);
 
 unsigned texel_bytes(TexelFormat format); // of a texel or a block; 0 if this is no format
 unsigned texel_channels(TexelFormat format);
@@ -56,7 +48,12 @@ static inline bool texel_is_integer(TexelFormat format)
 void texel_decode(TexelFormat format, const uint8_t *bytes, uint32_t (*texels)[4]);
 
 // Stores a picture's pixel: its bytes as they are in an 8-bit, integer or scaled format, else as
-// fractions of 255. False for a format that is compressed or shares an exponent.
-bool texel_from_pixel(TexelFormat format, const uint8_t pixel[4], uint8_t bytes[TEXEL_MAX_BYTES]);
+// fractions of 255.
+void texel_from_pixel(TexelFormat format, const uint8_t pixel[4], uint8_t bytes[TEXEL_MAX_BYTES]);
+
+static inline bool texel_takes_pixels(TexelFormat format)
+{
+    return format.data < DATA_5_9_9_9;
+}
 
 double linear_to_srgb(double linear);

@@ -34,8 +34,8 @@ bool texture_decode(Texture *texture, Arch arch, const uint32_t words[8], Error 
 
 typedef struct {
     TextureType type;
-    TexelFormat format;
-    uint32_t size[3]; // as a Level's
+    const char *format; // by AMD's name
+    uint32_t size[3];   // as a Level's
     unsigned levels;
 } TextureShape;
 
@@ -61,8 +61,12 @@ void texture_copy_bytes(const Texture *texture, uint64_t offset, void *into, siz
 // The stored channels, as f32s or integers. Those that the format lacks are 0, 0 and 1.
 void texture_read(Texture *texture, unsigned level, uint32_t x, uint32_t y, uint32_t z,
                   uint32_t texel[4]);
-void texture_read_slice(Texture *texture, unsigned level, uint32_t z, uint32_t (*into)[4]);
+// The same for all the texels of a row of elements. Gives how many those are.
+size_t texture_read_row(Texture *texture, unsigned level, uint32_t y, uint32_t z,
+                        uint32_t (*into)[4]);
 
-// "2d-array 64x32x3 rgba8_unorm, 7 levels"
+// "2d_array 64x32x3 8_8_8_8_unorm, 7 levels"
 void texture_describe(Texture *texture, Text *text);
-const char *texture_type_name(TextureType type);
+
+// Fails with "the T#'s format, NAME, WHY".
+bool texture_refuse_format(const Texture *texture, const char *why, Error *error);

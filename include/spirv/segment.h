@@ -6,6 +6,7 @@
 #pragma once
 
 #include "cpu/machine.h"
+#include "image/sampler.h"
 #include "spirv/arena.h"
 #include "spirv/lowering.h"
 
@@ -34,6 +35,7 @@ typedef struct {
     Lowering lowering;
     DeviceFacts facts;
     const Arena *arena;
+    ImageForm image; // what an IMAGE op reads, at binding 0 of IMAGE_SET
 } SegmentOptions;
 
 // A way out of a segment.

@@ -29,8 +29,10 @@ bool runner_open(Runner *runner, const GpuPlan *plan, Error *error)
         overrides_check(plan, error) ? device_facts(plan->device, error) : NULL;
     if (!facts || !mirror_open(&runner->mirror, plan->device, launch, error))
         return false;
-    runner->segments.options =
-        (SegmentOptions){launch->program->target, plan->lowering, *facts, &runner->mirror.arena};
+    runner->segments.options = (SegmentOptions){.target = launch->program->target,
+                                                .lowering = plan->lowering,
+                                                .facts = *facts,
+                                                .arena = &runner->mirror.arena};
     runner->state_buffer = device_buffer(plan->device, SEGMENT_MAX_ROWS * MAX_LANES * 4);
     runner->machine = machine_for_plan(plan, error);
     runner->origin = runner->machine ? machine_create(launch, error) : NULL;
@@ -40,11 +42,41 @@ bool runner_open(Runner *runner, const GpuPlan *plan, Error *error)
 void runner_close(Runner *runner)
 {
     device_release(runner->segments.plan->device, runner->state_buffer);
+    image_cache_free(&runner->images, runner->segments.plan->device);
     mirror_close(&runner->mirror);
     segments_free(&runner->segments);
     machine_free(runner->machine);
     machine_free(runner->origin);
     VEC_FREE(&runner->state);
+}
+
+// Finds the code that goes on from here, and binds its image. There's none if that would fault.
+static bool enter_segment(Runner *runner, const SegmentEntry **entry, Error *error)
+{
+    Machine *machine = runner->machine;
+    const GpuPlan *plan = runner->segments.plan;
+    runner->image = (Binding){0};
+    *entry = segments_enter(&runner->segments, machine, (ImageForm){.bits = 0});
+    const UopList *uops = *entry ? &(*entry)->compiled->image : NULL;
+    if (!uops || !uops->ops.count)
+        return true;
+    if (image_reader(uops) && !mirror_fetch(&runner->mirror, machine, FETCH_ALL, error))
+        return false;
+
+    const Wave *wave = &machine->waves[machine->turn];
+    ImageUse use;
+    if (!machine_image_use(machine, uops, image_op_in(uops), wave->scalar, &use, &(Error){0})) {
+        if (wave_pair(wave, REG_EXEC) & low_bits(machine->context.target.wave_size)) {
+            *entry = NULL;
+            return true;
+        }
+        use.form = (ImageForm){.view = VIEW_NOTHING};
+    }
+    *entry = segments_enter(&runner->segments, machine, use.form);
+    image_cache_trim(&runner->images, plan->device);
+    return use.form.view == VIEW_NOTHING ||
+           image_bind(&runner->images, plan->device, plan->lowering.floats, &use, &runner->image,
+                      error);
 }
 
 static bool run_segment(Runner *runner, const SegmentEntry *entry, uint32_t steps,
@@ -53,20 +85,21 @@ static bool run_segment(Runner *runner, const SegmentEntry *entry, uint32_t step
     Device *device = runner->segments.plan->device;
     const Segment *segment = &entry->compiled->segment;
     Wave *wave = &runner->machine->waves[runner->machine->turn];
-    Binding bindings[SEGMENT_BINDINGS] = {
+    Binding bindings[SEGMENT_BINDINGS + 1] = {
         {.binding = SEGMENT_ARENA_BINDING,
          .type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
          .object = runner->mirror.buffer},
         {.binding = SEGMENT_STATE_BINDING,
          .type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
          .object = runner->state_buffer},
+        runner->image,
     };
     unsigned subgroup_size = runner->segments.options.facts.subgroup_size;
     Dispatch dispatch = {
         .shader = {segment->module.items, segment->module.count, entry->compiled->hash,
                    .subgroup_size = subgroup_size <= segment->wave_size ? subgroup_size : 0},
         .bindings = bindings,
-        .binding_count = COUNT_OF(bindings),
+        .binding_count = SEGMENT_BINDINGS + (runner->image.object != 0),
         .groups = {1, 1, 1},
     };
     Words *state = &runner->state;
@@ -133,7 +166,9 @@ static bool run_to(Runner *runner, uint64_t step, uint64_t *fault_step, Error *e
         if (!progress_tick(running, machine->group_index, launch_group_count(machine->launch),
                            error))
             return false;
-        const SegmentEntry *entry = segments_enter(&runner->segments, machine);
+        const SegmentEntry *entry;
+        if (!enter_segment(runner, &entry, error))
+            return false;
         if (!entry) {
             runner->outcome = OUTCOME_FAULTED;
             break;

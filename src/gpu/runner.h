@@ -1,6 +1,7 @@
 // Advances a machine on a device, a segment's dispatch at a time, by the interpreter's schedule.
 #pragma once
 
+#include "gpu/image.h"
 #include "mirror.h"
 #include "segments.h"
 
@@ -20,6 +21,8 @@ typedef struct {
 
     Segments segments;
     Mirror mirror;
+    ImageCache images;
+    Binding image; // for the next dispatch; its object is 0 if that reads none
     DeviceObject state_buffer;
     Words state;
 } Runner;

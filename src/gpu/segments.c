@@ -86,13 +86,13 @@ static bool flow_is(const SegmentStep *step, UopKind kind)
     return flow && flow->kind == kind;
 }
 
-// The host has to bind its image first, so such a step is a segment by itself.
-static bool reads_image(const SegmentStep *step)
+// The host has to look at the descriptors first, so a step with such a part is a segment by itself.
+static const UopList *image_part(const SegmentStep *step)
 {
     for (size_t i = 0; i < step->part_count; i++)
-        if (image_reader(&step->parts[i]))
-            return true;
-    return false;
+        if (image_op_in(&step->parts[i]))
+            return &step->parts[i];
+    return NULL;
 }
 
 static bool may_fall_through(const SegmentStep *step)
@@ -108,9 +108,9 @@ static bool may_fall_through(const SegmentStep *step)
     return !flow_is(step, UOP_END) && !flow_is(step, UOP_UNSUPPORTED);
 }
 
-static uint64_t entry_key(uint64_t address, uint32_t mode)
+static uint64_t entry_key(const Segments *segments, uint64_t address, uint32_t mode)
 {
-    return hash_mix(address) ^ mode;
+    return hash_mix(address ^ hash_mix(segments->options.image.bits)) ^ mode;
 }
 
 // Takes the instructions from `address` on that the wave may reach without going back, up to those
@@ -120,12 +120,12 @@ static void gather(Gathering *g, uint64_t address, uint32_t mode)
     uint64_t farthest = address;
     SegmentStep step;
     while (address <= farthest && g->steps.count < MOST_STEPS &&
-           !map_get(&g->segments->entries, entry_key(address, mode)) &&
+           !map_get(&g->segments->entries, entry_key(g->segments, address, mode)) &&
            fetch(g, address, mode, &step)) {
         bool is_first = !g->steps.count, can_run = !flow_is(&step, UOP_UNSUPPORTED);
-        if (can_run && (is_first || !reads_image(&step)))
+        if (can_run && (is_first || !image_part(&step)))
             VEC_PUSH(&g->steps, step);
-        if ((is_first && (!can_run || reads_image(&step))) || !segment_mode_after(&step, &mode))
+        if ((is_first && (!can_run || image_part(&step))) || !segment_mode_after(&step, &mode))
             return;
         if (flow_is(&step, UOP_BRANCH))
             farthest = MAX(farthest, segment_flow(&step)->imm);
@@ -185,17 +185,23 @@ static void build(Segments *segments, const Gathering *g)
     segment_build(segment, &segments->options, steps, choose_length(g));
     compiled->hash = hash_bytes(0, segment->module.items, 4 * segment->module.count);
     keep_source(compiled, g->machine, steps[0].address, steps[segment->addresses.count - 1].next);
+    const UopList *image = image_part(steps);
+    if (image) {
+        VEC_APPEND(&compiled->image.ops, image->ops.items, image->ops.count);
+        VEC_APPEND(&compiled->image.args, image->args.items, image->args.count);
+    }
     VEC_PUSH(&segments->all, compiled);
     for (size_t i = 0; i < segment->addresses.count; i++)
-        map_put(&segments->entries, entry_key(steps[i].address, steps[i].mode),
+        map_put(&segments->entries, entry_key(segments, steps[i].address, steps[i].mode),
                 alloc_copy(&(SegmentEntry){compiled, i}, sizeof(SegmentEntry)));
 }
 
-const SegmentEntry *segments_enter(Segments *segments, Machine *machine)
+const SegmentEntry *segments_enter(Segments *segments, Machine *machine, ImageForm image)
 {
+    segments->options.image = image;
     const Wave *wave = &machine->waves[machine->turn];
     uint32_t mode = wave->scalar[REG_MODE] & LIFT_MODE_BITS;
-    uint64_t key = entry_key(wave->address, mode);
+    uint64_t key = entry_key(segments, wave->address, mode);
     const SegmentEntry *entry = map_get(&segments->entries, key);
     if (entry && is_current(entry->compiled, machine))
         return entry;
@@ -218,6 +224,7 @@ void segments_free(Segments *segments)
     VEC_EACH (compiled, &segments->all) {
         segment_free(&(*compiled)->segment);
         VEC_FREE(&(*compiled)->source);
+        uop_list_free(&(*compiled)->image);
         free(*compiled);
     }
     VEC_FREE(&segments->all);

@@ -9,6 +9,7 @@ typedef struct {
     Segment segment;
     uint64_t hash; // of its module
     Bytes source;  // the guest's bytes from its first step on, to notice a patch
+    UopList image; // of its one step, if that has an IMAGE op
 } Compiled;
 
 typedef struct {
@@ -27,6 +28,7 @@ typedef struct {
 bool overrides_check(const GpuPlan *plan, Error *error);
 
 // Where the wave whose turn it is goes on; NULL if there's no instruction there that can run.
-const SegmentEntry *segments_enter(Segments *segments, Machine *machine);
+// An image instruction has a segment for each form of image; any other code takes the form 0.
+const SegmentEntry *segments_enter(Segments *segments, Machine *machine, ImageForm image);
 
 void segments_free(Segments *segments);

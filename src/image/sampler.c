@@ -2,8 +2,15 @@
 #include "image/sampler.h"
 
 #include "base/bits.h"
+#include "isa/descriptor.h"
 
 enum { CUBE_FACES = 6 };
+
+static unsigned field(const ImageUse *use, const uint32_t *ssharp, const char *name)
+{
+    Record record = descriptor_record(use->texture.arch, DESCRIPTOR_SAMPLER);
+    return record_get(&record, ssharp, name);
+}
 
 static ImageView view_of(ImageUse *use, const uint32_t *ssharp)
 {
@@ -16,19 +23,20 @@ static ImageView view_of(ImageUse *use, const uint32_t *ssharp)
         return VIEW_LAYERS;
     texture_keep_layers(texture, texture->layers / CUBE_FACES * CUBE_FACES);
     const uint32_t *size = texture_level(texture, 0)->size;
-    bool wraps_round = !bit_field(ssharp[0], 28, 28);
+    bool wraps_round = !field(use, ssharp, "disable_cube_wrap");
     return wraps_round && size[0] == size[1] ? VIEW_CUBES : VIEW_FACES;
 }
 
 static void decode_wraps(ImageUse *use, const uint32_t *ssharp)
 {
+    static const char *const names[] = {"clamp_x", "clamp_y", "clamp_z"};
     TextureType type = use->texture.type;
     unsigned axes = use->form.view == VIEW_CUBES                     ? 0
                     : type == TEXTURE_1D || type == TEXTURE_1D_ARRAY ? 1
                     : type == TEXTURE_3D                             ? 3
                                                                      : 2;
     for (unsigned axis = 0; axis < 3; axis++) {
-        Wrap wrap = axis < axes ? ssharp[0] >> 3 * axis & 7 : WRAP_CLAMP;
+        Wrap wrap = axis < axes ? field(use, ssharp, names[axis]) : WRAP_CLAMP;
         use->sampler.wrap[axis] = wrap;
         if (wrap == WRAP_MIRROR_ONCE_HALF_BORDER || wrap == WRAP_MIRROR_ONCE_BORDER)
             use->form.mirrored |= 1 << axis;
@@ -42,11 +50,11 @@ static void decode_filters(ImageUse *use, const uint32_t *ssharp)
 {
     if (use->op.action == IMAGE_GATHER || use->form.integer)
         return;
-    unsigned reduction = bit_field(ssharp[0], 30, 29);
-    use->sampler.magnifies_linearly = bit_field(ssharp[2], 20, 20);
-    use->sampler.minifies_linearly = bit_field(ssharp[2], 22, 22);
+    unsigned reduction = field(use, ssharp, "filter_mode");
+    use->sampler.magnifies_linearly = field(use, ssharp, "xy_mag_filter") & 1;
+    use->sampler.minifies_linearly = field(use, ssharp, "xy_min_filter") & 1;
     use->form.blends_levels =
-        bit_field(ssharp[2], 27, 26) >= MIP_FILTER_LINEAR && use->texture.levels > 1;
+        field(use, ssharp, "mip_filter") >= MIP_FILTER_LINEAR && use->texture.levels > 1;
     use->form.reduction = reduction > REDUCE_MAX || use->op.compares ? REDUCE_BLEND : reduction;
 }
 
@@ -56,25 +64,12 @@ static void decode_border(ImageUse *use, const uint32_t *ssharp)
     if (sampler->wrap[0] < WRAP_HALF_BORDER && sampler->wrap[1] < WRAP_HALF_BORDER &&
         sampler->wrap[2] < WRAP_HALF_BORDER)
         return;
-    sampler->border = bit_field(ssharp[3], 31, 30);
-    sampler->border_index = bit_field(ssharp[3], 11, 0);
+    sampler->border = field(use, ssharp, "border_color_type");
+    sampler->border_index = field(use, ssharp, "border_color_ptr");
     uint32_t one = use->form.integer ? 1 : f32_bits(1);
     for (unsigned c = 0; c < 4; c++)
         if (sampler->border == BORDER_WHITE || (sampler->border == BORDER_BLACK && c == 3))
             sampler->border_colour[c] = one;
-}
-
-static bool check_writable(TexelFormat format, Error *error)
-{
-    if (format.data < DATA_FORMAT_COUNT && format.number != NUMBER_SRGB)
-        return true;
-    Text name = {0};
-    texel_format_name(format, &name);
-    fail(error, ERROR_FAILED,
-         "the T#'s format, %s, can only be sampled and loaded; use a unorm or uint T# of the image",
-         text_string(&name));
-    text_free(&name);
-    return false;
 }
 
 bool image_use_decode(ImageUse *use, const uint32_t ssharp[4], Error *error)
@@ -86,7 +81,10 @@ bool image_use_decode(ImageUse *use, const uint32_t ssharp[4], Error *error)
     use->form.view = view_of(use, ssharp);
     use->form.integer = texel_is_integer(*format);
     if (op.action == IMAGE_CHECK && use->texture.levels)
-        return check_writable(*format, error);
+        return (format->data < DATA_FORMAT_COUNT && format->number != NUMBER_SRGB) ||
+               texture_refuse_format(&use->texture,
+                                     "is read-only; store through a unorm or uint T# of the image",
+                                     error);
     if (use->form.view == VIEW_NOTHING || op.action == IMAGE_LOAD)
         return true;
     if (op.compares && (use->form.integer || use->form.view == VIEW_VOLUME))
@@ -96,12 +94,12 @@ bool image_use_decode(ImageUse *use, const uint32_t ssharp[4], Error *error)
     decode_wraps(use, ssharp);
     decode_filters(use, ssharp);
     decode_border(use, ssharp);
-    if (bit_field(ssharp[0], 20, 20)) // force_degamma
+    if (field(use, ssharp, "force_degamma"))
         *format = texel_as_srgb(*format);
-    use->form.unnormalized =
-        (op.unnormalized || bit_field(ssharp[0], 15, 15)) && use->texture.type != TEXTURE_CUBE;
+    use->form.unnormalized = (op.unnormalized || field(use, ssharp, "force_unnormalized")) &&
+                             use->texture.type != TEXTURE_CUBE;
     if (op.compares) {
-        use->sampler.relations = bit_field(ssharp[0], 14, 12);
+        use->sampler.relations = field(use, ssharp, "depth_compare_func");
         use->form.clamps_reference = format->number == NUMBER_UNORM;
     }
     if (op.action == IMAGE_GATHER) {

@@ -96,15 +96,12 @@ static uint32_t encode_channel(uint8_t byte, unsigned width, unsigned number)
     }
 }
 
-bool texel_from_pixel(TexelFormat format, const uint8_t pixel[4], uint8_t bytes[TEXEL_MAX_BYTES])
+void texel_from_pixel(TexelFormat format, const uint8_t pixel[4], uint8_t bytes[TEXEL_MAX_BYTES])
 {
-    if (format.data >= DATA_5_9_9_9)
-        return false;
     Element element = 0;
     for (unsigned c = texel_channels(format); c-- > 0;) {
         unsigned width = texel_layout(format) >> 8 * c & 0xFF;
         element = element << width | encode_channel(pixel[c], width, format.number);
     }
     memcpy(bytes, &element, sizeof element);
-    return true;
 }

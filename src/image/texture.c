@@ -3,6 +3,7 @@
 
 #include "base/bits.h"
 #include "block.h"
+#include "isa/descriptor.h"
 
 enum { GCN_LINEAR_ALIGNED = 8, RDNA_LINEAR = 0, LINEAR_GENERAL = 31 };
 
@@ -12,67 +13,110 @@ static uint64_t property(const Texture *texture, TextureProperty which, unsigned
                                texel_bytes(texture->format), texel_is_compressed(texture->format));
 }
 
+static uint64_t field(const Texture *texture, const char *name)
+{
+    Record record = descriptor_record(texture->arch, DESCRIPTOR_IMAGE);
+    return record_get(&record, texture->words, name);
+}
+
+static void print_field(const Texture *texture, const char *name, Text *text)
+{
+    Record record = descriptor_record(texture->arch, DESCRIPTOR_IMAGE);
+    field_print(record_find(&record, name, &(Error){0}), texture->words, text);
+}
+
+static void print_format(const Texture *texture, Text *text)
+{
+    print_field(texture, arch_is_rdna(texture->arch) ? "format" : "data_format", text);
+    if (!arch_is_rdna(texture->arch)) {
+        text_add(text, "_");
+        print_field(texture, "num_format", text);
+    }
+}
+
+bool texture_refuse_format(const Texture *texture, const char *why, Error *error)
+{
+    Text name = {0};
+    print_format(texture, &name);
+    fail(error, ERROR_FAILED, "the T#'s format, %s, %s", text_string(&name), why);
+    text_free(&name);
+    return false;
+}
+
 bool texture_decode(Texture *texture, Arch arch, const uint32_t words[8], Error *error)
 {
-    unsigned tiling = bit_field(words[3], 24, 20);
-    bool rdna = arch_is_rdna(arch);
-    unsigned code = rdna ? bit_field(words[1], 28, 20) : bit_field(words[1], 29, 20);
-    *texture = (Texture){
-        .arch = arch,
-        .type = words[3] >> 28,
-        .format = texel_format_from_code(arch, code),
-        .address = (words[0] | bit_field(words[1], 7, 0) << 32) << 8,
-        .tiled = tiling != LINEAR_GENERAL && tiling != (rdna ? RDNA_LINEAR : GCN_LINEAR_ALIGNED),
-    };
+    *texture = (Texture){.arch = arch};
     memcpy(texture->words, words, sizeof texture->words);
+    bool rdna = arch_is_rdna(arch);
+    unsigned code = field(texture, rdna ? "format" : "data_format");
+    unsigned tiling = field(texture, rdna ? "sw_mode" : "tiling_index");
+    texture->type = field(texture, "type");
+    texture->address = field(texture, "base_address");
+    texture->tiled =
+        tiling != LINEAR_GENERAL && tiling != (rdna ? RDNA_LINEAR : GCN_LINEAR_ALIGNED);
+    texture->format =
+        rdna ? texel_format_from_unified(code) : (TexelFormat){code, field(texture, "num_format")};
     if (texture->type < TEXTURE_1D || code == 0)
         return true;
     if (texture->type >= TEXTURE_2D_MSAA)
         return fail(error, ERROR_FAILED,
                     "the T# is of a multisampled image, which has no linear layout");
     if (!texel_bytes(texture->format))
-        return fail(error, ERROR_FAILED,
-                    "the T#'s format field is %#x, which is no format that wavestep reads; `help "
-                    "image` lists them",
-                    code);
+        return texture_refuse_format(texture, "is none that wavestep reads; see `help image`",
+                                     error);
 
     texture->levels = property(texture, PROPERTY_LEVELS, 0);
     texture->layers = texture->type == TEXTURE_3D ? 1 : property(texture, PROPERTY_DEPTH, 0);
     return true;
 }
 
+// Each generation has only some of the fields.
+static bool set_field(Texture *texture, const char *name, uint64_t value, Error *error)
+{
+    Record record = descriptor_record(texture->arch, DESCRIPTOR_IMAGE);
+    const Field *found = record_find(&record, name, &(Error){0});
+    return !found || field_set(found, texture->words, value, error);
+}
+
 bool texture_create(Texture *texture, Arch arch, const TextureShape *shape, Error *error)
 {
-    uint32_t width = shape->size[0] - 1, height = shape->size[1] - 1, depth = shape->size[2] - 1;
-    uint32_t code, last_level = shape->levels - 1;
-    if (!texel_format_code(arch, shape->format, &code))
-        return fail(error, ERROR_INPUT, "%s has no such image format", arch_name(arch));
-    uint32_t words[8] = {[1] = code << 20, [2] = height << 14, [4] = depth};
-    words[3] = (uint32_t)shape->type << 28 | last_level << 16;
-    for (unsigned c = 0; c < 4; c++) {
-        bool stored = c < texel_channels(shape->format);
-        words[3] |= (stored ? SELECT_X + c : c == 3 ? SELECT_ONE : SELECT_ZERO) << 3 * c;
-    }
-    if (arch_is_rdna(arch)) {
-        words[1] |= width << 30;
-        words[2] |= width >> 2 | 1u << 31;
-        words[5] = last_level << 4;
-    } else {
-        unsigned pitch_texels = MAX(256 >> __builtin_ctz(texel_bytes(shape->format)), 64);
-        words[2] |= width;
-        words[3] |= GCN_LINEAR_ALIGNED << 20;
-        words[4] = (shape->type == TEXTURE_CUBE ? depth / 6 : depth) |
-                   (round_up(width + 1, pitch_texels) - 1) << 13;
-        words[5] = shape->type == TEXTURE_3D ? 0 : depth << 13;
-    }
+    uint32_t words[8];
+    descriptor_defaults(arch, DESCRIPTOR_IMAGE, words);
+    if (!descriptor_set_format(arch, DESCRIPTOR_IMAGE, words, shape->format, error) ||
+        !texture_decode(texture, arch, words, error))
+        return false;
+    if (!texture->levels)
+        return texture_refuse_format(texture, "holds nothing", error);
+
+    unsigned channels = texel_channels(texture->format), depth = shape->size[2];
+    unsigned row_alignment = MAX(256 >> __builtin_ctz(texel_bytes(texture->format)), 64);
+    const struct {
+        const char *name;
+        uint64_t value;
+    } fields[] = {
+        {"type", shape->type},
+        {"width", shape->size[0]},
+        {"height", shape->size[1]},
+        {"depth", shape->type == TEXTURE_CUBE && !arch_is_rdna(arch) ? depth / 6 : depth},
+        {"pitch", round_up(shape->size[0], row_alignment)},
+        {"last_array", shape->type == TEXTURE_3D ? 0 : depth - 1},
+        {"last_level", shape->levels - 1},
+        {"max_mip", shape->levels - 1},
+        {"dst_sel_y", channels > 1 ? SELECT_X + 1 : SELECT_ZERO},
+        {"dst_sel_z", channels > 2 ? SELECT_X + 2 : SELECT_ZERO},
+        {"dst_sel_w", channels > 3 ? SELECT_X + 3 : SELECT_ONE},
+    };
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        if (!set_field(texture, fields[i].name, fields[i].value, error))
+            return false;
+    memcpy(words, texture->words, sizeof words);
     return texture_decode(texture, arch, words, error);
 }
 
 void texture_move(Texture *texture, uint64_t address)
 {
     texture->address = address & ADDRESS_MASK;
-    texture->words[0] = texture->address >> 8;
-    texture->words[1] = (texture->words[1] & ~0xFFu) | texture->address >> 40;
+    set_field(texture, "base_address", texture->address, &(Error){0});
 }
 
 void texture_keep_layers(Texture *texture, unsigned layers)
@@ -177,35 +221,30 @@ void texture_read(Texture *texture, unsigned level, uint32_t x, uint32_t y, uint
     memcpy(texel, texels[y % side * side + x % side], sizeof *texels);
 }
 
-void texture_read_slice(Texture *texture, unsigned level, uint32_t z, uint32_t (*into)[4])
+size_t texture_read_row(Texture *texture, unsigned level, uint32_t y, uint32_t z,
+                        uint32_t (*into)[4])
 {
     const uint32_t *size = texture_level(texture, level)->size;
-    unsigned side = texture_element_side(texture);
-    for (uint32_t y = 0; y < size[1]; y += side) {
-        for (uint32_t x = 0; x < size[0]; x += side) {
-            uint32_t texels[BLOCK_TEXELS][4];
-            read_element(texture, level, x, y, z, texels);
-            for (size_t row = 0; row < MIN(side, size[1] - y); row++)
-                memcpy(into[(y + row) * size[0] + x], texels[row * side],
-                       MIN(side, size[0] - x) * sizeof *texels);
-        }
+    size_t side = texture_element_side(texture), rows = MIN(side, size[1] - y);
+    for (uint32_t x = 0; x < size[0]; x += side) {
+        uint32_t texels[BLOCK_TEXELS][4];
+        read_element(texture, level, x, y, z, texels);
+        for (size_t row = 0; row < rows; row++)
+            memcpy(into[row * size[0] + x], texels[row * side],
+                   MIN(side, size[0] - x) * sizeof *texels);
     }
-}
-
-const char *texture_type_name(TextureType type)
-{
-    static const char *const names[] = {"1d", "2d", "3d", "cube", "1d-array", "2d-array"};
-    return names[type - TEXTURE_1D];
+    return rows * size[0];
 }
 
 void texture_describe(Texture *texture, Text *text)
 {
     const uint32_t *size = texture_level(texture, 0)->size;
-    text_printf(text, "%s %ux%u", texture_type_name(texture->type), size[0], size[1]);
+    print_field(texture, "type", text);
+    text_printf(text, " %ux%u", size[0], size[1]);
     if (size[2] > 1)
         text_printf(text, "x%u", size[2]);
     text_add(text, " ");
-    texel_format_name(texture->format, text);
+    print_format(texture, text);
     if (texture->levels > 1)
         text_printf(text, ", %u levels", texture->levels);
 }

@@ -5,6 +5,7 @@
 // whose every trip would cost the whole segment on a driver that runs both sides of each branch.
 #include "base/bits.h"
 #include "segment_writer.h"
+#include "spirv/image.h"
 
 // lavapipe 22.3 silently leaves every loop once an invocation has made 65,535 trips in all. Loading
 // and saving registers, and one pass through all the steps, come out of that too.
@@ -67,6 +68,12 @@ static void note_event(Emitter *e, EventKind kind, SpvId value)
         return;
     segment_set(s, ROW_RESULTS + s->exit.event_count, value);
     s->exit.events[s->exit.event_count++] = kind;
+}
+
+static void read_image(Emitter *e, const Uop *op, SpvId dwords[EMIT_MAX_PARTS])
+{
+    const SegmentWriter *s = e->options.hooks.context;
+    emit_image(e, op, s->image, 0, dwords);
 }
 
 static bool has_event(const SegmentStep *step)
@@ -242,17 +249,20 @@ static uint64_t write_module(Segment *segment, const SegmentOptions *options,
         VEC_PUSH(&segment->addresses, steps[i].address);
     SpvWriter w;
     spv_init(&w);
-    SegmentWriter s = {.w = &w, .segment = segment, .steps = steps, .count = count};
-    s.e = emitter_create(&w, &(EmitOptions){
-                                 .target = options->target,
-                                 .lowering = options->lowering,
-                                 .facts = options->facts,
-                                 .arena = options->arena,
-                                 .arena_binding = SEGMENT_ARENA_BINDING,
-                                 .waves = 1,
-                                 .lockstep = true,
-                                 .hooks = {.fault = note_fault, .event = note_event, .context = &s},
-                             });
+    SegmentWriter s = {
+        .w = &w, .segment = segment, .steps = steps, .count = count, .image = options->image};
+    s.e = emitter_create(
+        &w,
+        &(EmitOptions){
+            .target = options->target,
+            .lowering = options->lowering,
+            .facts = options->facts,
+            .arena = options->arena,
+            .arena_binding = SEGMENT_ARENA_BINDING,
+            .waves = 1,
+            .lockstep = true,
+            .hooks = {.fault = note_fault, .event = note_event, .image = read_image, .context = &s},
+        });
     SpvId entry = segment_write_main(&s, write_body(&s));
     segment->module = spv_finish(&w, entry, (uint32_t[]){segment->wave_size, 1, 1});
     uint64_t trips = s.e->trips;

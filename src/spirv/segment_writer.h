@@ -8,6 +8,7 @@ typedef struct {
     SpvWriter *w;
     Emitter *e;
     Segment *segment;
+    ImageForm image;
     const SegmentStep *steps;
     size_t count;
 

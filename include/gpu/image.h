@@ -1,0 +1,34 @@
+// Giving a device the Vulkan images and samplers that stand for T#s and S#s.
+#pragma once
+
+#include "cpu/image.h"
+#include "gpu/compute.h"
+#include "gpu/divergence.h"
+#include "spirv/lowering.h"
+
+// What has been made on one device. A zeroed one is empty.
+typedef struct {
+    VEC(struct CachedImage) images; // the most recently used last
+    VEC(struct CachedSampler) samplers;
+    uint64_t texels;
+} ImageCache;
+
+void image_cache_trim(ImageCache *cache, Device *device); // call it when no binding is in use
+void image_cache_free(ImageCache *cache, Device *device);
+
+// Fills in all but the number of the binding for emit_image's code, uploading the texels
+// unless the device has these very ones. A use whose view is VIEW_NOTHING needs no binding.
+//
+// Under FLOATS_EXACT the texels are decoded first, so that only filtering can differ; under
+// FLOATS_HOST the device gets them in their own format, if it has that.
+bool image_bind(ImageCache *cache, Device *device, FloatLowering floats, ImageUse *use,
+                Binding *binding, Error *error);
+
+// The same for every image of a whole module, as its memory is at the start. The caller frees them.
+Binding *image_bind_sites(ImageCache *cache, Device *device, FloatLowering floats,
+                          ImageSites *sites, Error *error);
+
+// Whether what a device left in `other`'s VGPRs is near enough to what the witness's step did. It's
+// false but for an instruction that reads texels. `machine` has the memory from about that step.
+bool image_step_is_tolerable(const Witness *witness, const Machine *machine, const Wave *other,
+                             FloatLowering floats);

@@ -1,0 +1,75 @@
+// How far a device's sampler may be from ours before that counts as a divergence.
+#include <math.h>
+
+#include "base/bits.h"
+#include "gpu/image.h"
+
+// What a device that decodes the format itself may add, by Direct3D's rules for its hardware.
+static double decoding_slack(const ImageUse *use)
+{
+    TexelFormat format = use->texture.format;
+    if (texel_is_compressed(format) && format.data <= DATA_BC5)
+        return 1.0 / 32;
+    if (format.number == NUMBER_FLOAT || format.data == DATA_BC6)
+        return 0;
+    return format.number == NUMBER_SRGB || use->op.action == IMAGE_SAMPLE ? 1.0 / 128 : 0x1p-20;
+}
+
+// Which of the IMAGE op's four results the instruction's nth comes from; -1 for none.
+static int source_of(const Inst *inst, const ImageUse *use, unsigned n)
+{
+    unsigned channel = use->op.channel, left = n;
+    if (use->op.action != IMAGE_GATHER) {
+        for (channel = 0; channel < 4 && (!(inst->image.dmask >> channel & 1) || left--);)
+            channel++;
+    }
+    unsigned select = MAX(channel, n) < 4 ? texture_select(&use->texture, channel) : SELECT_ZERO;
+    return select < SELECT_X ? -1 : (int)(use->op.action == IMAGE_GATHER ? n : select - SELECT_X);
+}
+
+static bool tolerates_dword(const Witness *witness, ImageUse *use, const uint32_t *args, unsigned n,
+                            uint32_t ours, uint32_t theirs, double slack)
+{
+    unsigned parts = witness->inst.image.d16 ? 2 : 1;
+    for (unsigned part = 0; part < parts; part++) {
+        uint32_t mask = low_bits(32 / parts), value = theirs >> 16 * part & mask;
+        if (value == (ours >> 16 * part & mask))
+            continue;
+        double rounding = 0;
+        if (parts == 2 && !use->form.integer) {
+            rounding = fmax(ldexp(fabs(f16_from_bits(value)), -11), 0x1p-25);
+            value = f32_bits((float)f16_from_bits(value));
+        }
+        int source = source_of(&witness->inst, use, n * parts + part);
+        if (source < 0 || !image_tolerates(use, args, source, value, slack + rounding))
+            return false;
+    }
+    return true;
+}
+
+bool image_step_is_tolerable(const Witness *witness, const Machine *machine, const Wave *other,
+                             FloatLowering floats)
+{
+    const Uop *op = image_reader(&witness->uops);
+    const Operand *dst = &witness->inst.dst;
+    ImageUse use;
+    if (!op || witness->faulted || (floats == FLOATS_EXACT && image_op(op).action == IMAGE_LOAD) ||
+        memcmp(witness->after->scalar, other->scalar, SGPR_COUNT * sizeof *other->scalar) != 0 ||
+        !machine_image_use(machine, &witness->uops, op, witness->before->scalar, &use, &(Error){0}))
+        return false;
+    double slack = floats == FLOATS_HOST ? decoding_slack(&use) : 0;
+
+    for (unsigned lane = 0; lane < witness->uops.wave_size; lane++) {
+        uint32_t args[IMAGE_ARG_COUNT];
+        for (unsigned n = 0; n < IMAGE_ARG_COUNT; n++)
+            args[n] = witness->values.items[uop_arg(&witness->uops, op, n) * MAX_LANES + lane];
+        for (unsigned reg = 0; reg < VECTOR_COUNT; reg++) {
+            uint32_t ours = witness->after->vector[reg][lane], theirs = other->vector[reg][lane];
+            unsigned n = reg - dst->reg;
+            if (ours != theirs && !(args[IMAGE_ACTIVE] && n < dst->dwords &&
+                                    tolerates_dword(witness, &use, args, n, ours, theirs, slack)))
+                return false;
+        }
+    }
+    return true;
+}

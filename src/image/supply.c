@@ -1,0 +1,147 @@
+// Fills textures from pictures, files and patterns, and makes pictures of them.
+#include "image/supply.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/bits.h"
+#include "base/hash.h"
+
+// The average of what a texel of a level covers.
+static void average(Texture *texture, const Picture *picture, unsigned level, const uint32_t at[3],
+                    uint8_t pixel[4])
+{
+    const uint32_t *full = texture_level(texture, 0)->size;
+    const uint32_t *size = texture_level(texture, level)->size;
+    size_t from[3], to[3], sums[4] = {0}, count = 0;
+    for (unsigned axis = 0; axis < 3; axis++) {
+        from[axis] = (size_t)at[axis] * full[axis] / size[axis];
+        to[axis] = (size_t)(at[axis] + 1) * full[axis] / size[axis];
+    }
+    for (size_t z = from[2]; z < to[2]; z++)
+        for (size_t y = from[1]; y < to[1]; y++)
+            for (size_t x = from[0]; x < to[0]; x++, count++)
+                for (unsigned c = 0; c < 4; c++)
+                    sums[c] += picture->pixels[(z * full[1] + y) * full[0] + x][c];
+    for (unsigned c = 0; c < 4; c++)
+        pixel[c] = (sums[c] + count / 2) / count;
+}
+
+static void fill_level(Texture *texture, const Picture *picture, unsigned level, uint8_t *memory)
+{
+    const uint32_t *size = texture_level(texture, level)->size;
+    size_t bytes = texel_bytes(texture->format);
+    for (uint32_t z = 0; z < size[2]; z++) {
+        for (uint32_t y = 0; y < size[1]; y++) {
+            uint8_t *row = memory + texture_row_offset(texture, level, y, z);
+            for (uint32_t x = 0; x < size[0]; x++) {
+                uint8_t pixel[4], texel[TEXEL_MAX_BYTES];
+                average(texture, picture, level, (uint32_t[]){x, y, z}, pixel);
+                texel_from_pixel(texture->format, pixel, texel);
+                memcpy(row + x * bytes, texel, bytes);
+            }
+        }
+    }
+}
+
+bool texture_fill_from_picture(Texture *texture, const Picture *picture, uint8_t *memory,
+                               Error *error)
+{
+    const uint32_t *size = texture_level(texture, 0)->size;
+    if (!texel_takes_pixels(texture->format))
+        return texture_refuse_format(texture, "can't be made from a PNG; give a file of its bytes",
+                                     error);
+    if (picture->width != size[0] || picture->height != size[1] * size[2])
+        return fail(error, ERROR_INPUT, "the picture is %u by %u, but the image needs %u by %u%s",
+                    picture->width, picture->height, size[0], size[1] * size[2],
+                    size[2] > 1 ? ": its slices one above the other" : "");
+    for (unsigned level = 0; level < texture->levels; level++)
+        fill_level(texture, picture, level, memory);
+    return true;
+}
+
+static uint64_t packed_size(Texture *texture)
+{
+    uint64_t size = 0;
+    for (unsigned level = 0; level < texture->levels; level++)
+        size += texture_packed_bytes(texture, level);
+    return size;
+}
+
+bool texture_fill_from_packed(Texture *texture, const uint8_t *bytes, size_t size, uint8_t *memory,
+                              Error *error)
+{
+    if (size != packed_size(texture))
+        return fail(error, ERROR_INPUT,
+                    "the file has %zu bytes, but the image's texels take %" PRIu64
+                    " with no header or padding; check its size, format and levels",
+                    size, packed_size(texture));
+    for (unsigned level = 0; level < texture->levels; level++) {
+        const uint32_t *extent = texture_level(texture, level)->size;
+        size_t row = texture_packed_row_bytes(texture, level);
+        for (uint32_t z = 0; z < extent[2]; z++)
+            for (uint32_t y = 0; y < extent[1]; y += texture_element_side(texture), bytes += row)
+                memcpy(memory + texture_row_offset(texture, level, y, z), bytes, row);
+    }
+    return true;
+}
+
+bool texture_fill_with_pattern(Texture *texture, uint64_t seed, uint8_t *memory, Error *error)
+{
+    if (!texel_takes_pixels(texture->format)) {
+        Random random = {seed};
+        for (uint64_t i = 0, size = texture_extent(texture); i < size; i++)
+            memory[i] = random_next(&random);
+        return true;
+    }
+    const uint32_t *size = texture_level(texture, 0)->size;
+    Picture picture;
+    if (!picture_create(&picture, size[0], size[1] * size[2], error))
+        return false;
+    uint32_t side = MAX(size[0] / 4, 1);
+    for (uint64_t y = 0; y < picture.height; y++) {
+        for (uint64_t x = 0; x < picture.width; x++) {
+            uint64_t colour = hash_mix(hash_mix(seed + 1) + (y / side << 32) + x / side);
+            unsigned shade = 64 * (x % side + y % side) / (2 * side);
+            for (unsigned c = 0; c < 4; c++)
+                picture.pixels[y * picture.width + x][c] =
+                    (uint8_t)(colour >> 8 * c) * 3 / 4 + shade;
+        }
+    }
+    bool ok = texture_fill_from_picture(texture, &picture, memory, error);
+    picture_free(&picture);
+    return ok;
+}
+
+static uint8_t shown(const Texture *texture, const uint32_t texel[4], unsigned channel)
+{
+    unsigned select = texture_select(texture, channel);
+    if (select < SELECT_X)
+        return select == SELECT_ONE ? UINT8_MAX : 0;
+    uint32_t bits = texel[select - SELECT_X];
+    if (texel_is_integer(texture->format))
+        return texture->format.number == NUMBER_SINT && (int32_t)bits < 0 ? 0
+                                                                          : MIN(bits, UINT8_MAX);
+    double value = f32_from_bits(bits);
+    if (texture->format.number == NUMBER_SRGB && select != SELECT_X + 3)
+        value = linear_to_srgb(value);
+    return picture_byte(value);
+}
+
+bool texture_to_picture(Texture *texture, unsigned level, unsigned slice, Picture *picture,
+                        Error *error)
+{
+    const uint32_t *size = texture_level(texture, level)->size;
+    if (!picture_create(picture, size[0], size[1], error))
+        return false;
+    unsigned side = texture_element_side(texture);
+    uint32_t(*texels)[4] = alloc_zeroed((size_t)size[0] * side, sizeof *texels);
+    for (uint32_t y = 0; y < size[1]; y += side) {
+        size_t count = texture_read_row(texture, level, y, slice, texels);
+        for (size_t i = 0; i < count; i++)
+            for (unsigned c = 0; c < 4; c++)
+                picture->pixels[(size_t)y * size[0] + i][c] = shown(texture, texels[i], c);
+    }
+    free(texels);
+    return true;
+}
