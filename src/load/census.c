@@ -20,6 +20,11 @@ static bool has_program_name(const char *name)
     return false;
 }
 
+bool census_can_run(Opcode opcode)
+{
+    return opcode != OP_INVALID && lift_support(opcode) != SUPPORT_NONE;
+}
+
 static void count_program(Census *census, const char *path, const Program *program)
 {
     const uint8_t *code = program->image.items + program->code_start;
@@ -31,7 +36,7 @@ static void count_program(Census *census, const char *path, const Program *progr
         if (ended && (!valid || !inst.words[0] || inst.opcode == OP_s_code_end))
             continue;
         ended = opcode_info(inst.opcode)->flags & OPF_END || inst.opcode == OP_s_setpc_b64;
-        runnable &= valid && lift_support(inst.opcode) != SUPPORT_NONE;
+        runnable &= census_can_run(inst.opcode);
 
         Tally *tally = &census->opcodes[inst.opcode];
         tally->uses++;
@@ -50,10 +55,13 @@ static void count_file(Census *census, const char *path, const LoadOptions *opti
 {
     Error error;
     Program *program = program_load(path, options, &error);
-    if (program)
-        count_program(census, path, program);
-    else
-        VEC_PUSH(&census->unreadable, error);
+    if (!program) {
+        Text reason = {0};
+        text_add_error(&reason, &error);
+        VEC_PUSH(&census->unreadable, text_take(&reason));
+        return;
+    }
+    count_program(census, path, program);
     program_free(program);
 }
 
@@ -88,5 +96,5 @@ void census_free(Census *census)
 {
     for (Opcode opcode = 0; opcode < OP_COUNT; opcode++)
         free(census->opcodes[opcode].first_file);
-    VEC_FREE(&census->unreadable);
+    strings_free(&census->unreadable);
 }

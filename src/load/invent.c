@@ -150,14 +150,14 @@ static void invent_buffer(Inventor *inventor, const Area *area, Text *value)
 static void invent_image(Inventor *inventor, const Area *area, Text *value)
 {
     static const char *const shapes[] = {
-        [SHAPE_1D] = "1d size 16",       [SHAPE_1D_ARRAY] = "1d-array size 16 4",
-        [SHAPE_2D] = "2d size 16 16",    [SHAPE_2D_ARRAY] = "2d-array size 16 16 4",
+        [SHAPE_1D] = "1d size 16",       [SHAPE_1D_ARRAY] = "1d_array size 16 4",
+        [SHAPE_2D] = "2d size 16 16",    [SHAPE_2D_ARRAY] = "2d_array size 16 16 4",
         [SHAPE_3D] = "3d size 16 16 16", [SHAPE_CUBE] = "cube size 16 16",
     };
-    const char *format = area->atomic           ? "r32_uint"
-                         : area->compared       ? "r32_float"
-                         : holds_integers(area) ? "rgba8_uint"
-                                                : "rgba8_unorm";
+    const char *format = area->atomic           ? "32_uint"
+                         : area->compared       ? "32_float"
+                         : holds_integers(area) ? "8_8_8_8_uint"
+                                                : "8_8_8_8_unorm";
     char name[NAME_BYTES];
     choose_name(inventor, "image", name);
     emit(inventor, "image %s %s format %s pattern %u", name, shapes[area->shape], format,
