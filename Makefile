@@ -24,7 +24,7 @@ SUPPORT_OBJECTS := $(call objects,tests/support/*.c)
 UNIT_OBJECTS := $(call objects,tests/unit/*.c)
 UNIT_TESTS := $(UNIT_OBJECTS:.o=)
 
-.PHONY: all run test test-programs setup clean print-cflags
+.PHONY: all manual run test test-programs setup clean print-cflags
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/wavestep
@@ -47,6 +47,11 @@ $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	@echo CC $<
 	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+# The lists of commands and options in the manual come from the program's own tables.
+manual: $(BUILD)/wavestep
+	for page in man/wavestep.1 man/wavestep-commands.7; do \
+	    $< help --manual $$page > $(BUILD)/page && cp $(BUILD)/page $$page || exit; done
 
 setup:
 	@.ci/install

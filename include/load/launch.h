@@ -45,6 +45,7 @@ typedef struct {
     void (*start_group)(void *context, const uint32_t group[3], uint8_t *lds, size_t size);
     void (*start_wave)(void *context, Wave *wave);
     void *context;
+    unsigned vector_count; // start_wave sets no vector register from here up
 } Presets;
 
 // A corner of the triangle that a pixel wave shades, in pixels from the top left.

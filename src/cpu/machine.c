@@ -44,7 +44,7 @@ Machine *machine_create(const Launch *launch, Error *error)
     core->engine = engine_create(core, handlers);
     // Presets can read what they write, so that must be cleared too.
     if (launch->presets.start_wave)
-        core->written = (Extent){.vectors = VECTOR_COUNT, .scalars = SCALAR_COUNT};
+        core->written = (Extent){.vectors = launch->presets.vector_count, .scalars = SCALAR_COUNT};
     core->written.lds = launch->presets.start_group != NULL;
     schedule_restart(core);
     return machine;

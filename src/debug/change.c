@@ -126,10 +126,13 @@ bool presets_start_machine(Session *session, Error *error)
     Presets *presets = &session->launch.presets;
     *presets = (Presets){.context = session};
     VEC_EACH (preset, &session->presets) {
-        if (kind_of(preset) == PLACE_LDS)
+        const Place *place = &preset->place->place;
+        if (place->kind == PLACE_LDS)
             presets->start_group = preset_group;
-        else if (!place_is_memory(&preset->place->place))
+        else if (!place_is_memory(place))
             presets->start_wave = preset_wave;
+        if (place->kind == PLACE_VECTOR)
+            presets->vector_count = MAX(presets->vector_count, place->where + place->dwords);
     }
     session->preset_error.kind = ERROR_NONE;
     apply_once(session, PLACE_MEMORY, session->presets_stored);
