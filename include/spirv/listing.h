@@ -27,7 +27,7 @@ typedef VEC(SpirvLine) SpirvListing;
 void spirv_listing_free(SpirvListing *listing);
 
 // One instruction's own lines, as the emitter gives them to a device with these facts (zeroed for
-// any device); a change of flow, which is a driver's job, shows as a write to `next_address`. With
+// any device); a change of flow, which is a driver's job, shows as a write to `next_pc`. With
 // `helpers`, the functions that it calls follow, as LINE_SUPPORT.
 typedef struct {
     Target target;
@@ -35,6 +35,7 @@ typedef struct {
     DeviceFacts facts;
     Language language;
     bool helpers;
+    uint64_t code_address; // of pc 0
 } ListingOptions;
 
 bool listing_of_instruction(const ListingOptions *options, const UopList *uops, uint32_t pc,

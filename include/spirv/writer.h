@@ -144,6 +144,8 @@ SpvConstruct spv_if_else(SpvWriter *w, SpvId condition); // spv_else must follow
 void spv_else(SpvWriter *w, SpvConstruct construct);
 void spv_end_if(SpvWriter *w, SpvConstruct construct);
 
-SpvConstruct spv_loop(SpvWriter *w);
+SpvConstruct spv_loop(SpvWriter *w); // which the driver is told not to unroll
+SpvConstruct spv_plain_loop(SpvWriter *w);
 void spv_break_unless(SpvWriter *w, SpvConstruct loop, SpvId condition);
 void spv_end_loop(SpvWriter *w, SpvConstruct loop); // goes round again
+void spv_end_loop_while(SpvWriter *w, SpvConstruct loop, SpvId condition);

@@ -55,23 +55,43 @@ static bool ends_function(const char *text)
     return !strcmp(text, "}") || !strcmp(text, "OpFunctionEnd");
 }
 
+static void move_line(SpirvListing *to, SpirvLine *line)
+{
+    VEC_PUSH(to, *line);
+    line->text = NULL;
+}
+
+static SpirvListing cut_into_lines(char *text, Language language, bool is_ours)
+{
+    SpirvListing lines = {0};
+    SpirvLine current = {0};
+    for (char *line; (line = strsep(&text, "\n")) && (text || *line);) {
+        if (is_ours && follow_marker(after_indent(line), language, &current))
+            continue;
+        if (ends_function(line))
+            current.role = LINE_SUPPORT;
+        VEC_PUSH(&lines,
+                 (SpirvLine){.text = alloc_string(line), .role = current.role, .pc = current.pc});
+    }
+    return lines;
+}
+
 bool listing_of_module(const Words *module, Language language, SpirvListing *listing, Error *error)
 {
     Text text = {0};
     if (!(language == LANGUAGE_GLSL ? spirv_to_glsl : spirv_disassemble)(module, &text, error))
         return false;
     bool is_ours = strstr(text_string(&text), " \"" GUEST_FILE "\"\n");
-    SpirvLine current = {0};
-    for (char *rest = text.chars, *line; (line = strsep(&rest, "\n")) && (rest || *line);) {
-        if (is_ours && follow_marker(after_indent(line), language, &current))
-            continue;
-        if (ends_function(line))
-            current.role = LINE_SUPPORT;
-        VEC_PUSH(listing,
-                 (SpirvLine){.text = alloc_string(line), .role = current.role, .pc = current.pc});
-        if (language == LANGUAGE_GLSL && current.role != LINE_SUPPORT)
-            mark_glsl_mask(&VEC_LAST(listing));
+    SpirvListing lines = cut_into_lines(text.chars, language, is_ours);
+    if (is_ours && language == LANGUAGE_GLSL)
+        tidy_glsl(lines.items, lines.count);
+    VEC_EACH (line, &lines) {
+        if (line->text && language == LANGUAGE_GLSL && line->role != LINE_SUPPORT)
+            mark_glsl_mask(line);
+        if (line->text)
+            move_line(listing, line);
     }
+    VEC_FREE(&lines);
     text_free(&text);
     return true;
 }
@@ -89,24 +109,25 @@ static void show_event(Emitter *e, EventKind kind, SpvId value)
     spv_store(e->w, named_variable(e, SpvStorageClassPrivate, e->w->u32, name), value);
 }
 
-static void show_flow(Emitter *e, EmitFlow flow)
+static void show_flow(Emitter *e, EmitFlow flow, uint64_t code_address)
 {
     SpvWriter *w = e->w;
-    SpvId wide = emit_type(e, TYPE_B64);
-    SpvId next = named_variable(e, SpvStorageClassPrivate, wide, "next_address");
+    SpvStorageClass storage = SpvStorageClassPrivate;
     switch (flow.op->kind) {
     case UOP_BRANCH: {
         SpvConstruct taken = spv_if(w, flow.value);
-        spv_store(w, next, spv_u64(w, flow.op->imm));
+        spv_store(w, named_variable(e, storage, w->u32, "next_pc"),
+                  spv_u32(w, flow.op->imm - code_address));
         spv_end_if(w, taken);
         break;
     }
-    case UOP_JUMP: spv_store(w, next, flow.value); break;
+    case UOP_JUMP:
+        spv_store(w, named_variable(e, storage, emit_type(e, TYPE_B64), "next_address"),
+                  flow.value);
+        break;
     case UOP_BARRIER: spv_barrier(w, SpvScopeWorkgroup); break;
     case UOP_YIELD: break;
-    default:
-        spv_store(w, named_variable(e, SpvStorageClassPrivate, w->bool_type, "ended"),
-                  spv_bool(w, true));
+    default: spv_store(w, named_variable(e, storage, w->bool_type, "ended"), spv_bool(w, true));
     }
 }
 
@@ -123,22 +144,17 @@ static Words module_of_instruction(const ListingOptions *options, const UopList 
                                           .mark_masks = true,
                                           .hooks = {.event = show_event, .image = show_image}});
     spv_begin_function(&w, "main", w.void_type, NULL, 0);
+    emit_driver_line(e);
     EmitFlow flow = emit_instruction(e, uops, pc);
     mark(e, COLUMN_OPERATION);
     if (flow.op)
-        show_flow(e, flow);
+        show_flow(e, flow, options->code_address);
     emit_driver_line(e);
     Words module =
         spv_finish(&w, spv_end_function(&w, 0), (uint32_t[]){options->target.wave_size, 1, 1});
     emitter_free(e);
     spv_free(&w);
     return module;
-}
-
-static void move_line(SpirvListing *to, SpirvLine *line)
-{
-    VEC_PUSH(to, *line);
-    line->text = NULL;
 }
 
 // Takes off the indent that `main` gives it.
@@ -156,7 +172,8 @@ static void move_own_line(SpirvListing *to, SpirvLine *line)
 
 static bool begins_helper(const char *text)
 {
-    bool begins = strstr(text, " = OpFunction ") || (*text != ' ' && ends_with(text, ")"));
+    bool begins =
+        strstr(text, " = OpFunction ") || (*text != ' ' && *text != '#' && ends_with(text, ")"));
     return begins && !starts_with(text, "%main ") && !starts_with(text, "void main(");
 }
 

@@ -6,3 +6,6 @@
 // Both append to `text`. The GLSL has a #line directive for each OpLine.
 bool spirv_disassemble(const Words *module, Text *text, Error *error);
 bool spirv_to_glsl(const Words *module, Text *text, Error *error);
+
+// Rewrites lines of GLSL in place. One that is no longer needed is left with no text.
+void tidy_glsl(SpirvLine *lines, size_t count);

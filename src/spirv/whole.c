@@ -182,7 +182,7 @@ static bool write_module(Whole *whole, Needs needs, Error *error)
     whole->stop_pc = spv_variable(&w, SpvStorageClassPrivate, w.u32, "stop_pc", zero);
     bool barriers =
         emit_waves_need_barriers(e) || (needs.barriers && options->lowering.masks == MASKS_WAVE);
-    if (barriers && e->options.waves > 1 && whole->cfg.blocks.count + whole->cfg.edges.count > 1)
+    if (barriers && e->options.waves > 1 && whole->cfg.edges.count)
         whole->wave_runs =
             spv_variable(&w, SpvStorageClassPrivate, w.bool_type, "wave_runs", spv_bool(&w, true));
 

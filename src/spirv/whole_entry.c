@@ -185,10 +185,13 @@ static void set_registers(const Entries *entries, SpvId wave)
     Emitter *e = entries->whole->e;
     SpvId zero = spv_u32(e->w, 0);
     SpvId table = entries->row_dwords ? spv_storage_buffer(e->w, BINDING_ENTRY, 1, "entry") : 0;
+    // Registers start as 0, but setting a mask's low half is what works out this lane's bit of it.
+    SpvId above = zero;
     VEC_EACH (input, &entries->inputs) {
         SpvId value = entry_value(entries, input, table, wave);
-        if (value != zero || !input->is_vector)
+        if (value != zero || (!input->is_vector && input->reg % 2 == 0 && above != zero))
             (input->is_vector ? emit_set_vector : emit_set_scalar)(e, input->reg, value);
+        above = value;
     }
 }
 

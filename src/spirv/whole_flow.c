@@ -9,7 +9,9 @@ typedef struct {
     SpvWriter *w;
     const CfgBlock *blocks;
     SpvId *flags; // by block; made on first use
-    SpvId taken;  // the condition of the branch that ended the last block
+    // The condition of the branch that ended the last block, and its opposite if that's at hand.
+    SpvId taken, not_taken;
+    unsigned depth; // of ifs and loops. Outside them all, every wave is really here
     Error *error;
     bool interrupted;
 } Flow;
@@ -36,10 +38,16 @@ static SpvId load_bool(Flow *f, SpvId variable)
     return variable ? spv_load(f->w, f->w->bool_type, variable) : 0;
 }
 
+// A bool, or 0 for true.
+static SpvId wave_is_here(Flow *f)
+{
+    return f->depth ? load_bool(f, f->whole->wave_runs) : 0;
+}
+
 // Sets a variable in the waves that are really here.
 static void assign(Flow *f, SpvId variable, SpvId type, SpvId value)
 {
-    SpvId runs = load_bool(f, f->whole->wave_runs);
+    SpvId runs = wave_is_here(f);
     if (runs)
         value = spv_select(f->w, type, runs, value, spv_load(f->w, type, variable));
     spv_store(f->w, variable, value);
@@ -53,8 +61,9 @@ static bool needs_flag(const Flow *f, uint32_t from, uint32_t to)
 
 static SpvId branch_leads_to(Flow *f, uint32_t from, uint32_t to)
 {
-    return cfg_edges(&f->whole->cfg, &f->blocks[from])[0] == to ? f->taken
-                                                                : spv_not(f->w, f->taken);
+    if (cfg_edges(&f->whole->cfg, &f->blocks[from])[0] == to)
+        return f->taken;
+    return f->not_taken ? f->not_taken : spv_not(f->w, f->taken);
 }
 
 // `unless` is a bool, or 0 for false.
@@ -94,7 +103,12 @@ static void write_choice(Flow *f, uint32_t from, SpvId address)
 static void write_exit(Flow *f, uint32_t from, EmitFlow flow)
 {
     const CfgBlock *block = &f->blocks[from];
+    const UopList *uops = f->whole->e->uops;
+    const Uop *condition =
+        block->exit == EXIT_BRANCH ? &uops->ops.items[uop_arg(uops, flow.op, 0)] : NULL;
     f->taken = flow.value;
+    f->not_taken =
+        condition && condition->kind == UOP_NOT ? emit_arg(f->whole->e, condition, 0) : 0;
     if (block->exit == EXIT_STOP && (!flow.op || flow.op->kind != UOP_END))
         note_stop(f, MODULE_UNSUPPORTED, 0);
     if (block->exit == EXIT_JUMP || block->exit == EXIT_MODE) {
@@ -110,6 +124,35 @@ static void write_exit(Flow *f, uint32_t from, EmitFlow flow)
     }
 }
 
+// Whether it may hold a barrier, or gives a value that outlives it.
+static bool needs_every_wave(const UopList *uops)
+{
+    VEC_EACH (op, &uops->ops)
+        if ((op->kind >= UOP_BALLOT && op->kind <= UOP_SCATTER) ||
+            (op->kind >= UOP_STORE && op->kind != UOP_END))
+            return true;
+    return false;
+}
+
+// Waves that aren't really here skip what they can, and go through the rest with no effect.
+static EmitFlow write_instruction(Flow *f, const Lifted *lifted, SpvConstruct *skipped)
+{
+    Whole *whole = f->whole;
+    bool skips = f->depth && whole->wave_runs && !needs_every_wave(&lifted->uops);
+    if (skips != (skipped->merge != 0)) {
+        emit_driver_line(whole->e);
+        if (!skips)
+            spv_end_if(f->w, *skipped);
+        *skipped = skips ? spv_if(f->w, wave_is_here(f)) : (SpvConstruct){0};
+    }
+    whole->address = lifted->address;
+    whole->e->predicate = skips ? 0 : wave_is_here(f);
+    EmitFlow flow = emit_instruction(whole->e, &lifted->uops, pc_of(f, lifted->address));
+    if (flow.op && flow.op->kind == UOP_BARRIER)
+        spv_barrier(f->w, SpvScopeWorkgroup);
+    return flow;
+}
+
 static void write_block(Flow *f, uint32_t index)
 {
     Whole *whole = f->whole;
@@ -117,19 +160,17 @@ static void write_block(Flow *f, uint32_t index)
     if (block->guard == TEST_FLAG || block->repeat == TEST_FLAG)
         spv_store(f->w, flag(f, index), spv_bool(f->w, false));
     EmitFlow flow = {0};
+    SpvConstruct skipped = {0};
     whole->address = block->address;
     for (uint32_t n = block->first_inst; n < block->first_inst + block->inst_count; n++) {
         if (n % 4096 == 4095 && !progress_tick("translating", n, whole->cfg.insts.count, f->error))
             f->interrupted = true;
         if (f->interrupted)
-            break;
-        const Lifted *lifted = whole->cfg.insts.items[n];
-        whole->address = lifted->address;
-        whole->e->predicate = load_bool(f, whole->wave_runs);
-        flow = emit_instruction(whole->e, &lifted->uops, pc_of(f, lifted->address));
-        if (flow.op && flow.op->kind == UOP_BARRIER)
-            spv_barrier(f->w, SpvScopeWorkgroup);
+            return;
+        flow = write_instruction(f, whole->cfg.insts.items[n], &skipped);
     }
+    if (skipped.merge)
+        spv_end_if(f->w, skipped);
     write_exit(f, index, flow);
 }
 
@@ -139,14 +180,15 @@ static SpvId anyone(Flow *f, SpvId goes)
     if (!f->whole->wave_runs)
         return goes;
     spv_store(f->w, f->whole->wave_runs, goes);
-    return emit_any_in_group(f->whole->e, goes);
+    return emit_any_in_group(f->whole->e, load_bool(f, f->whole->wave_runs));
 }
 
 static void restore_wave(Flow *f, SpvId ran)
 {
     emit_driver_line(f->whole->e);
-    if (ran)
-        spv_store(f->w, f->whole->wave_runs, ran);
+    f->depth--;
+    if (f->whole->wave_runs)
+        spv_store(f->w, f->whole->wave_runs, ran ? ran : spv_bool(f->w, true));
 }
 
 static void write_run(Flow *f, uint32_t start, uint32_t end, uint32_t inside, bool guarded);
@@ -163,25 +205,26 @@ static SpvId any_entry_is_flagged(Flow *f, uint32_t start)
 static void write_loop(Flow *f, uint32_t start)
 {
     const CfgBlock *head = &f->blocks[start];
-    SpvId ran = load_bool(f, f->whole->wave_runs);
-    SpvConstruct loop = spv_loop(f->w);
+    SpvId ran = wave_is_here(f);
+    f->depth++;
+    SpvConstruct loop = spv_plain_loop(f->w);
     write_run(f, start, head->loop_end, start, !head->is_dispatched);
-    SpvId again = head->repeat == TEST_FLAG
-                      ? any_entry_is_flagged(f, start)
-                      : spv_both(f->w, load_bool(f, f->whole->wave_runs),
-                                 branch_leads_to(f, head->loop_end - 1, start));
-    spv_break_unless(f->w, loop, anyone(f, again));
-    spv_end_loop(f->w, loop);
+    SpvId again =
+        head->repeat == TEST_FLAG
+            ? any_entry_is_flagged(f, start)
+            : spv_both(f->w, wave_is_here(f), branch_leads_to(f, head->loop_end - 1, start));
+    spv_end_loop_while(f->w, loop, anyone(f, again));
     restore_wave(f, ran);
 }
 
 static void write_guarded(Flow *f, uint32_t start, uint32_t inside)
 {
     const CfgBlock *first = &f->blocks[start];
-    SpvId ran = load_bool(f, f->whole->wave_runs);
+    SpvId ran = wave_is_here(f);
     SpvId goes = first->guard == TEST_FLAG
                      ? load_bool(f, flag(f, start))
                      : spv_both(f->w, ran, branch_leads_to(f, start - 1, start));
+    f->depth++;
     SpvConstruct guard = spv_if(f->w, anyone(f, goes));
     write_run(f, start, first->guard_end, inside, true);
     spv_end_if(f->w, guard);
@@ -213,6 +256,7 @@ SpvId write_program(Whole *whole, Error *error)
     Flow f = {.whole = whole, .w = w, .blocks = whole->cfg.blocks.items, .error = error};
     f.flags = alloc_zeroed(whole->cfg.blocks.count, sizeof(SpvId));
     spv_begin_function(w, "program", w->void_type, NULL, 0);
+    emit_driver_line(whole->e);
     write_run(&f, 0, whole->cfg.blocks.count, NO_LOOP, false);
     emit_driver_line(whole->e);
     free(f.flags);

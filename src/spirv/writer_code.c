@@ -179,14 +179,24 @@ void spv_end_if(SpvWriter *w, SpvConstruct construct)
     go_on_at(w, construct.merge, construct.merge);
 }
 
-SpvConstruct spv_loop(SpvWriter *w)
+static SpvConstruct begin_loop(SpvWriter *w, SpvLoopControlMask control)
 {
     SpvConstruct loop = new_construct(w);
     SpvId body = spv_id(w);
     go_on_at(w, loop.head, loop.head);
-    spv_do(w, SpvOpLoopMerge, loop.merge, loop.next, SpvLoopControlDontUnrollMask);
+    spv_do(w, SpvOpLoopMerge, loop.merge, loop.next, control);
     go_on_at(w, body, body);
     return loop;
+}
+
+SpvConstruct spv_loop(SpvWriter *w)
+{
+    return begin_loop(w, SpvLoopControlDontUnrollMask);
+}
+
+SpvConstruct spv_plain_loop(SpvWriter *w)
+{
+    return begin_loop(w, SpvLoopControlMaskNone);
 }
 
 void spv_break_unless(SpvWriter *w, SpvConstruct loop, SpvId condition)
@@ -200,4 +210,11 @@ void spv_end_loop(SpvWriter *w, SpvConstruct loop)
 {
     go_on_at(w, loop.next, loop.next);
     go_on_at(w, loop.head, loop.merge);
+}
+
+void spv_end_loop_while(SpvWriter *w, SpvConstruct loop, SpvId condition)
+{
+    go_on_at(w, loop.next, loop.next);
+    spv_do(w, SpvOpBranchConditional, condition, loop.head, loop.merge);
+    spv_label(w, loop.merge);
 }
