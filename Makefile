@@ -65,6 +65,9 @@ test: setup
 	@$(MAKE) -j$(JOBS) --no-print-directory test-programs
 	tests/run $(BUILD)
 
+bench: all
+	tests/bench/run $(BUILD)/wavestep $(PARTS)
+
 test-programs: all $(UNIT_TESTS)
 
 print-cflags:

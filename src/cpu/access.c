@@ -1,4 +1,5 @@
-// Choosing handlers for loads, stores and atomics.
+// Choosing handlers for loads, stores, atomics and image reads.
+#include "image/op.h"
 #include "node.h"
 
 typedef struct {
@@ -56,8 +57,10 @@ static Node new_access(const Translation *at, bool may_give_up)
     const Uop *op = at->op;
     Region *regions[] = {
         [SPACE_GLOBAL] = &spaces->nowhere, [SPACE_LDS] = &spaces->lds, [SPACE_GDS] = &spaces->gds};
-    Site site = {builder->retreat, regions[op->access.space], spaces, op->access, op->imm,
-                 op->function};
+    Site site = {builder->retreat, regions[op->access.space],
+                 spaces,           op->access,
+                 op->imm,          op->function,
+                 at->list,         op};
     builder->failed |= may_give_up && builder->committed;
     return (Node){.name = op->kind,
                   .has_effect = may_give_up || op->kind != UOP_LOAD,
@@ -145,9 +148,29 @@ static void access_lanes(const Translation *at, Term acting)
     deliver(at, dwords);
 }
 
+static void access_image(const Translation *at)
+{
+    Builder *builder = at->builder;
+    Node node = new_access(at, true);
+    node.run = read_image;
+    node.inputs[0] = as_bools(builder, argument(at, IMAGE_ACTIVE));
+    node.inputs[NODE_MASK] = every_lane(builder);
+    for (unsigned n = IMAGE_X; n < IMAGE_ARG_COUNT; n++)
+        node.inputs[1 + n - IMAGE_X] = as_row(builder, argument(at, n).low);
+    Node *added = add_node(builder, node);
+    Place channels[OP_RESULTS];
+    for (unsigned n = 0; n < OP_RESULTS; n++)
+        channels[n] = new_result(builder, added, n, PLACE_TEMPORARY_ROW, 1);
+    deliver(at, channels);
+}
+
 void translate_access(Builder *builder, const UopList *list, const Uop *op)
 {
     Translation at = {builder, list, op};
+    if (op->kind == UOP_IMAGE) {
+        access_image(&at);
+        return;
+    }
     Term acting =
         binary_term(builder, UOP_AND, argument(&at, ACCESS_ACTIVE), argument(&at, ACCESS_IN_RANGE));
     if (op->kind == UOP_LOAD && op->uniform && op->access.bytes >= 4)

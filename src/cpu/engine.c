@@ -53,6 +53,7 @@ Engine *engine_create(Core *core, HandlerTable *handlers)
     engine->core = core;
     engine->handlers = handlers;
     Spaces *spaces = &engine->spaces;
+    spaces->machine = machine;
     spaces->memory = machine->memory;
     spaces->lds = local_region(machine->lds, machine->launch->lds_bytes, spaces->open_pages);
     spaces->gds = local_region(machine->gds, GDS_BYTES, spaces->open_pages);

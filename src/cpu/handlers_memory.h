@@ -93,23 +93,29 @@ INLINE uint8_t *lane_bytes(const Reach *reach, uint8_t *least, size_t at)
     return least + (get32(reach->low + at) - reach->least);
 }
 
-INLINE void load_all(const Op *op, uint8_t *wave, const Reach *reach, unsigned dwords,
-                     Spread spread)
+// A vector of lanes at a time, where the addresses in each are the same or follow on.
+INLINE void load_vectors(const Op *op, uint8_t *wave, unsigned size, const Reach *reach,
+                         Spread spread)
 {
-    uint8_t *least = reach->region->bytes + reach->offset, *rows[OP_RESULTS];
-    UNROLLED
-    for (unsigned n = 0; n < dwords; n++)
-        rows[n] = wave + op->results[n];
-    size_t end = chunk_offset(op->halves, 0);
-    for (size_t at = 0; at < end; at += spread == SPREAD_ANY ? 4 : VECTOR_BYTES) {
+    uint8_t *least = reach->region->bytes + reach->offset;
+    Op copy = *op; // which the stores below can't alias
+    for (size_t at = 0; at < chunk_offset(copy.halves, 0); at += VECTOR_BYTES) {
         const uint8_t *bytes = lane_bytes(reach, least, at);
         UNROLLED
-        for (unsigned n = 0; n < dwords; n++, bytes += 4) {
-            if (spread == SPREAD_ANY)
-                put32(rows[n] + at, get32(bytes));
-            else
-                store(rows[n] + at, spread == SPREAD_SAME ? splat(get32(bytes)) : load(bytes));
-        }
+        for (unsigned n = 0; 4 * n < size; n++, bytes += 4)
+            store(wave + copy.results[n] + at,
+                  spread == SPREAD_SAME ? splat(get32(bytes)) : load(bytes));
+    }
+}
+
+INLINE void load_lane(const uint8_t *bytes, unsigned size, uint8_t *const *rows, size_t at)
+{
+    UNROLLED
+    for (unsigned n = 0; 4 * n < size; n++) {
+        uint16_t half = bytes[0];
+        if (size == 2)
+            memcpy(&half, bytes, 2);
+        put32(rows[n] + at, size < 4 ? half : get32(bytes + 4 * n));
     }
 }
 
@@ -117,13 +123,18 @@ INLINE void load_lanes(const Op *op, uint8_t *wave, unsigned size, const Reach *
                        uint64_t lanes)
 {
     uint8_t *least = reach->region->bytes + reach->offset;
-    Op copy = *op; // which the stores below can't alias
-    EACH_BIT (lane, lanes) {
-        uint32_t dwords[OP_RESULTS] = {0};
-        memcpy(dwords, lane_bytes(reach, least, 4 * lane), size);
+    uint8_t *rows[] = {wave + op->results[0], wave + op->results[1], wave + op->results[2],
+                       wave + op->results[3]};
+    if (lanes != all_lanes(op)) {
+        EACH_BIT (lane, lanes)
+            load_lane(lane_bytes(reach, least, 4 * lane), size, rows, 4 * lane);
+        return;
+    }
+    size_t end = chunk_offset(op->halves, 0);
+    for (size_t at = 0; at < end; at += 16) {
         UNROLLED
-        for (unsigned n = 0; 4 * n < size; n++)
-            put32(wave + copy.results[n] + 4 * lane, dwords[n]);
+        for (size_t i = 0; i < 16; i += 4)
+            load_lane(lane_bytes(reach, least, at + i), size, rows, at + i);
     }
 }
 
@@ -142,14 +153,12 @@ INLINE bool load_rows(const Op *op, uint8_t *wave, unsigned size)
     if (acting) {
         if (!find_reach(op, wave, acting, &reach))
             return false;
-        if (size < 4 || (acting & written) != all_lanes(op))
+        if (size < 4 || reach.spread == SPREAD_ANY || written != all_lanes(op))
             load_lanes(op, wave, size, &reach, acting & written);
         else if (reach.spread == SPREAD_DWORDS)
-            load_all(op, wave, &reach, size / 4, SPREAD_DWORDS);
-        else if (reach.spread == SPREAD_SAME)
-            load_all(op, wave, &reach, size / 4, SPREAD_SAME);
+            load_vectors(op, wave, size, &reach, SPREAD_DWORDS);
         else
-            load_all(op, wave, &reach, size / 4, SPREAD_ANY);
+            load_vectors(op, wave, size, &reach, SPREAD_SAME);
     }
     clear_results(op, wave, size, written & ~acting);
     return true;

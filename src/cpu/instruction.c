@@ -88,7 +88,7 @@ static Term translate_op(Builder *builder, const UopList *list, const Uop *op)
 static bool has_handlers(const Uop *op)
 {
     return op->kind != UOP_GET_SCALAR_AT && op->kind != UOP_SET_SCALAR_AT &&
-           op->kind != UOP_IMAGE && op->kind != UOP_EVENT && op->kind != UOP_UNSUPPORTED;
+           op->kind != UOP_EVENT && op->kind != UOP_UNSUPPORTED;
 }
 
 // Gives an observer's value one place for each dword that it has.

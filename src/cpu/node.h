@@ -151,7 +151,7 @@ Term binary_term(Builder *builder, UopKind kind, Term a, Term b);
 Term pair_term(Builder *builder, Place low, Place high);
 Term not_term(Builder *builder, Term a);
 
-// access.c: LOAD, STORE and ATOMIC, whose arguments are among the builder's terms.
+// access.c: MEMORY ops, whose arguments are among the builder's terms.
 void translate_access(Builder *builder, const UopList *list, const Uop *op);
 
 // instruction.c. `onward` is the way out to the next instruction.

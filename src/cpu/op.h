@@ -30,6 +30,7 @@ typedef Exit *Handler(const Op *op, uint8_t *wave);
 
 // What guest memory ops share.
 typedef struct {
+    const Machine *machine;
     Memory *memory;
     Region lds, gds, nowhere;
     uint8_t open_pages[MAX(LIMIT_LDS_BYTES, GDS_BYTES) / PAGE_BYTES]; // for those: always 0
@@ -45,6 +46,8 @@ typedef struct {
     Access access;
     AtomicKind atomic;
     const UopList *function; // an atomic's; NULL for any other access
+    const UopList *list;     // these two are the micro-op's own
+    const Uop *uop;
 } Site;
 
 enum { OP_RESULTS = 4, OP_SOURCES = 8 };
@@ -116,6 +119,9 @@ extern HandlerTable scalar_handlers, portable_handlers, avx2_handlers, avx512_ha
 // A memory op, a lane at a time, whatever its addresses. It gives up, having done nothing, on a
 // fault and on a write that changes code or something watched.
 Handler load_slowly, write_slowly;
+
+// Its sources are which lanes act, then the rows from IMAGE_X on.
+Handler read_image;
 
 // Performs an atomic op's lane on these bytes.
 void atomic_apply(const Op *op, uint8_t *wave, unsigned lane, uint8_t *bytes);
