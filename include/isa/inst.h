@@ -55,6 +55,18 @@ enum {
     CODE_VGPR = 256,
 };
 
+// RDNA's image.dim.
+enum {
+    MIMG_1D,
+    MIMG_2D,
+    MIMG_3D,
+    MIMG_CUBE,
+    MIMG_1D_ARRAY,
+    MIMG_2D_ARRAY,
+    MIMG_2D_MSAA,
+    MIMG_2D_MSAA_ARRAY
+};
+
 enum { INST_MAX_WORDS = 5, IMAGE_MAX_ADDRESSES = 13 };
 
 // Operands that the encoding implies (VCC in a 32-bit compare, carry or select; the destination

@@ -110,7 +110,7 @@ static Inst plain_inst(InstForm form)
     inst.image.unorm = inst.image.r128 = opcode_has(opcode, OPF_RAY);
     inst.image.dmask =
         opcode_has(opcode, OPF_ATOMIC) ? 3 : (opcode_has(opcode, OPF_GATHER) ? 1 : 15);
-    inst.image.dim = opcode == OP_image_msaa_load ? 6 : 0;
+    inst.image.dim = opcode == OP_image_msaa_load ? MIMG_2D_MSAA : MIMG_1D;
     inst.export.enable = 15;
     return inst;
 }

@@ -189,7 +189,7 @@ static void plan_flat(Planner *p)
 
 static unsigned image_address_dwords(const Planner *p)
 {
-    // By dim: 1D, 2D, 3D, cube, 1D array, 2D array, 2D multisampled, and its array.
+    // By dim.
     static const uint8_t coordinates[] = {1, 2, 3, 3, 2, 3, 3, 4},
                          axes[] = {1, 2, 3, 2, 1, 2, 2, 2};
     const Inst *inst = p->inst;

@@ -57,6 +57,8 @@ const Format *format_of(Arch arch, Encoding encoding);
 const Modifier *modifiers_of(Arch arch, const Inst *inst);
 Layout layout_of(Target target, const Inst *inst);
 
+bool is_aligned(Arch arch, const Operand *operand); // and within one kind of SGPR
+bool clobbers_source(const Inst *inst); // writes part of its result over one not yet read
 bool takes_extension(Arch arch, Opcode opcode, Extension extension);
 
 uint32_t modifier_get(const Modifier *modifier, const Inst *inst);

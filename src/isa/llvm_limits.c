@@ -37,10 +37,15 @@ static bool could_be_inline(Arch arch, uint64_t value, OperandType type, uint64_
 }
 
 // LLVM has no way to ask for a literal, and changed its mind about 16-bit constants.
-static Assembles constant_assembles(Arch arch, const Slot *slot, const Operand *operand)
+static Assembles constant_assembles(Arch arch, const Inst *inst, const Slot *slot,
+                                    const Operand *operand)
 {
+    if (inst->opcode == OP_v_ldexp_f16 && slot->type == T_I16 && operand->code == CODE_LITERAL)
+        return ASSEMBLES_IN_SOME;
     bool half = slot->type == T_F16 || slot->type == T_I16 || slot->type == T_U16;
     bool packed = slot->type == T_2F16 || slot->type == T_2I16 || slot->type == T_2U16;
+    if (half && !arch_is_rdna(arch) && inst->encoding == ENC_VOP3) // GCN has no 16-bit constants
+        return ASSEMBLES_NEVER;
     if (operand->code != CODE_LITERAL)
         return varies_if(operand->code >= CODE_HALF && (half || packed) &&
                          !type_is_float(slot->type));
@@ -61,11 +66,18 @@ static bool is_exec_or_m0(const Operand *operand)
     return operand->kind == OPERAND_SGPR && operand->reg >= REG_M0;
 }
 
-static Assembles scalar_assembles(const Inst *inst)
+static Assembles scalar_assembles(Arch arch, const Inst *inst)
 {
-    return never_if(opcode_has(inst->opcode, OPF_REGISTER_SOURCE) &&
-                    inst->src[0].kind == OPERAND_SPECIAL && inst->src[0].dwords == 2 &&
-                    inst->src[0].reg != SPECIAL_NULL);
+    if (inst->opcode == OP_s_waitcnt)
+        return never_if((uint16_t)inst->simm16 & ~wait_count_bits(arch));
+    if (inst->opcode == OP_s_cbranch_g_fork)
+        return never_if(inst->size > sizeof(uint32_t));
+    const Operand *source = &inst->src[0];
+    if (!opcode_has(inst->opcode, OPF_REGISTER_SOURCE) || source->kind != OPERAND_SPECIAL ||
+        source->dwords == 1)
+        return ASSEMBLES_ALWAYS;
+    return source->reg > SPECIAL_PRIVATE_LIMIT ? ASSEMBLES_NEVER
+                                               : varies_if(source->reg != SPECIAL_NULL);
 }
 
 static Assembles scalar_memory_assembles(const Inst *inst)
@@ -83,6 +95,12 @@ static bool has_source_modifier(const Inst *inst, unsigned index)
     return inst->src[index].neg || inst->src[index].abs || inst->src[index].sext;
 }
 
+static bool is_register_scalar(const Operand *source)
+{
+    return source->kind == OPERAND_SGPR ||
+           (source->kind == OPERAND_SPECIAL && source->reg != SPECIAL_NULL);
+}
+
 static bool is_long_cmpx(Arch arch, const Inst *inst)
 {
     return inst->encoding == ENC_VOP3 && opcode_has(inst->opcode, OPF_WRITES_EXEC) &&
@@ -98,6 +116,7 @@ static Assembles vector_opcode_assembles(Arch arch, const Inst *inst)
     case OP_v_readlane_b32:
     case OP_v_writelane_b32: return never_if(inst->encoding == ENC_VOP3 && !arch_is_rdna(arch));
     case OP_v_interp_p2_f16: return never_if(inst->omod);
+    case OP_v_illegal: return ASSEMBLES_IN_SOME;
     case OP_v_cvt_pkrtz_f16_f32: return varies_if(inst->extension);
     case OP_v_add_nc_u16:
     case OP_v_sub_nc_u16: return varies_if(inst->op_sel);
@@ -116,6 +135,11 @@ static Assembles vector_assembles(Arch arch, const Inst *inst)
     bool packed = inst->encoding == ENC_VOP3P;
     if ((inst->encoding == ENC_VOPC && inst->extension > EXTENSION_SDWA) ||
         (packed && !info->src[2] && (inst->op_sel & 4 || !(inst->op_sel_hi & 4))))
+        return ASSEMBLES_NEVER;
+    // LLVM counts a wave32's implied VCC apart from a vcc_lo that is named.
+    if (inst->extension == EXTENSION_SDWA && inst->src[2].type == T_MASK &&
+        is_register_scalar(&inst->src[0]) && is_register_scalar(&inst->src[1]) &&
+        inst->src[0].code != inst->src[1].code)
         return ASSEMBLES_NEVER;
     bool negates_integers = packed && !type_is_float(info->src[0]) &&
                             (has_source_modifier(inst, 1) || has_source_modifier(inst, 2));
@@ -136,8 +160,19 @@ static Assembles buffer_assembles(const Inst *inst)
 
 static Assembles image_assembles(Arch arch, const Inst *inst)
 {
+    // The text names more registers than these instructions use, and they must exist.
+    Operand resource = inst->memory.base;
+    resource.dwords = opcode_has(inst->opcode, OPF_RAY) ? 4 : 8;
+    if (!is_aligned(arch, &resource) ||
+        (!inst->image.nsa &&
+         inst->memory.address.reg + image_address_span(arch, inst) > VGPR_COUNT))
+        return ASSEMBLES_NEVER;
     bool gathers_halves = opcode_has(inst->opcode, OPF_GATHER) && inst->image.d16;
-    return varies_if(inst->opcode == OP_image_gather4h ||
+    // LLVM has only some of the address lengths that this meaningless case needs.
+    bool filters_samples = inst->image.dim == MIMG_2D_MSAA_ARRAY &&
+                           opcode_has(inst->opcode, OPF_SAMPLER | OPF_MIP) &&
+                           inst->opcode != OP_image_get_resinfo;
+    return varies_if(inst->opcode == OP_image_gather4h || filters_samples ||
                      (inst->memory.tfe && (inst->src[0].kind || gathers_halves)) ||
                      (!inst->image.nsa && image_address_span(arch, inst) > 8));
 }
@@ -145,7 +180,7 @@ static Assembles image_assembles(Arch arch, const Inst *inst)
 static Assembles family_assembles(Arch arch, const Inst *inst)
 {
     switch (inst->encoding) {
-    case ENC_SOP1 ... ENC_SOPP: return scalar_assembles(inst);
+    case ENC_SOP1 ... ENC_SOPP: return scalar_assembles(arch, inst);
     case ENC_SMEM: return scalar_memory_assembles(inst);
     case ENC_VOP1 ... ENC_VINTRP: return vector_assembles(arch, inst);
     case ENC_MUBUF ... ENC_SCRATCH: return buffer_assembles(inst);
@@ -163,11 +198,20 @@ static Assembles drop_tolerated(Inst *inst)
         inst->opcode != OP_v_frexp_exp_i32_f32)
         inst->omod = 0;
     for (unsigned i = 1; i < 3 && type_is_float(info->src[0]); i++)
-        if (inst->encoding == ENC_VOP3 && !type_is_float(info->src[i]) &&
-            !(info->flags & (OPF_CLASS | OPF_TIED)))
+        if ((inst->encoding == ENC_VOP3 || inst->extension == EXTENSION_DPP16) &&
+            !type_is_float(info->src[i]) && !(info->flags & OPF_CLASS) &&
+            !(i == 2 && info->flags & OPF_TIED))
             inst->src[i].neg = false;
     bool varies = inst->memory.tfe && inst->encoding != ENC_MIMG;
     inst->memory.tfe &= !varies;
+    if (inst->opcode == OP_buffer_atomic_csub || inst->opcode == OP_global_atomic_csub) {
+        varies |= !inst->memory.glc;
+        inst->memory.glc = true;
+    }
+    if (clobbers_source(inst)) {
+        inst->dst = (Operand){.kind = OPERAND_SPECIAL, .reg = SPECIAL_NULL};
+        varies = true;
+    }
     for (unsigned i = 0; i < 3 && info->flags & OPF_INTERPOLATES; i++) {
         if (inst->src[i].kind != OPERAND_NONE && inst->src[i].kind != OPERAND_VGPR) {
             inst->src[i] = vgpr(0);
@@ -181,7 +225,8 @@ Assembles isa_assembles(Target target, const Inst *inst)
 {
     Inst meant = *inst;
     Assembles verdict = drop_tolerated(&meant);
-    if (!isa_is_well_formed(target, &meant) || opcode_has(inst->opcode, OPF_ADJUST))
+    if (inst->opcode == OP_INVALID || !isa_is_well_formed(target, &meant) ||
+        opcode_has(inst->opcode, OPF_ADJUST))
         return ASSEMBLES_NEVER;
     // Versions differ over what they put in the unused result field of a long v_cmpx.
     if (has_stray_bits(target, inst) && !is_long_cmpx(target.arch, inst))
@@ -189,9 +234,12 @@ Assembles isa_assembles(Target target, const Inst *inst)
     verdict = worse(verdict, family_assembles(target.arch, inst));
     Layout layout = layout_of(target, inst);
     for (unsigned i = 0; i < layout.count; i++) {
-        const Operand *operand = slot_operand(&layout.slots[i], inst);
+        Slot slot = layout.slots[i];
+        const Operand *operand = slot_operand(&slot, inst);
+        if (opcode_has(inst->opcode, OPF_MIX))
+            slot.type = T_F16; // whatever op_sel_hi says
         if (operand->kind == OPERAND_CONSTANT)
-            verdict = worse(verdict, constant_assembles(target.arch, &layout.slots[i], operand));
+            verdict = worse(verdict, constant_assembles(target.arch, inst, &slot, operand));
     }
     return verdict;
 }

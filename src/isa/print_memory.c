@@ -43,7 +43,10 @@ void print_scalar_memory(Printer *p)
         if (offset)
             text_printf(p->text, " offset:%s0x%x", sign, magnitude);
     } else if (inst->memory.base.kind != OPERAND_NONE) {
-        text_printf(print_next(p), "%s0x%x", sign, magnitude);
+        if (offset == 0 && arch_is_rdna(p->target.arch))
+            text_add(print_next(p), "null");
+        else
+            text_printf(print_next(p), "%s0x%x", sign, magnitude);
     }
     print_cache_flags(p);
 }

@@ -26,8 +26,14 @@ static void print_hardware_register(Arch arch, unsigned imm, Text *text)
     text_add(text, ")");
 }
 
+unsigned wait_count_bits(Arch arch)
+{
+    return arch_is_rdna(arch) ? 0xFF7F : 0x0F7F;
+}
+
 static void print_wait_counts(Arch arch, unsigned imm, Text *text)
 {
+    imm &= wait_count_bits(arch);
     bool rdna = arch_is_rdna(arch);
     const struct {
         const char *name;
@@ -37,14 +43,10 @@ static void print_wait_counts(Arch arch, unsigned imm, Text *text)
         {"expcnt", bit_field(imm, 6, 4), 7},
         {"lgkmcnt", bit_field(imm, 13, 8), rdna ? 63 : 15},
     };
-    unsigned used = rdna ? 0xFF7F : 0x0F7F;
-    if (imm & ~used) {
-        text_printf(text, "0x%x", imm);
-        return;
-    }
+
     const char *separator = "";
     for (size_t i = 0; i < COUNT_OF(counters); i++) {
-        if (counters[i].count != counters[i].most || imm == used) {
+        if (counters[i].count != counters[i].most || imm == wait_count_bits(arch)) {
             text_printf(text, "%s%s(%u)", separator, counters[i].name, counters[i].count);
             separator = " ";
         }

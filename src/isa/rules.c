@@ -3,11 +3,11 @@
 #include "layout.h"
 #include "printer.h"
 
-static bool is_aligned(Arch arch, const Operand *operand)
+bool is_aligned(Arch arch, const Operand *operand)
 {
     unsigned first = operand->reg, end = first + operand->dwords;
     if (operand->kind != OPERAND_SGPR || operand->dwords == 1)
-        return true;
+        return operand->kind != OPERAND_SPECIAL || operand->dwords <= 2;
     if (operand->dwords == 2 && scalar_pair_name(arch, first))
         return true;
     return first % (operand->dwords == 2 ? 2 : 4) == 0 &&
@@ -68,7 +68,7 @@ static bool source_is_allowed(const Inst *inst, unsigned index)
         return source->kind == OPERAND_VGPR;
     if (source->type == T_MASK)
         return source->kind == OPERAND_SGPR || source->kind == OPERAND_SPECIAL;
-    if (info->flags & OPF_LANE_SELECT && inst->encoding == ENC_VOP2 && index == 1 &&
+    if ((inst->opcode == OP_v_readlane_b32 || inst->opcode == OP_v_writelane_b32) && index == 1 &&
         is_literal(source))
         return false;
     return !(info->flags & OPF_LANE_SELECT) || source->kind != OPERAND_VGPR;
@@ -111,16 +111,22 @@ static bool overlap(const Operand *a, const Operand *b)
     return a->kind == b->kind && a->reg < b->reg + b->dwords && b->reg < a->reg + a->dwords;
 }
 
-static bool vector_is_well_formed(Arch arch, const Inst *inst)
+bool clobbers_source(const Inst *inst)
 {
-    // These write part of their result before they have read all their sources.
     bool writes_early = inst->opcode == OP_v_qsad_pk_u16_u8 ||
                         inst->opcode == OP_v_mqsad_pk_u16_u8 || inst->opcode == OP_v_mqsad_u32_u8;
+    return writes_early &&
+           (overlap(&inst->dst, &inst->src[0]) || overlap(&inst->dst, &inst->src[1]) ||
+            overlap(&inst->dst, &inst->src[2]));
+}
+
+static bool vector_is_well_formed(Arch arch, const Inst *inst)
+{
     for (unsigned i = 0; i < COUNT_OF(inst->src); i++)
-        if (!source_is_allowed(inst, i) || !source_modifiers_apply(inst, i) ||
-            (writes_early && overlap(&inst->dst, &inst->src[i])))
+        if (!source_is_allowed(inst, i) || !source_modifiers_apply(inst, i))
             return false;
-    if (inst->interp.high && opcode_info(inst->opcode)->encoding == ENC_VINTRP)
+    if (clobbers_source(inst) ||
+        (inst->interp.high && opcode_info(inst->opcode)->encoding == ENC_VINTRP))
         return false;
     return fits_scalar_bus(arch, inst) && (!inst->clamp || takes_clamp(arch, inst)) &&
            (!inst->omod || type_is_float(inst->dst.type)) && op_sel_applies(inst) &&
@@ -153,7 +159,7 @@ static bool image_is_well_formed(const Inst *inst)
                             inst->opcode == OP_image_get_resinfo))
         return false;
     if (inst->opcode == OP_image_msaa_load)
-        return inst->image.dim >= 6;
+        return inst->image.dim >= MIMG_2D_MSAA;
     if (inst->opcode == OP_image_atomic_cmpswap || inst->opcode == OP_image_atomic_fcmpswap)
         return dmask == 3 || dmask == 15;
     if (opcode_has(inst->opcode, OPF_ATOMIC))

@@ -302,6 +302,7 @@ const Definition control_definitions[OP_COUNT] = {
     HINT(s_decperflevel,   "lowers a performance counter"),
     HINT(s_icache_inv,     "empties the instruction cache"),
     HINT(s_dcache_inv,     "empties the scalar cache"),
+    HINT(s_dcache_inv_vol, "empties the scalar cache's volatile lines"),
     HINT(s_dcache_wb,      "writes the scalar cache back"),
     HINT(s_dcache_discard, "discards a scalar cache line"),
     HINT(s_dcache_discard_x2, "discards two scalar cache lines"),

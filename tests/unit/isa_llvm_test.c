@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     Inst inst;
     Bytes assembled; // empty if it was refused
+    bool respelled;  // llvm-mc prints it otherwise
 } Trial;
 
 typedef struct {
@@ -26,7 +27,7 @@ typedef struct {
     const Options *options;
     Random random;
     VEC(Trial) trials;
-    size_t verdicts[ASSEMBLES_ALWAYS + 1], wrong;
+    size_t verdicts[ASSEMBLES_ALWAYS + 1], respelled, wrong;
 } Sweep;
 
 enum { BATCH = 3000 }; // whose output fits in what child_run keeps
@@ -44,6 +45,16 @@ static void write_source(const Sweep *sweep, const char *path)
     text_free(&source);
 }
 
+static bool has_our_text(Target target, const Inst *inst, const char *line)
+{
+    Text ours = {0};
+    isa_print(target, inst, &ours);
+    bool same =
+        starts_with(line, ours.chars) && line[ours.length + strspn(line + ours.length, " ")] == ';';
+    text_free(&ours);
+    return same;
+}
+
 // Each trial has a label, and its bytes follow unless it was refused.
 static void read_encodings(Sweep *sweep, char *output)
 {
@@ -53,9 +64,11 @@ static void read_encodings(Sweep *sweep, char *output)
         char *byte = strstr(line, marker);
         if (line[0] == 't' && ends_with(line, ":"))
             trial = &sweep->trials.items[strtoul(line + 1, NULL, 10)];
-        else if (byte && trial)
-            for (byte += strlen(marker) - 1; starts_with(byte + 1, "0x");)
-                VEC_PUSH(&trial->assembled, strtoul(byte + 1, &byte, 16));
+        if (!byte || !trial)
+            continue;
+        trial->respelled = !has_our_text(sweep->target, &trial->inst, line + 1);
+        for (byte += strlen(marker) - 1; starts_with(byte + 1, "0x");)
+            VEC_PUSH(&trial->assembled, strtoul(byte + 1, &byte, 16));
     }
 }
 
@@ -115,6 +128,7 @@ static void check_batch(Sweep *sweep)
         bool same = trial->assembled.count == trial->inst.size &&
                     memcmp(trial->assembled.items, trial->inst.words, trial->inst.size) == 0;
         sweep->verdicts[expected]++;
+        sweep->respelled += expected == ASSEMBLES_ALWAYS && trial->respelled;
         if (expected == (same ? ASSEMBLES_NEVER : ASSEMBLES_ALWAYS)) {
             report(sweep->target, trial, same ? "needless .long" : "doesn't assemble");
             sweep->wrong++;
@@ -165,6 +179,7 @@ static void text_assembles_back_just_where_it_is_said_to(void **state)
     print_message("%zu have a mnemonic, %zu have none, %zu depend on LLVM's version\n",
                   sweep.verdicts[ASSEMBLES_ALWAYS], sweep.verdicts[ASSEMBLES_NEVER],
                   sweep.verdicts[ASSEMBLES_IN_SOME]);
+    print_message("%s spells %zu of the first otherwise\n", options->assembler, sweep.respelled);
     assert_int_equal(sweep.wrong, 0);
 }
 

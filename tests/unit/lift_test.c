@@ -57,7 +57,8 @@ static void only_images_and_padding_may_be_left_out(void **state)
 {
     (void)state;
     for (Opcode opcode = OP_INVALID + 1; opcode < OP_COUNT; opcode++)
-        if (lift_support(opcode) == SUPPORT_NONE && opcode != OP_s_code_end)
+        if (lift_support(opcode) == SUPPORT_NONE && opcode != OP_s_code_end &&
+            opcode != OP_v_illegal)
             assert_string_equal(encoding_name(opcode_info(opcode)->encoding), "MIMG");
 }
 
