@@ -203,7 +203,10 @@ static bool find_difference(const Search *s, Divergence *divergence)
 static bool record(Search *s, Divergence *divergence)
 {
     Comparison *comparison = s->comparison;
-    if (divergence_is_tolerable(&s->witness, divergence, s->plan->lowering.floats == FLOATS_HOST)) {
+    FloatLowering floats = s->plan->lowering.floats;
+    if (divergence_is_tolerable(&s->witness, divergence, floats == FLOATS_HOST) ||
+        (divergence->site.kind == SITE_VECTOR &&
+         image_step_is_tolerable(&s->witness, s->cpu, s->gpu.last_wave, floats))) {
         comparison->tolerated++;
         divergence_free(divergence);
         return true;
