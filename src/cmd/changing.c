@@ -10,6 +10,8 @@ static bool command_set(Call *call)
         return call_usage(call, "the place is missing");
     if (!(preset.place = expr_parse_place(&call->rest, &names, call->error)))
         return false;
+    if (preset.place->place.kind == PLACE_PC)
+        names = call_names(call);
     bool ok = (!call_accept_sign(call, "==") && call_accept_sign(call, "=")) ||
               call_usage(call, "expected '=' after the place");
     if (!ok || !values_parse(&call->rest, &names, &preset.values, call->error) || !call_end(call)) {

@@ -45,6 +45,8 @@ extern const HelpTopic language_topics[]; // ended by a row with no name
 
 // ---- Between commands.
 
+char *call_buffer_name(Call *call); // a new one; the caller frees it
+Target current_target(const Session *session);
 bool set_wave_size(Call *call, unsigned size);
 bool call_assembly_at(Call *call, uint64_t *pc, Statement *assembly); // "PC ASSEMBLY"
 bool call_region(Call *call, Place *place, uint64_t *count); // PLACE[@COUNT], or a buffer or lds

@@ -1,4 +1,5 @@
 // Runs commands, from whichever client, and keeps the log of them.
+#include <ctype.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -76,20 +77,30 @@ static bool braces_close(const Call *call)
            fail(call->error, ERROR_INPUT, "the '{' is never closed");
 }
 
+// An error that is about a whole file, such as a missing one, belongs to the line that names it.
+static bool locate_error(const Call *call)
+{
+    Error *error = call->error;
+    const char *colon = strrchr(error->place, ':');
+    if (call->origin.file && *error->place && !(colon && isdigit((unsigned char)colon[1])))
+        fail(error, error->kind, "%s: %s", error->place, error->message);
+    return error_locate(error, call->origin.file, call->origin.line);
+}
+
 // Finds the command and runs it.
 static bool dispatch(Call *call)
 {
     if (call_at_end(call))
         return true;
     if (!find_command(call->console, !call->origin.file, call))
-        return false;
+        return locate_error(call);
     unsigned flags = call->command->flags;
     bool ok = braces_close(call) && (!(flags & COMMAND_TRUSTED) || call_check_trust(call)) &&
               (!(flags & COMMAND_SET_UP) || call_change_set_up(call)) &&
               (!(flags & COMMAND_STARTS) || session_start(call->session, call->error)) &&
               call->command->run(call) && call_end(call);
     styled_finish(call->out);
-    return ok || error_locate(call->error, call->origin.file, call->origin.line);
+    return ok || locate_error(call);
 }
 
 static Call make_call(Console *console, const char *text, Origin origin, Styled *out, Error *error)

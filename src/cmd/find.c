@@ -89,13 +89,15 @@ bool find_command(const Console *console, bool abbreviated, Call *call)
         {
             size_t length = loosely ? match_name(command->name, text, true)
                                     : match_exactly(command, text, first_word);
-            if (length && loosely)
-                text_printf(&candidates, "%s%s", matches++ ? ", " : "", command->name);
             if (length > longest) {
+                text_truncate(&candidates, 0);
+                matches = 0;
                 longest = length;
                 call->command = command;
                 call->context = table->context;
             }
+            if (length && length == longest && loosely)
+                text_printf(&candidates, "%s%s", matches++ ? ", " : "", command->name);
         }
     }
     if (matches > 1)

@@ -1,10 +1,11 @@
 // `help`, and the manual's reference of commands, both made from the tables.
 #include <strings.h>
 
+#include "base/bits.h"
 #include "cmd/help.h"
 #include "commands.h"
 
-enum { HELP_WIDTH = 78, NAME_COLUMN = 20 };
+enum { HELP_WIDTH = 78, NAME_COLUMN = 21 };
 
 void add_marked_text(Styled *out, const char *text)
 {
@@ -15,18 +16,23 @@ void add_marked_text(Styled *out, const char *text)
     }
 }
 
+// The backquotes stay, since there may be no colour to mark what is typed.
 void styled_add_paragraphs(Styled *out, const char *text, int indent)
 {
-    Styled marked = {0}, wrapped = {0};
-    add_marked_text(&marked, text);
-    styled_add_wrapped(&wrapped, &marked, HELP_WIDTH - indent);
-    for (size_t i = 0; i < wrapped.lines.count; i++) {
-        styled_pad(out, styled_line_width(&wrapped, i) ? indent : 0);
-        styled_add_line(out, &wrapped, i, HELP_WIDTH);
-        styled_end_line(out);
+    for (bool typed = false; *text; text += *text != '\0') {
+        size_t length = strcspn(text, " \n");
+        if (styled_column(out) > indent && styled_column(out) + length >= HELP_WIDTH)
+            styled_end_line(out);
+        if (length)
+            styled_pad(out, MAX(indent, styled_column(out) + (styled_column(out) > indent)));
+        for (; length; length--, text++) {
+            typed ^= *text == '`';
+            styled_append(out, *text == '`' ? ROLE_DIM : typed ? ROLE_KEY : ROLE_PLAIN, text, 1);
+        }
+        if (*text == '\n')
+            styled_end_line(out);
     }
-    styled_free(&marked);
-    styled_free(&wrapped);
+    styled_finish(out);
 }
 
 static void add_summary(Styled *out, const char *name, const char *help)
@@ -34,7 +40,7 @@ static void add_summary(Styled *out, const char *name, const char *help)
     const char *stop = strstr(help, ". ");
     char *sentence =
         alloc_printf("%.*s", (int)(stop ? (size_t)(stop + 1 - help) : strlen(help)), help);
-    styled_printf(out, ROLE_KEY, "  %s ", name);
+    styled_printf(out, ROLE_KEY, "  %s", name);
     styled_add_paragraphs(out, sentence, NAME_COLUMN);
     free(sentence);
 }
@@ -74,7 +80,7 @@ static void list_topics(const Console *console, Styled *out)
         text_truncate(&names, 0);
         for (const Command *command = table->commands; command->name; command++)
             text_printf(&names, "%s%s", names.length ? ", " : "", command->name);
-        styled_printf(out, ROLE_KEY, "%s ", table->topic);
+        styled_add(out, ROLE_KEY, table->topic);
         styled_add_paragraphs(out, names.chars, 12);
     }
     text_truncate(&names, 0);

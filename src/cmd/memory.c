@@ -126,7 +126,7 @@ static bool take_start(Call *call, Examination *how, Place *place)
     place->view = how->view ? how->view : place->view ? place->view : VIEW_U32;
     how->count = MIN(how->count, elements_from(place, names.launch));
     return how->count || fail(call->error, ERROR_INPUT,
-                              "there is no %s at 0x%" PRIX64 "; `info buffers` lists memory",
+                              "there is no %s at 0x%" PRIX64 "; `info memory` lists memory",
                               view_name(place->view), place->where);
 }
 
@@ -288,7 +288,7 @@ static bool command_search(Call *call)
 
 // ---- info
 
-static bool command_info_buffers(Call *call)
+static bool command_info_memory(Call *call)
 {
     const Launch *launch = &call->session->launch;
     styled_printf(call->out, ROLE_HEADING, "%-20s %-18s %12s\n", "name", "address", "bytes");
@@ -373,7 +373,7 @@ static const Command commands[] = {
      NULL},
     {"search", "PATTERN", command_search, COMMAND_STARTS | COMMAND_RAW, COMPLETE_OPCODE,
      "Lists the instructions that match a regular expression.", NULL},
-    {"info buffers", "", command_info_buffers, INFORMS, COMPLETE_NOTHING, "Lists guest memory.",
+    {"info memory", "", command_info_memory, INFORMS, COMPLETE_NOTHING, "Lists guest memory.",
      NULL},
     {"info program", "", command_info_program, INFORMS, COMPLETE_NOTHING,
      "Sums up the program, the dispatch and where the run is.", NULL},

@@ -19,7 +19,7 @@ static bool change_target(Call *call, Target target)
     return true;
 }
 
-static Target current_target(const Session *session)
+Target current_target(const Session *session)
 {
     return session->program ? session->program->target : session->settings.load.target;
 }
@@ -209,8 +209,6 @@ static bool take_buffer_file(Call *call, BufferRequest *request)
     char *path = call_path(call, "the file");
     request->contents.count = 0;
     bool ok = path && file_read(path, request->size, &request->contents, call->error);
-    if (path && !ok && call->error->place[0])
-        fail(call->error, call->error->kind, "%s: %s", path, call->error->message);
     free(path);
     return ok;
 }
@@ -229,14 +227,21 @@ static bool take_buffer_request(Call *call, BufferRequest *request)
     return ok;
 }
 
-static bool check_buffer_name(Call *call, const char *name)
+char *call_buffer_name(Call *call)
 {
-    size_t length = strlen(name);
-    if (!length || length > 255 || word_length(name) != length || strchr(name, '-') ||
+    char *name = call_word(call, "the name");
+    if (!name)
+        return NULL;
+    size_t length = word_length(name);
+    if (!length || length > 255 || name[length] || strchr(name, '-') ||
         isdigit((unsigned char)*name))
-        return call_usage(call, "a buffer's name is a letter or '_', then letters, digits and '_'");
-    return strcasecmp(name, "lds") != 0 ||
-           fail(call->error, ERROR_INPUT, "'lds' means the group's LDS; choose another name");
+        call_usage(call, "a buffer's name is a letter or '_', then letters, digits and '_'");
+    else if (!strcasecmp(name, "lds"))
+        fail(call->error, ERROR_INPUT, "'lds' means the group's LDS; choose another name");
+    else
+        return name;
+    free(name);
+    return NULL;
 }
 
 static bool command_buffer(Call *call)
@@ -244,8 +249,8 @@ static bool command_buffer(Call *call)
     Launch *launch = &call->session->launch;
     BufferRequest request = {0};
     const Buffer *buffer = NULL;
-    char *name = call_word(call, "the name");
-    if (name && check_buffer_name(call, name) && take_buffer_request(call, &request))
+    char *name = call_buffer_name(call);
+    if (name && take_buffer_request(call, &request))
         buffer = launch_add_buffer(launch, name, request.size,
                                    request.has_address ? &request.address : NULL, request.fill,
                                    call->error);

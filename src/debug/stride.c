@@ -188,7 +188,7 @@ static bool stride_back_once(Stride *stride, Trail *trail, uint64_t *step, Error
             stride->line = line_at(stride->program, print->address);
             arrived = false;
         }
-        if (!arrived || !by_line)
+        if (!by_line || (stride->line && line_at(stride->program, print->address) == stride->line))
             *step = at;
         if (arrived) {
             stride->left--;

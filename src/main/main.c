@@ -68,6 +68,14 @@ static void interrupt(int signal_number)
     progress_interrupt();
 }
 
+// Long work then stops in good order, and removes its temporary files. Outside the debugger, a
+// second Ctrl-C ends the program at once.
+static void catch_interrupts(const Subcommand *subcommand)
+{
+    int flags = SA_RESTART | (subcommand == &debug_subcommand ? 0 : (int)SA_RESETHAND);
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt, .sa_flags = flags}, NULL);
+}
+
 static int report(Error *error)
 {
     Styled out = {0};
@@ -82,14 +90,13 @@ static int report(Error *error)
 int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "");
-    // Long work then stops in good order, and removes its temporary files.
-    sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt, .sa_flags = SA_RESTART}, NULL);
 
     Options options;
     const Subcommand *subcommand;
     Error error = {0};
     int status = ERROR_INPUT;
     if (options_parse(argc, argv, &options, &subcommand, &error)) {
+        catch_interrupts(subcommand);
         if (options.version)
             status = printf("wavestep %s\n", WAVESTEP_VERSION) < 0;
         else
