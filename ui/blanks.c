@@ -64,7 +64,7 @@ static void add_neighbour(uint64_t index, int direction, uint64_t count, Text *t
 static void fill_lane(Screen *screen, int direction, Text *text)
 {
     int lane = screen->console->session.lane;
-    add_neighbour(lane == NO_LANE && direction < 0 ? 0 : lane, direction,
+    add_neighbour(viewer_lane(screen->viewer), lane == NO_LANE && direction > 0 ? 0 : direction,
                   screen->viewer->code.target.wave_size, text);
 }
 

@@ -150,6 +150,15 @@ static int64_t chosen_pc(Screen *screen)
     return code->pc + code->outline.entries.items[entry->target].offset;
 }
 
+// A folded register has a row, and perhaps another for the GPU.
+static bool is_unfolded(const Pane *pane, int64_t reg)
+{
+    unsigned rows = 0;
+    VEC_EACH (line, &pane->content.lines)
+        rows += line->links[LINK_REGISTER] == reg;
+    return rows > 2;
+}
+
 static bool run_choose(Call *call)
 {
     Screen *screen = screen_of(call);
@@ -162,6 +171,8 @@ static bool run_choose(Call *call)
     Text commands = {0};
     if (step != NO_LINK)
         text_printf(&commands, "goto %lld\n", step);
+    if (step != NO_LINK && viewer_divergence_before(screen->viewer, step))
+        text_add(&commands, "gpu\n");
     if (wave != NO_LINK)
         text_printf(&commands, "wave %lld\n", wave);
     if (lane != NO_LINK)
@@ -169,7 +180,7 @@ static bool run_choose(Call *call)
     if (pc != NO_LINK)
         text_printf(&commands, "select *%lld\n", pc);
     if (reg >= LINK_VECTOR && !commands.length) {
-        text_add(&commands, screen->viewer->unfolded[reg - LINK_VECTOR] ? "fold " : "unfold ");
+        text_add(&commands, is_unfolded(pane, reg) ? "fold " : "unfold ");
         vector_name(reg - LINK_VECTOR, &commands);
     }
     if (step != NO_LINK || pc != NO_LINK)

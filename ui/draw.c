@@ -196,6 +196,7 @@ void screen_refresh(Screen *screen)
     if (screen->has_session)
         render_masks(screen->viewer, terminal_box().width, &screen->masks);
     layout_arrange(screen);
+    screen->viewer->vector_rows = screen->panes[PANE_VGPRS].box.height - 1;
     for (Pane *pane = screen->panes; pane < screen->panes + PANE_COUNT; pane++)
         if (pane->box.width > 0)
             pane_refresh(pane);

@@ -8,27 +8,27 @@ typedef struct {
 } KeyGroup;
 
 static const KeyBinding moving[] = {
-    {.keys = {'s'}, "step", "step one instruction", "step", 1},
-    {.keys = {'S'}, "reverse-step", "step back", "back", 2},
-    {.keys = {'n'}, "next", "step over a call", "next", 6},
-    {.keys = {'N'}, "reverse-next", "back over a call"},
-    {.keys = {'c'}, "continue", "continue", "continue", 1},
-    {.keys = {'C'}, "reverse-continue", "continue backwards"},
-    {.keys = {'u'}, "until *{pc}", "run to the selection", "to here", 5},
-    {.keys = {'U'}, "reverse-until *{pc}", "back to the selection"},
-    {.keys = {'f'}, "finish", "finish this call"},
-    {.keys = {'F'}, "reverse-finish", "back to the caller"},
-    {.keys = {'l'}, "step-line", "step a source line"},
-    {.keys = {'L'}, "reverse-step-line", "back a source line"},
-    {.keys = {'r'}, "goto 0", "rewind to the start", "rewind", 7},
-    {.keys = {'e'}, "goto end", "go to the end"},
+    {.keys = {'s'}, "step", "step; step back", "step", 1},
+    {.keys = {'S'}, "reverse-step", NULL, "back", 2},
+    {.keys = {'n'}, "next", "step over a call; back", "next", 6},
+    {.keys = {'N'}, "reverse-next", NULL},
+    {.keys = {'c'}, "continue", "continue; backwards", "continue", 1},
+    {.keys = {'C'}, "reverse-continue", NULL},
+    {.keys = {'u'}, "until *{pc}", "run to selection; back", "to here", 5},
+    {.keys = {'U'}, "reverse-until *{pc}", NULL},
+    {.keys = {'f'}, "finish", "finish this call; back"},
+    {.keys = {'F'}, "reverse-finish", NULL},
+    {.keys = {'l'}, "step-line", "step a source line; back"},
+    {.keys = {'L'}, "reverse-step-line", NULL},
+    {.keys = {'r'}, "goto 0", "go to the start; the end", "rewind", 7},
+    {.keys = {'e'}, "goto end", NULL},
     {.keys = {'t'}, "goto ...", "go to a step"},
-    {.keys = {'.'}, "lane {next-lane}", "next lane"},
-    {.keys = {','}, "lane {previous-lane}", "previous lane"},
-    {.keys = {'>'}, "wave {next-wave}", "next wave"},
-    {.keys = {'<'}, "wave {previous-wave}", "previous wave"},
-    {.keys = {'}'}, "group {next-group}", "next group"},
-    {.keys = {'{'}, "group {previous-group}", "previous group"},
+    {.keys = {'.'}, "lane {next-lane}", "next lane; previous"},
+    {.keys = {','}, "lane {previous-lane}", NULL},
+    {.keys = {'>'}, "wave {next-wave}", "next wave; previous"},
+    {.keys = {'<'}, "wave {previous-wave}", NULL},
+    {.keys = {'}'}, "group {next-group}", "next group; previous"},
+    {.keys = {'{'}, "group {previous-group}", NULL},
     {.command = NULL},
 };
 
@@ -36,7 +36,7 @@ static const KeyBinding stopping[] = {
     {.keys = {'b'}, "{break-or-clear} *{pc}", "set or clear a breakpoint", "break", 2},
     {.keys = {'B'}, "break *{pc} if ...", "break on a condition"},
     {.keys = {'w'}, "watch {register}...", "watch a place"},
-    {.keys = {'x'}, "catch ...", "catch a NaN, an EXEC change"},
+    {.keys = {'x'}, "catch ...", "catch NaNs, EXEC changes"},
     {.keys = {'='}, "set {place} = ...", "set a value"},
     {.keys = {'P'}, "patch *{pc} ...", "patch the instruction"},
     {.keys = {'R'}, "reload", "reload after an edit"},
@@ -45,31 +45,31 @@ static const KeyBinding stopping[] = {
 
 static const KeyBinding asking[] = {
     {.keys = {'g'}, "gpu", "run the GPU to here", "gpu", 1},
-    {.keys = {'d'}, "diverge", "find where the GPU diverges", "diverge", 1},
+    {.keys = {'d'}, "diverge", "find where it diverges", "diverge", 1},
     {.keys = {'m'}, "masks {next-masks}", "next lowering of masks"},
     {.keys = {'M'}, "float {next-float}", "exact or host floats"},
-    {.keys = {'p'}, "print {register}...", "print an expression"},
-    {.keys = {'D'}, "display {register}...", "print it after every move"},
-    {.keys = {'v'}, "format {formatted} next", "next format of the register", "format", 6},
+    {.keys = {'p'}, "print {register}...", "print; keep displaying"},
+    {.keys = {'D'}, "display {register}...", NULL},
+    {.keys = {'v'}, "format {formatted} next", "next format of a register", "format", 6},
     {.command = NULL},
 };
 
 static const KeyBinding looking[] = {
-    {.keys = {':'}, "...", "type a command", "command", 0},
-    {.keys = {INPUT_UP, 'k'}, "scroll up", "select the row above"},
-    {.keys = {INPUT_DOWN, 'j'}, "scroll down", "select the row below"},
-    {.keys = {INPUT_LEFT}, "scroll left", "scroll left, or by lane"},
-    {.keys = {INPUT_RIGHT}, "scroll right", "scroll right, or by lane"},
-    {.keys = {INPUT_PAGE_UP}, "scroll page-up", "up a page"},
-    {.keys = {INPUT_PAGE_DOWN}, "scroll page-down", "down a page"},
-    {.keys = {INPUT_HOME}, "scroll top", "first row"},
-    {.keys = {INPUT_END}, "scroll bottom", "last row"},
-    {.keys = {INPUT_ENTER}, "choose", "go there, or show all lanes"},
+    {.keys = {':'}, "...", "type a command", "prompt", 0},
+    {.keys = {INPUT_UP, 'k'}, "scroll up", "select a row"},
+    {.keys = {INPUT_DOWN, 'j'}, "scroll down", NULL},
+    {.keys = {INPUT_LEFT}, "scroll left", "scroll across, or by lane"},
+    {.keys = {INPUT_RIGHT}, "scroll right", NULL},
+    {.keys = {INPUT_PAGE_UP}, "scroll page-up", "scroll by a page"},
+    {.keys = {INPUT_PAGE_DOWN}, "scroll page-down", NULL},
+    {.keys = {INPUT_HOME}, "scroll top", "first row; last row"},
+    {.keys = {INPUT_END}, "scroll bottom", NULL},
+    {.keys = {INPUT_ENTER}, "choose", "go there; show all lanes"},
     {.keys = {'/'}, "find ...", "search this pane", "find", 7},
-    {.keys = {']'}, "find-next", "next match"},
-    {.keys = {'['}, "find-previous", "previous match"},
-    {.keys = {'\t'}, "pane next", "next pane", "pane", 3},
-    {.keys = {INPUT_BACK_TAB}, "pane previous", "previous pane"},
+    {.keys = {']'}, "find-next", "next match; previous"},
+    {.keys = {'['}, "find-previous", NULL},
+    {.keys = {'\t'}, "pane next", "next pane; previous", "pane", 3},
+    {.keys = {INPUT_BACK_TAB}, "pane previous", NULL},
     {.keys = {'z'}, "zoom", "zoom this pane", "zoom", 4},
     {.keys = {' '}, "layout next", "next layout", "layout", 5},
     {.keys = {INPUT_ESCAPE, CONTROL('C')}, "dismiss", "back to the code"},
@@ -81,28 +81,28 @@ static const KeyBinding looking[] = {
 
 static const KeyBinding panes[] = {
     {.keys = {'1'}, "pane code", "disassembly"},
-    {.keys = {'2'}, "pane vgprs", "vector registers, exports"},
-    {.keys = {'3'}, "pane sgprs", "scalar registers"},
-    {.keys = {'4'}, "pane spirv", "the instruction's SPIR-V"},
-    {.keys = {'5'}, "pane glsl", "the instruction's GLSL"},
+    {.keys = {'2'}, "pane vgprs", "VGPRs and exports; SGPRs"},
+    {.keys = {'3'}, "pane sgprs", NULL},
+    {.keys = {'4'}, "pane spirv", "its SPIR-V; its GLSL"},
+    {.keys = {'5'}, "pane glsl", NULL},
     {.keys = {'6'}, "pane memory", "buffers and LDS"},
     {.keys = {'7'}, "pane source", "source code"},
     {.keys = {'8'}, "pane exec", "EXEC over time"},
     {.keys = {'9'}, "pane waves", "the group's waves"},
     {.keys = {'0'}, "pane output", "what commands printed"},
-    {.keys = {'$'}, "pane spirv-module", "the whole SPIR-V"},
-    {.keys = {'%'}, "pane glsl-module", "the whole GLSL"},
-    {.keys = {'|'}, "pane lowerings", "two lowerings side by side"},
+    {.keys = {'$'}, "pane spirv-module", "whole SPIR-V; whole GLSL"},
+    {.keys = {'%'}, "pane glsl-module", NULL},
+    {.keys = {'|'}, "pane lowerings", "two lowerings, compared"},
     {.keys = {'i'}, "pane explain", "the instruction in words"},
     {.keys = {'T'}, "pane timeline", "timeline"},
-    {.keys = {'!'}, "pane breakpoints", "breakpoints"},
-    {.keys = {'@'}, "pane displays", "displays"},
+    {.keys = {'!'}, "pane breakpoints", "breakpoints; displays"},
+    {.keys = {'@'}, "pane displays", NULL},
     {.keys = {'E'}, "pane events", "messages and other events"},
     {.command = NULL},
 };
 
 static const KeyGroup groups[] = {
-    {"Moving", moving}, {"Stopping and changing", stopping}, {"Asking", asking},
+    {"Moving", moving}, {"Asking", asking},          {"Stopping and changing", stopping},
     {"Panes", panes},   {"Looking around", looking},
 };
 
@@ -203,19 +203,23 @@ void render_key_line(Screen *screen, int width, Styled *out)
 
 // ---- The help overlay.
 
-enum { HELP_COLUMN = 39, HELP_KEY_WIDTH = 11 };
+enum { HELP_COLUMN = 40, HELP_KEY_WIDTH = 14 };
 
 static void add_help(Styled *out)
 {
     for (const KeyGroup *group = groups; group < groups + COUNT_OF(groups); group++) {
         styled_printf(out, ROLE_HEADING, " %s\n", group->title);
+        const char *help = NULL;
         for (const KeyBinding *binding = group->bindings; binding->command; binding++) {
+            help = binding->help ?: help;
             for (size_t i = 0; i < COUNT_OF(binding->keys) && binding->keys[i]; i++) {
                 styled_add(out, ROLE_PLAIN, " ");
                 add_key(binding->keys[i], out);
             }
+            if (binding[1].command && !binding[1].help)
+                continue;
             styled_pad(out, HELP_KEY_WIDTH);
-            styled_printf(out, ROLE_PLAIN, " %s\n", binding->help);
+            styled_printf(out, ROLE_PLAIN, " %s\n", help);
         }
         styled_end_line(out);
     }
@@ -229,8 +233,8 @@ static void add_help(Styled *out)
         {ROLE_DIM, "·", "a lane that is off"},
         {ROLE_CHANGED, "*", "changed by the last step"},
         {ROLE_ERROR, "≠", "differs on the GPU"},
-        {ROLE_LABEL, "r w", "the selection reads, writes"},
-        {ROLE_MASK, "m", "code that applies the mask"},
+        {ROLE_LABEL, "r w", "selection reads, writes"},
+        {ROLE_MASK, "m", "code applying the mask"},
     };
     styled_add(out, ROLE_HEADING, " Marks\n");
     for (size_t i = 0; i < COUNT_OF(legend); i++) {
@@ -249,7 +253,7 @@ void fill_keys(Screen *screen, int width, Styled *content)
     size_t columns = MIN(MAX(width / HELP_COLUMN, 1), 4), line = 0;
     size_t starts[4 + 1] = {0}, rows = 0; // a column takes whole groups, until it has its share
     for (size_t column = 1; column <= columns; column++) {
-        line = MAX(line, help.lines.count * column / columns - (column < columns ? 4 : 0));
+        line = MAX(line, help.lines.count * column / columns - (column < columns ? 8 : 0));
         while (line < help.lines.count && help.lines.items[line - 1].span_count)
             line++;
         starts[column] = line;

@@ -23,7 +23,7 @@ const char *const layout_names[] = {"main", "source", "masks", "module", "state"
 
 static const Layout layouts[] = {
     {{0, 56, 100, 100},
-     {58, 0, 100, 100},
+     {0, 56, 100, 100},
      {{PANE_CODE, {0, 0, 58, 56}},
       {PANE_GLSL, {58, 0, 100, 27}},
       {PANE_SPIRV, {58, 27, 100, 56}},
@@ -53,7 +53,8 @@ static const Layout layouts[] = {
       {PANE_TIMELINE, {50, 64, 100, 100}}}},
 };
 
-// The main one, where there's room. A program with no source has EXEC's history in that place.
+// The main one, where there's room. A program that wasn't compiled from source has EXEC's history
+// in that place.
 static const Layout roomy_layout = {{0, 62, 100, 100},
                                     {35, 0, 100, 62},
                                     {{PANE_CODE, {0, 0, 35, 62}},
@@ -74,7 +75,8 @@ static const Layout *layout_of(const Screen *screen)
 
 static PaneId pane_in(const Screen *screen, const Slot *slot)
 {
-    bool has_source = screen->has_session && screen->console->session.program->lines.count;
+    const Program *program = screen->console->session.program;
+    bool has_source = screen->has_session && program->kernel && program->lines.count;
     return slot->pane == PANE_SOURCE && !screen->layout && !has_source ? PANE_EXEC : slot->pane;
 }
 

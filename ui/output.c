@@ -16,6 +16,9 @@ void fill_output(Screen *screen, int width, Styled *content)
     size_t rows = content->lines.count;
     pane->top = rows - MIN(output->fresh_rows, rows);
     pane->selected = MIN(pane->top, rows - 1);
+    for (size_t row = MIN(rows, pane->top + pane_page_rows(pane)); row-- > pane->top;)
+        if (content->lines.items[row].links[LINK_STEP] != NO_LINK)
+            pane->selected = row;
 }
 
 static void add_lines(Styled *out, const Styled *from, size_t first, size_t end)

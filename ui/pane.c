@@ -137,6 +137,8 @@ static void fill(Pane *pane)
         type->page->render(screen->viewer, pane->box.width, &text);
     else if (!console_query(screen->console, type->query, &text, &error))
         styled_add_error(&text, &error);
+    if (type->query && !text.lines.count)
+        styled_add(&text, ROLE_DIM, "None.");
     styled_clear(&pane->content);
     if (type->page->wraps || type->query || !screen->has_session)
         styled_add_wrapped(&pane->content, &text, pane->box.width);
@@ -151,6 +153,8 @@ static void go_home(Pane *pane)
     if (pane->type->page->home) {
         int64_t home = pane->type->page->home(screen->viewer, pane->box.width);
         pane->selected = home == NO_ROW ? pane->selected : (size_t)home;
+        if (pane->type->page->render)
+            pane->top = 0; // its rows are new ones
     } else if (pane != screen_focus(screen)) {
         pane->top = pane->selected = 0;
     }
@@ -159,13 +163,13 @@ static void go_home(Pane *pane)
 void pane_refresh(Pane *pane)
 {
     Screen *screen = pane->screen;
-    size_t selected = pane->selected;
     if (pane->type->fill)
         pane->type->fill(screen, pane->box.width, &pane->content);
     else if (!makes_rows(pane))
         fill(pane);
     pane->count = makes_rows(pane) ? pane->type->page->count(screen->viewer, pane->box.width)
                                    : pane->content.lines.count;
+    size_t selected = pane->selected;
     if (screen->has_session && !pane->type->fill && pane->seen != state_of(screen->viewer)) {
         pane->seen = state_of(screen->viewer);
         go_home(pane);

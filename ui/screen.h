@@ -28,7 +28,7 @@ struct Screen {
     Output output;
     Styled offers; // completions, in place of the key line
     char *match;   // the text last searched for
-    char *chosen;  // a command that `choose` left to be run
+    char *chosen;  // commands left to be run after this one, a line each
     double work_started, progress_shown;
 };
 
@@ -70,9 +70,9 @@ void output_put_away(Screen *screen);
 typedef struct {
     uint32_t keys[2];
     const char *command; // {NAME} stands for what is selected; a final "..." opens the prompt
-    const char *help;
-    const char *hint; // for the key line; may be NULL
-    int rank;         // the key line keeps the lowest when it's short of room
+    const char *help;    // NULL to share the row before
+    const char *hint;    // for the key line; may be NULL
+    int rank;            // the key line keeps the lowest when it's short of room
 } KeyBinding;
 
 const KeyBinding *binding_for(uint32_t key);

@@ -11,14 +11,12 @@
 #include "base/bits.h"
 #include "base/progress.h"
 
-enum { ESCAPE_MILLISECONDS = 25, WAIT_MILLISECONDS = 250, CLICK_MILLISECONDS = 400 };
+enum { ESCAPE_MILLISECONDS = 25, WAIT_MILLISECONDS = 250 };
 
 // There is one terminal, and signal handlers must reach it.
 static struct {
     SCREEN *screen;
     bool colour, unicode;
-    Input last_click;
-    double last_click_time;
     volatile sig_atomic_t interrupted, ending_signal;
 } terminal;
 
@@ -103,15 +101,8 @@ static Input read_mouse(void)
     Input input = {INPUT_NONE, event.x, event.y};
     if (event.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
         input.key = event.bstate & BUTTON4_PRESSED ? INPUT_WHEEL_UP : INPUT_WHEEL_DOWN;
-    if (event.bstate & BUTTON1_PRESSED) {
-        // ncurses would hold every click back while it waited for a second.
-        bool again = terminal.last_click.key == INPUT_CLICK && terminal.last_click.y == event.y &&
-                     terminal.last_click.x == event.x &&
-                     clock_seconds() - terminal.last_click_time < CLICK_MILLISECONDS / 1000.0;
-        input.key = again ? INPUT_DOUBLE_CLICK : INPUT_CLICK;
-        terminal.last_click = input;
-        terminal.last_click_time = clock_seconds();
-    }
+    if (event.bstate & BUTTON1_PRESSED)
+        input.key = INPUT_CLICK;
     return input;
 }
 
@@ -136,6 +127,21 @@ static uint32_t special_key(wint_t code)
     }
 }
 
+// A sequence that the terminal's description lacks would otherwise be taken for several keys.
+static uint32_t after_escape(void)
+{
+    int next = getch();
+    if (next != '[' && next != 'O') {
+        if (next != ERR)
+            ungetch(next);
+        return INPUT_ESCAPE;
+    }
+    do
+        next = getch();
+    while (next != ERR && next < '@');
+    return INPUT_NONE;
+}
+
 Input terminal_read(void)
 {
     for (;;) {
@@ -149,6 +155,8 @@ Input terminal_read(void)
         int kind = get_wch(&code);
         if (kind == KEY_CODE_YES)
             return code == KEY_MOUSE ? read_mouse() : (Input){.key = special_key(code)};
+        if (kind == OK && code == INPUT_ESCAPE)
+            return (Input){.key = after_escape()};
         if (kind == OK)
             return (Input){.key = code == CONTROL('H') ? INPUT_BACKSPACE : code};
         struct pollfd wait = {.fd = STDIN_FILENO, .events = POLLIN};

@@ -23,18 +23,34 @@ static void refresh(Screen *screen)
     screen_refresh(screen);
 }
 
-// A key's command is written to the output only if it has something to say.
-static bool run(Screen *screen, const char *command, bool typed)
+static bool is_about_screen(const char *line)
+{
+    for (const Command *command = screen_commands; command->name; command++)
+        if (starts_with(line, command->name))
+            return true;
+    return false;
+}
+
+// What of a command goes to the output.
+typedef enum {
+    TYPED,   // all of it
+    PRESSED, // all of it, if it has something to say
+    CHOSEN,  // only an error, so that the list that it was chosen from stays
+} Manner;
+
+static bool run(Screen *screen, const char *command, Manner manner)
 {
     Styled text = {0};
     Error error;
     const Session *session = &screen->console->session;
     uint64_t moment = screen->viewer->moment;
     start_work(screen);
-    bool done = (typed ? console_type : console_execute)(screen->console, command, &text, &error);
+    bool done =
+        (manner == TYPED ? console_type : console_execute)(screen->console, command, &text, &error);
     if (!done)
         styled_add_error(&text, &error);
-    if (text.lines.count || typed) {
+    if (!done ||
+        (text.lines.count ? manner != CHOSEN : manner == TYPED && !is_about_screen(command))) {
         output_add(screen, command, &text);
     } else if (screen->focus != PANE_OUTPUT && session->machine &&
                viewer_update(screen->viewer, &error) && screen->viewer->moment != moment) {
@@ -48,7 +64,7 @@ static void run_chosen(Screen *screen)
 {
     char *commands = screen->chosen, *rest = commands;
     screen->chosen = NULL;
-    for (char *line; (line = strsep(&rest, "\n")) && *line && run(screen, line, false);)
+    for (char *line; (line = strsep(&rest, "\n")) && *line && run(screen, line, CHOSEN);)
         continue;
     free(commands);
 }
@@ -95,7 +111,7 @@ static void ask(Screen *screen, const char *start)
             console_end_input(screen->console, &(Error){0});
             return;
         }
-        run(screen, line, true);
+        run(screen, line, TYPED);
         free(line);
         refresh(screen);
         start = "";
@@ -103,14 +119,6 @@ static void ask(Screen *screen, const char *start)
 }
 
 // ---- Keys and the mouse.
-
-static bool is_about_screen(const char *line)
-{
-    for (const Command *command = screen_commands; command->name; command++)
-        if (starts_with(line, command->name))
-            return true;
-    return false;
-}
 
 static void press(Screen *screen, uint32_t key)
 {
@@ -129,27 +137,29 @@ static void press(Screen *screen, uint32_t key)
         return;
     }
     if (paging && !is_about_screen(command))
-        run(screen, "dismiss", false);
+        run(screen, "dismiss", PRESSED);
     if (ends_with(command, "...")) {
         command[strlen(command) - strlen("...")] = '\0';
         refresh(screen);
         ask(screen, command);
     } else {
-        run(screen, command, false);
+        run(screen, command, PRESSED);
     }
     free(command);
 }
 
 static void click(Screen *screen, Pane *pane, Input input)
 {
+    bool had_focus = pane == screen_focus(screen);
+    size_t selected = pane->selected;
     screen->focus = pane - screen->panes;
-    bool on_row = pane_select_at(pane, input.y), twice = input.key == INPUT_DOUBLE_CLICK;
+    bool on_row = pane_select_at(pane, input.y);
     bool in_gutter = pane->type->traits & TIED && input.x - pane->box.x < 2;
     if (on_row && in_gutter)
         press(screen, 'b');
-    else if (on_row && twice)
+    else if (on_row && had_focus && pane->selected == selected)
         press(screen, INPUT_ENTER);
-    else if (twice && input.y == pane->box.y)
+    else if (had_focus && input.y == pane->box.y)
         press(screen, 'z');
 }
 

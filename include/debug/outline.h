@@ -11,8 +11,8 @@
     X(SAVE, "save exec")                                                                           \
     X(RESTORE, "restore exec")                                                                     \
     X(IF, "if")                                                                                    \
-    X(ELSE_LANES, "else's lanes") /* works out who waits for the else */                           \
-    X(END_THEN, "end then")       /* brings both sides back, just before the else */               \
+    X(ELSE_LANES, "save else") /* works out who waits for the else */                              \
+    X(END_THEN, "end then")    /* brings both sides back, just before the else */                  \
     X(ELSE, "else")                                                                                \
     X(END_IF, "end if")                                                                            \
     X(LOOP, "loop")                                                                                \

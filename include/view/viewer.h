@@ -10,7 +10,7 @@ typedef struct Translations Translations;
 
 typedef struct {
     size_t start;
-    int64_t pc; // of its first instruction, or NO_LINK
+    int64_t pc; // of its first instruction, or the next line's that has one, or NO_LINK
 } SourceLine;
 
 typedef struct {
@@ -27,7 +27,8 @@ typedef struct Viewer {
     uint64_t cursor; // the selected instruction's address; it follows the wave whenever that moves
 
     uint8_t scalar_formats[SGPR_COUNT], vector_formats[VECTOR_COUNT], memory_format; // Format
-    bool unfolded[VECTOR_COUNT];                                                     // every lane
+    enum { FOLD_IF_NO_ROOM, FOLD_ALWAYS, FOLD_NEVER } folds[VECTOR_COUNT];
+    int vector_rows;         // the room there is
     Lowering other_lowering; // to set beside the session's
     bool has_other_lowering;
 
@@ -53,8 +54,14 @@ const Wave *viewer_wave_before(Viewer *viewer); // NULL unless the selected wave
 const Machine *viewer_device(const Viewer *viewer);
 const Wave *viewer_device_wave(const Viewer *viewer);
 
+// The divergence in the instruction that ended at a step, or NULL.
+const Divergence *viewer_divergence_before(const Viewer *viewer, uint64_t step);
+
 // Decodes the selected instruction. NULL if there's none.
 const OutlineEntry *viewer_selected(const Viewer *viewer, Inst *inst);
+
+// The lane to show where there's room for few: the selected one, or else the first that's on.
+unsigned viewer_lane(const Viewer *viewer);
 
 static inline int64_t viewer_pc(const Viewer *viewer, uint64_t address)
 {

@@ -200,8 +200,9 @@ static bool run_fold(Call *call)
         return false;
     if (place.kind != PLACE_VECTOR)
         return call_usage(call, "only a vector register has lanes");
-    memset(console_viewer(call->console)->unfolded + place.where,
-           !strcmp(call->command->name, "unfold"), place.dwords);
+    for (unsigned n = 0; n < place.dwords; n++)
+        console_viewer(call->console)->folds[place.where + n] =
+            strcmp(call->command->name, "fold") ? FOLD_NEVER : FOLD_ALWAYS;
     return true;
 }
 
@@ -263,7 +264,8 @@ static const Command commands[] = {
      NULL},
     {"unfold", "REGISTER", run_fold, LOOKS, COMPLETE_PLACE,
      "Shows every lane of a vector register among the others.", NULL},
-    {"fold", "REGISTER", run_fold, LOOKS, COMPLETE_PLACE, "Undoes `unfold`.", NULL},
+    {"fold", "REGISTER", run_fold, LOOKS, COMPLETE_PLACE,
+     "Keeps a vector register to one row, even where there is room for more.", NULL},
     {0},
 };
 

@@ -40,6 +40,9 @@ void render_instruction(const Disassembly *code, const OutlineEntry *entry, Styl
 static void add_gutter(const Viewer *viewer, uint64_t address, Styled *out)
 {
     const char *mark = " ";
+    VEC_EACH (divergence, &viewer->session->comparison.divergences)
+        if (divergence->pc == viewer_pc(viewer, address))
+            mark = "≠";
     VEC_EACH (breakpoint, &viewer->session->breakpoints)
         VEC_EACH (place, &breakpoint->addresses)
             if (*place == address && (breakpoint->enabled || *mark == ' '))
@@ -156,7 +159,7 @@ static void code_caption(Viewer *viewer, Styled *out)
         program_symbol_before(session->program, viewer_pc(viewer, viewer->cursor));
     if (viewer->code.pc && buffer)
         styled_printf(out, ROLE_DIM, "in %s", buffer->name);
-    else if (symbol)
+    else if (symbol && *symbol->name != '.')
         styled_add(out, ROLE_DIM, symbol->name);
 }
 

@@ -72,7 +72,7 @@ static bool fold_count(const Lanes *lanes, Styled *out)
     if (strcmp(size.chars, "1") != 0)
         text_printf(&text, "%s×", size.chars);
     text_add(&text, "lane");
-    styled_add(out, ROLE_PLAIN, " ");
+    styled_add(out, ROLE_DIM, " = ");
     add_marked(text.chars, 0, lanes_marks(lanes, low_bits(lanes->count)), out);
     text_free(&text);
     return true;

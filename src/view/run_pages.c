@@ -100,10 +100,11 @@ static void marks_free(Marks *marks)
     VEC_FREE(marks);
 }
 
-// The last step that the bar covers: the end, once that's known.
+// The last step that the bar covers: the end, or until that's known, some way past now.
 static uint64_t bar_length(const Viewer *viewer)
 {
-    return MAX(MAX(viewer->session->total_steps, viewer->session->machine->step), 1);
+    uint64_t step = viewer->session->machine->step;
+    return MAX(viewer->session->total_steps ?: step + step / 2 + 1, step);
 }
 
 static int bar_column(const Viewer *viewer, int width, uint64_t step)

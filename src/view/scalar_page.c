@@ -2,7 +2,7 @@
 #include "base/bits.h"
 #include "registers.h"
 
-enum { NAME_WIDTH = 8 };
+enum { NAME_WIDTH = 8, VALUE_WIDTH = 14 };
 
 // Whether a lane mask starts at `reg` just now.
 static bool holds_mask(const Viewer *viewer, const RegisterRow *row)
@@ -42,10 +42,14 @@ static void add_value(Format format, uint64_t bits, Marks marks, int width, Styl
     uint32_t dword = bits;
     bool guessed = format == FORMAT_AUTO;
     format = guessed ? format_guess(&dword, 1) : format;
-    add_marked(format_cell(format, bits, true).chars, 8, marks, out);
+    int start = styled_column(out);
+    styled_printf(out, marks_role(marks), "%s%s%s", format == FORMAT_HEX ? "0x" : "",
+                  format_cell(format, bits, true).chars, marks_sign(marks));
     bool plain_enough = format == FORMAT_HEX || (guessed && dword < 10);
-    if (!plain_enough && styled_column(out) + 11 <= width)
+    if (!plain_enough && MAX(styled_column(out), start + VALUE_WIDTH) + 11 <= width) {
+        styled_pad(out, start + VALUE_WIDTH);
         styled_printf(out, ROLE_DIM, " 0x%08x", dword);
+    }
 }
 
 // Returns how many registers it showed.

@@ -164,11 +164,11 @@ static void say_vector_write(const Deed *deed, const Operand *dst)
     else
         styled_printf(deed->out, ROLE_VECTOR, "v[%u:%u]", dst->reg, dst->reg + dst->dwords - 1);
     uint64_t off = low_bits(deed->target.wave_size) & ~deed->was;
-    say(deed, off ? " in @; the # that [is|are] off [keeps its|keep their] old value" : " in all @",
-        deed->was, off);
-    styled_printf(deed->out, ROLE_PLAIN, "; lane %d has ", lane);
+    say(deed, off ? " in @" : " in all @", deed->was);
+    styled_printf(deed->out, ROLE_PLAIN, " (lane %d: ", lane);
     const Wave *after = &deed->trail->after;
     say_value(deed, dst, after->vector[dst->reg][lane], after->vector[dst->reg + 1][lane]);
+    say(deed, off ? "); the # off [is|are] unchanged" : ")", off);
 }
 
 static void say_scalar_write(const Deed *deed, const Operand *dst)

@@ -34,6 +34,9 @@ static void read_source(SourceFile *source, const Program *program, uint32_t fil
         if (here && source->lines.items[row->line - 1].pc == NO_LINK)
             source->lines.items[row->line - 1].pc = row->pc;
     }
+    for (size_t line = source->lines.count; line-- > 1;)
+        if (source->lines.items[line - 1].pc == NO_LINK)
+            source->lines.items[line - 1].pc = source->lines.items[line].pc;
 }
 
 void source_file_free(SourceFile *source)

@@ -72,7 +72,8 @@ void render_translation(Viewer *viewer, Syntax syntax, Lowering lowering, bool h
     ListingOptions options = {.target = viewer->code.target,
                               .lowering = lowering,
                               .language = syntax == SYNTAX_SPIRV ? LANGUAGE_SPIRV : LANGUAGE_GLSL,
-                              .helpers = helpers};
+                              .helpers = helpers,
+                              .code_address = program_address(session->program, 0)};
     SpirvListing lines = {0};
     Error error;
     if (!lifted)
@@ -99,13 +100,29 @@ static void glsl_render(Viewer *viewer, int width, Styled *out)
     render_translation(viewer, SYNTAX_C, viewer->session->settings.lowering, false, width, out);
 }
 
+// A small pane should show the operation, and not just the loads that lead up to it.
+static int64_t spirv_home(Viewer *viewer, int width)
+{
+    Styled text = {0};
+    spirv_render(viewer, width, &text);
+    size_t row = 0;
+    for (size_t length; row + 1 < text.lines.count; row++) {
+        const char *line = styled_line_text(&text, row, &length);
+        if (!memmem(line, length, "OpLoad", strlen("OpLoad")))
+            break;
+    }
+    styled_free(&text);
+    return row;
+}
+
 static void selection_caption(Viewer *viewer, Styled *out)
 {
     styled_printf(out, ROLE_DIM, "of 0x%llx",
                   (unsigned long long)viewer_pc(viewer, viewer->cursor));
 }
 
-const Page spirv_page = {"SPIR-V", .render = spirv_render, .caption = selection_caption};
+const Page spirv_page = {"SPIR-V", .render = spirv_render, .home = spirv_home,
+                         .caption = selection_caption};
 const Page glsl_page = {"GLSL", .render = glsl_render, .caption = selection_caption, .wraps = true};
 
 // ---- Two lowerings.

@@ -6,7 +6,7 @@ enum { NARROWEST_CELL = 2, LABEL_WIDTH = 4 };
 
 // The columns that all rows share.
 typedef struct {
-    int name_width, cell_width;
+    int name_width, cell_width, spare_rows;
     unsigned first_lane, lane_count;
 } Grid;
 
@@ -134,8 +134,23 @@ static void add_lanes(const Lanes sides[2], int side, const Grid *grid, int widt
         add_cell(lanes, grid->first_lane + n, grid->cell_width + 1, false, out);
 }
 
-static void add_row(Viewer *viewer, const RegisterRow *row, const Grid *grid, int width,
-                    Styled *out)
+// Takes the rows that it needs from the grid's spare ones.
+static bool unfolds(Viewer *viewer, unsigned reg, const Lanes *lanes, Grid *grid, int width)
+{
+    if (viewer->folds[reg] != FOLD_IF_NO_ROOM || grid->spare_rows <= 0)
+        return viewer->folds[reg] == FOLD_NEVER;
+    Styled trial = {0};
+    bool wanted = grid->lane_count < lanes->count && !lanes->differing &&
+                  !fold_lanes(lanes, width - USE_WIDTH - grid->name_width, &trial);
+    if (wanted) {
+        render_all_lanes(viewer, reg, width, &trial);
+        grid->spare_rows -= (int)trial.lines.count - 1;
+    }
+    styled_free(&trial);
+    return wanted && grid->spare_rows >= 0;
+}
+
+static void add_row(Viewer *viewer, const RegisterRow *row, Grid *grid, int width, Styled *out)
 {
     const Wave *device = viewer_device_wave(viewer);
     Lanes sides[2] = {lanes_of(viewer, row->reg, session_wave(viewer->session))};
@@ -145,7 +160,7 @@ static void add_row(Viewer *viewer, const RegisterRow *row, const Grid *grid, in
     add_name(viewer, row->reg, out);
     Marks marks = {.changed = sides[0].changed, .differs = sides[0].differing};
     styled_add(out, marks_role(marks), marks_sign(marks));
-    if (viewer->unfolded[row->reg]) {
+    if (unfolds(viewer, row->reg, &sides[0], grid, width)) {
         render_all_lanes(viewer, row->reg, width, out);
         return;
     }
@@ -188,10 +203,10 @@ static void list_rows(Viewer *viewer, RegisterRows *rows)
 // Shows as many lanes as fit, and among them the selected one.
 static void fit_lanes(Viewer *viewer, int width, Grid *grid)
 {
-    int lanes = viewer->code.target.wave_size, lane = MAX(viewer->session->lane, 0);
+    int lanes = viewer->code.target.wave_size, lane = viewer_lane(viewer);
     int fit = (width - USE_WIDTH - grid->name_width) / (grid->cell_width + 2);
     grid->lane_count = fit = MAX(1, MIN(fit, lanes));
-    grid->first_lane = MIN(lane / fit * fit, lanes - fit);
+    grid->first_lane = MIN(viewer->session->lane == NO_LANE ? lane : lane / fit * fit, lanes - fit);
 }
 
 static Grid make_grid(Viewer *viewer, const RegisterRows *rows, int width)
@@ -241,6 +256,7 @@ static void vector_render(Viewer *viewer, int width, Styled *out)
     RegisterRows rows;
     list_rows(viewer, &rows);
     Grid grid = make_grid(viewer, &rows, width);
+    grid.spare_rows = viewer->vector_rows - 1 - (int)rows.count;
     add_lane_numbers(viewer, &grid, out);
     for (const RegisterRow *row = rows.rows; row < rows.rows + rows.count; row++)
         add_row(viewer, row, &grid, width, out);

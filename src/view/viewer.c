@@ -44,7 +44,10 @@ bool viewer_update(Viewer *viewer, Error *error)
     if (!session_start(session, error))
         return false;
     const Wave *wave = session_wave(session);
-    uint64_t facts[] = {session->machine->step, session->wave, wave->address};
+    // With the device's values in sight, the instruction that made them differ is the one to show.
+    const Divergence *culprit =
+        viewer_device(viewer) ? viewer_divergence_before(viewer, session->machine->step) : NULL;
+    uint64_t facts[] = {session->machine->step, session->wave, wave->address, culprit != NULL};
     uint64_t moment = hash_bytes(0, facts, sizeof facts), code_key = edits_key(session, true);
     bool stale = code_key != viewer->code_key;
     if (stale || (moment != viewer->moment && !disassembly_holds(&viewer->code, wave->address) &&
@@ -56,7 +59,7 @@ bool viewer_update(Viewer *viewer, Error *error)
         source_file_free(&viewer->source);
     }
     if (moment != viewer->moment || !disassembly_holds(&viewer->code, viewer->cursor))
-        viewer->cursor = wave->address;
+        viewer->cursor = culprit ? program_address(session->program, culprit->pc) : wave->address;
     const Disassembly *code = &viewer->code;
     if (!disassembly_holds(code, viewer->cursor) && code->bytes.count) // past the last
         viewer->cursor = code->address + VEC_LAST(&code->outline.entries).offset;
@@ -96,6 +99,21 @@ const Wave *viewer_device_wave(const Viewer *viewer)
 {
     const Machine *device = viewer_device(viewer);
     return device ? &device->waves[viewer->session->wave] : NULL;
+}
+
+const Divergence *viewer_divergence_before(const Viewer *viewer, uint64_t step)
+{
+    VEC_EACH (divergence, &viewer->session->comparison.divergences)
+        if (divergence->step + 1 == step)
+            return divergence;
+    return NULL;
+}
+
+unsigned viewer_lane(const Viewer *viewer)
+{
+    if (viewer->session->lane != NO_LANE)
+        return viewer->session->lane;
+    return viewer_exec(viewer) ? __builtin_ctzll(viewer_exec(viewer)) : 0;
 }
 
 const OutlineEntry *viewer_selected(const Viewer *viewer, Inst *inst)

@@ -89,10 +89,10 @@ class ScreenTest(CliTest):
         row = next(row for row, line in enumerate(lines) if text in line)
         return lines[row].index(text), row
 
-    def mouse(self, column, row, button=0, times=1):
+    def mouse(self, column, row, button=0):
         """Presses a button, in xterm's SGR encoding. 64 and 65 are the wheel."""
         press = f"\033[<{button};{column + 1};{row + 1}"
-        self.send((press + "M" + (press + "m" if button < 64 else "")) * times)
+        self.send(press + "M" + (press + "m" if button < 64 else ""))
 
     def program_id(self):
         shell = self.state("pane_pid")

@@ -56,7 +56,7 @@ static void llvm_puts_the_end_of_a_loop_first(void **state)
           "s_cbranch_execz done",
           "top: v_cmp_eq_u32 vcc_lo, 1, v2    ; loop",
           "s_and_saveexec_b32 s7, vcc_lo      ; if",
-          "s_xor_b32 s7, exec_lo, s7          ; else's lanes",
+          "s_xor_b32 s7, exec_lo, s7          ; save else",
           "s_or_saveexec_b32 s7, s7           ; end then",
           "s_xor_b32 exec_lo, exec_lo, s7     ; else",
           "s_branch latch",

@@ -1,0 +1,262 @@
+"""The screen's panes and keys, in a real terminal."""
+
+from screen import TOUR, ScreenTest
+
+# Two groups of two waves, with a call, a barrier, an event and a buffer descriptor.
+GROUPS = """
+arch gfx1030
+wave 32
+groups 2
+threads 64
+asm s_call_b64 s[4:5], twice
+asm s_barrier
+asm s_sendmsg 1
+asm v_mul_u32_u24 v2, v0, v0
+asm s_endpgm
+asm twice:
+asm v_add_nc_u32 v1, v0, v0
+asm s_nop 0
+asm s_setpc_b64 s[4:5]
+"""
+
+KERNEL = """\
+kernel void square(global int *out) {
+    int id = __builtin_amdgcn_workitem_id_x();
+    int product = id * id * id;
+    out[id] = product ^ 7;
+}
+"""
+
+
+class Moving(ScreenTest):
+    def test_first_screen_and_steps(self):
+        self.open(TOUR)
+        self.see("gfx1030 wave32  step 0", r"^EXEC (■{8} ){4}32/32", r"^VCC  (·{8} ){4}SCC 0",
+                 "▶0x00 .*v_cvt_f32_u32", r"\[Code\]", "GLSL", "SPIR-V", "VGPRs", "SGPRs",
+                 "Welcome", "s step  S back .*g gpu  d diverge")
+        self.press("s")
+        self.see("step 1", "▶0x04", r"v1\* += 1.0×lane\*", "wrote v1 in all 32 lanes")
+        self.press("s")
+        self.see(r"^VCC  ■{8} ■{4}·{4}", "set 12 of the 32 lanes")
+        self.press("s")
+        self.see(r"^EXEC ■{8} ■{4}·{4} ·{8} ·{8} 12/32", r"s4 +[■ ]+\*",
+                 "if: 12 of 32 lanes go in; the other 20 wait in s4 for the else")
+        self.press("S")
+        self.see("step 2", "32/32")
+        self.press("e")
+        self.see(r"step 14 \(end\)")
+        self.press("r")
+        self.see("step 0 of 14")
+        self.send("t8\n")
+        self.see("step 8 ", "else: 20 lanes take this side")
+
+    def test_calls_waves_groups_and_lanes(self):
+        self.open(self.write("groups.ws", GROUPS))
+        for key, where in [("n", "step 4 .*\n(.*\n)*.*▶0x04"), ("N", "step 0 "), ("s", "step 1 "),
+                           ("f", "step 4 "), ("S", "step 3 "), ("F", "step 0 "), (">", "wave 1"),
+                           ("<", "wave 0"), ("}", "group 1"), ("{", "group 0"), (".", "lane 0"),
+                           (",", "lane 31")]:
+            self.press(key)
+            self.see(where)
+        self.type("goto 5")
+        self.press("9")
+        self.see(r"\[Waves\]", "wave 0 +at barrier", "▶wave 1 +its turn")
+        self.press("Up", "Enter")
+        self.see("▶wave 0")
+        self.press("e", "E")
+        self.see(r"\[Events\].*\n.*message")
+        self.press("T")
+        self.see(r"\[Timeline\]", "━+◆", "dispatch starts")
+        self.press("Home", "Enter")
+        self.see("step 0 of")
+
+    def test_source_lines(self):
+        self.write("square.cl", KERNEL)
+        self.open(self.write("square.ws", "arch gfx1030\nload square.cl\nbuffer out 256\narg &out"))
+        self.press("7")
+        self.see(r"\[Source\] square.cl")
+        self.send("/id * id\n")
+        self.press("u")
+        self.see("▶  3 +int product", "▶0x.. .*v_mul")
+        self.press("l")
+        self.see("▶  4 ")
+        self.press("L")
+        self.see("▶  3 ")
+
+
+class Stopping(ScreenTest):
+    def test_breakpoints(self):
+        self.open(TOUR)
+        self.press("j", "j", "b")
+        self.see("^● 0x08")
+        self.press("c")
+        self.see("^●▶0x08", "step 2")
+        self.press("e", "C")
+        self.see("step 2 of")
+        self.press("b")
+        self.see("^ ▶0x08")
+        self.press("Down", "Down", "B")
+        self.send("v0 == 3\n")
+        self.press("!")
+        self.see("^◆ 0x10", r"\[Breakpoints\](.*\n)+.*v0 == 3")
+        self.press("1", "Up", "u")
+        self.see("step 3 ")
+        self.press("Home", "U")
+        self.see("step 0 ")
+
+    def test_watch_and_catch(self):
+        self.open(TOUR)
+        self.press("w")
+        self.see("^:watch v1$")
+        self.press("Enter", "c")
+        self.see("step 1 ")
+        self.send("xexec\n")
+        self.press("c")
+        self.see("step 3 ")
+
+    def test_set_patch_and_reload(self):
+        script = "arch gfx1030\nwave 32\nasm v_mov_b32 v1, {}\nasm v_mov_b32 v2, v1\nasm s_endpgm\n"
+        self.open(self.write("edit.ws", script.format(5)))
+        self.send("s=41\n")
+        self.see(r"v2\* +all 41")
+        self.send("Pv_add_nc_u32 v2, 1, v1\n")
+        self.see("▶0x04 +v_add_nc_u32", r"v1 \+ 1u|1u \+ v1")
+        self.write("edit.ws", script.format(9))
+        self.press("R")
+        self.see("v_mov_b32 v1, 9")
+
+
+class Looking(ScreenTest):
+    def test_formats_lanes_and_displays(self):
+        self.open(TOUR, "-e", "step 7")
+        self.press("2")
+        self.send("/v2\n")
+        self.see(r"\[VGPRs\]", r"v2\* +0.0\* +0.00048834\*")
+        self.press("Enter")
+        self.see(r"0: +0.0\* +0.00048834085\*")
+        self.press("Enter", "v")
+        self.see(r"v2.hex\* *00000000\* +3a000400\*")
+        self.press("Left")
+        self.see("▶31·", "00000000·")
+        self.press("Right")
+        self.see("▶0 ")
+        for name, shown in [("signed", "973079552"), ("f16", "0.0,0.0"), ("bits", "00000000_0")]:
+            self.type(f"format v2 {name}")
+            self.see(rf"v2\.{name}.*{shown}")
+        self.press("p", "Enter")
+        self.see("^:print v2")
+        self.type("display s4")
+        self.press("s")
+        self.see("Displays.*\n.*s4.*0x00000FFF")
+        self.press("@")
+        self.see(r"\[Displays\]")
+        self.press("3", "D")
+        self.see(r"\[SGPRs\]", r"^:display \w+")
+
+    def test_translations_follow_the_selection(self):
+        self.open(TOUR, size=(120, 40))
+        self.send("/v_lshl\n")
+        self.press("5")
+        self.see(r"\[GLSL\] of 0x34", r"m v3 = exec_bit \?")
+        self.press("4")
+        self.see(r"\[SPIR-V\] of 0x34", r"│  .*OpShiftLeftLogical", r"│m .*OpSelect")
+        self.press("%", "z")
+        self.see(r"\[GLSL module\]", "›0x34 +m +v3 =")
+        self.send("/v1 = exec\n")
+        self.press("z", "$")
+        self.see(r"\[SPIR-V module\]", "›0x00")
+        self.press("1")
+        self.send("/v_fma\n")
+        self.press("]")
+        self.see("›0x1c")
+        self.press("[", "|")
+        self.see(r"\[Lowerings\] of 0x14", "masks wave, float exact +│ +masks subgroup, float host",
+                 r"│.*\bfma\(")
+        self.press("m", "M")
+        self.see("masks subgroup  float host")
+
+    def test_exec_memory_and_explanation(self):
+        self.open(TOUR, "-e", "step 10", size=(100, 30))
+        self.press("8", "z")
+        self.see(r"\[EXEC\] 1 else in s4", r"3 ■{8} ■{4}1{4} 1{8} 1{8} ╭if: s_and_saveexec",
+                 r"8 1{8} 1{4}■{4} ■{8} ■{8} ├else:")
+        self.press("Up", "Up", "Enter")
+        self.see("step 8 ")
+        self.type("until buffer_store*")
+        self.press("i")
+        self.see(r"\[Explain\]", "Next: buffer_store_dword", r"V# .*s\[8:11\]", "128")
+        self.press("s", "6")
+        self.see(r"\[Memory\]", r"out\[0\] +0\* +0.00048834\*")
+        self.press("v")
+        self.see(r"\[Memory\] hex", r"3a000400\*")
+
+    def test_layouts_focus_and_help(self):
+        self.open(TOUR)
+        for title in ["Source", "EXEC ─", "GLSL module", "Timeline", "4 SPIR-V"]:
+            self.press("Space")
+            self.see(title)
+        self.press("Tab")
+        self.see(r"\[GLSL\]")
+        self.press("BTab", "BTab")
+        self.see(r"\[Output\]")
+        self.press("1", "z")
+        self.see("if$", "else$", "end if$", "╭─ +s_cbranch_execz 0x24", without="VGPRs")
+        self.press("z", "NPage")
+        self.see("GLSL of 0x[^0]")
+        self.press("PPage")
+        self.see("GLSL of 0x0 ")
+        self.press("End")
+        self.see("GLSL of 0x40")
+        self.press("k", "Right")
+        self.see("GLSL of 0x38", "^ +buffer_store")
+        self.press("?")
+        self.see(r"\[Keys\]", "step; step back")
+        self.press("q")
+        self.see(r"\[Code\]")
+        self.press("F1", "End")
+        self.see("code applying the mask")
+        self.escape()
+        self.press("0")
+        self.see(r"\[Output\]")
+        self.press("C-c")
+        self.see(r"\[Code\]")
+
+    def test_the_gpu_beside_the_interpreter(self):
+        self.open(TOUR, "-e", "mistranslate 0x34 v_lshlrev_b32 v3, 3, v0", size=(100, 36))
+        self.press("s", "g")
+        self.see("VGPRs = GPU", "gpu += 1.0×lane")
+        self.press("d")
+        self.see("step 12", "VGPRs 1 ≠ GPU", "v3≠ +1: 4≠", "gpu +1: 8≠")
+        self.press("r", "T")
+        self.see("≠ step 12")
+
+
+class Prompt(ScreenTest):
+    def test_editing_completion_and_history(self):
+        self.open(TOUR)
+        self.type("prnt 1")
+        self.see("prnt.*print")
+        self.send(":reverse-s\t")
+        self.see("^:reverse-step$", "reverse-step +reverse-step-line")
+        self.press("C-u")
+        self.send("prin\t6 * 7")
+        self.press("Left", "Left", "Left", "BSpace", "Home", "End", "Enter")
+        self.see(r"^:print 6\* 7\n.*42")
+        self.type("set v9 = {1,")
+        self.send("2}\n")
+        self.type("help")
+        self.see(r"\[Output\]", without="VGPRs")
+        self.press("q", "q")
+        self.see("status 0")
+        self.open(TOUR)
+        self.press(":", "Up")
+        self.see("^:help$")
+        self.press("C-u", "C-r", "6", "Enter")
+        self.see(r"^.*42$")
+
+    def test_no_program(self):
+        self.open()
+        self.see("no program yet")
+        self.press("b", "s", "2", "Down", "Enter", "Space")
+        self.type(f"open {TOUR}")
+        self.see("▶0x00")
