@@ -59,12 +59,17 @@ void history_free(Core *core)
     free(core->history);
 }
 
+static size_t checkpoint_bytes(const Checkpoint *checkpoint)
+{
+    return checkpoint->snapshot.group.bytes.capacity + checkpoint->snapshot.gds.capacity +
+           checkpoint->undo.count * PAGE_BYTES;
+}
+
 static size_t history_bytes(const History *history)
 {
     size_t bytes = 0;
     VEC_EACH (checkpoint, &history->checkpoints)
-        bytes += checkpoint->snapshot.group.bytes.capacity + checkpoint->snapshot.gds.capacity +
-                 checkpoint->undo.count * PAGE_BYTES;
+        bytes += checkpoint_bytes(checkpoint);
     return bytes;
 }
 
@@ -86,6 +91,20 @@ static size_t least_missed(const History *history, uint64_t now)
     return best;
 }
 
+// Merging logs frees only the pages that they share. Where that's few, the oldest must go.
+static void make_room(History *history, uint64_t now)
+{
+    if (history->checkpoints.count >= MAX_CHECKPOINTS)
+        remove_checkpoint(history, least_missed(history, now));
+    bool merging_helps = true;
+    for (size_t bytes; (bytes = history_bytes(history)) > HISTORY_BYTES;) {
+        size_t index = merging_helps ? least_missed(history, now) : 0;
+        size_t own = checkpoint_bytes(&history->checkpoints.items[index]);
+        remove_checkpoint(history, index);
+        merging_helps = merging_helps && bytes - history_bytes(history) >= own / 4;
+    }
+}
+
 static void take_checkpoint(Core *core)
 {
     History *history = core->history;
@@ -95,8 +114,7 @@ static void take_checkpoint(Core *core)
         VEC_LAST(&history->checkpoints).snapshot.step == machine->step)
         return;
     memory_log_to(machine->memory, NULL);
-    while (history->checkpoints.count >= MAX_CHECKPOINTS || history_bytes(history) > HISTORY_BYTES)
-        remove_checkpoint(history, least_missed(history, machine->step));
+    make_room(history, machine->step);
     VEC_PUSH(&history->checkpoints, (Checkpoint){0});
     snapshot_take(core, &VEC_LAST(&history->checkpoints).snapshot);
     memory_log_to(machine->memory, &VEC_LAST(&history->checkpoints).undo);

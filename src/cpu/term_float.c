@@ -56,13 +56,13 @@ static Term comparison(Builder *builder, unsigned relations, const Term *args)
         unsigned name;
         bool swapped;
     } handlers[] = {
-        [REL_LESS] = {K_FLESS},
+        [REL_LESS] = {K_FLESS, false},
         [REL_GREATER] = {K_FLESS, true},
-        [REL_EQUAL] = {K_FEQUAL},
-        [REL_LESS | REL_EQUAL] = {K_FLESS_EQUAL},
+        [REL_EQUAL] = {K_FEQUAL, false},
+        [REL_LESS | REL_EQUAL] = {K_FLESS_EQUAL, false},
         [REL_GREATER | REL_EQUAL] = {K_FLESS_EQUAL, true},
-        [REL_LESS | REL_GREATER] = {K_FUNEQUAL},
-        [REL_LESS | REL_EQUAL | REL_GREATER] = {K_FORDERED},
+        [REL_LESS | REL_GREATER] = {K_FUNEQUAL, false},
+        [REL_LESS | REL_EQUAL | REL_GREATER] = {K_FORDERED, false},
     };
     if (relations & REL_UNORDERED)
         return not_term(builder, comparison(builder, ~relations % REL_UNORDERED, args));

@@ -9,6 +9,7 @@ from measure import Bench, Failed, Row, run
 HERE = Path(__file__).resolve().parent
 MIB = 1 << 20
 INPUT_FILLS = (0x3FC00000, 0x3E800000)
+OCLGRIND_OPTIONS = {"": [], " with its checks": ["--data-races", "--uninitialized"]}
 
 
 @dataclass
@@ -20,13 +21,14 @@ class Kernel:
     number: Optional[int]  # the last argument
     target: Optional[float] = None
     hot_opcode: str = ""  # one in its inner loop, to break at
+    slice_groups: int = 0  # enough to be typical, and few enough for Oclgrind
 
 
 KERNELS = [
-    Kernel("mandel", (32768, 1), (64, 1), (8 * MIB,), 256, 1.5, "v_cmp_ge_f32"),
-    Kernel("hash", (16384, 1), (64, 1), (4 * MIB,), 128, 0.5, "v_lshrrev_b32"),
-    Kernel("matmul", (8, 1024), (16, 16), (8 * MIB, 65536, 65536), 128, 1.5, "ds_read2_b64"),
-    Kernel("saxpy", (16384, 256), (64, 1), (4 * MIB, 4 * MIB, 4 * MIB), MIB, 12, "v_mul_f32"),
+    Kernel("mandel", (32768, 1), (64, 1), (8 * MIB,), 256, 1.5, "v_cmp_ge_f32", 256),
+    Kernel("hash", (16384, 1), (64, 1), (4 * MIB,), 128, 0.5, "v_lshrrev_b32", 64),
+    Kernel("matmul", (8, 1024), (16, 16), (8 * MIB, 65536, 65536), 128, 1.5, "ds_read2_b64", 8),
+    Kernel("saxpy", (16384, 256), (64, 1), (4 * MIB,) * 3, MIB, 12, "v_mul_f32", 2048),
     Kernel("collatz", (16384, 1), (64, 1), (4 * MIB,), None),
     Kernel("cipher", (16384, 1), (64, 1), (4 * MIB,), 128),
     Kernel("gravity", (16384, 1), (64, 1), (4 * MIB,), 128),
@@ -57,19 +59,18 @@ def set_up(kernel: Kernel) -> list[str]:
 
 
 def oclgrind_seconds(bench: Bench, kernel: Kernel, options: Sequence[str]) -> float:
-    """Scaled up from the difference between two slices of the grid, which leaves out compiling."""
-    def seconds(rows: int) -> float:
-        across = min(kernel.groups[0], 8)
+    """Scaled up from a slice of the grid, less one group's time, which is mostly compiling."""
+    def seconds(groups: int) -> float:
         lines = [str(HERE / "kernels.cl"), kernel.name,
-                 f"{across * kernel.threads[0]} {rows * kernel.threads[1]} 1",
-                 "%d %d 1" % kernel.threads]
+                 f"{groups * kernel.threads[0]} {kernel.threads[1]} 1", "%d %d 1" % kernel.threads]
         lines += [f"<size={size} uint fill={fill}>"
                   for size, fill in zip(kernel.buffers, (0, *INPUT_FILLS))]
-        lines += [f"<size=4 uint fill={kernel.number}>"] if kernel.number else []
+        lines += [f"<size=4 uint fill={kernel.number}>"]
         return run(["oclgrind-kernel", "--num-threads", "1", "--build-options", f"-I{HERE}",
-                    *options, bench.write("slice.sim", lines)]).cpu / across
+                    *options, bench.write("slice.sim", lines)]).cpu
 
-    return (seconds(2) - seconds(1)) * kernel.groups[0] * kernel.groups[1]
+    each = (seconds(kernel.slice_groups) - seconds(1)) / (kernel.slice_groups - 1)
+    return each * kernel.groups[0] * kernel.groups[1]
 
 
 def measure_kernel(bench: Bench, kernel: Kernel) -> Iterator[Row]:
@@ -110,7 +111,7 @@ def measure_kernel(bench: Bench, kernel: Kernel) -> Iterator[Row]:
 def measure_checks(bench: Bench, kernel: Kernel, plain: list[str],
                    best: dict[str, float]) -> Iterator[Row]:
     if shutil.which("oclgrind-kernel"):
-        for name, options in ("", []), (" with its checks", ["--data-races", "--uninitialized"]):
+        for name, options in OCLGRIND_OPTIONS.items():
             yield Row(f"{kernel.name}: Oclgrind{name}, over scalar C",
                       oclgrind_seconds(bench, kernel, options) / best["scalar"], "x")
     checked = run([*plain, "--check"])

@@ -2,10 +2,10 @@
 import fcntl
 import os
 import pty
+import resource
 import select
 import struct
 import subprocess
-import tempfile
 import termios
 import time
 from contextlib import contextmanager
@@ -47,19 +47,16 @@ class Usage:
 
 
 def run(command: Sequence[str], stdin: str = "", status: int = 0) -> Usage:
-    with tempfile.TemporaryFile("w+") as given, tempfile.TemporaryFile("w+") as printed:
-        given.write(stdin)
-        given.seek(0)
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdin=given, stdout=printed, stderr=printed)
-        _, ending, used = os.wait4(process.pid, 0)
-        wall = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(ending)
-        printed.seek(0)
-        output = printed.read()
-    if process.returncode != status:
-        raise Failed(f"{' '.join(command)} exited with {process.returncode}: {output[-500:]}")
-    return Usage(used.ru_utime + used.ru_stime, wall, used.ru_maxrss / 1024, output)
+    # A child of this process would start with its peak memory, so GNU time stands between.
+    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    done = subprocess.run(["time", "--quiet", "--format", "%M", *command], input=stdin, text=True,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+    output, _, kilobytes = done.stdout.rstrip().rpartition("\n")
+    if done.returncode != status:
+        raise Failed(f"{' '.join(command)} exited with {done.returncode}: {output[-500:]}")
+    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return Usage(cpu, wall, int(kilobytes) / 1024, output)
 
 
 class Prompt:

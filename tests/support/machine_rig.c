@@ -59,7 +59,7 @@ Machine *rig_machine(const Rig *rig, const char *simd)
 
 uint64_t machine_digest(const Machine *machine)
 {
-    enum { VECTORS_USED = 32 };
+
     uint64_t place[] = {machine->step, machine->finished, machine->group_index, machine->turn,
                         machine->events.count};
     uint64_t hash = hash_bytes(0, place, sizeof place);
@@ -67,7 +67,7 @@ uint64_t machine_digest(const Machine *machine)
         uint64_t state[] = {wave->address, wave->status, wave->group[0], wave->index};
         hash = hash_bytes(hash, state, sizeof state);
         hash = hash_bytes(hash, wave->scalar, REG_COVERAGE * sizeof wave->scalar[0]);
-        hash = hash_bytes(hash, wave->vector, VECTORS_USED * sizeof wave->vector[0]);
+        hash = hash_bytes(hash, wave->vector, VGPR_COUNT * sizeof wave->vector[0]);
     }
     VEC_EACH (buffer, &machine->launch->buffers) {
         size_t size;

@@ -1,5 +1,5 @@
 // Compiled code gives the plain interpreter's bits, with every set of vector handlers that this
-// processor has. The instructions are s_nop, with made-up meanings in place of the lifter's.
+// processor has. Some programs are of s_nop, with made-up meanings in place of the lifter's.
 //
 // An argument multiplies the number of trials.
 #include <inttypes.h>
@@ -145,6 +145,94 @@ static void random_programs_match_the_plain_interpreter(void **state)
     }
 }
 
+// Any instruction of this encoding that the lifter takes, and that doesn't change the flow.
+static void add_random_instruction(Random *random, Target target, Encoding encoding, Words *words)
+{
+    UopList uops = {0};
+    for (unsigned tries = 0; tries < 20000; tries++) {
+        uint32_t code[INST_MAX_WORDS];
+        for (unsigned i = 0; i < INST_MAX_WORDS; i++)
+            code[i] = random_next(random) & (i ? random_next(random) : UINT32_MAX);
+        Inst inst;
+        if (!isa_decode(target, (const uint8_t *)code, sizeof code, &inst) ||
+            inst.encoding != encoding)
+            continue;
+        lift(&(LiftContext){.target = target}, &inst, 0, MODE_DEFAULT, &uops);
+        if (!uop_flow(&uops)) {
+            VEC_APPEND(words, code, inst.size / 4);
+            break;
+        }
+    }
+    uop_list_free(&uops);
+}
+
+// Every four SGPRs are some descriptor of the data, and half of the VGPRs are offsets in it.
+static void scramble_for_memory(Wave *wave, Random *random)
+{
+    for (unsigned reg = 0; reg < REG_GCN_FLAT_SCRATCH; reg += 4) {
+        uint32_t stride = random_below(random, 3) * 8 << 16,
+                 swizzle = (uint32_t)!random_below(random, 4) << 31;
+        uint32_t descriptor[] = {RIG_DATA, stride | swizzle, random_below(random, 2000),
+                                 random_next(random)};
+        memcpy(&wave->scalar[reg], descriptor, sizeof descriptor);
+    }
+    for (unsigned reg = 0; reg < VGPR_COUNT; reg++)
+        for (unsigned lane = 0, small = random_below(random, 2); lane < MAX_LANES; lane++)
+            wave->vector[reg][lane] = small ? random_below(random, 1024) : random_dword(random);
+    wave->scalar[REG_M0] = random_below(random, 2) ? UINT32_MAX : random_below(random, 8);
+    wave->scalar[REG_EXEC] = wave->scalar[REG_EXEC + 1] =
+        random_below(random, 2) ? UINT32_MAX : random_next(random);
+}
+
+// Goes through the program several times, passing over whatever faults.
+static uint64_t run_real_program(Machine *machine, uint64_t seed)
+{
+    const Program *program = machine->launch->program;
+    Wave *wave = machine->waves;
+    Random random = {seed};
+    uint64_t digest = 0;
+    StopPoint end = {program_address(program, program->code_size - 4), NULL};
+    for (unsigned trip = 0; trip < 4; trip++) {
+        if (trip % 2 == 0)
+            scramble_for_memory(wave, &random);
+        for (wave->address = address_of(machine, 0); wave->address != end.address;) {
+            Error error = {0};
+            if (machine_run(machine, &(RunPlan){UINT64_MAX, .points = &end, .point_count = 1},
+                            &error)
+                    .reason == STOP_FAULT)
+                wave->address += machine_lifted(machine, wave->address, MODE_DEFAULT)->inst.size;
+            digest = hash_string(digest, error.message);
+        }
+        digest = hash_mix(digest ^ machine_digest(machine));
+    }
+    machine_free(machine);
+    return digest;
+}
+
+static void real_instructions_match_the_plain_interpreter(void **state)
+{
+    for (uint64_t seed = 0; seed < 30 * *(uint64_t *)*state; seed++) {
+        Random random = {seed};
+        Target target = {seed % ARCH_COUNT, seed % ARCH_COUNT != ARCH_GFX700 && seed % 2 ? 32 : 64};
+        Words words = {0};
+        for (unsigned i = 0; i < PROGRAM_LENGTH; i++)
+            add_random_instruction(&random, target,
+                                   i % 3 ? random_below(&random, ENC_COUNT) : ENC_VOP3, &words);
+        VEC_PUSH(&words, S_NOP);
+        Rig rig;
+        rig_open(&rig, program_from_code(target, words.items, 4 * words.count), 1,
+                 target.wave_size);
+        uint64_t expected = run_real_program(rig_machine(&rig, "plain"), seed);
+        for (size_t path = 0; path < COUNT_OF(paths); path++) {
+            Machine *machine = rig_machine(&rig, paths[path]);
+            if (machine && run_real_program(machine, seed) != expected)
+                fail_msg("%s differs with seed %" PRIu64, paths[path], seed);
+        }
+        rig_close(&rig);
+        VEC_FREE(&words);
+    }
+}
+
 static bool check_floats(void *simd, const Step *step)
 {
     const UopList *list = &step->lifted->uops;
@@ -254,6 +342,7 @@ int main(int argc, char **argv)
     uint64_t scale = argc > 1 ? strtoull(argv[1], NULL, 10) : 1;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(random_programs_match_the_plain_interpreter, &scale),
+        cmocka_unit_test_prestate(real_instructions_match_the_plain_interpreter, &scale),
         cmocka_unit_test_prestate(floats_match_uop_evaluate_in_every_mode, &scale),
         cmocka_unit_test_prestate(reciprocals_and_roots_round_correctly, &scale),
         cmocka_unit_test(an_unknown_path_is_refused_by_name),
