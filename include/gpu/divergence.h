@@ -47,6 +47,7 @@ typedef enum { SHOW_INTEGER, SHOW_F16, SHOW_F32, SHOW_F64, SHOW_2F16, SHOW_MASK 
     X(WRONG_FLAG, "wrong-flag", "wrong flag")                                                      \
     X(WRONG_STORE, "wrong-store", "wrong store")                                                   \
     X(WRONG_BRANCH, "wrong-branch", "wrong branch")                                                \
+    X(RACE, "race", "a race between lanes")                                                        \
     X(ONE_SIDED_FAULT, "one-sided-fault", "only one side faults")
 
 typedef enum {

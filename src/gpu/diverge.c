@@ -7,8 +7,8 @@
 
 #include "base/bits.h"
 #include "base/limits.h"
+#include "compare.h"
 #include "runner.h"
-#include "spirv/emitter.h"
 #include "trail.h"
 
 enum {
@@ -17,10 +17,16 @@ enum {
     LONGEST_STRETCH = 1 << 20,
     MOST_DIVERGENCES = 1000,
     MOST_WRONG_STEPS = 10000, // repeats included
-    MOST_WRONG_WORDS = 1024,  // looked at after one step
     SPARE_STEPS = 10000,
     CHANCES = 6, // clean looks that clear a suspect: together, about the cost of finding it again
 };
+
+// The last stretch after which the sides differed.
+typedef struct {
+    Machine *start;
+    Trail trail; // at the start
+    uint64_t end;
+} Doubt;
 
 typedef struct {
     const GpuPlan *plan;
@@ -30,6 +36,7 @@ typedef struct {
     Machine *cpu;
     Tracker tracker;
     Witness witness;
+    Doubt doubt;
     VEC(StopPoint) suspects; // instructions that have differed, and get a close look each time
     VEC(unsigned) chances;   // that each has left
     uint64_t last_step;      // to compare up to
@@ -37,70 +44,22 @@ typedef struct {
     bool stopped;
 } Search;
 
-// The scalars from REG_LOWERING are the device's own.
-static bool waves_agree(const Wave *a, const Wave *b)
-{
-    return a->address == b->address && a->status == b->status &&
-           memcmp(a->scalar, b->scalar, 4 * REG_LOWERING) == 0 &&
-           memcmp(a->scalar + REG_COVERAGE, b->scalar + REG_COVERAGE,
-                  4 * (SCALAR_COUNT - REG_COVERAGE)) == 0 &&
-           memcmp(a->vector, b->vector, sizeof a->vector) == 0;
-}
-
-typedef VEC(WrongWord) WrongWords;
-
-static void compare_bytes(Space space, uint64_t address, const uint8_t *cpu, const uint8_t *gpu,
-                          size_t size, WrongWords *words)
-{
-    if (memcmp(cpu, gpu, size) == 0)
-        return;
-    for (size_t at = 0; at < size && words->count < MOST_WRONG_WORDS; at += 4) {
-        WrongWord word = {.space = space, .address = address + at};
-        memcpy(&word.cpu, cpu + at, MIN(4, size - at));
-        memcpy(&word.gpu, gpu + at, MIN(4, size - at));
-        if (word.cpu != word.gpu)
-            VEC_PUSH(words, word);
-    }
-}
-
-static WrongWords compare_memory(const Machine *cpu, const Machine *gpu)
-{
-    WrongWords words = {0};
-    VEC_EACH (buffer, &cpu->launch->buffers) {
-        size_t size;
-        const uint8_t *ours = memory_view(cpu->memory, buffer->address, &size);
-        const uint8_t *theirs = memory_view(gpu->memory, buffer->address, &size);
-        if (buffer->size)
-            compare_bytes(SPACE_GLOBAL, buffer->address & ADDRESS_MASK, ours, theirs, size, &words);
-    }
-    compare_bytes(SPACE_LDS, 0, cpu->lds, gpu->lds, cpu->launch->lds_bytes, &words);
-    compare_bytes(SPACE_GDS, 0, cpu->gds, gpu->gds, GDS_BYTES, &words);
-    return words;
-}
-
-static bool sides_agree(const Search *s)
-{
-    const Machine *cpu = s->cpu, *gpu = s->gpu.machine;
-    if (cpu->step != gpu->step || cpu->finished != gpu->finished || cpu->turn != gpu->turn ||
-        memcmp(&s->tracker.trail, &s->gpu.trail, 4 * cpu->context.target.wave_size) != 0)
-        return false;
-    for (unsigned i = 0; i < cpu->wave_count; i++)
-        if (!waves_agree(&cpu->waves[i], &gpu->waves[i]))
-            return false;
-    WrongWords words = compare_memory(cpu, gpu);
-    free(words.items);
-    return !words.count;
-}
-
 static void adopt_device_state(Search *s)
 {
     machine_copy(s->cpu, s->gpu.machine);
     s->tracker.trail = s->gpu.trail;
 }
 
+static void go_back_to_doubt(Search *s)
+{
+    machine_copy(s->gpu.machine, s->doubt.start);
+    s->gpu.trail = s->doubt.trail;
+    adopt_device_state(s);
+}
+
 // Takes both sides towards `step`, stopping before a suspect or the interpreter's fault. If they
-// then differ they go back to where they were. `reached` is how far the interpreter got.
-static bool try_stretch(Search *s, uint64_t step, uint64_t *reached, bool *agreed)
+// then differ, that stretch is the one in doubt, and they go back to its start.
+static bool try_stretch(Search *s, uint64_t step, bool *agreed)
 {
     Observer observer = tracker_observer(&s->tracker);
     RunPlan plan = {.until_step = step,
@@ -111,24 +70,37 @@ static bool try_stretch(Search *s, uint64_t step, uint64_t *reached, bool *agree
     if (machine_run(s->cpu, &plan, s->error).reason == STOP_INTERRUPTED ||
         !runner_advance(&s->gpu, s->cpu->step, s->error))
         return false;
-    *reached = s->cpu->step;
-    *agreed = sides_agree(s);
-    if (!*agreed) {
-        runner_rewind(&s->gpu);
-        adopt_device_state(s);
-    }
+    *agreed = memcmp(&s->tracker.trail, &s->gpu.trail, 4 * s->cpu->context.target.wave_size) == 0 &&
+              machines_agree(s->cpu, s->gpu.machine);
+    if (*agreed)
+        return true;
+    machine_copy(s->doubt.start, s->gpu.origin);
+    s->doubt.trail = s->gpu.origin_trail;
+    s->doubt.end = s->cpu->step;
+    go_back_to_doubt(s);
     return true;
 }
 
-// Leaves both sides just before the first step that differs, given that one before `differs` does.
-static bool narrow(Search *s, uint64_t differs)
+// Shortens the stretch in doubt until its last step is the first that differs, and leaves both
+// sides at its start. That's one step, unless the difference shows only in a longer dispatch.
+static bool narrow(Search *s)
 {
-    while (differs - s->cpu->step > 1) {
-        uint64_t reached;
-        bool agreed;
-        if (!try_stretch(s, s->cpu->step + (differs - s->cpu->step) / 2, &reached, &agreed))
+    Doubt *doubt = &s->doubt;
+    bool agreed;
+    while (doubt->end - doubt->start->step > 1 && s->cpu->step < doubt->end)
+        if (!try_stretch(s, s->cpu->step + MAX((doubt->end - s->cpu->step) / 2, 1), &agreed))
             return false;
-        differs = agreed ? differs : reached;
+    if (s->cpu->step == doubt->start->step)
+        return true;
+
+    // Its pieces agreed, so lanes are racing. Each try now has to run from the start.
+    go_back_to_doubt(s);
+    for (uint64_t sound = doubt->start->step; doubt->end - sound > 1;) {
+        uint64_t middle = sound + (doubt->end - sound) / 2;
+        if (!try_stretch(s, middle, &agreed))
+            return false;
+        sound = agreed ? middle : sound;
+        go_back_to_doubt(s);
     }
     return true;
 }
@@ -217,22 +189,38 @@ static bool record(Search *s, Divergence *divergence)
     return s->wrong_steps > 1 || bound_search(s);
 }
 
-// Takes one step on each side.
-static bool look_closely(Search *s)
+static bool judge_step(Search *s, uint64_t from)
 {
-    uint64_t step = s->cpu->step;
-    if (!witness_step(&s->witness, s->cpu, s->error) && !s->witness.faulted)
+    Divergence divergence;
+    bool differs = find_difference(s, &divergence);
+    if (s->witness.step == from) {
+        judge_suspect(s, s->witness.before->address, differs);
+    } else if (differs) {
+        divergence.cause = CAUSE_RACE;
+        free(divergence.detail);
+        divergence.detail = alloc_string("it goes away when each step is dispatched alone");
+    } else {
+        return fail(s->error, ERROR_FAILED,
+                    "the device differed somewhere in steps %" PRIu64 " to %" PRIu64 ", but not "
+                    "when they were run again; its lanes race, or it's faulty",
+                    from, s->witness.step);
+    }
+    return !differs || record(s, &divergence);
+}
+
+// Takes both sides through `step`, the device in one go, and compares what that step did.
+static bool look_closely(Search *s, uint64_t step)
+{
+    uint64_t from = s->cpu->step;
+    if (machine_run(s->cpu, &(RunPlan){.until_step = step}, s->error).reason == STOP_INTERRUPTED ||
+        (!witness_step(&s->witness, s->cpu, s->error) && !s->witness.faulted))
         return false;
     if (s->witness.faulted)
         s->comparison->fault = *s->error;
 
     Wave after;
     s->gpu.last_wave = &after;
-    bool ok = runner_advance(&s->gpu, step + 1, s->error);
-    Divergence divergence;
-    bool differs = ok && find_difference(s, &divergence);
-    ok = ok && (!differs || record(s, &divergence));
-    judge_suspect(s, s->witness.before->address, differs);
+    bool ok = runner_advance(&s->gpu, step + 1, s->error) && judge_step(s, from);
     s->gpu.last_wave = NULL;
     if (s->witness.faulted || s->gpu.outcome == OUTCOME_FAULTED)
         stop(s, COMPARED_TO_FAULT);
@@ -240,22 +228,28 @@ static bool look_closely(Search *s)
     return ok;
 }
 
+// Moves on by at least a step, and by at most `*stretch`, which grows while the sides agree.
+static bool make_progress(Search *s, uint64_t *stretch)
+{
+    uint64_t from = s->cpu->step;
+    bool agreed = true;
+    if (!at_suspect(s) && !try_stretch(s, MIN(from + *stretch, s->last_step), &agreed))
+        return false;
+    if (!agreed) {
+        *stretch = STRETCH_AFTER_DIFFERENCE;
+        return narrow(s) && look_closely(s, MAX(s->doubt.end, from + 1) - 1);
+    }
+    if (s->cpu->step == from + *stretch)
+        *stretch = MIN(4 * *stretch, LONGEST_STRETCH);
+    return s->cpu->step > from || look_closely(s, from); // at a suspect, or at a fault
+}
+
 static bool search(Search *s)
 {
     uint64_t stretch = FIRST_STRETCH;
-    while (!s->stopped && !s->cpu->finished && s->cpu->step < s->last_step) {
-        uint64_t from = s->cpu->step, reached = from;
-        bool agreed = true;
-        if (!at_suspect(s) && !try_stretch(s, MIN(from + stretch, s->last_step), &reached, &agreed))
+    while (!s->stopped && !s->cpu->finished && s->cpu->step < s->last_step)
+        if (!make_progress(s, &stretch))
             return false;
-        if (!agreed)
-            stretch = STRETCH_AFTER_DIFFERENCE;
-        else if (reached == from + stretch)
-            stretch = MIN(4 * stretch, LONGEST_STRETCH);
-        bool is_stuck = reached == from; // at a suspect, or at a fault
-        if ((!agreed || is_stuck) && !(narrow(s, MAX(reached, from + 1)) && look_closely(s)))
-            return false;
-    }
     if (!s->stopped)
         stop(s, s->cpu->finished                     ? COMPARED_TO_END
                 : s->last_step < s->plan->until_step ? COMPARED_TOO_UNLIKE
@@ -269,7 +263,8 @@ bool gpu_diverge(const GpuPlan *plan, Comparison *comparison, Error *error)
     Search s = {
         .plan = plan, .comparison = comparison, .error = error, .last_step = plan->until_step};
     s.cpu = runner_open(&s.gpu, plan, error) ? machine_for_plan(plan, error) : NULL;
-    bool ok = s.cpu && search(&s);
+    s.doubt.start = s.cpu ? machine_create(s.cpu->launch, error) : NULL;
+    bool ok = s.doubt.start && search(&s);
     if (ok) {
         comparison->steps = s.gpu.machine->step;
         comparison->gpu = s.gpu.machine;
@@ -277,6 +272,7 @@ bool gpu_diverge(const GpuPlan *plan, Comparison *comparison, Error *error)
     }
     runner_close(&s.gpu);
     machine_free(s.cpu);
+    machine_free(s.doubt.start);
     witness_free(&s.witness);
     VEC_FREE(&s.suspects);
     VEC_FREE(&s.chances);

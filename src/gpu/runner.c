@@ -25,8 +25,10 @@ bool runner_open(Runner *runner, const GpuPlan *plan, Error *error)
 {
     *runner = (Runner){.segments.plan = plan};
     const Launch *launch = plan->machine->launch;
-    const DeviceFacts *facts =
-        overrides_check(plan, error) ? device_facts(plan->device, error) : NULL;
+    if (!lowering_suits(plan->lowering, launch->program->target, error) ||
+        !overrides_check(plan, error))
+        return false;
+    const DeviceFacts *facts = device_facts(plan->device, error);
     if (!facts || !mirror_open(&runner->mirror, plan->device, launch, error))
         return false;
     runner->segments.options = (SegmentOptions){.target = launch->program->target,

@@ -257,6 +257,27 @@ static void guest_faults_stop_before_their_instruction(void **state)
     close_trial(&trial);
 }
 
+// Without `wave`'s barriers, a subgroup that runs early reads what a later one has yet to write.
+static void a_race_that_stepping_hides_is_still_reported(void **state)
+{
+    const DeviceFacts *facts = device_facts(*state, &(Error){0});
+    if (!facts->subgroups_in_order || facts->subgroup_size == 64)
+        skip();
+    Trial trial;
+    open_trial(&trial, *state,
+               "v_lshlrev_b32 v1, 2, v0\n"
+               "v_xor_b32 v2, 0x80, v1\n"
+               "ds_write_b32 v1, v0\n"
+               "v_nop\n"
+               "ds_read_b32 v3, v2\n"
+               "v_mov_b32 v3, 0\n"
+               "s_endpgm\n",
+               1, 64);
+    trial.plan.lowering.masks = MASKS_SUBGROUP;
+    assert_divergence(diverge(&trial, 1), 4, "v3", UINT32_MAX, CAUSE_RACE);
+    close_trial(&trial);
+}
+
 // Whatever the device does with these under `host`, it's what the probe found.
 static void host_floats_part_where_the_device_does(void **state)
 {
@@ -335,6 +356,7 @@ int main(void)
         cmocka_unit_test(a_late_trip_of_a_later_wave_is_found),
         cmocka_unit_test(a_fault_that_keeps_a_loop_going_is_given_up_on),
         cmocka_unit_test(guest_faults_stop_before_their_instruction),
+        cmocka_unit_test(a_race_that_stepping_hides_is_still_reported),
         cmocka_unit_test(host_floats_part_where_the_device_does),
         cmocka_unit_test(float_causes_are_told_apart),
     };
