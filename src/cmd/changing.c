@@ -19,12 +19,13 @@ static bool command_set(Call *call)
         values_free(&preset.values);
         return false;
     }
-    // If there was a machine, there's no need to wait in order to find out that a value won't fit.
-    bool started = session->machine;
-    if (session_in_set_up(session))
-        call_change_set_up(call);
-    return session_set(session, preset, call->error) &&
-           (!started || session_start(session, call->error));
+    bool interactive = session->settings.history && !call->origin.file;
+    if (!session_in_set_up(session))
+        return session_set(session, preset, call->error);
+    // At the prompt, a value that won't fit is refused now, if the set-up is whole enough to tell.
+    session->preset_error.kind = ERROR_NONE;
+    return call_change_set_up(call) && session_set(session, preset, call->error) &&
+           (!interactive || session_start(session, call->error) || !session->preset_error.kind);
 }
 
 bool call_assembly_at(Call *call, uint64_t *pc, Statement *assembly)

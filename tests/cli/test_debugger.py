@@ -70,7 +70,7 @@ class Moving(Debugging):
 
 class Stopping(Debugging):
     def test_conditions_on_lanes(self):
-        self.debug("b twice if v1 == 124 | c | expect s0 == 2 | expect v0[0] == 0 | restart | "
+        self.debug("b twice if v1 == 252 | c | expect s0 == 2 | expect v0[0] == 32 | restart | "
                    "condition 1 all v1 >= 64 | c | expect s0 == 1 | expect v0[0] == 32 | "
                    "condition 1 lane 0 v1 == 1 && group.x | c | expect v1[5] == 6")
 
