@@ -42,7 +42,7 @@ typedef enum {
     EXPR_GROUP,
     EXPR_WAVE,
     EXPR_STEP,
-    EXPR_VSHARP, // dword `part` of a descriptor for the buffer at place.where
+    EXPR_VSHARP, // a dword of a descriptor of any kind
     EXPR_SKIP,   // `_`, in a list
 } ExprKind;
 

@@ -230,10 +230,10 @@ bool call_place(Call *call, Place *place)
 
 bool call_check_trust(Call *call)
 {
-    return call->origin.trusted || fail(call->error, ERROR_INPUT,
-                                        "`%s` writes a file or starts a program, which a script "
-                                        "may do only with --trust",
-                                        call->command->name);
+    return call->origin.trusted ||
+           fail(call->error, ERROR_INPUT,
+                "`%s` writes a file or starts a program, which a script may do only with --trust",
+                call->command->name);
 }
 
 bool call_change_set_up(Call *call)

@@ -272,10 +272,8 @@ static const Command commands[] = {
      "p"},
     {"expect", "PLACE == VALUE [ulp N] [abs X]", command_expect, COMMAND_STARTS, COMPLETE_PLACE,
      "Checks a place, whatever EXEC says. The script goes on after a failed one, and its case "
-     "fails. "
-     "A float view rounds the value to its type and compares numbers: -0 equals +0, `nan` is any "
-     "NaN, "
-     "and `ulp` counts representable values. With both tolerances, either may be met.",
+     "fails. A float view rounds the value to its type and compares numbers: -0 equals +0, `nan` "
+     "is any NaN, and `ulp` counts representable values. With both tolerances, either may be met.",
      NULL},
     {"display", "[/FORMAT] [EXPRESSION]", command_display, COMMAND_KEPT, COMPLETE_PLACE,
      "Prints an expression after every move. Alone, it prints them all now.", NULL},

@@ -236,8 +236,7 @@ static const Command commands[] = {
      NULL},
     {"diverge", "[N]", command_diverge, COMMAND_STARTS, COMPLETE_NOTHING,
      "Names each step at which the device parts from the interpreter. It compares the whole run, "
-     "or "
-     "its first N steps, and goes to just after the first divergence. In a batch run, one fails "
+     "or its first N steps, and goes to just after the first divergence. In a batch run, one fails "
      "the case.",
      NULL},
     {"mistranslate", "PC ASSEMBLY | off", command_mistranslate, COMMAND_RAW | COMMAND_KEPT,
@@ -247,14 +246,12 @@ static const Command commands[] = {
      NULL},
     {"float", "[exact | host]", command_lowering, COMMAND_KEPT, COMPLETE_USAGE,
      "Chooses how floats are lowered. `exact` gives the guest's bits on any device; `host` uses "
-     "the "
-     "plain SPIR-V operation, whatever the device makes of it.",
+     "the plain SPIR-V operation, whatever the device makes of it.",
      NULL},
     {"masks", "[wave | subgroup | bool]", command_lowering, COMMAND_KEPT, COMPLETE_USAGE,
      "Chooses how lane masks are lowered. With `wave` they are real numbers, with `subgroup` a "
-     "ballot "
-     "sees only the device's subgroup, and with `bool` each lane has one bool, and its own PC and "
-     "SGPRs.",
+     "ballot sees only the device's subgroup, and with `bool` each lane has one bool, and its own "
+     "PC and SGPRs.",
      NULL},
     {0},
 };

@@ -64,8 +64,7 @@ bool console_source(Console *console, const char *path, bool trusted, Styled *ou
     Script script;
     if (console->depth == LIMIT_SOURCE_DEPTH)
         return fail(error, ERROR_INPUT,
-                    "`source` is nested more than %d deep; does a script source "
-                    "itself?",
+                    "`source` is nested more than %d deep; does a script source itself?",
                     LIMIT_SOURCE_DEPTH);
     if (!script_read(console_keep_name(console, path), trusted, &script, error))
         return false;
@@ -162,9 +161,8 @@ static const Command commands[] = {
      NULL},
     {"reload", "", command_reload, COMMAND_UNSAVED, COMPLETE_NOTHING,
      "Reads the script and the program again, after an edit. The run is back at step 0. The "
-     "set-up, "
-     "breakpoints and displays that you typed are kept; patches and mid-run changes are not. If a "
-     "file has an error, nothing changes.",
+     "set-up, breakpoints and displays that you typed are kept; patches and mid-run changes are "
+     "not. If a file has an error, nothing changes.",
      NULL},
     {"source", "FILE", command_source, COMMAND_UNSAVED, COMPLETE_FILE,
      "Runs the commands in a file. They are trusted only under `--trust`.", NULL},

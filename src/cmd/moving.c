@@ -194,8 +194,8 @@ static bool command_wave(Call *call)
         return false;
     if (number >= session->machine->wave_count)
         return fail(call->error, ERROR_INPUT,
-                    "there is no wave %" PRIu64 ": the group's are 0 to %u, "
-                    "and a wave's size is 32 or 64",
+                    "there is no wave %" PRIu64
+                    ": the group's are 0 to %u, and a wave's size is 32 or 64",
                     number, session->machine->wave_count - 1);
     session->wave = number;
     return report_arrival(call, false);
@@ -231,16 +231,15 @@ enum { MOVES = COMMAND_STARTS | COMMAND_REPEATS };
 static const Command commands[] = {
     {"run", "", command_run, COMMAND_STARTS, COMPLETE_NOTHING,
      "Runs to the end of the dispatch, or to a breakpoint. At the end, the registers, LDS and "
-     "exports "
-     "are those that wave 0 of group 0 ended with. Under `--gpu` the device runs too: a divergence "
-     "fails the case, and each `expect` is checked on both sides.",
+     "exports are those that wave 0 of group 0 ended with. Under `--gpu` the device runs too: a "
+     "divergence fails the case, and each `expect` is checked on both sides.",
      "r"},
     {"continue", "", command_continue, MOVES, COMPLETE_NOTHING,
      "Goes on to the next breakpoint, or to the end.", "c"},
     {"step", "[N]", command_step, MOVES, COMPLETE_NOTHING,
      "Executes N instructions of the selected wave. Other waves take their turns meanwhile, so a "
-     "step "
-     "over a barrier ends once all have reached it. When the wave ends, the next one is followed.",
+     "step over a barrier ends once all have reached it. When the wave ends, the next one is "
+     "followed.",
      "s si stepi"},
     {"next", "[N]", command_next, MOVES, COMPLETE_NOTHING,
      "Steps, counting a whole call as one instruction.", "n ni nexti"},
@@ -248,8 +247,8 @@ static const Command commands[] = {
      "Runs until the current call returns. Outside any call, that is until the wave ends.", "fin"},
     {"until", "[LOCATION]", command_until, MOVES, COMPLETE_LOCATION,
      "Runs until the selected wave reaches a location. If that wave ends first, the next is "
-     "followed. "
-     "With no location it runs until the wave is past this instruction, which leaves a loop.",
+     "followed. With no location it runs until the wave is past this instruction, which leaves a "
+     "loop.",
      "u advance"},
     {"step-line", "[N]", command_step_line, MOVES, COMPLETE_NOTHING,
      "Steps to the next source line.", "sl"},
@@ -276,8 +275,7 @@ static const Command commands[] = {
      "Goes back to where a source line began, over calls.", "rnl"},
     {"goto", "STEP | +N | -N | start | end", command_goto, MOVES, COMPLETE_USAGE,
      "Goes to a step, past any breakpoints. Steps count the instructions of all waves, so `goto "
-     "+1` "
-     "executes one in whichever wave's turn it is, and selects the wave that comes next.",
+     "+1` executes one in whichever wave's turn it is, and selects the wave that comes next.",
      NULL},
     {"restart", "", command_restart, 0, COMPLETE_NOTHING,
      "Goes back to step 0, and forgets the changes made in mid-run. The set-up can then be "
@@ -287,8 +285,7 @@ static const Command commands[] = {
      "Goes to the first step of a workgroup. Groups run in order, along x, then y, then z.", NULL},
     {"wave", "32 | 64 | N", command_wave, 0, COMPLETE_NOTHING,
      "Sets the wave's size, or selects a wave of this group. The size is set-up, comes before "
-     "`load`, "
-     "and is 64 unless given. Selecting a wave, 0 to 31, never changes the schedule.",
+     "`load`, and is 64 unless given. Selecting a wave, 0 to 31, never changes the schedule.",
      NULL},
     {"lane", "N | all", command_lane, COMMAND_STARTS, COMPLETE_USAGE,
      "Selects a lane, whose values `print` then shows. `set` and `expect` still mean every lane.",

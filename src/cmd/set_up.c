@@ -50,8 +50,8 @@ bool set_wave_size(Call *call, unsigned size)
 static bool refuse_second_program(Call *call)
 {
     return fail(call->error, ERROR_INPUT,
-                "a case has one program, from `load` or from `asm` and "
-                "`words`; start another with `case NAME`");
+                "a case has one program, from `load` or from `asm` and `words`; start another with "
+                "`case NAME`");
 }
 
 static bool command_load(Call *call)
@@ -312,14 +312,12 @@ static bool command_arg(Call *call)
 static const Command commands[] = {
     {"arch", "gfx700 | gfx1013 | gfx1030 | ps4 | ps5", command_arch, COMMAND_SET_UP, COMPLETE_USAGE,
      "Chooses the guest processor. `ps4` is gfx700 and `ps5` is gfx1013. It comes before `load`. "
-     "The "
-     "default for `asm` and `words` is gfx1030. For the wave's size, see `wave`.",
+     "The default for `asm` and `words` is gfx1030. For the wave's size, see `wave`.",
      NULL},
     {"load", "FILE [kernel NAME]", command_load, COMMAND_SET_UP, COMPLETE_FILE,
      "Loads the program. The file is raw machine code (.bin), hex words, assembly (.s), OpenCL C "
      "(.cl) or an AMDGPU ELF code object. A code object brings its own target, mode, LDS and "
-     "scratch "
-     "sizes and entry state.",
+     "scratch sizes and entry state.",
      NULL},
     {"asm", "ASSEMBLY", command_asm, COMMAND_SET_UP | COMMAND_RAW, COMPLETE_OPCODE,
      "Appends a line of assembly to the program. The lines of a case are one source file for "
@@ -341,9 +339,8 @@ static const Command commands[] = {
     {"buffer", "NAME BYTES [at ADDRESS] [fill U32] [from FILE]", command_buffer, COMMAND_SET_UP,
      COMPLETE_FILE,
      "Makes guest memory. It is zeroed, or filled with a dword, and then given the file's bytes. "
-     "An "
-     "address that isn't given is a multiple of 256, with a gap after the buffer before. Only the "
-     "low 48 bits of an address count.",
+     "An address that isn't given is a multiple of 256, with a gap after the buffer before. Only "
+     "the low 48 bits of an address count.",
      NULL},
     {"arg", "&NAME | TYPE VALUE | TYPE {VALUE, ...} | local BYTES", command_arg, COMMAND_SET_UP,
      COMPLETE_PLACE,

@@ -92,8 +92,8 @@ static bool take_watched(Call *call, Breakpoint *breakpoint)
     if (place->kind == PLACE_PC || place->kind == PLACE_GDS ||
         (place->kind == PLACE_SCALAR && place->lane != NO_LANE))
         return fail(call->error, ERROR_INPUT,
-                    "a watchpoint is on whole scalar registers, vector registers, "
-                    "a buffer or LDS; for a lane of EXEC see `catch lane-off`");
+                    "a watchpoint is on whole scalar registers, vector registers, a buffer or LDS; "
+                    "for a lane of EXEC see `catch lane-off`");
     breakpoint->watch = (Watch){
         .kind = place->kind == PLACE_SCALAR   ? WATCH_SCALAR
                 : place->kind == PLACE_VECTOR ? WATCH_VECTOR
@@ -278,23 +278,20 @@ static bool command_info_breakpoints(Call *call)
 static const Command commands[] = {
     {"break", "[LOCATION] [if CONDITION]", command_break, COMMAND_KEPT, COMPLETE_LOCATION,
      "Stops any wave before an instruction. With no location it's the current one. See `help "
-     "locations` "
-     "and `help conditions`.",
+     "locations` and `help conditions`.",
      "b"},
     {"tbreak", "[LOCATION] [if CONDITION]", command_break, 0, COMPLETE_LOCATION,
      "Sets a breakpoint that stops only once.", "tb"},
     {"watch", "PLACE [@COUNT] [if CONDITION]", command_watch, COMMAND_STARTS | COMMAND_KEPT,
      COMPLETE_PLACE,
      "Stops after any wave changes a place. That is a register, a range, one lane, COUNT elements "
-     "of "
-     "memory, or all of a buffer or of `lds`, by its name.",
+     "of memory, or all of a buffer or of `lds`, by its name.",
      NULL},
     {"catch", "nan | inf | exec | empty | lane-off [LANE] [if CONDITION]", command_catch,
      COMMAND_KEPT, COMPLETE_USAGE,
      "Stops when a NaN or infinity is made, or EXEC changes. `nan` and `inf` are for an active "
-     "lane's "
-     "result whose operands had none. `exec` is any change, `empty` one that leaves no lane, and "
-     "`lane-off` one that turns off the lane, or any lane.",
+     "lane's result whose operands had none. `exec` is any change, `empty` one that leaves no "
+     "lane, and `lane-off` one that turns off the lane, or any lane.",
      NULL},
     {"condition", "N [CONDITION]", command_condition, COMMAND_KEPT, COMPLETE_PLACE,
      "Replaces or removes a breakpoint's condition.", NULL},
@@ -303,8 +300,7 @@ static const Command commands[] = {
     {"commands", "[N] {COMMAND; ...}", command_commands, COMMAND_KEPT, COMPLETE_NOTHING,
      "Gives a breakpoint commands to run when it stops. Without N it's the latest. In place of the "
      "braces they may follow on lines of their own, up to `end`. Finish with `continue` to log a "
-     "value "
-     "and go on.",
+     "value and go on.",
      NULL},
     {"delete", "[N...]", command_on_each, COMMAND_KEPT, COMPLETE_NOTHING,
      "Removes breakpoints by number, or all of them.", "d"},

@@ -112,12 +112,11 @@ static bool resolve_pattern(const Program *program, const char *pattern, Address
         suggestion_offer(&suggestion, symbol->name);
     if (suggestion.best)
         return fail(error, ERROR_INPUT,
-                    "no label or opcode in the program matches '%s'; did you "
-                    "mean '%s'?",
-                    pattern, suggestion.best);
+                    "no label or opcode in the program matches '%s'; did you mean '%s'?", pattern,
+                    suggestion.best);
     return fail(error, ERROR_INPUT,
-                "no label or opcode in the program matches '%s'; a location is "
-                "*PC, a label, [FILE:]LINE or a pattern such as v_cmp_*",
+                "no label or opcode in the program matches '%s'; a location is *PC, a label, "
+                "[FILE:]LINE or a pattern such as v_cmp_*",
                 pattern);
 }
 

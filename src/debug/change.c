@@ -227,11 +227,10 @@ static bool pad_with_nops(Bytes *code, size_t room, Error *error)
     const uint32_t nop = 0xBF800000;
     while (code->count < room)
         VEC_APPEND(code, &nop, MIN(sizeof nop, room - code->count));
-    return code->count == room ||
-           fail(error, ERROR_INPUT,
-                "this takes %zu bytes, but the instruction there has only %zu; "
-                "edit the source and `reload`",
-                code->count, room);
+    return code->count == room || fail(error, ERROR_INPUT,
+                                       "this takes %zu bytes, but the instruction there has only "
+                                       "%zu; edit the source and `reload`",
+                                       code->count, room);
 }
 
 bool session_patch(Session *session, uint64_t pc, const Statement *assembly, Error *error)

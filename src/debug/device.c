@@ -59,7 +59,7 @@ bool session_diverge(Session *session, uint64_t step, Error *error)
     return comparison->end != COMPARED_TO_STEP || comparison->steps == step ||
            comparison->divergences.count ||
            fail(error, ERROR_FAILED,
-                "the sides agree up to the limit of %llu steps; the program may "
-                "never end, or --max-steps allows more",
+                "the sides agree up to the limit of %llu steps; the program may never end, or "
+                "--max-steps allows more",
                 (unsigned long long)comparison->steps);
 }

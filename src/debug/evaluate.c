@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "base/bits.h"
+#include "descriptor_value.h"
 
 static Number convert(Number number, NumberKind kind)
 {
@@ -129,22 +130,6 @@ static bool evaluate_unary(const Expr *expr, const Scope *scope, Number *number,
     return true;
 }
 
-// A raw buffer of 32-bit floats, with stride 0 and the channels in order.
-static uint32_t vsharp_dword(const Launch *launch, uint64_t address, unsigned part)
-{
-    enum { XYZW = 0xFAC, GCN_FLOAT_32 = 7 << 12 | 4 << 15, RDNA_FLOAT_32 = 22 << 12 };
-    enum { RESOURCE_LEVEL = 1 << 24, RANGE_CHECK_RAW = 3 << 28 };
-    const Buffer *buffer = launch_buffer_at(launch, address);
-    bool rdna = arch_is_rdna(launch->program->target.arch);
-    uint32_t dwords[] = {
-        address,
-        bit_field(address, 47, 32),
-        buffer ? MIN(buffer->size, UINT32_MAX) : 0,
-        XYZW | (rdna ? RDNA_FLOAT_32 | RESOURCE_LEVEL | RANGE_CHECK_RAW : GCN_FLOAT_32),
-    };
-    return dwords[part];
-}
-
 static bool evaluate_name(const Expr *expr, const Scope *scope, uint64_t *value, Error *error)
 {
     if (expr->per_lane && scope->lane == NO_LANE)
@@ -159,7 +144,8 @@ static bool evaluate_name(const Expr *expr, const Scope *scope, uint64_t *value,
     case EXPR_GROUP: *value = scope->group[expr->part]; break;
     case EXPR_WAVE: *value = scope->wave->index; break;
     case EXPR_STEP: *value = scope->machine ? scope->machine->step : 0; break;
-    case EXPR_VSHARP: *value = vsharp_dword(scope->launch, expr->place.where, expr->part); break;
+    case EXPR_VSHARP:
+        return descriptor_dword(expr, scope->launch->program->target.arch, value, error);
     default:
         launch_thread_id(scope->launch, scope->wave->index, scope->lane, id);
         *value = id[expr->part];

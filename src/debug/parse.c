@@ -9,6 +9,7 @@
 
 #include "base/bits.h"
 #include "base/limits.h"
+#include "descriptor_value.h"
 
 static const struct {
     const char *spelling;
@@ -326,30 +327,13 @@ Expr *expr_parse_place(const char **text, const Names *names, Error *error)
     return expr;
 }
 
-static bool parse_descriptor(Parser *parser, bool image, ValueList *values)
-{
-    const Buffer *buffer = parser_expect(parser, "(") ? parse_buffer(parser) : NULL;
-    if (!buffer || !parser_expect(parser, ")"))
-        return false;
-    if (image && !buffer->tsharp[3])
-        return parser_fail(parser, "%s is no image; make one with `image`", buffer->name);
-    for (uint8_t part = 0; part < (image ? 8 : 4); part++) {
-        Expr dword = {EXPR_VSHARP, .part = part, .place.where = buffer->address};
-        if (image)
-            dword = (Expr){EXPR_NUMBER, .number = number_of_integer(buffer->tsharp[part])};
-        VEC_PUSH(&values->items, dword);
-    }
-    values->is_list = true;
-    return true;
-}
-
-// item = "_" | ("vsharp" | "tsharp") "(" BUFFER ")" | expression
+// item = "_" | descriptor | expression
 static bool parse_item(Parser *parser, ValueList *values)
 {
     const char *start = parser->at;
     Name name = parser_name(parser);
-    if (name.length == 6 && (name_is(name, "vsharp") || name_is(name, "tsharp")))
-        return parse_descriptor(parser, name_is(name, "tsharp"), values);
+    if (is_descriptor_function(name))
+        return parse_descriptor(parser, name, values);
     if (name.length == 1 && *name.chars == '_') {
         VEC_PUSH(&values->items, (Expr){.kind = EXPR_SKIP});
         return true;

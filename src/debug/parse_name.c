@@ -252,8 +252,7 @@ Expr *parse_name(Parser *parser)
         return parse_memory(parser, PLACE_MEMORY, buffer->address);
     if (buffer)
         return parser_fail(parser,
-                           "%s is a buffer: write %s.u32[0] for an element, or &%s for "
-                           "its address",
+                           "%s is a buffer: write %s.u32[0] for an element, or &%s for its address",
                            string, string, string);
     return unknown(parser, name, element && !isdigit((unsigned char)string[1]));
 }

@@ -93,8 +93,7 @@ const Subcommand disasm_subcommand = {
     1,
     "case arch wave kernel",
     "Prints one instruction a line, so that llvm-mc gives the same bytes back. Where no mnemonic "
-    "would, "
-    "the line is `.long WORDS ; the instruction`.",
+    "would, the line is `.long WORDS ; the instruction`.",
     run_disasm,
 };
 

@@ -209,7 +209,6 @@ const Subcommand run_subcommand = {
     CASE_OPTIONS " " LOWERING_OPTIONS
                  " gpu format jobs filter shard sample seed skip list verbose max-steps timeout",
     "Runs scripts, traces and programs with no screen. A folder means every script and trace below "
-    "it. "
-    "The last line counts the cases, as `N passed, N failed`.",
+    "it. The last line counts the cases, as `N passed, N failed`.",
     run_batch,
 };
