@@ -161,7 +161,7 @@ case load-to-lds
 arch gfx700
 threads 3
 asm s_mov_b32 m0, 16
-asm buffer_load_ubyte v0, s[8:11], 0 offen lds
+words 0xE0211000 0x80020000 # buffer_load_ubyte v0, s[8:11], 0 offen lds, which LLVM 14 spells otherwise
 asm s_endpgm
 buffer data 4 fill 0x04F30201
 set s[8:11] = vsharp(data)

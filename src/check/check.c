@@ -1,0 +1,159 @@
+// Runs a machine under every listener, and collects what they find.
+#include <inttypes.h>
+
+#include "checker.h"
+
+static const Listener *const listeners[] = {
+    &unwritten_listener, &wait_listener, &race_listener, &range_listener, &portability_listener,
+    &barrier_listener, // last, as it moves the count of barriers on
+};
+
+typedef struct {
+    Checker checker;
+    void *states[COUNT_OF(listeners)];
+} Run;
+
+static const struct {
+    const char *name;
+    bool is_note;
+} kinds[] = {
+#define X(kind, name, is_note) {name, is_note},
+    FINDING_KINDS(X)
+#undef X
+};
+
+const char *finding_name(FindingKind kind)
+{
+    return kinds[kind].name;
+}
+
+bool finding_is_note(FindingKind kind)
+{
+    return kinds[kind].is_note;
+}
+
+static uint64_t report_key(const Step *step, FindingKind kind)
+{
+    return (step->lifted->address & ADDRESS_MASK) * FINDING_KIND_COUNT + kind;
+}
+
+bool is_reported(const Checker *checker, const Step *step, FindingKind kind)
+{
+    return checker->findings->count >= MAX_FINDINGS ||
+           map_get(&checker->reported, report_key(step, kind));
+}
+
+Finding *report(Checker *checker, const Step *step, FindingKind kind, const char *format, ...)
+{
+    if (is_reported(checker, step, kind))
+        return NULL;
+    map_put(&checker->reported, report_key(step, kind), checker);
+    Text message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&message, format, arguments);
+    va_end(arguments);
+    VEC_PUSH(checker->findings,
+             (Finding){kind, step->step, step->machine->group_index, step->lifted->address,
+                       step->wave->index, text_take(&message), NULL, 0});
+    return &VEC_LAST(checker->findings);
+}
+
+void blame(Finding *finding, uint64_t address, const char *format, ...)
+{
+    if (!finding)
+        return;
+    Text words = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&words, format, arguments);
+    va_end(arguments);
+    finding->other = text_take(&words);
+    finding->other_address = address;
+}
+
+void name_memory(const Checker *checker, Space space, uint64_t address, Text *name)
+{
+    const Buffer *buffer =
+        space == SPACE_GLOBAL ? launch_buffer_at(checker->machine->launch, address) : NULL;
+    if (space == SPACE_GLOBAL && !buffer) {
+        text_printf(name, "address 0x%" PRIX64, address);
+        return;
+    }
+    uint64_t offset = buffer ? (address - buffer->address) & ADDRESS_MASK : address;
+    unsigned unit = offset % 4 ? 1 : 4;
+    text_printf(name, "%s.u%u[%" PRIu64 "]",
+                buffer               ? buffer->name
+                : space == SPACE_LDS ? "lds"
+                                     : "gds",
+                8 * unit, offset / unit);
+}
+
+void access_addresses(const Step *step, const Uop *op, uint64_t addresses[MAX_LANES])
+{
+    static const uint32_t zeros[MAX_LANES];
+    uint32_t spare_low[MAX_LANES], spare_high[MAX_LANES];
+    unsigned id = arg_of(step, op, ACCESS_ADDRESS);
+    if (op_of(step, id)->uniform && op->uniform) {
+        addresses[0] = step_value(step, id, 0) & ADDRESS_MASK;
+        return;
+    }
+    const uint32_t *low = dwords_of(step, id, false, spare_low);
+    const uint32_t *high =
+        op->access.space == SPACE_GLOBAL ? dwords_of(step, id, true, spare_high) : zeros;
+    for (unsigned lane = 0; lane < step->lifted->uops.wave_size; lane++)
+        addresses[lane] = ((uint64_t)high[lane] << 32 | low[lane]) & ADDRESS_MASK;
+}
+
+static void start_wave(void *context, const Machine *machine, const Wave *wave)
+{
+    (void)machine;
+    Run *run = context;
+    for (size_t i = 0; i < COUNT_OF(listeners); i++)
+        if (listeners[i]->start_wave)
+            listeners[i]->start_wave(run->states[i], &run->checker, wave);
+}
+
+static bool after_step(void *context, const Step *step)
+{
+    Run *run = context;
+    for (size_t i = 0; i < COUNT_OF(listeners); i++)
+        listeners[i]->after(run->states[i], &run->checker, step);
+    return true;
+}
+
+bool check_run(Machine *machine, uint64_t until_step, Findings *findings, Error *error)
+{
+    if (machine_seek(machine, 0, error).reason == STOP_INTERRUPTED)
+        return false;
+    Run run = {.checker = {.machine = machine, .findings = findings}};
+    for (size_t i = 0; i < COUNT_OF(listeners); i++)
+        run.states[i] = alloc_zeroed(1, listeners[i]->state_size);
+    Observer observer = {.start_wave = start_wave, .after = after_step, .context = &run};
+    Stop stop = machine_run(
+        machine, &(RunPlan){.until_step = until_step, .observers = &observer, .observer_count = 1},
+        error);
+    for (size_t i = 0; i < COUNT_OF(listeners); i++) {
+        if (listeners[i]->finish)
+            listeners[i]->finish(run.states[i]);
+        free(run.states[i]);
+    }
+    map_free(&run.checker.reported, NULL);
+    return stop.reason != STOP_FAULT && stop.reason != STOP_INTERRUPTED;
+}
+
+void findings_free(Findings *findings)
+{
+    VEC_EACH (finding, findings) {
+        free(finding->message);
+        free(finding->other);
+    }
+    VEC_FREE(findings);
+}
+
+const uint32_t *dwords_of(const Step *step, unsigned op, bool high, uint32_t spare[MAX_LANES])
+{
+    for (unsigned lane = 0; lane < step->lifted->uops.wave_size; lane++)
+        spare[lane] = step_value(step, op, lane) >> (high ? 32 : 0);
+    return spare;
+}

@@ -1,0 +1,83 @@
+// Each check is a listener to the steps of one run.
+#pragma once
+
+#include "base/bits.h"
+#include "base/limits.h"
+#include "base/map.h"
+#include "check/check.h"
+
+enum { MAX_WAVES = LIMIT_THREADS / 32 };
+
+typedef struct {
+    const Machine *machine;
+    Findings *findings;
+    Map reported; // by kind and address
+
+    // Accesses by a group's waves are in order if they have passed different numbers of barriers.
+    uint32_t barriers_passed[MAX_WAVES];
+} Checker;
+
+typedef struct {
+    size_t state_size; // zeroed at first
+    void (*start_wave)(void *state, Checker *checker, const Wave *wave);
+    void (*after)(void *state, Checker *checker, const Step *step);
+    void (*finish)(void *state); // frees what it holds; may be NULL, like start_wave
+} Listener;
+
+extern const Listener unwritten_listener, wait_listener, race_listener, barrier_listener,
+    range_listener, portability_listener;
+
+bool is_reported(const Checker *checker, const Step *step, FindingKind kind);
+
+// NULL if this instruction has been reported for this before.
+Finding *report(Checker *checker, const Step *step, FindingKind kind, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+void blame(Finding *finding, uint64_t address, const char *format, ...) // `finding` may be NULL
+    __attribute__((format(printf, 3, 4)));
+
+// Appends "lds.u32[3]", "out.u8[17]" or an address.
+void name_memory(const Checker *checker, Space space, uint64_t address, Text *name);
+
+static inline const Uop *op_of(const Step *step, unsigned id)
+{
+    return &step->lifted->uops.ops.items[id];
+}
+
+static inline unsigned id_of(const Step *step, const Uop *op)
+{
+    return op - step->lifted->uops.ops.items;
+}
+
+static inline unsigned arg_of(const Step *step, const Uop *op, unsigned n)
+{
+    return uop_arg(&step->lifted->uops, op, n);
+}
+
+static inline uint64_t all_lanes(const Step *step)
+{
+    return low_bits(step->lifted->uops.wave_size);
+}
+
+static inline uint64_t active_lanes(const Step *step)
+{
+    return step->exec & all_lanes(step);
+}
+
+static inline bool is_access(const Uop *op)
+{
+    return op->kind == UOP_LOAD || op->kind == UOP_STORE || op->kind == UOP_ATOMIC;
+}
+
+// The lanes of a memory op that want to act; lane 0 stands for a uniform one.
+static inline uint64_t asking_lanes(const Step *step, const Uop *op)
+{
+    return step_lanes(step, arg_of(step, op, ACCESS_ACTIVE)) & (op->uniform ? 1 : all_lanes(step));
+}
+
+static inline uint64_t acting_lanes(const Step *step, const Uop *op)
+{
+    return asking_lanes(step, op) & step_lanes(step, arg_of(step, op, ACCESS_IN_RANGE));
+}
+
+void access_addresses(const Step *step, const Uop *op, uint64_t addresses[MAX_LANES]);
+const uint32_t *dwords_of(const Step *step, unsigned op, bool high, uint32_t spare[MAX_LANES]);

@@ -1,0 +1,65 @@
+// Accesses out of range, which the hardware drops or reads as 0 with no fault.
+#include "checker.h"
+
+// How many bytes there are from `address` to the end of what holds it.
+static uint64_t room_at(const Step *step, Space space, uint64_t address)
+{
+    size_t size = space == SPACE_LDS ? step->machine->launch->lds_bytes : GDS_BYTES;
+    if (space != SPACE_GLOBAL)
+        return address < size ? size - address : 0;
+    return memory_view(step->machine->memory, address, &size) ? size : 0;
+}
+
+// Compilers widen scalar loads past the end of their data, so only the start of one counts.
+static uint64_t lanes_outside(const Step *step, const Uop *op, uint64_t lanes,
+                              const uint64_t *addresses)
+{
+    unsigned bytes = op->uniform && op->kind == UOP_LOAD ? 1 : op->access.bytes;
+    if (opcode_has(step->lifted->inst.opcode, OPF_FORMAT))
+        bytes = 1; // an element may be smaller than the dword that's read
+    uint64_t least = UINT64_MAX, most = 0, outside = 0;
+    EACH_BIT (lane, lanes) {
+        least = MIN(least, addresses[lane]);
+        most = MAX(most, addresses[lane]);
+    }
+    if (!lanes || room_at(step, op->access.space, least) >= most - least + bytes)
+        return 0;
+    EACH_BIT (lane, lanes)
+        outside |= (uint64_t)(room_at(step, op->access.space, addresses[lane]) < bytes) << lane;
+    return outside;
+}
+
+static void check_access(Checker *checker, const Step *step, const Uop *op)
+{
+    uint64_t addresses[MAX_LANES], acting = acting_lanes(step, op);
+    access_addresses(step, op, addresses);
+    uint64_t refused = asking_lanes(step, op) & ~acting,
+             lanes = refused | lanes_outside(step, op, acting, addresses);
+    if (!lanes || is_reported(checker, step, FINDING_OUT_OF_RANGE))
+        return;
+    unsigned lane = __builtin_ctzll(lanes);
+    bool global = op->access.space == SPACE_GLOBAL;
+    const char *bound = refused >> lane & 1
+                            ? (global ? "the descriptor's range" : "the bound in M0")
+                        : global ? "every buffer"
+                                 : "what's allocated";
+    Text words = {0};
+    if (!op->uniform)
+        text_printf(&words, "in lane %u, ", lane);
+    text_add(&words, op->kind == UOP_LOAD ? "the read of " : "the write to ");
+    name_memory(checker, op->access.space, addresses[lane], &words);
+    report(checker, step, FINDING_OUT_OF_RANGE, "%s goes outside %s", text_string(&words), bound);
+    text_free(&words);
+}
+
+static void after(void *state, Checker *checker, const Step *step)
+{
+    (void)state;
+    if (!opcode_has(step->lifted->inst.opcode, OPF_LOAD | OPF_STORE | OPF_ATOMIC))
+        return;
+    VEC_EACH (op, &step->lifted->uops.ops)
+        if (is_access(op))
+            check_access(checker, step, op);
+}
+
+const Listener range_listener = {0, NULL, after, NULL};

@@ -1,0 +1,31 @@
+// A record for each dword of guest memory, LDS and GDS, made a page at a time as it's touched.
+#pragma once
+
+#include "checker.h"
+
+typedef struct {
+    Map pages;
+    uint64_t last_key;
+    uint8_t *last_page;
+} Shadow;
+
+enum { SHADOW_PAGE_DWORDS = 1024 };
+
+// Zeroed at first. `size` is that of a record.
+static inline void *shadow_at(Shadow *shadow, Space space, uint64_t dword, size_t size)
+{
+    uint64_t key = dword / SHADOW_PAGE_DWORDS * 4 + space;
+    if (key != shadow->last_key || !shadow->last_page) {
+        shadow->last_key = key;
+        shadow->last_page = map_get(&shadow->pages, key);
+        if (!shadow->last_page)
+            map_put(&shadow->pages, key,
+                    shadow->last_page = alloc_zeroed(SHADOW_PAGE_DWORDS, size));
+    }
+    return shadow->last_page + dword % SHADOW_PAGE_DWORDS * size;
+}
+
+static inline void shadow_free(Shadow *shadow)
+{
+    map_free(&shadow->pages, free);
+}

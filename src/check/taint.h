@@ -1,0 +1,61 @@
+// Which bits of the guest's state were never written, and where each came to light.
+#pragma once
+
+#include "shadow.h"
+
+// A read of state that nothing had written.
+typedef struct {
+    enum { FROM_NOWHERE, FROM_SCALAR, FROM_VECTOR, FROM_LDS } kind;
+    uint32_t where;   // a register or an LDS address
+    uint64_t address; // of the instruction
+} Source;
+
+typedef struct {
+    uint64_t whole, partly; // the lanes in which all bits are unknown, or those of `bits`
+    Source source;          // FROM_NOWHERE if it's the register itself that was never written
+    uint32_t bits[MAX_LANES];
+} VectorTaint;
+
+typedef struct {
+    uint32_t scalars[SGPR_COUNT + 1]; // and SCC
+    Source scalar_sources[SGPR_COUNT + 1];
+    uint64_t touched[VGPR_COUNT / 64]; // the vectors that differ from never having been written
+    VectorTaint vectors[VGPR_COUNT];
+} WaveTaint;
+
+static inline bool is_touched(const WaveTaint *taint, unsigned reg)
+{
+    return taint->touched[reg / 64] >> reg % 64 & 1;
+}
+
+static inline VectorTaint *touch_vector(WaveTaint *taint, unsigned reg)
+{
+    VectorTaint *vector = &taint->vectors[reg];
+    if (!is_touched(taint, reg)) {
+        taint->touched[reg / 64] |= UINT64_C(1) << reg % 64;
+        vector->whole = UINT64_MAX;
+        vector->partly = 0;
+        vector->source.kind = FROM_NOWHERE;
+    }
+    return vector;
+}
+
+static inline void clean_lanes(WaveTaint *taint, unsigned reg, uint64_t lanes)
+{
+    VectorTaint *vector = touch_vector(taint, reg);
+    vector->whole &= ~lanes;
+    vector->partly &= ~lanes;
+}
+
+// What a wave's entry state and the user's `set`s give a value, whatever that value is.
+typedef struct {
+    uint32_t scalars[SGPR_COUNT + 1]; // unknown bits
+    uint64_t vectors[VGPR_COUNT];     // known lanes
+    unsigned vector_count;            // none from here up has any
+} EntryTaint;
+
+void find_entry_taint(const Launch *launch, const Wave *wave, EntryTaint *taint);
+bool *find_preset_lds(const Launch *launch); // for each byte; NULL if none is set
+
+// The unknown bits of a pure or float op's value in one lane, from those of its arguments.
+uint64_t propagate_taint(const Step *step, const Uop *op, unsigned lane, const uint64_t *args);

@@ -1,0 +1,139 @@
+// A load's result used before an s_waitcnt has made sure that it has arrived.
+//
+// Vector memory results arrive in order, and so do LDS results. Scalar loads overtake each other,
+// so only a count of 0 waits for them.
+#include "checker.h"
+
+typedef enum { QUEUE_VECTOR, QUEUE_LDS, QUEUE_SCALAR, QUEUE_COUNT } Queue;
+
+typedef struct {
+    uint64_t tickets[QUEUE_COUNT]; // its place in each queue that it waits in, from 1
+    uint64_t address;              // of the load
+} Pending;
+
+typedef struct {
+    uint64_t issued[QUEUE_COUNT], arrived[QUEUE_COUNT];
+    Pending scalars[SGPR_COUNT], vectors[VGPR_COUNT];
+} Waits;
+
+typedef struct {
+    Waits waves[MAX_WAVES];
+} State;
+
+// Tickets go on from the last wave's, so nothing needs clearing.
+static void start_wave(void *state, Checker *checker, const Wave *wave)
+{
+    (void)checker;
+    Waits *waits = &((State *)state)->waves[wave->index];
+    memcpy(waits->arrived, waits->issued, sizeof waits->arrived);
+}
+
+static void wait_until(Waits *waits, Queue queue, uint64_t outstanding)
+{
+    if (waits->issued[queue] - waits->arrived[queue] > outstanding)
+        waits->arrived[queue] = waits->issued[queue] - outstanding;
+    if (queue == QUEUE_LDS && !outstanding)
+        waits->arrived[QUEUE_SCALAR] = waits->issued[QUEUE_SCALAR];
+}
+
+static void apply_wait(Waits *waits, const Step *step, bool rdna)
+{
+    const Inst *inst = &step->lifted->inst;
+    unsigned imm = (uint16_t)inst->simm16;
+    if (inst->opcode == OP_s_waitcnt) {
+        wait_until(waits, QUEUE_VECTOR,
+                   bit_field(imm, 3, 0) | (rdna ? bit_field(imm, 15, 14) << 4 : 0));
+        wait_until(waits, QUEUE_LDS, bit_field(imm, rdna ? 13 : 11, 8));
+    } else if (inst->opcode == OP_s_waitcnt_vmcnt || inst->opcode == OP_s_waitcnt_lgkmcnt) {
+        uint64_t more =
+            inst->src[0].kind == OPERAND_SGPR ? step->wave->scalar[inst->src[0].reg] : 0;
+        wait_until(waits, inst->opcode == OP_s_waitcnt_vmcnt ? QUEUE_VECTOR : QUEUE_LDS,
+                   (imm + more) & 63);
+    } else if (inst->opcode == OP_s_wait_idle) {
+        memcpy(waits->arrived, waits->issued, sizeof waits->arrived);
+    }
+}
+
+// The queues that an instruction joins, as bits. RDNA counts stores apart.
+static unsigned queues_of(const Step *step, bool rdna)
+{
+    const Inst *inst = &step->lifted->inst;
+    bool returns = inst->dst.kind != OPERAND_NONE || inst->memory.lds;
+    if (inst->encoding == ENC_SMEM || inst->encoding == ENC_DS)
+        return 1 << (inst->encoding == ENC_DS ? QUEUE_LDS : QUEUE_SCALAR);
+    if (inst->encoding < ENC_MUBUF || inst->encoding == ENC_EXP)
+        return 0;
+    unsigned queues = returns || !rdna ? 1 << QUEUE_VECTOR : 0;
+    if (inst->encoding == ENC_FLAT)
+        VEC_EACH (op, &step->lifted->uops.ops)
+            if (is_access(op) && op->access.space == SPACE_LDS && acting_lanes(step, op))
+                queues |= 1 << QUEUE_LDS;
+    return queues;
+}
+
+static void check_read(const Waits *waits, Checker *checker, const Step *step, bool scalar,
+                       unsigned reg)
+{
+    const Pending *pending = scalar ? &waits->scalars[reg] : &waits->vectors[reg];
+    for (Queue queue = 0; queue < QUEUE_COUNT; queue++) {
+        if (pending->tickets[queue] <= waits->arrived[queue])
+            continue;
+        Text name = {0};
+        if (scalar)
+            scalar_name(step->machine->context.target.arch, reg, &name);
+        else
+            vector_name(reg, &name);
+        unsigned behind =
+            queue == QUEUE_SCALAR ? 0 : waits->issued[queue] - pending->tickets[queue];
+        blame(report(checker, step, FINDING_MISSING_WAIT,
+                     "%s may not have arrived; it needs s_waitcnt %s(%u)", text_string(&name),
+                     queue == QUEUE_VECTOR ? "vmcnt" : "lgkmcnt", behind),
+              pending->address, "it's loaded by");
+        text_free(&name);
+    }
+}
+
+static void check_reads(const Waits *waits, Checker *checker, const Step *step, bool is_memory)
+{
+    const Inst *inst = &step->lifted->inst;
+    VEC_EACH (op, &step->lifted->uops.ops) {
+        // A load into half a register only seems to read the other half.
+        bool merges = is_memory && opcode_has(inst->opcode, OPF_LOAD) &&
+                      op->imm - inst->dst.reg < inst->dst.dwords &&
+                      opcode_has(inst->opcode, OPF_D16);
+        if (op->kind == UOP_GET_VECTOR && op->imm < VGPR_COUNT && !merges)
+            check_read(waits, checker, step, false, op->imm);
+        if (op->kind != UOP_GET_SCALAR)
+            continue;
+        unsigned dwords = uop_width(&step->lifted->uops, op->type) == 64 ? 2 : 1;
+        for (unsigned reg = op->imm; reg < op->imm + dwords && reg < SGPR_COUNT; reg++)
+            check_read(waits, checker, step, true, reg);
+    }
+}
+
+static void after(void *state, Checker *checker, const Step *step)
+{
+    Waits *waits = &((State *)state)->waves[step->wave->index];
+    const Inst *inst = &step->lifted->inst;
+    bool rdna = arch_is_rdna(step->machine->context.target.arch);
+    unsigned queues = queues_of(step, rdna);
+    if (memcmp(waits->arrived, waits->issued, sizeof waits->arrived) != 0) {
+        check_reads(waits, checker, step, queues);
+        apply_wait(waits, step, rdna);
+    }
+    if (!queues)
+        return;
+    Pending pending = {.address = step->lifted->address};
+    EACH_BIT (queue, queues) {
+        pending.tickets[queue] = ++waits->issued[queue];
+        if (queue != QUEUE_SCALAR)
+            wait_until(waits, queue, rdna ? 63 : 15); // a full counter stalls the wave
+    }
+    for (unsigned n = 0; n < inst->dst.dwords; n++)
+        if (inst->dst.kind == OPERAND_SGPR)
+            waits->scalars[inst->dst.reg + n] = pending;
+        else if (inst->dst.kind == OPERAND_VGPR)
+            waits->vectors[inst->dst.reg + n] = pending;
+}
+
+const Listener wait_listener = {sizeof(State), start_wave, after, NULL};

@@ -1,0 +1,132 @@
+// The `why` command, and the tree that it draws.
+#include "debug/why.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "analysis.h"
+#include "base/bits.h"
+#include "commands.h"
+
+enum { DEFAULT_DEPTH = 12, MOST_DEPTH = 100 };
+
+// Bits that look like an everyday f32 are shown as one too.
+static void add_value(const WhyNode *node, Styled *out)
+{
+    const Place *place = &node->place;
+    bool is_bit =
+        place->kind == PLACE_SCALAR && (place->lane != NO_LANE || place->where == REG_SCC);
+    float real = f32_from_bits(node->value);
+    Text text = {0};
+    if (is_bit || (place->view == VIEW_NONE && node->value < 65536))
+        text_printf(&text, "%" PRIu64, node->value);
+    else
+        number_print_bits(node->value,
+                          place->view == VIEW_U32 && node->value >= 65536 ? VIEW_NONE : place->view,
+                          place_width(place), &text);
+    if (place_width(place) == 32 && view_kind(place->view) != KIND_FLOAT &&
+        fabsf(real) > 0x1p-20F && fabsf(real) < 0x1p24F)
+        text_printf(&text, " (%g)", real);
+    styled_add(out, ROLE_NUMBER, text_string(&text));
+    text_free(&text);
+}
+
+static void add_maker(Session *session, const WhyNode *node, Styled *out)
+{
+    const Machine *machine = session->machine;
+    if (node->made == MADE_AT_START) {
+        styled_add(out, ROLE_DIM, place_is_memory(&node->place) ? "an input" : "entry state");
+        return;
+    }
+    styled_link(out, LINK_STEP, (int64_t)node->step);
+    styled_printf(out, ROLE_DIM, "%sstep %" PRIu64, node->made == MADE_BY_EDIT ? "`set` at " : "",
+                  node->step);
+    if (node->made == MADE_BY_EDIT)
+        return;
+    if (place_is_memory(&node->place) && launch_group_count(machine->launch) > 1)
+        styled_printf(out, ROLE_DIM, ", group %" PRIu64, node->group);
+    if (place_is_memory(&node->place))
+        styled_printf(out, ROLE_DIM, ", wave %u, lane %u", node->maker_wave, node->maker_lane);
+    styled_add(out, ROLE_DIM, ", ");
+    add_instruction(session, node->address, out);
+}
+
+static void draw(Session *session, const WhyTree *tree, const WhyNode *node, Text *indent,
+                 Styled *out)
+{
+    Text name = {0};
+    place_name(&node->place, &session->launch, &name);
+    styled_add(out, node->place.kind == PLACE_VECTOR ? ROLE_VECTOR : ROLE_SCALAR,
+               text_string(&name));
+    text_free(&name);
+    styled_add(out, ROLE_PLAIN, " = ");
+    add_value(node, out);
+    styled_add(out, ROLE_DIM, node->is_address ? "  (address)  " : "  ");
+    add_maker(session, node, out);
+    styled_add(out, ROLE_DIM,
+               node->repeats   ? "  (explained elsewhere)\n"
+               : node->cut_off ? "  (and further back)\n"
+                               : "\n");
+
+    size_t length = indent->length;
+    for (size_t n = 0; n < node->cause_count; n++) {
+        bool last = n + 1 == node->cause_count;
+        styled_printf(out, ROLE_DIM, "%s%s", text_string(indent), last ? "└ " : "├ ");
+        text_add(indent, last ? "  " : "│ ");
+        draw(session, tree, &tree->items[node->first_cause + n], indent, out);
+        text_truncate(indent, length);
+    }
+}
+
+// For one lane's bit of a mask, the nearest compare behind it is the answer that's wanted first.
+static void name_the_compare(Session *session, const WhyTree *tree, Styled *out)
+{
+    const WhyNode *root = tree->items;
+    if (root->place.kind != PLACE_SCALAR || root->place.lane == NO_LANE)
+        return;
+    VEC_EACH (node, tree)
+        if (node->by_compare && node->made == MADE_BY_STEP &&
+            node->place.lane == root->place.lane) {
+            const char *state = root->place.where != REG_EXEC
+                                    ? (root->value ? "'s bit is set" : "'s bit is clear")
+                                : root->value ? " is on"
+                                              : " is off";
+            styled_link(out, LINK_STEP, (int64_t)node->step);
+            styled_printf(out, ROLE_HEADING,
+                          "Lane %d%s because this was %s for it at step %" PRIu64 ": ",
+                          root->place.lane, state, node->value ? "true" : "false", node->step);
+            add_instruction(session, node->address, out);
+            styled_end_line(out);
+            return;
+        }
+}
+
+bool command_why(Call *call)
+{
+    Session *session = call->session;
+    Place place;
+    uint64_t depth = DEFAULT_DEPTH;
+    if (!call_place(call, &place) ||
+        (call_accept(call, "depth") && !call_integer(call, "the depth", 0, MOST_DEPTH, &depth)) ||
+        !call_end(call))
+        return false;
+    if (place.kind == PLACE_PC)
+        return fail(
+            call->error, ERROR_INPUT,
+            "`why` explains registers and memory; `reverse-step` shows how the wave came here");
+    if (place.kind == PLACE_VECTOR && place.lane == NO_LANE) {
+        uint64_t exec = wave_mask(session_wave(session), session->program->target, REG_EXEC);
+        place.lane = session->lane != NO_LANE ? session->lane : exec ? __builtin_ctzll(exec) : 0;
+    }
+    WhyTree tree = {0};
+    Text indent = {0};
+    bool ok =
+        why_trace(session->machine, session_wave(session)->index, place, depth, &tree, call->error);
+    if (ok) {
+        name_the_compare(session, &tree, call->out);
+        draw(session, &tree, tree.items, &indent, call->out);
+    }
+    text_free(&indent);
+    VEC_FREE(&tree);
+    return ok;
+}

@@ -1,0 +1,164 @@
+// Grows the tree of causes, finding each value's last write by running stretches of the past again.
+#include "debug/why.h"
+
+#include "base/bits.h"
+
+enum { FIRST_STRETCH = 256, MOST_NODES = 300 };
+
+// When a node's value was read: just before `step`, in `group`.
+typedef struct {
+    uint64_t step, group;
+    unsigned depth;
+} Moment;
+
+typedef struct {
+    WhyNode *node;
+    WhyTree *causes;
+    uint64_t group;
+    uint64_t group_start; // a step, once it has been seen
+    bool found;
+} Search;
+
+// Only buffers and GDS outlive a group.
+static bool belongs_to_group(const Place *place)
+{
+    return place->kind != PLACE_MEMORY && place->kind != PLACE_GDS;
+}
+
+static void see_wave(void *context, const Machine *machine, const Wave *wave)
+{
+    (void)wave;
+    Search *search = context;
+    if (machine->group_index == search->group && belongs_to_group(&search->node->place))
+        search->group_start = machine->step;
+}
+
+static bool see_step(void *context, const Step *step)
+{
+    Search *search = context;
+    if (step->machine->group_index == search->group || !belongs_to_group(&search->node->place))
+        search->found |= why_step_made(step, search->node, search->causes);
+    return true;
+}
+
+static bool edit_covers(const Edit *edit, const WhyNode *node)
+{
+    const Place *place = &node->place;
+    static const PlaceKind kinds[] = {
+        [EDIT_SCALAR] = PLACE_SCALAR, [EDIT_VECTOR] = PLACE_VECTOR, [EDIT_PC] = PLACE_PC,
+        [EDIT_MEMORY] = PLACE_MEMORY, [EDIT_LDS] = PLACE_LDS,       [EDIT_GDS] = PLACE_GDS,
+        [EDIT_CODE] = PLACE_MEMORY};
+    uint64_t unit = place->kind == PLACE_VECTOR   ? 4 * MAX_LANES
+                    : place->kind == PLACE_SCALAR ? 4
+                                                  : 1;
+    uint64_t first = place->where & ADDRESS_MASK,
+             count = place_is_memory(place) ? view_bytes(place->view) : place->dwords;
+    uint64_t edited = edit->where & ADDRESS_MASK;
+    if (kinds[edit->kind] != place->kind || edited >= first + count ||
+        first >= edited + round_up(edit->bytes.count, unit) / unit)
+        return false;
+    return place_is_memory(place) || (edit->wave == node->wave && (place->kind == PLACE_SCALAR ||
+                                                                   edit->lanes >> place->lane & 1));
+}
+
+// Looks through ever longer stretches, further and further back.
+static bool find_maker(Machine *machine, Moment when, WhyNode *node, WhyTree *causes, Error *error)
+{
+    Search search = {node, causes, when.group, 0, false};
+    Observer observer = {.start_wave = see_wave, .after = see_step, .context = &search};
+    node->made = MADE_AT_START;
+    for (uint64_t end = when.step, length = FIRST_STRETCH;
+         end > search.group_start && !search.found; length *= 4) {
+        uint64_t start = end - MIN(end, length);
+        RunPlan plan = {.until_step = end, .observers = &observer, .observer_count = 1};
+        if (machine_seek(machine, start, error).reason == STOP_INTERRUPTED ||
+            machine_run(machine, &plan, error).reason == STOP_INTERRUPTED)
+            return false;
+        end = start;
+    }
+    uint64_t earliest = search.found ? node->step + 1 : search.group_start;
+    VEC_EACH (edit, &machine->edits)
+        if (edit->step >= earliest && edit->step <= when.step && edit_covers(edit, node)) {
+            node->made = MADE_BY_EDIT;
+            node->step = edit->step;
+            causes->count = 0;
+        }
+    return true;
+}
+
+static bool is_explained(const WhyTree *tree, size_t index)
+{
+    const WhyNode *node = &tree->items[index];
+    for (const WhyNode *other = tree->items; other < node; other++)
+        if (other->cause_count && other->step == node->step &&
+            other->place.kind == node->place.kind && other->place.where == node->place.where &&
+            other->place.lane == node->place.lane)
+            return true;
+    return false;
+}
+
+static bool stop_after_first_group(void *context, const Machine *machine, const Wave *wave,
+                                   const Lifted *lifted)
+{
+    (void)context, (void)wave, (void)lifted;
+    return machine->group_index == 0;
+}
+
+// Once the dispatch has ended, registers and LDS are as group 0 left them.
+static bool find_present(Machine *machine, const Place *place, Moment *now, Error *error)
+{
+    *now = (Moment){machine->step, machine->finished ? 0 : machine->group_index, 0};
+    if (!machine->finished || !belongs_to_group(place) || launch_group_count(machine->launch) == 1)
+        return true;
+    Observer observer = {.before = stop_after_first_group};
+    RunPlan plan = {.until_step = now->step, .observers = &observer, .observer_count = 1};
+    bool ok = machine_seek(machine, 0, error).reason != STOP_INTERRUPTED &&
+              machine_run(machine, &plan, error).reason != STOP_INTERRUPTED;
+    now->step = machine->step;
+    return ok;
+}
+
+// Level by level, so that the limit on nodes cuts off the most distant causes.
+static bool grow(Machine *machine, Moment now, unsigned depth, WhyTree *tree, Error *error)
+{
+    VEC(Moment) moments = {0};
+    WhyTree causes = {0};
+    VEC_PUSH(&moments, now);
+    bool ok = true;
+    for (size_t i = 0; ok && i < tree->count; i++) {
+        WhyNode *node = &tree->items[i];
+        causes.count = 0;
+        ok = find_maker(machine, moments.items[i], node, &causes, error);
+        if (!causes.count || node->is_address)
+            continue;
+        node->repeats = is_explained(tree, i);
+        node->cut_off =
+            !node->repeats && (moments.items[i].depth >= depth || tree->count >= MOST_NODES);
+        if (node->repeats || node->cut_off)
+            continue;
+        node->first_cause = tree->count;
+        node->cause_count = causes.count;
+        for (size_t n = 0; n < causes.count; n++)
+            VEC_PUSH(&moments, (Moment){node->step, node->group, moments.items[i].depth + 1});
+        VEC_APPEND(tree, causes.items, causes.count);
+    }
+    VEC_FREE(&causes);
+    VEC_FREE(&moments);
+    return ok;
+}
+
+bool why_trace(Machine *machine, unsigned wave, Place place, unsigned depth, WhyTree *tree,
+               Error *error)
+{
+    WhyNode root = {.place = place, .wave = wave};
+    Scope scope = scope_of(machine, wave, place.lane);
+    if (!place_read(&place, &scope, &root.value, error))
+        return false;
+    VEC_PUSH(tree, root);
+    uint64_t here = machine->step;
+    machine_keep_history(machine);
+    Moment now;
+    bool ok = find_present(machine, &place, &now, error) && grow(machine, now, depth, tree, error);
+    Error unseen;
+    return machine_seek(machine, here, ok ? error : &unseen).reason != STOP_INTERRUPTED && ok;
+}

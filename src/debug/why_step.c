@@ -1,0 +1,222 @@
+// Which of an instruction's inputs one of its results came from, by following its micro-ops back.
+#include "debug/why.h"
+
+#include "base/bits.h"
+#include "base/map.h"
+
+typedef struct {
+    const Step *step;
+    const UopList *uops;
+    WhyNode *node;
+    WhyTree *causes;
+    bool in_address;
+    Map seen;
+} Walk;
+
+// Follows the value of op `id` in `lane`. `bit` narrows a mask to one lane's bit, or is NO_LANE.
+static void follow(Walk *w, unsigned id, unsigned lane, int bit);
+
+static uint64_t argument(const Walk *w, const Uop *op, unsigned n, unsigned lane)
+{
+    return step_value(w->step, uop_arg(w->uops, op, n), lane);
+}
+
+static void follow_argument(Walk *w, const Uop *op, unsigned n, unsigned lane, int bit)
+{
+    follow(w, uop_arg(w->uops, op, n), lane, bit);
+}
+
+static void add_cause(Walk *w, Place place, uint64_t value)
+{
+    VEC_EACH (cause, w->causes)
+        if (cause->place.kind == place.kind && cause->place.where == place.where &&
+            cause->place.lane == place.lane)
+            return;
+    VEC_PUSH(w->causes, (WhyNode){.place = place,
+                                  .value = value,
+                                  .wave = w->step->wave->index,
+                                  .is_address = w->in_address});
+}
+
+static void add_scalar(Walk *w, unsigned reg, unsigned width, uint64_t value, int bit)
+{
+    add_cause(w, (Place){PLACE_SCALAR, VIEW_NONE, reg, width == 64 ? 2 : 1, bit},
+              bit == NO_LANE ? value : value >> bit & 1);
+}
+
+static PlaceKind place_of_space(Space space)
+{
+    return space == SPACE_GLOBAL ? PLACE_MEMORY : space == SPACE_LDS ? PLACE_LDS : PLACE_GDS;
+}
+
+static bool acts(const Walk *w, const Uop *op, unsigned lane)
+{
+    return argument(w, op, ACCESS_ACTIVE, lane) && argument(w, op, ACCESS_IN_RANGE, lane);
+}
+
+static void follow_load(Walk *w, const Uop *op, unsigned dword, unsigned lane, uint64_t value)
+{
+    if (!argument(w, op, ACCESS_ACTIVE, lane))
+        return;
+    unsigned bytes = op->kind == UOP_ATOMIC ? op->access.bytes : MIN(op->access.bytes, 4);
+    View view = bytes == 1 ? VIEW_U8 : bytes == 2 ? VIEW_U16 : bytes == 4 ? VIEW_U32 : VIEW_U64;
+    uint64_t address = (argument(w, op, ACCESS_ADDRESS, lane) + 4 * dword) & ADDRESS_MASK;
+    if (acts(w, op, lane))
+        add_cause(w, (Place){place_of_space(op->access.space), view, address, 0, NO_LANE}, value);
+    bool was_in_address = w->in_address;
+    w->in_address = true;
+    follow_argument(w, op, ACCESS_ADDRESS, lane, NO_LANE);
+    w->in_address = was_in_address;
+}
+
+// Where one operand settles a bit, the other had no say. If both do, EXEC is the older reason.
+static void follow_logic(Walk *w, const Uop *op, unsigned lane, int bit)
+{
+    bool settling = op->kind == UOP_OR, settles[2], is_exec[2];
+    for (unsigned n = 0; n < 2; n++) {
+        const Uop *source = &w->uops->ops.items[uop_arg(w->uops, op, n)];
+        settles[n] = (argument(w, op, n, lane) >> MAX(bit, 0) & 1) == settling;
+        is_exec[n] = source->kind == UOP_ACTIVE ||
+                     (source->kind == UOP_GET_SCALAR && source->imm == REG_EXEC);
+    }
+    for (unsigned n = 0; n < 2; n++)
+        if (settles[n] ? !(settles[!n] && is_exec[!n] && !is_exec[n]) : !settles[!n] && !is_exec[n])
+            follow_argument(w, op, n, lane, bit);
+}
+
+// A whole mask is explained through one lane: the first that's set, or else the first that's
+// active.
+static void follow_ballot(Walk *w, const Uop *op, uint64_t mask, int bit)
+{
+    uint64_t lanes = mask ? mask : w->step->exec & low_bits(w->uops->wave_size);
+    unsigned lane = bit != NO_LANE ? bit : lanes ? __builtin_ctzll(lanes) : 0;
+    w->node->by_compare = w->step->exec >> lane & 1;
+    follow_argument(w, op, 0, lane, NO_LANE);
+}
+
+static void follow_scatter(Walk *w, const Uop *op, unsigned lane)
+{
+    for (unsigned sender = w->uops->wave_size; sender-- > 0;)
+        if (argument(w, op, 2, sender) && argument(w, op, 1, sender) == lane) {
+            follow_argument(w, op, 0, sender, NO_LANE);
+            return;
+        }
+}
+
+static void follow_operation(Walk *w, const Uop *op, unsigned lane, int bit)
+{
+    bool bitwise = op->kind == UOP_XOR || op->kind == UOP_NOT || op->kind == UOP_TO_MASK ||
+                   op->kind == UOP_FROM_MASK;
+    if (op->kind == UOP_SELECT) {
+        follow_argument(w, op, argument(w, op, 0, lane) ? 1 : 2, lane, bit);
+        follow_argument(w, op, 0, lane, NO_LANE);
+    } else if ((op->kind == UOP_AND || op->kind == UOP_OR) &&
+               (bit != NO_LANE || op->type == TYPE_BOOL)) {
+        follow_logic(w, op, lane, bit);
+    } else {
+        for (unsigned n = op->kind == UOP_IMAGE; n < op->arg_count; n++)
+            follow_argument(w, op, n, lane, bitwise ? bit : NO_LANE);
+    }
+}
+
+static void follow(Walk *w, unsigned id, unsigned lane, int bit)
+{
+    // Ops are shared, so the ways back can be far more than the ops.
+    uint64_t key = ((uint64_t)id * MAX_LANES + lane) * (MAX_LANES + 1) + bit + 1;
+    if (map_get(&w->seen, key))
+        return;
+    map_put(&w->seen, key, w);
+    const Uop *op = &w->uops->ops.items[id];
+    uint64_t value = step_value(w->step, id, lane);
+    unsigned width = uop_width(w->uops, op->type);
+    unsigned reg =
+        op->imm + (uop_class(op->kind) == CLASS_READ && op->arg_count ? argument(w, op, 0, 0) : 0);
+    if (op->type == TYPE_BOOL)
+        bit = NO_LANE;
+    const Uop *whole = op->kind == UOP_PART ? &w->uops->ops.items[uop_arg(w->uops, op, 0)] : op;
+    switch (whole->kind) {
+    case UOP_GET_SCALAR:
+    case UOP_GET_SCALAR_AT: add_scalar(w, MIN(reg, SCALAR_COUNT - 1), width, value, bit); break;
+    case UOP_GET_VECTOR:
+    case UOP_GET_VECTOR_AT:
+        add_cause(w, (Place){PLACE_VECTOR, VIEW_NONE, MIN(reg, VECTOR_COUNT - 1), 1, lane}, value);
+        break;
+    case UOP_ACTIVE: add_scalar(w, REG_EXEC, w->uops->wave_size, w->step->exec, lane); break;
+    case UOP_LANE_BIT: follow_argument(w, op, 0, lane, lane); break;
+    case UOP_BALLOT: follow_ballot(w, op, value, bit); break;
+    case UOP_SHUFFLE: follow_argument(w, op, 0, argument(w, op, 1, lane), NO_LANE); break;
+    case UOP_SCATTER: follow_scatter(w, op, lane); break;
+    case UOP_LOAD:
+    case UOP_ATOMIC: follow_load(w, whole, whole == op ? 0 : op->imm, lane, value); break;
+    default: follow_operation(w, op, lane, bit); break;
+    }
+}
+
+// ---- Finding the write.
+
+static bool wrote_register(Walk *w, const Uop *op)
+{
+    const Place *place = &w->node->place;
+    bool scalar = op->kind == UOP_SET_SCALAR || op->kind == UOP_SET_SCALAR_AT,
+         indexed = op->arg_count > 2 - scalar;
+    uint64_t reg = op->imm + (indexed ? argument(w, op, op->arg_count - 1, 0) : 0);
+    unsigned lane = scalar ? 0 : place->lane,
+             dwords =
+                 uop_width(w->uops, w->uops->ops.items[uop_arg(w->uops, op, 0)].type) == 64 ? 2 : 1;
+    bool one_bit = scalar && place->lane != NO_LANE;
+    uint64_t first = place->where + (one_bit ? place->lane / 32 : 0),
+             count = one_bit ? 1 : place->dwords;
+    if (place->kind != (scalar ? PLACE_SCALAR : PLACE_VECTOR) || reg >= first + count ||
+        first >= reg + dwords || (!scalar && !argument(w, op, 1, lane)))
+        return false;
+    w->node->maker_lane = lane;
+    follow_argument(w, op, 0, lane, one_bit ? (int)(first - reg) * 32 + place->lane % 32 : NO_LANE);
+    return true;
+}
+
+// The highest lane's bytes are the ones that stay.
+static bool wrote_memory(Walk *w, const Uop *op)
+{
+    const Place *place = &w->node->place;
+    uint64_t first = place->where & ADDRESS_MASK, end = first + view_bytes(place->view);
+    for (unsigned lane = op->uniform ? 1 : w->uops->wave_size;
+         place->kind == place_of_space(op->access.space) && lane-- > 0;) {
+        uint64_t address = argument(w, op, ACCESS_ADDRESS, lane) & ADDRESS_MASK;
+        if (address >= end || first >= address + op->access.bytes || !acts(w, op, lane))
+            continue;
+        w->node->maker_lane = lane;
+        for (unsigned n = 0; ACCESS_DATA + n < op->arg_count; n++)
+            if (op->kind == UOP_ATOMIC || (address + 4 * n < end && first < address + 4 * n + 4))
+                follow_argument(w, op, ACCESS_DATA + n, lane, NO_LANE);
+        if (op->kind == UOP_ATOMIC)
+            add_cause(w, *place, step_value(w->step, op - w->uops->ops.items, lane));
+        return true;
+    }
+    return false;
+}
+
+bool why_step_made(const Step *step, WhyNode *node, WhyTree *causes)
+{
+    WhyNode made = *node;
+    WhyTree found = {0};
+    made.by_compare = false;
+    Walk walk = {step, &step->lifted->uops, &made, &found, false, {0}};
+    bool wrote = false;
+    VEC_EACH (op, &walk.uops->ops)
+        if (uop_class(op->kind) == CLASS_WRITE && step->wave->index == node->wave)
+            wrote |= wrote_register(&walk, op);
+        else if (op->kind == UOP_STORE || op->kind == UOP_ATOMIC)
+            wrote |= wrote_memory(&walk, op);
+    map_free(&walk.seen, NULL);
+    if (!wrote)
+        return false;
+    made.made = MADE_BY_STEP;
+    made.step = step->step;
+    made.address = step->lifted->address;
+    made.group = step->machine->group_index;
+    made.maker_wave = step->wave->index;
+    *node = made;
+    VEC_FREE(causes);
+    *causes = found;
+    return true;
+}

@@ -1,0 +1,108 @@
+"""`check`, `why`, `profile` and `wavestep opcodes`."""
+import re
+
+from support import ROOT, CliTest
+
+BUGS = {"unwritten", "missing-wait", "race", "barrier", "out-of-range"}
+NOTES = {"lds-exchange", "wave-halves", "mask-as-number", "inactive-lane", "oversized-shift",
+         "denormal", "unfused"}
+
+BRANCHY = """
+    arch gfx1030
+    wave 32
+    asm v_lshlrev_b32 v1, 2, v0
+    asm buffer_load_dword v2, v1, s[8:11], 0 offen
+    asm s_waitcnt vmcnt(0)
+    asm v_add_nc_u32 v2, s0, v2
+    asm ds_write_b32 v1, v2
+    asm v_xor_b32 v3, 4, v1
+    asm ds_read_b32 v4, v3
+    asm s_waitcnt lgkmcnt(0)
+    asm v_mov_b32_dpp v5, v4 row_mirror row_mask:0xf bank_mask:0xf
+    asm v_cmp_gt_u32 vcc_lo, 8, v0
+    asm s_and_saveexec_b32 s1, vcc_lo
+    asm v_cmp_ne_u32 vcc_lo, 5, v0
+    asm s_and_saveexec_b32 s2, vcc_lo
+    asm v_mov_b32 v5, 1
+    asm s_endpgm
+    buffer data 128
+    set data.u32[11] = 70
+    set s[8:11] = vsharp(data)
+    set s0 = 3
+    """
+
+
+def kinds(text):
+    return set(re.findall(r"^(?:bug|portability) \((.*?)\)", text, re.MULTILINE))
+
+
+class Check(CliTest):
+    def test_each_sample_trips_its_check_and_its_near_miss_none(self):
+        tripped = set()
+        for path in sorted((ROOT / "samples/check").glob("*.ws")):
+            with self.subTest(path.name):
+                kind = max((k for k in BUGS | NOTES if path.stem.startswith(k)), key=len)
+                found = self.wavestep("run", "--check", "--case", "trips", path,
+                                      status=int(kind in BUGS)).text
+                self.assertIn(kind, kinds(found))
+                tripped.add(kind)
+                missed = self.wavestep("run", "--check", "--case", "near-miss", path).text
+                self.assertEqual(kinds(missed), set(), missed)
+        self.assertEqual(tripped, BUGS | NOTES)
+
+    def test_a_race_names_both_parties(self):
+        text = self.wavestep("run", "--check", ROOT / "samples/check/race.ws", status=1).text
+        self.assertRegex(text, r"lane 0 writes lds.u32\[32\].*\n.*wave 1.*ds_write_b32.*\n"
+                               r".*lane 0 of wave 0 in group 0 read it at .*ds_read_b32")
+
+    def test_junk_in_bits_that_are_masked_off_is_no_bug(self):
+        self.script("""
+            arch gfx1030
+            asm v_add_f16 v2, 1.0, v0
+            asm v_and_b32 v3, 0xFFFF, v2
+            asm buffer_store_short v2, v0, s[8:11], 0 offen
+            asm buffer_store_dword v3, v0, s[8:11], 0 offen
+            asm s_endpgm
+            threads 1
+            buffer out 4
+            set s[8:11] = vsharp(out)
+            run
+            """, "--check")
+
+    def test_the_command_leaves_the_run_where_it_was(self):
+        text = self.script(BRANCHY + "step 4\ncheck portability\nexpect pc == 20\n")
+        self.assertEqual(kinds(text), {"lds-exchange"})
+
+
+class Why(CliTest):
+    def test_a_value_is_followed_through_a_shuffle_lds_and_memory(self):
+        text = self.script(BRANCHY + "run\nwhy v5[5]\n")
+        self.assertRegex(text, r"(?s)v5\[5\] = 73 .*v_mov_b32_dpp.*v4\[10\] = 73 .*ds_read_b32"
+                               r".*lds.u32\[11\] = 73 .*lane 11.*ds_write_b32"
+                               r".*s0 = 3 +entry state.*data.u32\[11\] = 70 +an input")
+
+    def test_a_lane_that_is_off_names_the_compare(self):
+        text = self.script(BRANCHY + "run\nwhy exec[5]\nwhy exec[20]\n")
+        self.assertRegex(text, r"Lane 5 is off .*false.* step 11: .*v_cmp_ne_u32")
+        self.assertRegex(text, r"Lane 20 is off .*false.* step 9: .*v_cmp_gt_u32")
+
+    def test_a_change_in_mid_run_is_a_cause(self):
+        text = self.script(BRANCHY + "step 3\nset s0 = 9\nstep\nwhy v2[11]\nexpect pc == 20\n")
+        self.assertRegex(text, r"s0 = 9 +`set` at step 3")
+
+    def test_registers_after_the_end_are_the_first_groups(self):
+        text = self.script(BRANCHY + "groups 3\nrun\nwhy v1[2] depth 0\n")
+        self.assertRegex(text, r"v1\[2\] = 8 +step 0, .*further back")
+
+
+class Opcodes(CliTest):
+    def test_profile_counts_steps_and_lanes(self):
+        text = self.script(BRANCHY + "profile\n")
+        self.assertRegex(text, r"\n +2 +20.0 +s_and_saveexec_b32\n")
+
+    def test_the_list_gives_status_and_evidence(self):
+        text = self.wavestep("opcodes", "--arch", "ps5").text
+        self.assertRegex(text, r"\nv_mac_f32 +VOP2 +gfx700,gfx1013 +runs +pseudocode")
+        self.assertRegex(text, r"\ns_sendmsg +SOPP +\S+ +event ")
+        self.assertRegex(text, r"\nimage_bvh_intersect_ray +MIMG +\S+ +stops +none")
+        self.assertNotIn("v_fmac_legacy_f32", text)
