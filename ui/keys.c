@@ -46,6 +46,7 @@ static const KeyBinding stopping[] = {
 static const KeyBinding asking[] = {
     {.keys = {'g'}, "gpu", "run the GPU to here", "gpu", 1},
     {.keys = {'d'}, "diverge", "find where it diverges", "diverge", 1},
+    {.keys = {'a'}, "resume", "run the script's checks"},
     {.keys = {'m'}, "masks {next-masks}", "next lowering of masks"},
     {.keys = {'M'}, "float {next-float}", "exact or host floats"},
     {.keys = {'p'}, "print {register}...", "print; keep displaying"},

@@ -208,6 +208,19 @@ static void screen_free(Screen *screen)
     free(screen->chosen);
 }
 
+static void add_greeting(const Console *console, Styled *out)
+{
+    if (console->pending.count) {
+        styled_add(out, ROLE_PLAIN, "The script waits before its run. ");
+        styled_add(out, ROLE_KEY, "a");
+        styled_add(out, ROLE_PLAIN, " runs the rest of it, checks and all.\n");
+    }
+    styled_add(out, ROLE_KEY, "?");
+    styled_add(out, ROLE_PLAIN, " lists the keys, and ");
+    styled_add(out, ROLE_KEY, ":help");
+    styled_add(out, ROLE_PLAIN, " the commands.\n");
+}
+
 static void run_screen(Screen *screen, Styled *output)
 {
     Console *console = screen->console;
@@ -218,6 +231,8 @@ static void run_screen(Screen *screen, Styled *output)
     start_work(screen);
     progress_listen(screen_show_progress, screen);
     console_start_up(console, output);
+    if (!output->lines.count)
+        add_greeting(console, output);
     output_add(screen, NULL, output);
     interact(screen);
     progress_listen(NULL, NULL);

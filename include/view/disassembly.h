@@ -8,7 +8,7 @@ enum { ARROW_COLUMNS = 4 };
 
 // What the arrows do on an entry's row, a bit for each column. Column 0 is nearest the code.
 typedef struct {
-    uint8_t up, down, ends;
+    uint8_t up, down, ends, heads;
 } Arrows;
 
 typedef struct {

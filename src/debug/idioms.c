@@ -111,6 +111,10 @@ static Idiom use_saved(Finder *finder, Idiom idiom, Idiom if_unsaved)
 
 static Idiom narrow(Finder *finder)
 {
+    // Straight after EXEC was copied back from a register, there's no need to save it again.
+    const OutlineEntry *before = finder->at ? entry_at(finder, finder->at - 1) : NULL;
+    if (before && before->idiom == IDIOM_END_IF && finder->gists[finder->at - 1].act == ACT_MOVE)
+        return begin(finder, IDIOM_IF, before->reg);
     return use_saved(finder, IDIOM_IF, finder->pixel ? IDIOM_KILL : IDIOM_IF);
 }
 

@@ -61,11 +61,12 @@ static void add_arrows(const Disassembly *code, Arrows arrows, const OutlineEntr
 {
     if (!code->arrow_columns)
         return;
+    static const char *const joints[2][3] = {{"╭", "╰", "├"}, {"┬", "┴", "┼"}};
     bool across = false;
     for (int column = code->arrow_columns - 1; column >= 0; column--) {
         bool up = arrows.up >> column & 1, down = arrows.down >> column & 1;
         if (arrows.ends >> column & 1)
-            styled_add(out, ROLE_DIM, up ? (across ? "┴" : "╰") : across ? "┬" : "╭");
+            styled_add(out, ROLE_DIM, joints[across][2 * up + down - 1]);
         else
             styled_add(out, ROLE_DIM, across ? "─" : up && down ? "│" : " ");
         across |= arrows.ends >> column & 1;

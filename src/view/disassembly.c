@@ -7,30 +7,38 @@
 enum { LONGEST_ARROW = 400 }; // in rows; nobody follows a longer one by eye
 
 typedef struct {
-    uint32_t top, bottom;
+    int32_t from, to;
 } Reach;
 
 static int shorter_first(const void *a, const void *b)
 {
     const Reach *x = a, *y = b;
-    int order = (int)(x->bottom - x->top) - (int)(y->bottom - y->top);
-    return order ? order : (int)x->top - (int)y->top;
+    int order = abs(x->to - x->from) - abs(y->to - y->from);
+    return order ? order : x->from - y->from;
 }
 
+// An arrow may join a shorter one that comes to the same place from the same side.
 static void place_arrow(Disassembly *code, Reach reach)
 {
-    unsigned taken = 0;
-    for (uint32_t i = reach.top; i <= reach.bottom; i++)
-        taken |= code->arrows[i].up | code->arrows[i].down;
-    unsigned column = __builtin_ctz(~taken), bit = 1u << column;
+    Arrows *arrows = code->arrows;
+    int step = reach.from > reach.to ? 1 : -1;
+    unsigned joinable =
+        arrows[reach.to].heads & (step > 0 ? arrows[reach.to].down : arrows[reach.to].up);
+    unsigned taken = 0, shared = joinable;
+    for (int32_t i = reach.to; i != reach.from + step; i += step) {
+        taken |= (arrows[i].up | arrows[i].down) & ~shared;
+        shared &= step > 0 ? arrows[i].down : arrows[i].up;
+    }
+    unsigned column = __builtin_ctz(joinable & ~taken ?: ~taken), bit = 1u << column;
     if (column >= ARROW_COLUMNS)
         return;
     code->arrow_columns = MAX(code->arrow_columns, column + 1);
-    code->arrows[reach.top].ends |= bit;
-    code->arrows[reach.bottom].ends |= bit;
-    for (uint32_t i = reach.top; i < reach.bottom; i++) {
-        code->arrows[i].down |= bit;
-        code->arrows[i + 1].up |= bit;
+    arrows[reach.from].ends |= bit;
+    arrows[reach.to].ends |= bit;
+    arrows[reach.to].heads |= bit;
+    for (int32_t i = MIN(reach.from, reach.to); i < MAX(reach.from, reach.to); i++) {
+        arrows[i].down |= bit;
+        arrows[i + 1].up |= bit;
     }
 }
 
@@ -41,7 +49,7 @@ static void place_arrows(Disassembly *code)
     for (int32_t i = 0; i < (int32_t)code->outline.entries.count; i++) {
         int32_t target = code->outline.entries.items[i].target;
         if (target != NO_ENTRY && target != i && abs(target - i) <= LONGEST_ARROW)
-            VEC_PUSH(&reaches, (Reach){MIN(i, target), MAX(i, target)});
+            VEC_PUSH(&reaches, (Reach){i, target});
     }
     if (reaches.count)
         qsort(reaches.items, reaches.count, sizeof(Reach), shorter_first);

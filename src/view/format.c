@@ -43,40 +43,42 @@ Format format_of_type(OperandType type)
     }
 }
 
-static void add_float(Text *text, uint64_t bits, View view, bool exact)
+static void add_float(Cell *cell, uint64_t bits, View view, bool exact)
 {
-    size_t start = text->length;
-    if (exact)
-        number_print_bits(bits, view, 0, text);
-    else
-        text_printf(text, "%.5g", number_real(number_decode(bits, view, 0)));
-    if (!strpbrk(text->chars + start, ".en"))
-        text_add(text, ".0");
+    Text text = {0};
+    char *end = strchr(cell->chars, '\0');
+    size_t room = cell->chars + sizeof cell->chars - end - strlen(".0");
+    if (exact) {
+        number_print_bits(bits, view, 0, &text);
+        snprintf(end, room, "%s", text.chars);
+    } else {
+        snprintf(end, room, "%.5g", number_real(number_decode(bits, view, 0)));
+    }
+    if (!strpbrk(end, ".en"))
+        memcpy(strchr(end, '\0'), ".0", sizeof ".0");
+    text_free(&text);
 }
 
 Cell format_cell(Format format, uint64_t bits, bool exact)
 {
-    Text text = {0};
+    Cell cell = {0};
     uint32_t dword = bits;
     switch (format) {
-    case FORMAT_SIGNED: text_printf(&text, "%d", (int32_t)dword); break;
-    case FORMAT_UNSIGNED: text_printf(&text, "%u", dword); break;
+    case FORMAT_SIGNED: snprintf(cell.chars, sizeof cell.chars, "%d", (int32_t)dword); break;
+    case FORMAT_UNSIGNED: snprintf(cell.chars, sizeof cell.chars, "%u", dword); break;
     case FORMAT_F16:
-        add_float(&text, dword & 0xFFFF, VIEW_F16, true);
-        text_add(&text, ",");
-        add_float(&text, dword >> 16, VIEW_F16, true);
+        add_float(&cell, dword & 0xFFFF, VIEW_F16, true);
+        cell.chars[strlen(cell.chars)] = ',';
+        add_float(&cell, dword >> 16, VIEW_F16, true);
         break;
-    case FORMAT_F32: add_float(&text, dword, VIEW_F32, exact); break;
-    case FORMAT_F64: add_float(&text, bits, VIEW_F64, exact); break;
+    case FORMAT_F32: add_float(&cell, dword, VIEW_F32, exact); break;
+    case FORMAT_F64: add_float(&cell, bits, VIEW_F64, exact); break;
     case FORMAT_BITS:
     case FORMAT_MASK:
-        for (int bit = 31; bit >= 0; bit--)
-            text_printf(&text, "%u%s", dword >> bit & 1, bit && bit % 8 == 0 ? "_" : "");
+        for (int i = 0; i < 4 * 9 - 1; i++)
+            cell.chars[i] = i % 9 == 8 ? '_' : '0' + (dword >> (31 - i + i / 9) & 1);
         break;
-    default: text_printf(&text, "%08x", dword); break;
+    default: snprintf(cell.chars, sizeof cell.chars, "%08x", dword); break;
     }
-    Cell cell;
-    snprintf(cell.chars, sizeof cell.chars, "%s", text.chars);
-    text_free(&text);
     return cell;
 }

@@ -1,27 +1,31 @@
 // Every buffer and the group's LDS, one after another, with the device's copy beside them.
+#include <stdio.h>
+
 #include "base/bits.h"
 #include "registers.h"
 
-enum { LABEL_WIDTH = 8 };
+enum { LONGEST_NAME = 8, MOST_CELLS = 16 };
 
 typedef struct {
     const char *name;
     Space space;
     uint64_t address, size;
+    uint32_t fill;
     size_t first_row; // its title
 } Region;
 
 typedef struct {
     VEC(Region) regions;
     size_t rows;
-    int cell_width;
+    int label_width, cell_width;
     unsigned step, per_row; // bytes in a cell, and in a row
 } Layout;
 
 static void add_region(Layout *layout, Region region)
 {
-    region.first_row = layout->rows;
-    layout->rows += 1 + (region.size + layout->per_row - 1) / layout->per_row;
+    int width = snprintf(NULL, 0, "%.*s[%llu]", LONGEST_NAME, region.name,
+                         (unsigned long long)region.size / 4);
+    layout->label_width = MAX(layout->label_width, width);
     VEC_PUSH(&layout->regions, region);
 }
 
@@ -30,7 +34,7 @@ static void add_buffers(Layout *layout, const Launch *launch, bool users)
     VEC_EACH (buffer, &launch->buffers)
         if (buffer->kind != BUFFER_CODE && (buffer->kind == BUFFER_USER) == users)
             add_region(layout, (Region){buffer->name, SPACE_GLOBAL, buffer->address & ADDRESS_MASK,
-                                        .size = buffer->size});
+                                        .size = buffer->size, .fill = buffer->fill});
 }
 
 static Layout lay_out(const Viewer *viewer, int width)
@@ -39,15 +43,21 @@ static Layout lay_out(const Viewer *viewer, int width)
     const Launch *launch = &viewer->session->launch;
     Layout layout = {.cell_width = cell_widths[viewer->memory_format],
                      .step = viewer->memory_format == FORMAT_F64 ? 8 : 4};
-    int room = viewer_device(viewer) ? (width - LABEL_WIDTH - 5) / 2 : width - LABEL_WIDTH;
-    unsigned cells = 16;
-    while (cells > 1 && (int)cells * (layout.cell_width + 1) > room)
-        cells /= 2;
-    layout.per_row = cells * layout.step;
     add_buffers(&layout, launch, true);
     if (launch->lds_bytes)
         add_region(&layout, (Region){"lds", SPACE_LDS, .size = launch->lds_bytes});
     add_buffers(&layout, launch, false);
+
+    int room = width - layout.label_width;
+    room = viewer_device(viewer) ? (room - (int)strlen(" gpu:")) / 2 : room;
+    unsigned cells = MOST_CELLS;
+    while (cells > 1 && (int)cells * (layout.cell_width + 1) > room)
+        cells /= 2;
+    layout.per_row = cells * layout.step;
+    VEC_EACH (region, &layout.regions) {
+        region->first_row = layout.rows;
+        layout.rows += 1 + (region->size + layout.per_row - 1) / layout.per_row;
+    }
     return layout;
 }
 
@@ -72,10 +82,24 @@ static bool was_written(const Trail *trail, Space space, uint64_t address, unsig
     return false;
 }
 
+// What suits a row, leaving aside what was never written.
+static Format guess_row(const Machine *machine, const Layout *layout, const Region *region,
+                        uint64_t start)
+{
+    uint32_t values[MOST_CELLS];
+    size_t count = 0;
+    for (uint64_t at = start; at < MIN(start + layout->per_row, region->size); at += layout->step) {
+        values[count] = read_cell(machine, region, at, layout->step);
+        count += values[count] != region->fill;
+    }
+    return format_guess(values, count);
+}
+
 static void add_cells(Viewer *viewer, const Layout *layout, const Region *region, uint64_t start,
                       bool of_device, Styled *out)
 {
     const Machine *machine = viewer->session->machine, *device = viewer_device(viewer);
+    Format guess = guess_row(machine, layout, region, start);
     int end = styled_column(out) + layout->per_row / layout->step * (layout->cell_width + 1);
     for (uint64_t at = start; at < MIN(start + layout->per_row, region->size); at += layout->step) {
         uint64_t ours = read_cell(machine, region, at, layout->step);
@@ -84,7 +108,9 @@ static void add_cells(Viewer *viewer, const Layout *layout, const Region *region
         Marks marks = {.changed = was_written(viewer_trail(viewer), region->space,
                                               region->address + at, layout->step),
                        .differs = ours != theirs};
-        Format format = viewer->memory_format ?: format_guess(&dword, 1);
+        Format format = viewer->memory_format
+                            ?: dword == region->fill && dword ? format_guess(&dword, 1)
+                                                              : guess;
         add_marked(format_cell(format, of_device ? theirs : ours, marks.differs).chars,
                    layout->cell_width, marks, out);
     }
@@ -105,9 +131,9 @@ static void memory_row(Viewer *viewer, int width, size_t row, Styled *out)
             styled_printf(out, ROLE_DIM, " at 0x%llx", (unsigned long long)region->address);
     } else {
         uint64_t start = (row - region->first_row - 1) * layout.per_row;
-        styled_printf(out, ROLE_ADDRESS, "%.8s[%llu]", region->name,
+        styled_printf(out, ROLE_ADDRESS, "%.*s[%llu]", LONGEST_NAME, region->name,
                       (unsigned long long)(start / layout.step));
-        styled_pad(out, LABEL_WIDTH);
+        styled_pad(out, layout.label_width);
         add_cells(viewer, &layout, region, start, false, out);
         if (viewer_device(viewer)) {
             styled_add(out, ROLE_DIM, " gpu:");

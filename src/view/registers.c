@@ -75,7 +75,8 @@ const char *marks_sign(Marks marks)
 void add_marked(const char *value, int width, Marks marks, Styled *out)
 {
     styled_repeat(out, ROLE_PLAIN, " ", width - (int)strlen(value));
-    styled_printf(out, marks_role(marks), "%s%s", value, marks_sign(marks));
+    styled_add(out, marks_role(marks), value);
+    styled_add(out, marks_role(marks), marks_sign(marks));
 }
 
 void add_state_caption(Viewer *viewer, unsigned differences, Styled *out)

@@ -185,7 +185,8 @@ static void say_scalar_write(const Deed *deed, const Operand *dst)
     say(deed, " = ");
     const uint32_t *values = &deed->trail->after.scalar[dst->reg];
     say_value(deed, dst, values[0], values[1]);
-    say(deed, dst->dwords > 1 ? ", ..." : "");
+    if (dst->dwords > 1)
+        styled_printf(deed->out, ROLE_PLAIN, ", and %u more", dst->dwords - 1);
     text_free(&name);
 }
 
@@ -211,9 +212,11 @@ static void say_plain(const Deed *deed)
     else if (inst->encoding == ENC_SOPC)
         say(deed, deed->trail->after.scalar[REG_SCC] ? " set SCC to 1" : " set SCC to 0");
     else if (vector)
-        say(deed, inst->encoding == ENC_EXP ? " exported @" : " acted for @", deed->was);
+        say(deed, inst->encoding == ENC_EXP ? " exported @" : " went to memory for @", deed->was);
     else if (inst->opcode == OP_s_barrier)
         say(deed, " holds the wave until the rest of its group arrives");
+    else if (starts_with(deed->name, "s_waitcnt"))
+        say(deed, " waits for memory on hardware; here every access is already done");
     else if (inst->opcode == OP_s_endpgm)
         say(deed, " ended the wave");
     else
@@ -225,7 +228,11 @@ void render_sentence(Viewer *viewer, Styled *out)
     const Session *session = viewer->session;
     const Trail *trail = viewer_trail(viewer);
     Deed deed = {viewer, trail, .target = viewer->code.target, .out = out};
-    if (!trail->took_last) {
+    if (session->machine->finished && !trail->took_last) {
+        styled_printf(out, ROLE_PLAIN,
+                      "The dispatch has ended; this is wave %u of group 0, as it ended",
+                      session->wave);
+    } else if (!trail->took_last) {
         static const char *const states[] = {" is ready, with @ on",
                                              " waits at a barrier, with @ on", " has ended"};
         styled_printf(out, ROLE_PLAIN, "Wave %u", session->wave);

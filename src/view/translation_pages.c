@@ -1,5 +1,6 @@
 // SPIR-V and GLSL: of one instruction, of one under two lowerings, and of the whole program.
 #include "base/bits.h"
+#include "base/progress.h"
 #include "spirv/listing.h"
 #include "spirv/translate.h"
 #include "translations.h"
@@ -202,6 +203,7 @@ static void make_module_text(Viewer *viewer, Language language, ModuleText *text
     Translation translation;
     TranslateOptions options = {.lowering = session->settings.lowering, .mark_masks = true};
     if (translate(&launch, &options, &translation, &text->error)) {
+        progress_tick("writing out the module", 1, 2, &text->error); // the rest can't be stopped
         listing_of_module(&translation.module, language, &text->lines, &text->error);
         translation_free(&translation);
     }

@@ -125,6 +125,12 @@ class Stopping(ScreenTest):
         self.press("R")
         self.see("v_mov_b32 v1, 9")
 
+    def test_the_rest_of_a_script(self):
+        self.open(self.write("wrong.ws", "arch gfx1030\nwords 0xBF810000\nrun\nexpect s0 == 7"))
+        self.see("a runs the rest")
+        self.press("a")
+        self.see("wrong.ws:4: .*s0")
+
 
 class Looking(ScreenTest):
     def test_formats_lanes_and_displays(self):
@@ -186,7 +192,7 @@ class Looking(ScreenTest):
         self.press("i")
         self.see(r"\[Explain\]", "Next: buffer_store_dword", r"V# .*s\[8:11\]", "128")
         self.press("s", "6")
-        self.see(r"\[Memory\]", r"out\[0\] +0\* +0.00048834\*")
+        self.see(r"\[Memory\]", r"out\[0\] +0.0\* +0.00048834\*")
         self.press("v")
         self.see(r"\[Memory\] hex", r"3a000400\*")
 
@@ -222,11 +228,16 @@ class Looking(ScreenTest):
         self.see(r"\[Code\]")
 
     def test_the_gpu_beside_the_interpreter(self):
-        self.open(TOUR, "-e", "mistranslate 0x34 v_lshlrev_b32 v3, 3, v0", size=(100, 36))
+        self.open(TOUR, "-e", "mistranslate 0x34 v_lshlrev_b32 v3, 3, v0",
+                  "-e", "mistranslate 0x2c v_mov_b32 v2, 1", size=(100, 36))
         self.press("s", "g")
         self.see("VGPRs = GPU", "gpu += 1.0×lane")
         self.press("d")
-        self.see("step 12", "VGPRs 1 ≠ GPU", "v3≠ +1: 4≠", "gpu +1: 8≠")
+        self.see("wave32  step 10", "VGPRs 1 ≠ GPU", "^≠ 0x2c", "GLSL of 0x2c", "Enter go there")
+        self.send("/pc 0x34\n\n")
+        self.see("wave32  step 12", "v3≠ +1: 4≠", "gpu +1: 8≠")
+        self.press("s", "g", "6")
+        self.see(r"out\[0\] .*≠.* gpu: .*≠")
         self.press("r", "T")
         self.see("≠ step 12")
 

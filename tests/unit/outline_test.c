@@ -81,6 +81,8 @@ static void aco_breaks_out_of_saved_masks(void **state)
           "v_cmpx_eq_u32 0, v9                ; if",
           "s_andn2_b32 exec_lo, s2, exec_lo   ; else",
           "s_mov_b32 exec_lo, s2              ; end if",
+          "v_cmpx_eq_u32 1, v9                ; if",
+          "s_mov_b32 exec_lo, s2              ; end if",
           "s_branch top",
           "out: s_mov_b32 exec_lo, s0         ; end loop",
           "s_or_saveexec_b32 s6, -1           ; all lanes",
