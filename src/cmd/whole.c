@@ -3,7 +3,7 @@
 
 #include "commands.h"
 
-static bool compare(Call *call, const Translation *translation, const WholeResult *result)
+static bool compare(Call *call, const WholeResult *result)
 {
     const Session *session = call->session;
     Machine *machine = machine_create(&session->launch, call->error);
@@ -15,7 +15,7 @@ static bool compare(Call *call, const Translation *translation, const WholeResul
     if (stop.reason == STOP_REACHED)
         fail(call->error, ERROR_FAILED, "the interpreter reached the step limit before the end");
     Text report = {0};
-    if (stop.reason == STOP_FINISHED && whole_compare(machine, translation, result, &report)) {
+    if (stop.reason == STOP_FINISHED && whole_compare(machine, result, &report)) {
         call_fail_check(call, "the whole module ends differently from the interpreter");
         styled_printf(call->out, ROLE_WARNING, "%s", report.chars);
     } else if (stop.reason == STOP_FINISHED && !call->origin.file) {
@@ -36,13 +36,11 @@ static bool command_gpu_whole(Call *call)
     if (!facts)
         return false;
     options.facts = *facts;
-    Translation translation;
-    WholeResult result = {0};
-    bool ok = translate(&session->launch, &options, &translation, call->error) &&
-              whole_run(device, &session->launch, &translation, NULL, &result, call->error) &&
-              compare(call, &translation, &result);
+    WholeResult result;
+    bool ok = whole_run(device, &session->launch, options, &result, call->error) &&
+              compare(call, &result);
     whole_result_free(&result);
-    translation_free(&translation);
+
     return ok;
 }
 
@@ -54,7 +52,7 @@ static const Command commands[] = {
      "`vgprs` "
      "its VGPRs too. Both sides start from the set-up, without later edits or planted faults. "
      "Groups "
-     "run in any order, so a program that races may differ.",
+     "run in any order, so a program that races may differ, and so may filtered image samples.",
      NULL},
     {0},
 };

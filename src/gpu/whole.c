@@ -2,6 +2,7 @@
 #include "gpu/whole.h"
 
 #include "base/bits.h"
+#include "gpu/image.h"
 
 static void fill_lds(const Launch *launch, const ArenaRegion *lds, uint8_t *arena)
 {
@@ -47,9 +48,10 @@ static bool check_ending(const WholeResult *result, Error *error)
                 result->output.items[OUTPUT_STOP_PC], reasons[stop]);
 }
 
-static bool dispatch(Device *device, const Launch *launch, const Translation *translation,
-                     const Binding *images, WholeResult *result, Error *error)
+static bool dispatch(Device *device, const Launch *launch, const Binding *images,
+                     WholeResult *result, Error *error)
 {
+    const Translation *translation = &result->translation;
     const DeviceFacts *facts = device_facts(device, error);
     if (!facts)
         return false;
@@ -63,7 +65,9 @@ static bool dispatch(Device *device, const Launch *launch, const Translation *tr
         VEC_PUSH(&bindings, (Binding){.binding = n,
                                       .type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
                                       .object = device_buffer(device, sizes[n])});
-    VEC_APPEND(&bindings, images, translation->image_count);
+    for (uint32_t n = 0; images && n < translation->image_count; n++)
+        if (images[n].object)
+            VEC_PUSH(&bindings, images[n]);
 
     DeviceObject arena = bindings.items[BINDING_ARENA].object;
     device_write(device, arena, 0, result->arena.items, sizes[BINDING_ARENA]);
@@ -90,24 +94,38 @@ static bool dispatch(Device *device, const Launch *launch, const Translation *tr
     return device_finish(device, "running the whole module", error);
 }
 
-bool whole_run(Device *device, const Launch *launch, const Translation *translation,
-               const Binding *images, WholeResult *result, Error *error)
+static bool make_room(const Launch *launch, WholeResult *result, Error *error)
 {
-    *result = (WholeResult){0};
-    if (translation->image_count && !images)
-        return fail(error, ERROR_INPUT, "the module reads images, and none are bound");
+    const Translation *translation = &result->translation;
     uint64_t lanes = launch_group_count(launch) * launch_waves_per_group(launch) *
                      launch->program->target.wave_size;
     uint64_t output = OUTPUT_HEADER_DWORDS + lanes * translation->outputs.count,
              size = translation->arena.size;
     result->arena = (Bytes){calloc(size, 1), size, size};
     result->output = (Words){output <= UINT32_MAX / 4 ? calloc(output, 4) : NULL, output, output};
-    bool ran = result->arena.items && result->output.items
-                   ? fill_arena(launch, translation, result->arena.items, error) &&
-                         dispatch(device, launch, translation, images, result, error) &&
-                         check_ending(result, error)
-                   : fail(error, ERROR_INPUT,
-                          "there is no room for the module's buffers; use fewer groups");
+    return (result->arena.items && result->output.items) ||
+           fail(error, ERROR_INPUT, "there is no room for the module's buffers; use fewer groups");
+}
+
+bool whole_run(Device *device, const Launch *launch, TranslateOptions options, WholeResult *result,
+               Error *error)
+{
+    *result = (WholeResult){0};
+    ImageSites sites = {.launch = launch};
+    ImageCache cache = {0};
+    Binding *images = NULL;
+    options.image_form = image_sites_form;
+    options.context = &sites;
+    bool ran =
+        translate(launch, &options, &result->translation, error) &&
+        make_room(launch, result, error) &&
+        fill_arena(launch, &result->translation, result->arena.items, error) &&
+        (!sites.uses.count ||
+         (images = image_bind_sites(&cache, device, options.lowering.floats, &sites, error))) &&
+        dispatch(device, launch, images, result, error) && check_ending(result, error);
+    free(images);
+    image_cache_free(&cache, device);
+    image_sites_free(&sites);
     if (!ran)
         whole_result_free(result);
     return ran;
@@ -115,6 +133,7 @@ bool whole_run(Device *device, const Launch *launch, const Translation *translat
 
 void whole_result_free(WholeResult *result)
 {
+    translation_free(&result->translation);
     VEC_FREE(&result->arena);
     VEC_FREE(&result->output);
 }
@@ -137,9 +156,9 @@ static bool report_difference(const char *name, const char *view, const void *cp
     return count;
 }
 
-unsigned whole_compare(const Machine *machine, const Translation *translation,
-                       const WholeResult *result, Text *report)
+unsigned whole_compare(const Machine *machine, const WholeResult *result, Text *report)
 {
+    const Translation *translation = &result->translation;
     unsigned differences = 0, lanes = machine->context.target.wave_size;
     VEC_EACH (buffer, &machine->launch->buffers) {
         const ArenaRegion *region = arena_region_at(&translation->arena, buffer->address);

@@ -131,8 +131,35 @@ static SpvId to_integer(SpvWriter *w, bool is_signed, SpvId x)
     return spv_op(w, SpvOpBitcast, w->u32, whole);
 }
 
+// Mesa 22's lavapipe gets RoundEven and Trunc wrong for doubles, and at some widths for floats too.
+// Its Floor is right. `variant` is the op's mode.
+static Value round_by_floor(UopList *function, uint32_t variant)
+{
+    FloatMode mode = {.bits = variant};
+    bool to_even = mode.round == ROUND_EVEN;
+    function_name(function, "%s_%s", mode.format == FLOAT_F64 ? "double" : "float",
+                  to_even ? "round_even" : "trunc");
+    Value x = function_param(function, float_type(mode.format), "x");
+    uint64_t sign = float_sign_bit(mode.format), half = float_bits(mode.format, 0.5);
+    FloatMode down = mode;
+    down.round = ROUND_DOWN;
+    Value magnitude = band(x, sign - 1), whole = float_op(UOP_FROUND, down, magnitude);
+    if (to_even) {
+        Value fraction = f_add(mode, magnitude, bor(whole, sign)),
+              halved = f_mul(mode, whole, half);
+        Value is_odd = f_cmp(mode, REL_GREATER, halved, float_op(UOP_FROUND, down, halved));
+        Value goes_up = bor(f_cmp(mode, REL_GREATER, fraction, half),
+                            band(is_odd, f_cmp(mode, REL_EQUAL, fraction, half)));
+        whole = pick(goes_up, f_add(mode, whole, float_bits(mode.format, 1)), whole);
+    }
+    return bor(whole, band(x, sign));
+}
+
 SpvId lower_float(Emitter *e, const Uop *op)
 {
+    if (op->mode.native && op->kind == UOP_FROUND &&
+        (op->mode.round == ROUND_EVEN || op->mode.round == ROUND_ZERO))
+        return lower_call(e, op, uop_function(round_by_floor, op->mode.bits));
     if (!op->mode.native && e->options.lowering.floats == FLOATS_EXACT)
         return lower_call(e, op, float_exact_function(op, e->options.facts.floats));
 

@@ -28,15 +28,14 @@ static void open_trial(Rig *rig, const Trial *trial)
     assert_true(launch_prepare(&rig->launch, rig->program, &error));
 }
 
-static void assert_ends_as_interpreter(const Rig *rig, const Translation *translation,
-                                       const WholeResult *result)
+static void assert_ends_as_interpreter(const Rig *rig, const WholeResult *result)
 {
     Error error;
     Machine *machine = rig_machine(rig, NULL);
     assert_int_equal(machine_run(machine, &(RunPlan){.until_step = UINT64_MAX}, &error).reason,
                      STOP_FINISHED);
     Text report = {0};
-    whole_compare(machine, translation, result, &report);
+    whole_compare(machine, result, &report);
     assert_string_equal(text_string(&report), "");
     machine_free(machine);
 }
@@ -50,16 +49,14 @@ static void check(Device *device, Trial trial)
     assert_non_null(facts);
     TranslateOptions options = {.facts = trial.without_facts ? (DeviceFacts){0} : *facts,
                                 .output_vgprs = true};
-    Translation translation;
-    WholeResult result = {0};
-    if (translate(&rig.launch, &options, &translation, &error) &&
-        spirv_validate(&translation.module, &error) &&
-        whole_run(device, &rig.launch, &translation, NULL, &result, &error))
-        assert_ends_as_interpreter(&rig, &translation, &result);
+    WholeResult result;
+    if (whole_run(device, &rig.launch, options, &result, &error) &&
+        spirv_validate(&result.translation.module, &error))
+        assert_ends_as_interpreter(&rig, &result);
     assert_string_equal(error.message, trial.refusal ? trial.refusal : "");
-    assert_int_equal(translation.uses_dispatcher, trial.uses_dispatcher);
+    assert_int_equal(result.translation.uses_dispatcher, trial.uses_dispatcher);
     whole_result_free(&result);
-    translation_free(&translation);
+
     rig_close(&rig);
 }
 
