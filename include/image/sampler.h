@@ -40,6 +40,7 @@ typedef union {
         uint8_t reduction; // Reduction
         uint8_t integer : 1, unnormalized : 1, blends_levels : 1, has_levels : 1;
         uint8_t clamps_reference : 1;
+        uint8_t reduces_magnified : 1, reduces_minified : 1; // over what a linear filter takes
     };
     uint64_t bits;
 } ImageForm;
@@ -66,23 +67,23 @@ bool image_use_decode(ImageUse *use, const uint32_t ssharp[4], Error *error);
 // `args` are one lane's, of which those from IMAGE_X on count.
 void image_read(ImageUse *use, const uint32_t args[IMAGE_ARG_COUNT], uint32_t result[4]);
 
-// Whether a device may give `value` for a float channel of that result, given `slack` more for
+// Whether a device may give `value` for a channel of that result, given `slack` more for
 // what else it may round. It may move a coordinate by 1/256 of a texel, and miss a blend by 1/128
 // of the spread of the texels in it.
 bool image_tolerates(ImageUse *use, const uint32_t args[IMAGE_ARG_COUNT], unsigned channel,
                      uint32_t value, double slack);
 
-// Whether texel `i` of a gather's four is the second along an axis.
-static inline bool gather_step(unsigned i, unsigned axis)
+// Texel `i` of a gather's four: bit 0 says that it's on the right, and bit 1 that it's below.
+static inline unsigned gather_corner(unsigned i)
 {
-    return axis ? i < 2 : i == 1 || i == 2;
+    return (const unsigned[]){2, 3, 1, 0}[i];
 }
 
 // Whether a device's sampler is asked for one level at a time.
 static inline bool samples_by_level(ImageOp op, ImageForm form)
 {
     return op.action == IMAGE_GATHER || op.offsets || op.compares || form.unnormalized ||
-           form.mirrored || form.clamped;
+           form.integer || form.mirrored || form.clamped || form.reduction != REDUCE_BLEND;
 }
 
 // A device gathers only from the first level of a 2D image or cube; else it takes point samples.

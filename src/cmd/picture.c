@@ -6,43 +6,19 @@
 #include "base/limits.h"
 #include "commands.h"
 #include "cpu/image.h"
+#include "describe.h"
 #include "image/supply.h"
 #include "picture.h"
 
 enum { MAX_SIDE = 16384, MAX_LAYERS = 8192, CUBE_FACES = 6 };
 
-static Arch arch_of(const Session *session)
-{
-    return session->program ? session->program->target.arch : session->settings.load.target.arch;
-}
-
 bool take_tsharp(Call *call, uint32_t words[8])
 {
-    Names names = call_names(call);
-    ValueList values;
-    if (!values_parse(&call->rest, &names, &values, call->error))
-        return false;
-    Scope scope;
-    const Expr *first = values.items.items;
-    bool is_place = !values.is_list && first->kind == EXPR_PLACE;
-    bool ok = (is_place || values.items.count == 8 || call_usage(call, "a T# is eight dwords")) &&
-              call_scope(call, is_place, &scope);
-    Place place;
-    ok = ok && (!is_place || expr_locate(first, &scope, &place, call->error));
-    for (unsigned i = 0; i < 8 && ok; i++) {
-        Number number;
-        uint64_t bits = 0;
-        if (is_place) {
-            Place dword = {place.kind, VIEW_U32,
-                           place.where + (place_is_memory(&place) ? 4 * i : i), 1, NO_LANE};
-            ok = place_read(&dword, &scope, &bits, call->error);
-        } else {
-            ok = expr_evaluate(first + i, &scope, &number, call->error) &&
-                 number_encode(number, VIEW_NONE, 32, &bits, call->error);
-        }
-        words[i] = bits;
-    }
-    values_free(&values);
+    Words taken = {0};
+    bool ok = call_take_dwords(call, 8, &taken);
+    if (ok)
+        memcpy(words, taken.items, 8 * sizeof *words);
+    VEC_FREE(&taken);
     return ok;
 }
 
@@ -147,7 +123,7 @@ static bool settle_shape(Call *call, const ImageRequest *request, TextureShape *
 
 static bool make_texture(Call *call, const ImageRequest *request, Texture *texture)
 {
-    Arch arch = arch_of(call->session);
+    Arch arch = current_target(call->session).arch;
     Error *error = call->error;
     if (request->has_tsharp) {
         if (request->has_shape)
@@ -205,7 +181,7 @@ static bool add_image(Call *call, const char *name, const ImageRequest *request,
 static bool command_image(Call *call)
 {
     ImageRequest request = {.type = TEXTURE_2D, .levels = 1};
-    char *name = call_word(call, "the name");
+    char *name = call_buffer_name(call);
     bool ok = name;
     while (ok && !call_at_end(call))
         ok = take_image_option(call, &request);

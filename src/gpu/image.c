@@ -63,11 +63,10 @@ static bool can_sample(Device *device, const ImageUse *use, VkFormat format, boo
                        Error *error)
 {
     VkFormatFeatureFlags has, needs = VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT;
-    if (use->sampler.magnifies_linearly || use->sampler.minifies_linearly ||
-        use->form.blends_levels)
+    bool blends = use->sampler.magnifies_linearly || use->sampler.minifies_linearly ||
+                  use->form.blends_levels;
+    if (blends && !use->op.compares && !use->form.reduction) // every device filters comparisons
         needs |= VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT;
-    if (use->form.reduction != REDUCE_BLEND)
-        needs |= VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_MINMAX_BIT;
     if (!device_format_features(device, format, &has, error))
         return false;
     *can = (has & needs) == needs;
@@ -89,13 +88,10 @@ static bool choose_format(Device *device, FloatLowering floats, const ImageUse *
     *format = use->op.compares    ? VK_FORMAT_D32_SFLOAT
               : use->form.integer ? VK_FORMAT_R32G32B32A32_UINT
                                   : VK_FORMAT_R32G32B32A32_SFLOAT;
-    // Min and max of one channel are all that Vulkan promises, and all that depth pyramids need.
-    if (use->form.reduction != REDUCE_BLEND && texel_channels(use->texture.format) == 1)
-        *format = VK_FORMAT_R32_SFLOAT;
     return can_sample(device, use, *format, &can, error) &&
            (can || fail(error, ERROR_DEVICE,
-                        "the device can't filter 32-bit floats as this S# asks; "
-                        "try `--float host`, or another device"));
+                        "the device has no linear filter for 32-bit floats; try "
+                        "`--float host`, or another device"));
 }
 
 // Gives the size of what it wrote.
@@ -108,7 +104,7 @@ static size_t pack_row(Texture *texture, VkFormat format, bool decoded, unsigned
         return size;
     }
     size_t count = texture_read_row(texture, level, at[0], at[1], texels);
-    size_t size = format == VK_FORMAT_D32_SFLOAT || format == VK_FORMAT_R32_SFLOAT ? 4 : 16;
+    size_t size = format == VK_FORMAT_D32_SFLOAT ? 4 : 16;
     for (size_t i = 0; i < count; i++)
         memcpy(into + i * size, texels[i], size);
     return count * size;
@@ -231,8 +227,10 @@ static void describe_sampler(const ImageUse *use, SamplerShape *shape)
     memset(shape, 0, sizeof *shape); // padding too, since shapes are compared as bytes
     VkSamplerCreateInfo *info = &shape->info;
     info->sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO;
-    info->magFilter = sampler->magnifies_linearly ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
-    info->minFilter = sampler->minifies_linearly ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
+    if (use->form.reduction == REDUCE_BLEND) {
+        info->magFilter = sampler->magnifies_linearly ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
+        info->minFilter = sampler->minifies_linearly ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
+    }
     if (use->form.blends_levels && !samples_by_level(use->op, use->form))
         info->mipmapMode = VK_SAMPLER_MIPMAP_MODE_LINEAR;
     info->addressModeU = wraps[MIN(sampler->wrap[0], COUNT_OF(wraps) - 1)];
@@ -242,7 +240,6 @@ static void describe_sampler(const ImageUse *use, SamplerShape *shape)
     info->compareOp = sampler->relations; // which has a bit each for less, equal and greater too
     info->maxLod = VK_LOD_CLAMP_NONE;
     info->borderColor = borders[sampler->border][use->form.integer];
-    shape->reduction = use->form.reduction;
     memcpy(shape->border, sampler->border_colour, sizeof shape->border);
 }
 

@@ -31,6 +31,11 @@ static double float_arg(const Lookup *lookup, unsigned arg)
     return f32_from_bits(lookup->args[arg]);
 }
 
+static double number_of(const ImageUse *use, uint32_t channel)
+{
+    return use->form.integer ? (double)channel : f32_from_bits(channel);
+}
+
 static int wrap_index(Wrap wrap, int64_t index, int size)
 {
     int64_t period = wrap == WRAP_MIRROR ? 2 * size : size;
@@ -55,14 +60,15 @@ static double position(Lookup *lookup, unsigned axis)
         at = fmin(fmax(at - 1, 0), 1 - 0x1p-24);
     at *= form.unnormalized ? 1 : size;
 
-    double imprecision = ldexp(fabs(at), -21);
-    lookup->imprecision = fmax(lookup->imprecision, imprecision);
-    at += lookup->nudge[axis] * (1.0 / 256 + imprecision);
     if (form.view != VIEW_CUBES)
         at += (double)sign_extend(lookup->args[IMAGE_OFFSETS] >> 8 * axis, 6);
+    double imprecision = ldexp(fabs(at) + 32, -21);
+    lookup->imprecision = fmax(lookup->imprecision, imprecision);
     if (form.mirrored >> axis & 1)
         at = fmax(fabs(at), 0.5);
-    return form.clamped >> axis & 1 ? fmin(fmax(at, 0), size - 1.0 / 256) : at;
+    if (form.clamped >> axis & 1)
+        at = fmin(fmax(at, 0), nextafter(size, 0));
+    return at + lookup->nudge[axis] * (1.0 / 256 + imprecision);
 }
 
 // For each face, the axes of space along which its s, its t and its normal run, from 1 and signed.
@@ -111,7 +117,7 @@ static void blend_in(Blend *blend, const Lookup *lookup, double weight, const in
         compare(lookup, texel);
 
     for (unsigned c = 0; c < 4; c++) {
-        double value = f32_from_bits(texel[c]);
+        double value = number_of(lookup->use, texel[c]);
         blend->sum[c] += weight * value;
         blend->least[c] = blend->count ? fmin(blend->least[c], value) : value;
         blend->most[c] = blend->count ? fmax(blend->most[c], value) : value;
@@ -222,8 +228,8 @@ static void gather(Lookup *lookup, uint32_t result[4], double spread[4])
     for (unsigned i = 0; i < 4; i++) {
         Blend blend = {0};
         add_texel(&blend, lookup, 1,
-                  (int64_t[]){print.first[0] + gather_step(i, 0),
-                              print.first[1] + gather_step(i, 1), print.first[2]});
+                  (int64_t[]){print.first[0] + gather_corner(i) % 2,
+                              print.first[1] + gather_corner(i) / 2, print.first[2]});
         result[i] = blended(&blend, lookup, component);
         // What stands for the missing texel at a cube's corner may be any of the three there.
         spread[i] = 128 * (blend.most[component] - blend.least[component]);
@@ -273,27 +279,34 @@ void image_read(ImageUse *use, const uint32_t args[IMAGE_ARG_COUNT], uint32_t re
     look_up(&(Lookup){.use = use, .form = use->form, .args = args}, result, spread);
 }
 
+// What f32 arithmetic may lose. A device may take a point sample as a blend with weights of 0.
+static double rounding_error(const ImageUse *use, const uint32_t *args, unsigned channel)
+{
+    if (use->op.action != IMAGE_SAMPLE || use->form.integer)
+        return 0;
+    ImageUse linear = *use;
+    linear.sampler.magnifies_linearly = linear.sampler.minifies_linearly = true;
+    uint32_t result[4];
+    double spread[4] = {0};
+    look_up(&(Lookup){.use = &linear, .form = use->form, .args = args}, result, spread);
+    return ldexp(fabsf(f32_from_bits(result[channel])) + spread[channel], -20) + 0x1p-126;
+}
+
 bool image_tolerates(ImageUse *use, const uint32_t args[IMAGE_ARG_COUNT], unsigned channel,
                      uint32_t value, double slack)
 {
+    slack += rounding_error(use, args, channel);
     for (int way = 0; way < 27; way++) {
-        Lookup lookup = {
-            .use = use,
-            .form = use->form,
-            .args = args,
-            .nudge = {(way + 1) % 3 - 1, (way / 3 + 1) % 3 - 1, (way / 9 + 1) % 3 - 1}};
+        Lookup lookup = {.use = use, .form = use->form, .args = args};
+        for (int axis = 0, digits = way; axis < 3; axis++, digits /= 3)
+            lookup.nudge[axis] = (digits + 1) % 3 - 1;
         uint32_t result[4];
         double spread[4] = {0};
         look_up(&lookup, result, spread);
-        if (result[channel] == value)
-            return true;
-        if (use->form.integer)
-            continue;
-        double ours = f32_from_bits(result[channel]), theirs = f32_from_bits(value);
+        double ours = number_of(use, result[channel]), theirs = number_of(use, value);
         double bound = spread[channel] * (1.0 / 128 + 2 * lookup.imprecision) + slack;
-        if (use->op.action == IMAGE_SAMPLE) // for f32 arithmetic, which may flush
-            bound += ldexp(fabs(ours), -20) + 0x1p-126;
-        if (fabs(ours - theirs) <= bound || (!isfinite(ours) && !isfinite(theirs)))
+        bool is_near = fabs(ours - theirs) <= bound || (isnan(theirs) && !isfinite(ours + bound));
+        if (result[channel] == value || is_near)
             return true;
     }
     return false;

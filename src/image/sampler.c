@@ -56,6 +56,8 @@ static void decode_filters(ImageUse *use, const uint32_t *ssharp)
     use->form.blends_levels =
         field(use, ssharp, "mip_filter") >= MIP_FILTER_LINEAR && use->texture.levels > 1;
     use->form.reduction = reduction > REDUCE_MAX || use->op.compares ? REDUCE_BLEND : reduction;
+    use->form.reduces_magnified = use->form.reduction && use->sampler.magnifies_linearly;
+    use->form.reduces_minified = use->form.reduction && use->sampler.minifies_linearly;
 }
 
 static void decode_border(ImageUse *use, const uint32_t *ssharp)

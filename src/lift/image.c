@@ -251,6 +251,7 @@ static const Definition atomic_definitions[OP_COUNT] = {
     ATOMIC(cmpswap, "exchanges a value that equals the second data", COMBINE_COMPARE_SWAP),
     ATOMIC(add, "adds", ATOMIC_ADD),
     ATOMIC(sub, "subtracts", ATOMIC_SUB),
+    ATOMIC(rsub, "replaces the value by the data minus it", COMBINE_RSUB),
     ATOMIC(smin, "keeps the signed minimum", ATOMIC_SMIN),
     ATOMIC(umin, "keeps the unsigned minimum", ATOMIC_UMIN),
     ATOMIC(smax, "keeps the signed maximum", ATOMIC_SMAX),

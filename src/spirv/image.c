@@ -2,7 +2,7 @@
 //
 // The device's sampler wraps, filters and compares. What Vulkan has no state for (offsets that
 // aren't constants, three of the wrap modes, unnormalised arrays) is done to the coordinates, for
-// one mip level at a time.
+// one mip level at a time. Min and max filters, which few devices get right, are point samples.
 #include "spirv/image.h"
 
 #include <stdio.h>
@@ -53,21 +53,23 @@ static SpvId existing_level(const Site *site, SpvId level)
     return spv_glsl(w, GLSLstd450UMin, w->u32, level, spv_math_by(w, SpvOpISub, levels, 1));
 }
 
-static SpvId level_sizes(const Site *site, SpvId level)
+// `level` is an id, or 0 for the first. This halves the size itself, since lavapipe answers a query
+// for only one lane's level.
+static SpvId level_size(const Site *site, SpvId level, unsigned axis)
 {
     SpvWriter *w = site->w;
-    return spv_op(w, SpvOpImageQuerySizeLod, spv_vector_type(w, site->i32, 3), bare_image(site),
-                  level);
-}
-
-static SpvId size_along(const Site *site, SpvId sizes, unsigned axis)
-{
-    return math(site, ConvertSToF, spv_extract(site->w, site->i32, sizes, axis));
+    SpvId sizes = spv_op(w, SpvOpImageQuerySizeLod, spv_vector_type(w, w->u32, 3), bare_image(site),
+                         spv_u32(w, 0));
+    SpvId size = spv_extract(w, w->u32, sizes, axis);
+    if (!level || axis >= filtered_axes(site))
+        return size;
+    return spv_glsl(w, GLSLstd450UMax, w->u32, spv_math(w, SpvOpShiftRightLogical, size, level),
+                    spv_u32(w, 1));
 }
 
 static SpvId first_level_size(const Site *site, unsigned axis)
 {
-    return size_along(site, level_sizes(site, spv_u32(site->w, 0)), axis);
+    return math(site, ConvertUToF, level_size(site, 0, axis));
 }
 
 static SpvId load(const Site *site)
@@ -77,11 +79,10 @@ static SpvId load(const Site *site)
     SpvId uvec3 = spv_vector_type(w, w->u32, 3);
     SpvId point = spv_op(w, SpvOpCompositeConstruct, uvec3, at[0], at[1], at[2]);
     SpvId level = existing_level(site, site->args[IMAGE_LEVEL]);
-    SpvId within = spv_op(w, SpvOpULessThan, spv_vector_type(w, w->bool_type, 3), point,
-                          level_sizes(site, level));
-    SpvId all_within = spv_op(w, SpvOpAll, w->bool_type, within);
-    SpvId inside =
-        spv_both(w, all_within, spv_test(w, SpvOpIEqual, level, site->args[IMAGE_LEVEL]));
+    SpvId inside = spv_test(w, SpvOpIEqual, level, site->args[IMAGE_LEVEL]);
+    for (unsigned axis = 0; axis < 3; axis++)
+        inside = spv_both(w, inside,
+                          spv_test(w, SpvOpULessThan, at[axis], level_size(site, level, axis)));
     point = spv_select(w, uvec3, inside, point, spv_zero(w, uvec3));
     SpvId texel = spv_op(w, SpvOpImageFetch, site->texel, bare_image(site), point,
                          SpvImageOperandsLodMask, level);
@@ -171,9 +172,8 @@ typedef struct {
 static Spot spot_in_level(const Site *site, SpvId level)
 {
     Spot spot = {.level = existing_level(site, level)};
-    SpvId sizes = level_sizes(site, spot.level);
     for (unsigned axis = 0; axis < filtered_axes(site); axis++) {
-        SpvId size = size_along(site, sizes, axis);
+        SpvId size = math(site, ConvertUToF, level_size(site, spot.level, axis));
         SpvId at = given_position(site, axis);
         if (!site->form.unnormalized)
             at = math(site, FMul, at, size);
@@ -182,7 +182,8 @@ static Spot spot_in_level(const Site *site, SpvId level)
         if (site->form.mirrored >> axis & 1)
             at = glsl(site, FMax, glsl(site, FAbs, at), real(site, 0.5f));
         if (site->form.clamped >> axis & 1)
-            at = glsl(site, FClamp, at, real(site, 0), math(site, FSub, size, real(site, 0x1p-8f)));
+            at = glsl(site, FClamp, at, real(site, 0x1p-8f),
+                      math(site, FSub, size, real(site, 0x1p-8f)));
         spot.at[axis] = at;
         spot.size[axis] = size;
     }
@@ -209,13 +210,31 @@ static SpvId all_four(const Site *site, SpvId value)
     return spv_op(site->w, SpvOpCompositeConstruct, site->texel, value, value, value, value);
 }
 
+// A step across whichever face a direction meets, as a fraction of the face.
+static SpvId step_on_cube(const Site *site, SpvId direction, SpvId fraction)
+{
+    SpvWriter *w = site->w;
+    SpvId size[3], step[3];
+    for (unsigned axis = 0; axis < 3; axis++)
+        size[axis] = glsl(site, FAbs, spv_extract(w, site->f32, direction, axis));
+    SpvId least = glsl(site, FMin, glsl(site, FMin, size[0], size[1]), size[2]);
+    SpvId most = glsl(site, FMax, glsl(site, FMax, size[0], size[1]), size[2]);
+    SpvId left = math(site, FMul, math(site, FAdd, most, most), fraction);
+    for (unsigned axis = 0; axis < 3; axis++) {
+        SpvId is_least = spv_test(w, SpvOpFOrdEqual, size[axis], least);
+        step[axis] = spv_select(w, site->f32, is_least, left, real(site, 0));
+        left = math(site, FSub, left, step[axis]);
+    }
+    return spv_op_words(w, SpvOpCompositeConstruct, floats(site, 3), step, 3);
+}
+
 // GLSL has no comparison at an explicit level of an array, so this gives gradients that pick it.
 static SpvId compare_at(const Site *site, SpvId place, SpvId lod)
 {
     SpvId zero = real(site, 0), scale = glsl(site, Exp2, lod);
     SpvId step = math(site, FDiv, scale, first_level_size(site, 0));
     SpvId gradient = site->form.view == VIEW_CUBES
-                         ? on_face(site, step, zero, zero)
+                         ? step_on_cube(site, place, step)
                          : spv_op(site->w, SpvOpCompositeConstruct, floats(site, 2), step, zero);
     return all_four(site, math(site, ImageSampleDrefExplicitLod, site->sampled, place,
                                reference(site), SpvImageOperandsGradMask, gradient, gradient));
@@ -245,22 +264,52 @@ static SpvId in_levels(const Site *site, SpvId fixed_point)
     return math(site, FMul, math(site, ConvertUToF, fixed_point), real(site, 0x1p-8f));
 }
 
+// A point sample of one of the texels within `reach` of a spot; `corner` has a bit for each axis.
+static SpvId sample_corner(const Site *site, Spot spot, unsigned corner, SpvId reach)
+{
+    unsigned axes = site->op.action == IMAGE_GATHER ? 2 : filtered_axes(site);
+    for (unsigned axis = 0; axis < axes; axis++) {
+        SpvId moved = corner >> axis & 1 ? math(site, FAdd, spot.at[axis], reach)
+                                         : math(site, FSub, spot.at[axis], reach);
+        spot.at[axis] = math(site, FAdd, glsl(site, Floor, moved), real(site, 0.5f));
+    }
+    return sample_at(site, &spot);
+}
+
+static SpvId extreme(const Site *site, SpvId a, SpvId b)
+{
+    return spv_glsl(site->w, site->form.reduction == REDUCE_MIN ? GLSLstd450FMin : GLSLstd450FMax,
+                    site->texel, a, b);
+}
+
+static SpvId sample_level(const Site *site, SpvId level)
+{
+    Spot spot = spot_in_level(site, level);
+    if (site->form.reduction == REDUCE_BLEND)
+        return sample_at(site, &spot);
+    SpvId magnified = spv_test_by(site->w, SpvOpIEqual, site->args[IMAGE_LEVEL], 0);
+    SpvId reach =
+        spv_select(site->w, site->f32, magnified, real(site, 0.5f * site->form.reduces_magnified),
+                   real(site, 0.5f * site->form.reduces_minified));
+    SpvId result = sample_corner(site, spot, 0, reach);
+    for (unsigned corner = 1; corner < 1u << filtered_axes(site); corner++)
+        result = extreme(site, result, sample_corner(site, spot, corner, reach));
+    return result;
+}
+
 static SpvId sample_by_level(const Site *site)
 {
     SpvWriter *w = site->w;
-    Spot spot = spot_in_level(site, whole_level(site));
-    SpvId first = sample_at(site, &spot);
+    SpvId first = sample_level(site, whole_level(site));
     if (!site->form.blends_levels)
         return first;
 
-    spot = spot_in_level(site, spv_math_by(w, SpvOpIAdd, whole_level(site), 1));
-    SpvId second = sample_at(site, &spot);
+    SpvId second = sample_level(site, spv_math_by(w, SpvOpIAdd, whole_level(site), 1));
     SpvId fraction = spv_math_by(w, SpvOpBitwiseAnd, site->args[IMAGE_LEVEL], 255);
-    uint32_t extreme = site->form.reduction == REDUCE_MIN ? GLSLstd450FMin : GLSLstd450FMax;
     SpvId both = site->form.reduction == REDUCE_BLEND
                      ? spv_glsl(w, GLSLstd450FMix, site->texel, first, second,
                                 all_four(site, in_levels(site, fraction)))
-                     : spv_glsl(w, extreme, site->texel, first, second);
+                     : extreme(site, first, second);
     return spv_select(w, site->texel, spv_test_by(w, SpvOpIEqual, fraction, 0), first, both);
 }
 
@@ -285,16 +334,11 @@ static SpvId gather(const Site *site)
                       site->sampled, spot_coordinate(site, &spot),
                       site->op.compares ? reference(site) : spv_u32(w, site->form.component));
 
-    SpvId corner[2], channels[4];
-    for (unsigned axis = 0; axis < 2; axis++)
-        corner[axis] = glsl(site, Floor, math(site, FAdd, spot.at[axis], real(site, 0.5f)));
-    for (unsigned i = 0; i < 4; i++) {
-        for (unsigned axis = 0; axis < 2; axis++)
-            spot.at[axis] =
-                math(site, FAdd, corner[axis], real(site, gather_step(i, axis) ? 0.5f : -0.5f));
+    SpvId channels[4];
+    for (unsigned i = 0; i < 4; i++)
         channels[i] = spv_extract(w, site->form.integer ? w->u32 : site->f32,
-                                  sample_at(site, &spot), site->form.component);
-    }
+                                  sample_corner(site, spot, gather_corner(i), real(site, 0.5f)),
+                                  site->form.component);
     return spv_op_words(w, SpvOpCompositeConstruct, site->texel, channels, 4);
 }
 

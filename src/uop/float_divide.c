@@ -14,6 +14,15 @@ static Value exponent_gap(FloatFormat format, Value denominator, Value numerator
     return sub(exponent_field(format, numerator), exponent_field(format, denominator));
 }
 
+// Whether two numbers are so far from the ends of the range that a division has no special case.
+// Asking this first lets the interpreter skip the rest.
+static Value are_moderate(FloatFormat format, Value a, Value b)
+{
+    int reach = MIN(float_layouts[format].bias - 1, 40), least = float_layouts[format].bias - reach;
+    return ule(umax(sub(exponent_field(format, a), least), sub(exponent_field(format, b), least)),
+               2 * reach);
+}
+
 typedef struct {
     Value any_zero;
     Value huge_quotient, tiny_quotient;
@@ -62,7 +71,9 @@ static Value scale_body(UopList *function, uint32_t variant)
                  scale);
     scale = pick(has.tiny_denominator, step, scale);
     scale = pick(has.huge_quotient, pick(is_denominator, step, 0), scale);
-    return pick(has.any_zero, default_nan(format, x), float_op(UOP_FLDEXP, mode, x, scale));
+    Value usual = band(are_moderate(format, denominator, numerator), are_moderate(format, x, x));
+    return pick(usual, x,
+                pick(has.any_zero, default_nan(format, x), float_op(UOP_FLDEXP, mode, x, scale)));
 }
 
 Value float_div_scale(FloatMode mode, Value x, Value denominator, Value numerator)
@@ -78,7 +89,8 @@ static Value scale_flag_body(UopList *function, uint32_t variant)
     Value numerator = float_param(function, mode.format, "numerator");
     Hazards has =
         hazards(mode.format, float_source(mode, denominator), float_source(mode, numerator));
-    return band(bnot(has.any_zero), bor(has.huge_quotient, has.tiny_quotient));
+    return pick(are_moderate(mode.format, denominator, numerator), false,
+                band(bnot(has.any_zero), bor(has.huge_quotient, has.tiny_quotient)));
 }
 
 Value float_div_scale_flag(FloatMode mode, Value denominator, Value numerator)
@@ -116,7 +128,9 @@ static Value fmas_body(UopList *function, uint32_t variant)
         format == FLOAT_F64
             ? float_result(mode, soft_fma(mode, sources[0], sources[1], sources[2], scale))
             : scaled_fma32(mode, sources, scale);
-    return with_guest_nan(format, result, 3, sources);
+    mode.flush_in = false;
+    return pick(scaled, with_guest_nan(format, result, 3, sources),
+                f_fma(mode, sources[0], sources[1], sources[2]));
 }
 
 Value float_div_fmas(FloatMode mode, Value a, Value b, Value c, Value scaled)
@@ -133,6 +147,10 @@ static Value fixup_body(UopList *function, uint32_t variant)
     Value quotient = float_param(function, format, "quotient");
     Value denominator = float_param(function, format, "denominator");
     Value numerator = float_param(function, format, "numerator");
+    Value usual = band(are_moderate(format, denominator, numerator),
+                       are_moderate(format, quotient, quotient));
+    Value signed_quotient =
+        bor(magnitude_of(format, quotient), sign_of(format, bxor(denominator, numerator)));
     denominator = float_source(mode, denominator);
     numerator = float_source(mode, numerator);
 
@@ -154,7 +172,7 @@ static Value fixup_body(UopList *function, uint32_t variant)
     Value invalid =
         bor(band(zero, infinite), bor(is_nan(format, numerator), is_nan(format, denominator)));
     Value nan = with_guest_nan(format, default_nan(format, size), VALUES(numerator, denominator));
-    return pick(invalid, nan, result);
+    return pick(usual, signed_quotient, pick(invalid, nan, result));
 }
 
 Value float_div_fixup(FloatMode mode, Value quotient, Value denominator, Value numerator)
