@@ -40,15 +40,29 @@ typedef struct {
 } CfgBlock;
 
 typedef struct {
-    VEC(CfgBlock) blocks;      // the first is the entry
-    Words edges;               // the blocks that they lead to
-    VEC(const Lifted *) insts; // the machine's
+    uint64_t address;
+    uint32_t first_op, op_count, first_arg; // in `pool`
+} CfgInst;
+
+typedef struct {
+    VEC(CfgBlock) blocks; // the first is the entry
+    Words edges;          // the blocks that they lead to
+    VEC(CfgInst) insts;
+    UopList pool; // the micro-ops of them all, end to end
     bool has_dispatcher;
 } Cfg;
 
 // Follows the code from where the first wave of a machine at step 0 starts.
-bool cfg_build(Machine *machine, Cfg *cfg, Error *error);
+bool cfg_build(const Machine *machine, Cfg *cfg, Error *error);
 void cfg_free(Cfg *cfg);
+
+// An instruction's micro-ops, borrowed from the pool.
+static inline UopList cfg_uops(const Cfg *cfg, const CfgInst *inst)
+{
+    return (UopList){.ops = {cfg->pool.ops.items + inst->first_op, inst->op_count, 0},
+                     .args.items = cfg->pool.args.items + inst->first_arg,
+                     .wave_size = cfg->pool.wave_size};
+}
 
 static inline const uint32_t *cfg_edges(const Cfg *cfg, const CfgBlock *block)
 {

@@ -9,14 +9,16 @@
 enum {
     MAX_NODES = LIMIT_CODE_BYTES / 4,
     MAX_EDGES = 4 * MAX_NODES,
+    PAGE_BYTES = 1024,
     MAX_FREE_MODE_BITS = 4, // a register may decide this many, and each value gets its own code
 };
 
 // An instruction under one MODE.
 typedef struct {
-    uint64_t address;
+    CfgInst inst;
     uint32_t mode;
-    const Lifted *lifted; // NULL outside memory
+    uint32_t other; // the node before it in the same dword, counting from 1
+    bool is_code;   // false outside memory
     CfgExit exit;
     uint32_t first_edge, edge_count;
     uint32_t sources; // edges that lead here
@@ -25,25 +27,47 @@ typedef struct {
 } Node;
 
 typedef struct {
-    Machine *machine;
+    const Machine *machine;
+    UopList *pool;
+    Lifted lifted; // the instruction in hand
     VEC(Node) nodes;
-    Map numbers; // of nodes, from 1
+    Map pages; // for each dword, its last node, counting from 1
     Words edges;
     Words jumps;           // nodes
     VEC(uint64_t) targets; // where a jump may go
     Map is_target;
 } Search;
 
+static uint32_t *first_node_at(Search *s, uint64_t address)
+{
+    uint32_t *page = map_get(&s->pages, address / PAGE_BYTES);
+    if (!page)
+        map_put(&s->pages, address / PAGE_BYTES, page = alloc_zeroed(PAGE_BYTES / 4, sizeof *page));
+    return &page[address % PAGE_BYTES / 4];
+}
+
 static uint32_t node_at(Search *s, uint64_t address, uint32_t mode)
 {
     address &= ADDRESS_MASK;
-    uint64_t mode_key = (mode ^ mode >> 12 ^ mode >> 24) & 0xFFFF, key = address | mode_key << 48;
-    for (uint32_t number; (number = (uintptr_t)map_get(&s->numbers, key)); key += UINT64_C(1) << 48)
-        if (s->nodes.items[number - 1].mode == mode)
+    uint32_t *first = first_node_at(s, address);
+    for (uint32_t number = *first; number; number = s->nodes.items[number - 1].other) {
+        const Node *node = &s->nodes.items[number - 1];
+        if (node->inst.address == address && node->mode == mode)
             return number - 1;
-    VEC_PUSH(&s->nodes, (Node){.address = address, .mode = mode});
-    map_put(&s->numbers, key, (void *)(uintptr_t)s->nodes.count);
+    }
+    VEC_PUSH(&s->nodes, (Node){.inst.address = address, .mode = mode, .other = *first});
+    *first = s->nodes.count;
     return s->nodes.count - 1;
+}
+
+// False outside memory.
+static bool decode_at(const Search *s, uint64_t address, Inst *inst)
+{
+    size_t size;
+    const uint8_t *bytes = memory_view(s->machine->memory, address, &size);
+    if (bytes)
+        isa_decode(s->machine->context.target, bytes, size, inst);
+    return bytes;
 }
 
 static void add_edge(Search *s, uint64_t address, uint32_t mode)
@@ -81,12 +105,11 @@ static void note_addresses(Search *s, const Lifted *lifted)
         if (buffer && (buffer->kind == BUFFER_USER || buffer->kind == BUFFER_CODE))
             add_target(s, given);
     }
-    const Lifted *sum =
-        inst->opcode == OP_s_getpc_b64 ? machine_lifted(s->machine, next, lifted->mode) : NULL;
-    if (!sum)
+    Inst sum;
+    if (inst->opcode != OP_s_getpc_b64 || !decode_at(s, next, &sum))
         return;
-    bool adds = sum->inst.opcode == OP_s_add_u32, subtracts = sum->inst.opcode == OP_s_sub_u32;
-    const Operand *offset = &sum->inst.src[sum->inst.src[0].kind != OPERAND_CONSTANT];
+    bool adds = sum.opcode == OP_s_add_u32, subtracts = sum.opcode == OP_s_sub_u32;
+    const Operand *offset = &sum.src[sum.src[0].kind != OPERAND_CONSTANT];
     int64_t distance =
         (adds || subtracts) && offset->kind == OPERAND_CONSTANT ? (int32_t)offset->value : 0;
     add_target_if_code(s, subtracts ? next - distance : next + distance);
@@ -158,16 +181,25 @@ static void close_edges(Search *s, uint32_t index, size_t first)
 static void visit(Search *s, uint32_t index)
 {
     Node *node = &s->nodes.items[index];
-    const Lifted *lifted = node->lifted = machine_lifted(s->machine, node->address, node->mode);
+    Lifted *lifted = &s->lifted;
+    lifted->address = node->inst.address;
+    lifted->mode = node->mode;
+    node->is_code = decode_at(s, lifted->address, &lifted->inst);
+    if (!node->is_code)
+        return;
+    lift(&s->machine->context, &lifted->inst, lifted->address, lifted->mode, &lifted->uops);
+    node->inst =
+        (CfgInst){lifted->address, s->pool->ops.count, lifted->uops.ops.count, s->pool->args.count};
+    VEC_APPEND(&s->pool->ops, lifted->uops.ops.items, lifted->uops.ops.count);
+    VEC_APPEND(&s->pool->args, lifted->uops.args.items, lifted->uops.args.count);
+
     size_t first = s->edges.count;
-    if (lifted) {
-        note_addresses(s, lifted);
-        CfgExit exit = add_flow_edges(s, lifted);
-        s->nodes.items[index].exit = exit;
-        if (exit == EXIT_JUMP)
-            VEC_PUSH(&s->jumps, index);
-    }
+    note_addresses(s, lifted);
+    CfgExit exit = add_flow_edges(s, lifted);
+    s->nodes.items[index].exit = exit;
     close_edges(s, index, first);
+    if (exit == EXIT_JUMP)
+        VEC_PUSH(&s->jumps, index);
 }
 
 static void link_jumps(Search *s)
@@ -208,7 +240,7 @@ static void find_block_starts(Search *s)
     VEC_EACH (node, &s->nodes)
         for (uint32_t n = 0; n < node->edge_count; n++) {
             Node *to = &s->nodes.items[s->edges.items[node->first_edge + n]];
-            to->starts_block |= ++to->sources > 1 || !to->lifted || node->exit != EXIT_ONWARD;
+            to->starts_block |= ++to->sources > 1 || !to->is_code || node->exit != EXIT_ONWARD;
         }
     uint32_t count = 0;
     VEC_EACH (node, &s->nodes)
@@ -217,12 +249,12 @@ static void find_block_starts(Search *s)
 
 static void add_block(const Search *s, const Node *node, Cfg *cfg)
 {
-    CfgBlock block = {.address = node->address,
+    CfgBlock block = {.address = node->inst.address,
                       .mode = node->mode,
                       .first_inst = cfg->insts.count,
                       .first_edge = cfg->edges.count};
-    while (node->lifted) {
-        VEC_PUSH(&cfg->insts, node->lifted);
+    while (node->is_code) {
+        VEC_PUSH(&cfg->insts, node->inst);
         block.inst_count++;
         const Node *next =
             node->edge_count ? &s->nodes.items[s->edges.items[node->first_edge]] : NULL;
@@ -237,10 +269,12 @@ static void add_block(const Search *s, const Node *node, Cfg *cfg)
     VEC_PUSH(&cfg->blocks, block);
 }
 
-bool cfg_build(Machine *machine, Cfg *cfg, Error *error)
+bool cfg_build(const Machine *machine, Cfg *cfg, Error *error)
 {
-    *cfg = (Cfg){0};
-    Search s = {.machine = machine};
+    *cfg = (Cfg){.pool.wave_size = machine->context.target.wave_size};
+    VEC_RESERVE(&cfg->pool.ops, 1);
+    VEC_RESERVE(&cfg->pool.args, 1);
+    Search s = {.machine = machine, .pool = &cfg->pool};
     bool found = explore(&s, error);
     if (found) {
         find_block_starts(&s);
@@ -253,7 +287,8 @@ bool cfg_build(Machine *machine, Cfg *cfg, Error *error)
     VEC_FREE(&s.edges);
     VEC_FREE(&s.jumps);
     VEC_FREE(&s.targets);
-    map_free(&s.numbers, NULL);
+    uop_list_free(&s.lifted.uops);
+    map_free(&s.pages, free);
     map_free(&s.is_target, NULL);
     return found;
 }
@@ -263,4 +298,5 @@ void cfg_free(Cfg *cfg)
     VEC_FREE(&cfg->blocks);
     VEC_FREE(&cfg->edges);
     VEC_FREE(&cfg->insts);
+    uop_list_free(&cfg->pool);
 }

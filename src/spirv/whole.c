@@ -14,13 +14,12 @@ typedef struct {
 static Needs needs_of(const Cfg *cfg)
 {
     Needs needs = {0};
-    VEC_EACH (lifted, &cfg->insts)
-        VEC_EACH (op, &(*lifted)->uops.ops) {
-            bool lds = uop_class(op->kind) == CLASS_MEMORY && op->access.space == SPACE_LDS;
-            needs.lds |= lds;
-            needs.wide_lds_atomics |= lds && op->kind == UOP_ATOMIC && op->type == TYPE_B64;
-            needs.barriers |= op->kind == UOP_BARRIER;
-        }
+    VEC_EACH (op, &cfg->pool.ops) {
+        bool lds = uop_class(op->kind) == CLASS_MEMORY && op->access.space == SPACE_LDS;
+        needs.lds |= lds;
+        needs.wide_lds_atomics |= lds && op->kind == UOP_ATOMIC && op->type == TYPE_B64;
+        needs.barriers |= op->kind == UOP_BARRIER;
+    }
     return needs;
 }
 

@@ -8,6 +8,7 @@ typedef struct {
     Whole *whole;
     SpvWriter *w;
     const CfgBlock *blocks;
+    UopList uops; // of the last instruction
     SpvId *flags; // by block; made on first use
     // The condition of the branch that ended the last block, and its opposite if that's at hand.
     SpvId taken, not_taken;
@@ -103,7 +104,7 @@ static void write_choice(Flow *f, uint32_t from, SpvId address)
 static void write_exit(Flow *f, uint32_t from, EmitFlow flow)
 {
     const CfgBlock *block = &f->blocks[from];
-    const UopList *uops = f->whole->e->uops;
+    const UopList *uops = &f->uops;
     const Uop *condition =
         block->exit == EXIT_BRANCH ? &uops->ops.items[uop_arg(uops, flow.op, 0)] : NULL;
     f->taken = flow.value;
@@ -135,19 +136,20 @@ static bool needs_every_wave(const UopList *uops)
 }
 
 // Waves that aren't really here skip what they can, and go through the rest with no effect.
-static EmitFlow write_instruction(Flow *f, const Lifted *lifted, SpvConstruct *skipped)
+static EmitFlow write_instruction(Flow *f, const CfgInst *inst, SpvConstruct *skipped)
 {
     Whole *whole = f->whole;
-    bool skips = f->depth && whole->wave_runs && !needs_every_wave(&lifted->uops);
+    f->uops = cfg_uops(&whole->cfg, inst);
+    bool skips = f->depth && whole->wave_runs && !needs_every_wave(&f->uops);
     if (skips != (skipped->merge != 0)) {
         emit_driver_line(whole->e);
         if (!skips)
             spv_end_if(f->w, *skipped);
         *skipped = skips ? spv_if(f->w, wave_is_here(f)) : (SpvConstruct){0};
     }
-    whole->address = lifted->address;
+    whole->address = inst->address;
     whole->e->predicate = skips ? 0 : wave_is_here(f);
-    EmitFlow flow = emit_instruction(whole->e, &lifted->uops, pc_of(f, lifted->address));
+    EmitFlow flow = emit_instruction(whole->e, &f->uops, pc_of(f, inst->address));
     if (flow.op && flow.op->kind == UOP_BARRIER)
         spv_barrier(f->w, SpvScopeWorkgroup);
     return flow;
@@ -167,7 +169,7 @@ static void write_block(Flow *f, uint32_t index)
             f->interrupted = true;
         if (f->interrupted)
             return;
-        flow = write_instruction(f, whole->cfg.insts.items[n], &skipped);
+        flow = write_instruction(f, &whole->cfg.insts.items[n], &skipped);
     }
     if (skipped.merge)
         spv_end_if(f->w, skipped);
