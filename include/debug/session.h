@@ -12,6 +12,7 @@ typedef struct {
     Lowering lowering;
     Device *device;      // the client's, kept from case to case
     bool gpu;            // each `run` also executes on the device
+    bool check;          // each `run` also looks for bugs
     bool history;        // keep checkpoints from the start, not from the first move backwards
     uint64_t step_limit; // 0 for none
 } Settings;

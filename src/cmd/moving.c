@@ -1,6 +1,7 @@
 // The commands that move through a run, and choose the group, wave and lane.
 #include <inttypes.h>
 
+#include "analysis.h"
 #include "base/bits.h"
 #include "commands.h"
 
@@ -94,6 +95,7 @@ static bool make_counted_move(Call *call, MoveKind kind)
 static bool command_run(Call *call)
 {
     return make_move(call, (Move){MOVE_RUN, .count = 1}) &&
+           (!call->session->settings.check || check_so_far(call)) &&
            (!call->session->settings.gpu || compare_with_device(call));
 }
 

@@ -141,6 +141,8 @@ static const Option table[] = {
     {"gpu", 0, NULL, take_flag, AT(settings.gpu),
      "Makes each `run` execute on the device too. A divergence fails the case, and each `expect` "
      "is checked on both sides."},
+    {"check", 0, NULL, take_flag, AT(settings.check),
+     "Makes each `run` check the steps so far, as `check` does. A bug fails the case."},
     {"device", 0, "N|NAME", take_string, AT(device),
      "Picks a Vulkan device, by its number in `wavestep devices` or a part of its name."},
     {"float", 0, "exact|host", take_choice, AT(settings.lowering.floats),

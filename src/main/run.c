@@ -206,8 +206,9 @@ const Subcommand run_subcommand = {
     "[--gpu] [-j N] [--format text|json|junit] [-e COMMAND]... PATH...",
     0,
     SIZE_MAX,
-    CASE_OPTIONS " " LOWERING_OPTIONS
-                 " gpu format jobs filter shard sample seed skip list verbose max-steps timeout",
+    CASE_OPTIONS
+    " " LOWERING_OPTIONS
+    " gpu check format jobs filter shard sample seed skip list verbose max-steps timeout",
     "Runs scripts, traces and programs with no screen. A folder means every script and trace below "
     "it. The last line counts the cases, as `N passed, N failed`.",
     run_batch,

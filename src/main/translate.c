@@ -2,6 +2,7 @@
 #include "spirv/translate.h"
 
 #include "base/file.h"
+#include "cpu/image.h"
 #include "options.h"
 #include "spirv/listing.h"
 
@@ -35,7 +36,9 @@ static int run_translate(const Options *options, Error *error)
     if (!console)
         return 1;
     const Session *session = &console->session;
-    TranslateOptions how = {.lowering = session->settings.lowering};
+    ImageSites sites = {.launch = &session->launch};
+    TranslateOptions how = {
+        .lowering = session->settings.lowering, .image_form = image_sites_form, .context = &sites};
     const DeviceFacts *facts =
         options->device ? device_facts(session->settings.device, error) : &how.facts;
     Translation translation = {0};
@@ -47,6 +50,7 @@ static int run_translate(const Options *options, Error *error)
     ok = ok && (options->glsl ? write_glsl(options, module, error)
                               : write_output(options, module->items, 4 * module->count, error));
     translation_free(&translation);
+    image_sites_free(&sites);
     close_console(console);
     return !ok;
 }

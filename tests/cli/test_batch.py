@@ -104,6 +104,16 @@ class Batch(CliTest):
         self.assertIn(b"] 0/2", bar)
         self.assertEqual(process.returncode, 1)
 
+    def test_check_fails_a_case_that_otherwise_passes(self):
+        script = """
+            asm buffer_store_dword v0, off, s[8:11], 0 offset:64
+            asm s_endpgm
+            buffer out 4
+            set s[8:11] = vsharp(out)
+            run"""
+        self.script(script)
+        self.assertIn("t.ws:5:", self.script(script, "--check", status=1))
+
     def test_a_program_is_a_case(self):
         self.write("p.hex", "0xBE800387 0xBF810000")
         self.wavestep("run", "--arch", "ps5", "p.hex", "-e", "expect s0 == 7")
