@@ -74,10 +74,9 @@ static Assembles scalar_assembles(Arch arch, const Inst *inst)
         return never_if(inst->size > sizeof(uint32_t));
     const Operand *source = &inst->src[0];
     if (!opcode_has(inst->opcode, OPF_REGISTER_SOURCE) || source->kind != OPERAND_SPECIAL ||
-        source->dwords == 1)
+        source->reg == SPECIAL_NULL)
         return ASSEMBLES_ALWAYS;
-    return source->reg > SPECIAL_PRIVATE_LIMIT ? ASSEMBLES_NEVER
-                                               : varies_if(source->reg != SPECIAL_NULL);
+    return source->reg <= SPECIAL_PRIVATE_LIMIT ? ASSEMBLES_IN_SOME : never_if(source->dwords == 2);
 }
 
 static Assembles scalar_memory_assembles(const Inst *inst)
@@ -93,12 +92,6 @@ static Assembles scalar_memory_assembles(const Inst *inst)
 static bool has_source_modifier(const Inst *inst, unsigned index)
 {
     return inst->src[index].neg || inst->src[index].abs || inst->src[index].sext;
-}
-
-static bool is_register_scalar(const Operand *source)
-{
-    return source->kind == OPERAND_SGPR ||
-           (source->kind == OPERAND_SPECIAL && source->reg != SPECIAL_NULL);
 }
 
 static bool is_long_cmpx(Arch arch, const Inst *inst)
@@ -135,11 +128,6 @@ static Assembles vector_assembles(Arch arch, const Inst *inst)
     bool packed = inst->encoding == ENC_VOP3P;
     if ((inst->encoding == ENC_VOPC && inst->extension > EXTENSION_SDWA) ||
         (packed && !info->src[2] && (inst->op_sel & 4 || !(inst->op_sel_hi & 4))))
-        return ASSEMBLES_NEVER;
-    // LLVM counts a wave32's implied VCC apart from a vcc_lo that is named.
-    if (inst->extension == EXTENSION_SDWA && inst->src[2].type == T_MASK &&
-        is_register_scalar(&inst->src[0]) && is_register_scalar(&inst->src[1]) &&
-        inst->src[0].code != inst->src[1].code)
         return ASSEMBLES_NEVER;
     bool negates_integers = packed && !type_is_float(info->src[0]) &&
                             (has_source_modifier(inst, 1) || has_source_modifier(inst, 2));
@@ -208,6 +196,8 @@ static Assembles drop_tolerated(Inst *inst)
         varies |= !inst->memory.glc;
         inst->memory.glc = true;
     }
+    if (inst->encoding == ENC_MIMG && info->flags & OPF_ATOMIC && inst->memory.tfe)
+        inst->image.dmask = 3; // only the sum of the data and the status is checked
     if (clobbers_source(inst)) {
         inst->dst = (Operand){.kind = OPERAND_SPECIAL, .reg = SPECIAL_NULL};
         varies = true;
@@ -225,6 +215,10 @@ Assembles isa_assembles(Target target, const Inst *inst)
 {
     Inst meant = *inst;
     Assembles verdict = drop_tolerated(&meant);
+    // LLVM takes an implied VCC for the whole pair, and so counts it apart from a named vcc_lo.
+    Operand *implied = &meant.src[inst->encoding == ENC_VOP3 ? 3 : 2];
+    if (implied->type == T_MASK)
+        implied->dwords = 2;
     if (inst->opcode == OP_INVALID || !isa_is_well_formed(target, &meant) ||
         opcode_has(inst->opcode, OPF_ADJUST))
         return ASSEMBLES_NEVER;
