@@ -166,25 +166,16 @@ static bool take_format(Call *call, char *format)
     return true;
 }
 
-static bool print_values(Call *call, const ValueList *values, const char *text, char format)
+static bool print_line(Call *call, const ValueList *values, uint64_t count, const char *name,
+                       char format)
 {
-    const Expr *first = values->items.items;
-    uint64_t count = 1;
-    if (call_accept_sign(call, "@")) {
-        if (first->kind != EXPR_PLACE || !place_is_memory(&first->place))
-            return call_usage(call, "'@' follows an element of memory");
-        if (!call_integer(call, "the count", 1, MOST_PRINTED, &count))
-            return false;
-    }
-    if (*text == '{' || first->kind == EXPR_SKIP)
-        return call_usage(call, "a list is for `set` and `expect`");
     Printed printed = {.is_list = values->is_list};
-    bool ok = call_end(call);
+    bool ok = true;
     VEC_EACH (item, &values->items)
         ok = ok && gather_lanes(call, &printed, item, count);
     if (ok) {
-        styled_add(call->out, ROLE_PLAIN, text);
-        if (first->per_lane && !printed.by_lane)
+        styled_add(call->out, ROLE_PLAIN, name);
+        if (values->items.items->per_lane && !printed.by_lane)
             styled_printf(call->out, ROLE_DIM, " in lane %d", call->session->lane);
         styled_add(call->out, ROLE_PLAIN, " = ");
         add_printed(call->out, &printed, format);
@@ -192,6 +183,40 @@ static bool print_values(Call *call, const ValueList *values, const char *text, 
     }
     VEC_FREE(&printed.bits);
     return ok;
+}
+
+static bool print_each_register(Call *call, Expr range, char format)
+{
+    unsigned count = range.place.dwords;
+    range.place.dwords = 1;
+    bool ok = true;
+    for (unsigned i = 0; ok && i < count; i++, range.place.where++) {
+        Text name = {0};
+        vector_name(range.place.where, &name);
+        ok = print_line(call, &(ValueList){{&range, 1, 1}, false}, 1, name.chars, format);
+        text_free(&name);
+    }
+    return ok;
+}
+
+static bool print_values(Call *call, const ValueList *values, const char *text, char format)
+{
+    const Expr *first = values->items.items;
+    const Place *place = first->kind == EXPR_PLACE ? &first->place : NULL;
+    uint64_t count = 1;
+    if (*text == '{' || first->kind == EXPR_SKIP)
+        return call_usage(call, "a list is for `set` and `expect`");
+    if (call_accept_sign(call, "@")) {
+        if (!place || !place_is_memory(place))
+            return call_usage(call, "'@' follows an element of memory");
+        if (!call_integer(call, "the count", 1, MOST_PRINTED, &count))
+            return false;
+    }
+    if (!call_end(call))
+        return false;
+    if (place && place->kind == PLACE_VECTOR && place->dwords > 2 && first->per_lane)
+        return print_each_register(call, *first, format);
+    return print_line(call, values, count, text, format);
 }
 
 static bool command_print(Call *call)

@@ -99,6 +99,10 @@ bool console_help(const Console *console, const char *subject, Styled *out, Erro
         list_topics(console, out);
     else if (find_command(console, false, &call))
         explain_command(call.command, out);
+    EACH_COMMAND(table, command, console)
+    if (*subject && strchr(command->name, ' ') && statement_is(command->name, subject) &&
+        strcasecmp(command->name, subject) != 0)
+        add_summary(out, command->name, command->help);
     VEC_EACH (table, &console->tables)
         if (!strcasecmp(table->topic, subject))
             explain_table(table, out);

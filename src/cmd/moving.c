@@ -158,6 +158,7 @@ static bool command_restart(Call *call)
     if (!call_end(call))
         return false;
     session_restart(call->session);
+    call->session->wave = 0;
     return session_start(call->session, call->error) && report_arrival(call, false);
 }
 

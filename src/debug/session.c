@@ -47,7 +47,7 @@ void session_restart(Session *session)
     session_forget_gpu(session);
     machine_free(session->machine);
     session->machine = NULL;
-    session->total_steps = session->wave = 0;
+    session->total_steps = 0;
     session->moved = false;
     session->code_version++;
     if (session->default_threads)
@@ -160,6 +160,8 @@ bool session_start(Session *session, Error *error)
         session_restart(session);
         return false;
     }
+    if (session->wave >= session->machine->wave_count)
+        session->wave = 0;
     if (session->settings.history)
         machine_keep_history(session->machine);
     session->code_version++;

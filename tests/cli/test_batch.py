@@ -16,7 +16,8 @@ class Batch(CliTest):
     def setUp(self):
         super().setUp()
         for name in ("b", "a", "deep/c"):
-            self.write(f"all/{name}.ws", "".join(f"case n{i}\n{GOOD}print {i}\n" for i in range(20)))
+            self.write(f"all/{name}.ws",
+                       "".join(f"case n{i}\n{GOOD}print {i}\n" for i in range(20)))
         self.write("all/notes.txt", "not a script")
 
     def names(self, *arguments):
@@ -45,7 +46,8 @@ class Batch(CliTest):
         report = json.loads(result.stdout)
         self.assertEqual([report[key] for key in ("passed", "failed", "skipped")], [30, 2, 30])
         wrong = next(case for case in report["cases"] if case["name"] == "wrong")
-        self.assertEqual((wrong["file"], wrong["status"], wrong["code"]), ("all/b1.ws", "failed", 1))
+        self.assertEqual((wrong["file"], wrong["status"], wrong["code"]),
+                         ("all/b1.ws", "failed", 1))
         self.assertTrue(wrong["message"].startswith("all/b1.ws:5: expect failed"))
 
     def test_junit(self):

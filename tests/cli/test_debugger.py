@@ -84,7 +84,8 @@ class Stopping(Debugging):
         self.assertIn("Breakpoint 1, step 0,", self.debug("break *0 | run"))
 
     def test_attached_commands(self):
-        text = self.debug("break back if wave == 1 | commands | print/d v1[0] | continue | end | run")
+        text = self.debug("break back if wave == 1 | commands | print/d v1[0] | continue | end | "
+                          "run")
         self.assertEqual([line[8:] for line in text.splitlines() if line.startswith("v1[0] = ")],
                          ["64", "128", "256", "66", "132", "264"])
 
@@ -115,9 +116,9 @@ class Stopping(Debugging):
 class Looking(Debugging):
     def test_print_and_display(self):
         text = self.debug("p 1.5 * 3 | p/t (u8)5 == 5 | p s10 | p s[9:11] | p/x v1[17] | p v9 | "
-                          "p v1 * 2 | lane 3 | display v1 | next | undisplay | next")
+                          "p v1 * 2 | p v[0:2] | lane 3 | display v1 | next | undisplay | next")
         for line in ("1.5 * 3 = 4.5", "s10 = 0x00000010 (16)", "v1[17] = 0x00000011",
-                     "v9 = 0x00000000 (0) in every lane", "v1 * 2 = {0, 2, 4,"):
+                     "v9 = 0x00000000 (0) in every lane", "v1 * 2 = {0, 2, 4,", "\nv1 = {0, 1,"):
             self.assertIn(line, text)
         self.assertEqual(text.count("1: v1 in lane 3 = 0x00000006"), 1)
 

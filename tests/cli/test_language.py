@@ -99,7 +99,8 @@ class BadInput(CliTest):
         self.assertIn("UTF-16", self.wavestep("run", "wide.ws", status=2).text)
 
     def test_a_scripts_text_sends_no_escape_sequence(self):
-        self.assertNotIn("\x1b", self.script("case \x1b[2J\ncase a\necho \x1b[2J\n\x1b\n", status=2))
+        text = self.script("case \x1b[2J\ncase a\necho \x1b[2J\n\x1b\n", status=2)
+        self.assertNotIn("\x1b", text)
 
 
 class Trust(CliTest):

@@ -28,8 +28,9 @@ class Usage(CliTest):
             "rnu x.ws": "did you mean 'run'?", "run --gup x.ws": "did you mean --gpu?",
             "run -j many x.ws": "whole number", "run --format xml x.ws": "text|json|junit",
             "run --shard 0/2 x.ws": "from 1 to N", "run --case": "needs a value",
-            "disasm --gpu x.bin": "doesn't take --gpu", "diverge": "too few", "run": "name a script",
-            "missing.ws": "missing.ws", "help stpe": "did you mean 'step'?",
+            "disasm --gpu x.bin": "doesn't take --gpu", "diverge": "too few",
+            "run": "name a script", "missing.ws": "missing.ws",
+            "help stpe": "did you mean 'step'?",
         }.items():
             with self.subTest(arguments):
                 self.assertIn(message, self.wavestep(*arguments.split(), status=2).stderr)
@@ -71,7 +72,8 @@ class Device(CliTest):
         self.assertIn("t.ws:4: expect failed on the device: v1[0] is 0x00000004", text)
 
     def test_gpu_runs_a_prefix(self):
-        text = self.wavestep(self.write("t.ws", PLANTED), stdin="gpu 1\necho then\nstep\ngpu\n").text
+        self.write("t.ws", PLANTED)
+        text = self.wavestep("t.ws", stdin="gpu 1\necho then\nstep\ngpu\n").text
         first, second = text.split("then")
         self.assertIn("v1[0]: cpu 0x00000005, gpu 0x00000004 (and 63 more lanes)", first)
         self.assertIn("agree", second)
