@@ -83,14 +83,28 @@ static bool run_dismiss(Call *call)
     return true;
 }
 
-static void scroll_sideways(Screen *screen, int direction)
+// Runs a command on this one's behalf. What it prints is dropped, so that the output stays as it
+// is.
+static bool run_quietly(Call *call, const char *command)
 {
+    Styled dropped = {0};
+    bool done = console_execute(call->console, command, &dropped, call->error);
+    styled_free(&dropped);
+    return done;
+}
+
+static bool scroll_sideways(Call *call, int direction)
+{
+    Screen *screen = call->context;
     Pane *pane = screen_focus(screen);
-    if (screen->focus == PANE_VGPRS)
-        screen->chosen =
-            binding_command(screen, binding_for(direction > 0 ? '.' : ','), &(Error){0});
-    else
+    if (screen->focus != PANE_VGPRS) {
         pane->skip = MAX(pane->skip + direction * SIDEWAYS_COLUMNS, 0);
+        return true;
+    }
+    char *command = binding_command(screen, binding_for(direction > 0 ? '.' : ','), call->error);
+    bool done = command && run_quietly(call, command);
+    free(command);
+    return done;
 }
 
 static bool run_scroll(Call *call)
@@ -105,8 +119,8 @@ static bool run_scroll(Call *call)
         return false;
     int direction = choice % 2 ? 1 : -1;
     if (choice / 2 == SIDEWAYS)
-        scroll_sideways(screen, direction);
-    else if (choice / 2 == TO_END)
+        return scroll_sideways(call, direction);
+    if (choice / 2 == TO_END)
         pane_select(pane, direction > 0 ? pane->count : 0);
     else if (choice / 2 == BY_PAGE || screen->focus == PANE_KEYS)
         pane_scroll(pane, direction * (choice / 2 == BY_PAGE ? pane_page_rows(pane) : 1));
@@ -185,8 +199,11 @@ static bool run_choose(Call *call)
     }
     if (step != NO_LINK || pc != NO_LINK)
         screen->zoomed &= screen->focus == PANE_CODE;
-    screen->chosen = commands.length ? text_take(&commands) : NULL;
-    return true;
+    bool done = true;
+    for (char *rest = commands.chars, *line; done && (line = strsep(&rest, "\n")) && *line;)
+        done = run_quietly(call, line);
+    text_free(&commands);
+    return done;
 }
 
 static bool run_redraw(Call *call)

@@ -28,7 +28,7 @@ struct Screen {
     Output output;
     Styled offers; // completions, in place of the key line
     char *match;   // the text last searched for
-    char *chosen;  // commands left to be run after this one, a line each
+
     double work_started, progress_shown;
 };
 

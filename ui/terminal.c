@@ -90,7 +90,8 @@ void terminal_close(void)
 
 void terminal_use_mouse(bool on)
 {
-    mousemask(on ? BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED : 0, NULL);
+    if (terminal.screen)
+        mousemask(on ? BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED : 0, NULL);
 }
 
 static Input read_mouse(void)
@@ -167,7 +168,7 @@ Input terminal_read(void)
 
 Box terminal_box(void)
 {
-    return (Box){0, 0, COLS, LINES};
+    return terminal.screen ? (Box){0, 0, COLS, LINES} : (Box){0, 0, 80, 24};
 }
 
 // ---- Drawing.
@@ -264,7 +265,9 @@ static int draw_spans(int width, const Styled *styled, size_t line, Drawing draw
                 put_character(terminal.unicode ? U'…' : '>');
                 return filled + 1;
             }
-            put_character(character);
+            put_character(span->role == ROLE_PIXEL && !terminal.colour
+                              ? (uint32_t)styled_shade(span)
+                              : character);
             filled += column - start;
         }
     }
@@ -295,5 +298,6 @@ void terminal_show(int cursor_x, int cursor_y)
 
 void terminal_repaint(void)
 {
-    clearok(curscr, true);
+    if (terminal.screen)
+        clearok(curscr, true);
 }

@@ -48,7 +48,7 @@ void terminal_close(void);
 
 Input terminal_read(void);
 
-Box terminal_box(void);
+Box terminal_box(void); // 80 by 24 while it isn't open
 
 typedef enum {
     EMPHASIS_NONE,

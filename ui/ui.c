@@ -31,42 +31,23 @@ static bool is_about_screen(const char *line)
     return false;
 }
 
-// What of a command goes to the output.
-typedef enum {
-    TYPED,   // all of it
-    PRESSED, // all of it, if it has something to say
-    CHOSEN,  // only an error, so that the list that it was chosen from stays
-} Manner;
-
-static bool run(Screen *screen, const char *command, Manner manner)
+// A key's command is written to the output only if it has something to say.
+static void run(Screen *screen, const char *command, bool typed)
 {
     Styled text = {0};
     Error error;
     const Session *session = &screen->console->session;
     uint64_t moment = screen->viewer->moment;
     start_work(screen);
-    bool done =
-        (manner == TYPED ? console_type : console_execute)(screen->console, command, &text, &error);
-    if (!done)
+    if (!(typed ? console_type : console_execute)(screen->console, command, &text, &error))
         styled_add_error(&text, &error);
-    if (!done ||
-        (text.lines.count ? manner != CHOSEN : manner == TYPED && !is_about_screen(command))) {
+    if (text.lines.count || (typed && !is_about_screen(command))) {
         output_add(screen, command, &text);
     } else if (screen->focus != PANE_OUTPUT && session->machine &&
                viewer_update(screen->viewer, &error) && screen->viewer->moment != moment) {
         output_put_away(screen);
     }
     styled_free(&text);
-    return done;
-}
-
-static void run_chosen(Screen *screen)
-{
-    char *commands = screen->chosen, *rest = commands;
-    screen->chosen = NULL;
-    for (char *line; (line = strsep(&rest, "\n")) && *line && run(screen, line, CHOSEN);)
-        continue;
-    free(commands);
 }
 
 // ---- The prompt.
@@ -111,7 +92,7 @@ static void ask(Screen *screen, const char *start)
             console_end_input(screen->console, &(Error){0});
             return;
         }
-        run(screen, line, TYPED);
+        run(screen, line, true);
         free(line);
         refresh(screen);
         start = "";
@@ -137,13 +118,13 @@ static void press(Screen *screen, uint32_t key)
         return;
     }
     if (paging && !is_about_screen(command))
-        run(screen, "dismiss", PRESSED);
+        run(screen, "dismiss", false);
     if (ends_with(command, "...")) {
         command[strlen(command) - strlen("...")] = '\0';
         refresh(screen);
         ask(screen, command);
     } else {
-        run(screen, command, PRESSED);
+        run(screen, command, false);
     }
     free(command);
 }
@@ -167,9 +148,12 @@ static void point(Screen *screen, Input input)
 {
     bool wheel = input.key == INPUT_WHEEL_UP || input.key == INPUT_WHEEL_DOWN;
     Box bar = screen->time_bar;
-    if (!wheel && box_holds(bar, input.x, input.y))
-        screen->chosen = alloc_printf("goto %llu", (unsigned long long)time_bar_step(
-                                                       screen->viewer, bar.width, input.x - bar.x));
+    if (!wheel && box_holds(bar, input.x, input.y)) {
+        char *command = alloc_printf("goto %llu", (unsigned long long)time_bar_step(
+                                                      screen->viewer, bar.width, input.x - bar.x));
+        run(screen, command, false);
+        free(command);
+    }
     for (Pane *pane = screen->panes; pane < screen->panes + PANE_COUNT; pane++) {
         if (!box_holds(pane->box, input.x, input.y))
             continue;
@@ -193,19 +177,36 @@ static void interact(Screen *screen)
             point(screen, input);
         else
             press(screen, input.key);
-        run_chosen(screen);
     }
 }
 
-static void screen_free(Screen *screen)
+void ui_attach(Console *console)
 {
+    Screen *screen = NEW(Screen);
+    *screen = (Screen){.console = console, .viewer = console_viewer(console), .visitor = NO_PANE};
+    for (PaneId pane = 0; pane < PANE_COUNT; pane++)
+        screen->panes[pane] = (Pane){.type = &pane_types[pane], .screen = screen};
+    console_add_commands(console, (CommandTable){"screen", "The screen", screen_commands, screen});
+}
+
+static Screen *screen_attached(const Console *console)
+{
+    VEC_EACH (table, &console->tables)
+        if (table->commands == screen_commands)
+            return table->context;
+    return NULL;
+}
+
+void ui_detach(Console *console)
+{
+    Screen *screen = screen_attached(console);
     for (PaneId pane = 0; pane < PANE_COUNT; pane++)
         styled_free(&screen->panes[pane].content);
     styled_free(&screen->output.log);
     styled_free(&screen->masks);
     styled_free(&screen->offers);
     free(screen->match);
-    free(screen->chosen);
+    free(screen);
 }
 
 static void add_greeting(const Console *console, Styled *out)
@@ -224,9 +225,6 @@ static void add_greeting(const Console *console, Styled *out)
 static void run_screen(Screen *screen, Styled *output)
 {
     Console *console = screen->console;
-    for (PaneId pane = 0; pane < PANE_COUNT; pane++)
-        screen->panes[pane] = (Pane){.type = &pane_types[pane], .screen = screen};
-    console_add_commands(console, (CommandTable){"screen", "The screen", screen_commands, screen});
     console->quiet = true;
     start_work(screen);
     progress_listen(screen_show_progress, screen);
@@ -236,26 +234,30 @@ static void run_screen(Screen *screen, Styled *output)
     output_add(screen, NULL, output);
     interact(screen);
     progress_listen(NULL, NULL);
-    screen_free(screen);
 }
 
 int ui_main(Console *console, Styled *output)
 {
     setlocale(LC_CTYPE, "");
     Error error = {0};
-    Screen screen = {.console = console, .viewer = console_viewer(console), .visitor = NO_PANE};
-    screen.prompt = prompt_create(&error);
-    if (screen.prompt && terminal_open(&error)) {
-        run_screen(&screen, output);
+    bool attach = !screen_attached(console);
+    if (attach)
+        ui_attach(console);
+    Screen *screen = screen_attached(console);
+    screen->prompt = prompt_create(&error);
+    if (screen->prompt && terminal_open(&error)) {
+        run_screen(screen, output);
         terminal_close();
     }
-    if (screen.prompt)
-        prompt_free(screen.prompt);
+    if (screen->prompt)
+        prompt_free(screen->prompt);
     if (error.kind) {
         Text message = {0};
         text_add_printable(&message, error.message);
         fprintf(stderr, "wavestep: %s\n", message.chars);
         text_free(&message);
     }
+    if (attach)
+        ui_detach(console);
     return error.kind;
 }

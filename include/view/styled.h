@@ -109,6 +109,8 @@ uint32_t styled_next_character(const char **chars);
 int styled_character_width(uint32_t character);
 char styled_ascii(uint32_t character); // one column for one; '?' if there's nothing like it
 
+char styled_shade(const Span *pixel); // stands for a ROLE_PIXEL character where there's no colour
+
 typedef struct {
     bool colour; // ANSI escape sequences
     bool ascii;

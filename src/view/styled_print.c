@@ -35,6 +35,16 @@ char styled_ascii(uint32_t character)
     return '?';
 }
 
+char styled_shade(const Span *pixel)
+{
+    static const char shades[] = " .:-=+*#%@";
+    static const unsigned weights[] = {19, 183, 54}; // of blue, green and red, in 256ths
+    unsigned luma = 0;
+    for (int i = 0; i < 3; i++)
+        luma += weights[i] * ((pixel->ink >> 8 * i & 255) + (pixel->paper >> 8 * i & 255));
+    return shades[luma * strlen(shades) / (2 * 256 * 256)];
+}
+
 static const char *variable(const char *name)
 {
     const char *value = getenv(name);
@@ -74,10 +84,13 @@ static void print_span(const Styled *styled, const Span *span, Printing printing
     bool coloured = printing.colour && span->role != ROLE_PLAIN;
     if (coloured)
         print_style(span, text);
-    if (!printing.ascii)
+    bool shaded = span->role == ROLE_PIXEL && !printing.colour;
+    if (!printing.ascii && !shaded)
         text_append(text, chars, span->length);
-    while (printing.ascii && chars < end)
-        text_append(text, &(char){styled_ascii(styled_next_character(&chars))}, 1);
+    while ((printing.ascii || shaded) && chars < end) {
+        char ascii = styled_ascii(styled_next_character(&chars));
+        text_append(text, &(char){shaded ? styled_shade(span) : ascii}, 1);
+    }
     if (coloured)
         text_add(text, "\033[0m");
 }

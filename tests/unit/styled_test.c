@@ -31,6 +31,16 @@ static void roles_become_colours(void **state)
                   "\033[0;1;31mno\033[0m\033[0;38;2;1;2;3;48;2;255;0;0m▀\033[0m");
 }
 
+static void pictures_are_shaded_without_colour(void **state)
+{
+    (void)state;
+    Styled styled = {0};
+    styled_add_pixel(&styled, "▀▀", 0xFFFFFF, 0xFFFFFF);
+    styled_add_pixel(&styled, "▀", 0xFFFFFF, 0);
+    styled_add_pixel(&styled, "▀", 0, 0);
+    check_printed(&styled, (Printing){0}, "@@= ");
+}
+
 static void symbols_have_ascii_spellings(void **state)
 {
     (void)state;
@@ -60,6 +70,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(escape_sequences_are_defused),
         cmocka_unit_test(roles_become_colours),
+        cmocka_unit_test(pictures_are_shaded_without_colour),
         cmocka_unit_test(symbols_have_ascii_spellings),
         cmocka_unit_test(wrapping_keeps_words_and_links),
     };
