@@ -42,6 +42,8 @@ $(UNIT_TESTS): %: %.o $(BUILD)/libsupport.a $(BUILD)/libwavestep.a
 	$(LINK) -lcmocka
 
 $(SUPPORT_OBJECTS) $(UNIT_OBJECTS): ALL_CFLAGS += -Itests
+# Tracking the variables of so much inlined code would double the time that it takes to compile.
+$(call objects,src/cpu/simd_*.c): ALL_CFLAGS += -g1
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)

@@ -96,6 +96,9 @@ typedef struct {
 uint64_t step_value(const Step *step, unsigned op, unsigned lane);
 uint64_t step_lanes(const Step *step, unsigned op); // where a BOOL op is true
 
+// The low or high dword of an op in every lane: in place if it can be, and otherwise in `spare`.
+const uint32_t *step_dwords(const Step *step, unsigned op, bool high, uint32_t spare[MAX_LANES]);
+
 typedef struct {
     // Any may be NULL. `start_wave` sees each wave just before its group's first step. `before` and
     // `after` see every instruction, which is the slow way to run, and return false to stop there.
@@ -113,7 +116,8 @@ typedef struct {
 } StopPoint;
 
 // Stops after an instruction that changes these registers (in these lanes) or bytes.
-typedef struct {
+
+typedef struct Watch {
     enum { WATCH_SCALAR, WATCH_VECTOR, WATCH_MEMORY, WATCH_LDS } kind;
     uint64_t first, count, lanes;
 } Watch;
@@ -123,7 +127,7 @@ typedef struct {
     const StopPoint *points;
     size_t point_count;
     const Watch *watches;
-    size_t watch_count;
+    size_t watch_count; // at most 64
     const Observer *observers;
     size_t observer_count;
 } RunPlan;
@@ -138,8 +142,9 @@ typedef struct {
         STOP_FAULT,       // before the faulting instruction; the Error names it and its place
         STOP_INTERRUPTED, // by progress_tick
     } reason;
-    size_t index;  // of the point, watch or observer
-    unsigned wave; // that took the last step
+    size_t index;     // of the point, watch or observer
+    unsigned wave;    // that took the last step
+    uint64_t watches; // STOP_WATCH: a bit for each that changed, of which `index` is the first
 } Stop;
 
 Stop machine_run(Machine *machine, const RunPlan *plan, Error *error);

@@ -53,14 +53,19 @@ static void add_data(const Translation *at, Node *node)
 static Node new_access(const Translation *at, bool may_give_up)
 {
     Builder *builder = at->builder;
-    Spaces *spaces = &builder->engine->spaces;
+    Engine *engine = builder->engine;
     const Uop *op = at->op;
     Region *regions[] = {
-        [SPACE_GLOBAL] = &spaces->nowhere, [SPACE_LDS] = &spaces->lds, [SPACE_GDS] = &spaces->gds};
-    Site site = {builder->retreat, regions[op->access.space],
-                 spaces,           op->access,
-                 op->imm,          op->function,
-                 at->list,         op};
+        [SPACE_GLOBAL] = &engine->nowhere, [SPACE_LDS] = &engine->lds, [SPACE_GDS] = &engine->gds};
+    Site site = {builder->retreat,
+                 regions[op->access.space],
+                 engine->core->machine.memory,
+                 engine,
+                 op->access,
+                 op->imm,
+                 op->function,
+                 at->list,
+                 op};
     builder->failed |= may_give_up && builder->committed;
     return (Node){.name = op->kind,
                   .has_effect = may_give_up || op->kind != UOP_LOAD,
@@ -107,7 +112,7 @@ static bool may_give_up(const Translation *at)
     if (at->op->kind == UOP_LOAD)
         return access.space == SPACE_GLOBAL && access.faults;
     return access.space == SPACE_GLOBAL ||
-           (access.space == SPACE_LDS && at->builder->engine->spaces.lds.watched.end);
+           (access.space == SPACE_LDS && at->builder->engine->lds.watched.end);
 }
 
 // A store can be repeated, unless it may have changed what its instruction loads.

@@ -1,6 +1,7 @@
 // The whole of a machine, of which other modules see only the first member.
 #pragma once
 
+#include "cpu/machine.h"
 #include "region.h"
 
 // How much of a group's state anything may have written. Only that is cleared or saved.
@@ -70,6 +71,19 @@ static inline Wave *current_wave(const Core *core)
 {
     return &core->machine.waves[core->machine.turn];
 }
+
+// Whether a watch is on any of these registers or bytes.
+static inline bool watch_covers(const Watch *watch, unsigned kind, uint64_t first, uint64_t count)
+{
+    uint64_t start = watch->first & ADDRESS_MASK;
+    return watch->kind == kind &&
+           span_overlaps((Span){start, start + watch->count}, first & ADDRESS_MASK, count);
+}
+
+// memory.c
+Memory *memory_create(const Launch *launch, Error *error);
+void memory_free(Memory *memory);
+void memory_reset(Memory *memory, const Launch *launch); // to how it was created
 
 // schedule.c
 void schedule_restart(Core *core); // at step 0, given fresh memory

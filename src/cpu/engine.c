@@ -2,7 +2,6 @@
 #include "engine.h"
 
 #include "base/hash.h"
-#include "base/limits.h"
 
 #define COMPILED_BYTES (32 * MIB) // past this, everything is compiled afresh
 
@@ -52,11 +51,9 @@ Engine *engine_create(Core *core, HandlerTable *handlers)
     Engine *engine = NEW(Engine);
     engine->core = core;
     engine->handlers = handlers;
-    Spaces *spaces = &engine->spaces;
-    spaces->machine = machine;
-    spaces->memory = machine->memory;
-    spaces->lds = local_region(machine->lds, machine->launch->lds_bytes, spaces->open_pages);
-    spaces->gds = local_region(machine->gds, GDS_BYTES, spaces->open_pages);
+
+    engine->lds = local_region(machine->lds, machine->launch->lds_bytes, engine->open_pages);
+    engine->gds = local_region(machine->gds, GDS_BYTES, engine->open_pages);
     return engine;
 }
 
@@ -132,18 +129,16 @@ static void mark_watched(Region *region, unsigned kind, const RunPlan *plan)
 
 void engine_follow(Engine *engine, const RunPlan *plan)
 {
-    Spaces *spaces = &engine->spaces;
+    Memory *memory = engine->core->machine.memory;
     engine->plan = plan;
-    spaces->watches = plan->watches;
-    spaces->watch_count = plan->watch_count;
     uint64_t hash = hash_plan(plan);
     if (hash == engine->plan_hash)
         return;
     engine->plan_hash = hash;
     engine_forget(engine);
-    mark_watched(&spaces->lds, WATCH_LDS, plan);
-    for (size_t i = 0; i < spaces->memory->count; i++)
-        mark_watched(&spaces->memory->regions[i], WATCH_MEMORY, plan);
+    mark_watched(&engine->lds, WATCH_LDS, plan);
+    for (size_t i = 0; i < memory->count; i++)
+        mark_watched(&memory->regions[i], WATCH_MEMORY, plan);
 }
 
 static inline Block *compiled(Engine *engine, Cached *cached, bool single)

@@ -1,6 +1,7 @@
 // The fast interpreter: instructions compiled to threaded code when they're first reached.
 #pragma once
 
+#include "base/limits.h"
 #include "core.h"
 #include "op.h"
 #include "values.h"
@@ -25,7 +26,8 @@ typedef struct Engine {
     HandlerTable *handlers; // for vectors; NULL to leave everything to the plain interpreter
     const RunPlan *plan;    // blocks test its stop points and watches
     uint64_t plan_hash;
-    Spaces spaces;
+    Region lds, gds, nowhere;
+    uint8_t open_pages[MAX(LIMIT_LDS_BYTES, GDS_BYTES) / PAGE_BYTES]; // for those: always 0
     Map constants, constant_rows; // in the waves' workspaces, by bits
     VEC(Block *) blocks;
     size_t bytes;       // that they take

@@ -15,7 +15,7 @@ static void add_pc(Text *text, const Program *program, uint64_t address)
 static void add_nearest_buffer(Text *text, const Memory *memory, uint64_t address)
 {
     const Region *region = memory_nearest(memory, address);
-    if (!region->buffer)
+    if (!region->name)
         return;
     address &= ADDRESS_MASK;
     uint64_t end = region->address + region->size;
@@ -25,8 +25,8 @@ static void add_nearest_buffer(Text *text, const Memory *memory, uint64_t addres
         text_printf(text, ": %" PRIu64 " bytes past the end of ", address - end);
     else
         text_add(text, ": just past the end of ");
-    text_printf(text, "'%s' (%" PRIu64 " bytes at 0x%" PRIx64 ")", region->buffer->name,
-                region->size, region->buffer->address);
+    text_printf(text, "'%s' (%" PRIu64 " bytes at 0x%" PRIx64 ")", region->name, region->size,
+                region->address);
 }
 
 // "INSTRUCTION at pc N (step, group, wave): CAUSE". Frees `cause`.

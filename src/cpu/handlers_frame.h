@@ -126,15 +126,13 @@ INLINE bool write_numbers(const Rows *rows, size_t half, uint32_t bits, Body *bo
                           bool whole)
 {
     Wide results[CHUNKS];
-    UNROLLED
-    for (unsigned chunk = 0; chunk < CHUNKS; chunk++) {
+    EACH_CHUNK (chunk) {
         Sources in = sources_at(rows, half, chunk);
         results[chunk] = body(whole ? in : without_idle_lanes(in, bits, yield));
     }
     if (yield.float_sources && __builtin_expect(may_hold_nan(results, yield.wide), false))
         return false;
-    UNROLLED
-    for (unsigned chunk = 0; chunk < CHUNKS; chunk++) {
+    EACH_CHUNK (chunk) {
         if (!whole)
             put_masked(rows, half, chunk, bits, results[chunk], yield.wide);
         if (whole)
@@ -176,8 +174,7 @@ INLINE void write_bools(const Op *op, uint8_t *wave, Body *body)
     for (size_t half = 0; half < 2; half++) {
         if (!(uint32_t)(lanes >> 32 * half))
             continue;
-        UNROLLED
-        for (unsigned chunk = 0; chunk < CHUNKS; chunk++)
+        EACH_CHUNK (chunk)
             result |= (uint64_t)true_lanes(body(sources_at(&rows, half, chunk)).low)
                       << (32 * half + WIDTH * chunk);
     }
@@ -192,7 +189,7 @@ INLINE void write_bools(const Op *op, uint8_t *wave, Body *body)
 // Defines handler `name` from its frame. The body's statements follow.
 #define HANDLER(name, frame)                                                                       \
     INLINE Wide name##_body(Sources in);                                                           \
-    TARGET static Exit *name(const Op *op, uint8_t *wave)                                          \
+    UNCHECKED TARGET static Exit *name(const Op *op, uint8_t *wave)                                \
     {                                                                                              \
         Body *const body = name##_body;                                                            \
         frame;                                                                                     \

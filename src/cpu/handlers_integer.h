@@ -110,11 +110,10 @@ TARGET static Exit *splat32(const Op *op, uint8_t *wave)
 }
 
 // Writes a row that was worked out elsewhere.
-INLINE void copy_row(uint8_t *to, const void *row, uint64_t lanes)
+UNCHECKED TARGET static void copy_row(uint8_t *to, const void *row, uint64_t lanes)
 {
     for (size_t half = 0; lanes; half++, lanes >>= 32) {
-        UNROLLED
-        for (unsigned chunk = 0; chunk < CHUNKS; chunk++) {
+        EACH_CHUNK (chunk) {
             size_t at = chunk_offset(half, chunk);
             store_masked(to + at, (uint32_t)lanes, chunk, load((const uint8_t *)row + at));
         }
@@ -145,11 +144,11 @@ TARGET static Exit *scatter(const Op *op, uint8_t *wave)
     NEXT_OP;
 }
 
-// The VGPR that is imm plus the first source, or NULL past the last.
+// The VGPR that is imm plus the first source, or NULL past the last. A wave begins with those.
 INLINE uint32_t *indexed_register(const Op *op, uint8_t *wave)
 {
     uint64_t reg = op->imm + get32(wave + op->sources[0]);
-    return reg < VGPR_COUNT ? ((Wave *)wave)->vector[reg] : NULL;
+    return reg < VGPR_COUNT ? (uint32_t *)wave + reg * MAX_LANES : NULL;
 }
 
 TARGET static Exit *get_indexed(const Op *op, uint8_t *wave)

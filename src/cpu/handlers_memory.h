@@ -20,8 +20,7 @@ typedef struct {
 
 INLINE void survey_half(Survey *survey, const uint8_t *low, uint32_t bits, Vec filler, bool all_act)
 {
-    UNROLLED
-    for (unsigned chunk = 0; chunk < CHUNKS; chunk++) {
+    EACH_CHUNK (chunk) {
         const uint8_t *at = low + chunk * VECTOR_BYTES;
         Vec addresses = all_act ? load(at) : choose_by_bits(bits, chunk, load(at), filler);
         survey->least = min_unsigned(survey->least, addresses);
@@ -44,8 +43,7 @@ INLINE bool lanes_equal(const Op *op, const uint8_t *row, uint64_t acting, uint3
     Vec differences = {0};
     bool all_act = acting == all_lanes(op);
     for (size_t half = 0; acting; half++, acting >>= 32) {
-        UNROLLED
-        for (unsigned chunk = 0; chunk < CHUNKS; chunk++) {
+        EACH_CHUNK (chunk) {
             Vec difference = load(row + chunk_offset(half, chunk)) ^ value;
             differences |= all_act ? difference
                                    : choose_by_bits((uint32_t)acting, chunk, difference, splat(0));
@@ -55,7 +53,8 @@ INLINE bool lanes_equal(const Op *op, const uint8_t *row, uint64_t acting, uint3
 }
 
 // False unless the acting lanes, of which there is at least one, lie wholly in one region.
-INLINE bool find_reach(const Op *op, const uint8_t *wave, uint64_t acting, Reach *reach)
+UNCHECKED TARGET static bool find_reach(const Op *op, const uint8_t *wave, uint64_t acting,
+                                        Reach *reach)
 {
     size_t first = 4 * (size_t)__builtin_ctzll(acting);
     uint64_t address = get64(wave + op->sources[SOURCE_BASE]);
@@ -88,14 +87,14 @@ INLINE bool find_reach(const Op *op, const uint8_t *wave, uint64_t acting, Reach
 }
 
 // `at` is the lane's offset in a row.
-INLINE uint8_t *lane_bytes(const Reach *reach, uint8_t *least, size_t at)
+CHECKED_INLINE uint8_t *lane_bytes(const Reach *reach, uint8_t *least, size_t at)
 {
     return least + (get32(reach->low + at) - reach->least);
 }
 
 // A vector of lanes at a time, where the addresses in each are the same or follow on.
-INLINE void load_vectors(const Op *op, uint8_t *wave, unsigned size, const Reach *reach,
-                         Spread spread)
+CHECKED_INLINE void load_vectors(const Op *op, uint8_t *wave, unsigned size, const Reach *reach,
+                                 Spread spread)
 {
     uint8_t *least = reach->region->bytes + reach->offset;
     Op copy = *op; // which the stores below can't alias
@@ -108,7 +107,7 @@ INLINE void load_vectors(const Op *op, uint8_t *wave, unsigned size, const Reach
     }
 }
 
-INLINE void load_lane(const uint8_t *bytes, unsigned size, uint8_t *const *rows, size_t at)
+CHECKED_INLINE void load_lane(const uint8_t *bytes, unsigned size, uint8_t *const *rows, size_t at)
 {
     UNROLLED
     for (unsigned n = 0; 4 * n < size; n++) {
@@ -119,8 +118,8 @@ INLINE void load_lane(const uint8_t *bytes, unsigned size, uint8_t *const *rows,
     }
 }
 
-INLINE void load_lanes(const Op *op, uint8_t *wave, unsigned size, const Reach *reach,
-                       uint64_t lanes)
+CHECKED_INLINE void load_lanes(const Op *op, uint8_t *wave, unsigned size, const Reach *reach,
+                               uint64_t lanes)
 {
     uint8_t *least = reach->region->bytes + reach->offset;
     uint8_t *rows[] = {wave + op->results[0], wave + op->results[1], wave + op->results[2],
@@ -138,14 +137,14 @@ INLINE void load_lanes(const Op *op, uint8_t *wave, unsigned size, const Reach *
     }
 }
 
-INLINE void clear_results(const Op *op, uint8_t *wave, unsigned size, uint64_t lanes)
+CHECKED_INLINE void clear_results(const Op *op, uint8_t *wave, unsigned size, uint64_t lanes)
 {
     static const uint32_t zeros[MAX_LANES];
     for (unsigned n = 0; lanes && 4 * n < size; n++)
         copy_row(wave + op->results[n], zeros, lanes);
 }
 
-INLINE bool load_rows(const Op *op, uint8_t *wave, unsigned size)
+CHECKED_INLINE bool load_rows(const Op *op, uint8_t *wave, unsigned size)
 {
     uint64_t acting = get_lanes(op, wave + op->sources[SOURCE_ACTING]);
     uint64_t written = get_lanes(op, wave + op->mask);
@@ -165,7 +164,7 @@ INLINE bool load_rows(const Op *op, uint8_t *wave, unsigned size)
 }
 
 // Makes the lanes' bytes ready to be written, unless they may be code or watched.
-INLINE bool open_reach(const Op *op, const Reach *reach, uint64_t acting, unsigned size)
+TARGET static bool open_reach(const Op *op, const Reach *reach, uint64_t acting, unsigned size)
 {
     Region *region = reach->region;
     if (span_overlaps(region->code, reach->offset, reach->size) ||
@@ -176,12 +175,12 @@ INLINE bool open_reach(const Op *op, const Reach *reach, uint64_t acting, unsign
     EACH_BIT (lane, acting) {
         uint64_t offset = reach->offset + (get32(reach->low + 4 * lane) - reach->least);
         if (!region_is_open(region, offset, size))
-            region_open(op->site->spaces->memory, region, offset, size);
+            region_open(op->site->memory, region, offset, size);
     }
     return true;
 }
 
-INLINE bool store_rows(const Op *op, uint8_t *wave, unsigned size)
+CHECKED_INLINE bool store_rows(const Op *op, uint8_t *wave, unsigned size)
 {
     uint64_t acting = get_lanes(op, wave + op->sources[SOURCE_ACTING]);
     Reach reach;
@@ -228,7 +227,7 @@ TARGET static Exit *store_memory(const Op *op, uint8_t *wave)
     NEXT_OP;
 }
 
-INLINE void update_lanes(const Op *op, uint8_t *wave, const Reach *reach, uint64_t acting)
+CHECKED_INLINE void update_lanes(const Op *op, uint8_t *wave, const Reach *reach, uint64_t acting)
 {
     uint8_t *least = reach->region->bytes + reach->offset, *results = wave + op->results[0];
     const uint8_t *data = wave + op->sources[SOURCE_DATA];

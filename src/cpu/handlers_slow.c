@@ -1,6 +1,6 @@
 // Memory ops a lane at a time, for accesses that the vector handlers can't take in one piece.
 #include "cpu/image.h"
-#include "op.h"
+#include "engine.h"
 
 // Where a lane's access begins, and how many of its bytes exist.
 typedef struct {
@@ -111,8 +111,8 @@ static bool needs_care(const Op *op, const uint8_t *wave, unsigned lane, const P
             return false;
     }
     unsigned kind = site->access.space == SPACE_LDS ? WATCH_LDS : WATCH_MEMORY;
-    for (size_t i = 0; i < site->spaces->watch_count; i++)
-        if (watch_covers(&site->spaces->watches[i], kind, region->address + piece->offset,
+    for (size_t i = 0; i < site->engine->plan->watch_count; i++)
+        if (watch_covers(&site->engine->plan->watches[i], kind, region->address + piece->offset,
                          piece->size))
             return true;
     return false;
@@ -120,8 +120,7 @@ static bool needs_care(const Op *op, const uint8_t *wave, unsigned lane, const P
 
 static void write_piece(const Op *op, uint8_t *wave, unsigned lane, const Piece *piece)
 {
-    uint8_t *bytes =
-        region_open(op->site->spaces->memory, piece->region, piece->offset, piece->size);
+    uint8_t *bytes = region_open(op->site->memory, piece->region, piece->offset, piece->size);
     uint32_t dwords[OP_RESULTS] = {0};
     if (op->site->function) {
         memcpy(dwords, bytes, piece->size);
@@ -157,7 +156,7 @@ static bool read_texels(const Op *op, uint8_t *wave)
     uint64_t acting = get_lanes(op, wave + op->sources[0]);
     ImageUse use;
     Error error;
-    if (acting && !machine_image_use(site->spaces->machine, site->list, site->uop,
+    if (acting && !machine_image_use(&site->engine->core->machine, site->list, site->uop,
                                      ((Wave *)wave)->scalar, &use, &error))
         return false;
     EACH_BIT (lane, get_lanes(op, wave + op->mask)) {

@@ -11,6 +11,7 @@ typedef struct {
     Row temporary_rows[TEMPORARIES], constant_rows[CONSTANT_ROWS];
 } Workspace;
 
+_Static_assert(offsetof(Wave, vector) == 0, "indexed handlers count VGPRs from the wave's start");
 _Static_assert(sizeof(Workspace) <= sizeof(Wave), "a workspace takes the room of a wave");
 
 static uint32_t in_workspace(const Engine *engine, size_t offset)

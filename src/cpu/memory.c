@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/bits.h"
-#include "region.h"
+#include "core.h"
 
 static size_t page_count(const Region *region)
 {
@@ -39,7 +39,8 @@ static bool add_region(Memory *memory, const Buffer *buffer, Error *error)
                      .size = buffer->size,
                      .bytes = calloc(buffer->size, 1),
 
-                     .buffer = buffer};
+                     .name = buffer->name,
+                     .fill = buffer->fill};
     if (!region.bytes)
         return fail(error, ERROR_INPUT, "no memory for the %" PRIu64 " bytes of buffer %s",
                     buffer->size, buffer->name);
@@ -62,9 +63,9 @@ Memory *memory_create(const Launch *launch, Error *error)
         }
     }
     qsort(memory->regions, memory->count, sizeof(Region), compare_regions);
-    for (size_t i = 0; i < memory->count; i++)
-        if (memory->regions[i].buffer->kind == BUFFER_SCRATCH)
-            memory->scratch = &memory->regions[i];
+    VEC_EACH (buffer, &launch->buffers)
+        if (buffer->kind == BUFFER_SCRATCH && buffer->size)
+            memory->scratch = memory_region(memory, buffer->address);
     write_contents(memory, launch);
     return memory;
 }
@@ -89,7 +90,7 @@ static void refill(Memory *memory, Region *region)
     for (size_t page = 0; page < page_count(region); page++) {
         if (region->pages[page] & PAGE_PRISTINE)
             continue;
-        fill(open_page(memory, region, page), page_size(region, page), region->buffer->fill);
+        fill(open_page(memory, region, page), page_size(region, page), region->fill);
         region->pages[page] |= PAGE_PRISTINE;
     }
 }

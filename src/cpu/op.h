@@ -10,8 +10,9 @@
 #pragma once
 
 #include "base/bits.h"
-#include "base/limits.h"
+#include "isa/target.h"
 #include "region.h"
+#include "uop/uop.h"
 
 typedef struct Op Op;
 typedef struct Block Block;
@@ -20,29 +21,20 @@ typedef struct {
     uint64_t address; // of the next instruction, unless `jumped`
     Block *next;      // the block there, once known
     uint32_t steps;   // that the block took up to here
-    TurnEnd end;
-    bool jumped;  // the wave's address is already set
-    bool varies;  // so does the next block: don't link
-    bool careful; // the next instruction needs a closer look, and hasn't had any effect
+    uint8_t end;      // TurnEnd
+    bool jumped;      // the wave's address is already set
+    bool varies;      // so does the next block: don't link
+    bool careful;     // the next instruction needs a closer look, and hasn't had any effect
 } Exit;
 
 typedef Exit *Handler(const Op *op, uint8_t *wave);
-
-// What guest memory ops share.
-typedef struct {
-    const Machine *machine;
-    Memory *memory;
-    Region lds, gds, nowhere;
-    uint8_t open_pages[MAX(LIMIT_LDS_BYTES, GDS_BYTES) / PAGE_BYTES]; // for those: always 0
-    const Watch *watches;
-    size_t watch_count;
-} Spaces;
 
 // An op that can leave its block, or that accesses memory.
 typedef struct {
     Exit exit;
     Region *region; // where it last went
-    Spaces *spaces;
+    Memory *memory;
+    const struct Engine *engine;
     Access access;
     AtomicKind atomic;
     const UopList *function; // an atomic's; NULL for any other access
@@ -171,7 +163,7 @@ static inline Region *site_region(Site *site, uint64_t *address)
         return *address < region->size ? region : NULL;
     }
     if ((*address & ADDRESS_MASK) - region->address >= region->size) {
-        if (!(region = memory_region(site->spaces->memory, *address)))
+        if (!(region = memory_region(site->memory, *address)))
             return NULL;
         site->region = region;
     }

@@ -10,8 +10,9 @@ struct Plain {
     const UopList *list;
     Wave *wave;
     VEC(Lanes) values; // by op
-    const Watch *watches, *changed;
+    const Watch *watches;
     size_t watch_count;
+    uint64_t changed; // a bit for each
 };
 
 Plain *plain_create(Core *core)
@@ -67,12 +68,12 @@ static uint64_t arg_lanes(const Plain *plain, const Uop *op, unsigned n)
 
 // ---- Watches.
 
-const Watch *plain_watch(Plain *plain, const Watch *watches, size_t count)
+uint64_t plain_watch(Plain *plain, const Watch *watches, size_t count)
 {
-    const Watch *changed = plain->changed;
+    uint64_t changed = plain->changed;
     plain->watches = watches;
     plain->watch_count = count;
-    plain->changed = NULL;
+    plain->changed = 0;
     return changed;
 }
 
@@ -83,8 +84,7 @@ static void note_change(Plain *plain, unsigned kind, uint64_t where, unsigned la
         const Watch *watch = &plain->watches[i];
         bool covers = watch_covers(watch, kind, where, 1) &&
                       (kind != WATCH_VECTOR || watch->lanes >> lane & 1);
-        if (covers && (!plain->changed || watch < plain->changed))
-            plain->changed = watch;
+        plain->changed |= (uint64_t)covers << i;
     }
 }
 

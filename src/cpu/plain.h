@@ -16,6 +16,6 @@ bool plain_execute(Plain *plain, const Lifted *lifted, TurnEnd *end, struct Valu
 // Whether a StopPoint's condition holds for the current wave.
 bool plain_test(Plain *plain, const UopList *condition);
 
-// From now on compares each write with these. Returns the first that a write has changed since the
-// last call, or NULL.
-const Watch *plain_watch(Plain *plain, const Watch *watches, size_t count);
+// From now on compares each write with these. Returns a bit for each that a write has changed since
+// the last call.
+uint64_t plain_watch(Plain *plain, const Watch *watches, size_t count);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "cpu/machine.h"
+#include "cpu/memory.h"
 
 enum { PAGE_BYTES = 4096, MAX_ACCESS_BYTES = 64 };
 
@@ -34,7 +34,8 @@ typedef struct {
     uint8_t *bytes;
     uint8_t *pages;     // flags, counting from the region's start
     Span code, watched; // around all that has been lifted, and all that's watched
-    const Buffer *buffer;
+    const char *name;
+    uint32_t fill;
 } Region;
 
 // Whether a glance shows that these bytes can be written with nothing to save or note first.
@@ -48,14 +49,6 @@ static inline bool region_is_open(const Region *region, uint64_t offset, uint64_
     return !flags;
 }
 
-// Whether a watch is on any of these registers or bytes.
-static inline bool watch_covers(const Watch *watch, unsigned kind, uint64_t first, uint64_t count)
-{
-    uint64_t start = watch->first & ADDRESS_MASK;
-    return watch->kind == kind &&
-           span_overlaps((Span){start, start + watch->count}, first & ADDRESS_MASK, count);
-}
-
 // What pages held at some moment, for those written since.
 typedef Map UndoLog;
 
@@ -67,9 +60,6 @@ struct Memory {
     bool code_written;
 };
 
-Memory *memory_create(const Launch *launch, Error *error);
-void memory_free(Memory *memory);
-void memory_reset(Memory *memory, const Launch *launch); // to how it was created
 void memory_copy(Memory *to, const Memory *from);
 void memory_clear_scratch(Memory *memory);
 

@@ -85,19 +85,20 @@ static bool step_carefully(Run *run)
     if (!tell_before(run, &step))
         return false;
     TurnEnd end;
-    const Watch *changed = NULL;
+
     run->work += CAREFUL_WORK;
     if (!engine_step(core->engine, cached, &end, &values)) {
         run->work += PLAIN_WORK;
         if (!plain_execute(core->plain, step.lifted, &end, &values, run->error))
             return stop_for(run, STOP_FAULT, 0);
-        changed = plain_watch(core->plain, run->plan->watches, run->plan->watch_count);
+        run->stop.watches = plain_watch(core->plain, run->plan->watches, run->plan->watch_count);
     }
     run->stop.wave = machine->turn;
     bool going = tell_after(run, &step);
     schedule_advance(core, 1, end);
 
-    return changed ? stop_for(run, STOP_WATCH, changed - run->plan->watches) : going;
+    return run->stop.watches ? stop_for(run, STOP_WATCH, __builtin_ctzll(run->stop.watches))
+                             : going;
 }
 
 // False if the next step has to be a careful one.

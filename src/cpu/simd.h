@@ -4,9 +4,20 @@
 
 #include "op.h"
 
-#define INLINE TARGET static inline __attribute__((always_inline))
+// Sanitizers would check each of the loads that inlining is meant to remove, which takes minutes to
+// compile, and they see nothing inside the waves' mapping. What reaches guest memory is checked.
+#define UNCHECKED __attribute__((no_sanitize("address", "undefined")))
+#define CHECKED_INLINE TARGET static inline __attribute__((always_inline))
+#define INLINE UNCHECKED CHECKED_INLINE
 #define UNROLLED _Pragma("GCC unroll 8")
 #define ROLLED _Pragma("GCC unroll 1")
+
+// Narrow vectors are too many to be worth unrolling.
+#if VECTOR_BYTES > 16
+#define EACH_CHUNK(chunk) UNROLLED for (unsigned chunk = 0; chunk < CHUNKS; chunk++)
+#else
+#define EACH_CHUNK(chunk) ROLLED for (unsigned chunk = 0; chunk < CHUNKS; chunk++)
+#endif
 
 enum {
     WIDTH = VECTOR_BYTES / 4, // lanes in a vector

@@ -35,3 +35,19 @@ uint64_t step_lanes(const Step *step, unsigned op)
         lanes |= step_value(step, op, lane) << lane;
     return lanes;
 }
+
+const uint32_t *step_dwords(const Step *step, unsigned op, bool high, uint32_t spare[MAX_LANES])
+{
+    const Slot *slot = step->values->lanes ? NULL : &step->values->slots[op];
+    if (slot && slot->form == SLOT_ROWS && (slot->wide || !high))
+        return (const uint32_t *)((const uint8_t *)step->wave + (high ? slot->high : slot->low));
+    if (slot && slot->form != SLOT_BOOLS) {
+        uint32_t dword = step_value(step, op, 0) >> 32 * high;
+        for (unsigned lane = 0; lane < MAX_LANES; lane++)
+            spare[lane] = dword;
+        return spare;
+    }
+    for (unsigned lane = 0; lane < step->machine->context.target.wave_size; lane++)
+        spare[lane] = step_value(step, op, lane) >> 32 * high;
+    return spare;
+}

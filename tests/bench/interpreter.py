@@ -2,14 +2,14 @@
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Iterator, Optional, Sequence
+from typing import Iterator, Optional
 
 from measure import Bench, Failed, Row, run
 
 HERE = Path(__file__).resolve().parent
 MIB = 1 << 20
 INPUT_FILLS = (0x3FC00000, 0x3E800000)
-OCLGRIND_OPTIONS = {"": [], " with its checks": ["--data-races", "--uninitialized"]}
+OCLGRIND_OPTIONS = {"": "", " with its checks": "--data-races --uninitialized"}
 
 
 @dataclass
@@ -58,7 +58,7 @@ def set_up(kernel: Kernel) -> list[str]:
     return lines + ([f"arg u32 {kernel.number}"] if kernel.number else [])
 
 
-def oclgrind_seconds(bench: Bench, kernel: Kernel, options: Sequence[str]) -> float:
+def oclgrind_seconds(bench: Bench, kernel: Kernel, options: str) -> float:
     """Scaled up from a slice of the grid, less one group's time, which is mostly compiling."""
     def seconds(groups: int) -> float:
         lines = [str(HERE / "kernels.cl"), kernel.name,
@@ -67,7 +67,7 @@ def oclgrind_seconds(bench: Bench, kernel: Kernel, options: Sequence[str]) -> fl
                   for size, fill in zip(kernel.buffers, (0, *INPUT_FILLS))]
         lines += [f"<size=4 uint fill={kernel.number}>"]
         return run(["oclgrind-kernel", "--num-threads", "1", "--build-options", f"-I{HERE}",
-                    *options, bench.write("slice.sim", lines)]).cpu
+                    *options.split(), bench.write("slice.sim", lines)]).cpu
 
     each = (seconds(kernel.slice_groups) - seconds(1)) / (kernel.slice_groups - 1)
     return each * kernel.groups[0] * kernel.groups[1]

@@ -61,11 +61,16 @@ static bool digest_values(void *context, const Step *step)
     uint64_t *digest = context;
     const UopList *list = &step->lifted->uops;
     for (unsigned op = 0; op < list->ops.count; op++) {
+        uint32_t spare[2][MAX_LANES];
+        const uint32_t *low = step_dwords(step, op, false, spare[0]),
+                       *high = step_dwords(step, op, true, spare[1]);
         if (list->ops.items[op].type == TYPE_BOOL)
             *digest = hash_mix(*digest + step_lanes(step, op));
         for (unsigned lane = 0; list->ops.items[op].type != TYPE_VOID && lane < list->wave_size;
-             lane++)
+             lane++) {
             *digest = *digest * 31 + step_value(step, op, lane);
+            assert_int_equal((uint64_t)high[lane] << 32 | low[lane], step_value(step, op, lane));
+        }
     }
     return true;
 }
@@ -95,7 +100,8 @@ static uint64_t run_stretch(Machine *machine, Random *random, uint64_t until)
         plan.observer_count = 1;
         plan.until_step = machine->step + PROGRAM_LENGTH;
     }
-    for (Stop stop = {STOP_POINT, 0, 0}; stop.reason == STOP_POINT || stop.reason == STOP_WATCH;) {
+    for (Stop stop = {.reason = STOP_POINT};
+         stop.reason == STOP_POINT || stop.reason == STOP_WATCH;) {
         Error error = {0};
         stop = machine_run(machine, &plan, &error);
         digest = hash_string(hash_mix(digest + machine->step) + stop.reason, error.message);

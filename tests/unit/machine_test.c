@@ -188,6 +188,20 @@ static void a_watch_stops_just_after_the_first_change(void **state)
     }
 }
 
+static void every_watch_that_an_instruction_changes_is_named(void **state)
+{
+    (void)state;
+    static const Watch watches[] = {
+        {WATCH_SCALAR, 9, 1, 0}, {WATCH_LDS, 8, 1, 0}, {WATCH_LDS, 0, 16, 0}};
+    Rig rig;
+    Machine *machine = start(&rig, counting, 1, 64);
+    Stop stop =
+        machine_run(machine, &(RunPlan){100000, .watches = watches, .watch_count = 3}, &(Error){0});
+    assert_int_equal(stop.index, 1);
+    assert_int_equal(stop.watches, 6);
+    discard(&rig, machine);
+}
+
 static void a_stop_point_stops_each_time_round(void **state)
 {
     (void)state;
@@ -388,6 +402,7 @@ int main(void)
         cmocka_unit_test(code_is_fetched_from_any_buffer_as_it_stands),
         cmocka_unit_test(faults_name_their_place_and_cause),
         cmocka_unit_test(a_watch_stops_just_after_the_first_change),
+        cmocka_unit_test(every_watch_that_an_instruction_changes_is_named),
         cmocka_unit_test(a_stop_point_stops_each_time_round),
         cmocka_unit_test(an_endless_loop_can_be_interrupted),
         cmocka_unit_test(only_written_pages_count_as_changes),
