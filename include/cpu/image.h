@@ -26,7 +26,7 @@ typedef struct {
     VEC(ImageUse) uses;   // by binding
 } ImageSites;
 
-// For TranslateOptions.image_form. An instruction that the trial didn't reach gets a plain image of
-// one texel.
-ImageForm image_sites_form(void *sites, uint64_t address, uint32_t binding);
+// For TranslateOptions.image_form, with the sites as its context. An instruction that the trial
+// didn't reach gets a plain image of one texel.
+ImageForm image_sites_form(void *context, uint64_t address, uint32_t binding);
 void image_sites_free(ImageSites *sites);

@@ -1,6 +1,7 @@
 // Pictures for people: 8-bit RGBA, to and from PNG files.
 #pragma once
 
+#include <math.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -18,7 +19,7 @@ void picture_free(Picture *picture);
 // A fraction as a channel of a pixel, clamped; a NaN is 0.
 static inline uint8_t picture_byte(double fraction)
 {
-    return fraction >= 1 ? UINT8_MAX : fraction > 0 ? (uint8_t)(fraction * UINT8_MAX + 0.5) : 0;
+    return fraction >= 1 ? UINT8_MAX : fraction > 0 ? lround(fraction * UINT8_MAX) : 0;
 }
 
 bool picture_decode_png(Picture *picture, const void *bytes, size_t size, Error *error);

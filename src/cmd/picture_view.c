@@ -8,7 +8,7 @@
 #include "picture.h"
 #include "view/picture.h"
 
-enum { COLUMNS = 64, LINES = 16, TILE_SIDE = 8 };
+enum { COLUMNS = 64, LINES = 12, TILE_SIDE = 8 };
 
 // Up to three colours for each lane.
 typedef struct {

@@ -10,6 +10,7 @@
 #include "base/bits.h"
 
 typedef struct {
+    Emitter *e;
     SpvWriter *w;
     ImageOp op;
     ImageForm form;
@@ -91,7 +92,12 @@ static SpvId load(const Site *site)
 
 static SpvId whole_z(const Site *site)
 {
-    return glsl(site, FMax, glsl(site, RoundEven, float_arg(site, IMAGE_Z)), real(site, 0));
+    // Not every driver's RoundEven works.
+    Uop round = {.kind = UOP_FROUND, .mode.format = FLOAT_F32};
+    SpvId function =
+        emit_function(site->e, float_exact_function(&round, site->e->options.facts.floats));
+    SpvId whole = spv_call(site->w, site->w->u32, function, site->args[IMAGE_Z]);
+    return glsl(site, FMax, math(site, Bitcast, whole), real(site, 0));
 }
 
 static SpvId cube_face(const Site *site)
@@ -369,7 +375,7 @@ static unsigned parameter_count(ImageOp op)
     return (op.offsets ? IMAGE_OFFSETS : op.compares ? IMAGE_REFERENCE : IMAGE_LEVEL) + 1 - IMAGE_X;
 }
 
-static SpvId reader_function(SpvWriter *w, ImageOp op, ImageForm form, uint32_t binding)
+static SpvId reader_function(Emitter *e, ImageOp op, ImageForm form, uint32_t binding)
 {
     static const struct {
         const char *name;
@@ -379,6 +385,7 @@ static SpvId reader_function(SpvWriter *w, ImageOp op, ImageForm form, uint32_t 
         [IMAGE_SAMPLE] = {"sample", sample},
         [IMAGE_GATHER] = {"gather", gather},
     };
+    SpvWriter *w = e->w;
     SpvId known = spv_recall(w, "image", binding);
     if (known)
         return known;
@@ -389,7 +396,7 @@ static SpvId reader_function(SpvWriter *w, ImageOp op, ImageForm form, uint32_t 
     snprintf(name, sizeof name, "%s_texture%u", actions[op.action].name, binding);
     SpvId uvec4 = spv_vector_type(w, w->u32, 4);
     spv_begin_function(w, name, uvec4, params, parameter_count(op));
-    Site site = {.w = w, .op = op, .form = form, .f32 = spv_float_type(w, 32)};
+    Site site = {.e = e, .w = w, .op = op, .form = form, .f32 = spv_float_type(w, 32)};
     site.i32 = spv_int_type(w, 32, true);
     for (unsigned i = 0; i < parameter_count(op); i++)
         site.args[IMAGE_X + i] = params[i].id;
@@ -411,7 +418,7 @@ void emit_image(Emitter *e, const Uop *op, ImageForm form, uint32_t binding,
             args[i] = emit_arg(e, op, IMAGE_X + i);
         result =
             spv_call_words(w, spv_vector_type(w, w->u32, 4),
-                           reader_function(w, image, form, binding), args, parameter_count(image));
+                           reader_function(e, image, form, binding), args, parameter_count(image));
     }
     for (unsigned i = 0; i < 4; i++)
         dwords[i] = result ? spv_extract(w, w->u32, result, i) : spv_u32(w, 0);

@@ -4,7 +4,7 @@
 
 #include "base/bits.h"
 
-enum { MOST_ZOOM = 4, LIGHT_SQUARE = 0x50, DARK_SQUARE = 0x38 };
+enum { LIGHT_SQUARE = 0x50, DARK_SQUARE = 0x38 };
 
 // `shrink` pixels of the picture to `zoom` of the drawing; one of them is 1.
 typedef struct {
@@ -36,7 +36,7 @@ void picture_draw(const Picture *picture, unsigned columns, unsigned lines, Styl
 {
     unsigned rows = 2 * lines;
     Scale scale = {
-        .zoom = MAX(MIN(MIN(columns / picture->width, rows / picture->height), MOST_ZOOM), 1),
+        .zoom = MAX(MIN(columns / picture->width, rows / picture->height), 1),
         .shrink = MAX((picture->width - 1) / columns, (picture->height - 1) / rows) + 1,
     };
     for (unsigned y = 0; y < scaled(picture->height, scale); y += 2) {
