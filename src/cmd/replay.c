@@ -107,6 +107,8 @@ bool console_reopen(Call *call, const char *path, const char *case_name, bool ke
     // A rehearsal, so that a file with an error costs nothing.
     Console *trial = console_create(&console->settings);
     trial->trust = console->trust;
+    while (trial->tables.count < console->tables.count)
+        console_add_commands(trial, console->tables.items[trial->tables.count]);
     trial->reopening = console->reopening = true;
     Styled unseen = {0};
     bool ok = open_and_repeat(trial, path, case_name, &kept, &unseen, call->error) &&

@@ -3,6 +3,7 @@
 #include <locale.h>
 #include <signal.h>
 
+#include "../../ui/ui.h"
 #include "base/progress.h"
 #include "options.h"
 
@@ -30,20 +31,32 @@ void print_json(json_t *json)
     json_decref(json);
 }
 
-Console *make_console(const Options *options)
+Console *make_console_on(const Options *options, Device *device)
 {
     Settings settings = options->settings;
-    settings.device = device_create(options->device);
+    settings.device = device;
     Console *console = console_create(&settings);
     console->trust = options->trust;
     console->extra = &options->commands;
+    ui_attach(console);
     return console;
+}
+
+void drop_console(Console *console)
+{
+    ui_detach(console);
+    console_free(console);
+}
+
+Console *make_console(const Options *options)
+{
+    return make_console_on(options, device_create(options->device));
 }
 
 void close_console(Console *console)
 {
     Device *device = console->settings.device;
-    console_free(console);
+    drop_console(console);
     device_free(device);
 }
 

@@ -48,9 +48,13 @@ void options_write_manual(Text *roff);
 
 // ---- For subcommands, in main.c.
 
-// Free it with close_console.
+// A console with a device of its own.
 Console *make_console(const Options *options);
 void close_console(Console *console);
+
+// One that borrows a device.
+Console *make_console_on(const Options *options, Device *device);
+void drop_console(Console *console);
 
 // A started console with the first operand's case set up, and -e's commands run. Whatever those
 // print goes to stderr. NULL on failure.

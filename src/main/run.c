@@ -39,12 +39,7 @@ static bool run_commands(const Job *job, Console *console, Styled *out, Error *e
 
 static Verdict run_job(const Job *job, const Options *options, Device *device)
 {
-    Settings settings = options->settings;
-    settings.device = device;
-    Console *console = console_create(&settings);
-    console->trust = options->trust;
-    console->extra = &options->commands;
-
+    Console *console = make_console_on(options, device);
     Verdict verdict = {.seconds = -clock_seconds()};
     Error error;
     progress_allow(options->timeout);
@@ -64,7 +59,7 @@ static Verdict run_job(const Job *job, const Options *options, Device *device)
         verdict.divergences = verdict.divergences ? verdict.divergences : json_array();
         json_array_append_new(verdict.divergences, divergence_json(divergence));
     }
-    console_free(console);
+    drop_console(console);
     verdict.seconds += clock_seconds();
     return verdict;
 }

@@ -175,6 +175,9 @@ class Sessions(Debugging):
         self.assertRegex(text, r"(?s)v0\[1\] = 0x00000002.*stdin:1: .*'step'.*stdin:2: .*32 bits")
         self.assertNotIn("unreached", text)
 
+    def test_a_script_with_the_screens_commands_runs_and_reloads_without_one(self):
+        self.assertIn("Reloaded", self.debug("reload", "layout masks\nwords 0xBF810000\n"))
+
     def test_resume_runs_the_scripts_checks(self):
         self.assertIn("checks that held: 1", self.debug("step | resume"))
 
