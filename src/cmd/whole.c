@@ -3,56 +3,62 @@
 
 #include "commands.h"
 
-static bool compare(Call *call, const WholeResult *result)
+// The interpreter goes first, since it can stop an endless loop and explain a fault.
+static bool run_to_end(Machine *machine, uint64_t step_limit, Error *error)
 {
-    const Session *session = call->session;
-    Machine *machine = machine_create(&session->launch, call->error);
-    if (!machine)
-        return false;
-    uint64_t limit = session->settings.step_limit;
     Stop stop =
-        machine_run(machine, &(RunPlan){.until_step = limit ? limit : UINT64_MAX}, call->error);
+        machine_run(machine, &(RunPlan){.until_step = step_limit ? step_limit : UINT64_MAX}, error);
     if (stop.reason == STOP_REACHED)
-        fail(call->error, ERROR_FAILED, "the interpreter reached the step limit before the end");
-    Text report = {0};
-    if (stop.reason == STOP_FINISHED && whole_compare(machine, result, &report)) {
+        return fail(error, ERROR_FAILED, "the interpreter reached the step limit before the end");
+    return stop.reason == STOP_FINISHED;
+}
+
+static void report(Call *call, const Machine *machine, const WholeResult *result)
+{
+    Text differences = {0};
+    if (whole_compare(machine, result, &differences)) {
         call_fail_check(call, "the whole module ends differently from the interpreter");
-        styled_printf(call->out, ROLE_WARNING, "%s", report.chars);
-    } else if (stop.reason == STOP_FINISHED && !call->origin.file) {
+        styled_printf(call->out, ROLE_WARNING, "%s", differences.chars);
+    } else if (!call->origin.file) {
         styled_printf(call->out, ROLE_PLAIN, "The whole module ends as the interpreter does.\n");
     }
-    text_free(&report);
-    machine_free(machine);
-    return stop.reason == STOP_FINISHED;
+    text_free(&differences);
 }
 
 static bool command_gpu_whole(Call *call)
 {
     const Session *session = call->session;
     Device *device = session->settings.device;
-    TranslateOptions options = {.lowering = session->settings.lowering,
-                                .output_vgprs = call_accept(call, "vgprs")};
+    TranslateOptions options = {.lowering = session->settings.lowering};
+    bool portable = call_accept(call, "portable");
+    options.output_vgprs = call_accept(call, "vgprs");
     const DeviceFacts *facts = call_end(call) ? device_facts(device, call->error) : NULL;
-    if (!facts)
+    Machine *machine = facts ? machine_create(&session->launch, call->error) : NULL;
+    if (!machine)
         return false;
-    options.facts = *facts;
-    WholeResult result;
-    bool ok = whole_run(device, &session->launch, options, &result, call->error) &&
-              compare(call, &result);
+    if (!portable)
+        options.facts = *facts;
+    WholeResult result = {0};
+    bool ok = run_to_end(machine, session->settings.step_limit, call->error) &&
+              whole_run(device, &session->launch, options, &result, call->error);
+    if (ok)
+        report(call, machine, &result);
     whole_result_free(&result);
-
+    machine_free(machine);
     return ok;
 }
 
 static const Command commands[] = {
-    {"gpu whole", "[vgprs]", command_gpu_whole, COMMAND_STARTS, COMPLETE_USAGE,
+    {"gpu whole", "[portable] [vgprs]", command_gpu_whole, COMMAND_STARTS, COMPLETE_USAGE,
      "Runs the program on the device as one module, and compares how it ends. This is the module "
      "that "
-     "`wavestep translate` writes. Buffers and the first group's exports are compared, and with "
-     "`vgprs` "
-     "its VGPRs too. Both sides start from the set-up, without later edits or planted faults. "
-     "Groups "
-     "run in any order, so a program that races may differ, and so may filtered image samples.",
+     "`wavestep translate` writes for this device, or with `portable` for any. Buffers and the "
+     "first "
+     "group's exports are compared, and with `vgprs` its VGPRs too. Both sides start from the "
+     "set-up, "
+     "without later edits or planted faults. Bits must match, so a program that races between "
+     "groups "
+     "or filters an image may differ.",
      NULL},
     {0},
 };

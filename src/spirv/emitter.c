@@ -61,6 +61,21 @@ SpvId helper(Emitter *e, const char *name, HelperBody *body, const void *detail)
     return function ? function : spv_remember(e->w, name, 0, body(e, name, detail));
 }
 
+CountedLoop begin_counted_loop(SpvWriter *w, const char *name)
+{
+    CountedLoop loop = {.variable = spv_variable(w, SpvStorageClassFunction, w->u32, name, 0)};
+    spv_store(w, loop.variable, spv_u32(w, 0));
+    loop.construct = spv_loop(w);
+    loop.count = spv_load(w, w->u32, loop.variable);
+    return loop;
+}
+
+void end_counted_loop(SpvWriter *w, CountedLoop loop, SpvId again)
+{
+    spv_store(w, loop.variable, spv_math_by(w, SpvOpIAdd, loop.count, 1));
+    spv_end_loop_while(w, loop.construct, again);
+}
+
 static void write_line(Emitter *e, Column column)
 {
     e->state->column = column;
@@ -105,8 +120,12 @@ static SpvId lower_memory(Emitter *e, const Uop *op)
     on = spv_both(w, on, condition_arg(e, op, ACCESS_IN_RANGE));
     if (op->access.faults && e->options.hooks.fault)
         report_fault(e, op, on);
-    if (op->kind != UOP_LOAD)
-        return lower_update(e, op, on);
+    if (op->kind == UOP_ATOMIC)
+        return lower_atomic(e, op, on);
+    if (op->kind == UOP_STORE) {
+        queue_store(e, op, on);
+        return 0;
+    }
     lower_load(e, op, on, dwords);
     return dwords[0];
 }
@@ -153,10 +172,14 @@ EmitFlow emit_instruction(Emitter *e, const UopList *uops, uint32_t pc)
     begin_instruction(e, uops, pc);
     for (size_t i = 0; i < uops->ops.count; i++) {
         const Uop *op = &uops->ops.items[i];
+        if (e->state->stores.count && op->kind != UOP_STORE && uop_class(op->kind) >= CLASS_MEMORY)
+            flush_stores(e);
         mark(e, op->kind == UOP_ACTIVE ? COLUMN_MASK : COLUMN_OPERATION);
         SpvId value = lower(e, op);
         e->state->values.items[i] = in_lockstep(e) ? lockstep_value(e, op, value) : value;
     }
+    if (e->state->stores.count)
+        flush_stores(e);
     if (e->state->exec_written && (masks(e) != MASKS_BOOL || e->options.lockstep)) {
         mark(e, COLUMN_MASK);
         refresh_exec_bit(e);

@@ -101,23 +101,21 @@ static SpvId next_exchange(Emitter *e)
     return count;
 }
 
-// Two slots, each of one mask for each wave, and then two words for the group's votes.
-static unsigned ballot_words(const Emitter *e)
+// Two slots for each wave, and then two for the group's votes.
+static unsigned ballot_slots(const Emitter *e)
 {
-    return 2 * (wave_size(e) / 32) * e->options.waves;
+    return 2 * e->options.waves + 2;
 }
 
-static SpvId ballot_word(Emitter *e, SpvId index)
-{
-    return shared_word(e, "ballots", ballot_words(e) + 2, index);
-}
-
-static SpvId ballot_pointer(Emitter *e, SpvId slot, SpvId half)
+// A pointer to the slot's mask, or with `half` to one dword of it.
+static SpvId ballot_slot(Emitter *e, SpvId index, SpvId half)
 {
     SpvWriter *w = e->w;
-    SpvId index = spv_math(w, SpvOpIAdd, spv_math_by(w, SpvOpIMul, emit_wave_index(e), 2), slot);
-    index = spv_math_by(w, SpvOpIMul, index, wave_size(e) / 32);
-    return ballot_word(e, spv_math(w, SpvOpIAdd, index, half));
+    SpvId type = spv_array_type(w, mask_number_type(e), ballot_slots(e));
+    SpvId chain[] = {named_variable(e, SpvStorageClassWorkgroup, type, "ballots"), index, half};
+    SpvId pointer =
+        spv_pointer_type(w, SpvStorageClassWorkgroup, half ? w->u32 : mask_number_type(e));
+    return spv_op_words(w, SpvOpAccessChain, pointer, chain, half && wave_size(e) == 64 ? 3 : 2);
 }
 
 // A slot is never cleared: a lane remembers the bit that it left there, and flips it if need be.
@@ -134,14 +132,11 @@ static SpvId shared_ballot(Emitter *e, SpvId condition)
               spv_math(w, SpvOpBitwiseXor, left, spv_math(w, SpvOpShiftLeftLogical, flip, slot)));
 
     SpvId bit = spv_math(w, SpvOpShiftLeftLogical, flip, spv_math_by(w, SpvOpBitwiseAnd, lane, 31));
-    SpvId own = ballot_pointer(e, slot, spv_math_by(w, SpvOpShiftRightLogical, lane, 5));
-    shared_atomic(w, SpvOpAtomicXor, own, bit);
+    SpvId index = spv_math(w, SpvOpIAdd, spv_math_by(w, SpvOpIMul, emit_wave_index(e), 2), slot);
+    shared_atomic(w, SpvOpAtomicXor,
+                  ballot_slot(e, index, spv_math_by(w, SpvOpShiftRightLogical, lane, 5)), bit);
     spv_barrier(w, SpvScopeWorkgroup);
-    SpvId low = spv_load(w, w->u32, ballot_pointer(e, slot, zero));
-    if (wave_size(e) == 32)
-        return low;
-    SpvId high = spv_load(w, w->u32, ballot_pointer(e, slot, spv_u32(w, 1)));
-    return spv_op(w, SpvOpCompositeConstruct, mask_number_type(e), low, high);
+    return spv_load(w, mask_number_type(e), ballot_slot(e, index, 0));
 }
 
 // The invocation that is lane `lane` of this wave.
@@ -173,7 +168,8 @@ static SpvId group_vote_body(Emitter *e, const char *name, const void *detail)
     SpvParam condition = {w->bool_type, "condition", 0};
     spv_begin_function(w, name, w->bool_type, &condition, 1);
     SpvId stamp = next_exchange(e), slot = spv_math_by(w, SpvOpBitwiseAnd, stamp, 1);
-    SpvId pointer = ballot_word(e, spv_math_by(w, SpvOpIAdd, slot, ballot_words(e)));
+    SpvId pointer =
+        ballot_slot(e, spv_math_by(w, SpvOpIAdd, slot, ballot_slots(e) - 2), spv_u32(w, 0));
     shared_atomic(w, SpvOpAtomicUMax, pointer,
                   spv_select(w, w->u32, condition.id, stamp, spv_u32(w, 0)));
     spv_barrier(w, SpvScopeWorkgroup);
@@ -358,9 +354,8 @@ void start_lanes(Emitter *e)
         spv_store(w, mask_variable(e, "subgroup_lanes"), present);
     }
 
-    SpvConstruct clears =
-        spv_if(w, spv_test_by(w, SpvOpULessThan, invocation(e), ballot_words(e) + 2));
-    spv_store(w, ballot_word(e, invocation(e)), spv_u32(w, 0));
+    SpvConstruct clears = spv_if(w, spv_test_by(w, SpvOpULessThan, invocation(e), ballot_slots(e)));
+    spv_store(w, ballot_slot(e, invocation(e), 0), mask_constant(e, 0));
     spv_end_if(w, clears);
     spv_barrier(w, SpvScopeWorkgroup);
 }

@@ -4,6 +4,8 @@
 
 #include "lower.h"
 
+enum { MOST_WITHOUT_LOOP = 3 }; // words
+
 static SpvId result_type(SpvWriter *w, unsigned dwords)
 {
     return dwords > 4 ? spv_array_type(w, w->u32, dwords) : spv_vector_type(w, w->u32, dwords);
@@ -17,10 +19,28 @@ static SpvId funnel(SpvWriter *w, SpvId low, SpvId high, SpvId shift)
     return spv_math(w, SpvOpBitwiseOr, spv_math(w, SpvOpShiftRightLogical, low, shift), high);
 }
 
-static SpvId word_at(Emitter *e, Space space, SpvId index, unsigned n)
+// Each place in a module that reads memory is dear to compile, so many words go through one, in a
+// loop that passes them down a line of variables.
+static void read_words(Emitter *e, Space space, SpvId index, unsigned count, SpvId *words)
 {
-    return spv_load(e->w, e->w->u32,
-                    space_word(e, space, n ? spv_math_by(e->w, SpvOpIAdd, index, n) : index));
+    SpvWriter *w = e->w;
+    if (count <= MOST_WITHOUT_LOOP) {
+        for (unsigned n = 0; n < count; n++)
+            words[n] = spv_load(
+                w, w->u32, space_word(e, space, n ? spv_math_by(w, SpvOpIAdd, index, n) : index));
+        return;
+    }
+    SpvId line[EMIT_MAX_PARTS + 1];
+    for (unsigned n = 0; n < count; n++)
+        line[n] = spv_variable(w, SpvStorageClassFunction, w->u32, "word", spv_u32(w, 0));
+    CountedLoop loop = begin_counted_loop(w, "n");
+    for (unsigned n = 1; n < count; n++)
+        spv_store(w, line[n - 1], spv_load(w, w->u32, line[n]));
+    spv_store(w, line[count - 1],
+              spv_load(w, w->u32, space_word(e, space, spv_math(w, SpvOpIAdd, index, loop.count))));
+    end_counted_loop(w, loop, spv_test_by(w, SpvOpULessThan, loop.count, count - 1));
+    for (unsigned n = 0; n < count; n++)
+        words[n] = spv_load(w, w->u32, line[n]);
 }
 
 static SpvId load_body(Emitter *e, const char *name, const void *detail)
@@ -38,14 +58,11 @@ static SpvId load_body(Emitter *e, const char *name, const void *detail)
     SpvId index = spv_math_by(w, SpvOpShiftRightLogical, offset, 2);
     SpvId shift = spv_math_by(w, SpvOpIMul, spv_math_by(w, SpvOpBitwiseAnd, offset, 3), 8);
 
-    SpvId dwords[EMIT_MAX_PARTS] = {0}, low = word_at(e, access.space, index, 0);
-    if (access.bytes == 1)
-        dwords[0] = spv_math(w, SpvOpShiftRightLogical, low, shift);
-    for (unsigned n = 0; access.bytes > 1 && n < count; n++) {
-        SpvId high = word_at(e, access.space, index, n + 1);
-        dwords[n] = funnel(w, low, high, shift);
-        low = high;
-    }
+    SpvId words[EMIT_MAX_PARTS + 1] = {0}, dwords[EMIT_MAX_PARTS] = {0};
+    read_words(e, access.space, index, access.bytes == 1 ? 1 : count + 1, words);
+    for (unsigned n = 0; n < count; n++)
+        dwords[n] = access.bytes == 1 ? spv_math(w, SpvOpShiftRightLogical, words[0], shift)
+                                      : funnel(w, words[n], words[n + 1], shift);
     if (access.bytes < 4)
         dwords[0] = spv_math_by(w, SpvOpBitwiseAnd, dwords[0], low_bits(8 * access.bytes));
     if (count == 1)
@@ -66,4 +83,5 @@ void lower_load(Emitter *e, const Uop *op, SpvId on, SpvId dwords[EMIT_MAX_PARTS
     for (unsigned n = 0; n < count; n++)
         dwords[n] = count == 1 ? loaded : spv_extract(w, w->u32, loaded, n);
     e->state->fenced = 0;
+    e->trips += count + 1 > MOST_WITHOUT_LOOP ? count + 1 : 0;
 }

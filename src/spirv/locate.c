@@ -10,14 +10,19 @@ const char *space_name(Space space)
     return names[space];
 }
 
-SpvId emit_arena_word(Emitter *e, SpvId index)
+static SpvId arena_buffer(Emitter *e)
 {
     SpvWriter *w = e->w;
     SpvId buffer = spv_recall(w, "arena", 0);
     if (!buffer)
         buffer = spv_remember(w, "arena", 0,
                               spv_storage_buffer(w, e->options.arena_binding, 1, "arena"));
-    return spv_buffer_element(w, buffer, 1, index);
+    return buffer;
+}
+
+SpvId emit_arena_word(Emitter *e, SpvId index)
+{
+    return spv_buffer_element(e->w, arena_buffer(e), 1, index);
 }
 
 // The same buffer again, for 64-bit atomics.
@@ -28,6 +33,7 @@ SpvId arena_qword(Emitter *e, SpvId index)
     if (!buffer) {
         buffer = spv_storage_buffer_of(w, e->options.arena_binding, type, 8, "arena64");
         spv_decorate(w, spv_remember(w, "arena64", 0, buffer), SpvDecorationAliased);
+        spv_decorate(w, arena_buffer(e), SpvDecorationAliased);
     }
     SpvId pointer = spv_pointer_type(w, SpvStorageClassStorageBuffer, type);
     return spv_op(w, SpvOpAccessChain, pointer, buffer, spv_u32(w, 0), index);

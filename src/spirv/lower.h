@@ -25,6 +25,14 @@ typedef struct {
     SpvId is_wrong;               // this lane's result
 } Lockstep;
 
+// An instruction's like stores, which share one piece of code.
+enum { MAX_QUEUED_STORES = 4 };
+typedef struct {
+    unsigned count;
+    const Uop *ops[MAX_QUEUED_STORES];
+    SpvId on[MAX_QUEUED_STORES];
+} StoreQueue;
+
 typedef struct EmitState {
     Scope scope;
     Words values;  // of the instruction's ops
@@ -38,6 +46,7 @@ typedef struct EmitState {
     SpvId scalars[SCALAR_COUNT], vectors[VECTOR_COUNT];
     SpvId exec_bit, bits[SCALAR_COUNT]; // the second are `bool`'s
     Lockstep lockstep;
+    StoreQueue stores;
     bool exec_written; // by this instruction
     SpvId fenced;      // the block in which no memory has been read since a barrier, if any
 } EmitState;
@@ -77,6 +86,15 @@ SpvId named_variable(Emitter *e, SpvStorageClass storage, SpvId type, const char
 // A helper function is written, on first use, by a body that begins and ends it under `name`.
 typedef SpvId HelperBody(Emitter *e, const char *name, const void *detail);
 SpvId helper(Emitter *e, const char *name, HelperBody *body, const void *detail);
+
+// A loop that runs at least once. `count` is the number of trips before this one.
+typedef struct {
+    SpvConstruct construct;
+    SpvId variable, count;
+} CountedLoop;
+
+CountedLoop begin_counted_loop(SpvWriter *w, const char *name);
+void end_counted_loop(SpvWriter *w, CountedLoop loop, SpvId again);
 
 // pure.c and floats.c
 SpvId mask_number_type(Emitter *e); // a u32 in wave32, or a vector of two
@@ -142,4 +160,6 @@ SpvId arena_qword(Emitter *e, SpvId index);
 
 // load.c and store.c
 void lower_load(Emitter *e, const Uop *op, SpvId on, SpvId dwords[EMIT_MAX_PARTS]);
-SpvId lower_update(Emitter *e, const Uop *op, SpvId on); // a STORE or an ATOMIC
+SpvId lower_atomic(Emitter *e, const Uop *op, SpvId on);
+void queue_store(Emitter *e, const Uop *op, SpvId on);
+void flush_stores(Emitter *e); // before any other access, and any write to a register

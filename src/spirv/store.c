@@ -107,12 +107,8 @@ static void write_store(Emitter *e, const Update *update)
         write_word(e, update, spv_u32(w, 0));
         return;
     }
-    SpvId word = spv_variable(w, SpvStorageClassFunction, w->u32, "word", spv_u32(w, 0));
-    SpvConstruct words = spv_loop(w);
-    SpvId n = spv_load(w, w->u32, word);
-    spv_break_unless(w, words, write_word(e, update, n));
-    spv_store(w, word, spv_math_by(w, SpvOpIAdd, n, 1));
-    spv_end_loop(w, words);
+    CountedLoop words = begin_counted_loop(w, "word");
+    end_counted_loop(w, words, write_word(e, update, words.count));
 }
 
 // ---- Atomics.
@@ -216,32 +212,31 @@ static void act_in_turns(Emitter *e, const Update *update, SpvId condition)
     SpvWriter *w = e->w;
     unsigned turns = turn_count(e);
     SpvId own = spv_math_by(w, SpvOpBitwiseAnd, emit_lane(e), turns - 1);
-    SpvId variable = spv_variable(w, SpvStorageClassFunction, w->u32, "turn", spv_u32(w, 0));
-    SpvConstruct loop = spv_loop(w);
-    SpvId turn = spv_load(w, w->u32, variable);
-    act_if(e, update, spv_both(w, condition, spv_test(w, SpvOpIEqual, turn, own)));
+    CountedLoop loop = begin_counted_loop(w, "turn");
+    act_if(e, update, spv_both(w, condition, spv_test(w, SpvOpIEqual, loop.count, own)));
     bool in_order = turns < wave_size(e);
     if (!in_order)
         spv_barrier(w, wave_scope(e));
-    spv_break_unless(w, loop, spv_test_by(w, SpvOpULessThan, turn, turns - 1));
-    spv_store(w, variable, spv_math_by(w, SpvOpIAdd, turn, 1));
-    spv_end_loop(w, loop);
+    end_counted_loop(w, loop, spv_test_by(w, SpvOpULessThan, loop.count, turns - 1));
     if (in_order)
         spv_barrier(w, wave_scope(e));
 }
 
+static SpvParam parameter(Emitter *e, const Uop *op, unsigned n)
+{
+    static const char *const names[] = {"address", "enabled", "x", "y", "z", "w"};
+    SpvId type = emit_type(e, arg_op(e, op, n > ACCESS_ACTIVE ? n + 1 : n)->type);
+    return (SpvParam){type, n < COUNT_OF(names) ? names[n] : NULL, 0};
+}
+
 static SpvId update_body(Emitter *e, const char *name, const void *detail)
 {
-    static const char *const data_names[] = {"x", "y", "z", "w"};
     SpvWriter *w = e->w;
     Update update = *(const Update *)detail;
     const Uop *op = update.op;
     bool is_atomic = op->kind == UOP_ATOMIC;
-    update.params[0] = (SpvParam){address_type(e, op->access.space), "address", 0};
-    update.params[1] = (SpvParam){w->bool_type, "enabled", 0};
-    for (unsigned n = 0; n + 2 < update.count; n++)
-        update.params[2 + n] = (SpvParam){emit_type(e, arg_op(e, op, ACCESS_DATA + n)->type),
-                                          n < COUNT_OF(data_names) ? data_names[n] : NULL, 0};
+    for (unsigned n = 0; n < update.count; n++)
+        update.params[n] = parameter(e, op, n);
     SpvId type = emit_type(e, op->type);
     spv_begin_function(w, name, type, update.params, update.count);
     if (is_atomic)
@@ -300,27 +295,95 @@ static SpvId broadcast(Emitter *e, UopType type, SpvId value)
     return spv_op(w, SpvOpBitcast, emit_type(e, type), value);
 }
 
-SpvId lower_update(Emitter *e, const Uop *op, SpvId on)
+static Update update_of(const Emitter *e, const Uop *op)
+{
+    return (Update){.op = op,
+                    .takes_turns = masks(e) == MASKS_WAVE && order_can_show(e, op),
+                    .count = op->arg_count - 1};
+}
+
+// The helper's arguments. A uniform access is made by one lane.
+static void gather_arguments(Emitter *e, const Uop *op, SpvId on, SpvId *args)
 {
     SpvWriter *w = e->w;
-    bool exact = masks(e) == MASKS_WAVE;
-    Update update = {
-        .op = op, .takes_turns = exact && order_can_show(e, op), .count = op->arg_count - 1};
-    if (op->uniform)
-        on = spv_both(w, on,
-                      spv_test_by(w, SpvOpIEqual, exact ? emit_lane(e) : subgroup_lane(e), 0));
-    SpvId args[COUNT_OF(update.params)] = {emit_arg(e, op, ACCESS_ADDRESS),
-                                           on ? on : spv_bool(w, true)};
+    if (op->uniform) {
+        SpvId lane = masks(e) == MASKS_WAVE ? emit_lane(e) : subgroup_lane(e);
+        on = spv_both(w, on, spv_test_by(w, SpvOpIEqual, lane, 0));
+    }
+    args[0] = emit_arg(e, op, ACCESS_ADDRESS);
+    args[1] = on ? on : spv_bool(w, true);
     for (unsigned n = ACCESS_DATA; n < op->arg_count; n++)
         args[n - 1] = emit_arg(e, op, n);
+}
 
-    // Lanes that are ahead mustn't overwrite what the others have yet to read.
-    if (exact && e->state->fenced != w->function->block)
+// Lanes that are ahead mustn't overwrite what the others have yet to read.
+static void prepare(Emitter *e, const Update *update, unsigned times)
+{
+    if (masks(e) == MASKS_WAVE && e->state->fenced != e->w->function->block)
         emit_wave_barrier(e);
-    SpvId result =
-        spv_call_words(w, emit_type(e, op->type), update_function(e, &update), args, update.count);
-    e->barriers += exact;
-    e->trips += (update.takes_turns ? turn_count(e) : wave_size(e)) * (3 + op->access.bytes / 4);
-    return op->kind == UOP_ATOMIC && op->uniform && is_used(e, op) ? broadcast(e, op->type, result)
-                                                                   : result;
+    e->barriers += masks(e) == MASKS_WAVE;
+    e->trips += times * (update->takes_turns ? turn_count(e) : wave_size(e)) *
+                (3 + update->op->access.bytes / 4);
+}
+
+SpvId lower_atomic(Emitter *e, const Uop *op, SpvId on)
+{
+    Update update = update_of(e, op);
+    SpvId args[COUNT_OF(update.params)];
+    prepare(e, &update, 1);
+    gather_arguments(e, op, on, args);
+    SpvId old = spv_call_words(e->w, emit_type(e, op->type), update_function(e, &update), args,
+                               update.count);
+    return op->uniform && is_used(e, op) ? broadcast(e, op->type, old) : old;
+}
+
+void queue_store(Emitter *e, const Uop *op, SpvId on)
+{
+    StoreQueue *queue = &e->state->stores;
+    if (queue->count &&
+        (queue->count == MAX_QUEUED_STORES || queue->ops[0]->access.space != op->access.space ||
+         queue->ops[0]->access.bytes != op->access.bytes))
+        flush_stores(e);
+    queue->ops[queue->count] = op;
+    queue->on[queue->count++] = on;
+}
+
+// Takes the arguments of each queued store in turn, and loops over them.
+static SpvId several_stores_body(Emitter *e, const char *name, const void *detail)
+{
+    SpvWriter *w = e->w;
+    const Update *update = detail;
+    unsigned times = e->state->stores.count, count = update->count;
+    SpvParam params[MAX_QUEUED_STORES * COUNT_OF(update->params)];
+    for (unsigned n = 0; n < times * count; n++)
+        params[n] = parameter(e, update->op, n % count);
+    spv_begin_function(w, name, w->void_type, params, times * count);
+    CountedLoop loop = begin_counted_loop(w, "part");
+    SpvId args[COUNT_OF(update->params)];
+    for (unsigned n = 0; n < times * count; n++)
+        args[n % count] = n < count ? params[n].id
+                                    : spv_select(w, params[n].type,
+                                                 spv_test_by(w, SpvOpIEqual, loop.count, n / count),
+                                                 params[n].id, args[n % count]);
+    spv_call_words(w, w->void_type, update_function(e, update), args, count);
+    end_counted_loop(w, loop, spv_test_by(w, SpvOpULessThan, loop.count, times - 1));
+    return spv_end_function(w, 0);
+}
+
+void flush_stores(Emitter *e)
+{
+    StoreQueue *queue = &e->state->stores;
+    Update update = update_of(e, queue->ops[0]);
+    SpvId args[MAX_QUEUED_STORES * COUNT_OF(update.params)], function = update_function(e, &update);
+    prepare(e, &update, queue->count);
+    for (unsigned n = 0; n < queue->count; n++)
+        gather_arguments(e, queue->ops[n], queue->on[n], args + n * update.count);
+    if (queue->count > 1) {
+        char name[32];
+        snprintf(name, sizeof name, "%s_store_%ux_b%u", space_name(update.op->access.space),
+                 queue->count, 8 * update.op->access.bytes);
+        function = helper(e, name, several_stores_body, &update);
+    }
+    spv_call_words(e->w, e->w->void_type, function, args, queue->count * update.count);
+    queue->count = 0;
 }

@@ -2,6 +2,7 @@
 #include "whole.h"
 
 #include "base/bits.h"
+#include "base/progress.h"
 #include "image/op.h"
 #include "spirv/image.h"
 
@@ -32,7 +33,7 @@ static bool lds_starts_zeroed(const Launch *launch)
          n++) {
         uint32_t group[] = {n % size[0], n / size[0] % size[1], n / size[0] / size[1]};
         launch->presets.start_group(launch->presets.context, group, lds, launch->lds_bytes);
-        zeroed = !memcmp(lds, lds + 1, launch->lds_bytes);
+        zeroed = memcmp(lds, lds + 1, launch->lds_bytes) == 0 && !progress_interrupted();
     }
     free(lds);
     return zeroed;

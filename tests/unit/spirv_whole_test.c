@@ -69,6 +69,7 @@ static const char colliding_stores[] = POINT_AT_DATA
     "v0\n"
     "v_mul_u32_u24 v1, 37, v0\n v_and_b32 v1, 63, v1\n v_add_nc_u32 v1, 12234, v1\n"
     "global_store_dwordx4 v1, v[4:7], s[8:9]\n global_load_dwordx2 v[8:9], v1, s[8:9]\n"
+    "v_and_b32 v2, 28, v1\n ds_write2_b32 v2, v4, v6 offset1:1\n ds_read_b128 v[12:15], v2\n"
     "v_and_b32 v2, 31, v1\n ds_write_b16 v2, v5\n ds_read_u8 v10, v0\n s_endpgm";
 
 static void stores_collide_in_lane_order(void **state)
@@ -131,6 +132,35 @@ static void an_unforeseen_jump_is_reported(void **state)
                 "at pc 0x4 the module jumped to an address that the translation did not foresee"});
 }
 
+// The device at hand has one subgroup size, and its subgroups are seldom whole waves.
+static void modules_for_other_devices_are_valid(void **state)
+{
+    (void)state;
+    Rig rig;
+    rig_assemble(
+        &rig,
+        POINT_AT_DATA
+        "again: v_cmp_lt_f32 vcc, v0, v1\n s_and_saveexec_b64 s[4:5], vcc\n v_readfirstlane_b32 "
+        "s6, v0\n"
+        "ds_permute_b32 v2, v0, v1\n ds_append v3\n v_fma_f64 v[4:5], v[2:3], v[2:3], v[4:5]\n "
+        "v_sin_f16 v6, v2\n"
+        "global_atomic_inc_x2 v[4:5], v0, v[4:5], s[8:9] glc\n global_store_byte v0, v6, s[8:9]\n"
+        "s_barrier\n s_cbranch_vccnz again\n s_endpgm",
+        2, 128);
+    for (unsigned n = 0; n < 3 * 2 * 2; n++) {
+        TranslateOptions options = {
+            .lowering = {n % 3, n / 3 % 2},
+            .facts = {.subgroup_size = 32 << n / 6, .controls32 = 7, .controls64 = 7}};
+        Translation translation;
+        Error error = {0};
+        if (translate(&rig.launch, &options, &translation, &error))
+            spirv_validate(&translation.module, &error);
+        assert_string_equal(error.message, "");
+        translation_free(&translation);
+    }
+    rig_close(&rig);
+}
+
 static int open_device(void **state)
 {
     *state = device_create(NULL);
@@ -152,6 +182,7 @@ int main(void)
         cmocka_unit_test(waves_of_a_group_go_their_own_ways),
         cmocka_unit_test(calls_relative_moves_and_modes_work),
         cmocka_unit_test(an_unforeseen_jump_is_reported),
+        cmocka_unit_test(modules_for_other_devices_are_valid),
     };
     return cmocka_run_group_tests(tests, open_device, close_device);
 }
