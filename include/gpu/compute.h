@@ -23,14 +23,12 @@ typedef struct {
     VkImageViewType type;
     VkExtent3D extent;
     uint32_t levels, layers;
-    VkComponentMapping swizzle;
     VkImageUsageFlags usage; // SAMPLED, STORAGE or both
 } ImageShape;
 
 typedef struct {
     VkSamplerCreateInfo info; // with no pNext
-    VkSamplerReductionMode reduction;
-    uint32_t border[4]; // where info.borderColor is a custom one
+    uint32_t border[4];       // where info.borderColor is a custom one
 } SamplerShape;
 
 DeviceObject device_image(Device *device, const ImageShape *shape);
@@ -39,7 +37,6 @@ DeviceObject device_sampler(Device *device, const SamplerShape *shape);
 // All the layers of one level, tightly packed.
 void device_write_image(Device *device, DeviceObject image, unsigned level, const void *bytes,
                         size_t size);
-void device_read_image(Device *device, DeviceObject image, unsigned level, void *into, size_t size);
 
 // What an image of this format may be used for. Like device_finish, this runs what is queued.
 bool device_format_features(Device *device, VkFormat format, VkFormatFeatureFlags *features,

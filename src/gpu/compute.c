@@ -57,11 +57,6 @@ void device_write_image(Device *device, DeviceObject image, unsigned level, cons
     device_write(device, image, level, bytes, size);
 }
 
-void device_read_image(Device *device, DeviceObject image, unsigned level, void *into, size_t size)
-{
-    device_read(device, image, level, into, size);
-}
-
 static const char *entry_of(const Shader *shader)
 {
     return shader->entry ? shader->entry : "main";

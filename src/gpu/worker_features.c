@@ -104,7 +104,6 @@ static const Feature features[] = {
     WANTED(core.features, robustBufferAccess), // no module reaches past its own buffers
     WANTED(core.features, textureCompressionBC),
     WANTED(v12, samplerMirrorClampToEdge),
-    WANTED(v12, samplerFilterMinmax),
     WANTED(v12, scalarBlockLayout),
     WANTED(v12, uniformBufferStandardLayout),
     WANTED(v12, shaderSubgroupExtendedTypes),

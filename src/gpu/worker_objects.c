@@ -133,7 +133,7 @@ static VkImageCreateInfo image_info(const ImageShape *shape)
         .mipLevels = shape->levels,
         .arrayLayers = shape->layers,
         .samples = VK_SAMPLE_COUNT_1_BIT,
-        .usage = shape->usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+        .usage = shape->usage | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
     };
 }
 
@@ -172,11 +172,8 @@ void worker_make_image(Worker *worker, DeviceObject id, const ImageShape *shape)
     CHECKED(vkBindImageMemory, worker->device, object.image, object.memory, 0);
 
     VkImageSubresourceRange all = {aspect_of(shape->format), 0, shape->levels, 0, shape->layers};
-    VkImageViewCreateInfo view = {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-                                  .image = object.image,
-                                  .viewType = shape->type,
-                                  .format = shape->format,
-                                  .components = shape->swizzle,
+    VkImageViewCreateInfo view = {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, .image = object.image,
+                                  .viewType = shape->type, .format = shape->format,
                                   .subresourceRange = all};
     CHECKED(vkCreateImageView, worker->device, &view, NULL, &object.view);
 
@@ -194,27 +191,16 @@ void worker_make_image(Worker *worker, DeviceObject id, const ImageShape *shape)
     keep(worker, id, object);
 }
 
-static void require(const Worker *worker, bool present, const char *feature)
-{
-    if (!present)
-        worker_fail(ERROR_DEVICE, "%s lacks %s, which this sampler needs",
-                    worker->has.properties.properties.deviceName, feature);
-}
-
 void worker_make_sampler(Worker *worker, DeviceObject id, const SamplerShape *shape)
 {
     VkSamplerCreateInfo info = shape->info;
-    VkSamplerReductionModeCreateInfo reduction = {
-        VK_STRUCTURE_TYPE_SAMPLER_REDUCTION_MODE_CREATE_INFO, .reductionMode = shape->reduction};
-    if (shape->reduction) {
-        require(worker, worker->has.v12.samplerFilterMinmax, "samplerFilterMinmax");
-        info.pNext = &reduction;
-    }
     VkSamplerCustomBorderColorCreateInfoEXT border = {
-        VK_STRUCTURE_TYPE_SAMPLER_CUSTOM_BORDER_COLOR_CREATE_INFO_EXT, .pNext = info.pNext};
+        .sType = VK_STRUCTURE_TYPE_SAMPLER_CUSTOM_BORDER_COLOR_CREATE_INFO_EXT};
     if (info.borderColor >= VK_BORDER_COLOR_FLOAT_CUSTOM_EXT) {
-        require(worker, worker->has.borders.customBorderColorWithoutFormat,
-                "customBorderColorWithoutFormat");
+        if (!worker->has.borders.customBorderColorWithoutFormat)
+            worker_fail(ERROR_DEVICE,
+                        "%s lacks customBorderColorWithoutFormat, which a sampler needs",
+                        worker->has.properties.properties.deviceName);
         memcpy(border.customBorderColor.uint32, shape->border, sizeof shape->border);
         info.pNext = &border;
     }
@@ -223,7 +209,7 @@ void worker_make_sampler(Worker *worker, DeviceObject id, const SamplerShape *sh
     keep(worker, id, object);
 }
 
-static void transfer_image(Worker *worker, const Object *object, Transfer transfer, bool to_device)
+static void write_image(Worker *worker, const Object *object, Transfer transfer)
 {
     const ImageShape *shape = &object->shape;
     uint32_t level = transfer.where;
@@ -233,13 +219,8 @@ static void transfer_image(Worker *worker, const Object *object, Transfer transf
         .imageExtent = {MAX(shape->extent.width >> level, 1), MAX(shape->extent.height >> level, 1),
                         MAX(shape->extent.depth >> level, 1)},
     };
-    VkCommandBuffer commands = worker_next_command(worker);
-    if (to_device)
-        vkCmdCopyBufferToImage(commands, worker->staging.buffer, object->image,
-                               VK_IMAGE_LAYOUT_GENERAL, 1, &region);
-    else
-        vkCmdCopyImageToBuffer(commands, object->image, VK_IMAGE_LAYOUT_GENERAL,
-                               worker->staging.buffer, 1, &region);
+    vkCmdCopyBufferToImage(worker_next_command(worker), worker->staging.buffer, object->image,
+                           VK_IMAGE_LAYOUT_GENERAL, 1, &region);
 }
 
 void worker_transfer(Worker *worker, DeviceObject id, Transfer transfer, bool to_device)
@@ -248,7 +229,7 @@ void worker_transfer(Worker *worker, DeviceObject id, Transfer transfer, bool to
     if (!transfer.size)
         return;
     if (object->image)
-        transfer_image(worker, object, transfer, to_device);
+        write_image(worker, object, transfer);
     else if (transfer.where + transfer.size > object->size)
         worker_fail(ERROR_FAILED, "a copy runs past the end of a buffer on the device");
     else if (to_device)

@@ -111,27 +111,6 @@ static void every_kind_of_binding_arrives(void **state)
     assert_true(computes(*state, 10));
 }
 
-static void image_levels_come_back(void **state)
-{
-    Device *device = *state;
-    Error error;
-    ImageShape shape = {VK_FORMAT_R8G8B8A8_UNORM,
-                        VK_IMAGE_VIEW_TYPE_2D_ARRAY,
-                        {4, 2, 1},
-                        .levels = 2,
-                        .layers = 2,
-                        .usage = VK_IMAGE_USAGE_SAMPLED_BIT};
-    uint32_t texels[] = {1, 2, 3, 4}, back[4] = {0};
-    DeviceObject image = device_image(device, &shape);
-    device_write_image(device, image, 1, texels, sizeof texels);
-    device_read_image(device, image, 1, back, sizeof back);
-    device_release(device, image);
-    VkFormatFeatureFlags features;
-    assert_true(device_format_features(device, shape.format, &features, &error));
-    assert_true(features & VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT);
-    assert_memory_equal(texels, back, sizeof texels);
-}
-
 static void what_is_missing_is_named(void **state)
 {
     assert_fails(*state, (Trial){.capability = "Geometry"}, ERROR_DEVICE, "capability 2,");
@@ -222,7 +201,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_of_binding_arrives),
-        cmocka_unit_test(image_levels_come_back),
         cmocka_unit_test(what_is_missing_is_named),
         cmocka_unit_test(a_validation_message_is_a_failure),
         cmocka_unit_test(a_crash_a_hang_and_an_interrupt_are_survived),
