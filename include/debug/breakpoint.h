@@ -38,6 +38,8 @@ typedef struct {
 
 typedef VEC(uint64_t) Addresses;
 
+enum { MAX_WATCHPOINTS = 64 }; // a Stop has a bit for each
+
 typedef struct {
     unsigned number;
     BreakKind kind;

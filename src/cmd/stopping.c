@@ -113,6 +113,12 @@ static char *text_before_condition(Call call)
 
 static bool command_watch(Call *call)
 {
+    unsigned count = 0;
+    VEC_EACH (other, &call->session->breakpoints)
+        count += other->kind == BREAK_WATCH;
+    if (count == MAX_WATCHPOINTS)
+        return fail(call->error, ERROR_INPUT,
+                    "there can be only %d watchpoints; one can cover a range", MAX_WATCHPOINTS);
     Breakpoint breakpoint = {.kind = BREAK_WATCH, .text = text_before_condition(*call)};
     bool ok = take_watched(call, &breakpoint);
     return add_breakpoint(call, breakpoint, ok);

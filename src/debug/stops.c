@@ -135,23 +135,17 @@ static bool reach(const Stops *stops, Breakpoint *breakpoint, unsigned wave, Hit
     return true;
 }
 
-static bool is_watched(const Stops *stops, Stop stop, const Breakpoint *breakpoint)
-{
-    if (stop.reason != STOP_WATCH || breakpoint->kind != BREAK_WATCH || !breakpoint->enabled)
-        return false;
-    const Watch *changed = &stops->watches.items[stop.index], *watch = &breakpoint->watch;
-    return watch->kind == changed->kind && watch->first <= changed->first &&
-           watch->first + watch->count >= changed->first + changed->count &&
-           !(changed->lanes & ~watch->lanes);
-}
-
 bool stops_check_last(Stops *stops, Stop stop, Hits *hits, Error *error)
 {
     bool ok = true;
     hits->step = stops->session->machine->step - 1;
-    VEC_EACH (breakpoint, &stops->session->breakpoints)
-        if (ok && (is_caught(stops, breakpoint) || is_watched(stops, stop, breakpoint)))
+    uint64_t changed = stop.reason == STOP_WATCH ? stop.watches : 0;
+    VEC_EACH (breakpoint, &stops->session->breakpoints) {
+        bool watching = breakpoint->enabled && breakpoint->kind == BREAK_WATCH;
+        if (ok && (watching ? changed & 1 : is_caught(stops, breakpoint)))
             ok = reach(stops, breakpoint, stop.wave, hits, error);
+        changed >>= watching;
+    }
     stops->caught = 0;
     return ok;
 }
