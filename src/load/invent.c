@@ -51,6 +51,10 @@ static double invent_real(Inventor *inventor, bool shared)
 
 static void add_number(Inventor *inventor, Use use, bool shared, Text *text)
 {
+    if (use == USE_THRESHOLD && shared) {
+        text_printf(text, "0.%u", between(inventor, 35, 55));
+        return;
+    }
     switch (use) {
     case USE_INTEGER: text_printf(text, "%u", between(inventor, shared, shared ? 3 : 63)); break;
     case USE_COUNT: text_printf(text, "%u", between(inventor, 3, 6)); break;

@@ -191,7 +191,7 @@ static Use source_use(const Inst *inst, const Operand *source)
     if (info->flags & (OPF_STORE | OPF_ATOMIC) || info->encoding == ENC_EXP)
         return USE_COPIED;
     if (source->type == T_F32 || source->type == T_F64)
-        return USE_FLOAT;
+        return info->encoding == ENC_VOPC ? USE_THRESHOLD : USE_FLOAT;
     if (source->type == T_F16 || source->type == T_2F16)
         return USE_HALVES;
     if (info->encoding == ENC_VOPC)

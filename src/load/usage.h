@@ -13,6 +13,7 @@ typedef enum {
     USE_BOUND,   // compared in each lane
     USE_HALVES,
     USE_FLOAT,
+    USE_THRESHOLD, // a float that lanes are compared with
     USE_BARYCENTRIC,
     USE_PART, // of the pointer or descriptor that starts before it
     USE_POINTER,
