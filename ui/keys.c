@@ -46,12 +46,14 @@ static const KeyBinding stopping[] = {
 static const KeyBinding asking[] = {
     {.keys = {'g'}, "gpu", "run the GPU to here", "gpu", 1},
     {.keys = {'d'}, "diverge", "find where it diverges", "diverge", 1},
+    {.keys = {'y'}, "why {place}...", "show what made a value"},
+    {.keys = {'K'}, "check", "point out bugs"},
     {.keys = {'a'}, "resume", "run the script's checks"},
     {.keys = {'m'}, "masks {next-masks}", "next lowering of masks"},
     {.keys = {'M'}, "float {next-float}", "exact or host floats"},
     {.keys = {'p'}, "print {register}...", "print; keep displaying"},
     {.keys = {'D'}, "display {register}...", NULL},
-    {.keys = {'v'}, "format {formatted} next", "next format of a register", "format", 6},
+    {.keys = {'v'}, "format {formatted} next", "next format of a register"},
     {.command = NULL},
 };
 
@@ -182,6 +184,8 @@ static void add_pane_hints(Screen *screen, Styled *out)
         add_hint(INPUT_ENTER, "go there", out);
     else if (reg >= LINK_VECTOR)
         add_hint(INPUT_ENTER, "lanes", out);
+    if (reg != NO_LINK)
+        add_hint('y', "why", out);
     if (reg != NO_LINK || screen->focus == PANE_MEMORY)
         add_hint('v', "format", out);
     if (screen->focus == PANE_KEYS || (screen->focus == PANE_OUTPUT && screen->zoomed))

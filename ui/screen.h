@@ -58,7 +58,7 @@ typedef struct {
 
 void screen_refresh(Screen *screen); // without drawing
 void screen_draw(Screen *screen, const Typing *typing);
-void screen_show_progress(void *screen, const char *what, uint64_t done, uint64_t total);
+void screen_show_progress(void *context, const char *what, uint64_t done, uint64_t total);
 
 // ---- output.c
 

@@ -240,9 +240,6 @@ int ui_main(Console *console, Styled *output)
 {
     setlocale(LC_CTYPE, "");
     Error error = {0};
-    bool attach = !screen_attached(console);
-    if (attach)
-        ui_attach(console);
     Screen *screen = screen_attached(console);
     screen->prompt = prompt_create(&error);
     if (screen->prompt && terminal_open(&error)) {
@@ -257,7 +254,5 @@ int ui_main(Console *console, Styled *output)
         fprintf(stderr, "wavestep: %s\n", message.chars);
         text_free(&message);
     }
-    if (attach)
-        ui_detach(console);
     return error.kind;
 }

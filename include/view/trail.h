@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct {
     VEC(TrailStep) steps;
+    uint8_t written_as[VGPR_COUNT]; // the OperandType of each register's latest result among them
     // The rest is of the latest step, and only if this wave took it.
     bool took_last;
     Wave before, after;

@@ -28,30 +28,19 @@ void rows_add_operands(RegisterRows *rows, Viewer *viewer, OperandKind kind)
     }
 }
 
-static Format type_among(const RegisterOperands *operands, unsigned first, unsigned end,
-                         OperandKind kind, unsigned reg)
-{
-    for (unsigned i = first; i < end; i++)
-        if (operands->items[i].kind == kind && operands->items[i].reg == reg)
-            return format_of_type(operands->items[i].type);
-    return FORMAT_AUTO;
-}
-
 Format register_hint(Viewer *viewer, OperandKind kind, unsigned reg)
 {
-    const Trail *trail = viewer_trail(viewer);
-    RegisterOperands operands;
-    Format format = FORMAT_AUTO;
-    if (trail->took_last) {
-        register_operands(&trail->inst, &operands);
-        format = type_among(&operands, 0, operands.results, kind, reg);
-    }
     Inst inst;
-    if (format || viewer->cursor != session_wave(viewer->session)->address ||
-        !viewer_selected(viewer, &inst))
-        return format;
-    register_operands(&inst, &operands);
-    return type_among(&operands, operands.results, operands.count, kind, reg);
+    RegisterOperands operands = {0};
+    if (viewer->cursor == session_wave(viewer->session)->address && viewer_selected(viewer, &inst))
+        register_operands(&inst, &operands);
+    for (unsigned i = operands.results; i < operands.count; i++) {
+        const Operand *source = &operands.items[i];
+        if (source->kind == kind && source->reg == reg && format_of_type(source->type))
+            return format_of_type(source->type);
+    }
+    bool is_vgpr = kind == OPERAND_VGPR && reg < VGPR_COUNT;
+    return format_of_type(is_vgpr ? viewer_trail(viewer)->written_as[reg] : T_NONE);
 }
 
 void add_use(const RegisterRow *row, Styled *out)

@@ -18,7 +18,7 @@ typedef struct {
 void rows_add_operands(RegisterRows *rows, Viewer *viewer, OperandKind kind);
 RegisterRow *rows_add(RegisterRows *rows, unsigned reg); // or finds it
 
-// The float type that the last step's or the selected instruction gives a register's present value.
+// The kind of float that a register is about to be read as, or else was lately written as.
 Format register_hint(Viewer *viewer, OperandKind kind, unsigned reg);
 
 enum { USE_WIDTH = 3 };

@@ -74,6 +74,9 @@ static bool after_step(void *context, const Step *step)
                         .exec = wave_mask(step->wave, follower->code->target, REG_EXEC)};
     find_waiting(follower->code, step->wave, &record);
     VEC_PUSH(&trail->steps, record);
+    const Operand *result = &step->lifted->inst.dst;
+    for (unsigned n = 0; result->kind == OPERAND_VGPR && n < result->dwords; n++)
+        trail->written_as[result->reg + n] = n ? T_NONE : result->type;
     if (step->step == follower->last_step) {
         trail->took_last = true;
         trail->after = *step->wave;
@@ -86,6 +89,7 @@ void trail_follow(Trail *trail, Session *session, const Disassembly *code)
 {
     trail->steps.count = trail->touches.count = 0;
     trail->took_last = false;
+    memset(trail->written_as, T_NONE, sizeof trail->written_as);
     uint64_t now = session->machine->step;
     if (!now)
         return;

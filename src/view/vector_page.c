@@ -196,7 +196,7 @@ static void list_rows(Viewer *viewer, RegisterRows *rows)
     for (unsigned reg = 0; reg < VECTOR_COUNT; reg++)
         if (reg >= REG_EXPORT ? coverage(viewer, reg)
                               : viewer->code.outline.uses_vector[reg] ||
-                                    memcmp(wave->vector[reg], zeros, sizeof zeros))
+                                    memcmp(wave->vector[reg], zeros, sizeof zeros) != 0)
             rows_add(rows, reg);
 }
 

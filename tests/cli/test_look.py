@@ -97,12 +97,17 @@ class Looking(CliTest):
             self.assertIn(f" {value}", line)
 
     def test_exports_are_among_the_vector_registers(self):
-        self.assertRegex(self.script(PIXEL + "run\ninfo vgprs\n"), r"mrt0\.y +0\.5 +0\.0· +0\.0· +2")
+        text = self.script(PIXEL + "run\ninfo vgprs\n")
+        self.assertRegex(text, r"mrt0\.y +0\.5 +0\.0· +0\.0· +2")
 
     def test_a_patch_shows_everywhere(self):
         text = self.script(LOOP + "step\npatch *0 v_xor_b32 v1, 3, v0\ndisassemble *0\nglsl all\n")
         self.assertRegex(text, r"0x00 +v_xor_b32")
         self.assertRegex(text, r"0x00 +m +v1 = exec_bit \? .*\^")
+
+    def test_a_script_can_do_what_keys_do(self):
+        text = self.script(LOOP + "layout masks\nfind execnz\nchoose\nscroll down\nexplain\n")
+        self.assertIn("Selected: s_add_u32", text)
 
     def test_the_tour_diverges_only_with_host_floats(self):
         self.wavestep("diverge", ROOT / "samples/tour.ws")

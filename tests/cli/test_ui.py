@@ -227,6 +227,17 @@ class Looking(ScreenTest):
         self.press("C-c")
         self.see(r"\[Code\]")
 
+    def test_why_and_check_lead_to_steps(self):
+        self.open(TOUR, "-e", "step 7")
+        self.send("2/v2\n..y")
+        self.see(r"^:why v2\[1\]$")
+        self.press("Enter")
+        self.see(r"\[Output\]", "v_cvt_f32_u32")
+        self.press("Down", "Enter")
+        self.see("wave32  step [56]  lane 1", "GLSL of 0x14")
+        self.press("K")
+        self.see(r"\[Output\]|^:check", "denormal")
+
     def test_the_gpu_beside_the_interpreter(self):
         self.open(TOUR, "-e", "mistranslate 0x34 v_lshlrev_b32 v3, 3, v0",
                   "-e", "mistranslate 0x2c v_mov_b32 v2, 1", size=(100, 36))

@@ -120,8 +120,8 @@ class Manners(ScreenTest):
         self.open(TOUR, size=(60, 120))
         self.press("?")
         listed = self.see("Marks").split("[Keys]")[1].split("Marks")[0]
-        keys = [key for line in listed.splitlines()[1:] if line[14:15] == " " and line[15:16].strip()
-                and not line.startswith(" Stopping") for key in line[:14].split()]
+        rows = re.findall(r"^ (?![A-Z][a-z]+ [a-z]{2})(.{13}) [a-zA-Z]", listed, re.MULTILINE)
+        keys = " ".join(rows).split()
         self.assertGreater(len(keys), 70)
         self.type("help pane")
         usage = self.see(r"\| keys").split("previous |")[1].split("| keys")[0]
