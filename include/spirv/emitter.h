@@ -35,7 +35,6 @@ typedef struct {
     unsigned waves;         // in a workgroup
     bool concurrent;        // other waves may be using memory meanwhile
     bool lds_is_shared;     // LDS is shared memory, which the driver fills, and not in the arena
-    unsigned vgpr_count;    // a relative move reaches the VGPRs below this; 0 for all
     bool mark_masks;        // OpLine's column says which instructions apply the mask
     // Under `subgroup` and `bool`, lanes have scalars and branches of their own. With this they are
     // joined after each instruction, so that the driver sees one wave. What the lanes know besides
@@ -59,8 +58,8 @@ struct Emitter {
 
     // What instructions have done so far to each register. A masked write reads too.
     uint8_t scalar_use[SCALAR_COUNT], vector_use[VECTOR_COUNT];
-    // The most loop trips that the instructions so far take, if each runs once, and their barriers.
-    uint64_t trips, barriers;
+    // The most loop trips that the instructions so far take, if each runs once.
+    uint64_t trips;
 
     const UopList *uops; // the instruction being lowered, or the last
     struct EmitState *state;

@@ -22,7 +22,7 @@ typedef struct {
     SpvId glsl;                      // the GLSL.std.450 instructions
     SpvId void_type, bool_type, u32; // the types that every module has
     SpvFunction *function;           // the one being written
-    Words capabilities, extensions, modes, strings, names, decorations, globals, functions;
+    Words capabilities, modes, strings, names, decorations, globals, functions;
     Words interface; // every global variable
     Map declared;    // types and constants, by a hash of their words
     Map made;        // see spv_recall
@@ -50,7 +50,6 @@ SpvId spv_remember(SpvWriter *w, const char *name, uint64_t number, SpvId id);
 
 void spv_append(Words *section, SpvOp op, const uint32_t *operands, size_t count);
 void spv_capability(SpvWriter *w, SpvCapability capability);
-void spv_extension(SpvWriter *w, const char *name);
 void spv_execution_mode(SpvWriter *w, SpvExecutionMode mode, uint32_t operand);
 SpvId spv_string(SpvWriter *w, const char *string);
 void spv_name(SpvWriter *w, SpvId id, const char *name);

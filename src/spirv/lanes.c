@@ -20,16 +20,15 @@ SpvScope wave_scope(const Emitter *e)
     return emit_waves_need_barriers(e) ? SpvScopeWorkgroup : SpvScopeSubgroup;
 }
 
-static void count_barrier(Emitter *e)
+static void note_barrier(Emitter *e)
 {
-    e->barriers++;
     e->state->fenced = e->w->function->block;
 }
 
 void emit_wave_barrier(Emitter *e)
 {
     spv_barrier(e->w, wave_scope(e));
-    count_barrier(e);
+    note_barrier(e);
 }
 
 static SpvId private_variable(Emitter *e, SpvId type, const char *name)
@@ -252,13 +251,13 @@ SpvId emit_ballot(Emitter *e, SpvId condition)
 {
     if (subgroup_is_wave(e))
         return subgroup_ballot(e, condition, wave_size(e) / 32);
-    count_barrier(e);
+    note_barrier(e);
     return spv_call(e->w, mask_number_type(e), helper(e, "ballot", ballot_body, NULL), condition);
 }
 
 SpvId emit_any_in_group(Emitter *e, SpvId condition)
 {
-    count_barrier(e);
+    note_barrier(e);
     SpvId function = helper(e, "any_in_group", group_vote_body, NULL);
     return spv_call(e->w, e->w->bool_type, function, condition);
 }
@@ -287,7 +286,7 @@ SpvId emit_shuffle(Emitter *e, SpvId value, SpvId lane)
 {
     if (subgroup_is_wave(e))
         return subgroup_shuffle(e->w, value, lane);
-    count_barrier(e);
+    note_barrier(e);
     return spv_call(e->w, e->w->u32, helper(e, "shuffle", shuffle_body, NULL), value, lane);
 }
 

@@ -151,11 +151,9 @@ static bool is_vector_op(const Uop *op)
     return op->kind == UOP_GET_VECTOR_AT || op->kind == UOP_SET_VECTOR_AT;
 }
 
-static unsigned file_end(const Emitter *e, const Uop *op)
+static unsigned file_end(const Uop *op)
 {
-    if (!is_vector_op(op))
-        return SGPR_COUNT;
-    return e->options.vgpr_count ? MIN(e->options.vgpr_count, VGPR_COUNT) : VGPR_COUNT;
+    return is_vector_op(op) ? VGPR_COUNT : SGPR_COUNT;
 }
 
 static SpvId read_at_body(Emitter *e, const char *name, const void *detail)
@@ -164,7 +162,7 @@ static SpvId read_at_body(Emitter *e, const char *name, const void *detail)
     SpvParam index = {w->u32, "index", 0};
     spv_begin_function(w, name, w->u32, &index, 1);
     SpvId found = spv_variable(w, SpvStorageClassFunction, w->u32, "found", spv_u32(w, 0));
-    for (unsigned reg = 0; reg < file_end(e, detail); reg++) {
+    for (unsigned reg = 0; reg < file_end(detail); reg++) {
         SpvId value = is_vector_op(detail) ? emit_vector(e, reg) : load_scalar(e, reg);
         SpvId chosen = spv_test_by(w, SpvOpIEqual, index.id, reg);
         spv_store(w, found, spv_select(w, w->u32, chosen, value, spv_load(w, w->u32, found)));
@@ -179,7 +177,7 @@ static SpvId write_at_body(Emitter *e, const char *name, const void *detail)
     bool vector = is_vector_op(detail);
     SpvParam params[] = {{w->u32, "index", 0}, {w->u32, "value", 0}};
     spv_begin_function(w, name, w->void_type, params, COUNT_OF(params));
-    for (unsigned reg = 0; reg < file_end(e, detail); reg++) {
+    for (unsigned reg = 0; reg < file_end(detail); reg++) {
         SpvId old = vector ? emit_vector(e, reg) : load_scalar(e, reg);
         SpvId chosen = spv_test_by(w, SpvOpIEqual, params[0].id, reg);
         SpvId value = spv_select(w, w->u32, chosen, params[1].id, old);

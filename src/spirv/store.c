@@ -321,7 +321,6 @@ static void prepare(Emitter *e, const Update *update, unsigned times)
 {
     if (masks(e) == MASKS_WAVE && e->state->fenced != e->w->function->block)
         emit_wave_barrier(e);
-    e->barriers += masks(e) == MASKS_WAVE;
     e->trips += times * (update->takes_turns ? turn_count(e) : wave_size(e)) *
                 (3 + update->op->access.bytes / 4);
 }

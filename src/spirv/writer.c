@@ -64,12 +64,6 @@ void spv_capability(SpvWriter *w, SpvCapability capability)
         spv_append(&w->capabilities, SpvOpCapability, SPV_WORDS(capability));
 }
 
-void spv_extension(SpvWriter *w, const char *name)
-{
-    if (is_first(w, name, 0))
-        append_with_string(&w->extensions, SpvOpExtension, NULL, 0, name);
-}
-
 // The entry point isn't known yet, so `modes` holds pairs of mode and operand.
 void spv_execution_mode(SpvWriter *w, SpvExecutionMode mode, uint32_t operand)
 {
@@ -250,8 +244,8 @@ void spv_free(SpvWriter *w)
 {
     while (w->function)
         spv_end_function(w, 0);
-    Words *sections[] = {&w->capabilities, &w->extensions, &w->modes,     &w->strings,  &w->names,
-                         &w->decorations,  &w->globals,    &w->functions, &w->interface};
+    Words *sections[] = {&w->capabilities, &w->modes,   &w->strings,   &w->names,
+                         &w->decorations,  &w->globals, &w->functions, &w->interface};
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         VEC_FREE(sections[i]);
     map_free(&w->declared, NULL);
@@ -278,7 +272,6 @@ Words spv_finish(SpvWriter *w, SpvId entry, const uint32_t local_size[3])
     const uint32_t header[] = {SpvMagicNumber, SPIRV_1_5, 0, w->bound, 0};
     VEC_APPEND(&module, header, COUNT_OF(header));
     VEC_APPEND(&module, w->capabilities.items, w->capabilities.count);
-    VEC_APPEND(&module, w->extensions.items, w->extensions.count);
     append_with_string(&module, SpvOpExtInstImport, SPV_WORDS(w->glsl), "GLSL.std.450");
     spv_append(&module, SpvOpMemoryModel,
                SPV_WORDS(SpvAddressingModelLogical, SpvMemoryModelGLSL450));
