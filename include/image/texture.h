@@ -13,6 +13,11 @@ typedef struct {
     uint64_t offset; // of its first slice, from the texture's address
 } Level;
 
+typedef struct {
+    uint64_t end; // of its bytes, from the texture's address; 0 for none
+    uint32_t texels[16][4];
+} DecodedElement;
+
 // Only what the T# lets a shader see: level 0 is its base level, and layer 0 its first layer.
 typedef struct {
     Arch arch;
@@ -26,7 +31,9 @@ typedef struct {
     const uint8_t *bytes; // at `address`. Past `size`, every byte reads as 0
     size_t size;
 
-    Level known_levels[TEXTURE_MAX_LEVELS]; // filled as they're asked for
+    // Filled as they're asked for, so decode the T# again after the bytes change.
+    Level known_levels[TEXTURE_MAX_LEVELS];
+    DecodedElement recent[2][2][2];
 } Texture;
 
 // Refuses, by name, a type or format that can't be read. It leaves the texture with no bytes.

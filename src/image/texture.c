@@ -201,24 +201,29 @@ void texture_copy_bytes(const Texture *texture, uint64_t offset, void *into, siz
     memset((uint8_t *)into + present, 0, size - present);
 }
 
-// The texel or the block that holds a place.
-static void read_element(Texture *texture, unsigned level, uint32_t x, uint32_t y, uint32_t z,
-                         uint32_t texels[BLOCK_TEXELS][4])
+// The texel or the block that holds a place. Neighbours, which a filter takes together, have
+// different slots.
+static const DecodedElement *element_at(Texture *texture, unsigned level, uint32_t x, uint32_t y,
+                                        uint32_t z)
 {
-    uint8_t bytes[TEXEL_MAX_BYTES] = {0};
-    unsigned size = texel_bytes(texture->format);
-    uint64_t column = (uint64_t)(x / texture_element_side(texture)) * size;
-    texture_copy_bytes(texture, texture_row_offset(texture, level, y, z) + column, bytes, size);
-    texel_decode(texture->format, bytes, texels);
+    unsigned size = texel_bytes(texture->format), side = texture_element_side(texture);
+    uint64_t offset = texture_row_offset(texture, level, y, z) + (uint64_t)(x / side) * size;
+    DecodedElement *element = &texture->recent[level % 2][y / side % 2][x / side % 2];
+    if (element->end != offset + size) {
+        uint8_t bytes[TEXEL_MAX_BYTES] = {0};
+        texture_copy_bytes(texture, offset, bytes, size);
+        texel_decode(texture->format, bytes, element->texels);
+        element->end = offset + size;
+    }
+    return element;
 }
 
 void texture_read(Texture *texture, unsigned level, uint32_t x, uint32_t y, uint32_t z,
                   uint32_t texel[4])
 {
-    uint32_t texels[BLOCK_TEXELS][4];
     unsigned side = texture_element_side(texture);
-    read_element(texture, level, x, y, z, texels);
-    memcpy(texel, texels[y % side * side + x % side], sizeof *texels);
+    const DecodedElement *element = element_at(texture, level, x, y, z);
+    memcpy(texel, element->texels[y % side * side + x % side], sizeof *element->texels);
 }
 
 size_t texture_read_row(Texture *texture, unsigned level, uint32_t y, uint32_t z,
@@ -227,11 +232,10 @@ size_t texture_read_row(Texture *texture, unsigned level, uint32_t y, uint32_t z
     const uint32_t *size = texture_level(texture, level)->size;
     size_t side = texture_element_side(texture), rows = MIN(side, size[1] - y);
     for (uint32_t x = 0; x < size[0]; x += side) {
-        uint32_t texels[BLOCK_TEXELS][4];
-        read_element(texture, level, x, y, z, texels);
+        const DecodedElement *element = element_at(texture, level, x, y, z);
         for (size_t row = 0; row < rows; row++)
-            memcpy(into[row * size[0] + x], texels[row * side],
-                   MIN(side, size[0] - x) * sizeof *texels);
+            memcpy(into[row * size[0] + x], element->texels[row * side],
+                   MIN(side, size[0] - x) * sizeof *into);
     }
     return rows * size[0];
 }

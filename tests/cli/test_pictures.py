@@ -1,4 +1,5 @@
 """`image`, `view`, and what users are told about images that can't be read."""
+import random
 import struct
 import zlib
 
@@ -29,6 +30,24 @@ class Pictures(CliTest):
     def test_bare_texels_are_padded_into_rows(self):
         self.write("t.raw", struct.pack("<4H", 1, 2, 3, 4))
         self.script(LOAD + "image t size 2 format 16_uint from t.raw\nexpect t.u16[128] == {3, 4}")
+
+    def test_an_image_and_a_typed_buffer_decode_alike(self):
+        fixed = ["unorm", "snorm", "uscaled", "sscaled", "uint", "sint"]
+        formats = [f"{data}_{number}" for data in ("8_8_8_8", "2_10_10_10", "10_10_10_2", "16_16")
+                   for number in fixed] + ["16_16_float", "10_11_11_float", "11_11_10_float"]
+        self.write("t.raw", random.Random(1).randbytes(256))
+        self.script("".join(f"""
+            case {name}
+            {LOAD.replace("0xBF810000", "")}
+            words 0xE00C2000 0x80020800 0xBF810000 # buffer_load_format_xyzw v[8:11], v0, s[8:11]
+            image t size 64 1 format {name} from t.raw
+            set s[0:7] = tsharp(t)
+            set s[8:11] = vsharp(t, stride=4, format={name})
+            run
+            expect v4 == v8
+            expect v5 == v9
+            expect v6 == v10
+            expect v7 == v11""" for name in formats))
 
     def test_a_written_picture_reads_back_the_same(self):
         self.write("a.png", png([[0x11223344, 0x55667788]]))
