@@ -140,8 +140,10 @@ static void draw_bottom(Screen *screen, const Typing *typing)
         styled_add(&text, ROLE_PLAIN,
                    " Enter run  Tab complete  ↑↓ history  Esc cancel  `help` lists commands");
     } else {
-        if (screen->has_session)
+        if (screen->has_session) {
+            styled_add(&text, ROLE_CURRENT, "› ");
             render_sentence(screen->viewer, &text);
+        }
         draw_row(all.height - 2, &text, 0, (Drawing){0});
         styled_clear(&text);
         render_key_line(screen, all.width, &text);

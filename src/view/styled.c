@@ -226,8 +226,10 @@ static size_t wrap_length(const char *chars, size_t length, int room)
     size_t taken = fit(chars, length, &room);
     if (taken == length || chars[taken] == ' ')
         return taken;
-    const char *space = memrchr(chars, ' ', taken);
-    return space && (size_t)(space - chars) > taken / 2 ? (size_t)(space - chars) : taken;
+    for (size_t end = taken; end > taken / 2; end--)
+        if (chars[end] == ' ' || chars[end - 1] == '(')
+            return end;
+    return taken;
 }
 
 void styled_add_wrapped(Styled *out, const Styled *from, int width)

@@ -8,6 +8,7 @@ enum { NARROWEST_CELL = 2, LABEL_WIDTH = 4 };
 typedef struct {
     int name_width, cell_width, spare_rows;
     unsigned first_lane, lane_count;
+    bool used; // by some row
 } Grid;
 
 static bool is_wide(Format format)
@@ -225,9 +226,10 @@ static Grid make_grid(Viewer *viewer, const RegisterRows *rows, int width)
         for (unsigned i = 0; i < rows->count && tried == grid.cell_width; i++) {
             Lanes lanes = lanes_of(viewer, rows->rows[i].reg, session_wave(viewer->session));
             styled_clear(&scrap);
-            if (is_wide(lanes.format) ||
+            if (is_wide(lanes.format) || lanes.differing ||
                 fold_lanes(&lanes, width - USE_WIDTH - grid.name_width, &scrap))
                 continue;
+            grid.used = true;
             unsigned end = grid.first_lane + grid.lane_count;
             grid.cell_width = MAX(tried, widest_cell(&lanes, grid.first_lane, end, false));
         }
@@ -238,8 +240,10 @@ static Grid make_grid(Viewer *viewer, const RegisterRows *rows, int width)
 
 static void add_lane_numbers(Viewer *viewer, const Grid *grid, Styled *out)
 {
-    styled_printf(out, ROLE_DIM, "%-*s", USE_WIDTH + grid->name_width, "   lane");
-    for (int lane = grid->first_lane; lane < (int)(grid->first_lane + grid->lane_count); lane++) {
+    styled_printf(out, ROLE_DIM, "%-*s", USE_WIDTH + grid->name_width,
+                  grid->used ? "   lane" : "   reg  lanes");
+    for (int lane = grid->first_lane;
+         grid->used && lane < (int)(grid->first_lane + grid->lane_count); lane++) {
         bool on = viewer_exec(viewer) >> lane & 1, selected = lane == viewer->session->lane;
         styled_repeat(out, ROLE_PLAIN, " ", grid->cell_width - 1 - (lane > 9));
         styled_printf(out,
