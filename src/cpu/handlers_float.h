@@ -52,12 +52,12 @@ INLINE DoubleVec from_low_dword(LongVec x)
 }
 
 // clang-format off
-NARROW(fadd32,          ROW(2), FloatVec,  a + b)
+NARROW(fadd32,          SUM,    FloatVec,  a + b)
 NARROW(fsub32,          MINUS,  FloatVec,  a - b)
 NARROW(fmul32,          ROW(2), FloatVec,  a * b)
 NARROW(fma32,           ROW(3), FloatVec,  fused32(a, b, c))
 NARROW(fmad32,          ROW(3), FloatVec,  a * b + c)
-NARROW(fadd_ftz32,      ROW(2), FloatVec,  flushed(flushed(a) + flushed(b)))
+NARROW(fadd_ftz32,      SUM,    FloatVec,  flushed(flushed(a) + flushed(b)))
 NARROW(fsub_ftz32,      MINUS,  FloatVec,  flushed(flushed(a) - flushed(b)))
 NARROW(fmul_ftz32,      ROW(2), FloatVec,  flushed(flushed(a) * flushed(b)))
 NARROW(fma_ftz32,       ROW(3), FloatVec,  flushed(fused32(flushed(a), flushed(b), flushed(c))))

@@ -21,10 +21,11 @@ typedef struct {
     uint32_t imm;
 } Rows;
 
-// What a body gives: integers, or floats whose NaNs come from this many sources.
+// What a body gives: conditions, integers, or floats whose NaNs come from this many sources.
 typedef struct {
-    bool wide;
+    bool bools, wide;
     unsigned float_sources;
+    bool only_adds; // which denormals don't slow
     bool negates_b; // an f32, before it counts as a source
 } Yield;
 
@@ -128,7 +129,7 @@ INLINE bool write_numbers(const Rows *rows, size_t half, uint32_t bits, Body *bo
     Wide results[CHUNKS];
     EACH_CHUNK (chunk) {
         Sources in = sources_at(rows, half, chunk);
-        results[chunk] = body(whole ? in : without_idle_lanes(in, bits, yield));
+        results[chunk] = body(whole || yield.only_adds ? in : without_idle_lanes(in, bits, yield));
     }
     if (yield.float_sources && __builtin_expect(may_hold_nan(results, yield.wide), false))
         return false;
@@ -143,26 +144,35 @@ INLINE bool write_numbers(const Rows *rows, size_t half, uint32_t bits, Body *bo
     return true;
 }
 
-INLINE void write_half(const Rows *rows, size_t half, uint32_t bits, Body *body, Yield yield)
-{
-    if (__builtin_expect(bits == UINT32_MAX, true)
-            ? write_numbers(rows, half, bits, body, yield, true)
-            : !bits || write_numbers(rows, half, bits, body, yield, false))
-        return;
-    ROLLED
-    for (unsigned chunk = 0; chunk < CHUNKS; chunk++) {
-        Sources in = sources_at(rows, half, chunk);
-        put_masked(rows, half, chunk, bits, with_guest_nan(body(in), in, yield), yield.wide);
-    }
-}
+enum { FINISHED = 2 };
 
-INLINE void write_rows(const Op *op, uint8_t *wave, Body *body, Yield yield)
+// Returns the half from which write_nans has to take over, or FINISHED.
+INLINE size_t write_rows(const Op *op, uint8_t *wave, Body *body, Yield yield)
 {
     Rows rows = rows_of(op, wave);
-    uint64_t lanes = get_lanes(op, wave + op->mask);
+    const uint8_t *mask = wave + op->mask;
+    size_t half = 0, halves = op->halves;
     ROLLED
-    for (size_t half = 0; lanes; half++, lanes >>= 32)
-        write_half(&rows, half, (uint32_t)lanes, body, yield);
+    do {
+        uint32_t bits = get32(mask + 4 * half);
+        if (bits == UINT32_MAX ? !write_numbers(&rows, half, bits, body, yield, true)
+                               : bits && !write_numbers(&rows, half, bits, body, yield, false))
+            return half;
+    } while (++half < halves);
+    return FINISHED;
+}
+
+INLINE void write_nans(const Op *op, uint8_t *wave, Body *body, Yield yield, size_t first_half)
+{
+    Rows rows = rows_of(op, wave);
+    for (size_t half = first_half; half < op->halves; half++) {
+        uint32_t bits = get32(wave + op->mask + 4 * half);
+        ROLLED
+        for (unsigned chunk = 0; chunk < CHUNKS; chunk++) {
+            Sources in = sources_at(&rows, half, chunk);
+            put_masked(&rows, half, chunk, bits, with_guest_nan(body(in), in, yield), yield.wide);
+        }
+    }
 }
 
 // The body gives a condition, and the result is a BOOL that's false outside the mask.
@@ -186,37 +196,50 @@ INLINE void write_bools(const Op *op, uint8_t *wave, Body *body)
 
 #define UNUSED __attribute__((unused))
 
-// Defines handler `name` from its frame. The body's statements follow.
-#define HANDLER(name, frame)                                                                       \
+// Defines handler `name`, whose body's statements follow. The rare path is a function of its own,
+// so that the usual one saves no registers for it.
+#define HANDLER(name, yield)                                                                       \
     INLINE Wide name##_body(Sources in);                                                           \
+    UNCHECKED TARGET __attribute__((noinline)) static Exit *name##_nans(                           \
+        const Op *op, uint8_t *wave, size_t half)                                                  \
+    {                                                                                              \
+        write_nans(op, wave, name##_body, yield, half);                                            \
+        NEXT_OP;                                                                                   \
+    }                                                                                              \
     UNCHECKED TARGET static Exit *name(const Op *op, uint8_t *wave)                                \
     {                                                                                              \
-        Body *const body = name##_body;                                                            \
-        frame;                                                                                     \
+        size_t half = FINISHED;                                                                    \
+        if (yield.bools)                                                                           \
+            write_bools(op, wave, name##_body);                                                    \
+        else                                                                                       \
+            half = write_rows(op, wave, name##_body, yield);                                       \
+        if (yield.float_sources && half != FINISHED)                                               \
+            return name##_nans(op, wave, half);                                                    \
         NEXT_OP;                                                                                   \
     }                                                                                              \
     INLINE Wide name##_body(Sources in)
 
-#define ROW(float_sources) write_rows(op, wave, body, (Yield){false, float_sources, false})
-#define ROWS(float_sources) write_rows(op, wave, body, (Yield){true, float_sources, false})
-#define MINUS write_rows(op, wave, body, (Yield){false, 2, true})
-#define BOOLS write_bools(op, wave, body)
+#define ROW(count) ((Yield){.float_sources = count})
+#define ROWS(count) ((Yield){.wide = true, .float_sources = count})
+#define SUM ((Yield){.float_sources = 2, .only_adds = true})
+#define MINUS ((Yield){.float_sources = 2, .only_adds = true, .negates_b = true})
+#define BOOLS ((Yield){.bools = true})
 
 // A body that's one expression of `a`, `b` and `c`, as vectors of 32-bit `Type`.
-#define NARROW(name, frame, Type, ...)                                                             \
-    HANDLER(name, frame)                                                                           \
+#define NARROW(name, yield, Type, ...)                                                             \
+    HANDLER(name, yield)                                                                           \
     {                                                                                              \
         UNUSED Type a = (Type)in.a.low, b = (Type)in.b.low, c = (Type)in.c.low;                    \
         return (Wide){.low = (Vec)(__VA_ARGS__)};                                                  \
     }
 
 // The same for a 64-bit `Type`.
-#define WIDE(name, frame, Type, ...)                                                               \
+#define WIDE(name, yield, Type, ...)                                                               \
     INLINE LongVec name##_part(UNUSED Type a, UNUSED Type b, UNUSED Type c, UNUSED uint32_t imm)   \
     {                                                                                              \
         return (LongVec)(__VA_ARGS__);                                                             \
     }                                                                                              \
-    HANDLER(name, frame)                                                                           \
+    HANDLER(name, yield)                                                                           \
     {                                                                                              \
         Joined a = join(in.a), b = join(in.b), c = join(in.c);                                     \
         return split(                                                                              \
