@@ -43,6 +43,17 @@ bool spirv_disassemble(const Words *module, Text *text, Error *error)
 #define CROSS_LIBRARY "libspirv-cross-c-shared.so.0"
 #define CROSS(function) ((__typeof__(&spvc_##function))dlsym(library, "spvc_" #function))
 
+// Capabilities come first, two words each.
+static bool has_capability(const Words *module, SpvCapability capability)
+{
+    enum { HEADER_WORDS = 5, OP_CAPABILITY = 2 << SpvWordCountShift | SpvOpCapability };
+    for (size_t at = HEADER_WORDS; at + 1 < module->count && module->items[at] == OP_CAPABILITY;
+         at += 2)
+        if (module->items[at + 1] == capability)
+            return true;
+    return false;
+}
+
 static bool cross_compile(void *library, spvc_context context, const Words *module, Text *text)
 {
     spvc_parsed_ir parsed;
@@ -54,6 +65,9 @@ static bool cross_compile(void *library, spvc_context context, const Words *modu
                                        SPVC_CAPTURE_MODE_TAKE_OWNERSHIP, &compiler) ||
         CROSS(compiler_create_compiler_options)(compiler, &options))
         return false;
+    if (has_capability(module,
+                       SpvCapabilityInt64Atomics)) // SPIRV-Cross doesn't ask for this itself
+        CROSS(compiler_require_extension)(compiler, "GL_EXT_shader_atomic_int64");
     CROSS(compiler_options_set_uint)(options, SPVC_COMPILER_OPTION_GLSL_VERSION, 460);
     CROSS(compiler_options_set_bool)(options, SPVC_COMPILER_OPTION_GLSL_VULKAN_SEMANTICS, true);
     CROSS(compiler_options_set_bool)(options, SPVC_COMPILER_OPTION_EMIT_LINE_DIRECTIVES, true);

@@ -107,6 +107,14 @@ class TranslateTest(CliTest):
                          ["v2 = exec_bit ? f32_add_ftz(v0, v1) : v2;",
                           "vcc_lo = ballot((5u < v2) && exec_bit);"])
 
+    def test_wide_atomics_compile_again(self):
+        script = self.write("t.ws", """
+            arch gfx1030
+            asm ds_add_rtn_u64 v[2:3], v1, v[4:5]
+            asm s_endpgm
+            """)
+        self.assertIn("lds_", self.program_glsl(script))
+
     def test_loops_and_ifs_are_real(self):
         for masks in ("wave", "subgroup", "bool"):
             with self.subTest(masks=masks):
