@@ -63,8 +63,9 @@ typedef struct {
 typedef struct {
     uint32_t set, binding, element;
     VkDescriptorType type; // a storage or uniform buffer, any kind of image, or a sampler
-    DeviceObject object;   // the whole of it is bound
+    DeviceObject object;
     DeviceObject sampler;  // of a combined image and sampler
+    uint64_t offset, size; // of a buffer; a size of 0 is all that follows the offset
 } Binding;
 
 typedef struct {

@@ -36,7 +36,9 @@ typedef struct {
         COMPARED_TO_END,
         COMPARED_TO_FAULT,   // of both sides, which `fault` names, or of one, which is a divergence
         COMPARED_TOO_UNLIKE, // the sides part so often, or so widely, that the rest wasn't compared
+        COMPARED_TO_FINDING, // the last divergence left nothing to go on from
     } end;
+    Text notes;   // whole lines, for before the summary
     Error fault;  // the interpreter's, or ERROR_NONE
     Machine *gpu; // the device's machine after `steps`
 } Comparison;

@@ -87,8 +87,25 @@ static void add_value(Site site, Show show, uint64_t bits, Text *text)
     text_add(text, ")");
 }
 
+static bool has_values(const Divergence *d)
+{
+    return d->cause < CAUSE_REFUSED;
+}
+
+static void add_indented(const char *lines, Text *text)
+{
+    for (size_t length; lines && *lines; lines += length + (lines[length] == '\n')) {
+        length = strcspn(lines, "\n");
+        text_printf(text, "    %.*s\n", (int)length, lines);
+    }
+}
+
 static void add_difference(const Divergence *d, Text *text)
 {
+    if (!has_values(d)) {
+        text_add(text, cause_words(d->cause));
+        return;
+    }
     text_printf(text, "%s differs", d->place);
     if (d->lanes) {
         text_add(text, " in ");
@@ -159,6 +176,11 @@ void divergence_print(const Divergence *divergence, const char *other, Text *tex
     text_printf(text, "step %" PRIu64 ", group %u,%u,%u, wave %u, pc 0x%" PRIx64 ": %s\n  ",
                 d->step, d->group[0], d->group[1], d->group[2], d->wave, d->pc, d->instruction);
     add_difference(d, text);
+    if (!has_values(d)) {
+        text_add(text, "\n");
+        add_indented(d->detail, text);
+        return;
+    }
     if (d->detail)
         text_printf(text, " (%s)", d->detail);
     text_add(text, "\n");
@@ -219,7 +241,7 @@ json_t *divergence_json(const Divergence *divergence)
         "{sI s[III] sI sI ss ss so}", "step", (json_int_t)d->step, "group", (json_int_t)d->group[0],
         (json_int_t)d->group[1], (json_int_t)d->group[2], "wave", (json_int_t)d->wave, "pc",
         (json_int_t)d->pc, "instruction", d->instruction, "place", d->place, "lanes", lanes);
-    uint64_t which = d->per_lane ? d->lanes : 1;
+    uint64_t which = d->per_lane ? d->lanes : has_values(d);
     json_object_set_new(object, "cpu", values_json(add_bits, d->site, d->show, d->cpu, which));
     json_object_set_new(object, "gpu", values_json(add_bits, d->site, d->show, d->gpu, which));
     json_object_set_new(object, "cpu_numbers",

@@ -76,6 +76,7 @@ void worker_open(Worker *worker, unsigned number);
 // worker_features.c
 void abilities_query(Abilities *has, VkPhysicalDevice physical);
 void abilities_enable(Abilities *enabled, const Abilities *has);
+void abilities_name_features(const Abilities *has, char *names, size_t size);
 void abilities_check_module(const Abilities *has, const uint32_t *words, size_t count);
 
 // worker_objects.c

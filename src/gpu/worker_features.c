@@ -1,6 +1,7 @@
 // Which device features each SPIR-V capability needs. All of these that a device has are turned on
 // when it's opened, and each module is checked against them.
 #include <spirv/unified1/spirv.h>
+#include <stdio.h>
 
 #include "base/bits.h"
 #include "worker.h"
@@ -200,6 +201,18 @@ void abilities_enable(Abilities *enabled, const Abilities *has)
     for (const Feature *feature = features; feature < features + COUNT_OF(features); feature++)
         memcpy((uint8_t *)enabled + feature->offset, (const uint8_t *)has + feature->offset,
                sizeof(VkBool32));
+}
+
+void abilities_name_features(const Abilities *has, char *names, size_t size)
+{
+    size_t length = 0;
+    for (const Feature *feature = features; feature < features + COUNT_OF(features); feature++) {
+        bool is_feature = feature->bit && feature->offset < offsetof(Abilities, properties);
+        bool repeats = feature > features && feature[-1].offset == feature->offset;
+        if (is_feature && !repeats && field(has, feature->offset) && length < size)
+            length +=
+                snprintf(names + length, size - length, "%s%s", length ? " " : "", feature->name);
+    }
 }
 
 static void check_capability(const Abilities *has, SpvCapability capability)

@@ -117,6 +117,8 @@ static int describe(VkPhysicalDevice physical, DeviceInfo *info)
     *info = (DeviceInfo){
         .vulkan_major = VK_API_VERSION_MAJOR(properties->apiVersion),
         .vulkan_minor = VK_API_VERSION_MINOR(properties->apiVersion),
+        .storage_alignment = MAX(properties->limits.minStorageBufferOffsetAlignment,
+                                 properties->limits.minUniformBufferOffsetAlignment),
         .has_float64 = has.core.features.shaderFloat64,
         .subgroup_size = subgroup,
         .min_subgroup_size = has.p13.minSubgroupSize ? has.p13.minSubgroupSize : subgroup,
@@ -132,6 +134,7 @@ static int describe(VkPhysicalDevice physical, DeviceInfo *info)
     snprintf(info->driver, sizeof info->driver, "%.100s %.150s", has.p12.driverName,
              has.p12.driverInfo);
     snprintf(info->kind, sizeof info->kind, "%s", kinds[kind].name);
+    abilities_name_features(&has, info->features, sizeof info->features);
     snprintf(info->lacks, sizeof info->lacks, "%s", what_it_lacks(physical, &has));
     return *info->lacks ? 0 : kinds[kind].rank;
 }

@@ -181,10 +181,14 @@ void worker_forget_pipelines(Worker *worker)
 static void write_descriptor(const Worker *worker, VkDescriptorSet set, const Binding *binding)
 {
     const Object *object = worker_object(worker, binding->object);
+    if (object->buffer &&
+        (binding->offset >= object->size || binding->size > object->size - binding->offset))
+        worker_fail(ERROR_FAILED, "a binding runs past the end of its buffer");
+    uint64_t size = binding->size ? binding->size : object->size - binding->offset;
     if (binding->type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)
-        check_limit(worker, object->size, LIMIT(maxStorageBufferRange), UINT32_MAX);
+        check_limit(worker, size, LIMIT(maxStorageBufferRange), UINT32_MAX);
     if (binding->type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER)
-        check_limit(worker, object->size, LIMIT(maxUniformBufferRange), UINT32_MAX);
+        check_limit(worker, size, LIMIT(maxUniformBufferRange), UINT32_MAX);
     const Object *sampler = binding->sampler ? worker_object(worker, binding->sampler) : object;
     VkWriteDescriptorSet write = {
         VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
@@ -195,7 +199,7 @@ static void write_descriptor(const Worker *worker, VkDescriptorSet set, const Bi
         .descriptorType = binding->type,
         .pImageInfo =
             &(VkDescriptorImageInfo){sampler->sampler, object->view, VK_IMAGE_LAYOUT_GENERAL},
-        .pBufferInfo = &(VkDescriptorBufferInfo){object->buffer, 0, VK_WHOLE_SIZE},
+        .pBufferInfo = &(VkDescriptorBufferInfo){object->buffer, binding->offset, size},
     };
     vkUpdateDescriptorSets(worker->device, 1, &write, 0, NULL);
 }

@@ -83,6 +83,8 @@ static bool generate(Sweep *sweep, InstForm form, Inst *inst)
         return false;
     if (form.encoding == ENC_SMEM || form.encoding >= ENC_DS)
         aim_at_memory(inst);
+    if (form.encoding == ENC_GLOBAL && !inst->memory.base.kind && !inst->memory.address.kind)
+        return false; // it would have nothing to aim with
     if (opcode_has(form.opcode, OPF_BRANCH))
         inst->simm16 = 1;
     if (form.opcode == OP_s_cbranch_join) // with nothing to pop

@@ -4,6 +4,7 @@
 #include "gpu/gpu.h"
 #include "support/machine_rig.h"
 #include "support/unit.h"
+#include "support/validated_device.h"
 
 enum { MOST_PLANTS = 8 };
 
@@ -209,6 +210,23 @@ static void a_late_trip_of_a_later_wave_is_found(void **state)
     close_trial(&trial);
 }
 
+// Lanes take turns at a store, in loops that count against the same allowance.
+static void a_long_loop_of_stores_is_not_cut_short(void **state)
+{
+    Trial trial;
+    open_trial(&trial, *state,
+               "v_and_b32 v1, 12, v0\n"
+               "loop: ds_add_rtn_u32 v0, v1, v0\n"
+               "ds_write_b8 v1, v0 offset:17\n"
+               "s_add_u32 s0, s0, 1\n"
+               "s_cmp_lt_u32 s0, 5000\n"
+               "s_cbranch_scc1 loop\n"
+               "s_endpgm\n",
+               1, 64);
+    assert_prefix_agrees(&trial, UINT64_MAX);
+    close_trial(&trial);
+}
+
 static void a_fault_that_keeps_a_loop_going_is_given_up_on(void **state)
 {
     Trial trial;
@@ -335,30 +353,18 @@ static void float_causes_are_told_apart(void **state)
     close_trial(&trial);
 }
 
-static int open_device(void **state)
-{
-    setenv("WAVESTEP_VALIDATE", "1", 1);
-    *state = device_create(NULL);
-    return 0;
-}
-
-static int close_device(void **state)
-{
-    device_free(*state);
-    return 0;
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_prefix_agrees_with_edits_and_patches),
         cmocka_unit_test(each_kind_of_fault_is_named),
         cmocka_unit_test(a_late_trip_of_a_later_wave_is_found),
+        cmocka_unit_test(a_long_loop_of_stores_is_not_cut_short),
         cmocka_unit_test(a_fault_that_keeps_a_loop_going_is_given_up_on),
         cmocka_unit_test(guest_faults_stop_before_their_instruction),
         cmocka_unit_test(a_race_that_stepping_hides_is_still_reported),
         cmocka_unit_test(host_floats_part_where_the_device_does),
         cmocka_unit_test(float_causes_are_told_apart),
     };
-    return cmocka_run_group_tests(tests, open_device, close_device);
+    return cmocka_run_group_tests(tests, open_validated_device, close_validated_device);
 }

@@ -8,6 +8,7 @@
 #include "base/progress.h"
 #include "gpu/compute.h"
 #include "support/unit.h"
+#include "support/validated_device.h"
 
 // out[0][i] = out[1][i] * scale + uniform + push, for 4 invocations.
 static const char arithmetic[] =
@@ -184,19 +185,6 @@ static void no_driver_says_what_to_install(void **state)
     assert_non_null(strstr(error.message, "mesa-vulkan-drivers"));
 }
 
-static int open_device(void **state)
-{
-    setenv("WAVESTEP_VALIDATE", "1", 1);
-    *state = device_create(NULL);
-    return 0;
-}
-
-static int close_device(void **state)
-{
-    device_free(*state);
-    return 0;
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -208,5 +196,5 @@ int main(void)
         cmocka_unit_test(a_wrong_choice_lists_the_devices),
         cmocka_unit_test(no_driver_says_what_to_install),
     };
-    return cmocka_run_group_tests(tests, open_device, close_device);
+    return cmocka_run_group_tests(tests, open_validated_device, close_validated_device);
 }
