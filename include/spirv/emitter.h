@@ -95,6 +95,9 @@ SpvId emit_vector(Emitter *e, unsigned reg);
 void emit_set_scalar(Emitter *e, unsigned reg, SpvId value);
 void emit_set_vector(Emitter *e, unsigned reg, SpvId value);
 
+SpvId emit_constant(Emitter *e, UopType type, uint64_t bits); // a B32 or B64, for a register
+SpvId emit_hidden_one(Emitter *e); // 1, which the driver's compiler can't know
+
 SpvId emit_lane(Emitter *e);
 SpvId emit_wave_index(Emitter *e); // in the workgroup
 

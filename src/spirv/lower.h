@@ -104,6 +104,7 @@ SpvId mask_is_set(Emitter *e, SpvId mask); // whether any bit is
 SpvId mask_from_number(Emitter *e, SpvId number);
 SpvId mask_to_number(Emitter *e, SpvId mask);
 SpvId spell(Emitter *e, UopKind kind, bool on_bools, SpvId type, const SpvId *args, unsigned count);
+SpvId choosable_arg(Emitter *e, const Uop *op, unsigned n); // one that may end up in a select
 SpvId lower_pure(Emitter *e, const Uop *op);
 SpvId lower_call(Emitter *e, const Uop *op, const UopList *function);
 SpvId lower_float(Emitter *e, const Uop *op);

@@ -141,6 +141,48 @@ static SpvId visible_part(Emitter *e, const Uop *op, unsigned n)
     return spv_op(e->w, SpvOpBitwiseAnd, mask_number_type(e), emit_arg(e, op, n), own);
 }
 
+SpvId emit_hidden_one(Emitter *e)
+{
+    SpvWriter *w = e->w;
+    SpvId groups = spv_builtin(w, SpvBuiltInNumWorkgroups, spv_vector_type(w, w->u32, 3));
+    return spv_glsl(w, GLSLstd450UMin, w->u32, spv_extract(w, w->u32, groups, 0), spv_u32(w, 1));
+}
+
+static SpvId keep_bits_body(Emitter *e, const char *name, const void *detail)
+{
+    SpvWriter *w = e->w;
+    SpvParam bits = {*(const SpvId *)detail, "bits", 0};
+    spv_begin_function(w, name, bits.type, &bits, 1);
+    SpvId one = emit_hidden_one(e);
+    if (bits.type != w->u32)
+        one = spv_op(w, SpvOpUConvert, bits.type, one);
+    return spv_end_function(w, spv_op(w, SpvOpIMul, bits.type, bits.id, one));
+}
+
+// Mesa 22 takes a choice between the constants -1.0 and 0.0, or 1.0 and -0.0, for a bool's
+// conversion to float, and gives the zero the wrong sign. So it isn't told that -1.0 and -0.0 are
+// constants.
+SpvId emit_constant(Emitter *e, UopType type, uint64_t bits)
+{
+    FloatFormat format = type == TYPE_B64 ? FLOAT_F64 : FLOAT_F32;
+    SpvId id = emit_type(e, type),
+          value = type == TYPE_B64 ? spv_u64(e->w, bits) : spv_u32(e->w, bits);
+    if (e->options.lowering.floats != FLOATS_EXACT ||
+        (bits != float_bits(format, -1) && bits != float_sign_bit(format)))
+        return value;
+    return spv_call(e->w, id,
+                    helper(e, type == TYPE_B64 ? "keep_bits64" : "keep_bits", keep_bits_body, &id),
+                    value);
+}
+
+SpvId choosable_arg(Emitter *e, const Uop *op, unsigned n)
+{
+    const Uop *arg = arg_op(e, op, n);
+    bool is_number = arg->type == TYPE_B32 || arg->type == TYPE_B64;
+    return arg->kind == UOP_CONST && is_number ? emit_constant(e, arg->type, arg->imm)
+                                               : emit_arg(e, op, n);
+}
+
 SpvId lower_pure(Emitter *e, const Uop *op)
 {
     if (op->kind == UOP_CONST)
@@ -151,7 +193,7 @@ SpvId lower_pure(Emitter *e, const Uop *op)
     SpvWriter *w = e->w;
     SpvId args[3] = {0};
     for (unsigned n = 0; n < op->arg_count; n++)
-        args[n] = emit_arg(e, op, n);
+        args[n] = op->kind == UOP_SELECT ? choosable_arg(e, op, n) : emit_arg(e, op, n);
     UopType source = arg_op(e, op, 0)->type;
     switch (op->kind) {
     case UOP_UMULHI:

@@ -259,9 +259,9 @@ void lower_write(Emitter *e, const Uop *op)
         enable = spv_both(e->w, enable, condition_arg(e, op, 1));
     if (op->kind == UOP_SET_SCALAR)
         (in_lockstep(e) ? lockstep_write : write_scalar)(e, op->imm, arg_op(e, op, 0)->type,
-                                                         emit_arg(e, op, 0));
+                                                         choosable_arg(e, op, 0));
     else if (op->kind == UOP_SET_VECTOR)
-        write_vector(e, op->imm, emit_arg(e, op, 0), enable);
+        write_vector(e, op->imm, choosable_arg(e, op, 0), enable);
     else
         write_at(e, op, enable);
 }

@@ -95,11 +95,7 @@ static void detect_cut_loops(Whole *whole)
 {
     SpvWriter *w = whole->e->w;
     SpvId variable = spv_variable(w, SpvStorageClassFunction, w->u32, "trips_left", 0);
-    SpvId groups = spv_builtin(w, SpvBuiltInNumWorkgroups, spv_vector_type(w, w->u32, 3));
-    SpvId one =
-        spv_glsl(w, GLSLstd450UMin, w->u32, spv_extract(w, w->u32, groups, 0), spv_u32(w, 1));
-    spv_store(w, variable,
-              spv_math_by(w, SpvOpIAdd, one, 1)); // not a constant, or it would be unrolled
+    spv_store(w, variable, spv_math_by(w, SpvOpIAdd, emit_hidden_one(whole->e), 1));
     SpvConstruct loop = spv_loop(w);
     SpvId left = spv_math_by(w, SpvOpISub, spv_load(w, w->u32, variable), 1);
     spv_store(w, variable, left);

@@ -136,11 +136,12 @@ static bool make_table(Entries *entries, Error *error)
 static SpvId by_wave_index(Emitter *e, const Input *input)
 {
     SpvWriter *w = e->w;
-    SpvId value = spv_u32(w, input->by_wave[0]);
+    SpvId value = emit_constant(e, TYPE_B32, input->by_wave[0]);
     for (unsigned index = 1; index < e->options.waves; index++)
         if (input->by_wave[index] != input->by_wave[0]) {
             SpvId chosen = spv_test_by(w, SpvOpIEqual, emit_wave_index(e), index);
-            value = spv_select(w, w->u32, chosen, spv_u32(w, input->by_wave[index]), value);
+            value = spv_select(w, w->u32, chosen, emit_constant(e, TYPE_B32, input->by_wave[index]),
+                               value);
         }
     return value;
 }

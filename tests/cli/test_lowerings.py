@@ -122,8 +122,10 @@ class TranslateTest(CliTest):
                 self.assertRegex(glsl, r"(?s)\n    if \(.*\n        do\n.*\n        \} while \(")
                 self.assertNotIn("goto_", glsl)
 
-    def test_exact_rounding_does_not_lean_on_the_drivers(self):
-        self.wavestep("run", "--gpu", ROOT / "tests/scripts/isa/rounding-to-whole.ws")
+    def test_what_lavapipe_miscompiles_is_avoided(self):
+        for name in ("rounding-to-whole", "constant-choices"):
+            script = ROOT / f"tests/scripts/isa/{name}.ws"
+            self.wavestep("run", "--gpu", "-e", "gpu whole vgprs", script)
 
     def test_a_module_that_outlasts_the_drivers_loops_is_never_silently_wrong(self):
         script = self.write("t.ws", """
