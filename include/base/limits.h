@@ -5,11 +5,12 @@
 
 #define MIB (UINT64_C(1) << 20)
 
-#define LIMIT_CODE_BYTES (16 * MIB)     // of a program's machine code
-#define LIMIT_FILE_BYTES (256 * MIB)    // of a script, source file, code object or module
-#define LIMIT_LINE_BYTES (16 * MIB)     // of a line in a script or trace
-#define LIMIT_BUFFER_BYTES (4096 * MIB) // of all buffers together
-#define LIMIT_IMAGE_TEXELS (64 * MIB)   // of a picture, or of an image made or given to a device
+#define LIMIT_CODE_BYTES (16 * MIB)       // of a program's machine code
+#define LIMIT_FILE_BYTES (256 * MIB)      // of a script, source file, code object or module
+#define LIMIT_LINE_BYTES (16 * MIB)       // of a line in a script
+#define LIMIT_TRACE_LINE_BYTES (64 * MIB) // room for the largest program in hex
+#define LIMIT_BUFFER_BYTES (4096 * MIB)   // of all buffers together
+#define LIMIT_IMAGE_TEXELS (64 * MIB)     // of a picture, or of an image made or given to a device
 #define LIMIT_BUFFERS 4096
 #define LIMIT_GROUPS (UINT64_C(1) << 32) // in a dispatch
 #define LIMIT_THREADS 1024               // in a group

@@ -76,6 +76,9 @@ void console_reset(Console *console);
 bool console_open(Console *console, const char *path, const char *case_name, Styled *out,
                   Error *error);
 
+// Checks a trace as a batch run's case, in constant memory unless other work is to follow.
+bool console_replay(Console *console, const char *path, Styled *out, Error *error);
+
 // Runs the start-up file and -e's commands. An interactive client calls this once its own commands
 // are added. Errors go to `out`.
 bool console_start_up(Console *console, Styled *out);

@@ -58,6 +58,8 @@ typedef struct {
     bool default_threads;  // the launch chose them
     bool invented;         // some of the state was made up
 
+    char *trace; // the path of the trace that gave all the set-up, or NULL
+
     Machine *machine;     // NULL until session_start
     uint64_t total_steps; // 0 until the end has been reached
     bool moved;           // since the machine was made
@@ -103,7 +105,7 @@ static inline bool session_has_program(const Session *session)
 
 static inline bool session_in_set_up(const Session *session)
 {
-    return !session->machine || session->machine->step == 0;
+    return !session->trace && (!session->machine || session->machine->step == 0);
 }
 
 Names session_names(const Session *session);
@@ -128,6 +130,10 @@ bool session_patch(Session *session, uint64_t pc, const Statement *assembly, Err
 bool session_run_gpu(Session *session, uint64_t step, Error *error);
 bool session_diverge(Session *session, uint64_t step, Error *error);
 void session_forget_gpu(Session *session);
+
+// What a device is to run, up to `step` or the step limit. Free the plan in either case.
+bool session_plan(Session *session, uint64_t step, GpuPlan *plan, Error *error);
+void session_plan_free(GpuPlan *plan);
 
 // The device's machine, if it's at the interpreter's step.
 const Machine *session_gpu_here(const Session *session);

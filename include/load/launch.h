@@ -97,6 +97,7 @@ typedef struct {
     StageWords words;
     Graphics graphics;
     Entry entry;
+    void (*release_capture)(void *context); // set if a trace fixed it all, and `presets` is its own
 } Launch;
 
 enum { GDS_BYTES = 65536 };

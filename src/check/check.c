@@ -98,9 +98,9 @@ void access_addresses(const Step *step, const Uop *op, uint64_t addresses[MAX_LA
         addresses[0] = step_value(step, id, 0) & ADDRESS_MASK;
         return;
     }
-    const uint32_t *low = dwords_of(step, id, false, spare_low);
+    const uint32_t *low = step_dwords(step, id, false, spare_low);
     const uint32_t *high =
-        op->access.space == SPACE_GLOBAL ? dwords_of(step, id, true, spare_high) : zeros;
+        op->access.space == SPACE_GLOBAL ? step_dwords(step, id, true, spare_high) : zeros;
     for (unsigned lane = 0; lane < step->lifted->uops.wave_size; lane++)
         addresses[lane] = ((uint64_t)high[lane] << 32 | low[lane]) & ADDRESS_MASK;
 }
@@ -149,11 +149,4 @@ void findings_free(Findings *findings)
         free(finding->other);
     }
     VEC_FREE(findings);
-}
-
-const uint32_t *dwords_of(const Step *step, unsigned op, bool high, uint32_t spare[MAX_LANES])
-{
-    for (unsigned lane = 0; lane < step->lifted->uops.wave_size; lane++)
-        spare[lane] = step_value(step, op, lane) >> (high ? 32 : 0);
-    return spare;
 }

@@ -80,4 +80,3 @@ static inline uint64_t acting_lanes(const Step *step, const Uop *op)
 }
 
 void access_addresses(const Step *step, const Uop *op, uint64_t addresses[MAX_LANES]);
-const uint32_t *dwords_of(const Step *step, unsigned op, bool high, uint32_t spare[MAX_LANES]);

@@ -108,7 +108,7 @@ static void check_shift(Checker *checker, const Step *step, const Uop *op)
 static uint64_t denormal_lanes(const Step *step, unsigned id)
 {
     uint32_t spare[MAX_LANES], any = 0;
-    const uint32_t *values = dwords_of(step, id, false, spare);
+    const uint32_t *values = step_dwords(step, id, false, spare);
     unsigned wave_size = step->lifted->uops.wave_size;
     for (unsigned half = 0; half < wave_size; half += 32)
         for (unsigned lane = 0; lane < 32; lane++)

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "commands.h"
+#include "trace/trace.h"
 
 static void replace_string(char **string, const char *value)
 {
@@ -38,7 +39,7 @@ static bool open_script(Console *console, Styled *out, Error *error)
 static bool open_program(Console *console, Styled *out, Error *error)
 {
     Text command = {0};
-    text_add(&command, "load ");
+    text_add(&command, path_is_trace(console->path) ? "replay " : "load ");
     script_add_quoted(&command, console->path);
     bool ok = console->case_name
                   ? fail(error, ERROR_INPUT, "only a script has cases; leave out --case")

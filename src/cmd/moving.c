@@ -4,6 +4,7 @@
 #include "analysis.h"
 #include "base/bits.h"
 #include "commands.h"
+#include "traces.h"
 
 void add_instruction(Session *session, uint64_t address, Styled *out)
 {
@@ -65,7 +66,8 @@ static bool report_arrival(Call *call, bool stopped)
         console_print_position(call->console, call->out);
     if (!call->console->quiet)
         show_displays(call);
-    return true;
+    return !call->session->trace || !call->session->settings.history ||
+           set_recorded_beside(call, NULL);
 }
 
 static bool is_reverse(const Call *call)
@@ -157,6 +159,8 @@ static bool command_restart(Call *call)
 {
     if (!call_end(call))
         return false;
+    if (call->session->trace)
+        return session_goto(call->session, 0, call->error) && report_arrival(call, false);
     session_restart(call->session);
     call->session->wave = 0;
     return session_start(call->session, call->error) && report_arrival(call, false);

@@ -14,7 +14,14 @@ const Machine *session_gpu_here(const Session *session)
     return session->gpu && session->gpu->step == session->machine->step ? session->gpu : NULL;
 }
 
-static bool run_on_device(Session *session, uint64_t step, bool compare, Error *error)
+void session_plan_free(GpuPlan *plan)
+{
+    for (size_t i = 0; i < plan->override_count; i++)
+        free(plan->overrides[i].code.items);
+    free((void *)plan->overrides);
+}
+
+bool session_plan(Session *session, uint64_t step, GpuPlan *plan, Error *error)
 {
     VEC(Override) overrides = {0};
     bool ok = session_start(session, error);
@@ -25,12 +32,19 @@ static bool run_on_device(Session *session, uint64_t step, bool compare, Error *
                                        &VEC_LAST(&overrides).code, &room, error);
     }
     uint64_t limit = session->settings.step_limit;
-    GpuPlan plan = {.device = session->settings.device,
-                    .machine = session->machine,
-                    .lowering = session->settings.lowering,
-                    .overrides = overrides.items,
-                    .override_count = overrides.count,
-                    .until_step = limit && limit < step ? limit : step};
+    *plan = (GpuPlan){.device = session->settings.device,
+                      .machine = session->machine,
+                      .lowering = session->settings.lowering,
+                      .overrides = overrides.items,
+                      .override_count = overrides.count,
+                      .until_step = limit && limit < step ? limit : step};
+    return ok;
+}
+
+static bool run_on_device(Session *session, uint64_t step, bool compare, Error *error)
+{
+    GpuPlan plan;
+    bool ok = session_plan(session, step, &plan, error);
     if (ok && compare) {
         session_forget_gpu(session);
         ok = gpu_diverge(&plan, &session->comparison, error);
@@ -40,9 +54,7 @@ static bool run_on_device(Session *session, uint64_t step, bool compare, Error *
         machine_free(session->gpu);
         ok = gpu_run(&plan, &session->gpu, error);
     }
-    VEC_EACH (override, &overrides)
-        VEC_FREE(&override->code);
-    VEC_FREE(&overrides);
+    session_plan_free(&plan);
     return ok;
 }
 

@@ -23,6 +23,7 @@ void session_free(Session *session)
     session_restart(session);
     session_drop_program(session);
     launch_free(&session->launch);
+    free(session->trace);
     free(session->source.path);
     free(session->source.kernel);
     program_free(session->source.fetch);
@@ -57,6 +58,8 @@ void session_restart(Session *session)
 
 bool session_change_set_up(Session *session, Error *error)
 {
+    if (session->trace)
+        return fail(error, ERROR_INPUT, "a trace's set-up is fixed; `set` and `patch` still work");
     if (!session_in_set_up(session))
         return fail(error, ERROR_INPUT,
                     "set-up comes before the first step; `restart` goes back there");

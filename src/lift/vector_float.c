@@ -39,7 +39,8 @@ DEFINE(difference)
 DEFINE(legacy_product)
 {
     Value zero = bor(is_zero(l->in, a), is_zero(l->in, b));
-    return operation(l, pick(zero, 0, a), pick(zero, 0, b), c);
+    // Zeroing the sources would be shorter, but lavapipe 26 then keeps a constant one's sign.
+    return pick(zero, c.list ? f_add(l->out, c, 0) : VALUE(0), operation(l, a, b, c));
 }
 
 DEFINE(lighting_product)

@@ -26,6 +26,8 @@ void launch_init(Launch *launch)
 
 void launch_free(Launch *launch)
 {
+    if (launch->release_capture)
+        launch->release_capture(launch->presets.context);
     VEC_EACH (buffer, &launch->buffers)
         free(buffer->name);
     VEC_EACH (contents, &launch->contents)

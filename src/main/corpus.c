@@ -9,6 +9,7 @@
 #include "base/limits.h"
 #include "base/progress.h"
 #include "batch.h"
+#include "trace/trace.h"
 
 static bool list_script(CaseFile *file, const Options *options, Jobs *jobs, Error *error)
 {
@@ -58,7 +59,13 @@ static bool run_program(const Job *job, Console *console, Styled *out, Error *er
     return console_run(console, &(Statement){"run", {path ? path : "-e", 0, false}}, out, error);
 }
 
+static bool run_trace(const Job *job, Console *console, Styled *out, Error *error)
+{
+    return console_replay(console, job->file->path, out, error);
+}
+
 static const CaseKind kinds[] = {
+    {path_is_trace, true, list_one, run_trace},
     {path_is_script, true, list_script, run_script},
     {claims_any, false, list_one, run_program},
 };

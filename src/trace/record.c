@@ -1,0 +1,342 @@
+// Writes a trace as the run goes, from the interpreter or from a device.
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/bits.h"
+#include "base/file.h"
+#include "gpu/observe.h"
+#include "reader.h"
+#include "trace/trace.h"
+
+enum { CONTENTS_BYTES = 4096 }; // of one line
+
+typedef struct {
+    gzFile file;
+    const Launch *launch;
+    const Machine *plan; // whose edits are to be written
+    size_t next_edit;
+    uint64_t step_lines, group_index;
+    State state;
+    Wave *start;
+} Recorder;
+
+// Takes `line`. An error stays with the stream until it's closed.
+static void write_line(Recorder *recorder, json_t *line)
+{
+    state_to_json(&recorder->state, recorder->launch->program->target.arch, line);
+    state_clear(&recorder->state);
+    char *text = json_dumps(line, JSON_COMPACT);
+    gzputs(recorder->file, text);
+    gzputc(recorder->file, '\n');
+    free(text);
+    json_decref(line);
+}
+
+static void write_contents(Recorder *recorder)
+{
+    const Launch *launch = recorder->launch;
+    VEC_EACH (contents, &launch->contents) {
+        const Bytes *bytes = &contents->bytes, *image = &launch->program->image;
+        if (contents->address == launch->program->address && bytes->count == image->count &&
+            !memcmp(bytes->items, image->items, image->count))
+            continue;
+        for (size_t at = 0; at < bytes->count; at += CONTENTS_BYTES) {
+            state_add_store(&recorder->state, SPACE_GLOBAL, contents->address + at,
+                            bytes->items + at, MIN(bytes->count - at, CONTENTS_BYTES));
+            write_line(recorder, json_pack("{s:s}", "kind", "contents"));
+        }
+    }
+}
+
+static void add_position(json_t *line, const Recorder *recorder, const Wave *wave)
+{
+    if (launch_group_count(recorder->launch) > 1)
+        json_object_set_new(line, "group",
+                            json_pack("[I, I, I]", (json_int_t)wave->group[0],
+                                      (json_int_t)wave->group[1], (json_int_t)wave->group[2]));
+    json_object_set_new(line, "wave", json_integer(wave->index));
+}
+
+// A register is left out if it's 0, and would be without being told.
+static void write_start(Recorder *recorder, const Wave *wave)
+{
+    static const uint32_t zeros[MAX_LANES];
+    Wave *start = recorder->start;
+    memset(start, 0, sizeof *start);
+    memcpy(start->group, wave->group, sizeof start->group);
+    start->index = wave->index;
+    launch_start_wave(recorder->launch, start);
+
+    Target target = recorder->launch->program->target;
+    unsigned flat_scratch = arch_is_rdna(target.arch) ? REG_FLAT_SCRATCH : REG_GCN_FLAT_SCRATCH;
+    for (unsigned reg = 0; reg < SCALAR_COUNT; reg++)
+        if (start->scalar[reg] || reg == REG_MODE || (reg & ~1U) == REG_EXEC ||
+            (reg & ~1U) == flat_scratch)
+            state_add_scalar(&recorder->state, reg, start->scalar[reg]);
+    for (unsigned reg = 0; reg < VECTOR_COUNT; reg++)
+        if ((reg < 3 &&
+             (!reg || recorder->launch->threads[1] * recorder->launch->threads[2] > 1)) ||
+            memcmp(start->vector[reg], zeros, sizeof zeros) != 0)
+            state_add_vector(&recorder->state, reg, low_bits(target.wave_size), start->vector[reg]);
+    json_t *line = json_pack("{s:s}", "kind", "start");
+    add_position(line, recorder, wave);
+    write_line(recorder, line);
+}
+
+static void write_edit(Recorder *recorder, const Edit *edit)
+{
+    State *state = &recorder->state;
+    uint32_t dwords[MAX_LANES] = {0};
+    json_t *line = json_pack("{s:s, s:I, s:i}", "kind", "edit", "step", (json_int_t)edit->step,
+                             "wave", edit->wave);
+    if (edit->kind == EDIT_PC) {
+        json_object_set_new(line, "pc",
+                            json_of_number(program_pc(recorder->launch->program, edit->where)));
+    } else if (edit->kind == EDIT_VECTOR) {
+        memcpy(dwords, edit->bytes.items, MIN(edit->bytes.count, sizeof dwords));
+        state_add_vector(state, edit->where,
+                         edit->lanes & low_bits(recorder->launch->program->target.wave_size),
+                         dwords);
+    } else if (edit->kind == EDIT_SCALAR) {
+        for (size_t n = 0; 4 * n < edit->bytes.count; n++) {
+            memcpy(dwords, edit->bytes.items + 4 * n, 4);
+            state_add_scalar(state, edit->where + n, dwords[0]);
+        }
+    } else {
+        Space space = edit->kind == EDIT_LDS   ? SPACE_LDS
+                      : edit->kind == EDIT_GDS ? SPACE_GDS
+                                               : SPACE_GLOBAL;
+        state_add_store(state, space, edit->where, edit->bytes.items, edit->bytes.count);
+    }
+    write_line(recorder, line);
+}
+
+// What the user's set-up puts in a group's LDS is written as an edit at the group's first step.
+static void write_preset_lds(Recorder *recorder, const Machine *machine)
+{
+    const Presets *presets = &recorder->launch->presets;
+    size_t first = 0, end = recorder->launch->lds_bytes;
+    if (!presets->start_group)
+        return;
+    uint8_t *lds = alloc_zeroed(end, 1);
+    presets->start_group(presets->context, machine->waves->group, lds, end);
+    while (end && !lds[end - 1])
+        end--;
+    while (first < end && !lds[first])
+        first++;
+    if (end)
+        write_edit(recorder, &(Edit){machine->step, EDIT_LDS, .where = first,
+                                     .bytes = {lds + first, end - first, 0}});
+    free(lds);
+}
+
+// Writes whatever happens before the machine's next step.
+static void catch_up(Recorder *recorder, const Machine *machine)
+{
+    if (!machine->finished && machine->group_index != recorder->group_index) {
+        recorder->group_index = machine->group_index;
+        for (unsigned wave = 0; wave < machine->wave_count; wave++)
+            write_start(recorder, &machine->waves[wave]);
+        write_preset_lds(recorder, machine);
+    }
+    const Machine *plan = recorder->plan;
+    for (size_t *next = &recorder->next_edit;
+         *next < plan->edits.count && plan->edits.items[*next].step <= machine->step; ++*next)
+        write_edit(recorder, &plan->edits.items[*next]);
+}
+
+static void write_step(Recorder *recorder, uint64_t step, const Wave *wave, uint64_t address,
+                       uint64_t exec)
+{
+    json_t *line = json_pack("{s:I}", "step", (json_int_t)step);
+    add_position(line, recorder, wave);
+    json_object_set_new(line, "pc", json_of_number(program_pc(recorder->launch->program, address)));
+    json_object_set_new(line, "exec", json_of_number(exec));
+    write_line(recorder, line);
+    recorder->step_lines++;
+}
+
+// ---- From the interpreter: what each instruction writes.
+
+static bool before_step(void *context, const Machine *machine, const Wave *wave,
+                        const Lifted *lifted)
+{
+    (void)wave, (void)lifted;
+    catch_up(context, machine);
+    return true;
+}
+
+static void add_register_write(State *state, const Step *step, const Uop *op)
+{
+    const UopList *uops = &step->lifted->uops;
+    bool scalar = op->kind == UOP_SET_SCALAR || op->kind == UOP_SET_SCALAR_AT,
+         indexed = op->arg_count > 2 - scalar;
+    uint64_t reg =
+        op->imm + (indexed ? step_value(step, uop_arg(uops, op, op->arg_count - 1), 0) : 0);
+    if (indexed && reg >= (scalar ? SGPR_COUNT : VGPR_COUNT))
+        return;
+    if (!scalar)
+        state_add_vector(state, reg,
+                         step_lanes(step, uop_arg(uops, op, 1)) & low_bits(uops->wave_size),
+                         step->wave->vector[reg]);
+    for (unsigned n = 0;
+         scalar && 32 * n < uop_width(uops, uops->ops.items[uop_arg(uops, op, 0)].type); n++)
+        state_add_scalar(state, reg + n, step->wave->scalar[reg + n]);
+}
+
+static void add_stores(State *state, const Step *step, const Uop *op)
+{
+    const UopList *uops = &step->lifted->uops;
+    uint64_t lanes = step_lanes(step, uop_arg(uops, op, ACCESS_ACTIVE)) &
+                     step_lanes(step, uop_arg(uops, op, ACCESS_IN_RANGE));
+    EACH_BIT (lane, lanes & low_bits(op->uniform ? 1 : uops->wave_size)) {
+        uint64_t address = step_value(step, uop_arg(uops, op, ACCESS_ADDRESS), lane) & ADDRESS_MASK;
+        size_t size;
+        const uint8_t *bytes = machine_bytes(step->machine, op->access.space, address, &size);
+        if (bytes)
+            state_add_store(state, op->access.space, address, bytes, MIN(size, op->access.bytes));
+    }
+}
+
+static bool after_step(void *context, const Step *step)
+{
+    Recorder *recorder = context;
+    VEC_EACH (op, &step->lifted->uops.ops)
+        if (uop_class(op->kind) == CLASS_WRITE)
+            add_register_write(&recorder->state, step, op);
+        else if (op->kind == UOP_STORE || op->kind == UOP_ATOMIC)
+            add_stores(&recorder->state, step, op);
+    write_step(recorder, step->step, step->wave, step->lifted->address, step->exec);
+    int problem;
+    gzerror(recorder->file, &problem);
+    return problem == Z_OK;
+}
+
+static bool record_interpreter(Recorder *recorder, const GpuPlan *plan, uint64_t *steps,
+                               const char **end, Error *fault, Error *error)
+{
+    Machine *machine = machine_create(recorder->launch, error);
+    if (!machine)
+        return false;
+    machine_copy(machine, plan->machine);
+    Observer observer = {.before = before_step, .after = after_step, .context = recorder};
+    Stop stop = machine_seek(machine, 0, error);
+    if (stop.reason != STOP_INTERRUPTED)
+        stop = machine_run(
+            machine,
+            &(RunPlan){.until_step = plan->until_step, .observers = &observer, .observer_count = 1},
+            error);
+    catch_up(recorder, machine);
+    if (stop.reason == STOP_FAULT)
+        *fault = *error;
+    *steps = machine->step;
+    *end = machine->finished ? "finished" : stop.reason == STOP_FAULT ? "fault" : "stopped";
+    machine_free(machine);
+    return stop.reason != STOP_INTERRUPTED;
+}
+
+// ---- From a device: what each instruction changes, since only its state can be seen.
+
+static void add_changed_bytes(State *state, const DeviceStep *step, Space space, uint64_t address,
+                              size_t size)
+{
+    size_t room;
+    const uint8_t *before = machine_bytes(step->before, space, address, &room),
+                  *after = machine_bytes(step->after, space, address, &room);
+    if (!before || !memcmp(before, after, size))
+        return;
+    for (size_t at = 0; at < size; at += 4)
+        if (memcmp(before + at, after + at, MIN(size - at, 4)) != 0)
+            state_add_store(state, space, (address & ADDRESS_MASK) + at, after + at,
+                            MIN(size - at, 4));
+}
+
+static bool is_edited(const Recorder *recorder, uint64_t step)
+{
+    return recorder->next_edit < recorder->plan->edits.count &&
+           recorder->plan->edits.items[recorder->next_edit].step == step;
+}
+
+static bool device_step(void *context, const DeviceStep *step, Error *error)
+{
+    (void)error;
+    Recorder *recorder = context;
+    catch_up(recorder, step->before);
+    const Wave *before = &step->before->waves[step->before->turn], *after = step->wave;
+    for (unsigned reg = 0; reg < SCALAR_COUNT; reg++)
+        if (before->scalar[reg] != after->scalar[reg])
+            state_add_scalar(&recorder->state, reg, after->scalar[reg]);
+    for (unsigned reg = 0; reg < VECTOR_COUNT; reg++) {
+        uint64_t lanes = 0;
+        for (unsigned lane = 0; lane < recorder->launch->program->target.wave_size; lane++)
+            lanes |= (uint64_t)(before->vector[reg][lane] != after->vector[reg][lane]) << lane;
+        state_add_vector(&recorder->state, reg, lanes, after->vector[reg]);
+    }
+    // A new group or an edit changes memory too, and that isn't the instruction's doing.
+    if (step->before->group_index == step->after->group_index && !step->after->finished &&
+        !is_edited(recorder, step->step + 1)) {
+        VEC_EACH (buffer, &recorder->launch->buffers)
+            add_changed_bytes(&recorder->state, step, SPACE_GLOBAL, buffer->address, buffer->size);
+        add_changed_bytes(&recorder->state, step, SPACE_LDS, 0, recorder->launch->lds_bytes);
+        add_changed_bytes(&recorder->state, step, SPACE_GDS, 0, GDS_BYTES);
+    }
+    write_step(recorder, step->step, before, before->address, wave_pair(before, REG_EXEC));
+    catch_up(recorder, step->after);
+    return true;
+}
+
+static bool record_device(Recorder *recorder, const GpuPlan *plan, uint64_t *steps,
+                          const char **end, Error *fault, Error *error)
+{
+    bool finished;
+    if (!gpu_observe(plan, device_step, recorder, steps, &finished, error))
+        return false;
+    *end = finished ? "finished" : *steps < plan->until_step ? "fault" : "stopped";
+    if (!finished && *steps < plan->until_step)
+        fail(fault, ERROR_FAILED, "the guest faults on the device at step %llu",
+             (unsigned long long)*steps);
+    return true;
+}
+
+static bool write_trace(const GpuPlan *plan, const char *path, uint64_t *steps, Error *fault,
+                        Error *error)
+{
+    const DeviceInfo *device = plan->device ? device_info(plan->device, error) : NULL;
+    NewFile file;
+    fault->kind = ERROR_NONE;
+    if ((plan->device && !device) || !file_create(&file, path, error))
+        return false;
+    Recorder recorder = {gzdopen(dup(fileno(file.stream)), ends_with(path, ".gz") ? "wb" : "wbT"),
+                         plan->machine->launch, plan->machine, .group_index = UINT64_MAX,
+                         .start = aligned_alloc(_Alignof(Wave), sizeof(Wave))};
+    write_line(&recorder, header_json(recorder.launch, device ? device->name : "wavestep"));
+    write_contents(&recorder);
+    const char *end;
+    bool ok =
+        (device ? record_device : record_interpreter)(&recorder, plan, steps, &end, fault, error);
+    if (ok)
+        write_line(&recorder, json_pack("{s:s, s:I, s:I}", "end", end, "step", (json_int_t)*steps,
+                                        "step_lines", (json_int_t)recorder.step_lines));
+    if (gzclose(recorder.file) != Z_OK && ok)
+        ok = fail(error, ERROR_INPUT, "can't write %s: %s", path, strerror(errno));
+    state_free(&recorder.state);
+    free(recorder.start);
+    if (!ok)
+        file_discard(&file);
+    return ok && file_commit(&file, error);
+}
+
+bool trace_record(Session *session, const char *path, bool on_device, uint64_t step,
+                  uint64_t *steps, Error *fault, Error *error)
+{
+    GpuPlan plan;
+    bool ok = session_plan(session, step, &plan, error);
+    if (!on_device)
+        plan.device = NULL;
+    ok = ok && write_trace(&plan, path, steps, fault, error);
+    if (ok && !fault->kind && *steps == plan.until_step && *steps < step)
+        fail(fault, ERROR_FAILED, "it reached the limit of %llu steps; --max-steps allows more",
+             (unsigned long long)*steps);
+    session_plan_free(&plan);
+    return ok;
+}

@@ -1,0 +1,390 @@
+// Re-executes a trace and checks it against the interpreter.
+//
+// A group starts as soon as the one before it ends, so its start lines must be known by then: each
+// step is taken only once the lines up to the next step's have been read.
+#include <inttypes.h>
+
+#include "base/bits.h"
+#include "base/progress.h"
+#include "capture.h"
+#include "trace/trace.h"
+
+typedef struct {
+    Reader reader;
+    Replay *replay;
+    bool keep;
+    uint64_t step_limit;
+    uint64_t explain_at; // the step that differs, once that's known
+
+    Line wanted;     // the step line being looked for
+    VEC(Line) edits; // read, and not yet due
+    bool found, agrees;
+    uint64_t differs_at;
+} Player;
+
+// ---- Comparing one step.
+
+static bool is_wanted(const Line *line, uint64_t step, const Machine *machine, const Wave *wave,
+                      uint64_t address)
+{
+    if (line->has_step)
+        return line->step == step;
+    return line->wave == wave->index &&
+           (uint64_t)program_pc(machine->launch->program, address) == line->pc &&
+           (!line->has_group || !memcmp(line->group, wave->group, sizeof line->group));
+}
+
+static bool same_position(const Line *line, const Machine *machine, const Wave *wave,
+                          uint64_t address, uint64_t exec)
+{
+    return (!line->has_wave || line->wave == wave->index) &&
+           (!line->has_exec || line->exec == exec) &&
+           (!line->has_pc || line->pc == (uint64_t)program_pc(machine->launch->program, address)) &&
+           (!line->has_group || !memcmp(line->group, wave->group, sizeof line->group));
+}
+
+static bool same_values(const State *state, const Machine *machine, const Wave *wave)
+{
+    VEC_EACH (value, &state->registers)
+        EACH_BIT (lane, value->lanes)
+            if (value->values[lane] !=
+                (value->is_vector ? wave->vector[value->reg][lane] : wave->scalar[value->reg]))
+                return false;
+    VEC_EACH (store, &state->stores) {
+        size_t size;
+        const uint8_t *bytes = machine_bytes(machine, store->space, store->address, &size);
+        if (!bytes || size < store->size ||
+            memcmp(bytes, state->bytes.items + store->first, store->size) != 0)
+            return false;
+    }
+    return true;
+}
+
+static bool after_step(void *context, const Step *step)
+{
+    Player *player = context;
+    const Line *line = &player->wanted;
+    if (!is_wanted(line, step->step, step->machine, step->wave, step->lifted->address))
+        return true;
+    player->found = true;
+    player->agrees =
+        same_position(line, step->machine, step->wave, step->lifted->address, step->exec) &&
+        same_values(&line->state, step->machine, step->wave);
+    return false;
+}
+
+// ---- Saying how it differs.
+
+static bool explain_stores(const Witness *witness, const State *state, const Machine *machine,
+                           Divergence *divergence)
+{
+    VEC(WrongWord) words = {0};
+    VEC_EACH (store, &state->stores)
+        for (uint64_t at = store->address & ~UINT64_C(3);
+             at < store->address + store->size && words.count < MAX_LANES; at += 4) {
+            size_t size;
+            const uint8_t *bytes = machine_bytes(machine, store->space, at, &size);
+            WrongWord word = {store->space, at, 0, 0};
+            if (bytes)
+                memcpy(&word.cpu, bytes, MIN(size, 4));
+            word.gpu = word.cpu;
+            for (uint64_t byte = MAX(at, store->address);
+                 byte < MIN(at + 4, store->address + store->size); byte++)
+                ((uint8_t *)&word.gpu)[byte - at] =
+                    state->bytes.items[store->first + (byte - store->address)];
+            if (word.cpu != word.gpu || !bytes)
+                VEC_PUSH(&words, word);
+        }
+    bool any = words.count;
+    if (any)
+        divergence_in_memory(witness, words.items, words.count, divergence);
+    VEC_FREE(&words);
+    return any;
+}
+
+// A step that starts in another place is told as a difference in the wave's state.
+static void explain(const Witness *witness, const Line *line, const Machine *machine,
+                    Divergence *divergence)
+{
+    const Wave *before = witness->before;
+    Wave *other = aligned_alloc(_Alignof(Wave), sizeof *other);
+    *other = *witness->after;
+    if (same_position(line, machine, before, before->address, wave_pair(before, REG_EXEC))) {
+        state_set_registers(&line->state, other);
+        if (!divergence_in_wave(witness, other, divergence) &&
+            !explain_stores(witness, &line->state, machine, divergence))
+            divergence_in_memory(witness,
+                                 &(WrongWord){line->state.stores.items->space,
+                                              line->state.stores.items->address, 0, 0},
+                                 1, divergence);
+    } else {
+        Witness unmoved = *witness;
+        unmoved.after = witness->before;
+        *other = *before;
+        if (line->has_exec)
+            memcpy(&other->scalar[REG_EXEC], &line->exec, sizeof line->exec);
+        if (line->has_pc)
+            other->address = program_address(machine->launch->program, line->pc);
+        if (!divergence_in_wave(&unmoved, other, divergence))
+            divergence_in_outcome(witness, OUTCOME_GOES_ON, OUTCOME_GOES_ON, divergence);
+        free(divergence->detail);
+        divergence->detail = alloc_printf(
+            "the sides differ before this step; the trace has it in wave %u of group %u,%u,%u",
+            line->has_wave ? line->wave : before->index, line->group[0], line->group[1],
+            line->group[2]);
+    }
+    free(other);
+}
+
+// ---- Running.
+
+static void apply_edit(Machine *machine, const Line *line)
+{
+    const State *state = &line->state;
+    VEC_EACH (value, &state->registers) {
+        Edit edit = {.kind = value->is_vector ? EDIT_VECTOR : EDIT_SCALAR,
+                     .wave = line->wave,
+                     .where = value->reg,
+                     .lanes = value->lanes};
+        VEC_APPEND(&edit.bytes, value->values, value->is_vector ? sizeof value->values : 4);
+        machine_edit(machine, edit);
+    }
+    VEC_EACH (store, &state->stores) {
+        const Buffer *buffer = launch_buffer_at(machine->launch, store->address);
+        Edit edit = {.kind = store->space == SPACE_LDS               ? EDIT_LDS
+                             : store->space == SPACE_GDS             ? EDIT_GDS
+                             : buffer && buffer->kind == BUFFER_CODE ? EDIT_CODE
+                                                                     : EDIT_MEMORY,
+                     .where = store->address};
+        VEC_APPEND(&edit.bytes, state->bytes.items + store->first, store->size);
+        machine_edit(machine, edit);
+    }
+    if (line->has_pc)
+        machine_edit(machine, (Edit){.kind = EDIT_PC,
+                                     .wave = line->wave,
+                                     .where = program_address(machine->launch->program, line->pc)});
+}
+
+// Runs to `step`, or until the wanted line has been checked if `looking`, with the edits that are
+// due.
+static bool run_to(Player *player, uint64_t step, bool looking, Error *error)
+{
+    Machine *machine = player->replay->machine;
+    Observer observer = {.after = after_step, .context = player};
+    for (;;) {
+        for (; player->edits.count && player->edits.items->step <= machine->step;) {
+            apply_edit(machine, player->edits.items);
+            state_free(&player->edits.items->state);
+            VEC_REMOVE(&player->edits, 0);
+        }
+        if (machine->finished || machine->step >= step || (looking && player->found))
+            return true;
+        if (machine->step >= player->step_limit)
+            return fail(error, ERROR_FAILED,
+                        "stopped at the limit of %" PRIu64 " steps; --max-steps allows more",
+                        player->step_limit);
+        uint64_t until = MIN(MIN(step, player->step_limit),
+                             player->edits.count ? player->edits.items->step : UINT64_MAX);
+        Stop stop = machine_run(
+            machine,
+            &(RunPlan){.until_step = until, .observers = &observer, .observer_count = looking},
+            error);
+        if (stop.reason == STOP_FAULT || stop.reason == STOP_INTERRUPTED)
+            return false;
+    }
+}
+
+static bool explain_step(Player *player, Error *error)
+{
+    Replay *replay = player->replay;
+    Witness witness = {0};
+    bool ok = witness_step(&witness, replay->machine, error);
+    if (ok)
+        explain(&witness, &player->wanted, replay->machine, &replay->first);
+    replay->differs = ok;
+    witness_free(&witness);
+    return ok;
+}
+
+static bool check_step(Player *player, Error *error)
+{
+    const Line *line = &player->wanted;
+    Replay *replay = player->replay;
+    Machine *machine = replay->machine;
+    if (line->has_step && line->step < machine->step)
+        return fail(error, ERROR_INPUT, "step %" PRIu64 " comes after a later one", line->step);
+    player->found = false;
+    if ((line->has_step && !run_to(player, MIN(line->step, player->explain_at), false, error)) ||
+        !run_to(player, replay->differs ? UINT64_MAX : player->explain_at, true, error))
+        return false;
+    if (!player->found && !replay->differs && machine->step == player->explain_at &&
+        !machine->finished) {
+        player->explain_at = UINT64_MAX;
+        return explain_step(player, error);
+    }
+    if (!player->found)
+        return fail(error, ERROR_FAILED,
+                    "the dispatch ends after %" PRIu64 " steps, without coming to this line's",
+                    machine->step);
+    replay->checked++;
+    if (!player->agrees && !replay->differs)
+        player->differs_at = MIN(player->differs_at, machine->step - 1);
+    return true;
+}
+
+static bool check_end(Player *player, Error *error)
+{
+    const Line *line = &player->reader.line;
+    Machine *machine = player->replay->machine;
+    bool stops_short = line->has_step && line->end == END_OPEN;
+    if (!run_to(player, !line->has_step ? UINT64_MAX : line->step + !stops_short, false, error))
+        return false;
+    if (!line->has_step ||
+        (machine->step == line->step && (stops_short || line->end == END_FINISHED)))
+        return line->end != END_FAULT ||
+               fail(error, ERROR_FAILED, "the trace ends in a fault, and the interpreter finishes");
+    return fail(error, ERROR_FAILED, "the trace %s after %" PRIu64 " steps, and the interpreter %s",
+                line->end == END_FAULT ? "faults" : "ends", line->step,
+                machine->step > line->step ? "goes on" : "ends sooner");
+}
+
+static bool check_stores(const Launch *launch, const State *state, Error *error)
+{
+    VEC_EACH (store, &state->stores) {
+        const Buffer *buffer =
+            store->space == SPACE_GLOBAL ? launch_buffer_at(launch, store->address) : NULL;
+        uint64_t size = buffer                      ? buffer->size
+                        : store->space == SPACE_LDS ? launch->lds_bytes
+                        : store->space == SPACE_GDS ? GDS_BYTES
+                                                    : 0;
+        uint64_t offset =
+            buffer ? (store->address - buffer->address) & ADDRESS_MASK : store->address;
+        if (offset > size || store->size > size - offset)
+            return fail(error, ERROR_INPUT,
+                        "the %s at 0x%" PRIx64 " doesn't fit in what the header gives",
+                        space_names[store->space], store->address);
+    }
+    return true;
+}
+
+// Memory goes in the launch, and LDS and GDS are edits at step 0.
+static bool take_contents(Player *player, Error *error)
+{
+    State *state = &player->reader.line.state;
+    Line edit = {.kind = LINE_EDIT};
+    if (player->replay->machine)
+        return fail(error, ERROR_INPUT,
+                    "contents come before the first step; later, memory is changed by an edit");
+    VEC_EACH (store, &state->stores)
+        if (store->space == SPACE_GLOBAL)
+            launch_write(player->replay->launch, store->address, state->bytes.items + store->first,
+                         store->size);
+        else
+            state_add_store(&edit.state, store->space, store->address,
+                            state->bytes.items + store->first, store->size);
+    if (edit.state.stores.count)
+        VEC_PUSH(&player->edits, edit);
+    return true;
+}
+
+static bool take_edit(Player *player, Error *error)
+{
+    Line *line = &player->reader.line;
+    const Machine *machine = player->replay->machine;
+    uint64_t earliest = player->edits.count ? VEC_LAST(&player->edits).step
+                        : machine           ? machine->step
+                                            : 0;
+    if (line->step < earliest || line->wave >= launch_waves_per_group(player->replay->launch))
+        return fail(error, ERROR_INPUT,
+                    "this edit is out of order, or for a wave that the group lacks");
+    VEC_PUSH(&player->edits, *line);
+    line->state = (State){0};
+    return true;
+}
+
+// Takes in lines up to the next step or the end.
+static bool read_ahead(Player *player, Error *error)
+{
+    Replay *replay = player->replay;
+    const Line *line = &player->reader.line;
+    while (reader_next(&player->reader, error)) {
+        if (line->kind >= LINE_STEP)
+            return true;
+        bool ok = check_stores(replay->launch, &line->state, error) &&
+                  (line->kind == LINE_START
+                       ? capture_add(replay->launch, line, replay->machine, player->keep, error)
+                   : line->kind == LINE_EDIT ? take_edit(player, error)
+                                             : take_contents(player, error));
+        if (!ok)
+            return reader_locate(&player->reader, error);
+    }
+    return false;
+}
+
+static bool set_up(Player *player, const char *path, Error *error)
+{
+    Replay *replay = player->replay;
+    Reader *reader = &player->reader;
+    if (!reader_open(reader, path, error) || !(replay->program = header_program(reader, error)) ||
+        !header_launch(reader, replay->program, replay->launch, error))
+        return false;
+    capture_begin(replay->launch, &reader->line.state);
+    if (!check_stores(replay->launch, &reader->line.state, error) || !take_contents(player, error))
+        return reader_locate(reader, error);
+    return read_ahead(player, error) && (replay->machine = machine_create(replay->launch, error));
+}
+
+static bool play(Player *player, const char *path, Error *error)
+{
+    Line *next = &player->reader.line;
+    if (!set_up(player, path, error))
+        return false;
+    while (next->kind == LINE_STEP) {
+        State spare = player->wanted.state;
+        player->wanted = *next;
+        next->state = spare;
+        if (!read_ahead(player, error))
+            return false;
+        if (!check_step(player, error))
+            return error_locate(error, path, player->wanted.number);
+        if (player->differs_at != UINT64_MAX || (player->replay->differs && !player->keep))
+            return true;
+    }
+    return check_end(player, error) || reader_locate(&player->reader, error);
+}
+
+// Keeping what a step read is slow, so a step that differs is explained in a second pass.
+bool trace_replay(const char *path, bool keep, uint64_t step_limit, Replay *replay, Error *error)
+{
+    for (uint64_t explain_at = UINT64_MAX;;) {
+        Player player = {.replay = replay,
+                         .keep = keep,
+                         .step_limit = step_limit ? step_limit : UINT64_MAX,
+                         .explain_at = explain_at,
+                         .differs_at = UINT64_MAX};
+        bool ok = play(&player, path, error);
+        reader_close(&player.reader);
+        state_free(&player.wanted.state);
+        VEC_EACH (edit, &player.edits)
+            state_free(&edit->state);
+        VEC_FREE(&player.edits);
+        if (player.differs_at == UINT64_MAX)
+            return ok ||
+                   (replay->differs && error->kind == ERROR_FAILED && !progress_interrupted());
+        if (explain_at != UINT64_MAX)
+            return fail(error, ERROR_INPUT, "%s changed while it was being read", path);
+        explain_at = player.differs_at;
+        replay_free(replay);
+    }
+}
+
+void replay_free(Replay *replay)
+{
+    machine_free(replay->machine);
+    launch_free(replay->launch);
+    program_free(replay->program);
+    if (replay->differs)
+        divergence_free(&replay->first);
+    launch_init(replay->launch);
+    *replay = (Replay){.launch = replay->launch};
+}

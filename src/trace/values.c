@@ -1,0 +1,259 @@
+// Registers and bytes to and from hex strings.
+#include "values.h"
+
+#include <inttypes.h>
+
+#include "base/bits.h"
+#include "debug/place.h"
+
+const char *const space_names[3] = {
+    [SPACE_GLOBAL] = "memory", [SPACE_LDS] = "lds", [SPACE_GDS] = "gds"};
+
+void state_clear(State *state)
+{
+    state->registers.count = state->stores.count = state->bytes.count = 0;
+}
+
+void state_free(State *state)
+{
+    VEC_FREE(&state->registers);
+    VEC_FREE(&state->stores);
+    VEC_FREE(&state->bytes);
+}
+
+void state_add_scalar(State *state, unsigned reg, uint32_t value)
+{
+    VEC_PUSH(&state->registers, (RegisterValue){false, reg, 1, {value}});
+}
+
+void state_add_vector(State *state, unsigned reg, uint64_t lanes, const uint32_t *values)
+{
+    if (!lanes)
+        return;
+    VEC_PUSH(&state->registers, (RegisterValue){true, reg, lanes, {0}});
+    EACH_BIT (lane, lanes)
+        VEC_LAST(&state->registers).values[lane] = values[lane];
+}
+
+void state_add_store(State *state, Space space, uint64_t address, const void *bytes, size_t size)
+{
+    Store *last = state->stores.count ? &VEC_LAST(&state->stores) : NULL;
+    if (last && last->space == space && last->address + last->size == address)
+        last->size += size;
+    else
+        VEC_PUSH(&state->stores, (Store){space, address, state->bytes.count, size});
+    VEC_APPEND(&state->bytes, bytes, size);
+}
+
+void state_set_registers(const State *state, Wave *wave)
+{
+    VEC_EACH (value, &state->registers)
+        EACH_BIT (lane, value->lanes)
+            *(value->is_vector ? &wave->vector[value->reg][lane] : &wave->scalar[value->reg]) =
+                value->values[lane];
+}
+
+void register_name(const RegisterValue *value, Arch arch, Text *name)
+{
+    if (value->is_vector)
+        vector_name(value->reg, name);
+    else
+        scalar_name(arch, value->reg, name);
+}
+
+const uint8_t *machine_bytes(const Machine *machine, Space space, uint64_t address, size_t *size)
+{
+    if (space == SPACE_GLOBAL)
+        return memory_view(machine->memory, address, size);
+    size_t total = space == SPACE_LDS ? machine->launch->lds_bytes : GDS_BYTES;
+    *size = total - address;
+    return address < total ? (space == SPACE_LDS ? machine->lds : machine->gds) + address : NULL;
+}
+
+// ---- Writing.
+
+static char *put_hex(char *at, uint32_t value, unsigned digits)
+{
+    while (digits-- > 0)
+        *at++ = "0123456789abcdef"[value >> 4 * digits & 15];
+    return at;
+}
+
+json_t *json_of_number(uint64_t number)
+{
+    return json_sprintf("0x%" PRIx64, number);
+}
+
+json_t *json_of_bytes(const uint8_t *bytes, size_t size)
+{
+    char *text = alloc_resize(NULL, size, 2);
+    for (size_t i = 0; i < size; i++)
+        put_hex(text + 2 * i, bytes[i], 2);
+    json_t *string = json_stringn_nocheck(text, 2 * size);
+    free(text);
+    return string;
+}
+
+static json_t *json_of_register(const RegisterValue *value)
+{
+    char text[MAX_LANES * sizeof "00000000"], *at = text;
+    for (unsigned lane = 0; lane < MAX_LANES && value->lanes >> lane; lane++) {
+        if (lane)
+            *at++ = ' ';
+        if (value->lanes >> lane & 1)
+            at = put_hex(at, value->values[lane], 8);
+        else
+            *at++ = '_';
+    }
+    return json_stringn_nocheck(text, at - text);
+}
+
+static json_t *member(json_t *line, const char *key)
+{
+    if (!json_object_get(line, key))
+        json_object_set_new(line, key, json_object());
+    return json_object_get(line, key);
+}
+
+void state_to_json(const State *state, Arch arch, json_t *line)
+{
+    Text key = {0};
+    VEC_EACH (value, &state->registers) {
+        text_truncate(&key, 0);
+        register_name(value, arch, &key);
+        json_object_set_new(member(line, "registers"), text_string(&key), json_of_register(value));
+    }
+    VEC_EACH (store, &state->stores) {
+        text_truncate(&key, 0);
+        text_printf(&key, "0x%" PRIx64, store->address);
+        json_t *bytes = json_of_bytes(state->bytes.items + store->first, store->size);
+        json_t *stores = member(line, space_names[store->space]),
+               *earlier = json_object_get(stores, text_string(&key));
+        // Lanes that collide give the same final bytes, of which the longer run says more.
+        if (json_string_length(earlier) < json_string_length(bytes))
+            json_object_set(stores, text_string(&key), bytes);
+        json_decref(bytes);
+    }
+    text_free(&key);
+}
+
+// ---- Reading.
+
+static int digit_value(char c)
+{
+    return c >= '0' && c <= '9'                 ? c - '0'
+           : (c | 32) >= 'a' && (c | 32) <= 'f' ? (c | 32) - 'a' + 10
+                                                : -1;
+}
+
+// Reads hex digits, after an optional 0x, up to a space or the end.
+static bool take_hex(const char **text, unsigned width, uint64_t *number)
+{
+    const char *at = *text + ((*text)[0] == '0' && ((*text)[1] | 32) == 'x' ? 2 : 0), *first = at;
+    *number = 0;
+    for (int digit; (digit = digit_value(*at)) >= 0; at++) {
+        if (*number >> (width - 4))
+            return false;
+        *number = *number << 4 | digit;
+    }
+    *text = at;
+    return at > first && (!*at || *at == ' ');
+}
+
+bool parse_number(const char *text, const char *what, uint64_t *number, Error *error)
+{
+    return (text && take_hex(&text, 64, number) && !*text) ||
+           fail(error, ERROR_INPUT, "%s must be a hex string of up to 64 bits, such as \"0x1c\"",
+                what);
+}
+
+bool parse_bytes(json_t *string, const char *what, Bytes *bytes, Error *error)
+{
+    const char *text = json_string_value(string);
+    for (; text && *text; text += 2) {
+        text += strspn(text, " ");
+        if (!*text)
+            break;
+        if (digit_value(text[0]) < 0 || digit_value(text[1]) < 0)
+            text = NULL;
+        if (!text)
+            break;
+        VEC_PUSH(bytes, digit_value(text[0]) << 4 | digit_value(text[1]));
+    }
+    return text ||
+           fail(error, ERROR_INPUT, "%s must be a string of bytes, two hex digits each", what);
+}
+
+static bool parse_lanes(const char *text, unsigned wave_size, RegisterValue *value)
+{
+    for (unsigned lane = 0; *(text += strspn(text, " ")); lane++) {
+        uint64_t number;
+        if (lane == wave_size)
+            return false;
+        if (text[0] == '_' && (!text[1] || text[1] == ' ')) {
+            text++;
+        } else if (take_hex(&text, 32, &number)) {
+            value->values[lane] = number;
+            value->lanes |= UINT64_C(1) << lane;
+        } else {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool parse_register(const char *name, const char *text, Target target, State *state,
+                           Error *error)
+{
+    Place place;
+    if (!*name || !place_find_register(target.arch, name, &place) || place.kind == PLACE_PC ||
+        place.dwords > 2)
+        return fail(error, ERROR_INPUT, "there is no register \"%.40s\"", name);
+    if (place.kind == PLACE_VECTOR) {
+        RegisterValue value = {true, place.where, 0, {0}};
+        if (!text || !parse_lanes(text, target.wave_size, &value))
+            return fail(error, ERROR_INPUT,
+                        "%s must be a string of up to %u hex dwords between spaces, with _ for a "
+                        "lane that's left out",
+                        name, target.wave_size);
+        VEC_PUSH(&state->registers, value);
+        return true;
+    }
+    uint64_t number;
+    if (!text || !take_hex(&text, 32 * place.dwords, &number) || *text ||
+        (place.where == REG_SCC && number > 1))
+        return fail(error, ERROR_INPUT, "%s must be a hex string that fits the register", name);
+    for (unsigned n = 0; n < place.dwords; n++)
+        state_add_scalar(state, place.where + n, number >> 32 * n);
+    return true;
+}
+
+static bool parse_store(Space space, const char *key, json_t *value, State *state, Error *error)
+{
+    Store store = {space, 0, state->bytes.count, 0};
+    if (!parse_number(key, "an address", &store.address, error) ||
+        !parse_bytes(value, "what is stored", &state->bytes, error))
+        return false;
+    store.size = state->bytes.count - store.first;
+    if (store.size)
+        VEC_PUSH(&state->stores, store);
+    return true;
+}
+
+bool state_from_json(json_t *line, Target target, State *state, Error *error)
+{
+    state_clear(state);
+    for (int space = -1; space < (int)COUNT_OF(space_names); space++) {
+        const char *name = space < 0 ? "registers" : space_names[space], *key;
+        json_t *members = json_object_get(line, name), *value;
+        if (members && !json_is_object(members))
+            return fail(error, ERROR_INPUT, "\"%s\" must be an object", name);
+        json_object_foreach(
+            members, key,
+            value) if (!(space < 0
+                             ? parse_register(key, json_string_value(value), target, state, error)
+                             : parse_store(space, key, value, state, error))) return false;
+        json_object_del(line, name);
+    }
+    return true;
+}

@@ -1,0 +1,157 @@
+"""Recording, replaying and comparing traces."""
+import gzip
+import json
+import re
+import subprocess
+
+from support import ROOT, CliTest
+
+# Two groups of two waves, with LDS from the set-up, a barrier, a loop and stores.
+PROGRAM = """
+    arch gfx1030
+    wave 32
+    groups 2
+    threads 40
+    lds 256
+    asm v_lshlrev_b32 v1, 2, v0
+    asm ds_add_rtn_u32 v2, v1, v0
+    asm s_barrier
+    asm again:
+    asm v_add_nc_u32 v2, s0, v2
+    asm s_sub_u32 s1, s1, 1
+    asm s_cbranch_scc0 again
+    asm buffer_store_dword v2, v1, s[8:11], s2 offen
+    asm s_endpgm
+    buffer out 320 fill 7
+    set out.u32[3] = 9
+    set lds.u32[1] = {10, 20}
+    set s0 = 3 + group.x
+    set s1 = 1
+    set s2 = 160 * group.x
+    set s[8:11] = vsharp(out)
+    """
+
+
+class Traces(CliTest):
+    def record(self, *options, name="t.wtrace", more=""):
+        self.wavestep("record", self.write("t.ws", PROGRAM + more), "-o", name, *options)
+        return self.folder / name
+
+    def lines(self):
+        return [json.loads(line) for line in self.record().read_text().splitlines()]
+
+    def save(self, lines):
+        self.write("changed.wtrace", "".join(json.dumps(line) + "\n" for line in lines))
+
+    def replay(self, lines, status, *options):
+        self.save(lines)
+        return self.wavestep("run", "changed.wtrace", *options, status=status).text
+
+    def test_recording_twice_gives_the_same_bytes(self):
+        for name in ("t.wtrace", "t.wtrace.gz"):
+            first = self.record(name=name).read_bytes()
+            self.assertEqual(self.record(name=name).read_bytes(), first)
+        self.assertEqual(gzip.decompress(first), (self.folder / "t.wtrace").read_bytes())
+
+    def test_a_trace_replays_alone(self):
+        self.record(name="t.wtrace.gz")
+        (self.folder / "t.ws").unlink()
+        text = self.wavestep("run", ".", "-e", "expect out.u32[41] == 18", env={"PATH": ""}).text
+        self.assertIn("1 passed, 0 failed", text)
+
+    def test_any_changed_bit_is_reported_at_its_step(self):
+        lines = self.lines()
+        tried = set()
+        for line in lines:
+            for member in ("registers", "memory", "lds") if "exec" in line else ():
+                for key, value in list(line.get(member, {}).items())[:1]:
+                    line[member][key] = value[:-1] + f"{int(value[-1], 16) ^ 1:x}"
+                    self.save(lines)
+                    report = json.loads(self.wavestep("run", "--format", "json", "changed.wtrace",
+                                                      status=1).stdout)
+                    self.assertEqual(report["cases"][0]["divergences"][0]["step"], line["step"])
+                    line[member][key] = value
+                    tried.add(member)
+        self.assertEqual(len(tried), 3)
+
+    def test_a_wrong_position_is_reported(self):
+        for member, value in (("pc", "0x4"), ("exec", "0x1"), ("wave", 1)):
+            lines = self.lines()
+            next(line for line in lines if line.get("step") == 2 and "exec" in line)[member] = value
+            self.assertIn("step 2", self.replay(lines, 1))
+
+    def test_damage_is_an_error_at_its_line(self):
+        lines = self.lines()
+        last = len(lines)
+        self.assertIn(f"wtrace:{last - 1}: the trace stops here", self.replay(lines[:-1], 2))
+        self.assertIn("wtrace:1: the trace stops here", self.replay(lines[:1], 2))
+        self.assertIn(f"wtrace:{last - 1}: the end mark counts",
+                      self.replay(lines[:-2] + lines[-1:], 2))
+        self.assertIn("wtrace:1: this trace is of version 2",
+                      self.replay([dict(lines[0], wtrace=2)] + lines[1:], 2))
+        self.assertIn(f"wtrace:{last}: this is no line of a trace",
+                      self.replay(lines[:-1] + [{"pc": "0", "registrs": {}}] + lines[-1:], 2))
+        for name in ("t.wtrace", "t.wtrace.gz"):
+            path = self.record(name=name)
+            path.write_bytes(path.read_bytes()[:-30])
+            self.assertRegex(self.wavestep("run", name, status=2).text, r":\d+: .*cut short")
+
+    def test_steps_may_be_partial(self):
+        lines = self.lines()
+        del lines[-1]["step_lines"]
+        kept = [line for line in lines if "exec" not in line or line["step"] % 5 == 0]
+        self.replay(kept, 0)
+        for line in kept[:-1]:
+            if "exec" in line:
+                del line["exec"]
+                line.pop("registers", None)
+        self.replay(kept, 0)
+
+    def test_changes_in_mid_run_are_recorded(self):
+        self.script(PROGRAM + "step 2\nset v2[1] = 100\npatch 16 v_sub_nc_u32 v2, v2, v0\n"
+                    "record t.wtrace\n", "--trust")
+        self.wavestep("run", "t.wtrace", "-e", "expect out.u32[1] == 98")
+
+    def test_a_fault_ends_the_trace_and_comes_again(self):
+        self.write("t.ws", "arch gfx1030\nasm s_nop 0\nasm s_load_dword s2, s[0:1]\n")
+        self.assertIn("ends early", self.wavestep("record", "t.ws", "-o", "t.wtrace", status=1).text)
+        self.assertIn("s_load_dword", self.wavestep("run", "t.wtrace", status=1).text)
+
+    def test_a_devices_trace_is_compared_with_the_interpreters(self):
+        self.record()
+        self.record("--gpu", name="right.wtrace")
+        self.record("--gpu", name="wrong.wtrace", more="mistranslate 16 v_or_b32 v2, s0, v2\n")
+        self.assertIn("no difference in 44 steps", self.wavestep("diff", "t.wtrace", "right.wtrace").text)
+        self.wavestep("run", "--gpu", "right.wtrace")
+        found = json.loads(self.wavestep("diff", "--format", "json", "t.wtrace", "wrong.wtrace",
+                                         status=1).text)["difference"]
+        self.assertEqual((found["step"], found["place"], found["lanes"], found["a"], found["b"]),
+                         (6, "v2", [1], ["0x0000000D"], ["0x0000000B"]))
+        self.assertIn("step 6", self.wavestep("run", "wrong.wtrace", status=1).text)
+
+    def test_the_debugger_opens_at_the_first_difference(self):
+        lines = self.lines()
+        next(line for line in lines if line.get("step") == 6)["registers"]["v2"] = "3 b"
+        self.replay(lines, 1)
+        text = self.wavestep("changed.wtrace", stdin="recorded\nprint v2[1]\nrestart\nrun\n"
+                             "print out.u32[41]\n").text
+        self.assertRegex(text, r"(?s)Recorded for step 6:\nv2, lanes 0-1: 0x00000003 0x0000000B"
+                               r".*(13|0x0000000D).*18")
+
+    def test_version_1_still_replays(self):
+        self.wavestep("run", ROOT / "tests/data/version-1.wtrace", "-e", "expect out.u32[1] == 16")
+
+    def test_the_manuals_example_and_its_header_alone(self):
+        page = (ROOT / "man/wavestep-trace.5").read_text()
+        lines = [json.loads(line) for line in re.findall(r"^\{.*", page, re.MULTILINE)]
+        self.assertEqual(len(lines), 3)
+        self.replay(lines, 0)
+        self.replay(lines[:1], 0, "-e", "expect v1[2] == 7")
+
+    def test_the_sample_emulator_is_caught_when_wrong(self):
+        subprocess.run(["cc", ROOT / "samples/print-trace.c", "-o", self.folder / "print"], check=True)
+        self.write("right.wtrace", subprocess.check_output([self.folder / "print"]))
+        self.write("wrong.wtrace", subprocess.check_output([self.folder / "print", "wrong"]))
+        self.wavestep("run", "right.wtrace")
+        self.assertRegex(self.wavestep("run", "wrong.wtrace", status=1).text,
+                         r"(?s)step 1.*v_lshlrev_b32.*lanes 27-31")
