@@ -10,11 +10,13 @@ typedef struct {
     Stage stage;
     bool stage_given;
     Lowering lowering;
-    Device *device;      // the client's, kept from case to case
-    bool gpu;            // each `run` also executes on the device
-    bool check;          // each `run` also looks for bugs
-    bool history;        // keep checkpoints from the start, not from the first move backwards
-    uint64_t step_limit; // 0 for none
+    const char *translator;    // the command of one to use in place of our own, or NULL; borrowed
+    double translator_seconds; // its patience, or 0
+    Device *device;            // the client's, kept from case to case
+    bool gpu;                  // each `run` also executes on the device
+    bool check;                // each `run` also looks for bugs
+    bool history;              // keep checkpoints from the start, not from the first move backwards
+    uint64_t step_limit;       // 0 for none
 } Settings;
 
 // Where the program comes from: a file, or `asm` and `words` lines.

@@ -9,12 +9,12 @@
 #pragma once
 
 #include "foreign/protocol.h"
-#include "gpu/device.h"
+#include "gpu/compute.h"
 
 typedef struct {
     const char *command; // words, which quotes and backslashes group as a shell's do
     Device *device;
-    double patience; // the seconds after which it has hung; 0 for a minute
+    double patience; // the seconds after which it has hung; 0 for 30
 } Translator;
 
 typedef enum {
@@ -38,6 +38,11 @@ typedef struct {
     Text warning; // what the validator found in a module that is tried all the same
     Words words;
     TranslatorReply reply;
+
+    // As in a Shader, for a module that came from elsewhere. They are borrowed.
+    const char *entry;
+    const SpecConstant *constants;
+    size_t constant_count;
 } ForeignModule;
 
 // What goes wrong with the translator or its module is an outcome. These are false only if there is

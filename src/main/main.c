@@ -116,6 +116,7 @@ int main(int argc, char **argv)
             status = options.help ? print_usage(subcommand) : subcommand->run(&options, &error);
     }
     strings_free(&options.commands);
+    strings_free(&options.plants);
     if (status && error.kind)
         status = report(&error);
     if (fflush(stdout) || ferror(stdout)) {

@@ -151,6 +151,15 @@ static const Option table[] = {
     {"masks", 0, "wave|subgroup|bool", take_choice, AT(settings.lowering.masks),
      "Lowers a lane mask to a real number, which is the default, to a ballot of the device's "
      "subgroup, or to a bool for each lane."},
+    {"translator", 0, "COMMAND", take_string, AT(settings.translator),
+     "Checks another translator in place of wavestep's own. The command speaks the protocol of "
+     "wavestep-translator(7). It's split into words at spaces outside quotes, and no shell is "
+     "run."},
+    {"translator-timeout", 0, "SECONDS", take_seconds, AT(settings.translator_seconds),
+     "Calls the translator hung when one request takes longer. The default is 30."},
+    {"plant", 0, "KIND:OPCODE", take_another, AT(plants),
+     "Mistranslates every instruction with this opcode. KIND is `result`, `flag`, `stray`, "
+     "`store`, `branch` or `refuse`. It may be given many times."},
     {"format", 0, "text|json|junit", take_choice, AT(format),
      "The form of the report. The default is text."},
     {"output", 'o', "FILE", take_string, AT(output),

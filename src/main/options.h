@@ -9,7 +9,8 @@ typedef struct {
     Settings settings; // with no device yet
     const char *device, *case_name, *output, *filter, *skip_list;
     Strings commands; // -e's
-    unsigned format;  // ReportFormat
+    Strings plants;
+    unsigned format; // ReportFormat
     bool trust, glsl, list, verbose, no_start_up, plain, help, version;
     uint64_t jobs, sample, seed, shard, shard_count;
     double timeout;

@@ -1,0 +1,182 @@
+// Planting faults in guest code, on its way into the adapter.
+#include <strings.h>
+
+#include "base/bits.h"
+#include "foreign/adapter.h"
+#include "isa/encode.h"
+#include "isa/rewrite.h"
+
+enum { STRAY_VALUE = 0xBAD };
+
+static const char *const kinds[] = {"result", "flag", "stray", "store", "branch", "refuse"};
+
+static Opcode opposite_branch(Opcode opcode)
+{
+    static const Opcode pairs[][2] = {
+        {OP_s_cbranch_scc0, OP_s_cbranch_scc1},
+        {OP_s_cbranch_vccz, OP_s_cbranch_vccnz},
+        {OP_s_cbranch_execz, OP_s_cbranch_execnz},
+    };
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (pairs[i][0] == opcode || pairs[i][1] == opcode)
+            return pairs[i][pairs[i][0] == opcode];
+    return opcode == OP_s_branch ? OP_s_nop : OP_INVALID;
+}
+
+static bool suits(const Plant *plant)
+{
+    switch (plant->kind) {
+    case PLANT_RESULT:
+        return opcode_info(plant->opcode)->dst != T_NONE ||
+               opcode_has(plant->opcode, OPF_MASK_OUT | OPF_LOAD | OPF_ATOMIC);
+    case PLANT_STORE: return opcode_has(plant->opcode, OPF_STORE | OPF_ATOMIC);
+    case PLANT_BRANCH: return opposite_branch(plant->opcode) != OP_INVALID;
+    default: return true;
+    }
+}
+
+bool plant_parse(const char *text, Plant *plant, Error *error)
+{
+    size_t length = strcspn(text, ":"), kind = 0;
+    while (kind < COUNT_OF(kinds) &&
+           (strlen(kinds[kind]) != length || strncasecmp(kinds[kind], text, length) != 0))
+        kind++;
+    if (kind == COUNT_OF(kinds) || !text[length])
+        return fail(error, ERROR_INPUT,
+                    "'%s' is no fault; give result, flag, stray, store, branch or refuse, then a "
+                    "colon and an opcode, as in result:v_add_f32",
+                    text);
+    Suggestion name = {.typed = text + length + 1};
+    *plant = (Plant){kind, opcode_find(name.typed)};
+    if (plant->opcode != OP_INVALID)
+        return suits(plant) ||
+               fail(error, ERROR_INPUT, "%s has no %s to get wrong", name.typed, kinds[kind]);
+    for (Opcode opcode = OP_INVALID + 1; opcode < OP_COUNT; opcode++)
+        suggestion_offer(&name, opcode_info(opcode)->name);
+    if (name.best)
+        return fail(error, ERROR_INPUT, "there is no opcode '%s'; did you mean %s?", name.typed,
+                    name.best);
+    return fail(error, ERROR_INPUT, "there is no opcode '%s'; `wavestep opcodes` lists them",
+                name.typed);
+}
+
+typedef struct {
+    Target target;
+    Words before, after;
+    Error *error;
+} Planter;
+
+static bool flip_vector(Planter *p, unsigned reg, Words *code)
+{
+    Inst flip = {OP_v_xor_b32, .dst = vgpr(reg), .src = {immediate(1), vgpr(reg)}};
+    return isa_emit(p->target, flip, code, p->error);
+}
+
+// Runs `change` with SCC kept in a trap register, and then tests that with `restore`.
+static bool around_scc(Planter *p, Inst change, Opcode restore)
+{
+    Operand kept = sgpr(first_ttmp(p->target.arch));
+    Inst save = {OP_s_cselect_b32, .dst = kept, .src = {immediate(1), immediate(0)}};
+    return isa_emit(p->target, save, &p->after, p->error) &&
+           isa_emit(p->target, change, &p->after, p->error) &&
+           isa_emit(p->target, (Inst){restore, .src = {kept, immediate(0)}}, &p->after, p->error);
+}
+
+static bool flip_scalar(Planter *p, Opcode xor, unsigned reg, Operand bits)
+{
+    return around_scc(p,
+                      (Inst){xor, .dst = sgpr(reg),
+                             .src =
+                                 {
+                                     sgpr(reg), bits}},
+                      OP_s_cmp_lg_u32);
+}
+
+static bool flip_flag(Planter *p, const Inst *inst)
+{
+    bool is_mask = inst->sdst.kind == OPERAND_SGPR;
+    if (!is_mask && inst->encoding != ENC_VOPC)
+        return around_scc(p, (Inst){.opcode = OP_s_nop}, OP_s_cmp_eq_u32);
+    Opcode xor = p->target.wave_size == 64 ? OP_s_xor_b64 : OP_s_xor_b32;
+    return flip_scalar(p, xor, is_mask ? inst->sdst.reg : REG_EXEC, sgpr(REG_EXEC));
+}
+
+static bool flip_result(Planter *p, const Inst *inst)
+{
+    if (inst->dst.kind == OPERAND_VGPR)
+        return flip_vector(p, inst->dst.reg, &p->after);
+    if (inst->dst.kind == OPERAND_SGPR)
+        return flip_scalar(p, OP_s_xor_b32, inst->dst.reg, immediate(1));
+    return !opcode_has(inst->opcode, OPF_MASK_OUT) || flip_flag(p, inst);
+}
+
+static bool write_astray(Planter *p, const Inst *inst)
+{
+    unsigned victim = inst->dst.kind == OPERAND_VGPR && !inst->dst.reg ? inst->dst.dwords : 0;
+    Inst write = {OP_v_mov_b32, .dst = vgpr(victim), .src = {immediate(STRAY_VALUE)}};
+    return isa_emit(p->target, write, &p->after, p->error);
+}
+
+// The register is mended afterwards, unless an atomic has put its result there.
+static bool flip_data(Planter *p, const Inst *inst)
+{
+    unsigned reg = inst->src[0].reg;
+    bool replaced = inst->dst.kind == OPERAND_VGPR && reg - inst->dst.reg < inst->dst.dwords;
+    return inst->src[0].kind != OPERAND_VGPR ||
+           (flip_vector(p, reg, &p->before) && (replaced || flip_vector(p, reg, &p->after)));
+}
+
+// A branch is changed where it lies, so that the rewrite still moves its target.
+static bool turn_branch(Planter *p, Inst inst, uint8_t *bytes)
+{
+    inst.opcode = opposite_branch(inst.opcode);
+    if (!isa_encode(p->target, &inst, p->error))
+        return false;
+    memcpy(bytes, inst.words, inst.size);
+    return true;
+}
+
+static bool plant_at(Planter *p, const Plant *plant, const Inst *inst, uint8_t *bytes)
+{
+    switch (plant->kind) {
+    case PLANT_RESULT: return flip_result(p, inst);
+    case PLANT_FLAG: return flip_flag(p, inst);
+    case PLANT_STRAY: return write_astray(p, inst);
+    case PLANT_STORE: return flip_data(p, inst);
+    case PLANT_BRANCH: return turn_branch(p, *inst, bytes);
+    default: return true;
+    }
+}
+
+bool plants_apply(const Plant *plants, size_t count, ForeignJob *job, int64_t *refused,
+                  Error *error)
+{
+    Listing listing = listing_make(job->target, job->code.items, job->code.count, 0);
+    Rewrite *rewrite = rewrite_start(&listing);
+    Planter p = {.target = job->target, .error = error};
+    bool ok = true;
+    *refused = -1;
+    for (size_t i = 0; ok && i < listing.entries.count; i++) {
+        const ListingEntry *entry = &listing.entries.items[i];
+        Inst inst = listing_inst(&listing, i);
+        p.before.count = p.after.count = 0;
+        for (const Plant *plant = plants; ok && plant < plants + count; plant++) {
+            if (plant->opcode != entry->opcode)
+                continue;
+            if (plant->kind == PLANT_REFUSE && *refused < 0)
+                *refused = (int64_t)entry->pc;
+            ok = plant_at(&p, plant, &inst, job->code.items + entry->pc);
+        }
+        rewrite_insert_before(rewrite, i, p.before.items, p.before.count);
+        rewrite_insert_after(rewrite, i, p.after.items, p.after.count);
+    }
+    Bytes code = {0};
+    ok = ok && rewrite_lay_out(rewrite, &code, error);
+    rewrite_free(rewrite);
+    listing_free(&listing);
+    VEC_FREE(&p.before);
+    VEC_FREE(&p.after);
+    VEC_FREE(&job->code);
+    job->code = code;
+    return ok;
+}

@@ -1,0 +1,208 @@
+// Running a translator's command, and judging what it leaves.
+#include <ctype.h>
+#include <spirv/unified1/spirv.h>
+
+#include "base/bits.h"
+#include "base/child.h"
+#include "base/file.h"
+#include "base/limits.h"
+#include "outcome.h"
+#include "spirv/listing.h"
+
+enum { DEFAULT_PATIENCE = 30, SPIRV_HEADER_WORDS = 5, OUTPUT_LINES_SHOWN = 20 };
+
+const char *foreign_outcome_name(ForeignOutcome outcome)
+{
+    static const char *const names[] = {
+        [FOREIGN_RAN] = "ran",
+        [FOREIGN_REFUSED] = "refused",
+        [FOREIGN_CRASHED] = "crashed",
+        [FOREIGN_HUNG] = "hung",
+        [FOREIGN_INVALID_MODULE] = "invalid-module",
+        [FOREIGN_DEVICE_LACKS] = "device-lacks",
+        [FOREIGN_DRIVER_FAILED] = "driver-failed",
+    };
+    return names[outcome];
+}
+
+bool set_outcome(ForeignModule *module, ForeignOutcome outcome, const char *format, ...)
+{
+    Text raw = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&raw, format, arguments);
+    va_end(arguments);
+    module->outcome = outcome;
+    text_add_printable(&module->message, text_string(&raw));
+    text_free(&raw);
+    return true;
+}
+
+void foreign_module_free(ForeignModule *module)
+{
+    text_free(&module->message);
+    text_free(&module->output);
+    text_free(&module->warning);
+    VEC_FREE(&module->words);
+    reply_free(&module->reply);
+}
+
+void foreign_module_explain(const ForeignModule *module, Text *text)
+{
+    text_add(text, text_string(&module->message));
+    const char *output = text_string(&module->output), *line = output + module->output.length;
+    for (unsigned lines = 0; line > output && lines < OUTPUT_LINES_SHOWN;)
+        lines += --line == output || line[-1] == '\n';
+    if (line > output)
+        text_add(text, "\n    | ...");
+    for (size_t length; *line; line += length + (line[length] == '\n')) {
+        length = strcspn(line, "\n");
+        text_printf(text, "\n    | %.*s", (int)length, line);
+    }
+}
+
+// Leaves `*at` behind the word, and gives the quote that is still open there, or 0.
+static char read_word(const char **at, Text *word)
+{
+    char quote = 0;
+    for (; **at && (quote || !isspace((unsigned char)**at)); ++*at) {
+        char c = **at, next = (*at)[1];
+        if (c == '\\' && next && (!quote || (quote == '"' && strchr("\"\\", next))))
+            text_append(word, ++*at, 1);
+        else if (quote ? c == quote : c == '"' || c == '\'')
+            quote = (char)(quote ^ c);
+        else
+            text_append(word, *at, 1);
+    }
+    return quote;
+}
+
+bool command_split(const char *command, Strings *words, Error *error)
+{
+    for (const char *at = command; *(at += strspn(at, " \t\n\v\f\r"));) {
+        Text word = {0};
+        char quote = read_word(&at, &word);
+        VEC_PUSH(words, text_take(&word));
+        if (quote)
+            return fail(error, ERROR_INPUT, "the translator's command lacks a closing %c", quote);
+    }
+    return words->count || fail(error, ERROR_INPUT, "the translator's command is empty");
+}
+
+typedef struct {
+    char *request, *reply, *module;
+} Files;
+
+static bool write_request(const Translator *translator, const ForeignJob *job, const Files *files,
+                          Error *error)
+{
+    const DeviceInfo *info = device_info(translator->device, error);
+    if (!info)
+        return false;
+    TranslatorRequest request = {
+        *job, files->module, {info->subgroup_size, info->storage_alignment, {0}}};
+    Strings *features = &request.device.features;
+    bool written = (!*info->features || command_split(info->features, features, error)) &&
+                   message_write(request_json(&request), files->request, error);
+    strings_free(features);
+    return written;
+}
+
+static bool run_command(const Translator *translator, const Files *files, ChildResult *child,
+                        Error *error)
+{
+    Strings argv = {0};
+    bool ran = command_split(translator->command, &argv, error);
+    VEC_PUSH(&argv, alloc_string(files->request));
+    VEC_PUSH(&argv, alloc_string(files->reply));
+    VEC_PUSH(&argv, NULL);
+    double patience = translator->patience > 0 ? translator->patience : DEFAULT_PATIENCE;
+    ran = ran && child_run((const char *const *)argv.items, NULL, patience, child, error);
+    strings_free(&argv);
+    return ran;
+}
+
+static bool read_reply(const char *path, TranslatorReply *reply, Error *error)
+{
+    Bytes bytes = {0};
+    bool read = file_read(path, LIMIT_FILE_BYTES, &bytes, error) &&
+                reply_parse(bytes.items, bytes.count, reply, error);
+    VEC_FREE(&bytes);
+    return read;
+}
+
+// Real translators make modules that break a rule and still run, so the validator only warns.
+static void read_module(const char *path, ForeignModule *module)
+{
+    Bytes bytes = {0};
+    Error error;
+    Words *words = &module->words;
+    if (!file_read(path, LIMIT_FILE_BYTES, &bytes, &error)) {
+        set_outcome(module, FOREIGN_INVALID_MODULE, "it left no module: %s", error.message);
+    } else {
+        VEC_APPEND(words, bytes.items, bytes.count / 4);
+        if (bytes.count % 4 || words->count <= SPIRV_HEADER_WORDS ||
+            words->items[0] != SpvMagicNumber)
+            set_outcome(module, FOREIGN_INVALID_MODULE, "its %zu bytes are not a SPIR-V module",
+                        bytes.count);
+        else if (!spirv_validate(words, &error))
+            text_add_printable(&module->warning, error.message);
+    }
+    VEC_FREE(&bytes);
+}
+
+static void judge_exit(int status, const Files *files, ForeignModule *module)
+{
+    Error error;
+    TranslatorReply *reply = &module->reply;
+    bool replied = read_reply(files->reply, reply, &error);
+    if (status == TRANSLATOR_REFUSES || (status == TRANSLATOR_OK && reply->refused)) {
+        module->pc = reply->refused ? reply->pc : -1;
+        set_outcome(module, FOREIGN_REFUSED, "%s",
+                    reply->message ? reply->message : "it gives no reason");
+    } else if (status != TRANSLATOR_OK) {
+        set_outcome(module, FOREIGN_CRASHED, "it exited with status %d%s", status,
+                    status == TRANSLATOR_BAD_REQUEST ? ", which means a bad request" : "");
+    } else if (!replied) {
+        set_outcome(module, FOREIGN_CRASHED, "its reply can't be used: %s", error.message);
+    } else {
+        read_module(files->module, module);
+    }
+}
+
+static bool translate_with(const Translator *translator, const ForeignJob *job, const Files *files,
+                           ForeignModule *module, Error *error)
+{
+    ChildResult child;
+    if (!write_request(translator, job, files, error) ||
+        !run_command(translator, files, &child, error))
+        return false;
+    text_add_printable(&module->output, text_string(&child.output));
+    text_free(&child.output);
+    if (child.end == CHILD_TIMED_OUT)
+        return set_outcome(module, FOREIGN_HUNG, "it gave no reply in %g seconds",
+                           translator->patience > 0 ? translator->patience : DEFAULT_PATIENCE);
+    if (child.end == CHILD_SIGNALLED)
+        return set_outcome(module, FOREIGN_CRASHED, "it was ended by signal %d (%s)", child.code,
+                           strsignal(child.code));
+    judge_exit(child.code, files, module);
+    return true;
+}
+
+bool foreign_translate(const Translator *translator, const ForeignJob *job, ForeignModule *module,
+                       Error *error)
+{
+    *module = (ForeignModule){.pc = -1};
+    char *folder = path_make_temporary_folder(error);
+    if (!folder)
+        return false;
+    Files files = {alloc_printf("%s/request.json", folder), alloc_printf("%s/reply.json", folder),
+                   alloc_printf("%s/module.spv", folder)};
+    bool done = translate_with(translator, job, &files, module, error);
+    path_remove_tree(folder);
+    free(files.request);
+    free(files.reply);
+    free(files.module);
+    free(folder);
+    return done;
+}
