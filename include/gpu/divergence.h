@@ -74,6 +74,14 @@ typedef struct {
     uint64_t values[MAX_LANES]; // a scalar fills them all
 } Source;
 
+// An earlier instruction, and the interpreter's value that it passed on towards a wrong one.
+typedef struct {
+    uint64_t step;
+    int64_t pc;
+    char instruction[128], place[64];
+    uint64_t value;
+} Feeder;
+
 typedef struct {
     uint64_t step; // the instructions executed before it, over all waves
     uint32_t group[3], wave;
@@ -81,6 +89,7 @@ typedef struct {
     char *instruction;
     uint64_t exec; // before
     VEC(Source) operands;
+    VEC(Feeder) feeders; // the latest first; only where the fault may lie in any of them
 
     Site site;
     char *place; // as a script names it: "v3", "s[4:5]", "out.u32[7]", "pc"

@@ -15,6 +15,7 @@ void divergence_free(Divergence *divergence)
     free(divergence->also);
     free(divergence->detail);
     VEC_FREE(&divergence->operands);
+    VEC_FREE(&divergence->feeders);
     *divergence = (Divergence){0};
 }
 

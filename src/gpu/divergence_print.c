@@ -191,6 +191,10 @@ void divergence_print(const Divergence *divergence, const char *other, Text *tex
     }
     add_lanes(d, other, text);
     add_operands(d, false, 0, "  with ", text);
+    VEC_EACH (feeder, &d->feeders)
+        text_printf(text, "  %6s step %" PRIu64 ", pc 0x%" PRIx64 ": %s  (%s = 0x%" PRIx64 ")\n",
+                    feeder == d->feeders.items ? "fed by" : "", feeder->step, feeder->pc,
+                    feeder->instruction, feeder->place, feeder->value);
     if (d->also)
         text_printf(text, "  also differing: %s\n", d->also);
     if (d->count > 1)
@@ -229,6 +233,17 @@ static json_t *operands_json(const Divergence *d)
     return list;
 }
 
+static json_t *feeders_json(const Divergence *d)
+{
+    json_t *list = json_array();
+    VEC_EACH (feeder, &d->feeders)
+        json_array_append_new(list, json_pack("{sI sI ss ss so}", "step", (json_int_t)feeder->step,
+                                              "pc", (json_int_t)feeder->pc, "instruction",
+                                              feeder->instruction, "place", feeder->place, "cpu",
+                                              json_sprintf("0x%" PRIx64, feeder->value)));
+    return list;
+}
+
 json_t *divergence_json(const Divergence *divergence)
 {
     const Divergence *d = divergence;
@@ -251,6 +266,8 @@ json_t *divergence_json(const Divergence *divergence)
     if (is_memory(d))
         json_object_set_new(object, "addresses",
                             values_json(add_bits, (Site){0}, SHOW_INTEGER, d->addresses, which));
+    if (d->feeders.count)
+        json_object_set_new(object, "fed_by", feeders_json(d));
     json_object_update_new(
         object, json_pack("{ss ss ss? ss? sI ss so}", "cause", cause_words(d->cause), "cause_id",
                           cause_name(d->cause), "detail", d->detail, "also", d->also, "count",
