@@ -53,12 +53,6 @@ static void cut_last_part(Text *name, char separator)
 
 static void scalar_range_name(Arch arch, unsigned reg, unsigned dwords, Text *name)
 {
-    if (reg >= REG_COVERAGE && reg < REG_ATTRIBUTE) {
-        vector_name(REG_EXPORT + (reg - REG_COVERAGE) / 2 * 4, name);
-        cut_last_part(name, '.');
-        text_add(name, dwords == 2 ? ".lanes" : reg % 2 ? ".lanes_hi" : ".lanes_lo");
-        return;
-    }
     size_t start = name->length;
     scalar_name(arch, reg, name);
     if (dwords == 2 && ends_with(name->chars, "_lo")) {

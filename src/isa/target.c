@@ -95,7 +95,7 @@ void scalar_name(Arch arch, unsigned reg, Text *name)
         text_printf(name, "state%u", reg);
     } else if (reg < REG_ATTRIBUTE) {
         export_target_name((reg - REG_COVERAGE) / 2, name);
-        text_printf(name, ".covered_%s", half);
+        text_printf(name, ".lanes_%s", half);
     } else {
         unsigned index = reg - REG_ATTRIBUTE;
         text_printf(name, "attr%u.%c.%s", index / 12, channels[index / 3 % 4],
