@@ -1,9 +1,9 @@
 // Calls into SPIRV-Tools and SPIRV-Cross.
 #include "tools.h"
 
-#include <dlfcn.h>
 #include <spirv-tools/libspirv.h>
-#include <spirv_cross/spirv_cross_c.h>
+
+#include "spirv/cross.h"
 
 static bool report(spv_result_t result, spv_diagnostic diagnostic, const char *what, Error *error)
 {
@@ -39,40 +39,18 @@ bool spirv_disassemble(const Words *module, Text *text, Error *error)
     return report(result, diagnostic, "the module can't be disassembled", error);
 }
 
-// SPIRV-Cross is loaded when first needed, since linking it would slow every start.
-#define CROSS_LIBRARY "libspirv-cross-c-shared.so.0"
-#define CROSS(function) ((__typeof__(&spvc_##function))dlsym(library, "spvc_" #function))
-
-// Capabilities come first, two words each.
-static bool has_capability(const Words *module, SpvCapability capability)
+static bool cross_compile(const Cross *cross, Text *text)
 {
-    enum { HEADER_WORDS = 5, OP_CAPABILITY = 2 << SpvWordCountShift | SpvOpCapability };
-    for (size_t at = HEADER_WORDS; at + 1 < module->count && module->items[at] == OP_CAPABILITY;
-         at += 2)
-        if (module->items[at + 1] == capability)
-            return true;
-    return false;
-}
-
-static bool cross_compile(void *library, spvc_context context, const Words *module, Text *text)
-{
-    spvc_parsed_ir parsed;
-    spvc_compiler compiler;
     spvc_compiler_options options;
     const char *glsl;
-    if (CROSS(context_parse_spirv)(context, module->items, module->count, &parsed) ||
-        CROSS(context_create_compiler)(context, SPVC_BACKEND_GLSL, parsed,
-                                       SPVC_CAPTURE_MODE_TAKE_OWNERSHIP, &compiler) ||
-        CROSS(compiler_create_compiler_options)(compiler, &options))
+    if (CROSS(cross, compiler_create_compiler_options)(cross->compiler, &options))
         return false;
-    if (has_capability(module,
-                       SpvCapabilityInt64Atomics)) // SPIRV-Cross doesn't ask for this itself
-        CROSS(compiler_require_extension)(compiler, "GL_EXT_shader_atomic_int64");
-    CROSS(compiler_options_set_uint)(options, SPVC_COMPILER_OPTION_GLSL_VERSION, 460);
-    CROSS(compiler_options_set_bool)(options, SPVC_COMPILER_OPTION_GLSL_VULKAN_SEMANTICS, true);
-    CROSS(compiler_options_set_bool)(options, SPVC_COMPILER_OPTION_EMIT_LINE_DIRECTIVES, true);
-    if (CROSS(compiler_install_compiler_options)(compiler, options) ||
-        CROSS(compiler_compile)(compiler, &glsl))
+    CROSS(cross, compiler_options_set_uint)(options, SPVC_COMPILER_OPTION_GLSL_VERSION, 460);
+    __auto_type set_bool = CROSS(cross, compiler_options_set_bool);
+    set_bool(options, SPVC_COMPILER_OPTION_GLSL_VULKAN_SEMANTICS, true);
+    set_bool(options, SPVC_COMPILER_OPTION_EMIT_LINE_DIRECTIVES, true);
+    if (CROSS(cross, compiler_install_compiler_options)(cross->compiler, options) ||
+        CROSS(cross, compiler_compile)(cross->compiler, &glsl))
         return false;
     text_add(text, glsl);
     return true;
@@ -80,20 +58,9 @@ static bool cross_compile(void *library, spvc_context context, const Words *modu
 
 bool spirv_to_glsl(const Words *module, Text *text, Error *error)
 {
-    void *library = dlopen(CROSS_LIBRARY, RTLD_LAZY | RTLD_NODELETE);
-    if (!library)
-        return fail(error, ERROR_FAILED,
-                    "GLSL needs SPIRV-Cross (Debian's libspirv-cross-c-shared0): %s", dlerror());
-    spvc_context context;
-    bool made = false;
-    if (CROSS(context_create)(&context)) {
-        fail(error, ERROR_FAILED, "SPIRV-Cross is out of memory");
-    } else {
-        made = cross_compile(library, context, module, text) ||
-               fail(error, ERROR_FAILED, "SPIRV-Cross can't make GLSL of the module: %s",
-                    CROSS(context_get_last_error_string)(context));
-        CROSS(context_destroy)(context);
-    }
-    dlclose(library);
+    Cross cross;
+    bool made = cross_open(&cross, module, error) &&
+                (cross_compile(&cross, text) || cross_fail(&cross, error));
+    cross_close(&cross);
     return made;
 }
