@@ -180,7 +180,10 @@ static void add_pane_hints(Screen *screen, Styled *out)
     int64_t reg = pane_link(pane, LINK_REGISTER);
     if (screen->focus != PANE_CODE || screen->zoomed)
         add_hint(INPUT_ESCAPE, "code", out);
-    if (pane_link(pane, LINK_STEP) != NO_LINK || pane_link(pane, LINK_WAVE) != NO_LINK)
+    if (enter_turns_page(screen))
+        add_hint(INPUT_ENTER, screen->console->lesson.state == LESSON_ASKS ? "answer" : "go on",
+                 out);
+    else if (pane_link(pane, LINK_STEP) != NO_LINK || pane_link(pane, LINK_WAVE) != NO_LINK)
         add_hint(INPUT_ENTER, "go there", out);
     else if (reg >= LINK_VECTOR)
         add_hint(INPUT_ENTER, "lanes", out);

@@ -66,9 +66,24 @@ static const Layout roomy_layout = {{0, 62, 100, 100},
                                      {PANE_SGPRS, {46, 62, 70, 100}},
                                      {PANE_MEMORY, {70, 62, 100, 100}}}};
 
+// The main one in a lesson, and the same where there's room.
+static const Layout lesson_layouts[] = {
+    {{0, 0, 100, 100},
+     {56, 0, 100, 100},
+     {{PANE_CODE, {0, 0, 56, 100}}, {PANE_SOURCE, {56, 0, 100, 100}}}},
+    {{0, 60, 100, 100},
+     {56, 0, 100, 60},
+     {{PANE_CODE, {0, 0, 56, 60}},
+      {PANE_SOURCE, {56, 0, 100, 60}},
+      {PANE_VGPRS, {0, 60, 56, 100}},
+      {PANE_GLSL, {56, 60, 100, 100}}}},
+};
+
 static const Layout *layout_of(const Screen *screen)
 {
     Box all = terminal_box();
+    if (screen_has_lesson(screen) && !screen->layout)
+        return &lesson_layouts[all.height >= ROOMY_HEIGHT];
     bool roomy = all.width >= ROOMY_WIDTH && all.height >= ROOMY_HEIGHT;
     return roomy && !screen->layout ? &roomy_layout : &layouts[screen->layout];
 }
@@ -76,7 +91,8 @@ static const Layout *layout_of(const Screen *screen)
 static PaneId pane_in(const Screen *screen, const Slot *slot)
 {
     const Program *program = screen->console->session.program;
-    bool has_source = screen->has_session && program->kernel && program->lines.count;
+    bool has_source = screen->console->session.source.shader.count ||
+                      (screen->has_session && program->kernel && program->lines.count);
     return slot->pane == PANE_SOURCE && !screen->layout && !has_source ? PANE_EXEC : slot->pane;
 }
 
@@ -140,9 +156,9 @@ static void place_panes(Screen *screen, Box room)
         screen->panes[screen->visitor].box = box_of(covered, room);
 }
 
-int layout_output_limit(void)
+int layout_output_limit(const Screen *screen)
 {
-    return terminal_box().height * 3 / 8;
+    return terminal_box().height * (screen_has_lesson(screen) ? 5 : 3) / 8;
 }
 
 void layout_arrange(Screen *screen)
@@ -150,7 +166,7 @@ void layout_arrange(Screen *screen)
     Box room = terminal_box();
     size_t displays = screen->console->session.displays.count;
     int least = MAX(room.height / 8, 2), wanted = (int)MAX(screen->output.fresh_rows, displays) + 1;
-    int output = MAX(least, MIN(wanted, layout_output_limit()));
+    int output = MAX(least, MIN(wanted, layout_output_limit(screen)));
     room.y = 1 + (int)screen->masks.lines.count;
     room.height -= room.y + BOTTOM_ROWS;
     for (PaneId pane = 0; pane < PANE_COUNT; pane++)
@@ -163,7 +179,7 @@ void layout_arrange(Screen *screen)
     }
     room.height -= output;
     screen->panes[PANE_OUTPUT].box = (Box){0, room.y + room.height, room.width, output};
-    if (screen->zoomed || room.height < 8)
+    if (screen->zoomed || room.height < (screen_has_lesson(screen) ? 4 : 8))
         screen->panes[screen->focus == PANE_OUTPUT ? PANE_CODE : screen->focus].box = room;
     else
         place_panes(screen, room);

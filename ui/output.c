@@ -70,8 +70,8 @@ void output_add(Screen *screen, const char *command, const Styled *text)
     output->wrapped_width = 0;
 
     // What is long has to be scrolled, and a list of steps is there to choose from.
-    size_t steps = count_steps(text), room = layout_output_limit() - 1;
-    if (steps > 1 || output->fresh_rows > room) {
+    size_t steps = count_steps(text), room = layout_output_limit(screen) - 1;
+    if ((steps > 1 && !screen_has_lesson(screen)) || output->fresh_rows > room) {
         screen->focus = PANE_OUTPUT;
         screen->zoomed = !steps && output->fresh_rows > room;
     }
@@ -81,6 +81,8 @@ void output_add(Screen *screen, const char *command, const Styled *text)
 
 void output_put_away(Screen *screen)
 {
+    if (screen_has_lesson(screen))
+        return;
     if (screen->output.fresh_rows)
         screen->output.wrapped_width = 0;
     screen->output.fresh_rows = 0;

@@ -37,6 +37,19 @@ static inline Pane *screen_focus(Screen *screen)
     return &screen->panes[screen->focus];
 }
 
+// A lesson's pages go in the output, which then has more room and stays while the learner steps.
+static inline bool screen_has_lesson(const Screen *screen)
+{
+    return screen->console->lesson.guided;
+}
+
+// Whether Enter is for the lesson, and not for the selected row.
+static inline bool enter_turns_page(const Screen *screen)
+{
+    return screen_has_lesson(screen) &&
+           (screen->focus == PANE_CODE || screen->focus == PANE_OUTPUT);
+}
+
 // ---- layout.c
 
 enum { SMALLEST_WIDTH = 40, SMALLEST_HEIGHT = 10, BOTTOM_ROWS = 2 };
@@ -46,7 +59,7 @@ extern const char *const layout_names[]; // ended by NULL
 void layout_choose(Screen *screen, unsigned layout);
 void layout_show(Screen *screen, PaneId pane); // and gives it the focus
 void layout_arrange(Screen *screen);           // sets each pane's box
-int layout_output_limit(void);                 // the most rows that the output grows to
+int layout_output_limit(const Screen *screen); // the most rows that the output grows to
 
 // ---- draw.c
 

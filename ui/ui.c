@@ -42,7 +42,8 @@ static void run(Screen *screen, const char *command, bool typed)
     if (!(typed ? console_type : console_execute)(screen->console, command, &text, &error))
         styled_add_error(&text, &error);
     if (text.lines.count || (typed && !is_about_screen(command))) {
-        output_add(screen, command, &text);
+        bool is_page = screen_has_lesson(screen) && !strcmp(command, "resume");
+        output_add(screen, is_page ? NULL : command, &text);
     } else if (screen->focus != PANE_OUTPUT && session->machine &&
                viewer_update(screen->viewer, &error) && screen->viewer->moment != moment) {
         output_put_away(screen);
@@ -101,8 +102,24 @@ static void ask(Screen *screen, const char *start)
 
 // ---- Keys and the mouse.
 
+// A question is shown again as it's answered, in case other output has taken its place.
+static void turn_page(Screen *screen)
+{
+    bool asked = screen->console->lesson.state == LESSON_ASKS;
+    run(screen, "dismiss", false);
+    run(screen, "resume", false);
+    if (!asked)
+        return;
+    refresh(screen);
+    ask(screen, "answer ");
+}
+
 static void press(Screen *screen, uint32_t key)
 {
+    if (key == INPUT_ENTER && enter_turns_page(screen)) {
+        turn_page(screen);
+        return;
+    }
     // In what is read like a pager, q leaves that and not the program.
     bool paging = screen->focus == PANE_KEYS || (screen->focus == PANE_OUTPUT && screen->zoomed);
     const KeyBinding *binding = binding_for(paging && key == 'q' ? INPUT_ESCAPE : key);

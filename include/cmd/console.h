@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cmd/command.h"
+#include "cmd/lesson.h"
 #include "cmd/script.h"
 #include "view/viewer.h"
 
@@ -22,6 +23,7 @@ struct Console {
     bool quiet;           // a move that just arrives says nothing, since the screen shows it
     const char *start_up; // the start-up file; NULL for none
     const Strings *extra; // -e's commands; may be NULL
+    void (*on_lesson_end)(const Console *console, Styled *out); // may be NULL
 
     bool quit;       // the user asked to
     char *path;      // of what was opened; NULL for nothing
@@ -42,7 +44,8 @@ struct Console {
     char *repeat;          // what an empty line runs
     unsigned depth;        // of `source`
     bool reopening;        // `open` or `reload` is under way
-    Statements triggered;  // breakpoints' commands that have yet to run
+    Lesson lesson;
+    Statements triggered; // breakpoints' commands that have yet to run
 };
 
 Console *console_create(const Settings *settings);

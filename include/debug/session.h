@@ -22,8 +22,9 @@ typedef struct {
 // Where the program comes from: a file, or `asm` and `words` lines.
 typedef struct {
     char *path, *kernel;
-    Statements lines; // `words` as .long
-    Bytes words;      // the whole program, unless `has_assembly`
+    Statements lines;  // `words` as .long
+    Statements shader; // high-level source; each line stands for the `lines` that follow it
+    Bytes words;       // the whole program, unless `has_assembly`
     bool has_assembly;
     Program *fetch; // a fetch shader, which goes behind the code; may be NULL
 } ProgramSource;

@@ -33,6 +33,7 @@ static void forget_case(Console *console)
     session_free(&console->session);
     statements_free(&console->pending);
     statements_free(&console->triggered);
+    lesson_free(&console->lesson);
     VEC_EACH (entry, &console->log)
         log_entry_free(entry);
     VEC_FREE(&console->log);
@@ -196,14 +197,19 @@ bool console_query(Console *console, const char *command, Styled *out, Error *er
     return ok;
 }
 
+// The command that a line completes or repeats, if any.
+static char *take_typed(Console *console, const char *line)
+{
+    if (reader_add_line(&console->typed, line, strlen(line)))
+        return text_take(&console->typed.text);
+    bool again = console->repeat && !console->typed.text.length && !line[strspn(line, " \t\r\n")];
+    return again ? alloc_string(console->repeat) : NULL;
+}
+
 bool console_type(Console *console, const char *line, Styled *out, Error *error)
 {
-    char *text;
-    if (reader_add_line(&console->typed, line, strlen(line)))
-        text = text_take(&console->typed.text);
-    else if (console->repeat && !console->typed.text.length && !line[strspn(line, " \t\r\n")])
-        text = alloc_string(console->repeat);
-    else
+    char *text = lesson_command_for(console, line) ?: take_typed(console, line);
+    if (!text)
         return true;
     Call call = make_call(console, text, user, out, error);
     bool ok = run_logged(&call);
@@ -245,7 +251,9 @@ bool console_start_up(Console *console, Styled *out)
     if (console->start_up && !access(console->start_up, F_OK) &&
         !(ok = console_source(console, console->start_up, true, out, &error)))
         styled_add_error(out, &error);
-    if (console_type_extra(console, out, &error))
+    if (console_type_extra(console, out, &error) &&
+        (!console_has_lesson(console) || console->lesson.guided ||
+         lesson_go_on(console, out, &error)))
         return ok;
     styled_add_error(out, &error);
     return false;

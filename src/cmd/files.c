@@ -24,7 +24,8 @@ static bool open_script(Console *console, Styled *out, Error *error)
     if (chosen && chosen->count) {
         Statement *statements = script.statements.items + chosen->first;
         size_t set_up = 0;
-        while (set_up < chosen->count && !statement_is(statements[set_up].text, "run"))
+        while (set_up < chosen->count && !statement_is(statements[set_up].text, "run") &&
+               !statement_is(statements[set_up].text, "lesson"))
             set_up++;
         ok = console_run_all(console, statements, set_up, out, error);
         for (size_t i = set_up; i < chosen->count; i++) {
@@ -114,6 +115,8 @@ static bool command_open(Call *call)
 static bool command_resume(Call *call)
 {
     Console *console = call->console;
+    if (console_has_lesson(console))
+        return lesson_go_on(console, call->out, call->error);
     Statements rest = console->pending;
     if (!rest.count)
         return fail(call->error, ERROR_INPUT, "nothing is left of the script");
@@ -158,7 +161,7 @@ static const Command commands[] = {
      "Opens another script or program. A script stops before its first `run`.", NULL},
     {"resume", "", command_resume, COMMAND_UNSAVED, COMPLETE_NOTHING,
      "Runs the rest of the opened script. That is its first `run` and all that follows, so its "
-     "checks are made.",
+     "checks are made. A lesson goes on by one page.",
      NULL},
     {"reload", "", command_reload, COMMAND_UNSAVED, COMPLETE_NOTHING,
      "Reads the script and the program again, after an edit. The run is back at step 0. The "

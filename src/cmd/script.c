@@ -77,7 +77,8 @@ bool reader_add_line(StatementReader *reader, const char *line, size_t length)
         text_add(&reader->text, " {");
         reader->in_block = true;
         reader->braces = 1;
-    } else if (first && (statement_is(text, "asm") || statement_is(text, "echo"))) {
+    } else if (first && (statement_is(text, "asm") || statement_is(text, "echo") ||
+                         statement_is(text, "shader"))) {
         reader->braces = 0;
     }
     if (reader->braces > 0)

@@ -28,6 +28,7 @@ void session_free(Session *session)
     free(session->source.kernel);
     program_free(session->source.fetch);
     statements_free(&session->source.lines);
+    statements_free(&session->source.shader);
     VEC_FREE(&session->source.words);
     VEC_EACH (preset, &session->presets)
         preset_free(preset);

@@ -5,7 +5,7 @@
 #include "base/bits.h"
 #include "base/file.h"
 #include "base/progress.h"
-#include "options.h"
+#include "learn.h"
 
 // Prints what a command wrote, and then its error. Returns the worse of the two statuses.
 static int flush(Styled *out, const Error *error, int status)
@@ -33,8 +33,8 @@ static int debug_by_line(Console *console, Styled *out)
         ssize_t length = getline(&line, &capacity, stdin);
         if (length < 0)
             break;
-        // Only a person means an empty line as "again".
-        if (!prompts && !line[strspn(line, " \t\r\n")])
+        // Only a person means an empty line as "again"; in a lesson it turns the page.
+        if (!prompts && !console->lesson.guided && !line[strspn(line, " \t\r\n")])
             continue;
         progress_reset(0);
         Text text = {0};
@@ -58,6 +58,7 @@ static int run_debugger(const Options *given, Error *error)
     char *start_up =
         options.no_start_up ? NULL : path_in_user_folder(FOLDER_CONFIG, "init.ws", false);
     console->start_up = start_up;
+    console->on_lesson_end = note_lesson_done;
     const char *terminal = getenv("TERM");
     bool screen = !options.plain && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO) && terminal &&
                   strcmp(terminal, "dumb") != 0;

@@ -2,10 +2,12 @@
 #include <errno.h>
 #include <locale.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "../../ui/ui.h"
 #include "base/progress.h"
 #include "options.h"
+#include "samples.h"
 
 const Subcommand *const subcommands[] = {
 #define SUBCOMMAND(name) &name##_subcommand,
@@ -85,7 +87,8 @@ static void interrupt(int signal_number)
 // second Ctrl-C ends the program at once.
 static void catch_interrupts(const Subcommand *subcommand)
 {
-    int flags = SA_RESTART | (subcommand == &debug_subcommand ? 0 : (int)SA_RESETHAND);
+    bool interactive = subcommand == &debug_subcommand || subcommand == &learn_subcommand;
+    int flags = SA_RESTART | (interactive ? 0 : (int)SA_RESETHAND);
     sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt, .sa_flags = flags}, NULL);
 }
 
@@ -98,6 +101,23 @@ static int report(Error *error)
     print_styled(stderr, &out);
     styled_free(&out);
     return (int)error->kind;
+}
+
+// "samples/NAME" means the program's own wherever there is no such file, so that the manual's
+// examples work from any folder.
+static int run_with_samples(const Subcommand *subcommand, Options *options, Error *error)
+{
+    static const char folder[] = "samples";
+    Strings found = {0};
+    for (size_t i = 0; i < options->operand_count; i++) {
+        char **operand = &options->operands[i], *path;
+        if (starts_with(*operand, folder) && strcspn(*operand, "/") == strlen(folder) &&
+            access(*operand, F_OK) && (path = sample_path(*operand + strlen(folder))))
+            VEC_PUSH(&found, *operand = path);
+    }
+    int status = subcommand->run(options, error);
+    strings_free(&found);
+    return status;
 }
 
 int main(int argc, char **argv)
@@ -113,7 +133,8 @@ int main(int argc, char **argv)
         if (options.version)
             status = printf("wavestep %s\n", WAVESTEP_VERSION) < 0;
         else
-            status = options.help ? print_usage(subcommand) : subcommand->run(&options, &error);
+            status = options.help ? print_usage(subcommand)
+                                  : run_with_samples(subcommand, &options, &error);
     }
     strings_free(&options.commands);
     strings_free(&options.plants);

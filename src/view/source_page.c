@@ -16,23 +16,52 @@ static const LineRow *line_at(const Viewer *viewer, uint64_t address)
     return row;
 }
 
-static void read_source(SourceFile *source, const Program *program, uint32_t file)
+// A script's `shader` lines stand in for the script itself, as the source of its `asm` lines.
+static const Statements *shader_of(const Session *session)
+{
+    return session->source.shader.count && session->source.has_assembly ? &session->source.shader
+                                                                        : NULL;
+}
+
+// From 1, among the lines that are shown.
+static uint32_t shown_line(const Session *session, const LineRow *row)
+{
+    const Statements *shader = shader_of(session);
+    uint32_t line = shader ? 1 : row->line;
+    while (shader && line < shader->count && shader->items[line].origin.line < row->line)
+        line++;
+    return line;
+}
+
+static bool read_text(const Session *session, uint32_t file, Text *text)
+{
+    const Statements *shader = shader_of(session);
+    if (shader) {
+        VEC_EACH (line, shader)
+            text_printf(text, "%s\n", line->text);
+        return true;
+    }
+    Error error;
+    const char *path = session->program->source_files.items[file];
+    struct stat status; // a line table can name anything, such as a pipe
+    return !stat(path, &status) && S_ISREG(status.st_mode) &&
+           file_read_text(path, LIMIT_FILE_BYTES, text, &error);
+}
+
+static void read_source(SourceFile *source, const Session *session, uint32_t file)
 {
     source_file_free(source);
     source->loaded = true;
     source->file = file;
-    Error error;
-    const char *path = program->source_files.items[file];
-    struct stat status; // a line table can name anything, such as a pipe
-    if (stat(path, &status) || !S_ISREG(status.st_mode) ||
-        !file_read_text(path, LIMIT_FILE_BYTES, &source->text, &error))
+    if (!read_text(session, file, &source->text))
         return;
     for (size_t at = 0; at < source->text.length; at += strcspn(source->text.chars + at, "\n") + 1)
         VEC_PUSH(&source->lines, (SourceLine){at, NO_LINK});
-    VEC_EACH (row, &program->lines) {
-        bool here = row->file == file && row->line && row->line <= source->lines.count;
-        if (here && source->lines.items[row->line - 1].pc == NO_LINK)
-            source->lines.items[row->line - 1].pc = row->pc;
+    VEC_EACH (row, &session->program->lines) {
+        uint32_t line = shown_line(session, row);
+        bool here = row->file == file && row->line && line <= source->lines.count;
+        if (here && source->lines.items[line - 1].pc == NO_LINK)
+            source->lines.items[line - 1].pc = row->pc;
     }
     for (size_t line = source->lines.count; line-- > 1;)
         if (source->lines.items[line - 1].pc == NO_LINK)
@@ -50,14 +79,14 @@ static const SourceFile *source_of(Viewer *viewer)
 {
     const LineRow *row = line_at(viewer, viewer->cursor);
     if (row && (!viewer->source.loaded || viewer->source.file != row->file))
-        read_source(&viewer->source, viewer->session->program, row->file);
+        read_source(&viewer->source, viewer->session, row->file);
     return &viewer->source;
 }
 
 static bool is_on_line(const Viewer *viewer, uint64_t address, size_t line)
 {
     const LineRow *row = line_at(viewer, address);
-    return row && row->file == viewer->source.file && row->line == line;
+    return row && row->file == viewer->source.file && shown_line(viewer->session, row) == line;
 }
 
 static bool has_breakpoint(const Viewer *viewer, size_t line)
@@ -103,13 +132,14 @@ static size_t source_count(Viewer *viewer, int width)
 static int64_t source_home(Viewer *viewer, int width)
 {
     const LineRow *row = line_at(viewer, viewer->cursor);
-    return row && row->line <= source_count(viewer, width) ? (int64_t)row->line - 1 : NO_ROW;
+    uint32_t line = row ? shown_line(viewer->session, row) : 0;
+    return line && line <= source_count(viewer, width) ? (int64_t)line - 1 : NO_ROW;
 }
 
 static void source_caption(Viewer *viewer, Styled *out)
 {
     const SourceFile *source = source_of(viewer);
-    if (source->loaded)
+    if (source->loaded && !shader_of(viewer->session))
         styled_add(out, ROLE_DIM,
                    basename(viewer->session->program->source_files.items[source->file]));
 }

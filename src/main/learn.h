@@ -1,0 +1,7 @@
+// What the debugger and `wavestep learn` need of each other.
+#pragma once
+
+#include "options.h"
+
+// Remembers the console's lesson as done, and says what comes next.
+void note_lesson_done(const Console *console, Styled *out);
