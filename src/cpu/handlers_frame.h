@@ -175,6 +175,14 @@ INLINE void write_nans(const Op *op, uint8_t *wave, Body *body, Yield yield, siz
     }
 }
 
+INLINE void put_lanes(const Op *op, uint8_t *bytes, uint64_t lanes)
+{
+    if (op->halves == 2)
+        put64(bytes, lanes);
+    else
+        put32(bytes, lanes);
+}
+
 // The body gives a condition, and the result is a BOOL that's false outside the mask.
 INLINE void write_bools(const Op *op, uint8_t *wave, Body *body)
 {
@@ -188,10 +196,7 @@ INLINE void write_bools(const Op *op, uint8_t *wave, Body *body)
             result |= (uint64_t)true_lanes(body(sources_at(&rows, half, chunk)).low)
                       << (32 * half + WIDTH * chunk);
     }
-    if (op->halves == 2)
-        put64(rows.low, result & lanes);
-    else
-        put32(rows.low, result & lanes);
+    put_lanes(op, rows.low, result & lanes);
 }
 
 #define UNUSED __attribute__((unused))

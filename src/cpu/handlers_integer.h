@@ -109,6 +109,42 @@ TARGET static Exit *splat32(const Op *op, uint8_t *wave)
     NEXT_OP;
 }
 
+// Returns the carries out of these 32 lanes. `simple` is when all are written and none carries in.
+INLINE uint32_t add_half(const Rows *rows, size_t half, uint32_t bits, bool simple)
+{
+    uint32_t carries_in = get32(rows->sources[2] + 4 * half), carries = UINT32_MAX;
+    EACH_CHUNK (chunk) {
+        Sources in = sources_at(rows, half, chunk);
+        Vec a = in.a.low, b = in.b.low, sum = a + b;
+        uint8_t *to = rows->low + chunk_offset(half, chunk);
+        if (simple) {
+            store(to, sum);
+        } else {
+            sum = choose_by_bits(carries_in, chunk, sum + 1, sum);
+            store_masked(to, bits, chunk, sum);
+        }
+        Vec no_carry =
+            simple ? (Vec)(min_unsigned(a, sum) == a) : ~sign_fill((a & b) | ((a | b) & ~sum));
+        carries ^= true_lanes(no_carry) << WIDTH * chunk;
+    }
+    return carries;
+}
+
+UNCHECKED TARGET static Exit *add_carry(const Op *op, uint8_t *wave)
+{
+    Rows rows = rows_of(op, wave);
+    uint64_t carries = 0;
+    for (size_t half = 0, halves = op->halves; half < halves; half++) {
+        uint32_t bits = get32(wave + op->mask + 4 * half);
+        bool simple = bits == UINT32_MAX && !get32(rows.sources[2] + 4 * half);
+        carries |= (uint64_t)(simple ? add_half(&rows, half, bits, true)
+                                     : add_half(&rows, half, bits, false))
+                   << 32 * half;
+    }
+    put_lanes(op, rows.high, carries);
+    NEXT_OP;
+}
+
 // Writes a row that was worked out elsewhere.
 UNCHECKED TARGET static void copy_row(uint8_t *to, const void *row, uint64_t lanes)
 {

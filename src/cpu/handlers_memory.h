@@ -43,47 +43,83 @@ INLINE bool lanes_equal(const Op *op, const uint8_t *row, uint64_t acting, uint3
     Vec differences = {0};
     bool all_act = acting == all_lanes(op);
     for (size_t half = 0; acting; half++, acting >>= 32) {
-        EACH_CHUNK (chunk) {
-            Vec difference = load(row + chunk_offset(half, chunk)) ^ value;
-            differences |= all_act ? difference
-                                   : choose_by_bits((uint32_t)acting, chunk, difference, splat(0));
+        const uint8_t *at = row + chunk_offset(half, 0);
+        if (all_act) {
+            EACH_CHUNK (chunk)
+                differences |= load(at + chunk_offset(0, chunk)) ^ value;
+        } else {
+            EACH_CHUNK (chunk)
+                differences |= choose_by_bits((uint32_t)acting, chunk,
+                                              load(at + chunk_offset(0, chunk)) ^ value, splat(0));
         }
     }
     return all_zero(differences);
+}
+
+// Whether the whole wave's addresses are consecutive dwords, which is the commonest case.
+INLINE bool is_one_run(const Op *op, const uint8_t *low)
+{
+    size_t end = chunk_offset(op->halves, 0);
+    if (get32(low + end - 4) != get32(low) + (uint64_t)end - 4)
+        return false;
+    Vec expected = get32(low) + 4 * lane_numbers(), differences = {0};
+    for (size_t half = 0; half < op->halves; half++) {
+        EACH_CHUNK (chunk) {
+            differences |= load(low + chunk_offset(half, chunk)) ^ expected;
+            expected += VECTOR_BYTES;
+        }
+    }
+    return all_zero(differences);
+}
+
+// Fills in the least address and the spread, and returns the greatest.
+INLINE uint32_t survey_lanes(const Op *op, uint64_t acting, Reach *reach)
+{
+    const uint8_t *low = reach->low;
+    bool all_act = acting == all_lanes(op);
+    reach->least = get32(low + 4 * (size_t)__builtin_ctzll(acting));
+    reach->spread = SPREAD_DWORDS;
+    if (all_act && is_one_run(op, low))
+        return reach->least + chunk_offset(op->halves, 0) - 4;
+
+    Vec filler = splat(reach->least);
+    Survey survey = {.least = filler, .most = filler};
+    for (size_t half = 0; acting; half++, acting >>= 32) {
+        if (all_act)
+            survey_half(&survey, low + chunk_offset(half, 0), 0, filler, true);
+        else
+            survey_half(&survey, low + chunk_offset(half, 0), (uint32_t)acting, filler, false);
+    }
+    if (!all_act || !all_zero(survey.uneven))
+        reach->spread = all_act && all_zero(survey.unlike) ? SPREAD_SAME : SPREAD_ANY;
+    reach->least = least_lane(survey.least);
+    return ~least_lane(~survey.most);
 }
 
 // False unless the acting lanes, of which there is at least one, lie wholly in one region.
 UNCHECKED TARGET static bool find_reach(const Op *op, const uint8_t *wave, uint64_t acting,
                                         Reach *reach)
 {
-    size_t first = 4 * (size_t)__builtin_ctzll(acting);
     uint64_t address = get64(wave + op->sources[SOURCE_BASE]);
     if (op->sources[SOURCE_HIGH]) {
-        const uint8_t *high = wave + op->sources[SOURCE_HIGH];
-        if (!lanes_equal(op, high, acting, get32(high + first)))
+        const uint8_t *row = wave + op->sources[SOURCE_HIGH];
+        uint32_t high = get32(row + 4 * (size_t)__builtin_ctzll(acting));
+        if (!lanes_equal(op, row, acting, high))
             return false;
-        address += (uint64_t)get32(high + first) << 32;
+        address += (uint64_t)high << 32;
     }
-
-    const uint8_t *low = reach->low = wave + op->sources[SOURCE_LOW];
-    Vec filler = splat(get32(low + first));
-    Survey survey = {.least = filler, .most = filler};
-    reach->spread = SPREAD_ANY;
-    if (acting == all_lanes(op)) {
-        for (size_t half = 0; half < op->halves; half++)
-            survey_half(&survey, low + chunk_offset(half, 0), 0, filler, true);
-        reach->spread = all_zero(survey.uneven)   ? SPREAD_DWORDS
-                        : all_zero(survey.unlike) ? SPREAD_SAME
-                                                  : SPREAD_ANY;
-    } else {
-        for (size_t half = 0; acting; half++, acting >>= 32)
-            survey_half(&survey, low + chunk_offset(half, 0), (uint32_t)acting, filler, false);
-    }
-    reach->least = least_lane(survey.least);
-    reach->size = (uint64_t)(~least_lane(~survey.most) - reach->least) + op->site->access.bytes;
+    reach->low = wave + op->sources[SOURCE_LOW];
+    uint32_t most = survey_lanes(op, acting, reach);
+    reach->size = (uint64_t)(most - reach->least) + op->site->access.bytes;
     reach->offset = address + reach->least;
     reach->region = site_region(op->site, &reach->offset);
     return reach->region && reach->size <= MIN(reach->region->size - reach->offset, INT32_MAX);
+}
+
+// The next waves are likely to go on from here.
+INLINE void prefetch_ahead(const uint8_t *bytes)
+{
+    __builtin_prefetch((const void *)((uintptr_t)bytes + 2 * 4 * MAX_LANES));
 }
 
 // `at` is the lane's offset in a row.
@@ -100,6 +136,8 @@ CHECKED_INLINE void load_vectors(const Op *op, uint8_t *wave, unsigned size, con
     Op copy = *op; // which the stores below can't alias
     for (size_t at = 0; at < chunk_offset(copy.halves, 0); at += VECTOR_BYTES) {
         const uint8_t *bytes = lane_bytes(reach, least, at);
+        if (spread == SPREAD_DWORDS)
+            prefetch_ahead(bytes);
         UNROLLED
         for (unsigned n = 0; 4 * n < size; n++, bytes += 4)
             store(wave + copy.results[n] + at,
@@ -191,8 +229,11 @@ CHECKED_INLINE bool store_rows(const Op *op, uint8_t *wave, unsigned size)
     uint8_t *least = reach.region->bytes + reach.offset;
     Op copy = *op;
     if (size == 4 && reach.spread == SPREAD_DWORDS) {
-        for (size_t at = 0; at < chunk_offset(copy.halves, 0); at += VECTOR_BYTES)
-            store(lane_bytes(&reach, least, at), load(wave + copy.sources[SOURCE_DATA] + at));
+        for (size_t at = 0; at < chunk_offset(copy.halves, 0); at += VECTOR_BYTES) {
+            uint8_t *bytes = lane_bytes(&reach, least, at);
+            prefetch_ahead(bytes);
+            store(bytes, load(wave + copy.sources[SOURCE_DATA] + at));
+        }
         return true;
     }
     EACH_BIT (lane, acting) {

@@ -70,6 +70,7 @@ HandlerTable HANDLERS = {
     [K_FORDERED] = {fordered32, fordered64},
     [UOP_FCONVERT] = {narrow, widen},
 
+    [K_ADD_CARRY] = {add_carry},
     [UOP_LANE] = {lane32},
     [UOP_SHUFFLE] = {shuffle},
     [UOP_SCATTER] = {scatter},

@@ -151,6 +151,10 @@ Term binary_term(Builder *builder, UopKind kind, Term a, Term b);
 Term pair_term(Builder *builder, Place low, Place high);
 Term not_term(Builder *builder, Term a);
 
+// carry.c: each is false if these aren't the parts of an addition with a carry.
+bool fuse_carry(Builder *builder, UopKind kind, Term a, Term b, Term *result);
+bool fuse_carry_out(Builder *builder, Term carry, Term yes, Term no, Term *result);
+
 // access.c: MEMORY ops, whose arguments are among the builder's terms.
 void translate_access(Builder *builder, const UopList *list, const Uop *op);
 

@@ -79,7 +79,8 @@ enum {
 
     // On rows.
     K_SPLAT,
-    K_SHL_BY, // imm
+    K_ADD_CARRY, // (a, b, BOOL): the sum, and as a BOOL the carry out of every lane
+    K_SHL_BY,    // imm
     K_SHR_BY,
     K_SAR_BY,
     K_FLUSH,

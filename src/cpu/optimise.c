@@ -113,7 +113,7 @@ static void absorb_scalar_move(const Pass *pass, Node *node)
 static void absorb_row_moves(const Pass *pass, Node *node)
 {
     Node *moves[OP_RESULTS] = {0}, *previous = NULL;
-    for (unsigned n = 0; n < OP_RESULTS && node->results[n].kind; n++) {
+    for (unsigned n = 0; n < OP_RESULTS && is_row(node->results[n]); n++) {
         Uses uses = pass->uses[node->results[n].id];
         if (!uses.count)
             continue;

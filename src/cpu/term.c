@@ -165,6 +165,8 @@ Term binary_term(Builder *builder, UopKind kind, Term a, Term b)
         Term differ = logic_term(builder, UOP_XOR, a, b);
         return kind == UOP_NE ? differ : not_term(builder, differ);
     }
+    if (fuse_carry(builder, kind, a, b, &result))
+        return result;
     if (is_shift(kind) && b.low.kind == PLACE_CONSTANT)
         return shift_by(builder, kind, a, b.low.id);
     return vector_op(builder, kind, a.type == TYPE_B64, type, 0, 2, (Term[]){a, b});
@@ -184,7 +186,10 @@ static Term select_term(Builder *builder, Term condition, Term yes, Term no)
     }
     condition = bools_term(as_bools(builder, condition));
     if (yes.type == TYPE_BOOL) {
-        Term chosen = logic_term(builder, UOP_AND, yes, condition);
+        Term chosen;
+        if (fuse_carry_out(builder, condition, yes, no, &chosen))
+            return chosen;
+        chosen = logic_term(builder, UOP_AND, yes, condition);
         return logic_term(builder, UOP_OR, chosen,
                           logic_term(builder, UOP_AND, no, not_term(builder, condition)));
     }

@@ -260,10 +260,27 @@ static void any_access(Maker maker)
         write_dwords(maker, count, dwords);
 }
 
+// As the lifter adds with a carry, and some near misses.
+static void any_carry(Maker maker)
+{
+    Value a = any_value(maker, TYPE_B32, 1),
+          b = one_in(maker, 4) ? bnot(a) : any_value(maker, TYPE_B32, 1);
+    Value in = any_value(maker, TYPE_BOOL, 1), sum = add(a, b);
+    Value compared = one_in(maker, 6) ? any_leaf(maker, TYPE_B32) : a, out = ult(sum, compared);
+    if (one_in(maker, 2)) {
+        sum = add(sum, pick(in, 1, 0));
+        out = pick(one_in(maker, 6) ? any_leaf(maker, TYPE_BOOL) : in, ule(sum, compared),
+                   ult(sum, compared));
+    }
+    emit(maker, UOP_SET_SCALAR, TYPE_VOID, any_register(maker),
+         VALUES(emit(maker, UOP_BALLOT, TYPE_MASK, 0, VALUES(out))));
+    write_dwords(maker, VALUES(sum));
+}
+
 static void any_write(Maker maker)
 {
     unsigned depth = 1 + random_below(maker.random, 3);
-    switch (random_below(maker.random, 12)) {
+    switch (random_below(maker.random, 13)) {
     case 0:
         emit(maker, UOP_SET_SCALAR, TYPE_VOID, REG_SCC,
              VALUES(any_value(uniformly(maker), TYPE_BOOL, depth)));
@@ -294,6 +311,7 @@ static void any_write(Maker maker)
     case 6:
     case 7:
     case 8: any_access(maker); break;
+    case 9: any_carry(maker); break;
     default: write_dwords(maker, VALUES(any_value(maker, TYPE_B32, depth))); break;
     }
 }
