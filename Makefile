@@ -23,8 +23,11 @@ CORE_OBJECTS := $(filter-out $(MAIN_OBJECTS),$(call objects,src/*/*.c))
 SUPPORT_OBJECTS := $(call objects,tests/support/*.c)
 UNIT_OBJECTS := $(call objects,tests/unit/*.c)
 UNIT_TESTS := $(UNIT_OBJECTS:.o=)
+FUZZ_OBJECTS := $(call objects,tests/fuzz/*.c)
+FUZZ_PROGRAMS := $(patsubst %.o,%,$(filter %_fuzz.o,$(FUZZ_OBJECTS)))
+REPLAYS := $(FUZZ_PROGRAMS:_fuzz=_replay)
 
-.PHONY: all manual run test test-programs setup clean print-cflags
+.PHONY: all manual run test test-programs fuzz fuzzers setup clean print-cflags
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/wavestep
@@ -41,7 +44,17 @@ $(BUILD)/libwavestep.a $(BUILD)/libsupport.a:
 $(UNIT_TESTS): %: %.o $(BUILD)/libsupport.a $(BUILD)/libwavestep.a
 	$(LINK) -lcmocka
 
-$(SUPPORT_OBJECTS) $(UNIT_OBJECTS): ALL_CFLAGS += -Itests
+# A fuzzer is linked with libFuzzer to search, or with replay.c to try given inputs.
+CONFINED := file_read file_read_text file_create file_write path_make_temporary_folder posix_spawn \
+            posix_spawnp launch_add_buffer program_assemble
+FUZZ_PARTS := $(BUILD)/tests/fuzz/confine.o $(call objects,ui/*.c) $(BUILD)/libsupport.a \
+              $(BUILD)/libwavestep.a
+$(FUZZ_PROGRAMS): %: %.o $(FUZZ_PARTS)
+	$(LINK) -lcmocka $(CONFINED:%=-Wl,--wrap=%) -fsanitize=fuzzer
+$(REPLAYS): %_replay: %_fuzz.o $(BUILD)/tests/fuzz/replay.o $(FUZZ_PARTS)
+	$(LINK) -lcmocka $(CONFINED:%=-Wl,--wrap=%)
+
+$(SUPPORT_OBJECTS) $(UNIT_OBJECTS) $(FUZZ_OBJECTS): ALL_CFLAGS += -Itests
 # Tracking the variables of so much inlined code would double the time that it takes to compile.
 $(call objects,src/cpu/simd_*.c): ALL_CFLAGS += -g1
 
@@ -70,7 +83,16 @@ test: setup
 bench: all
 	tests/bench/run $(BUILD)/wavestep $(PARTS)
 
-test-programs: all $(UNIT_TESTS)
+test-programs: all $(UNIT_TESTS) $(REPLAYS)
+
+# Needs clang and libclang-rt-dev. FUZZERS names some; FUZZ_SECONDS is for each.
+FUZZ_SECONDS ?= 300
+fuzz: all
+	@$(MAKE) -j$(JOBS) --no-print-directory BUILD=$(BUILD)-fuzz CC=clang fuzzers \
+	    CFLAGS="-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
+	tests/fuzz/run $(BUILD)-fuzz $(BUILD)/wavestep $(FUZZ_SECONDS) $(FUZZERS)
+
+fuzzers: $(FUZZ_PROGRAMS)
 
 print-cflags:
 	@echo $(subst ",\",$(ALL_CFLAGS)) -Itests
@@ -78,4 +100,5 @@ print-cflags:
 clean:
 	rm -rf $(BUILD)
 
--include $(patsubst %.o,%.d,$(MAIN_OBJECTS) $(CORE_OBJECTS) $(SUPPORT_OBJECTS) $(UNIT_OBJECTS))
+-include $(patsubst %.o,%.d,$(MAIN_OBJECTS) $(CORE_OBJECTS) $(SUPPORT_OBJECTS) $(UNIT_OBJECTS) \
+                              $(FUZZ_OBJECTS))

@@ -48,6 +48,7 @@ static void handle_signals(void)
         sigaction(interrupts[i], &interrupt, NULL);
     for (size_t i = 0; i < COUNT_OF(crashes); i++)
         sigaction(crashes[i], &crash, NULL);
+    signal(SIGPIPE, SIG_IGN); // a command that writes to a closed pipe fails, and the rest goes on
 }
 
 bool terminal_open(Error *error)

@@ -174,7 +174,7 @@ bool session_goto_group(Session *session, uint64_t index, Error *error)
         return false;
     StopPoint entry = {.address = machine->waves[0].address};
     RunPlan plan = {.until_step = step_limit(session), .points = &entry, .point_count = 1};
-    Stop stop = ahead ? machine_seek(machine, now, error) : (Stop){STOP_REACHED};
+    Stop stop = ahead ? machine_seek(machine, now, error) : (Stop){.reason = STOP_REACHED};
     while (!stop_is_error(stop) && machine->group_index < index && machine->step < plan.until_step)
         stop = machine_run(machine, &plan, error);
     bool ok = !stop_is_error(stop) && within_limit(session, UINT64_MAX, error);

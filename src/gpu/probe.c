@@ -118,17 +118,20 @@ bool device_probe(Device *device, DeviceFacts *facts, Error *error)
 {
     // (1 + e)^2 less its own rounded value is e^2 if fused, and otherwise 0.
     Probe probe = {
-        .f32 = {f32_bits(1 + 0x1p-23f), f32_bits(-1 - 0x1p-22f), 1, f32_bits(0.5f)},
-        .f64 = {f64_bits(1 + 0x1p-52), f64_bits(-1 - 0x1p-51), 1, f64_bits(0.5)},
+        .f32 = {f32_bits(1 + 0x1p-23f), f32_bits(-1 - 0x1p-22f), .smallest = 1,
+                .half = f32_bits(0.5f)},
+        .f64 = {f64_bits(1 + 0x1p-52), f64_bits(-1 - 0x1p-51), .smallest = 1,
+                .half = f64_bits(0.5)},
     };
     Words module = write_probe(&device->info);
     Binding binding = {.type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
                        .object = device_buffer(device, sizeof probe)};
     device_write(device, binding.object, 0, &probe, sizeof probe);
-    device_dispatch(device, &(Dispatch){.shader = {module.items, module.count},
-                                        .bindings = &binding,
-                                        .binding_count = 1,
-                                        .groups = {1, 1, 1}});
+    device_dispatch(device,
+                    &(Dispatch){.shader = {.words = module.items, .word_count = module.count},
+                                .bindings = &binding,
+                                .binding_count = 1,
+                                .groups = {1, 1, 1}});
     device_read(device, binding.object, 0, &probe, sizeof probe);
     device_release(device, binding.object);
     VEC_FREE(&module);
