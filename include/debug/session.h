@@ -73,6 +73,7 @@ typedef struct {
     VEC(Display) displays;
     unsigned last_breakpoint, last_display; // numbers
 
+    struct Module *module; // from a file, in place of any translation; may be NULL
     VEC(PlantedFault) faults;
     Machine *gpu;          // the device's state from the last `gpu` or `diverge`, or NULL
     Comparison comparison; // of the last `diverge`; its machine has moved to `gpu`
@@ -103,7 +104,7 @@ bool session_add_fetch(Session *session, Program *fetch, Error *error); // takes
 
 static inline bool session_has_program(const Session *session)
 {
-    return session->program || session->source.lines.count;
+    return session->program || session->source.lines.count || session->module;
 }
 
 static inline bool session_in_set_up(const Session *session)

@@ -8,7 +8,7 @@
 
 typedef enum { LAYOUT_SHARPEMU, LAYOUT_SHADPS4, LAYOUT_NONE } ModuleLayout;
 
-extern const char *const module_layout_names[]; // ended by NULL
+extern const char *const module_layout_names[];
 
 // Each is a window on guest memory, or else bytes of its own.
 typedef VEC(ReplyElement) ModuleBindings;
@@ -18,7 +18,7 @@ typedef struct {
     Bytes push;
 } ModuleInputs;
 
-typedef struct {
+typedef struct Module {
     Words words;
     Text warning; // what the validator found in a module that is taken all the same
     Interface interface;

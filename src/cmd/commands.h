@@ -49,7 +49,9 @@ char *call_buffer_name(Call *call); // a new one; the caller frees it
 Target current_target(const Session *session);
 bool set_wave_size(Call *call, unsigned size);
 bool call_assembly_at(Call *call, uint64_t *pc, Statement *assembly); // "PC ASSEMBLY"
-bool call_region(Call *call, Place *place, uint64_t *count); // PLACE[@COUNT], or a buffer or lds
+bool call_region(Call *call, Place *place, uint64_t *count);  // PLACE[@COUNT], or a buffer or lds
+bool call_typed_values(Call *call, View *view, Bytes *bytes); // TYPE VALUE, or TYPE {VALUE, ...}
+bool command_dispatch(Call *call);
 bool command_expect(Call *call);
 bool command_save(Call *call);
 bool command_reload(Call *call);

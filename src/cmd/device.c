@@ -68,7 +68,7 @@ static bool command_diverge(Call *call)
     if (!session->machine->finished &&
         !memcmp(session_wave(session)->group, first->group, sizeof first->group))
         session->wave = first->wave;
-    return !session->settings.history ||
+    return !session->settings.history || session->module ||
            session_run_gpu(session, session->machine->step, call->error);
 }
 
@@ -160,6 +160,8 @@ static bool command_gpu(Call *call)
     if (!call_at_end(call) && (!call_integer(call, "the step", 0, UINT64_MAX, &step) ||
                                !call_end(call) || !session_goto(session, step, call->error)))
         return false;
+    if (session->module && !step && !session_goto(session, UINT64_MAX, call->error))
+        return false;
     step = session->machine->step;
     if (!session_run_gpu(session, step, call->error))
         return false;
@@ -173,7 +175,8 @@ static bool command_gpu(Call *call)
         styled_printf(call->out, ROLE_WARNING,
                       "Places that differ: %zu. `diverge` finds the cause.\n", count);
     else
-        styled_add(call->out, ROLE_GOOD, "Registers and memory agree with the interpreter.\n");
+        styled_printf(call->out, ROLE_GOOD, "%s with the interpreter.\n",
+                      session->module ? "The buffers agree" : "Registers and memory agree");
     return true;
 }
 

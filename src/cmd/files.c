@@ -13,6 +13,12 @@ static void replace_string(char **string, const char *value)
     *string = copy;
 }
 
+static bool ends_set_up(const char *text)
+{
+    return statement_is(text, "run") || statement_is(text, "dispatch") ||
+           statement_is(text, "lesson");
+}
+
 static bool open_script(Console *console, Styled *out, Error *error)
 {
     Script script;
@@ -24,8 +30,7 @@ static bool open_script(Console *console, Styled *out, Error *error)
     if (chosen && chosen->count) {
         Statement *statements = script.statements.items + chosen->first;
         size_t set_up = 0;
-        while (set_up < chosen->count && !statement_is(statements[set_up].text, "run") &&
-               !statement_is(statements[set_up].text, "lesson"))
+        while (set_up < chosen->count && !ends_set_up(statements[set_up].text))
             set_up++;
         ok = console_run_all(console, statements, set_up, out, error);
         for (size_t i = set_up; i < chosen->count; i++) {

@@ -4,6 +4,7 @@
 #include "analysis.h"
 #include "base/bits.h"
 #include "commands.h"
+#include "debug/module.h"
 #include "traces.h"
 
 void add_instruction(Session *session, uint64_t address, Styled *out)
@@ -96,6 +97,8 @@ static bool make_counted_move(Call *call, MoveKind kind)
 
 static bool command_run(Call *call)
 {
+    if (session_module_is_alone(call->session))
+        return command_dispatch(call);
     return make_move(call, (Move){MOVE_RUN, .count = 1}) &&
            (!call->session->settings.check || check_so_far(call)) &&
            (!call->session->settings.gpu || compare_with_device(call));

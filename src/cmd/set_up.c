@@ -282,20 +282,26 @@ static bool take_argument_value(Call *call, View view, Bytes *value)
     return ok;
 }
 
+bool call_typed_values(Call *call, View *view, Bytes *bytes)
+{
+    size_t length = call_at_end(call) ? 0 : word_length(call->rest);
+    *view = view_find(call->rest, length);
+    if (!*view)
+        return call_usage(
+            call,
+            "a value needs a type before it, one of u8 i8 u16 i16 u32 i32 u64 i64 f16 f32 f64");
+    call->rest += length;
+    return take_argument_value(call, *view, bytes);
+}
+
 static bool take_argument(Call *call, Argument *argument)
 {
     if (call_accept(call, "local"))
         return take_size(call, LIMIT_LDS_BYTES, &argument->local_bytes);
     if (*call->rest == '&')
         return take_argument_value(call, VIEW_U64, &argument->value);
-    size_t length = word_length(call->rest);
-    View view = view_find(call->rest, length);
-    if (!view)
-        return call_usage(
-            call,
-            "a value needs a type before it, one of u8 i8 u16 i16 u32 i32 u64 i64 f16 f32 f64");
-    call->rest += length;
-    return take_argument_value(call, view, &argument->value);
+    View view;
+    return call_typed_values(call, &view, &argument->value);
 }
 
 static bool command_arg(Call *call)

@@ -1,5 +1,5 @@
 // The session's GPU side.
-#include "debug/session.h"
+#include "debug/module.h"
 
 void session_forget_gpu(Session *session)
 {
@@ -43,6 +43,8 @@ bool session_plan(Session *session, uint64_t step, GpuPlan *plan, Error *error)
 
 static bool run_on_device(Session *session, uint64_t step, bool compare, Error *error)
 {
+    if (session->module)
+        return session_run_module(session, step, compare, error);
     GpuPlan plan;
     bool ok = session_plan(session, step, &plan, error);
     if (ok && compare) {

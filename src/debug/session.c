@@ -1,6 +1,7 @@
 // A session's life: from set-up to a program and a machine, and back.
 #include "debug/session.h"
 
+#include "module/module.h"
 #include "presets.h"
 
 void statements_free(Statements *statements)
@@ -42,6 +43,7 @@ void session_free(Session *session)
     VEC_EACH (fault, &session->faults)
         free(fault->assembly.text);
     VEC_FREE(&session->faults);
+    module_free(session->module);
 }
 
 void session_restart(Session *session)
@@ -79,6 +81,9 @@ static Program *assemble(const Session *session, Error *error)
 {
     const ProgramSource *source = &session->source;
     Target target = session->settings.load.target;
+    static const uint32_t s_endpgm = 0xBF810000;
+    if (!source->lines.count) // a module alone
+        return program_from_code(target, &s_endpgm, sizeof s_endpgm);
     if (!source->has_assembly)
         return program_from_code(target, source->words.items, source->words.count);
     AsmLine *lines = alloc_zeroed(source->lines.count, sizeof *lines);

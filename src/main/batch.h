@@ -43,8 +43,9 @@ void corpus_free(Corpus *corpus);
 char *job_label(const Job *job); // "FILE:NAME", or "FILE"; the caller frees it
 
 typedef struct {
-    ErrorKind kind; // ERROR_NONE if it passed or was skipped
-    char *message;  // the first thing that went wrong, with its place
+    ErrorKind kind;    // ERROR_NONE if it passed or was skipped
+    char *message;     // the first thing that went wrong, with its place
+    bool device_lacks; // what its module needs, so it was skipped, as `message` says
     Styled output;
     json_t *divergences; // an array, or NULL
     double seconds;

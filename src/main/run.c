@@ -6,6 +6,7 @@
 #include "base/bits.h"
 #include "base/progress.h"
 #include "batch.h"
+#include "module/module.h"
 
 enum { MOST_WORKERS = 256, BAR_WIDTH = 30 };
 
@@ -44,13 +45,16 @@ static Verdict run_job(const Job *job, const Options *options, Device *device)
     Error error;
     progress_allow(options->timeout);
     if (!run_commands(job, console, &verdict.output, &error)) {
-        styled_add_error(&verdict.output, &error);
-        verdict.kind = error.kind;
+        const Module *module = console->session.module;
+        verdict.device_lacks = module && module->device_lacks && !console->failures;
+        verdict.kind = verdict.device_lacks ? ERROR_NONE : error.kind;
+        if (verdict.kind)
+            styled_add_error(&verdict.output, &error);
     } else if (console->failures) {
         error = console->first_failure;
         verdict.kind = ERROR_FAILED;
     }
-    if (verdict.kind) {
+    if (verdict.kind || verdict.device_lacks) {
         Text message = {0};
         text_add_error(&message, &error);
         verdict.message = text_take(&message);
@@ -151,11 +155,13 @@ static int run_jobs(const Jobs *jobs, const Options *options, Error *error)
 
     Bar bar = {isatty(STDERR_FILENO), false, clock_seconds() + 3 * BAR_SECONDS};
     for (; reported < jobs->count && await_job(&batch, reported, &bar); reported++) {
-        const Job *job = &jobs->items[reported];
+        Job job = jobs->items[reported];
         Verdict *verdict = &batch.slots[reported].verdict;
-        if (verdict->output.lines.count || job->skip_reason || options->verbose)
+        if (verdict->device_lacks)
+            job.skip_reason = verdict->message;
+        if (verdict->output.lines.count || job.skip_reason || options->verbose)
             hide_bar(&bar);
-        report_case(&report, job, verdict);
+        report_case(&report, &job, verdict);
     }
     hide_bar(&bar);
     while (started)

@@ -14,7 +14,7 @@ enum {
     SHADPS4_PUSH_SGPRS = 16, // where they start, in bytes
 };
 
-const char *const module_layout_names[] = {"sharpemu", "shadps4", "none", NULL};
+const char *const module_layout_names[] = {"sharpemu", "shadps4", "none"};
 
 // Guest memory that the code reaches through a V# or a scalar pointer.
 typedef struct {

@@ -4,6 +4,7 @@
 #include <spirv-tools/libspirv.h>
 
 #include "spirv/cross.h"
+#include "spirv/intake.h"
 
 static bool report(spv_result_t result, spv_diagnostic diagnostic, const char *what, Error *error)
 {
@@ -21,6 +22,67 @@ bool spirv_validate(const Words *module, Error *error)
     spv_result_t result = spvValidateBinary(context, module->items, module->count, &diagnostic);
     spvContextDestroy(context);
     return report(result, diagnostic, "the module is not valid for Vulkan 1.2", error);
+}
+
+static spv_target_env version_of_text(const char *text)
+{
+    static const spv_target_env versions[] = {
+        SPV_ENV_UNIVERSAL_1_0, SPV_ENV_UNIVERSAL_1_1, SPV_ENV_UNIVERSAL_1_2, SPV_ENV_UNIVERSAL_1_3,
+        SPV_ENV_UNIVERSAL_1_4, SPV_ENV_UNIVERSAL_1_5, SPV_ENV_UNIVERSAL_1_6};
+    static const char lead[] = "; Version: 1.";
+    const char *comment = strstr(text, lead);
+    unsigned minor = comment ? comment[strlen(lead)] - '0' : 5;
+    return versions[minor <= 6 ? minor : 6];
+}
+
+bool spirv_assemble(const char *path, const Text *text, Words *module, Error *error)
+{
+    spv_context context = spvContextCreate(version_of_text(text_string(text)));
+    spv_diagnostic diagnostic = NULL;
+    spv_binary binary = NULL;
+    bool made = !spvTextToBinary(context, text_string(text), text->length, &binary, &diagnostic);
+    if (made) {
+        VEC_APPEND(module, binary->code, binary->wordCount);
+    } else {
+        fail(error, ERROR_INPUT, "%s", diagnostic ? diagnostic->error : "it is no SPIR-V assembly");
+        error_locate(error, path, diagnostic ? diagnostic->position.line + 1 : 0);
+    }
+    spvBinaryDestroy(binary);
+    spvDiagnosticDestroy(diagnostic);
+    spvContextDestroy(context);
+    return made;
+}
+
+static spv_result_t validate(spv_context context, const Words *words, spv_diagnostic *diagnostic)
+{
+    spv_validator_options options = spvValidatorOptionsCreate();
+    spvValidatorOptionsSetScalarBlockLayout(options, true);
+    spvValidatorOptionsSetWorkgroupScalarBlockLayout(options, true);
+    spv_const_binary_t binary = {words->items, words->count};
+    spv_result_t result = spvValidateWithOptions(context, options, &binary, diagnostic);
+    spvValidatorOptionsDestroy(options);
+    return result;
+}
+
+SpirvHealth spirv_examine(const Words *module, Text *reason)
+{
+    enum { VERSION_WORD = 1, SPIRV_1_6 = 0x10600 };
+    bool is_1_6 = module->count > VERSION_WORD && module->items[VERSION_WORD] >= SPIRV_1_6;
+    spv_context context = spvContextCreate(is_1_6 ? SPV_ENV_VULKAN_1_3 : SPV_ENV_VULKAN_1_2);
+    spv_diagnostic diagnostic = NULL;
+    bool parses =
+        !spvBinaryParse(context, NULL, module->items, module->count, NULL, NULL, &diagnostic);
+    spv_result_t result =
+        parses ? validate(context, module, &diagnostic) : SPV_ERROR_INVALID_BINARY;
+    if (result && diagnostic)
+        text_append(reason, diagnostic->error, strcspn(diagnostic->error, "\n"));
+    spvDiagnosticDestroy(diagnostic);
+    spvContextDestroy(context);
+    if (result == SPV_SUCCESS)
+        return SPIRV_VALID;
+    return !parses                                  ? SPIRV_DAMAGED
+           : result == SPV_ERROR_INVALID_CAPABILITY ? SPIRV_LACKS_CAPABILITY
+                                                    : SPIRV_INVALID;
 }
 
 bool spirv_disassemble(const Words *module, Text *text, Error *error)

@@ -1,6 +1,7 @@
 // SPIR-V and GLSL: of one instruction, of one under two lowerings, and of the whole program.
 #include "base/bits.h"
 #include "base/progress.h"
+#include "module/module.h"
 #include "spirv/listing.h"
 #include "spirv/translate.h"
 #include "translations.h"
@@ -195,6 +196,11 @@ const Page lowerings_page = {"Lowerings", .render = lowerings_render, .caption =
 static void make_module_text(Viewer *viewer, Language language, ModuleText *text)
 {
     const Session *session = viewer->session;
+    text->made = true;
+    if (session->module) {
+        listing_of_module(&session->module->words, language, &text->lines, &text->error);
+        return;
+    }
     // The code as it stands now, patches and all, goes over what the launch starts with.
     Launch launch = session->launch;
     memset(&launch.contents, 0, sizeof launch.contents);
@@ -208,7 +214,6 @@ static void make_module_text(Viewer *viewer, Language language, ModuleText *text
         translation_free(&translation);
     }
     VEC_FREE(&launch.contents);
-    text->made = true;
 }
 
 static const ModuleText *module_text(Viewer *viewer, Language language)

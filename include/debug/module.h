@@ -1,0 +1,22 @@
+// A session whose GPU side is a module from a file. A module runs whole, so only the memory that it
+// leaves can be compared.
+#pragma once
+
+#include "debug/session.h"
+#include "module/module.h"
+
+// With no guest program, the session runs a lone s_endpgm, to have memory and a launch.
+static inline bool session_module_is_alone(const Session *session)
+{
+    return session->module && !session->source.path && !session->source.lines.count;
+}
+
+// For session_run_gpu and session_diverge. `step` can't be short of the end.
+bool session_run_module(Session *session, uint64_t step, bool compare, Error *error);
+
+// Runs a module that is alone on the machine's memory, which then holds the results.
+bool session_dispatch_module(Session *session, Error *error);
+
+// Appends a divergence for each instruction that last stored a word on which two finished machines
+// differ, with those that fed it. `cpu` is moved.
+bool blame_stores(Machine *cpu, const Machine *gpu, Divergences *found, Error *error);

@@ -1,0 +1,212 @@
+// Follows each wrong word of final memory back to the store that wrote it, and what fed that.
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/bits.h"
+#include "base/map.h"
+#include "debug/module.h"
+#include "debug/why.h"
+
+enum { MOST_WORDS = 1 << 20, FEEDER_DEPTH = 8, MOST_FEEDERS = 12 };
+
+typedef struct {
+    WrongWord word;
+    bool stored;
+    bool untouched;         // the module left it as it was at the start
+    uint64_t step, address; // of the last store to it
+} Suspect;
+
+typedef struct {
+    VEC(Suspect) suspects;
+    Map by_address; // of each byte's aligned dword
+    bool cut_off;
+} Blame;
+
+static uint32_t word_at(const uint8_t *bytes, size_t size)
+{
+    uint32_t word = 0;
+    memcpy(&word, bytes, MIN(size, sizeof word));
+    return word;
+}
+
+static void find_wrong_words(const Machine *cpu, const Machine *gpu, Blame *blame)
+{
+    VEC_EACH (buffer, &cpu->launch->buffers) {
+        size_t size;
+        const uint8_t *a = memory_view(cpu->memory, buffer->address, &size),
+                      *b = memory_view(gpu->memory, buffer->address, &size);
+        for (size_t at = 0; a && at < size && !blame->cut_off; at += 4) {
+            WrongWord word = {SPACE_GLOBAL, (buffer->address + at) & ADDRESS_MASK,
+                              word_at(a + at, size - at), word_at(b + at, size - at)};
+            if (word.cpu != word.gpu)
+                VEC_PUSH(&blame->suspects, (Suspect){.word = word});
+            blame->cut_off = blame->suspects.count == MOST_WORDS;
+        }
+    }
+}
+
+static void note_store(Blame *blame, const Step *step, uint64_t first, unsigned bytes)
+{
+    // A buffer that starts off a dword boundary has words that reach into the next aligned one.
+    for (uint64_t dword = (MAX(first, 3) - 3) / 4; dword <= (first + bytes - 1) / 4; dword++) {
+        Suspect *suspect = map_get(&blame->by_address, dword);
+        if (suspect && suspect->word.address < first + bytes && first < suspect->word.address + 4) {
+            suspect->stored = true;
+            suspect->step = step->step;
+            suspect->address = step->lifted->address;
+        }
+    }
+}
+
+static bool see_step(void *context, const Step *step)
+{
+    const UopList *uops = &step->lifted->uops;
+    VEC_EACH (op, &uops->ops) {
+        if ((op->kind != UOP_STORE && op->kind != UOP_ATOMIC) || op->access.space != SPACE_GLOBAL)
+            continue;
+        EACH_BIT (lane, step_lanes(step, uop_arg(uops, op, ACCESS_ACTIVE)) &
+                            step_lanes(step, uop_arg(uops, op, ACCESS_IN_RANGE)) &
+                            low_bits(uops->wave_size))
+            note_store(context, step,
+                       step_value(step, uop_arg(uops, op, ACCESS_ADDRESS), lane) & ADDRESS_MASK,
+                       op->access.bytes);
+    }
+    return true;
+}
+
+// Words that nothing stores are put down to the last step, after which they are seen.
+static bool find_stores(Machine *cpu, Blame *blame, Error *error)
+{
+    uint64_t last = cpu->step - 1;
+    if (machine_seek(cpu, 0, error).reason == STOP_INTERRUPTED)
+        return false;
+    VEC_EACH (suspect, &blame->suspects) {
+        size_t size;
+        const uint8_t *start = memory_view(cpu->memory, suspect->word.address, &size);
+        suspect->untouched = word_at(start, size) == suspect->word.gpu;
+        suspect->step = last;
+        map_put(&blame->by_address, suspect->word.address / 4, suspect);
+    }
+    Observer observer = {.after = see_step, .context = blame};
+    RunPlan plan = {.until_step = UINT64_MAX, .observers = &observer, .observer_count = 1};
+    machine_keep_history(cpu);
+    return machine_run(cpu, &plan, error).reason == STOP_FINISHED;
+}
+
+static int order(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static int by_instruction(const void *a, const void *b)
+{
+    const Suspect *first = a, *second = b;
+    return order(first->address, second->address)
+               ?: order(first->step, second->step)
+                      ?: order(first->word.address, second->word.address);
+}
+
+static int latest_first(const void *a, const void *b)
+{
+    return order(((const Feeder *)b)->step, ((const Feeder *)a)->step);
+}
+
+static int by_step(const void *a, const void *b)
+{
+    return order(((const Divergence *)a)->step, ((const Divergence *)b)->step);
+}
+
+static void add_feeder(Machine *cpu, const WhyNode *node, Divergence *d)
+{
+    const Program *program = cpu->launch->program;
+    Feeder feeder = {node->step, program_pc(program, node->address), .value = node->value};
+    VEC_EACH (known, &d->feeders)
+        if (known->pc == feeder.pc)
+            return;
+    Text instruction = {0}, place = {0};
+    isa_print(program->target, &machine_lifted(cpu, node->address, MODE_DEFAULT)->inst,
+              &instruction);
+    place_name(&node->place, cpu->launch, &place);
+    snprintf(feeder.instruction, sizeof feeder.instruction, "%s", text_string(&instruction));
+    snprintf(feeder.place, sizeof feeder.place, "%s", text_string(&place));
+    VEC_PUSH(&d->feeders, feeder);
+    text_free(&instruction);
+    text_free(&place);
+}
+
+// The machine is just after the store. The tree has the nearest causes first.
+static bool find_feeders(Machine *cpu, Divergence *d, Error *error)
+{
+    size_t size = 0;
+    memory_view(cpu->memory, d->site.first, &size);
+    Place place = {PLACE_MEMORY, size < 4 ? VIEW_U8 : VIEW_U32, d->site.first, 0, NO_LANE};
+    WhyTree tree = {0};
+    bool ok = why_trace(cpu, d->wave, place, FEEDER_DEPTH, &tree, error);
+    for (size_t i = 1; ok && i < tree.count && d->feeders.count < MOST_FEEDERS; i++)
+        if (tree.items[i].made == MADE_BY_STEP)
+            add_feeder(cpu, &tree.items[i], d);
+    VEC_FREE(&tree);
+    if (d->feeders.count)
+        qsort(d->feeders.items, d->feeders.count, sizeof(Feeder), latest_first);
+    return ok;
+}
+
+static char *describe(const Blame *blame, const Suspect *first, size_t count)
+{
+    return alloc_printf(first->stored ? "seen at the end; %s%zu wrong word%s last stored here"
+                                      : "seen at the end; %s%zu word%s changed that no instruction "
+                                        "stores to",
+                        blame->cut_off ? "at least " : "", count, count == 1 ? " was" : "s were");
+}
+
+// The suspects are those of one instruction, of which the record shows the earliest step's.
+static bool blame_instruction(Machine *cpu, const Blame *blame, const Suspect *first, size_t count,
+                              Divergences *found, Error *error)
+{
+    VEC(WrongWord) words = {0};
+    uint64_t steps = 1;
+    bool untouched = first->stored;
+    for (size_t i = 0; i < count; i++) {
+        steps += i && first[i].step != first[i - 1].step;
+        untouched &= first[i].untouched;
+        if (first[i].step == first->step)
+            VEC_PUSH(&words, first[i].word);
+    }
+    Witness witness = {0};
+    bool ok = machine_seek(cpu, first->step, error).reason != STOP_INTERRUPTED &&
+              witness_step(&witness, cpu, error);
+    if (ok) {
+        Divergence d;
+        divergence_in_memory(&witness, words.items, words.count, &d);
+        free(d.detail);
+        d.detail = describe(blame, first, count);
+        d.count = steps;
+        d.cause = untouched ? CAUSE_NOT_WRITTEN : d.cause;
+        ok = !first->stored || find_feeders(cpu, &d, error);
+        VEC_PUSH(found, d);
+    }
+    witness_free(&witness);
+    VEC_FREE(&words);
+    return ok;
+}
+
+bool blame_stores(Machine *cpu, const Machine *gpu, Divergences *found, Error *error)
+{
+    Blame blame = {0};
+    find_wrong_words(cpu, gpu, &blame);
+    if (!blame.suspects.count)
+        return true;
+    bool ok = find_stores(cpu, &blame, error);
+    map_free(&blame.by_address, NULL);
+    Suspect *suspects = blame.suspects.items, *end = suspects + blame.suspects.count;
+    qsort(suspects, blame.suspects.count, sizeof *suspects, by_instruction);
+    for (const Suspect *first = suspects, *next = first; ok && first < end; first = next) {
+        while (next < end && next->address == first->address)
+            next++;
+        ok = blame_instruction(cpu, &blame, first, next - first, found, error);
+    }
+    VEC_FREE(&blame.suspects);
+    if (found->count)
+        qsort(found->items, found->count, sizeof(Divergence), by_step);
+    return ok;
+}
