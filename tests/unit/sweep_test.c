@@ -2,6 +2,7 @@
 //
 //     sweep_test                  a short sample
 //     sweep_test N [I [SEED]]     part I, from 0, of N equal parts; `sweep_test 1` is the whole
+//     sweep_test once [SEED]      each opcode in one form, on one target and in one mode
 //
 // Opcodes that work on floats are tried in each mode, and the rest in the first.
 #include <stdio.h>
@@ -26,6 +27,7 @@ static const uint32_t modes[] = {MODE_DEFAULT, MODE_IEEE | MODE_DX10_CLAMP | 0xF
 
 typedef struct {
     uint64_t parts, part, seed;
+    bool once;
     Device *device;
     uint64_t programs, tried, failed;
 } Run;
@@ -54,6 +56,24 @@ static Forms list_forms(Arch arch, bool floats_only, Random *random)
         *other = last;
     }
     return forms;
+}
+
+// Keeps one form of each opcode that's still to be tried: a share of them, or all if no later
+// target has it.
+static void thin_out(Forms *forms, const Target *target, bool *tried)
+{
+    size_t kept = 0;
+    VEC_EACH (form, forms) {
+        unsigned later = 0;
+        for (const Target *other = target + 1; other < targets + COUNT_OF(targets); other++)
+            later += opcode_exists(form->opcode, other->arch);
+        if (!tried[form->opcode] &&
+            hash_mix(form->opcode * COUNT_OF(targets) + later) % (later + 1) == 0) {
+            tried[form->opcode] = true;
+            forms->items[kept++] = *form;
+        }
+    }
+    forms->count = kept;
 }
 
 static bool sides_agree(Device *device, const Launch *launch, Text *report)
@@ -103,13 +123,16 @@ static void no_opcode_diverges(void **state)
 {
     Run *run = *state;
     Random random = {run->seed};
+    bool tried[OP_COUNT] = {0};
     run->device = device_create(NULL);
     for (const Target *target = targets; target < targets + COUNT_OF(targets); target++) {
-        for (size_t mode = 0; mode < COUNT_OF(modes); mode++) {
+        for (size_t mode = 0; mode < (run->once ? 1 : COUNT_OF(modes)); mode++) {
             Forms forms = list_forms(target->arch, mode > 0, &random);
+            if (run->once)
+                thin_out(&forms, target, tried);
             for (size_t i = 0; i < forms.count; i += PACKED)
-                try_program(run, *target, modes[mode], forms.items + i,
-                            MIN(PACKED, forms.count - i));
+                try_program(run, *target, modes[run->once ? run->programs % COUNT_OF(modes) : mode],
+                            forms.items + i, MIN(PACKED, forms.count - i));
             VEC_FREE(&forms);
         }
     }
@@ -124,7 +147,9 @@ int main(int argc, char **argv)
 {
     Run run = {.parts = SHORT_PARTS, .seed = 1};
     uint64_t *settings[] = {&run.parts, &run.part, &run.seed};
-    for (size_t i = 1; i < (size_t)argc && i <= COUNT_OF(settings); i++)
+    if (argc > 1 && !strcmp(argv[1], "once"))
+        run = (Run){.parts = 1, .seed = argc > 2 ? strtoull(argv[2], NULL, 0) : 1, .once = true};
+    for (size_t i = 1; !run.once && i < (size_t)argc && i <= COUNT_OF(settings); i++)
         *settings[i - 1] = strtoull(argv[i], NULL, 0);
     if (run.part >= run.parts) {
         fputs("usage: sweep_test [PARTS [PART [SEED]]], where PART is below PARTS\n", stderr);
