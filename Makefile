@@ -27,6 +27,7 @@ FUZZ_OBJECTS := $(call objects,tests/fuzz/*.c)
 FUZZ_PROGRAMS := $(patsubst %.o,%,$(filter %_fuzz.o,$(FUZZ_OBJECTS)))
 REPLAYS := $(FUZZ_PROGRAMS:_fuzz=_replay)
 
+.PHONY: install uninstall dist deb
 .PHONY: all manual run test test-programs fuzz fuzzers setup clean print-cflags
 .DELETE_ON_ERROR:
 
@@ -93,6 +94,43 @@ fuzz: all
 	tests/fuzz/run $(BUILD)-fuzz $(BUILD)/wavestep $(FUZZ_SECONDS) $(FUZZERS)
 
 fuzzers: $(FUZZ_PROGRAMS)
+
+# The program looks for its samples in ../share/wavestep, so the tree may be moved as a whole.
+ROOT = $(DESTDIR)$(PREFIX)
+SAMPLES = $(shell find samples -type f)
+PAGES = $(notdir $(wildcard man/*.[1-9]))
+COMPLETION_bash := share/bash-completion/completions/wavestep
+COMPLETION_zsh := share/zsh/site-functions/_wavestep
+
+$(BUILD)/completion.%: $(BUILD)/wavestep
+	$< help --completion $* > $@
+
+install: $(BUILD)/wavestep $(BUILD)/completion.bash $(BUILD)/completion.zsh
+	install -D -m 755 $(BUILD)/wavestep "$(ROOT)/bin/wavestep"
+	install -D -m 644 $(BUILD)/completion.bash "$(ROOT)/$(COMPLETION_bash)"
+	install -D -m 644 $(BUILD)/completion.zsh "$(ROOT)/$(COMPLETION_zsh)"
+	@for page in $(PAGES); do \
+	    install -D -m 644 man/$$page "$(ROOT)/share/man/man$${page##*.}/$$page" || exit; done
+	@for file in $(SAMPLES); do install -D -m 644 $$file "$(ROOT)/share/wavestep/$$file" || exit; done
+
+# Files that someone has added among the samples stay.
+uninstall:
+	rm -f "$(ROOT)/bin/wavestep" "$(ROOT)/$(COMPLETION_bash)" "$(ROOT)/$(COMPLETION_zsh)"
+	@for page in $(PAGES); do rm -f "$(ROOT)/share/man/man$${page##*.}/$$page" || exit; done
+	@for file in $(SAMPLES); do rm -f "$(ROOT)/share/wavestep/$$file" || exit; done
+	@[ ! -d "$(ROOT)/share/wavestep" ] || find "$(ROOT)/share/wavestep" -type d -empty -delete
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/wavestep-$(VERSION).tar.gz --transform 's,^,wavestep-$(VERSION)/,S' \
+	    --sort=name --owner=0 --group=0 --numeric-owner --exclude=__pycache__ \
+	    $(wildcard Makefile README.md .ci .clang-* .gitignore) include man samples src tests ui
+
+deb: $(BUILD)/wavestep
+	rm -rf $(BUILD)/deb
+	$(MAKE) --no-print-directory install DESTDIR=$(BUILD)/deb/debian/wavestep PREFIX=/usr \
+	    COMPLETION_zsh=share/zsh/vendor-completions/_wavestep
+	.ci/deb $(BUILD)/deb $(VERSION)
 
 print-cflags:
 	@echo $(subst ",\",$(ALL_CFLAGS)) -Itests

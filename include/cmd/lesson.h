@@ -16,8 +16,9 @@ typedef struct {
     enum { LESSON_RUNS, LESSON_PAUSED, LESSON_ASKS, LESSON_ENDED } state;
     Prediction prediction;
     unsigned asked, right;
-    Styled page;   // the latest, to show again
-    uint64_t step; // that the page is about; the learner may wander from there
+    bool after_verdict; // the next paragraph is set apart
+    Styled page;        // the latest, to show again
+    uint64_t step;      // that the page is about; the learner may wander from there
 } Lesson;
 
 void lesson_free(Lesson *lesson);

@@ -53,6 +53,7 @@ say {For a register, a translator may compute anyway and select the old value. A
      skipped: the address of a lane that is off may be anything. So the mask is an argument here,
      and the helper tests it.}
 glsl
+say The barrier keeps the invocations in step, as the lanes of a wave always are.
 pause
 
 say The same store in SPIR-V:

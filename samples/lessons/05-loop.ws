@@ -63,5 +63,6 @@ pause
 
 step
 exec-history 8
+pause
 say {So an emulator can go wrong in three places: a write that ignores EXEC, a compare that sets
      bits for lanes that are off, or a branch that tests one lane in place of all.}

@@ -46,8 +46,8 @@ say {A discarded pixel goes on as a helper, because its neighbours still need it
      in GLSL.}
 pause
 
-say {`quad_perm` makes each lane read from another in its quad, so the next two instructions take
-     the left pixel's `u` from the right pixel's. Lane 0 is at x = 0, and its helper, lane 1, is at
+say {`quad_perm` makes each lane read from another in its quad, so the next two instructions
+     subtract the left pixel's `u` from the right pixel's. Lane 0 is at x = 0, and its helper, lane 1, is at
      x = 1.}
 say What derivative will lane 0 get in `v2`?
 predict v2.f32[0] is 3 after step 2

@@ -48,6 +48,7 @@ pause
 
 say Here is your device under `masks subgroup`. It can agree only if its subgroups have 64 lanes.
 on-device diverge
+say Each subgroup has a count of its own, and one with none of lanes 0 to 39 counts 0.
 pause
 masks wave
 say {The `if` was never the trouble: each invocation needs only its own bit for that. So such a

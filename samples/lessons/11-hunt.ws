@@ -23,7 +23,7 @@ buffer result 24
 set s[0:1] = &result
 
 # The emulator's bug: it forgets the lanes that left on earlier trips.
-mistranslate 0x10 s_mov_b32 s4, vcc_lo
+mistranslate 0x10 s_or_b32 s4, vcc_lo, 0
 
 lesson Hunting a divergence
 say {A bug report: in an emulator, this shader fills in only the last element of `result`, and leaves

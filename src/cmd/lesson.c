@@ -45,9 +45,9 @@ static void end_page(Console *console, Styled *page)
     Lesson *lesson = &console->lesson;
     const char *hint = "`Enter` goes on.";
     if (lesson->state == LESSON_ASKS && lesson->prediction.of_lanes)
-        hint = "lanes, as in `0-3, 8`, `even`, `none` or `0x10F`. `?` tells you.";
+        hint = "the lanes (`0-3, 8`, `none`, `0x10F`), or `?` to be told.";
     else if (lesson->state == LESSON_ASKS)
-        hint = "a number. `?` tells you.";
+        hint = "a number, or `?` to be told.";
     if (lesson->state == LESSON_RUNS) {
         lesson->state = LESSON_ENDED;
         styled_printf(page, ROLE_GOOD, "The lesson is over, with %u of %u right.\n", lesson->right,
@@ -58,7 +58,7 @@ static void end_page(Console *console, Styled *page)
     }
     styled_add(page, ROLE_CURRENT, "› ");
     if (lesson->state == LESSON_ASKS)
-        add_marked_text(page, console->quiet ? "`Enter`, then " : "Type ");
+        add_marked_text(page, console->quiet ? "`Enter`, then type " : "Type ");
     add_marked_text(page, hint);
     styled_end_line(page);
 }
@@ -100,6 +100,7 @@ bool lesson_go_on(Console *console, Styled *out, Error *error)
     if (!return_to_page(console, error))
         return false;
     lesson->guided = true;
+    lesson->after_verdict = false;
     styled_clear(&lesson->page);
     return finish_page(console, out, error);
 }
@@ -155,6 +156,9 @@ static bool command_lesson(Call *call)
 
 static bool command_say(Call *call)
 {
+    if (call->console->lesson.after_verdict)
+        styled_end_line(call->out);
+    call->console->lesson.after_verdict = false;
     add_paragraph(call);
     return true;
 }
@@ -258,6 +262,7 @@ static void add_verdict(Call *call, Number truth, bool tried)
 {
     Lesson *lesson = &call->console->lesson;
     bool right = tried && answers_match(truth, lesson->prediction.given);
+    lesson->after_verdict = true;
     lesson->asked++;
     lesson->right += right;
     Text answer = {0};

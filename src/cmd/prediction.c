@@ -178,12 +178,18 @@ static void add_cause(const Session *session, const WhyTree *tree, Text *text)
         return;
     }
     text_add(text, " was made by `");
-    isa_print(session->program->target,
-              &machine_lifted(session->machine, root->address, MODE_DEFAULT)->inst, text);
+    const Inst *inst = &machine_lifted(session->machine, root->address, MODE_DEFAULT)->inst;
+    isa_print(session->program->target, inst, text);
     text_add(text, "`");
-    for (size_t n = 0; n < MIN(root->cause_count, MOST_CAUSES); n++) {
+    // One lane's operands don't explain a whole mask.
+    bool whole_mask = root->place.kind == PLACE_SCALAR && root->place.lane == NO_LANE &&
+                      starts_with(opcode_info(inst->opcode)->name, "v_cmp");
+    for (size_t n = 0; !whole_mask && n < MIN(root->cause_count, MOST_CAUSES); n++) {
+        const WhyNode *cause = &tree->items[root->first_cause + n];
         text_add(text, n ? ", " : " from ");
-        add_node(session, &tree->items[root->first_cause + n], text);
+        if (cause->place.kind == root->place.kind && cause->place.where == root->place.where)
+            text_add(text, "the old ");
+        add_node(session, cause, text);
     }
     text_add(text, ".");
 }

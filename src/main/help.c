@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/limits.h"
+#include "completion.h"
 #include "options.h"
 
 static void add_usage(const Subcommand *subcommand, Styled *out)
@@ -77,8 +78,19 @@ static bool print_page(const char *path, const Console *console, Error *error)
     return ok || error_locate(error, path, 0);
 }
 
+static int print_completion(const char *shell, Error *error)
+{
+    Text script = {0};
+    bool ok = completion_write(shell, &script, error);
+    fputs(text_string(&script), stdout);
+    text_free(&script);
+    return !ok;
+}
+
 static int run_help(const Options *options, Error *error)
 {
+    if (options->completion)
+        return print_completion(options->completion, error);
     Console *console = make_console(options);
     Text subject = {0};
     Styled out = {0};
@@ -94,8 +106,7 @@ static int run_help(const Options *options, Error *error)
 }
 
 const Subcommand help_subcommand = {
-    "help",   "[COMMAND | TOPIC]",
-    0,        2,
-    "manual", "Explains the commands of scripts and the prompt.",
+    "help",   "[COMMAND | TOPIC]", 0,
+    2,        "manual completion", "Explains the commands of scripts and the prompt.",
     run_help,
 };

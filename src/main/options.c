@@ -194,6 +194,8 @@ static const Option table[] = {
     {"manual", 0, "PAGE", take_string, AT(manual),
      "Prints the source of a manual page, with the parts that come from this help brought up to "
      "date."},
+    {"completion", 0, "bash|zsh", take_string, AT(completion),
+     "Prints a shell's completion script, which `make install` puts in place."},
     {"help", 'h', NULL, take_flag, AT(help), "Prints help, and exits."},
     {"version", 0, NULL, take_flag, AT(version), "Prints the version, and exits."},
 };
@@ -315,12 +317,27 @@ static char *spell(const Option *option)
                           : alloc_printf("--%s", option->name);
 }
 
+static bool is_listed_for(const Option *option, const Subcommand *subcommand)
+{
+    return is_taken_by(option, subcommand) || option->field == AT(help) ||
+           (option->field == AT(version) && !*subcommand->name);
+}
+
+OptionUsages options_taken_by(const Subcommand *subcommand)
+{
+    OptionUsages usages = {0};
+    for (const Option *option = table; option < table + COUNT_OF(table); option++)
+        if (is_listed_for(option, subcommand))
+            VEC_PUSH(&usages,
+                     (OptionUsage){option->name, option->letter, option->value, option->help});
+    return usages;
+}
+
 void options_explain(const Subcommand *subcommand, Styled *out)
 {
     enum { HELP_COLUMN = 24 };
     for (const Option *option = table; option < table + COUNT_OF(table); option++) {
-        if (!is_taken_by(option, subcommand) && option->field != AT(help) &&
-            (option->field != AT(version) || *subcommand->name))
+        if (!is_listed_for(option, subcommand))
             continue;
         char *name = spell(option);
         styled_printf(out, ROLE_KEY, "  %s", name);

@@ -14,7 +14,7 @@ typedef struct {
     bool trust, glsl, list, verbose, no_start_up, plain, help, version;
     uint64_t jobs, sample, seed, shard, shard_count;
     double timeout;
-    const char *manual;
+    const char *manual, *completion;
 
     char **operands;
     size_t operand_count;
@@ -46,6 +46,16 @@ bool options_parse(int argc, char **argv, Options *options, const Subcommand **s
                    Error *error);
 void options_explain(const Subcommand *subcommand, Styled *out); // those that it takes
 void options_write_manual(Text *roff);
+
+typedef struct {
+    const char *name;
+    char letter;
+    const char *value, *help; // `value` is NULL if it takes none
+} OptionUsage;
+
+typedef VEC(OptionUsage) OptionUsages;
+
+OptionUsages options_taken_by(const Subcommand *subcommand); // as its --help lists them
 
 // ---- For subcommands, in main.c.
 
