@@ -73,14 +73,20 @@ static bool can_sample(Device *device, const ImageUse *use, VkFormat format, boo
     return true;
 }
 
+// Vulkan lets a device round a custom border colour to the image's format, and forbids one with
+// B5G6R5 unless the sampler names that format. Few devices have compressed volumes.
+static bool must_be_decoded(const ImageUse *use)
+{
+    return !own_format(use) || use->op.compares || use->sampler.border == BORDER_FROM_TABLE ||
+           (texel_is_compressed(use->texture.format) && use->form.view == VIEW_VOLUME);
+}
+
 static bool choose_format(Device *device, FloatLowering floats, const ImageUse *use,
                           VkFormat *format, Error *error)
 {
     bool can = false;
-    bool compressed_volume =
-        texel_is_compressed(use->texture.format) && use->form.view == VIEW_VOLUME;
     *format = own_format(use);
-    if (floats == FLOATS_HOST && *format && !use->op.compares && !compressed_volume &&
+    if (floats == FLOATS_HOST && !must_be_decoded(use) &&
         !can_sample(device, use, *format, &can, error))
         return false;
     if (can)

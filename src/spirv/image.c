@@ -234,7 +234,8 @@ static SpvId step_on_cube(const Site *site, SpvId direction, SpvId fraction)
     return spv_op_words(w, SpvOpCompositeConstruct, floats(site, 3), step, 3);
 }
 
-// GLSL has no comparison at an explicit level of an array, so this gives gradients that pick it.
+// GLSL has no comparison at an explicit level of an array, so this gives a gradient that picks it.
+// The other is zero: a device may measure the ellipse that the two span, or add them up.
 static SpvId compare_at(const Site *site, SpvId place, SpvId lod)
 {
     SpvId zero = real(site, 0), scale = glsl(site, Exp2, lod);
@@ -242,15 +243,18 @@ static SpvId compare_at(const Site *site, SpvId place, SpvId lod)
     SpvId gradient = site->form.view == VIEW_CUBES
                          ? step_on_cube(site, place, step)
                          : spv_op(site->w, SpvOpCompositeConstruct, floats(site, 2), step, zero);
+    SpvId none = spv_zero(site->w, floats(site, site->form.view == VIEW_CUBES ? 3 : 2));
     return all_four(site, math(site, ImageSampleDrefExplicitLod, site->sampled, place,
-                               reference(site), SpvImageOperandsGradMask, gradient, gradient));
+                               reference(site), SpvImageOperandsGradMask, gradient, none));
 }
 
-// The sampler takes the nearest level, and the first either magnified or minified.
+// The sampler takes the nearest level, and the first either magnified or minified. This aims low,
+// since Vulkan's "Scale Factor Operation" lets a gradient come out up to half a level too high.
 static SpvId sample_at(const Site *site, const Spot *spot)
 {
     SpvWriter *w = site->w;
-    SpvId minified = glsl(site, FMax, math(site, ConvertUToF, spot->level), real(site, 0.25f));
+    SpvId low = math(site, FSub, math(site, ConvertUToF, spot->level), real(site, 0.25f));
+    SpvId minified = glsl(site, FMax, low, real(site, 0.125f));
     SpvId lod = spv_select(w, site->f32, spv_test_by(w, SpvOpIEqual, site->args[IMAGE_LEVEL], 0),
                            real(site, -1), minified);
     SpvId place = spot_coordinate(site, spot);
