@@ -7,7 +7,7 @@
 #include "simd.h"
 
 #define EACH_LANE(Type, ...)                                                                       \
-    Type result;                                                                                   \
+    Type result = {0};                                                                             \
     for (unsigned i = 0; i < sizeof result / sizeof result[0]; i++)                                \
         result[i] = __VA_ARGS__;                                                                   \
     return result
