@@ -53,6 +53,8 @@ typedef struct {
 
 void verdict_free(Verdict *verdict);
 
+size_t count_workers(const Options *options, size_t jobs); // by -j, or else by the cores
+
 typedef struct {
     const Options *options;
     size_t passed, failed, skipped;

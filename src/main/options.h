@@ -14,6 +14,8 @@ typedef struct {
     bool trust, glsl, list, verbose, no_start_up, plain, help, version;
     uint64_t jobs, sample, seed, shard, shard_count;
     double timeout;
+    const char *folder; // of an audit
+    bool resume;
     const char *manual, *completion;
 
     char **operands;

@@ -131,7 +131,7 @@ static bool await_job(Batch *batch, size_t index, Bar *bar)
     return done;
 }
 
-static size_t count_workers(const Options *options, size_t jobs)
+size_t count_workers(const Options *options, size_t jobs)
 {
     cpu_set_t cores;
     size_t wanted = options->jobs;

@@ -1,0 +1,120 @@
+// Findings as JSON, and the journal that keeps them.
+#include "journal.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/limits.h"
+
+const char *trial_status_name(TrialStatus status)
+{
+    static const char *const names[] = {"pending", "right",  "wrong",  "unsupported",
+                                        "crashed", "driver", "untried"};
+    return names[status];
+}
+
+json_t *finding_json(const Finding *finding)
+{
+    return json_pack("{ss ss ss? ss? ss?}", "name", finding->name, "status",
+                     trial_status_name(finding->status), "code", finding->code.chars, "message",
+                     finding->message.length ? finding->message.chars : NULL, "script",
+                     finding->script.chars);
+}
+
+static bool cannot_write(const char *path, Error *error)
+{
+    fail(error, ERROR_INPUT, "can't write it: %s; name another folder with --folder",
+         strerror(errno));
+    return error_locate(error, path, 0);
+}
+
+// Takes the JSON. A line opens with its newline, so that one cut short spoils no other.
+static bool add_line(Journal *journal, json_t *json, Error *error)
+{
+    bool ok = (!ftell(journal->stream) || fputc('\n', journal->stream) != EOF) &&
+              !json_dumpf(json, journal->stream, JSON_COMPACT) && !fflush(journal->stream);
+    json_decref(json);
+    return ok || cannot_write(journal->path, error);
+}
+
+static bool read_earlier(Journal *journal, const json_t *heading, Error *error)
+{
+    Text text = {0};
+    if (!file_read_text(journal->path, LIMIT_FILE_BYTES, &text, error))
+        return error_prefix(error, "there is no audit to resume");
+    char *rest = text.chars;
+    json_t *first = json_loads(rest ? strsep(&rest, "\n") : "", 0, NULL);
+    bool is_same = json_equal(first, heading);
+    json_decref(first);
+    for (const char *line; is_same && (line = strsep(&rest, "\n"));) {
+        json_t *finding = json_loads(line, 0, NULL);
+        json_object_set_new(journal->earlier, json_string_value(json_object_get(finding, "name")),
+                            finding);
+    }
+    text_free(&text);
+    if (is_same)
+        return true;
+    fail(error, ERROR_INPUT,
+         "that audit had another arch, wave size, translator, device, seed or version; give the "
+         "same again, or leave out --resume");
+    return error_locate(error, journal->path, 1);
+}
+
+bool journal_open(Journal *journal, const AuditSettings *settings, unsigned threads, Error *error)
+{
+    *journal = (Journal){alloc_printf("%s/journal.jsonl", settings->folder), NULL, json_object()};
+    Text words = {0};
+    text_printf(&words, "%s on %s", settings->translator,
+                settings->device ? settings->device : "the default device");
+    Text command = {0};
+    text_add_printable(&command, words.chars);
+    json_t *heading = json_pack("{ss ss si si ss sI}", "wavestep", WAVESTEP_VERSION, "arch",
+                                arch_name(settings->target.arch), "wave_size",
+                                settings->target.wave_size, "threads", threads, "translator",
+                                command.chars, "seed", (json_int_t)settings->seed);
+    text_free(&words);
+    text_free(&command);
+
+    bool ok = settings->resume ? read_earlier(journal, heading, error)
+                               : !mkdir(settings->folder, 0777) || errno == EEXIST ||
+                                     cannot_write(settings->folder, error);
+    ok = ok && ((journal->stream = fopen(journal->path, settings->resume ? "ae" : "we")) ||
+                cannot_write(journal->path, error));
+    ok = ok && (settings->resume || add_line(journal, json_incref(heading), error));
+    json_decref(heading);
+    return ok;
+}
+
+void journal_close(Journal *journal)
+{
+    if (journal->stream)
+        fclose(journal->stream);
+    json_decref(journal->earlier);
+    free(journal->path);
+}
+
+static void recall_text(const json_t *finding, const char *key, Text *text)
+{
+    const char *string = json_string_value(json_object_get(finding, key));
+    if (string)
+        text_add_printable(text, string);
+}
+
+void journal_recall(const Journal *journal, Finding *finding)
+{
+    const json_t *earlier = json_object_get(journal->earlier, finding->name);
+    const char *name = json_string_value(json_object_get(earlier, "status"));
+    for (TrialStatus status = TRIAL_RIGHT; name && status < TRIAL_STATUSES; status++) {
+        if (strcmp(name, trial_status_name(status)) != 0)
+            continue;
+        finding->status = status;
+        recall_text(earlier, "message", &finding->message);
+        recall_text(earlier, "script", &finding->script);
+    }
+}
+
+bool journal_add(Journal *journal, const Finding *finding, Error *error)
+{
+    return add_line(journal, finding_json(finding), error);
+}

@@ -1,0 +1,183 @@
+// What a translator that uses Vulkan's own float operations can't be blamed for.
+//
+// Vulkan may flush denormals, need not keep NaNs or infinities through arithmetic, may round either
+// way, may split or fuse a multiply-add, and states an accuracy for each function. The micro-ops
+// that a lane's result really came from say which of these apply to it.
+#include <math.h>
+
+#include "base/bits.h"
+#include "batch.h"
+
+static const struct {
+    double epsilon, least_normal;
+} formats[] = {[FLOAT_F16] = {0x1p-10, 0x1p-14},
+               [FLOAT_F32] = {0x1p-23, 0x1p-126},
+               [FLOAT_F64] = {0x1p-52, 0x1p-1022}};
+
+static double number(FloatFormat format, uint64_t bits)
+{
+    return format == FLOAT_F16   ? f16_from_bits(bits)
+           : format == FLOAT_F32 ? f32_from_bits(bits)
+                                 : f64_from_bits(bits);
+}
+
+static bool is_denormal(FloatFormat format, double x)
+{
+    return x != 0 && fabs(x) < formats[format].least_normal;
+}
+
+static bool is_special(FloatFormat format, double x)
+{
+    return !isfinite(x) || is_denormal(format, x);
+}
+
+static FloatFormat format_of_type(OperandType type)
+{
+    return type == T_F64 ? FLOAT_F64 : type == T_F32 ? FLOAT_F32 : FLOAT_F16;
+}
+
+typedef struct {
+    const Step *step;
+    unsigned threads, lane;
+    bool *seen;
+    Leeway *leeway;
+} Walk;
+
+static uint64_t argument(const Walk *walk, const Uop *op, unsigned n)
+{
+    return step_value(walk->step, uop_arg(&walk->step->lifted->uops, op, n), walk->lane);
+}
+
+static double allowed_error(const Uop *op, const double *x, double result)
+{
+    // Vulkan asks no more of a double's functions than of a float's.
+    double unit = formats[op->mode.format].epsilon, rough = fmax(unit, 0x1p-23);
+    switch (op->kind) {
+    case UOP_FADD:
+    case UOP_FMUL:
+    case UOP_FROM_INT: return unit * fabs(result);
+    case UOP_FCONVERT: return op->mode.round == ROUND_EVEN ? unit * fabs(result) : 0;
+    case UOP_FMA:
+    case UOP_FMAD: return unit * (fabs(x[0] * x[1]) + fabs(result));
+    case UOP_FRCP:
+    case UOP_FRSQ:
+    case UOP_FSQRT: return 6 * rough * fabs(result);
+    case UOP_FEXP2: return (4 + 2 * fabs(x[0])) * rough * fabs(result);
+    case UOP_FLOG2: return 4 * rough * fmax(fabs(result), 1);
+    case UOP_FSIN:
+    case UOP_FCOS: return fabs(x[0]) > 0.5 ? INFINITY : fmax(0x1p-11, 8 * unit);
+    default: return 0;
+    }
+}
+
+static void weigh_float(const Walk *walk, const Uop *op, uint64_t bits)
+{
+    FloatFormat format = op->mode.format, source = op->kind == UOP_FCONVERT ? op->imm : format;
+    unsigned floats = op->kind == UOP_FROM_INT ? 0 : op->kind == UOP_FLDEXP ? 1 : op->arg_count;
+    double x[3] = {0}, result = number(format, bits);
+    for (unsigned n = 0; n < floats; n++) {
+        x[n] = number(source, argument(walk, op, n));
+        // SPIR-V has a compare for each way to treat a NaN.
+        walk->leeway->any |=
+            op->kind == UOP_FCMP ? is_denormal(source, x[n]) : is_special(source, x[n]);
+    }
+    if (op->kind == UOP_FCMP || op->kind == UOP_TO_INT)
+        return;
+    double error = allowed_error(op, x, result);
+    walk->leeway->any |= is_special(format, result) || isinf(error);
+    // A product may leave the range though the sum doesn't.
+    if (op->kind == UOP_FMA || op->kind == UOP_FMAD)
+        walk->leeway->any |= is_denormal(format, x[0] * x[1]) ||
+                             fabs(x[0] * x[1]) * formats[format].least_normal >= 2;
+    walk->leeway->error += error;
+}
+
+// A function such as fract or clamp, whose insides aren't seen.
+static void weigh_call(const Walk *walk, const Uop *op, uint64_t bits)
+{
+    const Inst *inst = &walk->step->lifted->inst;
+    if (!type_is_float(inst->dst.type) && !type_is_float(inst->src[0].type))
+        return;
+    FloatFormat format =
+        format_of_type(type_is_float(inst->dst.type) ? inst->dst.type : inst->src[0].type);
+    for (unsigned n = 0; n < op->arg_count && !opcode_has(inst->opcode, OPF_CLASS); n++)
+        walk->leeway->any |= is_special(format, number(format, argument(walk, op, n)));
+    if (strstr(op->function->name, "fract"))
+        walk->leeway->error += formats[format].epsilon * fabs(number(format, bits));
+}
+
+static void visit(const Walk *walk, unsigned index)
+{
+    const UopList *uops = &walk->step->lifted->uops;
+    const Uop *op = &uops->ops.items[index];
+    if (walk->seen[index])
+        return;
+    walk->seen[index] = true;
+    if (uop_class(op->kind) == CLASS_FLOAT)
+        weigh_float(walk, op, step_value(walk->step, index, walk->lane));
+    else if (op->kind == UOP_CALL)
+        weigh_call(walk, op, step_value(walk->step, index, walk->lane));
+
+    unsigned unused = op->kind == UOP_SELECT ? (argument(walk, op, 0) ? 2 : 1) : op->arg_count;
+    if (op->kind == UOP_SET_VECTOR && !argument(walk, op, 1))
+        unused = 0;
+    for (unsigned n = 0; n < op->arg_count; n++)
+        if (n != unused)
+            visit(walk, uop_arg(uops, op, n));
+}
+
+// A lane that has no thread may be missing from the device. A shift out of the row reads none.
+static bool reads_absent_lane(const Walk *walk, const Uop *op)
+{
+    enum { ROW_SHR = 0x11 };
+    const Inst *inst = &walk->step->lifted->inst;
+    return op->kind == UOP_SHUFFLE && argument(walk, op, 1) >= walk->threads &&
+           !(inst->extension == EXTENSION_DPP16 && inst->dpp.control >> 4 == ROW_SHR);
+}
+
+void leeway_of_step(const Step *step, unsigned threads, Leeway leeway[MAX_LANES])
+{
+    const UopList *uops = &step->lifted->uops;
+    bool *seen = alloc_zeroed(threads * uops->ops.count + 1, sizeof *seen);
+    for (unsigned lane = 0; lane < threads; lane++) {
+        Walk walk = {step, threads, lane, seen + lane * uops->ops.count, &leeway[lane]};
+        VEC_EACH (op, &uops->ops) {
+            leeway[lane].any |= reads_absent_lane(&walk, op);
+            if (uop_class(op->kind) == CLASS_WRITE && (op->uniform || step->exec >> lane & 1))
+                visit(&walk, op - uops->ops.items);
+        }
+    }
+    free(seen);
+}
+
+static bool is_near(FloatFormat format, double error, uint64_t right_bits, uint64_t given_bits)
+{
+    double right = number(format, right_bits), given = number(format, given_bits);
+    return right_bits == given_bits || (isnan(right) && isnan(given)) ||
+           fabs(right - given) <= error ||
+           (right == 0 && is_denormal(format, given) && format == FLOAT_F32);
+}
+
+bool is_within_leeway(const Inst *inst, unsigned reg, Leeway leeway, const uint32_t *right,
+                      const uint32_t *given)
+{
+    OperandType type = inst->dst.type;
+    if (inst->dst.kind != OPERAND_VGPR || reg < inst->dst.reg ||
+        reg >= inst->dst.reg + inst->dst.dwords)
+        return false;
+    if (leeway.any)
+        return true;
+    double error = leeway.error * (inst->omod == 1 || inst->omod == 2 ? 2 * inst->omod : 1);
+    if (opcode_has(inst->opcode, OPF_FORMAT) && error > 0)
+        type = opcode_has(inst->opcode, OPF_D16) ? T_2F16 : T_F32;
+    if (type == T_F64) {
+        uint64_t pairs[2];
+        memcpy(&pairs[0], right - (reg - inst->dst.reg), sizeof *pairs);
+        memcpy(&pairs[1], given - (reg - inst->dst.reg), sizeof *pairs);
+        return is_near(FLOAT_F64, error, pairs[0], pairs[1]);
+    }
+    if (type == T_F32)
+        return is_near(FLOAT_F32, error, *right, *given);
+    return type_is_float(type) && is_near(FLOAT_F16, error, *right & 0xFFFF, *given & 0xFFFF) &&
+           is_near(FLOAT_F16, error, *right >> 16, *given >> 16);
+}
