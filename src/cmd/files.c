@@ -107,6 +107,12 @@ static bool command_case(Call *call)
     return true;
 }
 
+static bool start_any_lesson(Call *call)
+{
+    return !console_has_lesson(call->console) ||
+           lesson_go_on(call->console, call->out, call->error);
+}
+
 static bool command_open(Call *call)
 {
     char *path = call_path(call, "the file"), *name = NULL;
@@ -114,7 +120,12 @@ static bool command_open(Call *call)
               call_end(call) && console_reopen(call, path, name, false);
     free(path);
     free(name);
-    return ok;
+    return ok && start_any_lesson(call);
+}
+
+static bool command_reload_and_start(Call *call)
+{
+    return command_reload(call) && start_any_lesson(call);
 }
 
 static bool command_resume(Call *call)
@@ -168,7 +179,7 @@ static const Command commands[] = {
      "Runs the rest of the opened script. That is its first `run` and all that follows, so its "
      "checks are made. A lesson goes on by one page.",
      NULL},
-    {"reload", "", command_reload, COMMAND_UNSAVED, COMPLETE_NOTHING,
+    {"reload", "", command_reload_and_start, COMMAND_UNSAVED, COMPLETE_NOTHING,
      "Reads the script and the program again, after an edit. The run is back at step 0. The "
      "set-up, breakpoints and displays that you typed are kept; patches and mid-run changes are "
      "not. If a file has an error, nothing changes.",

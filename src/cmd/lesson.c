@@ -211,10 +211,11 @@ static bool take_prediction(Call *call, Prediction *prediction)
     if (!call_accept(call, "after"))
         return call_end(call);
     prediction->move = (Statement){alloc_string(call_take_rest(call)), call->origin};
-    return true;
+    return !statement_is(prediction->move.text, "predict") ||
+           call_usage(call, "a question can't wait for another");
 }
 
-// A copy, since the move may be any command, and so may replace the lesson's own.
+// The prediction is held aside, since its move may be a command that resets the lesson.
 static bool settle(Call *call, Number *truth)
 {
     Prediction prediction = call->console->lesson.prediction;
@@ -245,6 +246,8 @@ static bool check_written_answer(Call *call)
 static bool command_predict(Call *call)
 {
     Console *console = call->console;
+    if (console->lesson.state == LESSON_ASKS)
+        return fail(call->error, ERROR_INPUT, "a question is waiting; `answer` it first");
     prediction_free(&console->lesson.prediction);
     if (!take_prediction(call, &console->lesson.prediction))
         return false;
@@ -342,7 +345,8 @@ static const Command commands[] = {
      "judges. With `lanes` the answer is a mask's lanes, or those in which EXPR is true. A wrong "
      "one is explained by what made the first place in EXPR. A batch run fails if ANSWER is wrong.",
      NULL},
-    {"answer", "[VALUE | LANES | ?]", command_answer, COMMAND_UNSAVED, COMPLETE_NOTHING,
+    {"answer", "[VALUE | LANES | ?]", command_answer, COMMAND_STARTS | COMMAND_UNSAVED,
+     COMPLETE_NOTHING,
      "Answers a lesson's question. Lanes are as in `0-3, 8`, `all`, `none`, `even`, `odd` or "
      "`0x10F`, and `?` gives up. At the prompt, the word `answer` may be left out.",
      NULL},

@@ -34,8 +34,11 @@ static const char style[] =
     "white-space:pre-wrap;overflow-wrap:anywhere}\n"
     "#code td{border-bottom:1px solid var(--rule)}#code td+td{border-left:1px solid var(--rule)}\n"
     "td div{padding-left:4ch;text-indent:-4ch}tr:target{background:var(--wash)}\n"
-    "tr{scroll-margin-top:4rem}#lanes td{padding-block:.15rem;white-space:pre}\n"
-    "#lanes td:last-child{width:100%;white-space:normal;font:13px/1.4 system-ui,sans-serif}\n"
+    "tr{scroll-margin-top:4rem}#lanes td{padding-block:.15rem}\n"
+    "#lanes td:nth-child(-n+2){width:1%;white-space:pre}#lanes td:nth-child(3){width:24%}\n"
+    "#lanes td:last-child{min-width:16rem;font:13px/1.4 system-ui,sans-serif}\n"
+    ".window{max-height:75vh;overflow:auto}.wave64 #lanes i{width:6px;font-size:8px}\n"
+    "@media print{.window{max-height:none}}\n"
     "i{display:inline-block;width:10px;height:15px;margin-right:1px;border-radius:2px;"
     "vertical-align:middle;background:var(--rule);font:9px/15px sans-serif;text-align:center}\n"
     "i.lanes{background:var(--on)}i.mask{box-shadow:inset 0 0 0 1px var(--rule)}\n"
@@ -208,8 +211,9 @@ static bool add_steps(Viewer *viewer, uint64_t steps, Text *html, Error *error)
              "waits in the saved mask of that depth.");
     if (count < steps)
         text_printf(html, " These are the first %" PRIu64 " of %" PRIu64 " steps.", count, steps);
-    text_add(html, "</p>\n<table id=\"lanes\"><thead><tr><th>Step</th><th>EXEC</th>"
-                   "<th>Instruction</th><th>What happened</th></tr></thead>\n");
+    text_add(html,
+             "</p>\n<div class=\"window\"><table id=\"lanes\"><thead><tr><th>Step</th><th>EXEC</th>"
+             "<th>Instruction</th><th>What happened</th></tr></thead>\n");
     for (uint64_t step = 0; step < count; step++) {
         if (!progress_tick("writing the report", step, count, error) ||
             !session_goto(session, step, error))
@@ -222,7 +226,7 @@ static bool add_steps(Viewer *viewer, uint64_t steps, Text *html, Error *error)
             return false;
         add_step_row(viewer, html);
     }
-    text_add(html, "</table>\n");
+    text_add(html, "</table></div>\n");
     return true;
 }
 
@@ -230,14 +234,15 @@ static bool add_steps(Viewer *viewer, uint64_t steps, Text *html, Error *error)
 
 static void add_heading(const Session *session, const ReportedRun *run, Text *html)
 {
+    Target target = session->program->target;
     text_add(html, "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
                    "<meta http-equiv=\"Content-Security-Policy\" "
                    "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
                    "<meta name=\"viewport\" content=\"width=device-width\">\n<title>");
     text_add_markup(html, run->title);
-    text_printf(html, "</title>\n<style>\n%s</style></head>\n<body><h1>", style);
+    text_printf(html, "</title>\n<style>\n%s</style></head>\n<body class=\"wave%u\"><h1>", style,
+                target.wave_size);
     text_add_markup(html, run->title);
-    Target target = session->program->target;
     Lowering lowering = session->settings.lowering;
     text_printf(html,
                 "</h1>\n<p class=\"facts\"><span class=\"%s\">%s</span><span>%s wave%u</span>"

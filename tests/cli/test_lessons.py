@@ -113,9 +113,12 @@ class AtThePrompt(CliTest):
         self.assertNotIn("Twelve", text)
 
     def test_a_slip_of_the_hand_is_not_an_answer(self):
-        text = self.take("0-32", "0-", "3 x", "0-11", status=2)
+        text = self.take("0-32", "0-", "3 x", "predict", "asm s_nop 0", "0-11", status=2)
         self.assertIn("there is no lane 32; they are 0 to 31", text)
         self.assertIn("with 1 of 1 right", text)
+
+    def test_reload_starts_the_lesson_again(self):
+        self.assertRegex(self.take("3", "reload", "0-11"), "0 of 1 right.*Which.*1 of 1 right")
 
     def test_giving_up_scores_nothing(self):
         self.assertIn("The answer: lanes 0-11. The lesson is over, with 0 of 1", self.take("?"))
