@@ -14,3 +14,8 @@ typedef struct {
 // interrupted it.
 bool child_run(const char *const argv[], const char *folder, double timeout_seconds,
                ChildResult *result, Error *error);
+
+// The same for a program whose input is a stranger's. It can't have more memory, or write a longer
+// file, than `most_bytes`.
+bool child_run_capped(const char *const argv[], const char *folder, double timeout_seconds,
+                      size_t most_bytes, ChildResult *result, Error *error);

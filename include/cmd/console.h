@@ -9,6 +9,7 @@
 // A command that `save` will write.
 typedef struct {
     char *text;
+    Origin origin;
     char *path;                  // the file that it names, or NULL
     size_t path_start, path_end; // where in `text`
     bool kept;                   // `reload` runs it again

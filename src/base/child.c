@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -57,8 +58,22 @@ static bool collect(struct pollfd *watched, int wait_ms, Text *output)
     return true;
 }
 
+// A lower limit that the user has set stays.
+static void cap(pid_t pid, int resource, size_t most)
+{
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) == 0 && limit.rlim_cur > most)
+        prlimit(pid, resource, &(struct rlimit){most, most}, NULL);
+}
+
 bool child_run(const char *const argv[], const char *folder, double timeout_seconds,
                ChildResult *result, Error *error)
+{
+    return child_run_capped(argv, folder, timeout_seconds, SIZE_MAX, result, error);
+}
+
+bool child_run_capped(const char *const argv[], const char *folder, double timeout_seconds,
+                      size_t most_bytes, ChildResult *result, Error *error)
 {
     *result = (ChildResult){0};
     int ends[2];
@@ -71,6 +86,8 @@ bool child_run(const char *const argv[], const char *folder, double timeout_seco
         close(ends[0]);
         return fail(error, ERROR_INPUT, "can't start %s: %s", argv[0], strerror(code));
     }
+    cap(pid, RLIMIT_DATA, most_bytes);
+    cap(pid, RLIMIT_FSIZE, most_bytes);
 
     struct pollfd watched = {.fd = ends[0], .events = POLLIN};
     double deadline = clock_seconds() + timeout_seconds;

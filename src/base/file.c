@@ -76,11 +76,14 @@ bool file_create(NewFile *file, const char *path, Error *error)
     char *target = realpath(path, NULL);
     *file = (NewFile){.path = target ? target : alloc_string(path)};
     struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+    bool exists = stat(path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode)) {
         file->stream = fopen(path, "we");
-    } else {
+    } else if (!exists || access(path, W_OK) == 0) { // renaming would pass over a write protection
         file->temporary = alloc_printf("%s.%d-%u.part", file->path, getpid(), serial++);
         file->stream = fopen(file->temporary, "wxe");
+        if (exists && file->stream)
+            fchmod(fileno(file->stream), status.st_mode & ACCESSPERMS);
     }
     if (file->stream)
         return true;

@@ -140,7 +140,8 @@ static bool run_logged(Call *call)
 {
     Console *console = call->console;
     uint64_t step = current_step(console);
-    LogEntry entry = {.text = alloc_string(call->rest)}, *outer = console->entry;
+    LogEntry entry = {.text = alloc_string(call->rest), .origin = call->origin},
+             *outer = console->entry;
     console->entry = &entry;
     bool done = dispatch(call);
     console->entry = NULL;

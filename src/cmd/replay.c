@@ -70,7 +70,7 @@ bool command_save(Call *call)
 // A command that no longer makes sense, such as a breakpoint on a label that has gone, is only
 // reported; one that loads the program has to work.
 static bool open_and_repeat(Console *console, const char *path, const char *case_name,
-                            const Strings *kept, Styled *out, Error *error)
+                            const Statements *kept, Styled *out, Error *error)
 {
     if (!path)
         console_reset(console);
@@ -79,11 +79,11 @@ static bool open_and_repeat(Console *console, const char *path, const char *case
     Styled quiet = {0};
     bool ok = true;
     VEC_EACH (command, kept) {
-        if (!ok || console_execute(console, *command, &quiet, error))
+        if (!ok || console_run(console, command, &quiet, error))
             continue;
-        ok = !statement_is(*command, "load");
+        ok = !statement_is(command->text, "load");
         if (ok)
-            styled_printf(out, ROLE_WARNING, "Dropped `%s`: %s\n", *command, error->message);
+            styled_printf(out, ROLE_WARNING, "Dropped `%s`: %s\n", command->text, error->message);
     }
     styled_free(&quiet);
     return ok && (!session_has_program(&console->session) ||
@@ -96,13 +96,13 @@ bool console_reopen(Call *call, const char *path, const char *case_name, bool ke
     if (!call->origin.trusted || console->reopening)
         return fail(call->error, ERROR_INPUT,
                     "`%s` is for the prompt; a script can `source` another", call->command->name);
-    Strings kept = {0};
+    Statements kept = {0}; // each with its origin, so that none gains the user's trust
     for (size_t i = console->opened_entries; keep && i < console->log.count; i++) {
         Text text = {0};
         if (!console->log.items[i].kept)
             continue;
         add_entry(&text, &console->log.items[i], NULL);
-        VEC_PUSH(&kept, text_take(&text));
+        VEC_PUSH(&kept, (Statement){text_take(&text), console->log.items[i].origin});
     }
     // A rehearsal, so that a file with an error costs nothing.
     Console *trial = console_create(&console->settings);
@@ -116,7 +116,7 @@ bool console_reopen(Call *call, const char *path, const char *case_name, bool ke
     console->reopening = false;
     styled_free(&unseen);
     console_free(trial);
-    strings_free(&kept);
+    statements_free(&kept);
     return ok;
 }
 

@@ -22,9 +22,9 @@ double linear_to_srgb(double linear)
 // The 10- and 11-bit floats are an f16 with no sign and a shorter fraction.
 static uint32_t decode_float(uint32_t bits, unsigned width)
 {
-    uint32_t half = width == 16 ? bits : bits << (15 - width);
     if (width == 32)
         return bits;
+    uint32_t half = width == 16 ? bits : bits << (15 - width);
     if ((half & 0x7FFF) > 0x7C00)
         return (half & 0x8000) << 16 | 0x7FC00000 | (half & 0x3FF) << 13;
     return f32_bits((float)f16_from_bits(half));

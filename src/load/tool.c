@@ -11,7 +11,7 @@
 #include "base/limits.h"
 #include "cache.h"
 
-enum { OLDEST_LLVM = 14, NEWEST_LLVM = 30, TOOL_SECONDS = 300 };
+enum { OLDEST_LLVM = 14, NEWEST_LLVM = 30, TOOL_SECONDS = 300, TOOL_MIB = 2048 };
 
 static const struct {
     const char *name, *variable, *package, *job;
@@ -114,6 +114,11 @@ static bool judge_end(Tool tool, const ChildResult *result, Text *complaint, Err
         return fail(error, ERROR_INPUT, "%s was stopped after %d seconds", name, TOOL_SECONDS);
     if (result->end == CHILD_EXITED && result->code == 0)
         return true;
+    if (strstr(output, "LLVM ERROR: out of memory"))
+        return fail(error, ERROR_INPUT,
+                    "%s ran out of memory, of which it may have %d MiB; look for a huge repeat "
+                    "count, or an include with no end",
+                    name, TOOL_MIB);
     text_add(complaint, output);
     const char *first_error = strstr(output, "error: ");
     const char *line = first_error ? first_error + strlen("error: ") : output;
@@ -137,7 +142,7 @@ bool tool_run(Tool tool, const char *const arguments[], const char *folder, Text
     while (*arguments++);
 
     ChildResult result = {0};
-    bool ok = child_run(argv.items, folder, TOOL_SECONDS, &result, error) &&
+    bool ok = child_run_capped(argv.items, folder, TOOL_SECONDS, TOOL_MIB * MIB, &result, error) &&
               judge_end(tool, &result, complaint, error);
     text_free(&result.output);
     VEC_FREE(&argv);

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/progress.h"
 #include "learn.h"
+#include "signals.h"
 
 // Prints what a command wrote, and then its error. Returns the worse of the two statuses.
 static int flush(Styled *out, const Error *error, int status)
@@ -27,7 +28,7 @@ static int debug_by_line(Console *console, Styled *out)
     char *line = NULL;
     size_t capacity = 0;
     Error error;
-    for (unsigned number = 1; !console->quit && !ferror(stdout); number++) {
+    for (unsigned number = 1; !console->quit && !ferror(stdout) && !signals_ending(); number++) {
         if (prompts)
             fputs(console->typed.text.length ? "> " : "(wavestep) ", stderr);
         ssize_t length = getline(&line, &capacity, stdin);

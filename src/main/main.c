@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "../../ui/ui.h"
-#include "base/progress.h"
 #include "options.h"
 #include "samples.h"
+#include "signals.h"
 
 const Subcommand *const subcommands[] = {
 #define SUBCOMMAND(name) &name##_subcommand,
@@ -77,21 +77,6 @@ Console *open_operand(const Options *options, Error *error)
     return NULL;
 }
 
-static void interrupt(int signal_number)
-{
-    (void)signal_number;
-    progress_interrupt();
-}
-
-// Long work then stops in good order, and removes its temporary files. Outside the debugger, a
-// second Ctrl-C ends the program at once.
-static void catch_interrupts(const Subcommand *subcommand)
-{
-    bool interactive = subcommand == &debug_subcommand || subcommand == &learn_subcommand;
-    int flags = SA_RESTART | (interactive ? 0 : (int)SA_RESETHAND);
-    sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt, .sa_flags = flags}, NULL);
-}
-
 static int report(Error *error)
 {
     Styled out = {0};
@@ -129,7 +114,7 @@ int main(int argc, char **argv)
     Error error = {0};
     int status = ERROR_INPUT;
     if (options_parse(argc, argv, &options, &subcommand, &error)) {
-        catch_interrupts(subcommand);
+        signals_catch(subcommand == &debug_subcommand || subcommand == &learn_subcommand);
         if (options.version)
             status = printf("wavestep %s\n", WAVESTEP_VERSION) < 0;
         else
@@ -138,11 +123,14 @@ int main(int argc, char **argv)
     }
     strings_free(&options.commands);
     strings_free(&options.plants);
+    if (signals_ending() == SIGPIPE) // the reader has seen all that it wants
+        signals_obey();
     if (status && error.kind)
         status = report(&error);
-    if (fflush(stdout) || ferror(stdout)) {
+    if ((fflush(stdout) || ferror(stdout)) && !signals_ending()) {
         fail(&error, ERROR_INPUT, "can't write the output: %s", strerror(errno));
         status = report(&error);
     }
+    signals_obey();
     return status;
 }
