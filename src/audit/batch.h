@@ -58,7 +58,7 @@ typedef struct {
     unsigned threads;
     HarnessKind harness;
     VEC(const Trial *)
-        trials; // the last is empty: if that goes wrong, another has spoiled them all
+    trials; // the last is empty: if that goes wrong, another has spoiled them all
     VEC(Span) spans;
     VEC(Run) runs;
 } Batch;
@@ -83,7 +83,7 @@ static inline uint32_t *slice_of(const Memories *memories, size_t slice)
 // The program, with only the trials that are `wanted`, or all for NULL. Sets the batch's spans.
 // Operands are left for job_fill, which keeps a request short. A translator may build in only what
 // a fixed address holds, and those are all in the first slice, which is filled.
-ForeignJob batch_job(Batch *batch, const bool *wanted, const Memories *before);
+ForeignJob batch_job(Batch *batch, const bool *wanted, bool for_device, const Memories *before);
 void job_fill(ForeignJob *job, const Memories *before);
 
 // ---- operands.c

@@ -26,7 +26,7 @@ static void open_attempt(Attempt *attempt, const Bench *bench, const Trial *cons
     VEC_APPEND(&attempt->batch.trials, trials, count);
     VEC_PUSH(&attempt->batch.trials, &attempt->control);
     attempt->results.before = batch_fill(&attempt->batch, bench->seed);
-    attempt->job = batch_job(&attempt->batch, NULL, &attempt->results.before);
+    attempt->job = batch_job(&attempt->batch, NULL, true, &attempt->results.before);
 }
 
 static void close_attempt(Attempt *attempt)

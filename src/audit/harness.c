@@ -5,11 +5,12 @@
 
 enum { S_RECORD = 9, S_SLICE, S_COUNT, S_ROWS = S_WINDOW - ROW_SGPRS };
 enum { S_EXEC = S_MASK + 4, S_ENTRY_EXEC = S_MASK + 6 };
-enum { V_THREAD, V_RECORD, V_SPARE, V_ONE, V_LOCAL = V_WINDOW_END, V_GLOBAL };
+enum { V_THREAD, V_RECORD, V_SPARE, V_ONE, V_LOCAL = V_WINDOW_END, V_GLOBAL, V_STAGE };
 enum { TRIALS_PER_BLOCK = 8 }; // a wave skips whole blocks, so that it takes few branches
 
 typedef struct {
     Batch *batch;
+    bool for_device;
     Words code;
 } Writer;
 
@@ -39,16 +40,6 @@ static void await(Writer *w)
     emit(w, OP_s_waitcnt, none, none, none);
 }
 
-static void load_row(Writer *w, unsigned reg, unsigned row)
-{
-    move_word(w, OP_buffer_load_dword, reg, S_STATE, V_RECORD, 4 * row);
-}
-
-static void store_row(Writer *w, unsigned reg, unsigned row)
-{
-    move_word(w, OP_buffer_store_dword, reg, S_STATE, V_RECORD, 4 * (ROW_AFTER + row));
-}
-
 // Gives the place of the branch, for `land`.
 static size_t skip_unless(Writer *w, Opcode compare, unsigned reg, unsigned value)
 {
@@ -62,18 +53,23 @@ static void land(Writer *w, size_t branch, size_t target)
     w->code.items[branch] |= (uint16_t)(target - branch - 1);
 }
 
+static void count_down(Writer *w, unsigned step)
+{
+    put(w->batch->target, &w->code,
+        (Inst){OP_s_addk_i32, .dst = sgpr(S_COUNT), .src = {sgpr(S_COUNT)}, .simm16 = -(int)step});
+}
+
 // The slices of an LDS batch follow its groups, from the second.
 static void copy_lds(Writer *w, bool inwards)
 {
     Target target = w->batch->target;
-    unsigned row_bytes = 4 * w->batch->threads;
     emit(w, OP_s_mov_b32, sgpr(REG_M0), immediate(UINT32_MAX), none);
     emit(w, OP_s_add_u32, sgpr(S_SLICE), sgpr(S_GROUP), immediate(1));
     emit(w, OP_s_lshl_b32, sgpr(S_SLICE), sgpr(S_SLICE), immediate(__builtin_ctz(SLICE_BYTES)));
     emit(w, OP_s_mov_b32, sgpr(S_COUNT), immediate(SLICE_BYTES), none);
     emit(w, OP_s_barrier, none, none, none);
     size_t top = w->code.count;
-    emit(w, OP_s_add_u32, sgpr(S_COUNT), sgpr(S_COUNT), immediate(-row_bytes));
+    count_down(w, 4 * w->batch->threads);
     emit(w, OP_v_lshlrev_b32, vgpr(V_LOCAL), immediate(2), vgpr(V_THREAD));
     emit(w, OP_v_or_b32, vgpr(V_LOCAL), sgpr(S_COUNT), vgpr(V_LOCAL));
     emit(w, OP_v_or_b32, vgpr(V_GLOBAL), sgpr(S_SLICE), vgpr(V_LOCAL));
@@ -95,6 +91,39 @@ static void copy_lds(Writer *w, bool inwards)
 
 static const unsigned mask_registers[] = {REG_VCC, S_MASK, S_EXEC}; // from ROW_MASKS
 
+// The VGPR through which a row passes.
+static unsigned staged(unsigned row)
+{
+    if (row < ROW_VGPRS)
+        return V_STAGE + row;
+    return row < ROW_MASKS ? V_WINDOW + row - ROW_VGPRS : V_STAGE + ROW_VGPRS + row - ROW_MASKS;
+}
+
+// Loads or stores the rows from `first` up. A driver takes far longer to compile an access than a
+// move, so for a device there is one access, in a loop that shifts the registers past it.
+static void move_rows(Writer *w, Opcode opcode, unsigned first)
+{
+    bool loads = opcode == OP_buffer_load_dword;
+    unsigned offset = loads ? 0 : 4 * ROW_AFTER;
+    if (!w->for_device) {
+        for (unsigned row = first; row < ROW_END; row++)
+            move_word(w, opcode, staged(row), S_STATE, V_RECORD, offset + 4 * row);
+        return;
+    }
+    emit(w, OP_s_mov_b32, sgpr(S_COUNT), immediate(4 * ROW_END), none);
+    size_t top = w->code.count;
+    count_down(w, 4);
+    emit(w, OP_v_or_b32, vgpr(V_GLOBAL), sgpr(S_COUNT), vgpr(V_RECORD));
+    if (!loads)
+        move_word(w, opcode, staged(ROW_END - 1), S_STATE, V_GLOBAL, offset);
+    for (unsigned row = ROW_END - 1; row > first; row--)
+        emit(w, OP_v_mov_b32, vgpr(staged(row)), vgpr(staged(row - 1)), none);
+    if (loads)
+        move_word(w, opcode, staged(first), S_STATE, V_GLOBAL, offset);
+    await(w);
+    land(w, skip_unless(w, OP_s_cmp_eq_u32, S_COUNT, 4 * first), top);
+}
+
 static void load_registers(Writer *w)
 {
     Target target = w->batch->target;
@@ -106,14 +135,11 @@ static void load_registers(Writer *w)
     put(target, &w->code,
         (Inst){OP_s_buffer_load_dwordx16, .dst = sgpr(S_ROWS),
                .memory = {.base = sgpr(S_STATE), .soffset = sgpr(S_RECORD)}});
-    for (unsigned row = ROW_VGPRS; row < ROW_MASKS; row++)
-        load_row(w, V_WINDOW + row - ROW_VGPRS, row);
-    await(w);
+    move_rows(w, OP_buffer_load_dword, ROW_VGPRS);
     for (unsigned row = ROW_END; w->batch->harness != HARNESS_BARE && row-- > ROW_MASKS;) {
-        load_row(w, V_SPARE, row);
-        await(w);
         put(target, &w->code,
-            (Inst){OP_v_cmp_ne_u32, .sdst = sgpr(REG_VCC), .src = {immediate(0), vgpr(V_SPARE)}});
+            (Inst){OP_v_cmp_ne_u32, .sdst = sgpr(REG_VCC),
+                   .src = {immediate(0), vgpr(staged(row))}});
         if (row != ROW_VCC)
             move_mask(w, mask_registers[row - ROW_MASKS], REG_VCC);
     }
@@ -121,23 +147,17 @@ static void load_registers(Writer *w)
 
 static void store_registers(Writer *w)
 {
-    for (unsigned row = 0; row < ROW_VGPRS; row++) {
-        if (row > ROW_M0 && row < ROW_SGPRS)
-            continue;
-        emit(w, OP_v_mov_b32, vgpr(V_SPARE), sgpr(S_ROWS + row), none);
-        store_row(w, V_SPARE, row);
-    }
-    for (unsigned row = ROW_VGPRS; row < ROW_MASKS; row++)
-        store_row(w, V_WINDOW + row - ROW_VGPRS, row);
+    for (unsigned row = 0; row < ROW_VGPRS; row++)
+        emit(w, OP_v_mov_b32, vgpr(staged(row)), sgpr(S_ROWS + row), none);
     emit(w, OP_v_mov_b32, vgpr(V_ONE), immediate(1), none);
     for (unsigned row = ROW_MASKS; w->batch->harness != HARNESS_BARE && row < ROW_END; row++) {
         if (row != ROW_VCC)
             move_mask(w, REG_VCC, mask_registers[row - ROW_MASKS]);
         put(w->batch->target, &w->code,
-            (Inst){OP_v_cndmask_b32, .dst = vgpr(V_SPARE),
+            (Inst){OP_v_cndmask_b32, .dst = vgpr(staged(row)),
                    .src = {immediate(0), vgpr(V_ONE), sgpr(REG_VCC)}});
-        store_row(w, V_SPARE, row);
     }
+    move_rows(w, OP_buffer_store_dword, 0);
 }
 
 static void add_trial(Writer *w, size_t index)
@@ -174,9 +194,9 @@ static void add_trials(Writer *w, const bool *wanted)
     emit(w, OP_s_mov_b32, sgpr(S_ROWS + ROW_M0), sgpr(REG_M0), none);
 }
 
-static Words harness_code(Batch *batch, const bool *wanted)
+static Words harness_code(Batch *batch, const bool *wanted, bool for_device)
 {
-    Writer w = {batch};
+    Writer w = {batch, for_device};
     for (batch->spans.count = 0; batch->spans.count < batch->trials.count;)
         VEC_PUSH(&batch->spans, (Span){0});
     if (batch->harness == HARNESS_LDS)
@@ -206,10 +226,10 @@ static bool batch_uses_scratch(const Batch *batch)
     return false;
 }
 
-ForeignJob batch_job(Batch *batch, const bool *wanted, const Memories *before)
+ForeignJob batch_job(Batch *batch, const bool *wanted, bool for_device, const Memories *before)
 {
     ForeignJob job = foreign_job(batch->target);
-    Words code = harness_code(batch, wanted);
+    Words code = harness_code(batch, wanted, for_device);
     VEC_APPEND(&job.code, code.items, 4 * code.count);
     VEC_FREE(&code);
 
@@ -221,7 +241,7 @@ ForeignJob batch_job(Batch *batch, const bool *wanted, const Memories *before)
     job.threads[0] = batch->threads;
     job.groups[0] = batch->runs.count;
     job.mode = MODE_DEFAULT;
-    job.vgprs = 2 * V_WINDOW_END;
+    job.vgprs = staged(ROW_END);
     job.lds_bytes = batch->harness == HARNESS_LDS ? SLICE_BYTES : 0;
     job.scratch_bytes = batch_uses_scratch(batch) ? SCRATCH_BYTES : 0;
     foreign_job_add_memory(&job, STATE_ADDRESS, before->state.count);

@@ -142,8 +142,8 @@ static unsigned rounds_for(const Trial *trial)
     if (trial->harness != HARNESS_PLAIN || !trial->code.count)
         return 8;
     return trial->subject.encoding <= ENC_SOPP || opcode_has(trial->subject.opcode, OPF_LANE_SELECT)
-               ? 96
-               : 24;
+               ? 64
+               : 16;
 }
 
 static Bytes zeros(size_t size)

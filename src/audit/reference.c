@@ -10,10 +10,11 @@ typedef struct {
     JobLaunch made;
 } Reference;
 
+// Only the device is given a choice of trials.
 static bool open_reference(Reference *reference, Batch *batch, const bool *wanted,
                            const Memories *before, Error *error)
 {
-    *reference = (Reference){batch, batch_job(batch, wanted, before)};
+    *reference = (Reference){batch, batch_job(batch, wanted, wanted != NULL, before)};
     job_fill(&reference->job, before);
     return job_launch_make(&reference->made, &reference->job, error);
 }
@@ -122,7 +123,7 @@ bool batch_run_plainly(Batch *batch, const bool *wanted, Device *device, const M
         return false;
     Reference reference;
     WholeResult result;
-    TranslateOptions options = {{MASKS_WAVE, FLOATS_HOST}, *facts};
+    TranslateOptions options = {{MASKS_SUBGROUP, FLOATS_HOST}, *facts};
     bool ran = open_reference(&reference, batch, wanted, before, error) &&
                whole_run(device, &reference.made.launch, options, &result, error);
     if (ran) {
