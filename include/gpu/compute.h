@@ -20,10 +20,9 @@ void device_read(Device *device, DeviceObject buffer, uint64_t offset, void *int
 
 typedef struct {
     VkFormat format;
-    VkImageViewType type;
+    VkImageViewType type; // a 2D array, a cube array or 3D
     VkExtent3D extent;
     uint32_t levels, layers;
-    VkImageUsageFlags usage; // SAMPLED, STORAGE or both
 } ImageShape;
 
 typedef struct {
@@ -62,7 +61,7 @@ typedef struct {
 // One descriptor. An array has one of these for each element from 0 up.
 typedef struct {
     uint32_t set, binding, element;
-    VkDescriptorType type; // a storage or uniform buffer, any kind of image, or a sampler
+    VkDescriptorType type; // a storage or uniform buffer, or a combined image and sampler
     DeviceObject object;
     DeviceObject sampler;  // of a combined image and sampler
     uint64_t offset, size; // of a buffer; a size of 0 is all that follows the offset

@@ -16,9 +16,9 @@ typedef struct {
     char driver[256]; // its name and version
     char kind[16];    // "discrete", "integrated", "virtual", "software" or "other"
     unsigned vulkan_major, vulkan_minor;
-    unsigned subgroup_size, min_subgroup_size, max_subgroup_size;
-    unsigned shared_bytes, max_threads, max_push_bytes;
-    uint32_t max_storage_bytes, max_uniform_bytes; // of one binding
+    unsigned subgroup_size;
+    unsigned shared_bytes;
+    uint32_t max_storage_bytes; // of one binding
     char lacks[64];             // empty, or what it would need in order to be used
     unsigned storage_alignment; // of a storage or uniform binding's offset
     char features[4096];        // Vulkan's names for those that are turned on, separated by spaces

@@ -180,30 +180,41 @@ void cause_find(const Witness *witness, Divergence *divergence)
     divergence->detail = detail.length ? text_take(&detail) : NULL;
 }
 
-// The error that Vulkan's "Precision and Operation of SPIR-V Instructions" allows in `result`, plus
-// the guest's own unit in the last place. A double need be no more precise than a float.
+// A double need be no more precise than a float.
+static double ulp_of(FloatFormat format, double value)
+{
+    int least = format == FLOAT_F16 ? -24 : format == FLOAT_F32 ? -149 : -1074;
+    int fraction_bits = format == FLOAT_F16 ? 10 : 23;
+    return ldexp(1,
+                 value != 0 && isfinite(value) ? MAX(ilogb(value) - fraction_bits, least) : least);
+}
+
+// The error that Vulkan's "Precision of Individual Operations" allows in `result`. It bounds sines
+// and cosines only within half a turn of 0, and here they're held to that bound everywhere.
 static double allowed_error(const Uop *op, double x, double result)
 {
-    bool is_half = op->mode.format == FLOAT_F16;
-    int exponent;
-    frexp(result, &exponent);
-    double ulp = is_half ? ldexp(1, MAX(exponent - 11, -24)) : ldexp(1, exponent - 24);
+    FloatFormat format = op->mode.format;
+    bool is_half = format == FLOAT_F16;
+    double ulp = ulp_of(format, result);
     switch (op->kind) {
-    case UOP_FRCP: return 3.5 * ulp;
-    case UOP_FRSQ: return 3 * ulp;
-    case UOP_FSQRT: return 5.5 * ulp; // 1 / inversesqrt(x)
-    case UOP_FEXP2: return (4 + 2 * fabs(x)) * ulp;
-    case UOP_FLOG2: return x >= 0.5 && x <= 2 ? (is_half ? 0x1p-7 : 0x1p-21) + ulp : 4 * ulp;
-    default: return is_half ? 0x1p-7 : 0x1p-11; // sine and cosine
+    case UOP_FRCP: return 2.5 * ulp;
+    case UOP_FRSQ: return 2 * ulp;
+    case UOP_FSQRT: return 2 * ulp_of(format, 1 / result) * x + 2.5 * ulp; // 1 / inversesqrt(x)
+    case UOP_FEXP2: return ((is_half ? 1 : 3) + 2 * fabs(x)) * ulp;
+    case UOP_FLOG2: return x >= 0.5 && x <= 2 ? (is_half ? 0x1p-7 : 0x1p-21) : 3 * ulp;
+    default: return is_half ? 0x1p-7 : 0x1p-11;
     }
 }
 
+// The guest's own result may be one unit in the last place from the true one.
 static bool is_precise_enough(const Witness *witness, const Divergence *d, unsigned lane)
 {
     const Uop *op = approximating_op(&witness->uops);
     uint64_t argument = witness_value(witness, uop_arg(&witness->uops, op, 0), lane);
     double cpu = show_number(d->show, d->cpu[lane]), gpu = show_number(d->show, d->gpu[lane]);
-    return fabs(cpu - gpu) <= allowed_error(op, show_number(d->show, argument), cpu);
+    double x = show_number(d->show, argument);
+    return isfinite(x) &&
+           fabs(cpu - gpu) <= allowed_error(op, x, cpu) + ulp_of(op->mode.format, cpu);
 }
 
 bool divergence_is_tolerable(const Witness *witness, const Divergence *divergence, bool host_floats)

@@ -156,7 +156,6 @@ static ImageShape shape_of(ImageUse *use, VkFormat format)
         .extent = {size[0], size[1], is_volume ? size[2] : 1},
         .levels = use->texture.levels,
         .layers = use->texture.layers,
-        .usage = VK_IMAGE_USAGE_SAMPLED_BIT,
     };
 }
 

@@ -1,6 +1,7 @@
 // The worker's main loop: reads a batch, carries out its requests, and replies.
 #include "worker.h"
 
+#include <inttypes.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -52,6 +53,20 @@ void worker_check(VkResult result, const char *call)
         worker_fail(ERROR_DEVICE, "the Vulkan driver ran out of memory in %s", call);
     default: worker_fail(ERROR_FAILED, "the Vulkan driver failed %s (VkResult %d)", call, result);
     }
+}
+
+void worker_require(const Worker *worker, bool has, const char *feature, const char *user)
+{
+    if (!has)
+        worker_fail(ERROR_DEVICE, "%s lacks %s, which %s needs",
+                    worker->has.properties.properties.deviceName, feature, user);
+}
+
+void worker_check_limit(const Worker *worker, uint64_t needed, uint64_t limit, const char *name)
+{
+    if (needed > limit)
+        worker_fail(ERROR_DEVICE, "this needs a %s of %" PRIu64 ", and on %s it's %" PRIu64, name,
+                    needed, worker->has.properties.properties.deviceName, limit);
 }
 
 // The barrier also reaches back to earlier submissions.

@@ -24,6 +24,7 @@ typedef struct {
     VkPhysicalDeviceVulkan11Properties p11;
     VkPhysicalDeviceVulkan12Properties p12;
     VkPhysicalDeviceVulkan13Properties p13;
+    VkPhysicalDeviceCustomBorderColorPropertiesEXT border_limits;
 
     const char *extensions[8];
     unsigned extension_count;
@@ -37,6 +38,7 @@ typedef struct {
     VkImageView view;
     ImageShape shape;
     VkSampler sampler;
+    bool has_custom_border;
 } Object;
 
 typedef struct {
@@ -54,7 +56,8 @@ typedef struct {
     Object staging; // a batch's reads, then its writes
     uint8_t *staged;
     Map objects, pipelines;
-    VEC(Object *) released; // to destroy once the commands that may use them have run
+    uint32_t samplers, custom_borders; // that are alive
+    VEC(Object *) released;            // to destroy once the commands that may use them have run
     Bytes answers;
 } Worker;
 
@@ -64,6 +67,13 @@ _Noreturn void worker_fail(ErrorKind kind, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 void worker_check(VkResult result, const char *call);
 #define CHECKED(call, ...) worker_check(call(__VA_ARGS__), #call)
+
+// Fails, naming the feature or limit, unless the device has it.
+void worker_require(const Worker *worker, bool has, const char *feature, const char *user);
+void worker_check_limit(const Worker *worker, uint64_t needed, uint64_t limit, const char *name);
+#define LIMITS(worker) (&(worker)->has.properties.properties.limits)
+#define CHECK_LIMIT(worker, needed, name)                                                          \
+    worker_check_limit(worker, needed, LIMITS(worker)->name, #name)
 
 // The command buffer, ready for a command that sees what all the earlier ones wrote.
 VkCommandBuffer worker_next_command(Worker *worker);
@@ -78,6 +88,14 @@ void abilities_query(Abilities *has, VkPhysicalDevice physical);
 void abilities_enable(Abilities *enabled, const Abilities *has);
 void abilities_name_features(const Abilities *has, char *names, size_t size);
 void abilities_check_module(const Abilities *has, const uint32_t *words, size_t count);
+
+// worker_demands.c
+typedef struct {
+    uint32_t threads[3];   // in a group; 0 where only the driver can work it out
+    uint64_t shared_bytes; // at least
+} Demands;
+
+Demands demands_of(const Shader *shader);
 
 // worker_objects.c
 const Object *worker_object(const Worker *worker, DeviceObject id);

@@ -143,6 +143,7 @@ static const struct {
     {GROUP(p11, VULKAN_1_1_PROPERTIES), VK_API_VERSION_1_2, NULL},
     {GROUP(p12, VULKAN_1_2_PROPERTIES), VK_API_VERSION_1_2, NULL},
     {GROUP(p13, VULKAN_1_3_PROPERTIES), VK_API_VERSION_1_3, NULL},
+    {GROUP(border_limits, CUSTOM_BORDER_COLOR_PROPERTIES_EXT), 0, "VK_EXT_custom_border_color"},
 };
 
 static const Abilities no_abilities = {
@@ -166,6 +167,21 @@ static uint32_t field(const Abilities *abilities, size_t offset)
     return value;
 }
 
+// Turns an extension on, if it's among those offered.
+static bool take_extension(Abilities *has, const char *name, const VkExtensionProperties *offered,
+                           uint32_t count)
+{
+    for (unsigned i = 0; i < has->extension_count; i++)
+        if (strcmp(has->extensions[i], name) == 0)
+            return true;
+    for (uint32_t i = 0; i < count; i++)
+        if (strcmp(offered[i].extensionName, name) == 0) {
+            has->extensions[has->extension_count++] = name;
+            return true;
+        }
+    return false;
+}
+
 void abilities_query(Abilities *has, VkPhysicalDevice physical)
 {
     *has = no_abilities;
@@ -179,17 +195,17 @@ void abilities_query(Abilities *has, VkPhysicalDevice physical)
 
     for (size_t group = 0; group < COUNT_OF(groups); group++) {
         const char *extension = groups[group].extension;
-        if (!extension && version >= groups[group].version)
+        if (extension ? take_extension(has, extension, offered, count)
+                      : version >= groups[group].version)
             chain(has, group);
-        for (uint32_t i = 0; extension && i < count; i++)
-            if (strcmp(offered[i].extensionName, extension) == 0) {
-                has->extensions[has->extension_count++] = extension;
-                chain(has, group);
-            }
     }
+    // A guest's depths may lie outside 0 to 1.
+    take_extension(has, "VK_EXT_depth_range_unrestricted", offered, count);
     free(offered);
     vkGetPhysicalDeviceFeatures2(physical, &has->core);
     vkGetPhysicalDeviceProperties2(physical, &has->properties);
+    // Turned on alone, it would forbid the device scope of our atomics.
+    has->v12.vulkanMemoryModel &= has->v12.vulkanMemoryModelDeviceScope;
 }
 
 void abilities_enable(Abilities *enabled, const Abilities *has)

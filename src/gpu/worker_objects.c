@@ -50,8 +50,10 @@ static Object create_buffer(const Worker *worker, uint64_t size, VkBufferUsageFl
     return object;
 }
 
-static void destroy(const Worker *worker, const Object *object)
+static void destroy(Worker *worker, const Object *object)
 {
+    worker->samplers -= object->sampler != VK_NULL_HANDLE;
+    worker->custom_borders -= object->has_custom_border;
     vkDestroySampler(worker->device, object->sampler, NULL);
     vkDestroyImageView(worker->device, object->view, NULL);
     vkDestroyImage(worker->device, object->image, NULL);
@@ -119,21 +121,17 @@ void worker_make_buffer(Worker *worker, DeviceObject id, uint64_t size)
 
 static VkImageCreateInfo image_info(const ImageShape *shape)
 {
-    VkImageViewType view = shape->type;
-    bool is_1d = view == VK_IMAGE_VIEW_TYPE_1D || view == VK_IMAGE_VIEW_TYPE_1D_ARRAY;
-    bool is_cube = view == VK_IMAGE_VIEW_TYPE_CUBE || view == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY;
+    bool is_cube = shape->type == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY;
     return (VkImageCreateInfo){
         VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
         .flags = is_cube ? VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT : 0,
-        .imageType = is_1d                           ? VK_IMAGE_TYPE_1D
-                     : view == VK_IMAGE_VIEW_TYPE_3D ? VK_IMAGE_TYPE_3D
-                                                     : VK_IMAGE_TYPE_2D,
+        .imageType = shape->type == VK_IMAGE_VIEW_TYPE_3D ? VK_IMAGE_TYPE_3D : VK_IMAGE_TYPE_2D,
         .format = shape->format,
         .extent = shape->extent,
         .mipLevels = shape->levels,
         .arrayLayers = shape->layers,
         .samples = VK_SAMPLE_COUNT_1_BIT,
-        .usage = shape->usage | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+        .usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
     };
 }
 
@@ -156,8 +154,7 @@ static void check_image(const Worker *worker, const VkImageCreateInfo *info)
 
 static VkImageAspectFlags aspect_of(VkFormat format)
 {
-    bool is_depth = format == VK_FORMAT_D16_UNORM || format == VK_FORMAT_D32_SFLOAT;
-    return is_depth ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
+    return format == VK_FORMAT_D32_SFLOAT ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
 }
 
 void worker_make_image(Worker *worker, DeviceObject id, const ImageShape *shape)
@@ -165,6 +162,9 @@ void worker_make_image(Worker *worker, DeviceObject id, const ImageShape *shape)
     Object object = {.shape = *shape};
     VkImageCreateInfo info = image_info(shape);
     check_image(worker, &info);
+    if (shape->type == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY)
+        worker_require(worker, worker->has.core.features.imageCubeArray, "imageCubeArray",
+                       "a cube map");
     CHECKED(vkCreateImage, worker->device, &info, NULL, &object.image);
     VkMemoryRequirements needs;
     vkGetImageMemoryRequirements(worker->device, object.image, &needs);
@@ -191,20 +191,34 @@ void worker_make_image(Worker *worker, DeviceObject id, const ImageShape *shape)
     keep(worker, id, object);
 }
 
+static bool mirrors_once(const VkSamplerCreateInfo *info)
+{
+    VkSamplerAddressMode once = VK_SAMPLER_ADDRESS_MODE_MIRROR_CLAMP_TO_EDGE;
+    return info->addressModeU == once || info->addressModeV == once || info->addressModeW == once;
+}
+
 void worker_make_sampler(Worker *worker, DeviceObject id, const SamplerShape *shape)
 {
+    const Abilities *has = &worker->has;
     VkSamplerCreateInfo info = shape->info;
     VkSamplerCustomBorderColorCreateInfoEXT border = {
         .sType = VK_STRUCTURE_TYPE_SAMPLER_CUSTOM_BORDER_COLOR_CREATE_INFO_EXT};
-    if (info.borderColor >= VK_BORDER_COLOR_FLOAT_CUSTOM_EXT) {
-        if (!worker->has.borders.customBorderColorWithoutFormat)
-            worker_fail(ERROR_DEVICE,
-                        "%s lacks customBorderColorWithoutFormat, which a sampler needs",
-                        worker->has.properties.properties.deviceName);
+    Object object = {.has_custom_border = info.borderColor >= VK_BORDER_COLOR_FLOAT_CUSTOM_EXT};
+    if (worker->released.count) // which still count against the limits
+        worker_submit(worker);
+    CHECK_LIMIT(worker, ++worker->samplers, maxSamplerAllocationCount);
+    if (mirrors_once(&info))
+        worker_require(worker, has->v12.samplerMirrorClampToEdge, "samplerMirrorClampToEdge",
+                       "a sampler");
+    if (object.has_custom_border) {
+        worker_require(worker, has->borders.customBorderColorWithoutFormat,
+                       "customBorderColorWithoutFormat", "a sampler");
+        worker_check_limit(worker, ++worker->custom_borders,
+                           has->border_limits.maxCustomBorderColorSamplers,
+                           "maxCustomBorderColorSamplers");
         memcpy(border.customBorderColor.uint32, shape->border, sizeof shape->border);
         info.pNext = &border;
     }
-    Object object = {0};
     CHECKED(vkCreateSampler, worker->device, &info, NULL, &object.sampler);
     keep(worker, id, object);
 }

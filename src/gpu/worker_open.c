@@ -74,16 +74,18 @@ static uint32_t physical_devices(const Worker *worker, VkPhysicalDevice devices[
     return count;
 }
 
-// -1 if there's none.
+// -1 if there's none. Only one that also has graphics may copy to a depth image.
 static int compute_family(VkPhysicalDevice physical)
 {
     VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
     uint32_t count = MAX_QUEUE_FAMILIES;
     vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
-    for (uint32_t i = 0; i < count; i++)
-        if (families[i].queueFlags & VK_QUEUE_COMPUTE_BIT)
-            return i;
-    return -1;
+    int best = -1;
+    for (uint32_t i = count; i-- > 0;)
+        if (families[i].queueFlags & VK_QUEUE_COMPUTE_BIT &&
+            (best < 0 || families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT))
+            best = i;
+    return best;
 }
 
 // The default device is the first usable one of the highest rank.
@@ -113,21 +115,15 @@ static int describe(VkPhysicalDevice physical, DeviceInfo *info)
     Abilities has;
     abilities_query(&has, physical);
     const VkPhysicalDeviceProperties *properties = &has.properties.properties;
-    unsigned subgroup = has.p11.subgroupSize;
     *info = (DeviceInfo){
         .vulkan_major = VK_API_VERSION_MAJOR(properties->apiVersion),
         .vulkan_minor = VK_API_VERSION_MINOR(properties->apiVersion),
         .storage_alignment = MAX(properties->limits.minStorageBufferOffsetAlignment,
                                  properties->limits.minUniformBufferOffsetAlignment),
         .has_float64 = has.core.features.shaderFloat64,
-        .subgroup_size = subgroup,
-        .min_subgroup_size = has.p13.minSubgroupSize ? has.p13.minSubgroupSize : subgroup,
-        .max_subgroup_size = has.p13.maxSubgroupSize ? has.p13.maxSubgroupSize : subgroup,
+        .subgroup_size = has.p11.subgroupSize,
         .shared_bytes = properties->limits.maxComputeSharedMemorySize,
-        .max_threads = properties->limits.maxComputeWorkGroupInvocations,
-        .max_push_bytes = properties->limits.maxPushConstantsSize,
         .max_storage_bytes = properties->limits.maxStorageBufferRange,
-        .max_uniform_bytes = properties->limits.maxUniformBufferRange,
     };
     unsigned kind = properties->deviceType < COUNT_OF(kinds) ? properties->deviceType : 0;
     snprintf(info->name, sizeof info->name, "%s", properties->deviceName);

@@ -1,7 +1,5 @@
 // The worker's pipelines: compiling a module for the layout that its bindings imply, and
 // dispatching it, within the device's limits.
-#include <inttypes.h>
-
 #include "base/bits.h"
 #include "worker.h"
 
@@ -14,53 +12,42 @@ typedef struct {
     VkPipeline pipeline;
 } Pipeline;
 
-#define LIMIT(name) offsetof(VkPhysicalDeviceLimits, name), #name
-
-static const struct {
-    VkDescriptorType type;
-    size_t limit;
-    const char *limit_name;
-} descriptor_types[] = {
-    {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, LIMIT(maxPerStageDescriptorStorageBuffers)},
-    {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, LIMIT(maxPerStageDescriptorUniformBuffers)},
-    {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, LIMIT(maxPerStageDescriptorSamplers)},
-    {VK_DESCRIPTOR_TYPE_SAMPLER, LIMIT(maxPerStageDescriptorSamplers)},
-    {VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, LIMIT(maxPerStageDescriptorSampledImages)},
-    {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, LIMIT(maxPerStageDescriptorStorageImages)},
+static const VkDescriptorType descriptor_types[] = {
+    VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+    VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
+    VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
 };
-
-// The limit is a uint32_t, given by LIMIT. `ceiling` is our own.
-static void check_limit(const Worker *worker, uint64_t needed, size_t offset, const char *name,
-                        uint32_t ceiling)
-{
-    const VkPhysicalDeviceProperties *properties = &worker->has.properties.properties;
-    uint32_t limit;
-    memcpy(&limit, (const uint8_t *)&properties->limits + offset, sizeof limit);
-    if (needed > MIN(limit, ceiling))
-        worker_fail(ERROR_DEVICE, "this needs a %s of %" PRIu64 ", and on %s it's %u", name, needed,
-                    properties->deviceName, MIN(limit, ceiling));
-}
 
 void worker_make_descriptor_pool(Worker *worker)
 {
     VkDescriptorPoolSize sizes[COUNT_OF(descriptor_types)];
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
-        sizes[i] = (VkDescriptorPoolSize){descriptor_types[i].type, POOL_DESCRIPTORS};
+        sizes[i] = (VkDescriptorPoolSize){descriptor_types[i], POOL_DESCRIPTORS};
     VkDescriptorPoolCreateInfo info = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                        .maxSets = POOL_SETS, .poolSizeCount = COUNT_OF(sizes),
                                        .pPoolSizes = sizes};
     CHECKED(vkCreateDescriptorPool, worker->device, &info, NULL, &worker->descriptors);
 }
 
+static size_t count_of_type(const Dispatch *dispatch, VkDescriptorType type)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < dispatch->binding_count; i++)
+        count += dispatch->bindings[i].type == type;
+    return count;
+}
+
 static void check_descriptor_counts(const Worker *worker, const Dispatch *dispatch)
 {
-    for (size_t type = 0; type < COUNT_OF(descriptor_types); type++) {
-        uint64_t count = 0;
-        for (size_t i = 0; i < dispatch->binding_count; i++)
-            count += dispatch->bindings[i].type == descriptor_types[type].type;
-        check_limit(worker, count, descriptor_types[type].limit, descriptor_types[type].limit_name,
-                    POOL_DESCRIPTORS);
-    }
+    size_t storage = count_of_type(dispatch, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER);
+    size_t uniform = count_of_type(dispatch, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER);
+    size_t images = count_of_type(dispatch, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER);
+    CHECK_LIMIT(worker, storage, maxPerStageDescriptorStorageBuffers);
+    CHECK_LIMIT(worker, uniform, maxPerStageDescriptorUniformBuffers);
+    CHECK_LIMIT(worker, images, maxPerStageDescriptorSamplers);
+    CHECK_LIMIT(worker, images, maxPerStageDescriptorSampledImages);
+    CHECK_LIMIT(worker, dispatch->binding_count, maxPerStageResources);
+    worker_check_limit(worker, dispatch->binding_count, POOL_DESCRIPTORS, "descriptor pool");
 }
 
 static VkDescriptorSetLayout create_set_layout(const Worker *worker, const Dispatch *dispatch,
@@ -91,10 +78,11 @@ static VkDescriptorSetLayout create_set_layout(const Worker *worker, const Dispa
 static void create_layout(const Worker *worker, const Dispatch *dispatch, Pipeline *pipeline)
 {
     check_descriptor_counts(worker, dispatch);
-    check_limit(worker, dispatch->push_size, LIMIT(maxPushConstantsSize), UINT32_MAX);
+    CHECK_LIMIT(worker, dispatch->push_size, maxPushConstantsSize);
     for (size_t i = 0; i < dispatch->binding_count; i++) {
         uint64_t sets = dispatch->bindings[i].set + UINT64_C(1);
-        check_limit(worker, sets, LIMIT(maxBoundDescriptorSets), MAX_SETS);
+        worker_check_limit(worker, sets, MIN(LIMITS(worker)->maxBoundDescriptorSets, MAX_SETS),
+                           "maxBoundDescriptorSets");
         pipeline->set_count = MAX(pipeline->set_count, sets);
     }
     for (uint32_t set = 0; set < pipeline->set_count; set++)
@@ -107,20 +95,37 @@ static void create_layout(const Worker *worker, const Dispatch *dispatch, Pipeli
     CHECKED(vkCreatePipelineLayout, worker->device, &info, NULL, &pipeline->layout);
 }
 
+static uint64_t invocations(Demands demands)
+{
+    return (uint64_t)demands.threads[0] * demands.threads[1] * demands.threads[2];
+}
+
+static void check_demands(const Worker *worker, Demands demands)
+{
+    CHECK_LIMIT(worker, demands.threads[0], maxComputeWorkGroupSize[0]);
+    CHECK_LIMIT(worker, demands.threads[1], maxComputeWorkGroupSize[1]);
+    CHECK_LIMIT(worker, demands.threads[2], maxComputeWorkGroupSize[2]);
+    CHECK_LIMIT(worker, invocations(demands), maxComputeWorkGroupInvocations);
+    CHECK_LIMIT(worker, demands.shared_bytes, maxComputeSharedMemorySize);
+}
+
+// A group of very many subgroups can't choose their size, and only whole rows can be full.
 static void
-require_subgroup_size(const Abilities *has, VkPipelineShaderStageCreateInfo *stage,
+require_subgroup_size(const Abilities *has, Demands demands, VkPipelineShaderStageCreateInfo *stage,
                       const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo *required)
 {
     uint32_t size = required->requiredSubgroupSize;
-    bool can_choose = has->v13.subgroupSizeControl &&
-                      has->p13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT &&
-                      size >= has->p13.minSubgroupSize && size <= has->p13.maxSubgroupSize;
+    bool can_choose =
+        has->v13.subgroupSizeControl &&
+        has->p13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT &&
+        size >= has->p13.minSubgroupSize && size <= has->p13.maxSubgroupSize &&
+        invocations(demands) <= (uint64_t)size * has->p13.maxComputeWorkgroupSubgroups;
     if (can_choose)
         stage->pNext = required;
     else if (size != has->p11.subgroupSize)
         worker_fail(ERROR_DEVICE, "%s lacks subgroups of %u invocations; its own have %u",
                     has->properties.properties.deviceName, size, has->p11.subgroupSize);
-    if (has->v13.computeFullSubgroups)
+    if (has->v13.computeFullSubgroups && demands.threads[0] % size == 0)
         stage->flags |= VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
 }
 
@@ -140,6 +145,8 @@ void worker_compile(Worker *worker, uint64_t key, const Dispatch *dispatch)
 {
     const Shader *shader = &dispatch->shader;
     abilities_check_module(&worker->has, shader->words, shader->word_count);
+    Demands demands = demands_of(shader);
+    check_demands(worker, demands);
     Pipeline *pipeline = NEW(Pipeline);
     create_layout(worker, dispatch, pipeline);
 
@@ -155,7 +162,7 @@ void worker_compile(Worker *worker, uint64_t key, const Dispatch *dispatch)
         VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
         .requiredSubgroupSize = shader->subgroup_size};
     if (shader->subgroup_size)
-        require_subgroup_size(&worker->has, &info.stage, &required);
+        require_subgroup_size(&worker->has, demands, &info.stage, &required);
     VkShaderModuleCreateInfo module = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                        .codeSize = 4 * shader->word_count, .pCode = shader->words};
     CHECKED(vkCreateShaderModule, worker->device, &module, NULL, &info.stage.module);
@@ -186,9 +193,9 @@ static void write_descriptor(const Worker *worker, VkDescriptorSet set, const Bi
         worker_fail(ERROR_FAILED, "a binding runs past the end of its buffer");
     uint64_t size = binding->size ? binding->size : object->size - binding->offset;
     if (binding->type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)
-        check_limit(worker, size, LIMIT(maxStorageBufferRange), UINT32_MAX);
+        CHECK_LIMIT(worker, size, maxStorageBufferRange);
     if (binding->type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER)
-        check_limit(worker, size, LIMIT(maxUniformBufferRange), UINT32_MAX);
+        CHECK_LIMIT(worker, size, maxUniformBufferRange);
     const Object *sampler = binding->sampler ? worker_object(worker, binding->sampler) : object;
     VkWriteDescriptorSet write = {
         VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
@@ -227,9 +234,9 @@ void worker_dispatch(Worker *worker, uint64_t key, const Dispatch *dispatch)
 {
     const Pipeline *pipeline = map_get(&worker->pipelines, key);
     const uint32_t *groups = dispatch->groups;
-    check_limit(worker, groups[0], LIMIT(maxComputeWorkGroupCount[0]), UINT32_MAX);
-    check_limit(worker, groups[1], LIMIT(maxComputeWorkGroupCount[1]), UINT32_MAX);
-    check_limit(worker, groups[2], LIMIT(maxComputeWorkGroupCount[2]), UINT32_MAX);
+    CHECK_LIMIT(worker, groups[0], maxComputeWorkGroupCount[0]);
+    CHECK_LIMIT(worker, groups[1], maxComputeWorkGroupCount[1]);
+    CHECK_LIMIT(worker, groups[2], maxComputeWorkGroupCount[2]);
     if (pipeline->set_count)
         bind_descriptors(worker, pipeline, dispatch);
     else

@@ -1,4 +1,5 @@
 // Applies an AMDGPU ELF file's relocations, as the runtime's loader or the linker would.
+#include "base/bits.h"
 #include "object.h"
 
 typedef enum {
@@ -35,8 +36,9 @@ static const Relocation relocations[] = {
 typedef struct {
     const Object *object;
     const Section *symbols;
-    uint64_t start;  // in the image, of what the offsets count from
-    Elf_Data *debug; // the section to patch, if it's not in the image
+    uint64_t start;   // in the image, of what the offsets count from
+    Elf_Data *debug;  // the section to patch, if it's not in the image
+    bool has_addends; // as for HSA; for Mesa and PAL each lies in the place to be patched
 } Patcher;
 
 // An object file has no global offset table yet, so slots go behind its image.
@@ -86,12 +88,17 @@ static bool apply(const Patcher *patcher, const GElf_Rela *entry)
     case VALUE_BASE: value = program->address; break;
     case VALUE_BRANCH: value -= place + 4; break;
     }
-    value = (value + entry->r_addend) >> relocation.shift;
 
     uint8_t *bytes = patcher->debug ? patcher->debug->d_buf : program->image.items;
     size_t size = patcher->debug ? patcher->debug->d_size : program->image.count;
     if (offset > size || relocation.bytes > size - offset)
         return object_damaged(patcher->object, "a relocation lies outside its section");
+    uint64_t addend = entry->r_addend;
+    if (!patcher->has_addends) {
+        memcpy(&addend, bytes + offset, relocation.bytes);
+        addend = sign_extend(addend, 8 * relocation.bytes);
+    }
+    value = (value + addend) >> relocation.shift;
     memcpy(bytes + offset, &value, relocation.bytes);
     return true;
 }
@@ -117,15 +124,28 @@ static bool aim_patcher(Patcher *patcher, const Section *table)
     return target->header.sh_type == SHT_PROGBITS && patcher->debug && patcher->debug->d_buf;
 }
 
+static bool read_entry(const Patcher *patcher, Elf_Data *entries, int index, GElf_Rela *entry)
+{
+    GElf_Rel bare;
+    if (patcher->has_addends)
+        return gelf_getrela(entries, index, entry);
+    if (!gelf_getrel(entries, index, &bare))
+        return false;
+    *entry = (GElf_Rela){bare.r_offset, bare.r_info, 0};
+    return true;
+}
+
 bool object_relocate(const Object *object)
 {
     VEC_EACH (table, &object->sections) {
-        Patcher patcher = {object, .symbols = section_at(object, table->header.sh_link)};
-        if (table->header.sh_type != SHT_RELA || !aim_patcher(&patcher, table))
+        Patcher patcher = {object, .symbols = section_at(object, table->header.sh_link),
+                           .has_addends = table->header.sh_type == SHT_RELA};
+        if ((!patcher.has_addends && table->header.sh_type != SHT_REL) ||
+            !aim_patcher(&patcher, table))
             continue;
         Elf_Data *entries = elf_getdata(table->handle, NULL);
         GElf_Rela entry;
-        for (int i = 0; gelf_getrela(entries, i, &entry); i++)
+        for (int i = 0; read_entry(&patcher, entries, i, &entry); i++)
             if (!apply(&patcher, &entry))
                 return false;
     }

@@ -36,9 +36,18 @@ static SpvId private_variable(Emitter *e, SpvId type, const char *name)
     return named_variable(e, SpvStorageClassPrivate, type, name);
 }
 
-static SpvId invocation(Emitter *e)
+// Vulkan doesn't say which local invocations make up a subgroup, so where that is the wave, its
+// own numbers are the ones to go by.
+SpvId invocation(Emitter *e)
 {
-    return spv_builtin(e->w, SpvBuiltInLocalInvocationIndex, e->w->u32);
+    SpvWriter *w = e->w;
+    if (!subgroup_is_wave(e))
+        return spv_builtin(w, SpvBuiltInLocalInvocationIndex, w->u32);
+    SpvId lane = subgroup_lane(e);
+    if (e->options.waves == 1)
+        return lane;
+    SpvId wave = spv_builtin(w, SpvBuiltInSubgroupId, w->u32);
+    return spv_math(w, SpvOpIAdd, spv_math_by(w, SpvOpIMul, wave, wave_size(e)), lane);
 }
 
 SpvId emit_lane(Emitter *e)

@@ -123,6 +123,7 @@ void lower_write(Emitter *e, const Uop *op);
 
 // lanes.c
 void start_lanes(Emitter *e);
+SpvId invocation(Emitter *e); // the thread's number in its group
 SpvId lane_bit_of(Emitter *e, SpvId mask);
 SpvId subgroup_lanes(Emitter *e); // the mask of this invocation's subgroup
 SpvId subgroup_lane(Emitter *e);

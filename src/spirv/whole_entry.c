@@ -3,6 +3,7 @@
 #include "base/bits.h"
 #include "base/limits.h"
 #include "base/progress.h"
+#include "lower.h"
 #include "whole.h"
 
 enum { MAX_WAVES = LIMIT_THREADS / 32, MAX_ENTRY_BYTES = 256 * MIB };
@@ -150,7 +151,7 @@ static SpvId by_wave_index(Emitter *e, const Input *input)
 static SpvId thread_id(Emitter *e, const uint32_t size[3], unsigned axis)
 {
     SpvWriter *w = e->w;
-    SpvId index = spv_builtin(w, SpvBuiltInLocalInvocationIndex, w->u32), id = index;
+    SpvId index = invocation(e), id = index;
     uint32_t count = size[0] * size[1] * size[2];
     if (axis)
         id = spv_math_by(w, SpvOpUDiv, id, axis == 1 ? size[0] : size[0] * size[1]);

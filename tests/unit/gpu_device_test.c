@@ -1,12 +1,12 @@
 // The Vulkan worker: its general interface, and what happens when it fails.
 #include <pthread.h>
 #include <signal.h>
-#include <spirv-tools/libspirv.h>
 #include <stdio.h>
 
 #include "base/bits.h"
 #include "base/progress.h"
 #include "gpu/compute.h"
+#include "spirv/intake.h"
 #include "support/unit.h"
 #include "support/validated_device.h"
 
@@ -48,13 +48,23 @@ typedef struct {
     Error error;
 } Trial;
 
+// Frees `source`.
+static Words assemble(char *source)
+{
+    Words module = {0};
+    Text text = {0};
+    text_add(&text, source);
+    assert_true(spirv_assemble("test", &text, &module, &(Error){0}));
+    text_free(&text);
+    free(source);
+    return module;
+}
+
 static bool run_trial(Device *device, Trial *trial)
 {
     char *source = alloc_printf("OpCapability Shader\nOpCapability %s\n%s",
                                 trial->capability ? trial->capability : "Matrix", arithmetic);
-    spv_context context = spvContextCreate(SPV_ENV_VULKAN_1_2);
-    spv_binary module = NULL;
-    assert_int_equal(spvTextToBinary(context, source, strlen(source), &module, NULL), SPV_SUCCESS);
+    Words module = assemble(source);
 
     Binding bindings[] = {
         {0, 3, 1, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .object = device_buffer(device, 16)},
@@ -64,7 +74,7 @@ static bool run_trial(Device *device, Trial *trial)
     };
     device_write(device, bindings[0].object, 4, (uint32_t[]){1, 2, 3}, 12);
     device_write(device, bindings[1].object, 0, &(uint32_t){100}, 4);
-    Shader shader = {module->code,        module->wordCount,
+    Shader shader = {module.items,        module.count,
                      .entry = "start",    .constants = &(SpecConstant){7, 4, trial->scale},
                      .constant_count = 1, .subgroup_size = trial->subgroup_size};
     device_dispatch(device, &(Dispatch){shader, bindings, 3, &(uint32_t){5000}, 4, {1, 1, 1}});
@@ -72,9 +82,7 @@ static bool run_trial(Device *device, Trial *trial)
     for (size_t i = 0; i < COUNT_OF(bindings); i++)
         device_release(device, bindings[i].object);
 
-    spvBinaryDestroy(module);
-    spvContextDestroy(context);
-    free(source);
+    VEC_FREE(&module);
     return device_finish(device, "testing", &trial->error);
 }
 
@@ -117,6 +125,39 @@ static void what_is_missing_is_named(void **state)
     assert_fails(*state, (Trial){.capability = "Geometry"}, ERROR_DEVICE, "capability 2,");
     assert_fails(*state, (Trial){.subgroup_size = 256}, ERROR_DEVICE, "subgroups of 256");
     assert_fails(*state, (Trial){.uniform_set = 99}, ERROR_DEVICE, "maxBoundDescriptorSets of 100");
+}
+
+// `constant` is the length of a shared array of 12-byte elements, and the first part of %size.
+static void assert_too_large(Device *device, const char *size, uint32_t constant, const char *words)
+{
+    char *source = alloc_printf(
+        "OpCapability Shader\n OpMemoryModel Logical GLSL450\n"
+        "OpEntryPoint GLCompute %%main \"main\" %%lds\n %s\n OpDecorate %%n SpecId 0\n"
+        "%%void = OpTypeVoid\n %%fn = OpTypeFunction %%void\n %%u32 = OpTypeInt 32 0\n"
+        "%%n = OpSpecConstant %%u32 1\n %%c1 = OpConstant %%u32 1\n %%v3 = OpTypeVector %%u32 3\n"
+        "%%size = OpSpecConstantComposite %%v3 %%n %%c1 %%c1\n %%Lds = OpTypeArray %%v3 %%n\n"
+        "%%p = OpTypePointer Workgroup %%Lds\n %%lds = OpVariable %%p Workgroup\n"
+        "%%main = OpFunction %%void None %%fn\n %%l = OpLabel\n OpReturn\n OpFunctionEnd\n",
+        size);
+    Words module = assemble(source);
+    Error error;
+    Shader shader = {module.items, module.count, .constants = &(SpecConstant){0, 4, constant},
+                     .constant_count = 1};
+    device_dispatch(device, &(Dispatch){shader, .groups = {1, 1, 1}});
+    assert_false(device_finish(device, "testing", &error));
+    if (error.kind != ERROR_DEVICE || !strstr(error.message, words))
+        fail_msg("got error %d, '%s'", error.kind, error.message);
+    VEC_FREE(&module);
+}
+
+static void a_module_past_the_devices_limits_is_refused(void **state)
+{
+    assert_too_large(*state, "OpExecutionMode %main LocalSize 128 128 1", 1,
+                     "maxComputeWorkGroupInvocations of 16384");
+    assert_too_large(*state, "OpDecorate %size BuiltIn WorkgroupSize", 5000,
+                     "maxComputeWorkGroupSize[0] of 5000");
+    assert_too_large(*state, "OpExecutionMode %main LocalSize 1 1 1", 100000,
+                     "maxComputeSharedMemorySize of 1200000");
 }
 
 static void a_validation_message_is_a_failure(void **state)
@@ -190,6 +231,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_of_binding_arrives),
         cmocka_unit_test(what_is_missing_is_named),
+        cmocka_unit_test(a_module_past_the_devices_limits_is_refused),
         cmocka_unit_test(a_validation_message_is_a_failure),
         cmocka_unit_test(a_crash_a_hang_and_an_interrupt_are_survived),
         cmocka_unit_test(a_device_outlives_the_thread_that_started_it),
