@@ -63,7 +63,7 @@ void condition_free(Condition *condition);
 
 // Makes a StopPoint's list, which is true wherever the condition is, and may be elsewhere. False if
 // micro-ops can say nothing of it.
-bool condition_compile(const Condition *condition, unsigned wave_size, UopList *filter);
+bool condition_compile(const Condition *condition, const Launch *launch, UopList *filter);
 
 // Appends the instructions that a location names: *PC, a label, [FILE:]LINE or an opcode pattern.
 bool location_resolve(const char *location, const Names *names, const Scope *scope,

@@ -36,7 +36,10 @@ enum {
     REG_FLAT_SCRATCH = 130, // a pair; RDNA's, reached by s_setreg
     REG_CLOCK = 132,        // counts reads of the clock, so that time passes and runs repeat
     REG_TRAPSTS = 133,
-    REG_COVERAGE = 144, // a pair for each export target: the lanes that have exported to it
+    REG_WAVE_INDEX = 134, // in its group
+    REG_GROUP = 135,      // x, y and z, for breakpoints' conditions to read
+    REG_SPARE = 138,      // the first that a back end may use
+    REG_COVERAGE = 160,   // a pair for each export target: the lanes that have exported to it
     REG_ATTRIBUTE = REG_COVERAGE + 2 * EXPORT_TARGETS, // [attribute][channel][P0, P10, P20]
     SCALAR_COUNT = REG_ATTRIBUTE + ATTRIBUTE_COUNT * 4 * 3,
 };

@@ -37,6 +37,8 @@ typedef struct {
 typedef struct {
     Bytes value; // empty for `arg local`
     uint32_t local_bytes;
+    const char *file; // that gave it, or NULL; outlives the launch
+    unsigned line;
 } Argument;
 
 // The user's own entry state, laid over the launch's. Both must give the same each time they're

@@ -2,6 +2,7 @@
 #include "gpu/whole.h"
 
 #include "commands.h"
+#include "gpu/gpu.h"
 
 // The interpreter goes first, since it can stop an endless loop and explain a fault.
 static bool run_to_end(Machine *machine, uint64_t step_limit, Error *error)
@@ -13,16 +14,39 @@ static bool run_to_end(Machine *machine, uint64_t step_limit, Error *error)
     return stop.reason == STOP_FINISHED;
 }
 
-static void report(Call *call, const Machine *machine, const WholeResult *result)
+// A sampler's last bits are the device's own, and later instructions may magnify them. So the
+// tolerance is applied step by step, and the module must end with the very bits of that run.
+static bool compare_in_steps(const Session *session, const Machine *machine, Comparison *stepped,
+                             Error *error)
+{
+    GpuPlan plan = {.device = session->settings.device,
+                    .machine = machine,
+                    .lowering = session->settings.lowering,
+                    .until_step = UINT64_MAX};
+    return gpu_diverge(&plan, stepped, error);
+}
+
+static bool report(Call *call, const Machine *machine, const WholeResult *result)
 {
     Text differences = {0};
-    if (whole_compare(machine, result, &differences)) {
+    Comparison stepped = {0};
+    bool differs = whole_compare(machine, result, &differences);
+    bool ok = !differs || !result->translation.image_count ||
+              compare_in_steps(call->session, machine, &stepped, call->error);
+    if (ok && stepped.tolerated && stepped.end == COMPARED_TO_END && !stepped.divergences.count) {
+        text_truncate(&differences, 0);
+        differs = whole_compare(stepped.gpu, result, &differences);
+    }
+    if (ok && differs) {
         call_fail_check(call, "the whole module ends differently from the interpreter");
         styled_printf(call->out, ROLE_WARNING, "%s", differences.chars);
-    } else if (!call->origin.file) {
-        styled_printf(call->out, ROLE_PLAIN, "The whole module ends as the interpreter does.\n");
+    } else if (ok && !call->origin.file) {
+        styled_printf(call->out, ROLE_PLAIN, "The whole module ends as the interpreter does%s.\n",
+                      stepped.tolerated ? ", within the tolerance for filtering" : "");
     }
+    comparison_free(&stepped);
     text_free(&differences);
+    return ok;
 }
 
 static bool command_gpu_whole(Call *call)
@@ -40,9 +64,8 @@ static bool command_gpu_whole(Call *call)
         options.facts = *facts;
     WholeResult result = {0};
     bool ok = run_to_end(machine, session->settings.step_limit, call->error) &&
-              whole_run(device, &session->launch, options, &result, call->error);
-    if (ok)
-        report(call, machine, &result);
+              whole_run(device, &session->launch, options, &result, call->error) &&
+              report(call, machine, &result);
     whole_result_free(&result);
     machine_free(machine);
     return ok;
@@ -51,14 +74,11 @@ static bool command_gpu_whole(Call *call)
 static const Command commands[] = {
     {"gpu whole", "[portable] [vgprs]", command_gpu_whole, COMMAND_STARTS, COMPLETE_USAGE,
      "Runs the program on the device as one module, and compares how it ends. This is the module "
-     "that "
-     "`wavestep translate` writes for this device, or with `portable` for any. Buffers and the "
-     "first "
-     "group's exports are compared, and with `vgprs` its VGPRs too. Both sides start from the "
-     "set-up, "
-     "without later edits or planted faults. Bits must match, so a program that races between "
-     "groups "
-     "or filters an image may differ.",
+     "that `wavestep translate` writes for this device, or with `portable` for any. Buffers and "
+     "the first group's exports are compared, and with `vgprs` its VGPRs too. Both sides start "
+     "from the set-up, without later edits or planted faults. Bits must match, so a program that "
+     "races between groups may differ. Filtered texels are the device's, if `diverge` finds each "
+     "within tolerance.",
      NULL},
     {0},
 };

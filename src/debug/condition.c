@@ -115,21 +115,70 @@ static Value widen(Value value, View view)
     return zext64(width < 32 ? ubits(value, 0, width) : value);
 }
 
-static Value compile_truth(UopList *list, const Expr *expr);
-static Value compile_integer(UopList *list, const Expr *expr);
+typedef struct {
+    UopList *list;
+    const uint32_t *threads; // of a group, by axis
+} Compiler;
 
-static Value compile_arithmetic(UopList *list, const Expr *expr)
+static Value read_state(UopList *list, UopKind kind, unsigned reg)
+{
+    return uop_emit(list, (Uop){.kind = kind, .type = TYPE_B32, .imm = reg}, 0, NULL);
+}
+
+// Of a B32. Multiplying by 2^64 / divisor, rounded up, is exact for every one.
+static Value quotient(Value n, uint32_t divisor)
+{
+    if (divisor == 1)
+        return n;
+    uint64_t reciprocal = UINT64_MAX / divisor + 1;
+    return high32(add(mul(zext64(n), reciprocal >> 32), zext64(umulhi(n, (uint32_t)reciprocal))));
+}
+
+static Value modulo(Value n, uint32_t divisor)
+{
+    return sub(n, mul(quotient(n, divisor), divisor));
+}
+
+static Value thread_id(const Compiler *compiler, unsigned axis)
+{
+    UopList *list = compiler->list;
+    Value id = add(mul(read_state(list, UOP_GET_SCALAR, REG_WAVE_INDEX), list->wave_size),
+                   read_state(list, UOP_LANE, 0));
+    for (unsigned before = 0; before < axis; before++)
+        id = quotient(id, compiler->threads[before]);
+    return axis < 2 ? modulo(id, compiler->threads[axis]) : id;
+}
+
+// Only what is known to be an unsigned dword, by a constant.
+static Value divide(const Expr *expr, Value dividend)
+{
+    const Expr *left = expr->operands[0], *right = expr->operands[1];
+    bool is_dword = left->kind == EXPR_PLACE
+                        ? left->place.dwords == 1 && view_kind(left->place.view) != KIND_SIGNED
+                        : left->kind >= EXPR_LANE;
+    if (!is_dword || right->kind != EXPR_NUMBER || right->number.bits - 1 >= UINT32_MAX)
+        return unknown;
+    return zext64(
+        (expr->kind == EXPR_DIV ? quotient : modulo)(low32(dividend), right->number.bits));
+}
+
+static Value compile_truth(const Compiler *compiler, const Expr *expr);
+static Value compile_integer(const Compiler *compiler, const Expr *expr);
+
+static Value compile_arithmetic(const Compiler *compiler, const Expr *expr)
 {
     static const UopKind kinds[EXPR_NEGATE] = {
         [EXPR_OR] = UOP_OR,   [EXPR_XOR] = UOP_XOR, [EXPR_AND] = UOP_AND,
         [EXPR_ADD] = UOP_ADD, [EXPR_SUB] = UOP_SUB, [EXPR_MUL] = UOP_MUL,
     };
     const Expr *right = expr->operands[1];
-    Value a = compile_integer(list, expr->operands[0]), b = compile_integer(list, right);
+    Value a = compile_integer(compiler, expr->operands[0]), b = compile_integer(compiler, right);
     if (!a.list || !b.list)
         return unknown;
     if (kinds[expr->kind])
         return uop_binary(kinds[expr->kind], a, b);
+    if (expr->kind == EXPR_DIV || expr->kind == EXPR_MOD)
+        return divide(expr, a);
     bool shift = expr->kind == EXPR_SHL || expr->kind == EXPR_SHR;
     if (!shift || right->kind != EXPR_NUMBER || right->number.bits > 63)
         return unknown;
@@ -143,21 +192,24 @@ static bool is_truth(ExprKind kind)
 }
 
 // A B64.
-static Value compile_integer(UopList *list, const Expr *expr)
+static Value compile_integer(const Compiler *compiler, const Expr *expr)
 {
+    UopList *list = compiler->list;
     if (expr->type == KIND_FLOAT)
         return unknown;
     if (is_truth(expr->kind)) {
-        Value truth = compile_truth(list, expr);
+        Value truth = compile_truth(compiler, expr);
         return truth.list ? zext64(pick(truth, 1, 0)) : unknown;
     }
     if (expr->kind < EXPR_NEGATE)
-        return compile_arithmetic(list, expr);
-    Value a = expr->kind < EXPR_NUMBER ? compile_integer(list, expr->operands[0]) : unknown;
+        return compile_arithmetic(compiler, expr);
+    Value a = expr->kind < EXPR_NUMBER ? compile_integer(compiler, expr->operands[0]) : unknown;
     switch (expr->kind) {
     case EXPR_NUMBER: return constant(list, TYPE_B64, expr->number.bits);
-    case EXPR_LANE:
-        return zext64(uop_emit(list, (Uop){.kind = UOP_LANE, .type = TYPE_B32}, 0, NULL));
+    case EXPR_LANE: return zext64(read_state(list, UOP_LANE, 0));
+    case EXPR_THREAD: return zext64(thread_id(compiler, expr->part));
+    case EXPR_GROUP: return zext64(read_state(list, UOP_GET_SCALAR, REG_GROUP + expr->part));
+    case EXPR_WAVE: return zext64(read_state(list, UOP_GET_SCALAR, REG_WAVE_INDEX));
     case EXPR_PLACE: return widen(read_register(list, expr), expr->place.view);
     case EXPR_CAST: return widen(a, expr->place.view);
     case EXPR_NEGATE: return a.list ? sub(0, a) : unknown;
@@ -193,13 +245,13 @@ static Value compare_floats(UopList *list, const Expr *expr)
     return a.list && b.list ? f_cmp(mode, relations[expr->kind], a, b) : unknown;
 }
 
-static Value compile_comparison(UopList *list, const Expr *expr)
+static Value compile_comparison(const Compiler *compiler, const Expr *expr)
 {
     NumberKind type = MAX(expr->operands[0]->type, expr->operands[1]->type);
     if (type == KIND_FLOAT)
-        return compare_floats(list, expr);
-    Value a = compile_integer(list, expr->operands[0]),
-          b = compile_integer(list, expr->operands[1]);
+        return compare_floats(compiler->list, expr);
+    Value a = compile_integer(compiler, expr->operands[0]),
+          b = compile_integer(compiler, expr->operands[1]);
     if (!a.list || !b.list)
         return unknown;
     bool is_signed = type == KIND_SIGNED;
@@ -214,29 +266,30 @@ static Value compile_comparison(UopList *list, const Expr *expr)
 }
 
 // A BOOL.
-static Value compile_truth(UopList *list, const Expr *expr)
+static Value compile_truth(const Compiler *compiler, const Expr *expr)
 {
     if (expr_is_comparison(expr->kind))
-        return compile_comparison(list, expr);
+        return compile_comparison(compiler, expr);
     if (!is_truth(expr->kind)) {
-        Value number = compile_integer(list, expr);
+        Value number = compile_integer(compiler, expr);
         return number.list ? ne(number, 0) : unknown;
     }
-    Value a = compile_truth(list, expr->operands[0]);
+    Value a = compile_truth(compiler, expr->operands[0]);
     if (expr->kind == EXPR_NOT)
         return a.list ? bnot(a) : unknown;
-    Value b = compile_truth(list, expr->operands[1]);
+    Value b = compile_truth(compiler, expr->operands[1]);
     if (!a.list || !b.list)
         return unknown;
     return expr->kind == EXPR_BOTH ? band(a, b) : bor(a, b);
 }
 
 // Either side of `&&` will do, if the other can't be compiled.
-static Value compile_filter(UopList *list, const Expr *expr)
+static Value compile_filter(const Compiler *compiler, const Expr *expr)
 {
     if (expr->kind != EXPR_BOTH)
-        return compile_truth(list, expr);
-    Value a = compile_filter(list, expr->operands[0]), b = compile_filter(list, expr->operands[1]);
+        return compile_truth(compiler, expr);
+    Value a = compile_filter(compiler, expr->operands[0]),
+          b = compile_filter(compiler, expr->operands[1]);
     return a.list && b.list ? band(a, b) : a.list ? a : b;
 }
 
@@ -248,18 +301,17 @@ static size_t count_nodes(const Expr *expr)
     return count;
 }
 
-bool condition_compile(const Condition *condition, unsigned wave_size, UopList *filter)
+bool condition_compile(const Condition *condition, const Launch *launch, UopList *filter)
 {
     enum { MOST_NODES = 256 }; // a list has room for only so many ops
-    *filter = (UopList){.wave_size = wave_size};
+    *filter = (UopList){.wave_size = launch->program->target.wave_size};
     if (!condition->expr || count_nodes(condition->expr) > MOST_NODES)
         return false;
-    Value truth = compile_filter(filter, condition->expr);
+    Value truth = compile_filter(&(Compiler){filter, launch->threads}, condition->expr);
     if (!truth.list)
         return false;
     if (condition->lanes == IN_ONE_LANE) {
-        Value lane = uop_emit(filter, (Uop){.kind = UOP_LANE, .type = TYPE_B32}, 0, NULL);
-        truth = band(truth, eq(lane, condition->lane));
+        truth = band(truth, eq(read_state(filter, UOP_LANE, 0), condition->lane));
     } else if (condition->expr->per_lane) {
         Value active = uop_emit(filter, (Uop){.kind = UOP_ACTIVE, .type = TYPE_BOOL}, 0, NULL);
         Uop ballot = {.kind = UOP_BALLOT, .type = TYPE_MASK};

@@ -87,7 +87,7 @@ void stops_prepare(Stops *stops, Session *session, bool counting, const Observer
         if (!breakpoint->enabled)
             continue;
         UopList *filter = &stops->filters[breakpoint - session->breakpoints.items];
-        if (!condition_compile(&breakpoint->condition, session->program->target.wave_size, filter))
+        if (!condition_compile(&breakpoint->condition, &session->launch, filter))
             filter = NULL;
         VEC_EACH (address, &breakpoint->addresses)
             VEC_PUSH(&stops->points, (StopPoint){*address, filter});

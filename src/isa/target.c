@@ -74,6 +74,7 @@ static const char *single_name(unsigned reg)
     case REG_MODE: return "mode";
     case REG_CLOCK: return "clock";
     case REG_TRAPSTS: return "trapsts";
+    case REG_WAVE_INDEX: return "wave_index";
     default: return NULL;
     }
 }

@@ -16,6 +16,11 @@ enum { SWIZZLE_BIT = 31, ADD_LANE_BIT = 23 };
 enum { ON_RDNA = 1, INDEXED = 2 }; // variants
 
 // Swizzling interleaves the records of several indices, an element at a time.
+static Value log2_of_indices(Value word1, Value word3)
+{
+    return pick(bit_set(word1, SWIZZLE_BIT), add(ubits(word3, 21, 2), 3), 0);
+}
+
 static Value buffer_offset(UopList *function, uint32_t variant)
 {
     function_name(function, variant & ON_RDNA ? "buffer_offset" : "gcn_buffer_offset");
@@ -25,12 +30,17 @@ static Value buffer_offset(UopList *function, uint32_t variant)
           offset = function_param(function, TYPE_B32, "offset");
     Value element_log2 =
         variant & ON_RDNA ? constant(function, TYPE_B32, 2) : add(ubits(word3, 19, 2), 1);
-    Value indices_log2 = pick(bit_set(word1, SWIZZLE_BIT), add(ubits(word3, 21, 2), 3), 0);
+    Value indices_log2 = log2_of_indices(word1, word3);
     Value in_element = band(offset, sub(shl(1, element_log2), 1));
     Value in_block = band(index, sub(shl(1, indices_log2), 1));
     Value block = add(mul(sub(index, in_block), stride_of(word1)),
                       shl(sub(offset, in_element), indices_log2));
     return add(block, add(shl(in_block, element_log2), in_element));
+}
+
+Value buffer_interleaving(Lift *l)
+{
+    return shl(1, log2_of_indices(descriptor(l, 1), descriptor(l, 3)));
 }
 
 // `place` is what buffer_offset gave.

@@ -161,7 +161,7 @@ DEFINE(clock_value)
 
 DEFINE(wave_index)
 {
-    return number(l, 0);
+    return get_scalar(l, REG_WAVE_INDEX, TYPE_B32);
 }
 
 // ---- GCN's branch stack: entries of {EXEC, PC} from s0 up, with their count in MODE
@@ -276,7 +276,7 @@ const Definition control_definitions[OP_COUNT] = {
     [OP_s_setvskip] =         {set_vskip,       "skips vector instructions from now on if bit b of a is set"},
     [OP_s_memtime] =          {clock_value,     "reads the clock, which here counts the wave's reads of it", 0, FIXED},
     [OP_s_memrealtime] =      {clock_value,     "reads the clock, which here counts the wave's reads of it", 0, FIXED},
-    [OP_s_get_waveid_in_workgroup] = {wave_index, "takes the wave's number in its group, which here is always 0", 0, FIXED},
+    [OP_s_get_waveid_in_workgroup] = {wave_index, "takes the wave's number in its group"},
 
     [OP_s_sendmsg] =        {message,       "sends a message with M0, which is recorded", 0, RECORDED},
     [OP_s_sendmsghalt] =    {message,       "sends a message with M0, which is recorded", 0, RECORDED},

@@ -137,6 +137,7 @@ Value replace_half(Value old, bool high, Value half);
 Value pack_halves(Value low, Value high);
 Value extract(Value x, unsigned low, unsigned width, bool is_signed);
 FloatMode float_mode(const Lift *l, FloatFormat format);
+Value widen_half(Lift *l, Value half); // to f32, with its denormals as MODE has them for f16
 Value change_sign(Value x, unsigned width, bool abs, bool neg);
 
 // The first source through DPP's crossbar. Narrows `enable` to the lanes that may write.

@@ -12,11 +12,6 @@ static Value parameter(Lift *l, unsigned which)
     return get_scalar(l, REG_ATTRIBUTE + 3 * channel + which, TYPE_B32);
 }
 
-static Value widened(Lift *l, Value half)
-{
-    return f_convert(float_mode(l, FLOAT_F32), FLOAT_F16, half);
-}
-
 // param: the parameter that the weight multiplies. P10 is added to P0, and P20 to that sum.
 DEFINE(interpolation)
 {
@@ -26,7 +21,7 @@ DEFINE(interpolation)
 
 static Value half_parameter(Lift *l, unsigned which)
 {
-    return widened(l, shr(parameter(l, which), l->inst->interp.high ? 16 : 0));
+    return widen_half(l, shr(parameter(l, which), l->inst->interp.high ? 16 : 0));
 }
 
 static Value source(Lift *l, unsigned n, unsigned width, bool high)
@@ -36,17 +31,28 @@ static Value source(Lift *l, unsigned n, unsigned width, bool high)
                        operand->neg);
 }
 
-// The parameters are f16, and the sum between the two steps is an f32.
+// An inexact f32 is made odd, so that it rounds to the f16 that the exact sum would.
+static Value fma_to_odd(FloatMode mode, Value a, Value b, Value c)
+{
+    mode.round = ROUND_DOWN;
+    Value below = f_fma(mode, a, b, c);
+    mode.round = ROUND_UP;
+    return pick(bit_set(below, 0), below, f_fma(mode, a, b, c));
+}
+
+// The parameters are f16, and the sum between the two steps is an f32. Each step rounds once.
 DEFINE(half_interpolation)
 {
     const Inst *inst = l->inst;
     Value before = l->param == P20 ? source(l, 2, 32, false)
                    : inst->src[2].kind == OPERAND_NONE
                        ? half_parameter(l, P0)
-                       : widened(l, source(l, 2, 16, inst->interp.high));
-    Value sum = f_fma(float_mode(l, FLOAT_F32), half_parameter(l, l->param),
-                      source(l, 0, 32, false), before);
-    return l->param == P20 ? f_convert(l->out, FLOAT_F32, sum) : sum;
+                       : widen_half(l, source(l, 2, 16, inst->interp.high));
+    FloatMode mode = float_mode(l, FLOAT_F32);
+    Value slope = half_parameter(l, l->param), weight = source(l, 0, 32, false);
+    if (l->param == P10)
+        return f_fma(mode, slope, weight, before);
+    return f_convert(l->out, FLOAT_F32, fma_to_odd(mode, slope, weight, before));
 }
 
 DEFINE(flat_parameter)

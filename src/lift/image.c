@@ -19,29 +19,29 @@ static unsigned channel_count(const Lift *l)
     return __builtin_popcount(l->inst->image.dmask);
 }
 
-// Writes the results to consecutive registers or their halves, and then the status that tfe and lwe
-// ask for, which is 0 since all memory is resident.
+// Writes the results to consecutive registers or their halves. The status register of tfe and lwe
+// is written only when a fetch fails, and here all memory is resident.
 static void write_results(Lift *l, const Value *results, unsigned count)
 {
     const Inst *inst = l->inst;
     unsigned per_dword = inst->image.d16 ? 2 : 1;
-    for (unsigned n = 0; n < inst->dst.dwords; n++) {
-        unsigned i = n * per_dword;
-        Value dword = i < count ? results[i] : number(l, 0);
-        if (inst->image.d16 && i < count)
+    for (unsigned n = 0, i = 0; n < inst->dst.dwords && i < count; n++, i += per_dword) {
+        Value dword = results[i];
+        if (inst->image.d16)
             dword = i + 1 < count ? pack_halves(dword, results[i + 1])
                                   : replace_half(read_dword(l, &inst->dst, n), false, dword);
         set_vector(l, inst->dst.reg + n, dword, lane_active(l));
     }
 }
 
+// An empty dmask still writes one register, with 0.
 static void write_enabled(Lift *l, const Value channels[4])
 {
-    Value results[4];
+    Value results[4] = {number(l, 0)};
     unsigned count = 0;
     EACH_BIT (c, l->inst->image.dmask)
         results[count++] = channels[c];
-    write_results(l, results, count);
+    write_results(l, results, MAX(count, 1));
 }
 
 static void use_texture_unit(Lift *l, ImageAction action, const ImageOperands *operands,

@@ -12,28 +12,29 @@ static Value base_dword(Lift *l, unsigned n)
     return read_dword(l, &l->inst->memory.base, n);
 }
 
-// The unit of s_scratch_*'s SGPR offset is 64 bytes.
+// Each term of a scalar address loses its two low bits before they're added. The unit of
+// s_scratch_*'s SGPR offset is 64 bytes.
+static Value scalar_offset(Lift *l)
+{
+    Value soffset = shl(read_dword(l, &l->inst->memory.soffset, 0), has(l, PER_WAVE) ? 6 : 0);
+    return add(zext64(band(soffset, ~3U)), (int64_t)l->inst->memory.offset & ~UINT64_C(3));
+}
+
 static Location scalar_location(Lift *l)
 {
-    const Inst *inst = l->inst;
-    Value soffset = shl(read_dword(l, &inst->memory.soffset, 0), has(l, PER_WAVE) ? 6 : 0);
-    Value offset = add(zext64(soffset), (int64_t)inst->memory.offset);
-    bool is_buffer = inst->memory.base.dwords == 4;
-    Value base =
-        pair(base_dword(l, 0), is_buffer ? ubits(base_dword(l, 1), 0, 16) : base_dword(l, 1));
-    return (Location){SPACE_GLOBAL, band(add(base, offset), ~UINT64_C(3)), truth(l, true),
-                      truth(l, true), !is_buffer};
+    bool is_buffer = l->inst->memory.base.dwords == 4;
+    Value base = pair(band(base_dword(l, 0), ~3U),
+                      is_buffer ? ubits(base_dword(l, 1), 0, 16) : base_dword(l, 1));
+    return (Location){SPACE_GLOBAL, add(base, scalar_offset(l)), truth(l, true), truth(l, true),
+                      !is_buffer};
 }
 
 static Value scalar_in_range(Lift *l, unsigned n)
 {
-    const Inst *inst = l->inst;
-    if (inst->memory.base.dwords != 4)
+    if (l->inst->memory.base.dwords != 4)
         return truth(l, true);
     Value size = mul(zext64(base_dword(l, 2)), zext64(umax(ubits(base_dword(l, 1), 16, 14), 1)));
-    Value offset =
-        add(zext64(read_dword(l, &inst->memory.soffset, 0)), (int64_t)inst->memory.offset + 4 * n);
-    return ult(band(offset, ~UINT64_C(3)), size);
+    return ult(add(scalar_offset(l), 4 * n), size);
 }
 
 // Scratch interleaves the lanes a dword at a time.
@@ -106,6 +107,51 @@ static unsigned piece_bytes(const Lift *l, unsigned bytes)
     return whole ? bytes : MIN(bytes, 4);
 }
 
+// RDNA allows unaligned scratch, where a piece may go on in the lane's next dword. Gives the bytes
+// of other lanes that then lie within it, or 0; NO_VALUE if there can be none.
+static Value gap_within(Lift *l, Value address, unsigned piece)
+{
+    const Inst *inst = l->inst;
+    if (!on_rdna(l) || !l->context->has_scratch || piece == 1)
+        return NO_VALUE;
+    Value lanes = number(l, l->uops->wave_size);
+    if (inst->encoding == ENC_FLAT)
+        lanes = pick(eq(high32(global_address(l)), APERTURE_PRIVATE), lanes, 1);
+    else if (inst->encoding == ENC_MUBUF && (inst->memory.offen || inst->memory.offset % piece))
+        lanes = buffer_interleaving(l);
+    else if (inst->encoding != ENC_SCRATCH)
+        return NO_VALUE;
+    return pick(ugt(band(low32(address), 3), 4 - piece), shl(sub(lanes, 1), 2), 0);
+}
+
+static void load_piece(Lift *l, Location at, unsigned piece, Value *dwords)
+{
+    load(l, at, piece, dwords);
+    Value gap = at.space == SPACE_GLOBAL ? gap_within(l, at.address, piece) : NO_VALUE, beyond;
+    if (!gap.list)
+        return;
+    Value near = pick(eq(gap, 0), UINT32_MAX, shr(UINT32_MAX, shl(low32(at.address), 3)));
+    load(l,
+         (Location){at.space, add(at.address, zext64(gap)), band(at.active, ne(gap, 0)),
+                    at.in_range},
+         piece, &beyond);
+    dwords[0] = bor(band(dwords[0], near), band(beyond, bnot(near)));
+}
+
+static void store_piece(Lift *l, Location at, unsigned piece, const Value *dwords)
+{
+    Value gap = at.space == SPACE_GLOBAL ? gap_within(l, at.address, piece) : NO_VALUE;
+    for (unsigned n = 0; gap.list && n < piece; n++) {
+        Value skipped = pick(ugt(band(low32(at.address), 3), 3 - n), add(gap, n), n);
+        Location byte = {at.space, add(at.address, zext64(skipped)), band(at.active, ne(gap, 0)),
+                         at.in_range, at.faults};
+        store(l, byte, 1, (Value[]){shr(dwords[0], 8 * n)});
+    }
+    if (gap.list)
+        at.active = band(at.active, eq(gap, 0));
+    store(l, at, piece, dwords);
+}
+
 void deliver(Lift *l, unsigned bytes, const Value *dwords)
 {
     const Inst *inst = l->inst;
@@ -138,7 +184,7 @@ DEFINE(plain_load)
         Locations places = locate(l, offset, piece);
         for (unsigned i = 0; i < places.count; i++) {
             Value loaded[4];
-            load(l, places.at[i], piece, loaded);
+            load_piece(l, places.at[i], piece, loaded);
             for (unsigned n = 0; n < dwords_in(piece); n++)
                 dwords[offset / 4 + n] = i ? bor(dwords[offset / 4 + n], loaded[n]) : loaded[n];
         }
@@ -155,7 +201,7 @@ DEFINE(plain_store)
     for (unsigned offset = 0; offset < bytes; offset += piece) {
         Locations places = locate(l, offset, piece);
         for (unsigned i = 0; i < places.count; i++)
-            store(l, places.at[i], piece, &dwords[offset / 4]);
+            store_piece(l, places.at[i], piece, &dwords[offset / 4]);
     }
     return NO_VALUE;
 }

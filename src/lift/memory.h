@@ -51,6 +51,7 @@ Value atomic_of_data(Lift *l, Location at, unsigned combine, unsigned dwords);
 
 // Where byte `offset` of a buffer instruction's access lies.
 Location buffer_location(Lift *l, unsigned offset, unsigned alignment);
+Value buffer_interleaving(Lift *l); // how many indices take turns, an element each
 Value define_format_load(Lift *l, Value a, Value b, Value c); // param: how many channels
 Value define_format_store(Lift *l, Value a, Value b, Value c);
 

@@ -183,7 +183,7 @@ DEFINE(cube)
     return mode.flush_out ? float_flush(FLOAT_F32, result) : result;
 }
 
-static Value widen_half(Lift *l, Value half)
+Value widen_half(Lift *l, Value half)
 {
     FloatMode mode = float_mode(l, FLOAT_F32);
     mode.flush_in = float_mode(l, FLOAT_F16).flush_in;

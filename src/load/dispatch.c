@@ -103,6 +103,9 @@ static bool check_argument_count(const Launch *launch, Error *error)
                    kernel->name, text_string(&types), count, count == 1 ? "" : "s",
                    launch->arguments.count);
     text_free(&types);
+    if (count < launch->arguments.count)
+        error_locate(error, launch->arguments.items[count].file,
+                     launch->arguments.items[count].line);
     return ok;
 }
 
@@ -131,9 +134,11 @@ static bool place_arguments(Launch *launch, const Addresses *addresses, Bytes *s
         if (is_hidden(parameter))
             continue;
         const Argument *argument = &launch->arguments.items[index++];
-        if (!check_argument(parameter, argument, error))
-            return error_prefix(error, "argument %zu of kernel %s (%s)", index, kernel->name,
-                                *parameter->type ? parameter->type : parameter->kind);
+        if (!check_argument(parameter, argument, error)) {
+            error_prefix(error, "argument %zu of kernel %s (%s)", index, kernel->name,
+                         *parameter->type ? parameter->type : parameter->kind);
+            return error_locate(error, argument->file, argument->line);
+        }
         put_argument(launch, segment, parameter->offset, argument);
     }
     VEC_EACH (parameter, &kernel->parameters) {

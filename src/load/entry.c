@@ -50,6 +50,8 @@ void launch_start_wave(const Launch *launch, Wave *wave)
     wave->status = WAVE_READY;
     memcpy(wave->scalar, entry->sgprs, sizeof entry->sgprs);
     wave->scalar[REG_MODE] = entry->mode;
+    wave->scalar[REG_WAVE_INDEX] = wave->index;
+    memcpy(&wave->scalar[REG_GROUP], wave->group, sizeof wave->group);
     set_pair(wave, REG_EXEC, low_bits(wave_threads(launch, wave->index)));
 
     unsigned sgpr = entry->user_sgprs;

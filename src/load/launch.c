@@ -114,13 +114,32 @@ static void read_stage_words(Launch *launch)
         launch->first_shared_vgpr = (bit_field(value[STAGE_RSRC1], 5, 0) + 1) * 4;
 }
 
+// OpenCL C forbids recursion, so clang accepts it but states the size of one frame only. Any
+// function that calls and is no kernel may therefore need more.
+static bool has_unbounded_stack(const Program *program)
+{
+    if (program->kernel->descriptor.properties & PROPERTY_DYNAMIC_STACK)
+        return true;
+    const uint8_t *code = program->image.items + program->code_start;
+    for (size_t i = 0; program->scratch_bytes && i < program->symbols.count; i++) {
+        const Symbol *symbol = &program->symbols.items[i];
+        uint32_t end = i + 1 < program->symbols.count ? symbol[1].pc : program->code_size;
+        if (symbol->pc >= end || end > program->code_size)
+            continue;
+        Survey function = survey_code(program->target, code + symbol->pc, end - symbol->pc);
+        if (function.call_sgpr >= 0 && !function.ends)
+            return true;
+    }
+    return false;
+}
+
 // Of a lane.
 static uint64_t scratch_needed(const Launch *launch, const Survey *survey)
 {
     const Program *program = launch->program;
     uint64_t bytes = program->scratch_bytes;
-    if (program->kernel && program->kernel->descriptor.properties & PROPERTY_DYNAMIC_STACK)
-        bytes += DYNAMIC_STACK_BYTES;
+    if (program->kernel && has_unbounded_stack(program))
+        bytes = MAX(bytes, MIN(bytes + DYNAMIC_STACK_BYTES, LIMIT_SCRATCH_BYTES));
     bool enabled = launch->entry.words.value[STAGE_RSRC2] & RSRC2_SCRATCH;
     if (!program->kernel && !bytes && !launch->scratch_asked &&
         (survey->may_use_scratch || enabled))

@@ -66,6 +66,8 @@ static void write_start(Recorder *recorder, const Wave *wave)
     memcpy(start->group, wave->group, sizeof start->group);
     start->index = wave->index;
     launch_start_wave(recorder->launch, start);
+    // The line's position says which wave this is.
+    memset(&start->scalar[REG_WAVE_INDEX], 0, (REG_SPARE - REG_WAVE_INDEX) * sizeof(uint32_t));
 
     Target target = recorder->launch->program->target;
     unsigned flat_scratch = arch_is_rdna(target.arch) ? REG_FLAT_SCRATCH : REG_GCN_FLAT_SCRATCH;

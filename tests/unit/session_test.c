@@ -11,7 +11,7 @@
 static const char *const set_up[] = {
     "wave 32",
     "groups 2",
-    "threads 96",
+    "threads 6 4 4",
     "lds 512",
     "asm v_lshlrev_b32 v2, 2, v0",
     "asm v_xor_b32 v3, 128, v2",
@@ -149,8 +149,10 @@ static void reverse_continue_retraces_the_stops(void **state)
 static void add_random_term(Text *text, Random *random, int depth)
 {
     static const char *const leaves[] = {
-        "v1",   "v1.i32", "v1.i8", "v1.u16", "v[0:1]",  "v1[5]",        "s0",           "scc",
-        "exec", "lane",   "3",     "-9",     "(i16)v1", "(v4 > 100.0)", "(v4.f32 <= 0)"};
+        "v1",       "v1.i32",       "v1.i8",         "v1.u16",      "v[0:1]",  "v1[5]",
+        "s0",       "scc",          "exec",          "lane",        "3",       "-9",
+        "(i16)v1",  "(v4 > 100.0)", "(v4.f32 <= 0)", "wave",        "group.x", "thread.x",
+        "thread.y", "thread.z",     "(v1 % 7)",      "(v1 / 1000)", "(s0 % 4)"};
     static const char *const operators[] = {
         "+", "-", "*", "&", "|", "^", "==", "!=", "<", "<=", ">", ">=", "&&", "||"};
     if (!depth) {
@@ -175,7 +177,8 @@ static uint64_t count_hits(Console *console, const char *condition, bool compile
     execute(console, "break test if %s", condition);
     Breakpoint *breakpoint = console->session.breakpoints.items;
     UopList filter;
-    assert_int_equal(condition_compile(&breakpoint->condition, 32, &filter), compiles);
+    assert_int_equal(condition_compile(&breakpoint->condition, &console->session.launch, &filter),
+                     compiles);
     uop_list_free(&filter);
     breakpoint->ignore = UINT64_MAX;
     execute(console, "continue");

@@ -233,3 +233,26 @@ expect data.u32[2] == {40, 50}
 expect lds.u32[2] == {41, 51}
 expect v6 == {50, 51, 52}
 expect v7 == {0, 0, 42}
+
+case unaligned-scratch-stays-in-its-lane
+# Lane n stores at its byte n. Flat addresses and a swizzled V# reach the same bytes.
+arch gfx1030
+wave 32
+threads 4
+asm s_getreg_b32 s8, hwreg(HW_REG_FLAT_SCR_LO)
+asm s_mov_b64 s[0:1], src_private_base
+asm v_mov_b32 v1, s1
+asm scratch_store_dword v0, v2, off
+asm scratch_load_dwordx2 v[4:5], v3, off
+asm flat_load_dword v6, v[0:1]
+asm buffer_store_short v2, v0, s[8:11], 0 offen offset:8
+asm buffer_load_dwordx2 v[8:9], off, s[8:11], 0 offset:7
+asm scratch_load_ushort v10, v0, off offset:8
+asm s_endpgm
+set s[8:11] = {0, 0x80000000, 0x10000, 0x21C16FAC}
+set v2 = 0x44332211
+run
+expect v[4:5] == {0x44332211, 0x4433221100, 0x443322110000, 0x44332211000000}
+expect v6 == {0x44332211, 0x44332211, 0x44332211, 0x44332211}
+expect v[8:9] == {0x221100, 0x22110000, 0x2211000000, 0x221100000000}
+expect v10 == {0x2211, 0x2211, 0x2211, 0x2211}

@@ -181,3 +181,32 @@ set s[12:13] = {0x100002, 0}
 run
 expect s[0:3] == {9, 9, 0, 0}
 expect s[4:7] == {9, 9, 0, 0}
+
+case wave-index
+arch gfx1013
+wave 32
+groups 2
+threads 96
+buffer out 24
+asm s_get_waveid_in_workgroup s0
+asm v_mov_b32 v1, s0
+asm buffer_store_dword v1, v2, s[8:11], 0 offen
+asm s_endpgm
+set s[8:11] = vsharp(out)
+set v2 = 12 * group.x + thread.x / 32 * 4
+run
+expect out.u32[0] == {0, 1, 2, 0, 1, 2}
+
+case each-term-of-a-scalar-address-is-aligned
+arch gfx1030
+buffer in 16
+asm s_load_dword s4, s[0:1], s2
+asm s_buffer_load_dword s5, s[8:11], s2
+asm s_endpgm
+set in.u32[0] = {10, 11, 12, 13}
+set s[0:1] = &in + 2
+set s2 = 7
+set s[8:11] = vsharp(in)
+set s8 = (&in + 2) & 0xFFFFFFFF
+run
+expect s[4:5] == {11, 11}

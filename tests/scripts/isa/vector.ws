@@ -183,3 +183,35 @@ expect mrt0.y == 0
 expect mrt0.z.f32 == 1.0
 expect mrt1.x.f32 == {0.0, 3.5}
 expect mrt1.y.f32 == {0.0, 1.0}
+
+case halves-exchange-through-shared-vgprs
+# Eight private VGPRs and eight shared ones, in which lanes 32 apart are one cell.
+arch gfx1030
+rsrc1 0x002C0001
+rsrc3 1
+asm s_mov_b32 exec_hi, 0
+asm v_mov_b32 v8, v0
+asm s_not_b64 exec, exec
+asm v_mov_b32 v9, v0
+asm v_mov_b32 v1, v8
+asm s_not_b64 exec, exec
+asm v_mov_b32 v1, v9
+asm s_mov_b64 exec, -1
+asm v_mov_b32 v7, v0
+asm s_endpgm
+run
+expect v1 == lane ^ 32
+expect v7 == lane
+expect v8 == lane & 31
+
+case half-interpolation-rounds-once
+# 1 + 2^-11 + 2^-30 is just above a tie of f16, which rounding to f32 first would hide.
+arch gfx1030
+stage pixel
+asm v_interp_p2_f16 v3, v1, attr0.x, v2
+asm s_endpgm
+set attr0.x.p20.u32 = 0x3C00
+set v1.f32 = {0x1p-30, 0, -0x1p-30}
+set v2.f32 = 1 + 0x1p-11
+run
+expect v3 == {0x3C01, 0x3C00, 0x3C00}

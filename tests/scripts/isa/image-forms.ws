@@ -1,0 +1,154 @@
+# The rarer forms of image instructions, with values worked out from AMD's definitions.
+
+case integer-atomics
+arch gfx1030
+threads 1
+image t 1d size 12 format 32_uint
+asm .macro at x, name
+asm v_mov_b32 v0, \x
+asm v_mov_b32 v[10+\x], v1
+asm image_atomic_\name v[10+\x], v0, s[0:7] dmask:1 dim:SQ_RSRC_IMG_1D unorm glc
+asm .endm
+asm at 0, swap
+asm at 1, sub
+asm at 2, smin
+asm at 3, umin
+asm at 4, smax
+asm at 5, umax
+asm at 6, and
+asm at 7, or
+asm at 8, xor
+asm at 9, inc
+asm at 10, dec
+asm at 12, swap
+asm s_endpgm
+set s[0:7] = tsharp(t)
+set t.i32[0] = {-3, -3, -3, -3, -3, -3, -3, -3, -3, -3, -3, -3}
+set v1 = 6
+run
+expect t.i32[0] == {6, -9, -3, 6, 6, -3, 4, -1, -5, 0, 6, -3, 0}
+expect v10[0] == -3
+expect v20[0] == -3
+expect v22[0] == 0 # out of range
+
+case float-and-reversed-atomics
+arch gfx700
+threads 1
+image t 1d size 4 format 32_float
+asm image_atomic_fmin v4, v0, s[0:7] dmask:1 unorm
+asm image_atomic_fmax v4, v1, s[0:7] dmask:1 unorm
+asm image_atomic_fcmpswap v[4:5], v2, s[0:7] dmask:3 unorm
+asm image_atomic_rsub v6, v3, s[0:7] dmask:1 unorm glc
+asm s_endpgm
+set s[0:7] = tsharp(t)
+set t.f32[0] = {-1, -3, -0.0}
+set t.u32[3] = 4
+set v1 = 1
+set v2 = 2
+set v3 = 3
+set v4 = -2.0
+set v6 = 10
+run
+expect t.f32[0] == {-2, -2, -2}
+expect t.u32[3] == 6
+expect v4[0] == -2.0 # nothing is returned without glc
+expect v6[0] == 4
+
+case atomics-of-64-bits
+arch gfx1013
+threads 2
+image t 1d size 1 format 32_32_uint
+asm image_atomic_add v[4:5], v1, s[0:7] dmask:3 dim:SQ_RSRC_IMG_1D unorm glc
+asm s_endpgm
+set s[0:7] = tsharp(t)
+set v[4:5] = 0x180000000
+run
+expect t.u64[0] == 0x300000000
+expect v[4:5] == {0, 0x180000000}
+
+case d16-and-packed-stores
+arch gfx1030
+threads 1
+image f size 2 1 format 32_32_32_32_float
+image i size 1 1 format 32_32_sint
+image p size 1 1
+asm image_store v[4:5], v[0:1], s[0:7] dmask:15 dim:SQ_RSRC_IMG_2D d16
+asm image_store v[4:5], v[2:3], s[0:7] dmask:13 dim:SQ_RSRC_IMG_2D d16
+asm image_store v4, v[0:1], s[8:15] dmask:3 dim:SQ_RSRC_IMG_2D d16
+asm image_store_pck v4, v[0:1], s[16:23] dmask:1 dim:SQ_RSRC_IMG_2D
+asm s_endpgm
+set s[0:7] = tsharp(f)
+set s[8:15] = tsharp(i)
+set s[16:23] = tsharp(p)
+set v2 = 1
+set v[4:5] = 0x44003800C0003C00
+run
+expect f.f32[0] == {1, -2, 0.5, 4, 1, 0, -2, 0.5}
+expect i.i32[0] == {0x3C00, -0x4000}
+expect p.u32[0] == 0xC0003C00
+
+case the-status-register-is-written-only-on-failure
+arch gfx1030
+threads 1
+image t size 1 1 format 32_32_float
+asm image_load v[4:6], v[0:1], s[0:7] dmask:3 dim:SQ_RSRC_IMG_2D tfe
+asm image_sample_lz v[7:8], v[0:1], s[0:7], s[8:11] dmask:2 dim:SQ_RSRC_IMG_2D tfe lwe
+asm image_load v9, v[0:1], s[0:7] dmask:0 dim:SQ_RSRC_IMG_2D
+asm s_endpgm
+set s[0:7] = tsharp(t)
+set t.f32[0] = {3, 5}
+set v6 = 7
+set v8 = 7
+set v9 = 7
+run
+expect v4[0] == 3.0
+expect v5[0] == 5.0
+expect v6[0] == 7
+expect v7[0] == 5.0
+expect v8[0] == 7
+expect v9[0] == 0
+
+case unnormalized-coordinates
+# By the instruction's bit or by the sampler's, and through a T# of 128 bits.
+arch gfx1030
+threads 3
+image t size 4 2 format 32_float
+asm image_sample_lz v4, v[0:1], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D unorm
+asm image_sample_lz v5, v[0:1], s[0:7], s[12:15] dmask:1 dim:SQ_RSRC_IMG_2D
+asm image_sample_lz v6, v[0:1], s[0:7], s[12:15] dmask:1 dim:SQ_RSRC_IMG_2D r128
+asm s_endpgm
+set s[0:7] = tsharp(t)
+set s[8:11] = ssharp(clamp_x=clamp_last_texel, clamp_y=clamp_last_texel)
+set s[12:15] = ssharp(clamp_x=clamp_last_texel, clamp_y=clamp_last_texel, force_unnormalized=1, xy_mag_filter=bilinear, xy_min_filter=bilinear)
+set t.f32[0] = {0, 4, 8, 12}
+set t.f32[64] = {16, 20, 24, 28}
+set v0.f32 = {1.25, 2.5, 9}
+set v1.f32 = {0.5, 1.25, 9}
+run
+expect v4.f32 == {4, 24, 28}
+expect v5.f32 == {3, 20, 28} abs 0.1
+expect v6.f32 == {3, 20, 28} abs 0.1
+
+case coarse-and-16-bit-gradients
+# Each level holds its own number. A step of 1, 2 or 4 texels chooses level 0, 1 or 2.
+arch gfx1013
+threads 4
+image t size 4 4 format 32_float levels 3
+asm image_sample_d v20, [v1, v0, v0, v0, v0, v0], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D
+asm image_sample_cd v21, [v1, v0, v0, v0, v0, v0], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D
+asm image_sample_d_g16 v22, [v0, v2, v0, v0], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D
+asm image_sample_d_cl_g16 v23, [v0, v2, v0, v0, v3], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D
+asm s_endpgm
+set s[0:7] = tsharp(t)
+set s[8:11] = ssharp(mip_filter=point)
+set t.f32[0] = 2
+set t.f32[64] = 1
+set v0 = 0
+set v1.f32 = {0.5, 0.25, 1, 0.25}
+set v2 = {0x3400, 0x38000000, 0x3C00, 0}
+set v3.f32 = 1
+run
+expect v20.f32 == {1, 0, 2, 0}
+expect v21.f32 == {1, 1, 1, 1}
+expect v22.f32 == {0, 1, 2, 0}
+expect v23.f32 == {1, 1, 2, 1}
