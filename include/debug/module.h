@@ -17,6 +17,6 @@ bool session_run_module(Session *session, uint64_t step, bool compare, Error *er
 // Runs a module that is alone on the machine's memory, which then holds the results.
 bool session_dispatch_module(Session *session, Error *error);
 
-// Appends a divergence for each instruction that last stored a word on which two finished machines
+// Adds a divergence for each instruction that last stored a word on which two finished machines
 // differ, with those that fed it. `cpu` is moved.
-bool blame_stores(Machine *cpu, const Machine *gpu, Divergences *found, Error *error);
+bool blame_stores(Machine *cpu, const Machine *gpu, Comparison *comparison, Error *error);

@@ -301,7 +301,8 @@ static const Command commands[] = {
      "Makes a compute module the GPU side. The file is SPIR-V, or its assembly, whose version is "
      "1.5 unless a comment says `; Version: 1.N`. The module runs whole, so `diverge` compares the "
      "buffers bit for bit at the end, and follows each wrong word back to its store and what fed "
-     "that. With no guest program, `dispatch` it and `expect`. A case whose module needs what the "
+     "that. Where lanes of one store collide, any of them may win. With no guest program, "
+     "`dispatch` it and `expect`. A case whose module needs what the "
      "device lacks is skipped. An invalid module is refused unless you add `anyway`.",
      NULL},
     {"bind storage", BUFFERS_USAGE, command_bind_buffers, COMMAND_SET_UP, COMPLETE_PLACE,

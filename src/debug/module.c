@@ -59,7 +59,7 @@ bool session_run_module(Session *session, uint64_t step, bool compare, Error *er
         adopt_all_but_memory(session->gpu, cpu, results);
     if (ok && compare) {
         session->comparison = (Comparison){.steps = cpu->step, .end = COMPARED_TO_END};
-        ok = blame_stores(cpu, session->gpu, &session->comparison.divergences, error);
+        ok = blame_stores(cpu, session->gpu, &session->comparison, error);
     }
     machine_free(results);
     machine_free(cpu);

@@ -4,6 +4,7 @@
 
 #include "base/bits.h"
 #include "base/map.h"
+#include "cpu/access.h"
 #include "debug/module.h"
 #include "debug/why.h"
 
@@ -12,7 +13,8 @@ enum { MOST_WORDS = 1 << 20, FEEDER_DEPTH = 8, MOST_FEEDERS = 12 };
 typedef struct {
     WrongWord word;
     bool stored;
-    bool untouched;         // the module left it as it was at the start
+    bool untouched; // the module left it as it was at the start
+    bool excused; // it holds what another lane of that store gave it; Vulkan sets no order on them
     uint64_t step, address; // of the last store to it
 } Suspect;
 
@@ -45,33 +47,45 @@ static void find_wrong_words(const Machine *cpu, const Machine *gpu, Blame *blam
     }
 }
 
-static void note_store(Blame *blame, const Step *step, uint64_t first, unsigned bytes)
+static void note_store(Blame *blame, const Step *step, const Uop *op, unsigned lane)
 {
+    const UopList *uops = &step->lifted->uops;
+    uint64_t first = step_value(step, uop_arg(uops, op, ACCESS_ADDRESS), lane) & ADDRESS_MASK;
+    uint64_t end = first + op->access.bytes;
     // A buffer that starts off a dword boundary has words that reach into the next aligned one.
-    for (uint64_t dword = (MAX(first, 3) - 3) / 4; dword <= (first + bytes - 1) / 4; dword++) {
+    for (uint64_t dword = (MAX(first, 3) - 3) / 4; dword <= (end - 1) / 4; dword++) {
         Suspect *suspect = map_get(&blame->by_address, dword);
-        if (suspect && suspect->word.address < first + bytes && first < suspect->word.address + 4) {
-            suspect->stored = true;
-            suspect->step = step->step;
-            suspect->address = step->lifted->address;
-        }
+        if (!suspect || suspect->word.address >= end || first >= suspect->word.address + 4)
+            continue;
+        uint64_t offset = suspect->word.address - first;
+        bool whole = op->kind == UOP_STORE && offset % 4 == 0 && offset < op->access.bytes / 4 * 4U;
+        suspect->excused &= suspect->step == step->step;
+        suspect->excused |= whole && step_value(step, uop_arg(uops, op, ACCESS_DATA + offset / 4),
+                                                lane) == suspect->word.gpu;
+        suspect->stored = true;
+        suspect->step = step->step;
+        suspect->address = step->lifted->address;
     }
 }
 
 static bool see_step(void *context, const Step *step)
 {
     const UopList *uops = &step->lifted->uops;
-    VEC_EACH (op, &uops->ops) {
-        if ((op->kind != UOP_STORE && op->kind != UOP_ATOMIC) || op->access.space != SPACE_GLOBAL)
-            continue;
-        EACH_BIT (lane, step_lanes(step, uop_arg(uops, op, ACCESS_ACTIVE)) &
-                            step_lanes(step, uop_arg(uops, op, ACCESS_IN_RANGE)) &
-                            low_bits(uops->wave_size))
-            note_store(context, step,
-                       step_value(step, uop_arg(uops, op, ACCESS_ADDRESS), lane) & ADDRESS_MASK,
-                       op->access.bytes);
-    }
+    VEC_EACH (op, &uops->ops)
+        if ((op->kind == UOP_STORE || op->kind == UOP_ATOMIC) && op->access.space == SPACE_GLOBAL)
+            EACH_BIT (lane, step_acting_lanes(step, op))
+                note_store(context, step, op, lane);
     return true;
+}
+
+static size_t drop_excused(Blame *blame)
+{
+    size_t all = blame->suspects.count;
+    blame->suspects.count = 0;
+    for (size_t i = 0; i < all; i++)
+        if (!blame->suspects.items[i].excused)
+            blame->suspects.items[blame->suspects.count++] = blame->suspects.items[i];
+    return all - blame->suspects.count;
 }
 
 // Words that nothing stores are put down to the last step, after which they are seen.
@@ -190,14 +204,16 @@ static bool blame_instruction(Machine *cpu, const Blame *blame, const Suspect *f
     return ok;
 }
 
-bool blame_stores(Machine *cpu, const Machine *gpu, Divergences *found, Error *error)
+bool blame_stores(Machine *cpu, const Machine *gpu, Comparison *comparison, Error *error)
 {
+    Divergences *found = &comparison->divergences;
     Blame blame = {0};
     find_wrong_words(cpu, gpu, &blame);
     if (!blame.suspects.count)
         return true;
     bool ok = find_stores(cpu, &blame, error);
     map_free(&blame.by_address, NULL);
+    comparison->tolerated += drop_excused(&blame);
     Suspect *suspects = blame.suspects.items, *end = suspects + blame.suspects.count;
     qsort(suspects, blame.suspects.count, sizeof *suspects, by_instruction);
     for (const Suspect *first = suspects, *next = first; ok && first < end; first = next) {

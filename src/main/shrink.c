@@ -1,0 +1,55 @@
+// `wavestep shrink`.
+#include "shrink/shrink.h"
+
+#include "base/file.h"
+#include "options.h"
+
+static const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static bool write_result(const char *path, const Shrunk *shrunk, Error *error)
+{
+    if (!path || !strcmp(path, "-")) {
+        fputs(shrunk->script.chars, stdout);
+        return true;
+    }
+    if (!file_write(path, shrunk->script.chars, shrunk->script.length, error))
+        return false;
+    Styled out = {0};
+    styled_printf(&out, ROLE_PLAIN,
+                  "%s: %zu instruction%s, %zu lane%s and %zu value%s, after %u trials\n%s\n", path,
+                  shrunk->instructions, plural(shrunk->instructions), shrunk->lanes,
+                  plural(shrunk->lanes), shrunk->values, plural(shrunk->values), shrunk->trials,
+                  shrunk->summary.chars);
+    print_styled(stdout, &out);
+    styled_free(&out);
+    return true;
+}
+
+static int run_shrink(const Options *options, Error *error)
+{
+    Console *console = open_operand(options, error);
+    if (!console)
+        return 1;
+    Shrunk shrunk;
+    bool ok = (shrink(&console->session, &shrunk, error) ||
+               error_locate(error, options->operands[0], 0)) &&
+              write_result(options->output, &shrunk, error);
+    shrunk_free(&shrunk);
+    close_console(console);
+    return !ok;
+}
+
+const Subcommand shrink_subcommand = {
+    "shrink",
+    "FILE [-o OUT.ws]",
+    1,
+    1,
+    CASE_OPTIONS " " LOWERING_OPTIONS " translator translator-timeout output max-steps",
+    "Cuts the first divergence down to a script that can be shared. It has the few instructions, "
+    "lanes and values that still show the fault, in one wave, and `expect` lines with the right "
+    "results. The exit status is 1 if the sides agree.",
+    run_shrink,
+};

@@ -1,0 +1,128 @@
+// Shrinking from start to end: the fault, its history, the code, the state, and the script.
+#include "shrink/shrink.h"
+
+#include "base/bits.h"
+#include "isa/listing.h"
+#include "shrinker.h"
+
+enum { FIRST_REACH = 128, REACH_GROWTH = 8 }; // in steps
+
+void shrunk_free(Shrunk *shrunk)
+{
+    text_free(&shrunk->script);
+    text_free(&shrunk->summary);
+}
+
+static bool find_fault(Session *session, Error *error)
+{
+    if (session->module)
+        return fail(error, ERROR_INPUT,
+                    "a module from a file can't be made anew for a smaller program; shrinking "
+                    "needs --translator");
+    // Only the first divergence is wanted, and comparing on past a repeated one is slow.
+    for (uint64_t step = FIRST_REACH;; step *= REACH_GROWTH) {
+        const Comparison *comparison = &session->comparison;
+        bool compared =
+            session_diverge(session, session->settings.translator ? UINT64_MAX : step, error);
+        if (comparison->divergences.count || !compared)
+            return comparison->divergences.count;
+        if (comparison->end != COMPARED_TO_STEP)
+            return fail(error, ERROR_FAILED, "the sides agree, so there is nothing to shrink");
+    }
+}
+
+static bool branches_alike(Target target, const PastStep *culprit, const Bytes *planted)
+{
+    Inst insts[2];
+    uint64_t targets[2];
+    return isa_decode(target, (const uint8_t *)culprit->words, culprit->size, &insts[0]) &&
+           isa_decode(target, planted->items, planted->count, &insts[1]) &&
+           isa_branch_target(&insts[0], 0, &targets[0]) &&
+           isa_branch_target(&insts[1], 0, &targets[1]) && targets[0] == targets[1];
+}
+
+static Specimen blank_specimen(const Shrinker *shrinker, const GpuPlan *plan)
+{
+    const Launch *launch = &shrinker->session->launch;
+    Target target = launch->program->target;
+    unsigned threads = launch->threads[0] * launch->threads[1] * launch->threads[2];
+    bool is_simple = launch->stage == STAGE_PIXEL || launch->stage == STAGE_VERTEX;
+    Specimen specimen = {.target = target,
+                         .stage = is_simple ? launch->stage : STAGE_COMPUTE,
+                         .threads = MIN(threads, target.wave_size),
+                         .lowering = plan->lowering};
+    for (size_t i = 0; i < plan->override_count; i++)
+        if (plan->overrides[i].pc == shrinker->fault->pc)
+            specimen.planted = &plan->overrides[i].code;
+    return specimen;
+}
+
+static void count_parts(const Specimen *specimen, const Session *session, Shrunk *shrunk)
+{
+    Listing listing = listing_make(specimen->target, specimen->code.items, specimen->code.count, 0);
+    shrunk->instructions = listing.entries.count;
+    listing_free(&listing);
+    const Divergence *shown = session->comparison.divergences.items;
+    shrunk->lanes = __builtin_popcountll(shown->exec | (shown->per_lane ? shown->lanes : 0));
+    shrunk->values = specimen->facts.count;
+}
+
+static bool write_script(Shrinker *shrinker, bool as_words, Shrunk *shrunk)
+{
+    Text set_up = {0}, *script = &shrunk->script;
+    specimen_write(&shrinker->best, as_words, &set_up);
+    Console *console = show_fault(shrinker, set_up.chars, shrinker->best.culprit);
+    if (console) {
+        const Session *session = &console->session;
+        const Divergence *shown = session->comparison.divergences.items;
+        divergence_summary(shown, &shrunk->summary);
+        text_printf(script, "# %s\n# To see it: wavestep diverge %sFILE\n%srun\n",
+                    shrunk->summary.chars,
+                    session->settings.translator ? "--translator COMMAND " : "", set_up.chars);
+        write_expectations(shown, session->machine, script);
+        count_parts(&shrinker->best, session, shrunk);
+        console_free(console);
+    }
+    text_free(&set_up);
+    return console;
+}
+
+static bool shrink_fault(Shrinker *shrinker, Shrunk *shrunk)
+{
+    Error *error = shrinker->error;
+    if (!shrink_code(shrinker))
+        return !shrinker->stopped &&
+               fail(error, ERROR_FAILED,
+                    "the fault at pc 0x%llx (%s) does not show in one wave by itself; it may need "
+                    "other waves, or be a race",
+                    (unsigned long long)shrinker->fault->pc, shrinker->fault->instruction);
+    shrink_state(shrinker);
+    // Assembly reads better, but there may be no assembler.
+    return write_script(shrinker, false, shrunk) || write_script(shrinker, true, shrunk) ||
+           (!shrinker->stopped &&
+            fail(error, ERROR_FAILED,
+                 "the fault comes and goes; the lanes race, or the device is faulty"));
+}
+
+bool shrink(Session *session, Shrunk *shrunk, Error *error)
+{
+    *shrunk = (Shrunk){0};
+    if (!find_fault(session, error))
+        return false;
+    Shrinker shrinker = {session, session->comparison.divergences.items, .error = error};
+    GpuPlan plan;
+    bool ok = session_plan(session, UINT64_MAX, &plan, error);
+    Specimen *best = &shrinker.best;
+    *best = blank_specimen(&shrinker, &plan);
+    ok = ok && wave_history_record(session->machine, shrinker.fault, best->planted,
+                                   &shrinker.history, error);
+    best->planted_follows =
+        ok && best->planted &&
+        branches_alike(best->target, &VEC_LAST(&shrinker.history.steps), best->planted);
+    ok = ok && shrink_fault(&shrinker, shrunk);
+    shrunk->trials = shrinker.trials;
+    specimen_free(&shrinker.best);
+    wave_history_free(&shrinker.history);
+    session_plan_free(&plan);
+    return ok;
+}

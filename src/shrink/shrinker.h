@@ -1,0 +1,34 @@
+// What the stages of shrinking share.
+#pragma once
+
+#include "cmd/console.h"
+#include "specimen.h"
+
+typedef struct {
+    Session *session;
+    const Divergence *fault; // the session's
+    WaveHistory history;
+    Specimen best;  // the smallest that shows the fault; at first, one with no code
+    uint64_t lanes; // that diverge in it
+    unsigned trials;
+    Error *error;
+    bool stopped; // by that error, after which every trial fails
+} Shrinker;
+
+// ---- trial.c
+
+// Runs the lines of a script, the interpreter to its end, and then `diverge`. NULL unless that
+// finds the fault first, at `pc`. The caller frees the console.
+Console *show_fault(Shrinker *shrinker, const char *script, uint64_t pc);
+
+// Takes the specimen, which becomes the best if it shows the fault.
+bool try_specimen(Shrinker *shrinker, Specimen specimen);
+
+// Clears as many of `keep` as it can while `works` holds, in ever smaller runs.
+typedef bool Works(void *context, const bool *keep);
+void minimise(Shrinker *shrinker, bool *keep, size_t count, Works *works, void *context);
+
+// ---- code.c and state.c
+
+bool shrink_code(Shrinker *shrinker); // false if no case of one wave shows the fault
+void shrink_state(Shrinker *shrinker);

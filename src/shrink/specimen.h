@@ -1,0 +1,35 @@
+// A small case of one wave, and the script that sets it up.
+#pragma once
+
+#include "history.h"
+#include "spirv/lowering.h"
+
+typedef struct {
+    Target target;
+    Stage stage;
+    unsigned threads;
+    Lowering lowering;
+    Bytes code;           // ends with s_endpgm
+    uint64_t culprit;     // the pc of the instruction that goes wrong
+    const Bytes *planted; // what the device runs in its place, or NULL
+    bool planted_follows; // that is a branch, to wherever the culprit's goes
+    Facts facts;          // in order of kind, place and lane; all else is as at entry
+} Specimen;
+
+// A branch that is the culprit skips `s_mov_b32 s0, 1`, which shows the way that it went.
+enum { MARKER_REGISTER = 0 };
+
+#define MARKER_WORD UINT32_C(0xBE800381)
+#define S_ENDPGM_WORD UINT32_C(0xBF810000)
+
+Specimen specimen_copy(const Specimen *specimen);
+void specimen_free(Specimen *specimen);
+
+// Sorts the facts, and drops those that hold at entry anyway.
+void specimen_tidy(Specimen *specimen);
+
+// Appends the lines up to `run`. As `words` the code needs no assembler.
+void specimen_write(const Specimen *specimen, bool as_words, Text *script);
+
+// Appends `expect` lines for the place that diverged, with a finished machine's values.
+void write_expectations(const Divergence *divergence, const Machine *machine, Text *script);

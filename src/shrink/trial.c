@@ -1,0 +1,93 @@
+// A trial runs the very script that would be written, so what is written is what was seen to fail.
+#include "base/bits.h"
+#include "base/progress.h"
+#include "debug/move.h"
+#include "shrinker.h"
+
+enum { MOST_TRIAL_STEPS = 100000 };
+
+static bool set_up(Console *console, const char *script, Error *error)
+{
+    Styled unseen = {0};
+    bool ok = true;
+    for (const char *at = script; ok && *at; at += strcspn(at, "\n") + 1) {
+        char *line = alloc_printf("%.*s", (int)strcspn(at, "#\n"), at);
+        Statement statement = {line, {.file = "the trial"}};
+        ok = console_run(console, &statement, &unseen, error);
+        free(line);
+    }
+    styled_free(&unseen);
+    return ok;
+}
+
+static bool is_the_fault(const Shrinker *shrinker, const Divergences *found, uint64_t pc)
+{
+    return found->count && found->items->pc == (int64_t)pc &&
+           found->items->cause == shrinker->fault->cause &&
+           found->items->site.kind == shrinker->fault->site.kind;
+}
+
+Console *show_fault(Shrinker *shrinker, const char *script, uint64_t pc)
+{
+    shrinker->stopped =
+        shrinker->stopped || !progress_tick("shrinking", shrinker->trials, 0, shrinker->error);
+    if (shrinker->stopped)
+        return NULL;
+    const Settings *own = &shrinker->session->settings;
+    Console *console = console_create(&(Settings){.load.target = shrinker->best.target,
+                                                  .device = own->device,
+                                                  .translator = own->translator,
+                                                  .translator_seconds = own->translator_seconds,
+                                                  .step_limit = MOST_TRIAL_STEPS});
+    Session *session = &console->session;
+    // Most cuts that break the program show on the interpreter, which spares a compile.
+    Error error;
+    if (set_up(console, script, &error) && session_goto(session, UINT64_MAX, &error)) {
+        shrinker->trials++;
+        session_diverge(session, UINT64_MAX, &error);
+        if (is_the_fault(shrinker, &session->comparison.divergences, pc))
+            return console;
+    }
+    console_free(console);
+    return NULL;
+}
+
+bool try_specimen(Shrinker *shrinker, Specimen specimen)
+{
+    Text script = {0};
+    specimen_tidy(&specimen);
+    specimen_write(&specimen, true, &script);
+    Console *console = show_fault(shrinker, script.chars, specimen.culprit);
+    text_free(&script);
+    if (!console) {
+        specimen_free(&specimen);
+        return false;
+    }
+    specimen_free(&shrinker->best);
+    shrinker->best = specimen;
+    shrinker->lanes = console->session.comparison.divergences.items->lanes;
+    console_free(console);
+    return true;
+}
+
+void minimise(Shrinker *shrinker, bool *keep, size_t count, Works *works, void *context)
+{
+    size_t *run = alloc_zeroed(count + 1, sizeof *run), kept = 0;
+    for (size_t i = 0; i < count; i++)
+        kept += keep[i];
+    for (size_t length = kept; length && !shrinker->stopped;) {
+        for (size_t next = 0; next < count && !shrinker->stopped;) {
+            size_t taken = 0;
+            for (; next < count && taken < length; next++)
+                if (keep[next])
+                    keep[run[taken++] = next] = false;
+            if (taken && works(context, keep))
+                kept -= taken;
+            else
+                while (taken)
+                    keep[run[--taken]] = true;
+        }
+        length = length == 1 ? 0 : (MIN(length, kept) + 1) / 2;
+    }
+    free(run);
+}
