@@ -63,11 +63,16 @@ void mirror_send(Mirror *mirror, Machine *machine)
 }
 
 // Writing only the chunks that differ leaves the rest of the machine's pages untouched.
-static void take_region(const Mirror *mirror, const ArenaRegion *region, Machine *machine)
+static void take_region(Mirror *mirror, const ArenaRegion *region, Machine *machine)
 {
     size_t size;
     const uint8_t *held = memory_view(machine->memory, region->address, &size);
     const uint8_t *fetched = mirror->bytes + region->offset;
+    const Program *program = machine->launch->program;
+    uint64_t code = program_address(program, 0) - region->address;
+    if (code < region->size)
+        mirror->fetched_code |=
+            memcmp(held + code, fetched + code, MIN(program->code_size, region->size - code)) != 0;
     for (size_t at = 0; at < region->size; at += CHUNK_BYTES) {
         size_t length = MIN(CHUNK_BYTES, region->size - at);
         if (memcmp(held + at, fetched + at, length) != 0)

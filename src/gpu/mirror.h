@@ -11,6 +11,7 @@ typedef struct {
     DeviceObject buffer;
     uint8_t *bytes;                // the arena, as it was last sent or fetched
     bool is_behind[SPACE_GDS + 1]; // the device may have stored there since
+    bool fetched_code;             // set on finding that the guest has stored among its code
 } Mirror;
 
 bool mirror_open(Mirror *mirror, Device *device, const Launch *launch, Error *error);

@@ -189,18 +189,38 @@ static bool run_to(Runner *runner, uint64_t step, uint64_t *fault_step, Error *e
     return mirror_fetch(&runner->mirror, machine, FETCH_ALL, error);
 }
 
+// A segment doesn't see a store to its own instructions. After one, the steps are taken again
+// singly, with memory fetched between them.
+static bool run_following_code(Runner *runner, uint64_t step, uint64_t *fault_step, Error *error)
+{
+    Machine *machine = runner->machine;
+    runner->outcome = OUTCOME_GOES_ON;
+    runner->mirror.fetched_code = false;
+    if (!run_to(runner, step, fault_step, error))
+        return false;
+    if (!runner->mirror.fetched_code || segments_are_current(&runner->segments, machine))
+        return true;
+    runner_rewind(runner);
+    runner->outcome = OUTCOME_GOES_ON;
+    *fault_step = UINT64_MAX;
+    while (!machine->finished && machine->step < step && *fault_step == UINT64_MAX &&
+           runner->outcome != OUTCOME_FAULTED)
+        if (!run_to(runner, machine->step + 1, fault_step, error))
+            return false;
+    return true;
+}
+
 bool runner_advance(Runner *runner, uint64_t step, Error *error)
 {
     machine_copy(runner->origin, runner->machine);
     runner->origin_trail = runner->trail;
-    runner->outcome = OUTCOME_GOES_ON;
     uint64_t fault_step = UINT64_MAX;
-    if (!run_to(runner, step, &fault_step, error))
+    if (!run_following_code(runner, step, &fault_step, error))
         return false;
     if (fault_step == UINT64_MAX)
         return true;
     runner_rewind(runner);
-    bool ok = run_to(runner, fault_step, &fault_step, error);
+    bool ok = run_following_code(runner, fault_step, &(uint64_t){UINT64_MAX}, error);
     runner->outcome = OUTCOME_FAULTED;
     return ok;
 }

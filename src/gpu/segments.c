@@ -177,6 +177,14 @@ static bool is_current(const Compiled *compiled, const Machine *machine)
     return memcmp(bytes, compiled->source.items, compiled->source.count) == 0;
 }
 
+bool segments_are_current(const Segments *segments, const Machine *machine)
+{
+    VEC_EACH (compiled, &segments->all)
+        if (!is_current(*compiled, machine))
+            return false;
+    return true;
+}
+
 static void build(Segments *segments, const Gathering *g)
 {
     const SegmentStep *steps = g->steps.items;

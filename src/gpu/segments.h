@@ -31,4 +31,6 @@ bool overrides_check(const GpuPlan *plan, Error *error);
 // An image instruction has a segment for each form of image; any other code takes the form 0.
 const SegmentEntry *segments_enter(Segments *segments, Machine *machine, ImageForm image);
 
+bool segments_are_current(const Segments *segments, const Machine *machine); // by the code there
+
 void segments_free(Segments *segments);
