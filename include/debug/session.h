@@ -75,6 +75,7 @@ typedef struct {
 
     struct Module *module; // from a file, in place of any translation; may be NULL
     VEC(PlantedFault) faults;
+    char *translator;      // what `settings` borrows, if a command chose it
     Machine *gpu;          // the device's state from the last `gpu` or `diverge`, or NULL
     Comparison comparison; // of the last `diverge`; its machine has moved to `gpu`
 

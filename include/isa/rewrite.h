@@ -19,7 +19,9 @@ void rewrite_insert_after(Rewrite *rewrite, size_t index, const uint32_t *words,
 // No words delete the entry. What referred to it then refers to what follows.
 void rewrite_replace(Rewrite *rewrite, size_t index, const uint32_t *words, size_t count);
 
-// Appends the edited code, for the listing's own start. Addresses outside the listing stay where
+void rewrite_move(Rewrite *rewrite, uint64_t start); // from the listing's own
+
+// Appends the edited code. Addresses outside the listing stay where
 // they were. Fails if a branch no longer reaches. More edits and layouts may follow.
 bool rewrite_lay_out(Rewrite *rewrite, Bytes *code, Error *error);
 

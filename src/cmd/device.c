@@ -3,6 +3,7 @@
 
 #include "base/bits.h"
 #include "commands.h"
+#include "foreign/translator.h"
 
 enum { MOST_DIFFERENCES_SHOWN = 12 };
 
@@ -232,6 +233,33 @@ static bool command_lowering(Call *call)
     return true;
 }
 
+static bool choose_translator(Call *call)
+{
+    Session *session = call->session;
+    const char *command = call_take_rest(call);
+    bool own = strcmp(command, "off") == 0;
+    Strings words = {0};
+    bool ok = own || (call_check_trust(call) && command_split(command, &words, call->error));
+    strings_free(&words);
+    if (!ok)
+        return false;
+    free(session->translator);
+    session->settings.translator = session->translator = own ? NULL : alloc_string(command);
+    session_forget_gpu(session);
+    return true;
+}
+
+static bool command_translator(Call *call)
+{
+    if (!call_at_end(call) && !choose_translator(call))
+        return false;
+    const char *command = call->session->settings.translator;
+    if (!call->origin.file)
+        styled_printf(call->out, ROLE_PLAIN, "The translator is %s.\n",
+                      command ? command : "wavestep's own");
+    return true;
+}
+
 static const Command commands[] = {
     {"gpu", "[N]", command_gpu, COMMAND_STARTS, COMPLETE_NOTHING,
      "Runs the first N steps on the device, and compares. The default is up to here; with N, the "
@@ -255,6 +283,11 @@ static const Command commands[] = {
      "Chooses how lane masks are lowered. With `wave` they are real numbers, with `subgroup` a "
      "ballot sees only the device's subgroup, and with `bool` each lane has one bool, and its own "
      "PC and SGPRs.",
+     NULL},
+    {"translator", "[COMMAND | off]", command_translator, COMMAND_RAW | COMMAND_KEPT, COMPLETE_FILE,
+     "Puts another translator behind `gpu` and `diverge`. The command speaks the protocol of "
+     "wavestep-translator(7), and a script needs `--trust` to give one. `off` goes back to "
+     "wavestep's own.",
      NULL},
     {0},
 };

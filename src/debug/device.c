@@ -1,5 +1,6 @@
 // The session's GPU side.
 #include "debug/module.h"
+#include "foreign/diverge.h"
 
 void session_forget_gpu(Session *session)
 {
@@ -46,15 +47,19 @@ static bool run_on_device(Session *session, uint64_t step, bool compare, Error *
     if (session->module)
         return session_run_module(session, step, compare, error);
     GpuPlan plan;
+    const Settings *settings = &session->settings;
+    Translator other = {settings->translator, settings->device, settings->translator_seconds};
     bool ok = session_plan(session, step, &plan, error);
     if (ok && compare) {
         session_forget_gpu(session);
-        ok = gpu_diverge(&plan, &session->comparison, error);
+        ok = other.command ? foreign_diverge(&other, &plan, &session->comparison, error)
+                           : gpu_diverge(&plan, &session->comparison, error);
         session->gpu = session->comparison.gpu;
         session->comparison.gpu = NULL;
     } else if (ok) {
         machine_free(session->gpu);
-        ok = gpu_run(&plan, &session->gpu, error);
+        ok = other.command ? foreign_run(&other, &plan, &session->gpu, error)
+                           : gpu_run(&plan, &session->gpu, error);
     }
     session_plan_free(&plan);
     return ok;

@@ -21,6 +21,7 @@ void session_init(Session *session, const Settings *settings)
 
 void session_free(Session *session)
 {
+    free(session->translator);
     session_restart(session);
     session_drop_program(session);
     launch_free(&session->launch);

@@ -17,12 +17,14 @@ typedef struct {
 struct Rewrite {
     const Listing *listing;
     Edit *edits; // one for each entry, and one for the end
+    uint64_t start;
 };
 
 Rewrite *rewrite_start(const Listing *listing)
 {
     Rewrite *rewrite = NEW(Rewrite);
-    *rewrite = (Rewrite){listing, alloc_zeroed(listing->entries.count + 1, sizeof(Edit))};
+    *rewrite =
+        (Rewrite){listing, alloc_zeroed(listing->entries.count + 1, sizeof(Edit)), listing->start};
     return rewrite;
 }
 
@@ -57,6 +59,11 @@ void rewrite_replace(Rewrite *rewrite, size_t index, const uint32_t *words, size
     VEC_APPEND(&edit->instead, words, count);
 }
 
+void rewrite_move(Rewrite *rewrite, uint64_t start)
+{
+    rewrite->start = start;
+}
+
 uint64_t rewrite_new_pc(const Rewrite *rewrite, size_t index)
 {
     return rewrite->edits[index].pc;
@@ -76,9 +83,9 @@ static void place(Rewrite *rewrite, Bytes *code)
     for (size_t i = 0; i < listing->entries.count; i++) {
         const ListingEntry *entry = &listing->entries.items[i];
         Edit *edit = &rewrite->edits[i];
-        edit->landing = listing->start + code->count;
+        edit->landing = rewrite->start + code->count;
         append_words(code, &edit->before);
-        edit->pc = listing->start + code->count;
+        edit->pc = rewrite->start + code->count;
         if (edit->replaced) {
             append_words(code, &edit->instead);
         } else {
@@ -88,7 +95,7 @@ static void place(Rewrite *rewrite, Bytes *code)
         append_words(code, &edit->after);
     }
     Edit *end = &rewrite->edits[listing->entries.count];
-    end->landing = end->pc = listing->start + code->count;
+    end->landing = end->pc = rewrite->start + code->count;
 }
 
 static uint64_t moved(const Rewrite *rewrite, uint64_t pc)
@@ -112,7 +119,7 @@ typedef struct {
 
 static void overwrite(Mender *m, size_t index, const Inst *inst)
 {
-    size_t offset = m->rewrite->edits[index].pc - m->rewrite->listing->start;
+    size_t offset = m->rewrite->edits[index].pc - m->rewrite->start;
     memcpy(m->code.items + offset, inst->words, inst->size);
 }
 

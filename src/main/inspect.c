@@ -43,7 +43,7 @@ const Subcommand diverge_subcommand = {
     "[--format text|json] FILE",
     1,
     1,
-    CASE_OPTIONS " " LOWERING_OPTIONS " format max-steps",
+    CASE_OPTIONS " " LOWERING_OPTIONS " translator translator-timeout format max-steps",
     "Runs a program on the interpreter and on the device, and names where they part.",
     run_diverge,
 };

@@ -1,0 +1,224 @@
+// Making records of what a search has found.
+#include "base/bits.h"
+#include "search.h"
+
+void add_note(Search *search, const char *format, ...)
+{
+    Text note = {0}, *notes = &search->comparison->notes;
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&note, format, arguments);
+    va_end(arguments);
+    if (!strstr(text_string(notes), note.chars))
+        text_printf(notes, "%s\n", note.chars);
+    text_free(&note);
+}
+
+// Whether the order of lanes or waves, which is the device's to choose, can show in an atomic.
+static bool depends_on_order(const Search *search, const Witness *witness)
+{
+    const UopList *uops = &witness->uops;
+    VEC_EACH (op, &uops->ops) {
+        if (op->kind != UOP_ATOMIC)
+            continue;
+        unsigned address = uop_arg(uops, op, ACCESS_ADDRESS);
+        uint64_t lanes = wave_pair(witness->before, REG_EXEC) & low_bits(uops->wave_size);
+        EACH_BIT (lane, lanes)
+            EACH_BIT (other, lanes & low_bits(lane))
+                if (witness_value(witness, address, lane) == witness_value(witness, address, other))
+                    return true;
+        return search->subject.waves > 1;
+    }
+    return false;
+}
+
+static bool is_tolerable(const Search *search, const Witness *witness, const Divergence *divergence)
+{
+    return divergence_is_tolerable(witness, divergence, true) ||
+           (divergence->site.kind == SITE_VECTOR && divergence->cause != CAUSE_STRAY_WRITE &&
+            depends_on_order(search, witness));
+}
+
+void judge(Search *search, const Witness *witness, Divergence *divergence)
+{
+    Divergences *found = &search->comparison->divergences;
+    bool known = false, tolerable = is_tolerable(search, witness, divergence);
+    VEC_EACH (earlier, found)
+        known |= earlier->step == divergence->step;
+    search->comparison->tolerated += tolerable;
+    if (known || tolerable)
+        divergence_free(divergence);
+    else
+        divergences_add(found, divergence);
+}
+
+static bool log_opcode(Subject *subject, Opcode opcode)
+{
+    bool added = false;
+    for (size_t i = 0; i < subject->listing.entries.count; i++) {
+        Facts *facts = &subject->facts[i];
+        if (subject->listing.entries.items[i].opcode == opcode && facts->executed &&
+            !is_taped(facts))
+            added = facts->logged = true;
+    }
+    return added;
+}
+
+// A wrong vector result can be replaced with the right one, so that the search goes on to other
+// causes. Nothing else can.
+static Verdict conclude(Search *search, const Witness *witness, Divergence *divergence)
+{
+    bool is_result = divergence->site.kind == SITE_VECTOR && divergence->site.first < VGPR_COUNT &&
+                     divergence->cause != CAUSE_STRAY_WRITE && !divergence->also &&
+                     !(divergence->lanes & ~divergence->exec);
+    bool goes_on = is_result && log_opcode(&search->subject, witness->inst.opcode);
+    if (goes_on && is_tolerable(search, witness, divergence))
+        divergence_free(divergence);
+    else
+        judge(search, witness, divergence);
+    search->comparison->steps = witness->step + 1;
+    return goes_on ? VERDICT_AGAIN : VERDICT_STOP;
+}
+
+static bool witness_at(Search *search, uint64_t step, Witness *witness, Error *error)
+{
+    return walk_to(&search->walk, step, error) &&
+           (witness_step(witness, search->walk.machine, error) || witness->faulted);
+}
+
+Verdict blame_register(Search *search, uint64_t step, const WrongRegister *wrong, Error *error)
+{
+    Witness witness = {0};
+    Verdict verdict = VERDICT_ERROR;
+    if (witness_at(search, step, &witness, error)) {
+        Wave other = *witness.after;
+        Divergence divergence;
+        wrong_register_apply(wrong, &other);
+        verdict = divergence_in_wave(&witness, &other, &divergence)
+                      ? conclude(search, &witness, &divergence)
+                      : VERDICT_AGREES;
+    }
+    witness_free(&witness);
+    return verdict;
+}
+
+static void describe(const Search *search, const Witness *witness, const Trial *after,
+                     Divergence *divergence)
+{
+    const Listing *listing = &search->subject.listing;
+    Wave other = *witness->after;
+    trial_apply(after, &other);
+    bool went_elsewhere = after->lost_wave == (int)other.index && after->lost_site &&
+                          after->lost_site < listing->entries.count;
+    if (went_elsewhere)
+        other.address = listing->entries.items[after->lost_site].pc;
+    if (divergence_in_wave(witness, &other, divergence))
+        return;
+    if (after->words.count) {
+        size_t count = 1;
+        while (count < after->words.count &&
+               after->words.items[count].space == after->words.items[0].space)
+            count++;
+        divergence_in_memory(witness, after->words.items, count, divergence);
+        return;
+    }
+    divergence_in_outcome(witness, witness_outcome(witness), OUTCOME_ENDED, divergence);
+    divergence->detail = alloc_string(
+        after->lost_wave < 0 ? "another wave's registers change"
+        : after->lost_site   ? "lanes run on to the end, and never come to the next instruction"
+                             : "lanes stop, and store nothing");
+}
+
+Verdict blame_step(Search *search, uint64_t step, const Trial *after, Error *error)
+{
+    Witness witness = {0};
+    Verdict verdict = VERDICT_ERROR;
+    if (witness_at(search, step, &witness, error)) {
+        Divergence divergence;
+        describe(search, &witness, after, &divergence);
+        if (witness_outcome(&witness) == OUTCOME_ENDED)
+            add_note(search, "Every probe that cuts the program short cured the fault, so it shows "
+                             "only at the end. `why` follows a wrong value back.");
+        verdict = conclude(search, &witness, &divergence);
+        verdict = after->probe.plan.alone ? VERDICT_STOP : verdict;
+    }
+    witness_free(&witness);
+    return verdict;
+}
+
+// The entry that a refusal names, or 0.
+static size_t entry_refused(const Trial *trial)
+{
+    const Words *pcs = &trial->probe.pcs;
+    size_t index = 0;
+    for (size_t i = 1; i + 1 < pcs->count; i++)
+        index = pcs->items[i] == trial->module->pc ? i : index;
+    return index;
+}
+
+// Leaves out ever more of the program's end, to find the instruction without which it translates.
+static bool entry_at_fault(Search *search, const Trial *failed, size_t *index, Error *error)
+{
+    ProbePlan plan = failed->probe.plan;
+    size_t good = 1, bad = search->subject.listing.entries.count - 1;
+    bool ok = walk_to(&search->walk, search->end, error);
+    while (ok && bad - good > 1) {
+        Trial trial;
+        plan.dropped_from = (good + bad) / 2;
+        ok = trial_translate(&trial, &search->bench, &search->walk, plan, error);
+        bool fails = ok && (!trial_ran(&trial) ||
+                            (failed->module->warning.length && trial.module->warning.length));
+        *(fails ? &bad : &good) = plan.dropped_from;
+        trial_free(&trial);
+    }
+    *index = good;
+    return ok;
+}
+
+static Divergence failure_at(const Search *search, size_t index, const ForeignModule *module)
+{
+    static const Cause causes[] = {
+        [FOREIGN_REFUSED] = CAUSE_REFUSED,
+        [FOREIGN_CRASHED] = CAUSE_CRASHED,
+        [FOREIGN_HUNG] = CAUSE_HUNG,
+        [FOREIGN_INVALID_MODULE] = CAUSE_INVALID_MODULE,
+        [FOREIGN_DRIVER_FAILED] = CAUSE_DRIVER,
+    };
+    const Subject *subject = &search->subject;
+    Divergence found = {.step = subject->facts[index].first_step,
+                        .site.kind = SITE_STATUS,
+                        .place = alloc_string("translation"),
+                        .cause = causes[module->outcome],
+                        .count = 1};
+    Text text = {0};
+    Inst inst = listing_inst(&subject->listing, index);
+    if (index) {
+        found.pc = program_pc(subject->launch->program, subject->listing.entries.items[index].pc);
+        isa_print(subject->target, &inst, &text);
+    } else {
+        text_add(&text, "(the whole program)");
+    }
+    found.instruction = text_take(&text);
+    foreign_module_explain(module, &text);
+    found.detail = text_take(&text);
+    return found;
+}
+
+Verdict blame_translation(Search *search, const Trial *trial, Error *error)
+{
+    const ForeignModule *module = trial->module;
+    if (module->outcome == FOREIGN_DEVICE_LACKS) {
+        fail(error, ERROR_DEVICE, "%s", module->message.chars);
+        return VERDICT_ERROR;
+    }
+    size_t index = 0;
+    if (trial->probe.plan.alone)
+        add_note(search, "The translator fails on the probes alone, with none of the program.");
+    else if (module->outcome != FOREIGN_HUNG && module->outcome != FOREIGN_DRIVER_FAILED &&
+             !(index = entry_refused(trial)) && !entry_at_fault(search, trial, &index, error))
+        return VERDICT_ERROR;
+    Divergence found = failure_at(search, index, module);
+    divergences_add(&search->comparison->divergences, &found);
+    search->comparison->steps = search->start->step;
+    return VERDICT_STOP;
+}

@@ -1,0 +1,57 @@
+// The steps that probes are made of, as guest code. Each has two spellings that share no opcode, so
+// that a translator which gets one instruction wrong can still be probed.
+#pragma once
+
+#include "isa/encode.h"
+#include "subject.h"
+
+typedef enum { DIALECT_PLAIN, DIALECT_OTHER, DIALECT_COUNT } Dialect;
+
+// From Subject.spare_sgpr and spare_vgpr. Pairs are aligned.
+enum {
+    S_BUFFER = 0,
+    S_ENTRY = 4,
+    S_EXEC = 6,
+    S_TEMP = 8,
+    S_CARRY = 10,
+    S_COUNT = 12,
+    S_SCC,
+    S_SITE
+};
+enum { V_TEMP = 0, V_VALUE = 2, V_ROW, V_ZERO, V_LEFT, V_HASH, V_VISITS, V_TAPE, V_GATE };
+
+typedef struct {
+    const Subject *subject;
+    Dialect dialect;
+    Words code;
+    bool failed;
+    Error *error;
+} Speller;
+
+Operand spare_s(const Speller *s, unsigned which);
+Operand spare_v(const Speller *s, unsigned which);
+
+void spell_inst(Speller *s, Inst inst);
+void spell_start(Speller *s); // sets V_ZERO, which the others may use
+
+// Only those that say so change SCC, and none changes VCC or EXEC unasked.
+void spell_copy(Speller *s, Operand to, Operand from); // to a VGPR or an SGPR
+void spell_copy_mask(Speller *s, Operand to, Operand from);
+void spell_add(Speller *s, Operand to, Operand small, Operand vector); // `small` is within 24 bits
+void spell_shift_left(Speller *s, Operand to, Operand vector, unsigned count);
+void spell_load(Speller *s, Operand to, Operand address, unsigned offset);
+void spell_store(Speller *s, Operand from, Operand address, unsigned offset);
+void spell_lds(Speller *s, bool writes, Operand data, Operand address);
+void spell_first_lane(Speller *s, Operand to, Operand from);
+void spell_get_scc(Speller *s, Operand to);
+void spell_set_scc(Speller *s, Operand from);
+void spell_vcc_of_bit(Speller *s, Operand bit);
+
+Operand spell_item(Speller *s, Item item); // gives a VGPR that holds it
+
+// Counts an SGPR down, and branches by `dwords` unless it was 0. It changes SCC.
+void spell_count_down(Speller *s, Operand counter, int dwords);
+
+// Folds a value into V_HASH unless V_LEFT, which counts down, has passed 0.
+void spell_fold(Speller *s, Operand value);
+uint32_t folded_value(Dialect dialect, uint32_t hash_before, uint32_t hash_after);
