@@ -39,6 +39,28 @@ bool file_read(const char *path, size_t limit, Bytes *bytes, Error *error)
     return ok;
 }
 
+typedef struct {
+    const char *saved, *meant;
+} Respelling;
+
+// What editors and web pages put in text, and nobody can see there.
+static const Respelling *find_respelling(const char *at, const char *end)
+{
+    static const Respelling respellings[] = {
+        {"\r\n", "\n"},
+        {"\r", "\n"},
+        {"\xEF\xBB\xBF", ""}, // a byte-order mark, which joining files leaves in the middle
+        {"\xE2\x80\x8B", ""}, // a zero-width space
+        {"\xC2\xA0", " "},    // a no-break space
+        {0},
+    };
+    for (const Respelling *each = respellings; each->saved; each++)
+        if (strlen(each->saved) <= (size_t)(end - at) &&
+            !memcmp(at, each->saved, strlen(each->saved)))
+            return each;
+    return NULL;
+}
+
 bool text_decode(const void *bytes, size_t size, Text *text, Error *error)
 {
     if (!size)
@@ -49,14 +71,18 @@ bool text_decode(const void *bytes, size_t size, Text *text, Error *error)
     if (memchr(at, '\0', size))
         return fail(error, ERROR_INPUT,
                     "this file has NUL bytes, so it's binary or UTF-16; text must be UTF-8");
-    if (size >= 3 && memcmp(at, "\xEF\xBB\xBF", 3) == 0)
-        at += 3;
-    for (const char *cr; at < end && (cr = memchr(at, '\r', end - at)); at = cr + 1) {
-        text_append(text, at, cr - at);
-        if (cr + 1 == end || cr[1] != '\n')
-            text_add(text, "\n");
+    const char *plain = at; // the start of what has yet to be appended
+    while (at < end) {
+        const Respelling *found = *at == '\r' || *at & 0x80 ? find_respelling(at, end) : NULL;
+        if (!found) {
+            at++;
+            continue;
+        }
+        text_append(text, plain, at - plain);
+        text_add(text, found->meant);
+        plain = at += strlen(found->saved);
     }
-    text_append(text, at, end - at);
+    text_append(text, plain, end - plain);
     return true;
 }
 

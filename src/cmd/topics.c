@@ -65,8 +65,11 @@ const HelpTopic language_topics[] = {
      "Scripts and traces may come from strangers. Without `--trust`, one can't write a file, or "
      "start a program other than llvm-mc, clang and lld. The prompt, `-e` and the start-up file "
      "can. A breakpoint's commands have the trust of whoever gave them.\n\n"
-     "A script can read any file that you can, through `load`, `buffer ... from` and `source`, and "
-     "through `.include`, `.incbin` and `#include` in its code, and can print what it has read. "
-     "Look through a stranger's script before you send back its output."},
+     "A script can read any file that you can: through any command that names one, such as `load`, "
+     "`buffer ... from` and `source`; through `.include`, `.incbin` and `#include` in its code; "
+     "and through the source files that a code object's line table names. It can print what it has "
+     "read, so look through a stranger's script before you send back its output.\n\n"
+     "Guest code reaches only guest memory. A `module` is different: it goes to the Vulkan driver "
+     "as it is, and a driver that runs on the CPU may not keep it within its buffers."},
     {0},
 };

@@ -21,6 +21,7 @@ static const struct {
     {"BC\xC0\xDE", "LLVM bitcode; compile it with `clang -target amdgcn-amd-amdhsa -mcpu=ARCH`"},
     {"__CLANG_OFFLOAD_BUNDLE__",
      "a bundle of code objects; take one out with `clang-offload-bundler --unbundle`"},
+    {"{\"wtrace\"", "a trace; to be opened as one, its name must end in .wtrace"},
     {"\x89PNG", "a PNG picture, not a program"},
     {"PK\x03\x04", "a zip archive; unpack it first"},
     {"\x1F\x8B\x08", "compressed with gzip; unpack it first"},
@@ -118,12 +119,26 @@ bool loader_finish_code(Loader *loader)
     return check_arch(program, &survey, loader->error);
 }
 
+// Trackers often take an attachment only under a name such as .txt.
+static bool is_script(const char *text)
+{
+    for (const char *line = text; *line; line += strcspn(line, "\n")) {
+        line += strspn(line, " \t\n");
+        if (starts_with(line, "asm ") || starts_with(line, "words 0") || starts_with(line, "load "))
+            return true;
+    }
+    return false;
+}
+
 static bool load_text(Loader *loader, const Source *source, const char *text)
 {
     const char *path = source->path;
     bool assembly = has_extension(source, "s") || has_extension(source, "asm");
     if (has_extension(source, "cl"))
         return load_opencl(loader, path, text);
+    if (!assembly && is_script(text))
+        return fail(loader->error, ERROR_INPUT,
+                    "this is a script; to be opened as one, its name must end in .ws");
     if (is_sharpemu_listing(text))
         return read_sharpemu_listing(loader, path, text) && loader_finish_code(loader);
     if (is_objdump_listing(text) && (!assembly || strstr(text, "Disassembly of section")))

@@ -3,13 +3,14 @@
 #include "reader.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 
 #include "base/limits.h"
 #include "trace/trace.h"
 
 bool path_is_trace(const char *path)
 {
-    return ends_with(path, ".wtrace") || ends_with(path, ".wtrace.gz");
+    return !fnmatch("*.wtrace", path, FNM_CASEFOLD) || !fnmatch("*.wtrace.gz", path, FNM_CASEFOLD);
 }
 
 static bool check_stream(const Reader *reader, Error *error)

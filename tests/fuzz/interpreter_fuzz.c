@@ -40,11 +40,41 @@ static void start_wave(void *context, Wave *wave)
     wave->scalar[REG_M0] = RIG_LDS_BYTES;
 }
 
-// Bytes that happen to be a loop take all the steps that there are, so they're few.
-static uint64_t run(Machine *machine, Error *error)
+// This is machine_digest's ground, but hashing under a fuzzer's instrumentation is slow.
+static void require_same(const Machine *a, const Machine *b)
 {
-    machine_run(machine, &(RunPlan){.until_step = FUZZ_STEPS / 8}, error);
-    return machine_digest(machine);
+    REQUIRE(a->step == b->step && a->finished == b->finished && a->turn == b->turn);
+    for (unsigned i = 0; i < a->wave_count; i++) {
+        const Wave *one = &a->waves[i], *other = &b->waves[i];
+        REQUIRE(one->address == other->address && one->status == other->status);
+        REQUIRE(!memcmp(one->scalar, other->scalar, sizeof one->scalar));
+        REQUIRE(!memcmp(one->vector, other->vector, sizeof one->vector));
+    }
+    VEC_EACH (buffer, &a->launch->buffers) {
+        size_t size;
+        const uint8_t *bytes = memory_view(a->memory, buffer->address, &size);
+        const uint8_t *others = memory_view(b->memory, buffer->address, &size);
+        REQUIRE(!memcmp(bytes, others, size));
+    }
+    REQUIRE(!memcmp(a->lds, b->lds, a->launch->lds_bytes));
+}
+
+static void compare_paths(const Rig *rig)
+{
+    // Bytes that happen to be a loop take all the steps that there are, so they're few.
+    const RunPlan plan = {.until_step = 120};
+    Machine *plain = rig_machine(rig, "plain"), *fast = rig_machine(rig, NULL);
+    Error plain_error = {0}, error = {0};
+    machine_run(plain, &plan, &plain_error);
+    machine_run(fast, &plan, &error);
+    REQUIRE(!strcmp(error.message, plain_error.message));
+    require_same(plain, fast);
+
+    machine_seek(fast, fast->step / 2, &error);
+    machine_run(fast, &plan, &error);
+    require_same(plain, fast);
+    machine_free(fast);
+    machine_free(plain);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
@@ -58,17 +88,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     Rig rig;
     rig_open(&rig, program_from_code(target, code.items, code.count), 2, target.wave_size + 5);
     rig.launch.presets = (Presets){.start_wave = start_wave, .vector_count = 12};
-
-    Machine *plain = rig_machine(&rig, "plain"), *fast = rig_machine(&rig, NULL);
-    Error plain_error = {0}, error = {0};
-    uint64_t digest = run(plain, &plain_error);
-    REQUIRE(run(fast, &error) == digest && !strcmp(error.message, plain_error.message));
-    uint64_t steps = fast->step;
-    machine_seek(fast, steps / 2, &error);
-    REQUIRE(run(fast, &error) == digest);
-
-    machine_free(fast);
-    machine_free(plain);
+    compare_paths(&rig);
     rig_close(&rig);
     VEC_FREE(&code);
     return 0;
