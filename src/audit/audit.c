@@ -19,8 +19,8 @@ typedef struct {
 struct Audit {
     const AuditSettings *settings;
     Plan plan;
-    Slot *entries; // for each trial of the plan
-    VEC(size_t) chosen;
+    Slot *entries;             // for each trial of the plan
+    VEC(size_t) chosen, queue; // in the order of the report, and of the work
     unsigned threads;
     Journal journal;
 
@@ -54,6 +54,24 @@ static void choose(Audit *audit)
     }
 }
 
+// Plain forms come first and the compares' many modifiers last, so that an audit that is cut short
+// has seen the most. No trial ranks before its parent.
+static unsigned rank_of(const Trial *trial)
+{
+    bool is_compare = opcode_info(trial->subject.opcode)->encoding == ENC_VOPC;
+    if (trial->parent < HARNESS_KINDS)
+        return is_compare && trial->subject.encoding == ENC_VOP3;
+    return is_compare ? 3 : trial->subject.extension ? 2 : 1;
+}
+
+static void fill_queue(Audit *audit)
+{
+    for (unsigned rank = 0; audit->queue.count < audit->chosen.count; rank++)
+        VEC_EACH (index, &audit->chosen)
+            if (rank_of(&audit->plan.trials.items[*index]) == rank)
+                VEC_PUSH(&audit->queue, *index);
+}
+
 Audit *audit_plan(const AuditSettings *settings, Error *error)
 {
     Audit *audit = NEW(Audit);
@@ -61,6 +79,7 @@ Audit *audit_plan(const AuditSettings *settings, Error *error)
                      .changed = PTHREAD_COND_INITIALIZER};
     audit->entries = alloc_zeroed(audit->plan.trials.count, sizeof *audit->entries);
     choose(audit);
+    fill_queue(audit);
     if (audit->chosen.count)
         return audit;
     fail(error, ERROR_INPUT, "no trial's name holds '%s'; --list gives them all", settings->filter);
@@ -80,6 +99,7 @@ void audit_free(Audit *audit)
     }
     free(audit->entries);
     VEC_FREE(&audit->chosen);
+    VEC_FREE(&audit->queue);
     plan_free(&audit->plan);
     free(audit);
 }
@@ -154,7 +174,7 @@ static bool is_ready(Audit *audit, size_t index)
 static size_t take_batch(Audit *audit, const Trial *batch[BATCH_TRIALS])
 {
     size_t count = 0;
-    VEC_EACH (index, &audit->chosen) {
+    VEC_EACH (index, &audit->queue) {
         const Trial *trial = &audit->plan.trials.items[*index];
         if (!is_ready(audit, *index) || count == BATCH_TRIALS ||
             (count && (trial->alone || batch[0]->alone || trial->harness != batch[0]->harness)))

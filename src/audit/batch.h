@@ -15,7 +15,8 @@ enum {
     ROW_TRIAL, // counting from 1
     ROW_SCC,
     ROW_M0,
-    ROW_SGPRS = 4,
+    ROW_THREAD, // v0
+    ROW_SGPRS,
     ROW_VGPRS = ROW_SGPRS + S_WINDOW_END - S_WINDOW,
     ROW_MASKS = ROW_VGPRS + V_WINDOW_END - V_WINDOW, // the lane's own bit of each
     ROW_VCC = ROW_MASKS,

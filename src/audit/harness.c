@@ -148,7 +148,8 @@ static void load_registers(Writer *w)
 static void store_registers(Writer *w)
 {
     for (unsigned row = 0; row < ROW_VGPRS; row++)
-        emit(w, OP_v_mov_b32, vgpr(staged(row)), sgpr(S_ROWS + row), none);
+        emit(w, OP_v_mov_b32, vgpr(staged(row)),
+             row == ROW_THREAD ? vgpr(V_THREAD) : sgpr(S_ROWS + row), none);
     emit(w, OP_v_mov_b32, vgpr(V_ONE), immediate(1), none);
     for (unsigned row = ROW_MASKS; w->batch->harness != HARNESS_BARE && row < ROW_END; row++) {
         if (row != ROW_VCC)

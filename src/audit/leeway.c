@@ -70,26 +70,38 @@ static double allowed_error(const Uop *op, const double *x, double result)
     }
 }
 
+// Flushing moves a sum or product only a little, but changes a compare or a function outright.
+static bool is_gentle(UopKind kind)
+{
+    return kind == UOP_FADD || kind == UOP_FMUL || kind == UOP_FMA || kind == UOP_FMAD ||
+           kind == UOP_FMIN || kind == UOP_FMAX || kind == UOP_FCONVERT;
+}
+
 static void weigh_float(const Walk *walk, const Uop *op, uint64_t bits)
 {
     FloatFormat format = op->mode.format, source = op->kind == UOP_FCONVERT ? op->imm : format;
     unsigned floats = op->kind == UOP_FROM_INT ? 0 : op->kind == UOP_FLDEXP ? 1 : op->arg_count;
-    double x[3] = {0}, result = number(format, bits);
+    bool fuses = op->kind == UOP_FMA || op->kind == UOP_FMAD, flushes = false;
+    double x[3] = {0}, result = number(format, bits), least = formats[format].least_normal;
+    Leeway *leeway = walk->leeway;
     for (unsigned n = 0; n < floats; n++) {
         x[n] = number(source, argument(walk, op, n));
+        flushes |= is_denormal(source, x[n]);
         // SPIR-V has a compare for each way to treat a NaN.
-        walk->leeway->any |=
-            op->kind == UOP_FCMP ? is_denormal(source, x[n]) : is_special(source, x[n]);
+        leeway->any |= !isfinite(x[n]) && op->kind != UOP_FCMP;
     }
+    leeway->any |= flushes && !is_gentle(op->kind);
     if (op->kind == UOP_FCMP || op->kind == UOP_TO_INT)
         return;
-    double error = allowed_error(op, x, result);
-    walk->leeway->any |= is_special(format, result) || isinf(error);
-    // A product may leave the range though the sum doesn't.
-    if (op->kind == UOP_FMA || op->kind == UOP_FMAD)
-        walk->leeway->any |= is_denormal(format, x[0] * x[1]) ||
-                             fabs(x[0] * x[1]) * formats[format].least_normal >= 2;
-    walk->leeway->error += error;
+    leeway->error += allowed_error(op, x, result);
+    if (flushes)
+        leeway->error += formats[source].least_normal *
+                         (fuses || op->kind == UOP_FMUL ? 1 + fabs(x[0]) + fabs(x[1]) : 2);
+    if (fabs(result) < least || (fuses && fabs(x[0] * x[1]) < least))
+        leeway->error += least;
+    // A product may overflow though the sum doesn't.
+    leeway->any |=
+        !isfinite(result) || !isfinite(leeway->error) || (fuses && fabs(x[0] * x[1]) * least >= 2);
 }
 
 // A function such as fract or clamp, whose insides aren't seen.

@@ -119,6 +119,7 @@ static void fill_run(Drawing *d, const Run *run, Rows *rows)
         draw_file(d, &rows[lane][ROW_VGPRS], V_WINDOW_END - V_WINDOW);
         if (d->trial->addressing)
             set_address(d, run, lane, rows[lane]);
+        rows[lane][ROW_THREAD] = lane;
         rows[lane][ROW_VCC] = one_in(d, 2) && !vcc_off;
         rows[lane][ROW_MASK] = one_in(d, 2);
         rows[lane][ROW_EXEC] = all_on || (!none_on && one_in(d, 2));

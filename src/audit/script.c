@@ -6,14 +6,14 @@
 
 static bool is_vector(unsigned row)
 {
-    return row >= ROW_VGPRS && row < ROW_MASKS;
+    return row == ROW_THREAD || (row >= ROW_VGPRS && row < ROW_MASKS);
 }
 
 static void name_row(const Batch *batch, unsigned row, Text *text)
 {
     bool is_wide = batch->target.wave_size == 64;
     if (is_vector(row))
-        vector_name(V_WINDOW + row - ROW_VGPRS, text);
+        vector_name(row == ROW_THREAD ? 0 : V_WINDOW + row - ROW_VGPRS, text);
     else if (row == ROW_MASK)
         text_printf(text, is_wide ? "s[%u:%u]" : "s%u", S_MASK, S_MASK + 1);
     else if (row >= ROW_MASKS)
@@ -133,7 +133,8 @@ static void expect(const Batch *batch, const Run *run, const Difference *differe
     unsigned row = difference->in_memory ? ROW_TRIAL : difference->index;
     double error = run->leeway[difference->lane].error;
     text_add(script, "expect ");
-    if (is_vector(row) && inst->dst.type == T_F32 && error > 0) {
+    if (row == ROW_VGPRS + (unsigned)inst->dst.reg - V_WINDOW && inst->dst.type == T_F32 &&
+        error > 0) {
         name_row(batch, row, script);
         text_printf(script, ".f32[%u] == %.9g abs %.3g  # the translator gave %.9g\n",
                     difference->lane, f32_from_bits(difference->right), error,

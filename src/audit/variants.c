@@ -47,9 +47,11 @@ CHANGE(use_constant)
     Operand *source = &inst->src[value == SECOND_LITERAL];
     OperandType type = source->type;
     unsigned width = type == T_F64 ? 3 : source->dwords == 2 ? 2 : !is_narrow(type);
-    if (source->kind && (value != INLINE_INTEGER || !type_is_float(type)) &&
-        (value != INLINE_FLOAT || type_is_float(type) || width))
+    if (source->kind && (value != INLINE_FLOAT || type_is_float(type) || width))
         *source = immediate(bits[MIN(value, (unsigned)LITERAL)][width]);
+    // As a float, -3 is a NaN, of which Vulkan promises nothing.
+    if (value == INLINE_INTEGER && type_is_float(type))
+        *source = immediate(3);
 }
 
 CHANGE(overwrite_source)
