@@ -3,9 +3,11 @@
 
 #include "checker.h"
 
+// The first few hear every step, and the rest only memory accesses, barriers and ends.
+enum { EVERY_STEP = 3 };
 static const Listener *const listeners[] = {
-    &unwritten_listener, &wait_listener, &race_listener, &range_listener, &portability_listener,
-    &barrier_listener, // last, as it moves the count of barriers on
+    &unwritten_listener, &wait_listener,  &portability_listener,
+    &race_listener,      &range_listener, &barrier_listener,
 };
 
 typedef struct {
@@ -89,10 +91,10 @@ void name_memory(const Checker *checker, Space space, uint64_t address, Text *na
                 8 * unit, offset / unit);
 }
 
-void access_addresses(const Step *step, const Uop *op, uint64_t addresses[MAX_LANES])
+void access_addresses(const Step *step, const Uop *op, uint64_t addresses[restrict MAX_LANES])
 {
     static const uint32_t zeros[MAX_LANES];
-    uint32_t spare_low[MAX_LANES], spare_high[MAX_LANES];
+    uint32_t spare_low[MAX_LANES] = {0}, spare_high[MAX_LANES] = {0};
     unsigned id = arg_of(step, op, ACCESS_ADDRESS);
     if (op_of(step, id)->uniform && op->uniform) {
         addresses[0] = step_value(step, id, 0) & ADDRESS_MASK;
@@ -101,8 +103,8 @@ void access_addresses(const Step *step, const Uop *op, uint64_t addresses[MAX_LA
     const uint32_t *low = step_dwords(step, id, false, spare_low);
     const uint32_t *high =
         op->access.space == SPACE_GLOBAL ? step_dwords(step, id, true, spare_high) : zeros;
-    for (unsigned lane = 0; lane < step->lifted->uops.wave_size; lane++)
-        addresses[lane] = ((uint64_t)high[lane] << 32 | low[lane]) & ADDRESS_MASK;
+    for (unsigned lane = 0; lane < MAX_LANES; lane++)
+        addresses[lane] = (uint64_t)(high[lane] & 0xFFFF) << 32 | low[lane];
 }
 
 static void start_wave(void *context, const Machine *machine, const Wave *wave)
@@ -117,7 +119,9 @@ static void start_wave(void *context, const Machine *machine, const Wave *wave)
 static bool after_step(void *context, const Step *step)
 {
     Run *run = context;
-    for (size_t i = 0; i < COUNT_OF(listeners); i++)
+    const Summary *summary = run->checker.summary = summarize(&run->checker, step->lifted);
+    size_t count = summary->accesses_memory || summary->meets ? COUNT_OF(listeners) : EVERY_STEP;
+    for (size_t i = 0; i < count; i++)
         listeners[i]->after(run->states[i], &run->checker, step);
     return true;
 }

@@ -9,13 +9,36 @@
 enum { MAX_WAVES = LIMIT_THREADS / 32 };
 
 typedef struct {
+    uint8_t count, numbers[19];
+} Registers;
+
+typedef struct {
+    const Lifted *lifted; // this and the next three say what it was made for
+    uint64_t address;
+    uint32_t mode, words[INST_MAX_WORDS];
+
+    Registers scalars_read, scalars_written, vectors_read, vectors_written;
+    bool is_plain; // those are all its registers, each lane reads its own, and EXEC guards the
+                   // writes
+    bool accesses_memory;
+    bool meets;             // it's a barrier or an end
+    bool may_not_port;      // it has floats, a shuffle or a shift whose count may be too large
+    bool treats_bits_apart; // it would mean the same if each lane had only its own bit of a mask
+} Summary;
+
+typedef struct {
     const Machine *machine;
     Findings *findings;
     Map reported; // by kind and address
 
     // Accesses by a group's waves are in order if they have passed different numbers of barriers.
     uint32_t barriers_passed[MAX_WAVES];
+
+    const Summary *summary; // of the step in hand
+    Summary summaries[512];
 } Checker;
+
+const Summary *summarize(Checker *checker, const Lifted *lifted);
 
 typedef struct {
     size_t state_size; // zeroed at first
@@ -79,4 +102,4 @@ static inline uint64_t acting_lanes(const Step *step, const Uop *op)
     return asking_lanes(step, op) & step_lanes(step, arg_of(step, op, ACCESS_IN_RANGE));
 }
 
-void access_addresses(const Step *step, const Uop *op, uint64_t addresses[MAX_LANES]);
+void access_addresses(const Step *step, const Uop *op, uint64_t addresses[restrict MAX_LANES]);

@@ -15,33 +15,6 @@ static void start_wave(void *state, Checker *checker, const Wave *wave)
     holds_mask[REG_EXEC] = holds_mask[REG_EXEC + 1] = true;
 }
 
-// Whether the instruction would mean the same if each lane had only its own bit of a mask.
-static bool treats_bits_apart(const Step *step)
-{
-    Opcode opcode = step->lifted->inst.opcode;
-    if (opcode == OP_s_wqm_b32 || opcode == OP_s_wqm_b64)
-        return true;
-    VEC_EACH (op, &step->lifted->uops.ops)
-        switch (op->kind) {
-        case UOP_CONST:
-        case UOP_GET_SCALAR:
-        case UOP_SET_SCALAR:
-        case UOP_AND:
-        case UOP_OR:
-        case UOP_XOR:
-        case UOP_NOT:
-        case UOP_SELECT:
-        case UOP_EQ:
-        case UOP_NE:
-        case UOP_PAIR:
-        case UOP_LOW:
-        case UOP_HIGH:
-        case UOP_TO_MASK: break;
-        default: return false;
-        }
-    return true;
-}
-
 static void mark(bool *holds_mask, const Operand *operand, bool is_mask)
 {
     for (unsigned n = 0; operand->kind == OPERAND_SGPR && n < operand->dwords; n++)
@@ -55,7 +28,7 @@ static void follow_masks(bool *holds_mask, Checker *checker, const Step *step)
     for (const Operand *source = inst->src; source < inst->src + 3; source++)
         if (source->kind == OPERAND_SGPR && source->type != T_MASK && holds_mask[source->reg])
             mask = source;
-    if (mask && !treats_bits_apart(step)) {
+    if (mask && !checker->summary->treats_bits_apart) {
         Text name = {0};
         isa_print_operand(step->machine->context.target, mask, &name);
         report(checker, step, FINDING_MASK_AS_NUMBER,
@@ -105,18 +78,33 @@ static void check_shift(Checker *checker, const Step *step, const Uop *op)
                    (uint32_t)step_value(step, id, lane));
 }
 
+static bool is_denormal(uint32_t bits)
+{
+    return (bits & INT32_MAX) - 1 < 0x7FFFFF;
+}
+
+// The same test on four lanes, shifted so that a signed compare does it.
+static bool any_denormal(const uint32_t *values, unsigned count)
+{
+    typedef uint32_t Four __attribute__((vector_size(16), aligned(4)));
+    typedef int32_t SignedFour __attribute__((vector_size(16)));
+    SignedFour any = {0};
+    for (const Four *four = (const Four *)values; four < (const Four *)(values + count); four += 2)
+        any |= ((SignedFour)((four[0] & INT32_MAX) + INT32_MAX) < INT32_MIN + 0x7FFFFF) |
+               ((SignedFour)((four[1] & INT32_MAX) + INT32_MAX) < INT32_MIN + 0x7FFFFF);
+    return any[0] | any[1] | any[2] | any[3];
+}
+
 static uint64_t denormal_lanes(const Step *step, unsigned id)
 {
-    uint32_t spare[MAX_LANES], any = 0;
+    if (op_of(step, id)->uniform)
+        return is_denormal(step_value(step, id, 0)) ? active_lanes(step) : 0;
+    uint32_t spare[MAX_LANES];
     const uint32_t *values = step_dwords(step, id, false, spare);
-    unsigned wave_size = step->lifted->uops.wave_size;
-    for (unsigned half = 0; half < wave_size; half += 32)
-        for (unsigned lane = 0; lane < 32; lane++)
-            any |= (values[half + lane] & INT32_MAX) - 1 < 0x7FFFFF;
     uint64_t lanes = 0;
-    for (unsigned lane = 0; any && lane < wave_size; lane++)
-        lanes |= (uint64_t)((values[lane] & INT32_MAX) - 1 < 0x7FFFFF) << lane;
-    return lanes & active_lanes(step);
+    EACH_BIT (lane, any_denormal(values, step->lifted->uops.wave_size) ? active_lanes(step) : 0)
+        lanes |= (uint64_t)is_denormal(values[lane]) << lane;
+    return lanes;
 }
 
 static float f32_argument(const Step *step, const Uop *op, unsigned n, unsigned lane)
@@ -167,6 +155,8 @@ static void check_fusion(Checker *checker, const Step *step, const Uop *op)
 static void after(void *state, Checker *checker, const Step *step)
 {
     follow_masks(((State *)state)->holds_mask[step->wave->index], checker, step);
+    if (!checker->summary->may_not_port)
+        return;
     VEC_EACH (op, &step->lifted->uops.ops) {
         if (op->kind == UOP_SHUFFLE)
             check_shuffle(checker, step, op);

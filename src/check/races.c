@@ -111,6 +111,22 @@ static void write_cell(const Visit *v, Cell *cell, uint64_t dword, uint32_t valu
     cell->value = (cell->value & ~mine) | (value & mine);
 }
 
+// Lanes often read the same address. Of those, only the first and the last need a look: one of the
+// two differs from any lane that wrote there, and is in the other half if any is.
+static uint64_t distinct_readers(const uint64_t *addresses, uint64_t lanes)
+{
+    enum { ROW = 16 };
+    uint64_t same_as_last = 0, same_as_last_row = 0;
+    for (unsigned lane = 1; lane < MAX_LANES; lane++)
+        same_as_last |= (uint64_t)(addresses[lane] == addresses[lane - 1]) << lane;
+    same_as_last &= lanes & lanes << 1;
+    if (same_as_last)
+        return lanes & ~(same_as_last & same_as_last >> 1);
+    if (memcmp(addresses, addresses + ROW, (MAX_LANES - ROW) * sizeof *addresses) == 0)
+        same_as_last_row = lanes & lanes << ROW;
+    return lanes & ~(same_as_last_row & same_as_last_row >> ROW);
+}
+
 static void visit_access(Shadow *shadow, Visit *v, const Uop *op, uint64_t lanes)
 {
     const Step *step = v->step;
@@ -122,6 +138,8 @@ static void visit_access(Shadow *shadow, Visit *v, const Uop *op, uint64_t lanes
             : NULL;
     if (first && first->kind != BUFFER_USER && (first->kind == BUFFER_SCRATCH || op->uniform))
         return;
+    if (op->kind == UOP_LOAD && !op->uniform)
+        lanes = distinct_readers(addresses, lanes);
     EACH_BIT (lane, lanes) {
         unsigned shift = addresses[lane] % 4;
         uint64_t carried = 0;
@@ -146,7 +164,7 @@ static void visit_access(Shadow *shadow, Visit *v, const Uop *op, uint64_t lanes
 static void after(void *state, Checker *checker, const Step *step)
 {
     const Inst *inst = &step->lifted->inst;
-    if (!opcode_has(inst->opcode, OPF_LOAD | OPF_STORE | OPF_ATOMIC))
+    if (!checker->summary->accesses_memory)
         return;
     const Machine *machine = step->machine;
     Party party = {.group = machine->group_index % UINT32_MAX + 1,

@@ -17,12 +17,13 @@ static uint64_t lanes_outside(const Step *step, const Uop *op, uint64_t lanes,
     unsigned bytes = op->uniform && op->kind == UOP_LOAD ? 1 : op->access.bytes;
     if (opcode_has(step->lifted->inst.opcode, OPF_FORMAT))
         bytes = 1; // an element may be smaller than the dword that's read
+    // No address is below the AND of them all, or above their OR. That's quick, and usually enough.
     uint64_t least = UINT64_MAX, most = 0, outside = 0;
-    EACH_BIT (lane, lanes) {
-        least = MIN(least, addresses[lane]);
-        most = MAX(most, addresses[lane]);
+    for (unsigned lane = 0; !op->uniform && lane < MAX_LANES; lane++) {
+        least &= addresses[lane];
+        most |= addresses[lane];
     }
-    if (!lanes || room_at(step, op->access.space, least) >= most - least + bytes)
+    if (!op->uniform && room_at(step, op->access.space, least) >= most - least + bytes)
         return 0;
     EACH_BIT (lane, lanes)
         outside |= (uint64_t)(room_at(step, op->access.space, addresses[lane]) < bytes) << lane;
@@ -55,8 +56,6 @@ static void check_access(Checker *checker, const Step *step, const Uop *op)
 static void after(void *state, Checker *checker, const Step *step)
 {
     (void)state;
-    if (!opcode_has(step->lifted->inst.opcode, OPF_LOAD | OPF_STORE | OPF_ATOMIC))
-        return;
     VEC_EACH (op, &step->lifted->uops.ops)
         if (is_access(op))
             check_access(checker, step, op);

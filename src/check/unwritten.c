@@ -6,6 +6,7 @@ typedef struct {
     uint32_t group; // for which the rest holds, plus 1
     uint32_t bits;  // unknown
     Source source;
+    bool counted; // in `known_words`
 } Word;
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
     EntryTaint entries[MAX_WAVES];
     bool *preset_lds;
     Shadow words;
+    size_t known_words; // of this group's LDS, that stores have made wholly known
     size_t next_edit;
     VEC(OpTaint) ops;
 } State;
@@ -42,6 +44,7 @@ static void start_wave(void *context, Checker *checker, const Wave *wave)
         if (!wave->index)
             state->preset_lds = find_preset_lds(launch);
     }
+    state->known_words = 0;
     memcpy(taint->scalars, entry->scalars, sizeof taint->scalars);
     memset(taint->scalar_sources, 0, sizeof taint->scalar_sources);
     memset(taint->touched, 0, sizeof taint->touched);
@@ -95,6 +98,10 @@ static void store_taint(const Flow *f, Space space, uint64_t address, unsigned b
     for (uint64_t dword = address / 4; covered; dword++, covered >>= 32, bits >>= 32) {
         Word *word = word_at(f, space, dword);
         word->bits = (word->bits & ~covered) | bits;
+        if (space == SPACE_LDS && 4 * dword < f->step->machine->launch->lds_bytes) {
+            f->state->known_words += !word->bits - word->counted;
+            word->counted = !word->bits;
+        }
         if ((uint32_t)bits)
             word->source = source;
     }
@@ -322,6 +329,46 @@ static void follow(const Flow *f, const Uop *op, OpTaint *out)
     }
 }
 
+static bool reads_only_known(const Flow *f, const Summary *summary)
+{
+    const WaveTaint *wave = f->wave;
+    uint64_t unknown = wave->scalars[REG_EXEC] |
+                       (f->step->lifted->uops.wave_size == 64 ? wave->scalars[REG_EXEC + 1] : 0);
+    for (unsigned i = 0; i < summary->scalars_read.count; i++)
+        unknown |= wave->scalars[summary->scalars_read.numbers[i]];
+    for (unsigned i = 0; i < summary->vectors_read.count; i++) {
+        const VectorTaint *vector = touch_vector(f->wave, summary->vectors_read.numbers[i]);
+        unknown |= (vector->whole | vector->partly) & f->lanes;
+    }
+    return !unknown;
+}
+
+// Whether a memory op is sure to leave unknown bits as they are, given that its registers have
+// none.
+static bool moves_only_known(const Flow *f, const Uop *op)
+{
+    const Launch *launch = f->step->machine->launch;
+    if (op->access.space != SPACE_LDS)
+        return !launch->scratch_bytes;
+    return op->kind == UOP_LOAD && f->state->known_words >= (launch->lds_bytes + 3) / 4;
+}
+
+// The usual step, in which nothing is unknown, only makes its results known.
+static bool pass_quickly(const Flow *f, const Summary *summary)
+{
+    if (!summary->is_plain || !reads_only_known(f, summary))
+        return false;
+    if (summary->accesses_memory)
+        VEC_EACH (op, &f->step->lifted->uops.ops)
+            if (is_access(op) && !moves_only_known(f, op))
+                return false;
+    for (unsigned i = 0; i < summary->scalars_written.count; i++)
+        f->wave->scalars[summary->scalars_written.numbers[i]] = 0;
+    for (unsigned i = 0; i < summary->vectors_written.count; i++)
+        clean_lanes(f->wave, summary->vectors_written.numbers[i], f->lanes);
+    return true;
+}
+
 // What the user sets in mid-run is known from then on.
 static void apply_edits(const Flow *f)
 {
@@ -350,6 +397,8 @@ static void after(void *context, Checker *checker, const Step *step)
     const UopList *uops = &step->lifted->uops;
     Flow flow = {state, checker, step, &state->waves[step->wave->index], active_lanes(step)};
     apply_edits(&flow);
+    if (pass_quickly(&flow, checker->summary))
+        return;
     VEC_RESERVE(&state->ops, uops->ops.count);
     VEC_EACH (op, &uops->ops)
         if (op->kind == UOP_SHUFFLE || step->lifted->inst.opcode == OP_v_writelane_b32)
