@@ -114,14 +114,16 @@ class Traces(CliTest):
 
     def test_a_fault_ends_the_trace_and_comes_again(self):
         self.write("t.ws", "arch gfx1030\nasm s_nop 0\nasm s_load_dword s2, s[0:1]\n")
-        self.assertIn("ends early", self.wavestep("record", "t.ws", "-o", "t.wtrace", status=1).text)
+        said = self.wavestep("record", "t.ws", "-o", "t.wtrace", status=1).text
+        self.assertIn("ends early", said)
         self.assertIn("s_load_dword", self.wavestep("run", "t.wtrace", status=1).text)
 
     def test_a_devices_trace_is_compared_with_the_interpreters(self):
         self.record()
         self.record("--gpu", name="right.wtrace")
         self.record("--gpu", name="wrong.wtrace", more="mistranslate 16 v_or_b32 v2, s0, v2\n")
-        self.assertIn("no difference in 44 steps", self.wavestep("diff", "t.wtrace", "right.wtrace").text)
+        self.assertIn("no difference in 44 steps",
+                      self.wavestep("diff", "t.wtrace", "right.wtrace").text)
         self.wavestep("run", "--gpu", "right.wtrace")
         found = json.loads(self.wavestep("diff", "--format", "json", "t.wtrace", "wrong.wtrace",
                                          status=1).text)["difference"]
@@ -149,7 +151,8 @@ class Traces(CliTest):
         self.replay(lines[:1], 0, "-e", "expect v1[2] == 7")
 
     def test_the_sample_emulator_is_caught_when_wrong(self):
-        subprocess.run(["cc", ROOT / "samples/print-trace.c", "-o", self.folder / "print"], check=True)
+        subprocess.run(["cc", ROOT / "samples/print-trace.c", "-o", self.folder / "print"],
+                       check=True)
         self.write("right.wtrace", subprocess.check_output([self.folder / "print"]))
         self.write("wrong.wtrace", subprocess.check_output([self.folder / "print", "wrong"]))
         self.wavestep("run", "right.wtrace")
