@@ -208,7 +208,7 @@ const Subcommand run_subcommand = {
     0,
     SIZE_MAX,
     CASE_OPTIONS
-    " " LOWERING_OPTIONS
+    " " LOWERING_OPTIONS " translator translator-timeout"
     " gpu check format jobs filter shard sample seed skip list verbose max-steps timeout",
     "Runs scripts, traces and programs with no screen. A folder means every script and trace below "
     "it. The last line counts the cases, as `N passed, N failed`.",
