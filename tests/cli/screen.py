@@ -1,8 +1,10 @@
 """Drives the screen in a real terminal, by keys and captures."""
 
+import contextlib
 import os
 import re
 import shlex
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -18,8 +20,16 @@ class ScreenTest(CliTest):
 
     def setUp(self):
         super().setUp()
-        self.addCleanup(self.tmux, "kill-server", check=False)
+        self.addCleanup(self.end_sessions)
         self.sessions = 0
+
+    def end_sessions(self):
+        """A hang-up would do, but its SIGCONT can leave LeakSanitizer's last check spinning."""
+        panes = self.tmux("list-panes", "-a", "-F", "#{pane_pid}", check=False)
+        for leader in panes.split():
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(int(leader), signal.SIGKILL)
+        self.tmux("kill-server", check=False)
 
     def tmux(self, *arguments, check=True):
         command = ["tmux", "-u", "-f", os.devnull, "-S", str(self.folder / "tmux"), *arguments]

@@ -3,6 +3,7 @@ import os
 import resource
 import signal
 import subprocess
+import termios
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -155,3 +156,17 @@ class Surroundings(MishapTest):
         self.wavestep("run", "t.wtrace")
         self.assertEqual(len(list(self.folder.glob("cache/wavestep/llvm/*"))), 1)
         self.assertEqual([*self.folder.glob("t.wtrace?*"), *self.folder.glob("tmp/*")], [])
+
+
+class Terminal(MishapTest):
+    def test_one_of_a_single_cell_that_goes_away_with_no_signal(self):
+        ours, its = os.openpty()
+        termios.tcsetwinsize(its, (1, 1))
+        self.env["TERM"] = "xterm-256color"
+        process = self.start(self.write("t.ws", PROGRAM), stdin=its, stdout=its)
+        os.close(its)
+        os.read(ours, 1)
+        os.write(ours, b"sz?\t:dump out.u8[0]@1 reached\n:pri")
+        self.wait_for("reached")
+        os.close(ours)
+        self.assertEqual(process.wait(60), 0, process.stderr.read())

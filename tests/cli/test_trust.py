@@ -3,7 +3,7 @@ import json
 import re
 from xml.etree import ElementTree
 
-from support import ROOT, WAVESTEP, CliTest
+from support import ROOT, CliTest
 
 PROGRAM = "words 0xBF800000 0xBF810000\nbuffer out 16\nimage picture size 2 2\n"
 
@@ -12,6 +12,7 @@ ACTING = {
     "dump": "dump out made",
     "record": "record made",
     "save": "save made",
+    "translator": "translator ./translator\ndiverge",
     "view": "view picture to made",
 }
 # These only read, or run one of wavestep's commands.
@@ -36,7 +37,7 @@ ROUTES = {
 class Trust(CliTest):
     def setUp(self):
         super().setUp()
-        self.write("translator", f"#!/bin/sh\ntouch {self.folder}/made\nexec {WAVESTEP} adapter $1")
+        self.write("translator", f"#!/bin/sh\ntouch {self.folder}/made\n")
         (self.folder / "translator").chmod(0o755)
 
     def usages(self):
