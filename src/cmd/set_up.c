@@ -306,7 +306,7 @@ static bool take_argument(Call *call, Argument *argument)
 
 static bool command_arg(Call *call)
 {
-    Argument argument = {0};
+    Argument argument = {.file = call->origin.file, .line = call->origin.line};
     if (!take_argument(call, &argument) || !call_end(call)) {
         VEC_FREE(&argument.value);
         return false;

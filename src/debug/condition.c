@@ -128,15 +128,16 @@ static Value read_state(UopList *list, UopKind kind, unsigned reg)
 // Of a B32. Multiplying by 2^64 / divisor, rounded up, is exact for every one.
 static Value quotient(Value n, uint32_t divisor)
 {
-    if (divisor == 1)
-        return n;
+    if (!(divisor & (divisor - 1)))
+        return shr(n, __builtin_ctz(divisor));
     uint64_t reciprocal = UINT64_MAX / divisor + 1;
     return high32(add(mul(zext64(n), reciprocal >> 32), zext64(umulhi(n, (uint32_t)reciprocal))));
 }
 
 static Value modulo(Value n, uint32_t divisor)
 {
-    return sub(n, mul(quotient(n, divisor), divisor));
+    return divisor & (divisor - 1) ? sub(n, mul(quotient(n, divisor), divisor))
+                                   : band(n, divisor - 1);
 }
 
 static Value thread_id(const Compiler *compiler, unsigned axis)
@@ -146,7 +147,9 @@ static Value thread_id(const Compiler *compiler, unsigned axis)
                    read_state(list, UOP_LANE, 0));
     for (unsigned before = 0; before < axis; before++)
         id = quotient(id, compiler->threads[before]);
-    return axis < 2 ? modulo(id, compiler->threads[axis]) : id;
+    const uint32_t *size = compiler->threads;
+    bool wraps = axis < 2 && (size[1] * size[2] > 1 || size[0] % list->wave_size);
+    return wraps ? modulo(id, size[axis]) : id;
 }
 
 // Only what is known to be an unsigned dword, by a constant.

@@ -22,12 +22,24 @@ static bool list_script(CaseFile *file, const Options *options, Jobs *jobs, Erro
     return true;
 }
 
+// Most words are an instruction on every target, but not the same one.
+static void note_assumed_arch(const Session *session, Styled *out)
+{
+    if (session->source.lines.count && !session->settings.load.arch_given)
+        styled_printf(out, ROLE_WARNING,
+                      "note: the case has no `arch`, so its code was taken for %s\n",
+                      arch_name(session->settings.load.target.arch));
+}
+
 static bool run_script(const Job *job, Console *console, Styled *out, Error *error)
 {
     const Script *script = &job->file->script;
     const ScriptCase *chosen = &script->cases.items[job->index];
-    if (chosen->count && !console_run_all(console, script->statements.items + chosen->first,
-                                          chosen->count, out, error))
+    bool ran = !chosen->count || console_run_all(console, script->statements.items + chosen->first,
+                                                 chosen->count, out, error);
+    if (!ran || console->failures)
+        note_assumed_arch(&console->session, out);
+    if (!ran)
         return false;
     return chosen->name || script->cases.count == 1 || session_has_program(&console->session) ||
            fail(error, ERROR_INPUT,
