@@ -65,7 +65,13 @@ static void set_format(const Plan *plan, Trial *trial, Shape shape)
         reshape(plan, trial, shape);
 }
 
-#define WIDEST_FORMAT "32_32_32_32_FLOAT"
+// The one with just the channels that the opcode moves.
+static const char *plain_format(Opcode opcode)
+{
+    static const char *const formats[] = {NULL, "32_FLOAT", "32_32_FLOAT", "32_32_32_FLOAT",
+                                          "32_32_32_32_FLOAT"};
+    return formats[opcode_format_channels(opcode)];
+}
 
 static void add_formats(Plan *plan, int parent)
 {
@@ -80,7 +86,7 @@ static void add_formats(Plan *plan, int parent)
     if (opcode_has(plan->trials.items[parent].subject.opcode, OPF_LOAD)) {
         enum { SELECT_Z = 6 };
         Trial trial = plan_child(plan, parent, "dst_sel");
-        reshape(plan, &trial, (Shape){false, WIDEST_FORMAT, "dst_sel_x", SELECT_Z});
+        reshape(plan, &trial, (Shape){false, "32_32_32_32_FLOAT", "dst_sel_x", SELECT_Z});
         plan_offer(plan, trial);
     }
 }
@@ -274,7 +280,7 @@ static void add_variants(Plan *plan, int parent)
             continue;
         }
         Shape shape = variants[i].shape;
-        shape.format = has_format ? WIDEST_FORMAT : NULL;
+        shape.format = plain_format(trial.subject.opcode);
         if (shape.strided || (has_format && trial.subject.encoding == ENC_MUBUF))
             reshape(plan, &trial, shape);
         plan_offer(plan, trial);
@@ -292,7 +298,7 @@ void plan_add_accesses(Plan *plan, Trial trial)
     if (trial.subject.encoding == ENC_SCRATCH)
         return add_scratch(plan, trial);
     if (opcode_has(opcode, OPF_FORMAT))
-        set_format(plan, &trial, (Shape){.format = WIDEST_FORMAT});
+        set_format(plan, &trial, (Shape){.format = plain_format(opcode)});
     int plain = plan_offer(plan, trial);
     if (plain != NO_PARENT && opcode_has(opcode, OPF_LOAD | OPF_STORE | OPF_ATOMIC))
         add_variants(plan, plain);

@@ -101,6 +101,18 @@ static bool is_wrong(const Attempt *attempt, size_t index)
     return comparison.run;
 }
 
+// A lane that left no record may have stored over another's.
+static bool is_spoiled(const Attempt *attempt)
+{
+    const Batch *batch = &attempt->batch;
+    VEC_EACH (run, &batch->runs)
+        for (unsigned lane = 0; lane < batch->threads; lane++)
+            if (rows_of(batch, &attempt->results.given, run)[lane][ROW_AFTER + ROW_TRIAL] !=
+                rows_of(batch, &attempt->results.right, run)[lane][ROW_AFTER + ROW_TRIAL])
+                return true;
+    return is_wrong(attempt, trial_count(attempt));
+}
+
 static bool settle_result(Attempt *attempt, size_t index, Error *error)
 {
     Results blind = attempt->results;
@@ -161,7 +173,7 @@ bool bench_try(const Bench *bench, const Trial *const *trials, size_t count, Err
         ok = translate_and_run(&attempt, error);
         bool ran = attempt.module.outcome == FOREIGN_RAN;
         size_t blamed = left.count == 1 ? 0 : refused_trial(&attempt);
-        if (ok && ran && (left.count == 1 || !is_wrong(&attempt, left.count))) {
+        if (ok && ran && (left.count == 1 || !is_spoiled(&attempt))) {
             ok = settle_results(&attempt, error);
             left.count = 0;
         } else if (ok && blamed < left.count) {

@@ -5,7 +5,8 @@
 
 enum { S_RECORD = 9, S_SLICE, S_COUNT, S_ROWS = S_WINDOW - ROW_SGPRS };
 enum { S_EXEC = S_MASK + 4, S_ENTRY_EXEC = S_MASK + 6 };
-enum { V_THREAD, V_RECORD, V_SPARE, V_ONE, V_LOCAL = V_WINDOW_END, V_GLOBAL, V_STAGE };
+// These lie above the window, since a result that goes astray mostly lands in the first few VGPRs.
+enum { V_THREAD, V_RECORD = V_WINDOW_END + 4, V_SPARE, V_ONE, V_LOCAL, V_GLOBAL, V_STAGE };
 enum { TRIALS_PER_BLOCK = 8 }; // a wave skips whole blocks, so that it takes few branches
 
 typedef struct {

@@ -159,10 +159,12 @@ Memories batch_fill(Batch *batch, uint64_t seed)
         for (unsigned round = rounds_for(batch->trials.items[index]); round > 0; round--)
             VEC_PUSH(&batch->runs, (Run){index, has_slices ? batch->runs.count + 1 : 0});
 
-    // Some translators map pages of what a pointer leads to, so there's room behind the last slice.
-    enum { SPARE_SLICES = 2 };
+    // A translator that has only a pointer may probe for its size in powers of two.
+    size_t slices = 4;
+    while (slices < VEC_LAST(&batch->runs).slice + 2)
+        slices *= 2;
     Memories memories = {zeros(batch->runs.count * batch->threads * sizeof(Rows)),
-                         zeros((VEC_LAST(&batch->runs).slice + 1 + SPARE_SLICES) * SLICE_BYTES)};
+                         zeros(slices * SLICE_BYTES)};
     Drawing d = {batch, VEC_LAST(&batch->trials), 1, {seed}};
     fill_slice(&d, slice_of(&memories, 0));
     VEC_EACH (run, &batch->runs) {
