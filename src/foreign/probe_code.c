@@ -44,14 +44,6 @@ static Operand load_slot(Writer *w, Operand to, unsigned slot)
     return to;
 }
 
-static void store_slot(Writer *w, Operand from, unsigned slot)
-{
-    Operand value = from.kind == OPERAND_VGPR ? from : spare_v(&w->s, V_VALUE);
-    if (from.kind != OPERAND_VGPR)
-        spell_copy(&w->s, value, from);
-    spell_store(&w->s, value, spare_v(&w->s, V_ROW), 4 * slot);
-}
-
 static void set_scalar(Writer *w, Operand to, bool varies, uint32_t value, unsigned slot)
 {
     if (varies)
@@ -178,27 +170,74 @@ static void write_entry(Writer *w)
     set_registers(w);
 }
 
+// Stores VGPRs to consecutive slots, and empties the list. It's places that store that make a
+// module slow to compile, so there's one, in a loop that shifts the values towards it.
+static void store_run(Writer *w, Words *run, unsigned first_slot)
+{
+    Speller *s = &w->s;
+    Operand address = spare_v(s, V_GATE), trips = spare_s(s, S_COUNT);
+    spell_copy(s, address, spare_v(s, V_ROW));
+    spell_copy(s, trips, immediate(run->count - 1));
+    size_t loop = s->code.count;
+    spell_store(s, vgpr(run->items[0]), address, 4 * first_slot);
+    for (size_t i = 1; i < run->count; i++)
+        spell_copy(s, vgpr(run->items[i - 1]), vgpr(run->items[i]));
+    spell_add(s, address, immediate(4), address);
+    spell_count_down(s, trips, (int)loop - (int)s->code.count - 2);
+    run->count = 0;
+}
+
+// Once they're stored, the program's VGPRs are free to carry the rest.
+static void add_to_run(Writer *w, Words *run, Operand value)
+{
+    unsigned reg = run->count + (run->count < w->subject->spare_vgpr ? 0 : SPARE_VGPRS);
+    spell_copy(&w->s, vgpr(reg), value);
+    VEC_PUSH(run, reg);
+    w->probe->job.vgprs = MAX(w->probe->job.vgprs, reg + 1);
+}
+
+static Operand final_value(Writer *w, const Register *reg)
+{
+    Speller *s = &w->s;
+    if (!probe_dumps(w->probe, w->subject, reg))
+        return immediate(0);
+    if (reg->item.kind == ITEM_SCALAR)
+        return reg->item.reg == REG_SCC ? spare_s(s, S_SCC) : sgpr(reg->item.reg);
+    return spell_item(s, reg->item.reg == REG_EXEC ? (Item){ITEM_BIT, spare_s(s, S_EXEC).reg}
+                                                   : reg->item);
+}
+
+static void store_registers(Writer *w)
+{
+    Speller *s = &w->s;
+    Words run = {0};
+    VEC_EACH (reg, &w->subject->registers)
+        if (item_is_vgpr(reg->item))
+            VEC_PUSH(&run, reg->item.reg);
+    store_run(w, &run, SLOT_REGISTERS);
+    VEC_EACH (reg, &w->subject->registers)
+        if (reg->item.kind != ITEM_VECTOR)
+            add_to_run(w, &run, final_value(w, reg));
+    store_run(w, &run, SLOT_REGISTERS + w->subject->registers.count - run.count);
+    add_to_run(w, &run, spare_s(s, S_SITE));
+    add_to_run(w, &run, w->cuts ? spare_v(s, V_VISITS) : immediate(0));
+    if (w->hashes) {
+        add_to_run(w, &run, spare_v(s, V_LEFT));
+        add_to_run(w, &run, spare_v(s, V_HASH));
+    }
+    store_run(w, &run, SLOT_SITE);
+    VEC_FREE(&run);
+}
+
 static void write_end(Writer *w)
 {
     Speller *s = &w->s;
+    spell_get_scc(s, spare_s(s, S_SCC));
     if (w->restores_exec) {
         spell_copy_mask(s, spare_s(s, S_EXEC), sgpr(REG_EXEC));
         spell_copy_mask(s, sgpr(REG_EXEC), spare_s(s, S_ENTRY));
     }
-    VEC_EACH (reg, &w->subject->registers) {
-        Item item = reg->item;
-        if (item.kind == ITEM_BIT && item.reg == REG_EXEC)
-            item.reg = spare_s(s, S_EXEC).reg;
-        if (probe_dumps(w->probe, w->subject, reg) && item.reg < REG_EXPORT)
-            store_slot(w, spell_item(s, item), slot_of(w, reg));
-    }
-    store_slot(w, spare_s(s, S_SITE), SLOT_SITE);
-    if (w->cuts)
-        store_slot(w, spare_v(s, V_VISITS), SLOT_VISITS);
-    if (w->hashes) {
-        store_slot(w, spare_v(s, V_LEFT), SLOT_LEFT);
-        store_slot(w, spare_v(s, V_HASH), SLOT_HASH);
-    }
+    store_registers(w);
     if (w->probe->dumps_lds) {
         spell_inst(s, (Inst){.opcode = OP_s_barrier});
         load_slot(w, spare_v(s, V_GATE), SLOT_THREAD);
@@ -228,7 +267,8 @@ static void write_exports(Writer *w, const Inst *inst)
     VEC_EACH (reg, &w->subject->registers) {
         unsigned channel = reg->item.reg - (REG_EXPORT + 4 * inst->export.target);
         if (reg->item.kind == ITEM_VECTOR && channel < 4 && inst->src[channel].kind == OPERAND_VGPR)
-            store_slot(w, vgpr(inst->src[channel].reg), slot_of(w, reg));
+            spell_store(&w->s, vgpr(inst->src[channel].reg), spare_v(&w->s, V_ROW),
+                        4 * slot_of(w, reg));
     }
 }
 

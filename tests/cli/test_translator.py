@@ -1,0 +1,132 @@
+"""Checking another translator, with the adapter as the peer."""
+import json
+import re
+import shlex
+import sys
+
+from support import ROOT, WAVESTEP, CliTest
+
+LOOP = """
+    arch gfx1013
+    wave 32
+    threads 4
+    buffer out 16
+    asm v_lshlrev_b32 v1, 2, v0
+    asm v_cvt_f32_u32 v2, v0
+    asm s_movk_i32 s4, 2
+    asm loop: v_add_f32 v2, 1.5, v2
+    asm s_addk_i32 s4, -1
+    asm s_cmp_eq_u32 s4, 0
+    asm s_cbranch_scc0 loop
+    asm buffer_store_dword v2, v1, s[0:3], 0 offen
+    asm v_mov_b32 v2, 0
+    asm s_endpgm
+    set s[0:3] = vsharp(out)
+    run
+    expect out.f32[0] == {3, 4, 5, 6}
+"""
+
+PIXEL = """
+    arch gfx1013
+    wave 32
+    stage pixel
+    asm v_interp_p1_f32 v2, v0, attr0.x
+    asm v_mul_f32 v2, 2.0, v2
+    asm exp mrt0 v2, off, off, off done vm
+    asm s_endpgm
+    set attr0.x = {1.0, 0.5, 0.0}
+    set v0.f32 = lane
+    set exec = 0xF
+    run
+    expect mrt0.x.f32 == {2, 3, 4, 5, 0}
+"""
+
+
+def adapter(*options):
+    return shlex.join([WAVESTEP, "adapter", *options])
+
+
+class TranslatorTest(CliTest):
+    def setUp(self):
+        super().setUp()
+        self.env["GALLIVM_PERF"] = "nopt"  # lavapipe then compiles in half the time
+
+    def first(self, script, command, *options):
+        result = self.wavestep("diverge", "--format", "json", "--translator", command, *options,
+                               self.write("t.ws", script), status=1)
+        return json.loads(result.stdout)["divergences"][0]
+
+    def planted(self, fault, script=LOOP):
+        found = self.first(script, adapter("--plant", fault))
+        self.assertTrue(found["instruction"].startswith(fault.split(":")[1]), found)
+        return found
+
+    def python(self, source):
+        return shlex.join([sys.executable, self.write("a peer.py", source)])
+
+    def test_a_right_translator_raises_no_alarm(self):
+        for script in LOOP, PIXEL:
+            self.assertIn("1 passed", self.script(script, "--gpu", "--translator", adapter()))
+
+    def test_a_wrong_result(self):
+        found = self.planted("result:v_mul_f32", PIXEL)
+        self.assertEqual((found["step"], found["place"], found["lanes"]), (1, "v2", [0, 1, 2, 3]))
+
+    def test_a_wrong_flag(self):
+        found = self.planted("flag:s_cmp_eq_u32")
+        self.assertEqual((found["step"], found["place"], found["cause_id"]),
+                         (5, "scc", "wrong-flag"))
+
+    def test_a_stray_write(self):
+        found = self.planted("stray:v_cvt_f32_u32")
+        self.assertEqual((found["step"], found["place"], found["cause_id"]),
+                         (1, "v0", "stray-write"))
+
+    def test_a_wrong_store_of_the_kind_that_probes_use(self):
+        found = self.planted("store:buffer_store_dword")
+        self.assertEqual((found["step"], found["place"], found["cause_id"]),
+                         (11, "out.u32[0]", "wrong-store"))
+
+    def test_a_wrong_branch(self):
+        found = self.planted("branch:s_cbranch_scc0")
+        self.assertEqual((found["step"], found["cause_id"]), (6, "wrong-branch"))
+
+    def test_a_refusal_names_its_instruction(self):
+        found = self.planted("refuse:v_add_f32")
+        self.assertEqual((found["pc"], found["cause_id"]), (12, "refused"))
+
+    def test_bool_masks_lose_a_mask_that_is_read_as_a_number(self):
+        found = self.first("""
+            arch gfx700
+            threads 4
+            asm v_cmp_gt_u32 vcc, 3, v0
+            asm v_cndmask_b32 v1, 0, v0, vcc
+            asm s_bcnt1_i32_b32 s0, vcc_lo
+            asm s_endpgm
+        """, adapter("--masks", "bool"))
+        self.assertEqual((found["step"], found["place"]), (2, "s0"))
+
+    def test_failures_are_findings_with_the_translators_output(self):
+        reply = "import sys, json\nopen(sys.argv[2], 'w').write(%r)\n"
+        junk = "open(json.load(open(sys.argv[1]))['spirv_out'], 'w').write('junk')"
+        for cause, part, source in [
+                ("crashed", "| no such opcode \\x1b", "print('no such opcode \\x1b'); exit(7)"),
+                ("crashed", '"status" must be', reply % "{}"),
+                ("invalid-module", "not a SPIR-V", reply % '{"status": "ok"}' + junk)]:
+            found = self.first(LOOP, self.python(source))
+            self.assertEqual(found["cause_id"], cause)
+            self.assertIn(part, found["detail"])
+        found = self.first(LOOP, "sh -c 'sleep 60'", "--translator-timeout", "0.1")
+        self.assertEqual(found["cause_id"], "hung")
+
+    def test_a_script_needs_trust_to_name_a_translator(self):
+        self.assertIn("--trust", self.script("translator true\n" + LOOP, status=2))
+
+    def test_the_manuals_request_is_answered(self):
+        page = (ROOT / "man/wavestep-translator.7").read_text()
+        request = re.search(r'^\{"protocol".*?\}\]\}$', page, re.M | re.S).group()
+        self.wavestep("adapter", self.write("q.json", request), "a.json")
+        self.assertEqual(json.loads((self.folder / "a.json").read_text())["status"], "ok")
+        self.assertEqual((self.folder / "a.spv").read_bytes()[:4], b"\x03\x02\x23\x07")
+        broken = self.write("q.json", request.replace('"82000234', '"8200023'))
+        self.assertIn("two hex digits", self.wavestep("adapter", broken, "a.json", status=2).text)
