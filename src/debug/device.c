@@ -42,10 +42,24 @@ bool session_plan(Session *session, uint64_t step, GpuPlan *plan, Error *error)
     return ok;
 }
 
+// Whatever could change the device's results forgets them, but for an edit to another translator.
+static bool has_answer(const Session *session, uint64_t step, bool compare)
+{
+    const Machine *gpu = session->gpu;
+    const Comparison *comparison = &session->comparison;
+    if (!gpu || !gpu->step || session->trace || session->settings.translator ||
+        (gpu->finished ? step < gpu->step : step != gpu->step))
+        return false;
+    return !compare || (comparison->steps == gpu->step && (comparison->end == COMPARED_TO_STEP ||
+                                                           comparison->end == COMPARED_TO_END));
+}
+
 static bool run_on_device(Session *session, uint64_t step, bool compare, Error *error)
 {
     if (session->module)
         return session_run_module(session, step, compare, error);
+    if (has_answer(session, step, compare))
+        return true;
     GpuPlan plan;
     const Settings *settings = &session->settings;
     Translator other = {settings->translator, settings->device, settings->translator_seconds};

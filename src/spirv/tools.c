@@ -101,12 +101,24 @@ bool spirv_disassemble(const Words *module, Text *text, Error *error)
     return report(result, diagnostic, "the module can't be disassembled", error);
 }
 
+// SPIRV-Cross doesn't ask for this extension itself.
+static void allow_wide_atomics(const Cross *cross)
+{
+    const SpvCapability *capabilities;
+    size_t count = 0;
+    CROSS(cross, compiler_get_declared_capabilities)(cross->compiler, &capabilities, &count);
+    for (size_t i = 0; i < count; i++)
+        if (capabilities[i] == SpvCapabilityInt64Atomics)
+            CROSS(cross, compiler_require_extension)(cross->compiler, "GL_EXT_shader_atomic_int64");
+}
+
 static bool cross_compile(const Cross *cross, Text *text)
 {
     spvc_compiler_options options;
     const char *glsl;
     if (CROSS(cross, compiler_create_compiler_options)(cross->compiler, &options))
         return false;
+    allow_wide_atomics(cross);
     CROSS(cross, compiler_options_set_uint)(options, SPVC_COMPILER_OPTION_GLSL_VERSION, 460);
     __auto_type set_bool = CROSS(cross, compiler_options_set_bool);
     set_bool(options, SPVC_COMPILER_OPTION_GLSL_VULKAN_SEMANTICS, true);

@@ -1,4 +1,4 @@
-"""Corners of Vulkan's and LLVM's documents that ordinary programs seldom reach."""
+"""Corners of Vulkan, of code objects and of the GPU side that ordinary programs seldom reach."""
 import subprocess
 
 from support import CliTest
@@ -61,3 +61,19 @@ class Contracts(CliTest):
                     mistranslate 0 v_mov_b32 v1, {wrong}
                     run
                     """, "--gpu", "--float", "host", status=status)
+
+    def test_a_repeated_comparison_notices_each_change(self):
+        text = self.script("""
+            arch gfx1030
+            asm v_mov_b32 v1, 1
+            asm v_mov_b32 v2, v1
+            asm s_endpgm
+            gpu 1
+            diverge
+            diverge
+            mistranslate 4 v_mov_b32 v2, 1
+            diverge
+            set v1 = 5
+            diverge
+            """, status=None)
+        self.assertRegex(text, r"(?s)(no divergence in 3 steps.*){3}1 divergence in 3 steps")
