@@ -112,7 +112,8 @@ static void stock_straight(Stock *stock)
     if (isa_decode(stock->shrinker->best.target, bytes, last->size, &inst) &&
         isa_branch_target(&inst, 0, &target))
         memcpy(bytes, &(int16_t){1}, sizeof(int16_t));
-    if (last->changes_flow || stock->shrinker->fault->site.kind >= SITE_PC) {
+    const Divergence *fault = stock->shrinker->fault;
+    if (last->changes_flow || (fault->site.kind >= SITE_PC && fault->cause < CAUSE_REFUSED)) {
         add_word(&stock->code, MARKER_WORD);
         stock->fixed = 1;
     }

@@ -22,8 +22,7 @@ static bool find_fault(Session *session, Error *error)
     // Only the first divergence is wanted, and comparing on past a repeated one is slow.
     for (uint64_t step = FIRST_REACH;; step *= REACH_GROWTH) {
         const Comparison *comparison = &session->comparison;
-        bool compared =
-            session_diverge(session, session->settings.translator ? UINT64_MAX : step, error);
+        bool compared = session_diverge(session, step, error);
         if (comparison->divergences.count || !compared)
             return comparison->divergences.count;
         if (comparison->end != COMPARED_TO_STEP)

@@ -202,6 +202,8 @@ static Place place_of(const Divergence *divergence, unsigned lane)
 
 void write_expectations(const Divergence *divergence, const Machine *machine, Text *script)
 {
+    if (divergence->cause >= CAUSE_REFUSED) // nothing ran, and it is enough that it should
+        return;
     unsigned count = 0;
     EACH_BIT (lane, divergence->per_lane ? divergence->lanes : 1)
         if (count++ < MOST_EXPECTED_LANES)

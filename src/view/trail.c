@@ -2,6 +2,7 @@
 #include "view/trail.h"
 
 #include "base/bits.h"
+#include "cpu/access.h"
 
 typedef struct {
     Trail *trail;
@@ -53,9 +54,7 @@ static void find_touches(Trail *trail, const Step *step)
     VEC_EACH (op, &uops->ops) {
         if (op->kind != UOP_LOAD && op->kind != UOP_STORE && op->kind != UOP_ATOMIC)
             continue;
-        uint64_t lanes = step_lanes(step, uop_arg(uops, op, ACCESS_ACTIVE)) &
-                         step_lanes(step, uop_arg(uops, op, ACCESS_IN_RANGE));
-        EACH_BIT (lane, lanes & low_bits(op->uniform ? 1 : uops->wave_size)) {
+        EACH_BIT (lane, step_acting_lanes(step, op)) {
             uint64_t address = step_value(step, uop_arg(uops, op, ACCESS_ADDRESS), lane);
             VEC_PUSH(&trail->touches, (Touch){op->access.space, address & ADDRESS_MASK,
                                               op->access.bytes, op->kind != UOP_LOAD});

@@ -1,7 +1,7 @@
 """`wavestep shrink`: what it writes is small, stands alone, and still shows the fault."""
 import json
 
-from support import CliTest
+from support import WAVESTEP, CliTest
 
 PROGRAM = """
 arch gfx1030
@@ -70,6 +70,18 @@ class ShrinkTest(CliTest):
         self.assertIn("masks bool", text)
         self.assertNotIn("float host", text)
         self.assertNotIn("v_xor_b32_e32", code)
+
+    def test_another_translators_fault(self):
+        command = f"'{WAVESTEP}' adapter --plant result:v_max_u32"
+        text, code = self.shrink("""
+            threads 4
+            asm v_add_nc_u32 v1, 5, v0
+            asm v_max_u32 v2, 6, v1
+            asm v_xor_b32 v3, v2, v0
+            asm s_endpgm
+        """, translator=("--translator", command))
+        self.assertEqual(code, ["v_max_u32_e32", "s_endpgm"])
+        self.assertNotIn("adapter", text)
 
     def test_sides_that_agree_leave_no_file(self):
         result = self.wavestep("shrink", self.write("t.ws", "asm s_endpgm"), "-o", "o.ws", status=1)
