@@ -219,7 +219,8 @@ static const Command commands[] = {
      NULL},
     {"scratch", "BYTES", run_scratch, COMMAND_SET_UP, COMPLETE_NOTHING,
      "Give each lane at least this much scratch memory. Bare code that can reach it has 4096 bytes "
-     "unless told, and a kernel with a dynamic stack has 16384 more than it states.",
+     "unless told. A kernel has 16384 more than it states if its stack is dynamic, or if its code "
+     "object has nested calls, which may recurse.",
      NULL},
     {"ps-input", "ENA [ADDR]", run_ps_input, COMMAND_SET_UP, COMPLETE_NOTHING,
      "Give a pixel shader's SPI_PS_INPUT_ENA and _ADDR. ADDR lays out the VGPRs (barycentrics, "
