@@ -9,7 +9,8 @@
 #include "batch.h"
 #include "journal.h"
 
-enum { BATCH_TRIALS = 64, MOST_JOBS = 64 };
+// The time to compile a module grows faster than its number of memory accesses.
+enum { BATCH_TRIALS = 64, BATCH_ACCESSES = 16, MOST_JOBS = 64 };
 
 typedef struct {
     Finding finding;
@@ -61,7 +62,7 @@ static unsigned rank_of(const Trial *trial)
     bool is_compare = opcode_info(trial->subject.opcode)->encoding == ENC_VOPC;
     if (trial->parent < HARNESS_KINDS)
         return is_compare && trial->subject.encoding == ENC_VOP3;
-    return is_compare ? 3 : trial->subject.extension ? 2 : 1;
+    return is_compare ? 3 : trial->subject.extension || trial->addressing ? 2 : 1;
 }
 
 static void fill_queue(Audit *audit)
@@ -176,7 +177,8 @@ static size_t take_batch(Audit *audit, const Trial *batch[BATCH_TRIALS])
     size_t count = 0;
     VEC_EACH (index, &audit->queue) {
         const Trial *trial = &audit->plan.trials.items[*index];
-        if (!is_ready(audit, *index) || count == BATCH_TRIALS ||
+        if (!is_ready(audit, *index) ||
+            count >= (trial->addressing ? BATCH_ACCESSES : BATCH_TRIALS) ||
             (count && (trial->alone || batch[0]->alone || trial->harness != batch[0]->harness)))
             continue;
         audit->entries[*index].is_taken = true;

@@ -77,6 +77,16 @@ static bool is_gentle(UopKind kind)
            kind == UOP_FMIN || kind == UOP_FMAX || kind == UOP_FCONVERT;
 }
 
+static bool is_unpromised(const Inst *inst, const Uop *op, double source, double least)
+{
+    // For a compare instruction, SPIR-V has an operation for each way to treat a NaN.
+    if (op->kind == UOP_FCMP)
+        return isnan(source) && opcode_info(inst->opcode)->encoding != ENC_VOPC;
+    // A driver may apply an output modifier to a source, and so take that out of range.
+    return !isfinite(source) ||
+           (inst->omod && source != 0 && (fabs(source) < 2 * least || fabs(source) * least >= 1));
+}
+
 static void weigh_float(const Walk *walk, const Uop *op, uint64_t bits)
 {
     FloatFormat format = op->mode.format, source = op->kind == UOP_FCONVERT ? op->imm : format;
@@ -87,8 +97,7 @@ static void weigh_float(const Walk *walk, const Uop *op, uint64_t bits)
     for (unsigned n = 0; n < floats; n++) {
         x[n] = number(source, argument(walk, op, n));
         flushes |= is_denormal(source, x[n]);
-        // SPIR-V has a compare for each way to treat a NaN.
-        leeway->any |= !isfinite(x[n]) && op->kind != UOP_FCMP;
+        leeway->any |= is_unpromised(&walk->step->lifted->inst, op, x[n], least);
     }
     leeway->any |= flushes && !is_gentle(op->kind);
     if (op->kind == UOP_FCMP || op->kind == UOP_TO_INT)
