@@ -120,11 +120,16 @@ static bool settle_result(Attempt *attempt, size_t index, Error *error)
     Comparison all = compare_trial(&attempt->batch, index, &blind),
                own = all.run ? compare_trial(&attempt->batch, index, &attempt->results) : all;
     const Comparison *fault = own.run ? &own : all.run ? &all : NULL;
+    const Inst *inst = &attempt->batch.trials.items[index]->subject;
+    bool has_floats = type_is_float(inst->src[0].type) || type_is_float(inst->dst.type) ||
+                      opcode_has(inst->opcode, OPF_FORMAT);
     Text message = {0};
     if (fault)
         describe_fault(&attempt->batch, &attempt->results, fault, &message);
     else if (all.tolerated)
-        text_printf(&message, "%zu results differ within Vulkan's leeway", all.tolerated);
+        text_printf(&message, "%zu results %s", all.tolerated,
+                    has_floats ? "differ within Vulkan's leeway"
+                               : "come from lanes with no thread, and were not judged");
     if (fault == &all)
         text_add(&message, "; the device does the same with wavestep's own plain SPIR-V");
     TrialStatus status = own.run ? TRIAL_WRONG : all.run ? TRIAL_DRIVER : TRIAL_RIGHT;

@@ -146,6 +146,7 @@ static void use_plain_operands(Inst *inst)
             inst->src[i] = plain_source(inst, i);
     if (inst->extension >= EXTENSION_DPP16)
         inst->dpp.control = inst->extension == EXTENSION_DPP8 ? REVERSE_EIGHTS : REVERSE_QUADS;
+    inst->dpp.bound_ctrl = inst->extension == EXTENSION_DPP16;
     inst->simm16 = inst->encoding == ENC_SOPK ? 7 : 0;
     if (inst->opcode == OP_s_getreg_b32)
         inst->simm16 = MODE_BITS_4_TO_9;

@@ -148,13 +148,13 @@ CHANGE(redirect_mask)
         inst->sdst = sgpr(value);
 }
 
-enum { BOUND = 1 << 12, INACTIVE = 1 << 13, BANKS = 1 << 14, ROWS = 1 << 15 };
+enum { UNBOUND = 1 << 12, INACTIVE = 1 << 13, BANKS = 1 << 14, ROWS = 1 << 15 };
 
 CHANGE(set_dpp)
 {
-    if (value % BOUND)
-        inst->dpp.control = value % BOUND;
-    inst->dpp.bound_ctrl = value & BOUND;
+    if (value % UNBOUND)
+        inst->dpp.control = value % UNBOUND;
+    inst->dpp.bound_ctrl &= !(value & UNBOUND);
     inst->dpp.fetch_inactive = value & INACTIVE;
     inst->dpp.bank_mask = value & BANKS ? 0x5 : 0xF;
     inst->dpp.row_mask = value & ROWS ? 0xA : 0xF;
@@ -194,7 +194,7 @@ static const struct {
     {"dst-sext", SDWA, select_result, UNUSED_SEXT},
     {"dst-preserve", SDWA, select_result, UNUSED_PRESERVE},
     {"sdst", SDWA, redirect_mask, S_MASK},
-    {"bound_ctrl", DPP, set_dpp, BOUND | 0x111},
+    {"no-bound_ctrl", DPP, set_dpp, UNBOUND | 0x111},
     {"bank_mask", DPP, set_dpp, BANKS},
     {"row_mask", DPP, set_dpp, ROWS, OP_v_mov_b32},
     {"fi", DPP | DPP8, set_dpp, INACTIVE, OP_v_mov_b32},
