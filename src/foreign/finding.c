@@ -175,20 +175,15 @@ static bool entry_at_fault(Search *search, const Trial *failed, size_t *index, E
     return ok;
 }
 
-static Divergence failure_at(const Search *search, size_t index, const ForeignModule *module)
+// Of an entry of the listing, or for 0 the whole program. Takes `detail`.
+static Verdict blame_entry(Search *search, size_t index, Cause cause, char *detail)
 {
-    static const Cause causes[] = {
-        [FOREIGN_REFUSED] = CAUSE_REFUSED,
-        [FOREIGN_CRASHED] = CAUSE_CRASHED,
-        [FOREIGN_HUNG] = CAUSE_HUNG,
-        [FOREIGN_INVALID_MODULE] = CAUSE_INVALID_MODULE,
-        [FOREIGN_DRIVER_FAILED] = CAUSE_DRIVER,
-    };
     const Subject *subject = &search->subject;
     Divergence found = {.step = subject->facts[index].first_step,
                         .site.kind = SITE_STATUS,
                         .place = alloc_string("translation"),
-                        .cause = causes[module->outcome],
+                        .cause = cause,
+                        .detail = detail,
                         .count = 1};
     Text text = {0};
     Inst inst = listing_inst(&subject->listing, index);
@@ -199,13 +194,28 @@ static Divergence failure_at(const Search *search, size_t index, const ForeignMo
         text_add(&text, "(the whole program)");
     }
     found.instruction = text_take(&text);
-    foreign_module_explain(module, &text);
-    found.detail = text_take(&text);
-    return found;
+    divergences_add(&search->comparison->divergences, &found);
+    search->comparison->steps = search->start->step;
+    return VERDICT_STOP;
+}
+
+Verdict blame_early_end(Search *search, size_t index)
+{
+    add_note(search,
+             "A probe cured the fault: it's gone when the only s_endpgm is the last instruction.");
+    return blame_entry(search, index, CAUSE_INVALID_MODULE,
+                       alloc_string("it lacks the code behind this instruction"));
 }
 
 Verdict blame_translation(Search *search, const Trial *trial, Error *error)
 {
+    static const Cause causes[] = {
+        [FOREIGN_REFUSED] = CAUSE_REFUSED,
+        [FOREIGN_CRASHED] = CAUSE_CRASHED,
+        [FOREIGN_HUNG] = CAUSE_HUNG,
+        [FOREIGN_INVALID_MODULE] = CAUSE_INVALID_MODULE,
+        [FOREIGN_DRIVER_FAILED] = CAUSE_DRIVER,
+    };
     const ForeignModule *module = trial->module;
     if (module->outcome == FOREIGN_DEVICE_LACKS) {
         fail(error, ERROR_DEVICE, "%s", module->message.chars);
@@ -217,8 +227,7 @@ Verdict blame_translation(Search *search, const Trial *trial, Error *error)
     else if (module->outcome != FOREIGN_HUNG && module->outcome != FOREIGN_DRIVER_FAILED &&
              !(index = entry_refused(trial)) && !entry_at_fault(search, trial, &index, error))
         return VERDICT_ERROR;
-    Divergence found = failure_at(search, index, module);
-    divergences_add(&search->comparison->divergences, &found);
-    search->comparison->steps = search->start->step;
-    return VERDICT_STOP;
+    Text text = {0};
+    foreign_module_explain(module, &text);
+    return blame_entry(search, index, causes[module->outcome], text_take(&text));
 }

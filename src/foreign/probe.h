@@ -26,8 +26,9 @@ enum { SITE_END = INT32_MAX, HASH_ALL = INT32_MAX };
 
 typedef struct {
     Dialect dialect;
-    bool discreet; // names no mask that the program doesn't, since that can cure a fault
-    bool alone;    // a self-test, with none of the program
+    bool discreet;   // names no mask that the program doesn't, since that can cure a fault
+    bool keeps_ends; // leaves an early s_endpgm in place, where a wave then stores nothing
+    bool alone;      // a self-test, with none of the program
     size_t hash_from, hash_to; // the entries whose results are hashed
     size_t other_site;         // 0, or one more entry at which to cut
     size_t dropped_from;       // 0, or the entry from which the program is left out

@@ -317,6 +317,8 @@ static void write_instruction(Writer *w, size_t index)
     if (probe_is_site(w->probe, w->walk, index))
         place_cut(w, index, index);
     if (opcode_has(inst.opcode, OPF_END) && index + 2 < w->subject->listing.entries.count) {
+        if (plan->keeps_ends)
+            return;
         spell_inst(&w->s, (Inst){.opcode = OP_s_branch});
         VEC_PUSH(&w->exits, (Exit){index, 0});
     }

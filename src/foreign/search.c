@@ -199,6 +199,36 @@ static Verdict follow_ending(Search *search, const Trial *plain, const Hashed *h
     return verdict;
 }
 
+static bool stored_nothing(const Search *search, const Trial *trial)
+{
+    bool should = false, did = false;
+    for (unsigned thread = 0; thread < search->subject.threads; thread++) {
+        size_t at = probe_row(&trial->probe, thread) + SLOT_SITE;
+        should |= trial->expected.items[at] != 0;
+        did |= trial->found.items[at] != 0;
+    }
+    return should && !did;
+}
+
+// Probes leave one s_endpgm, which would hide that a translator stops decoding at the first.
+static Verdict try_early_end(Search *search, Error *error)
+{
+    const Listing *listing = &search->subject.listing;
+    size_t index = 0;
+    while (!opcode_has(listing->entries.items[index].opcode, OPF_END))
+        index++;
+    if (index + 2 >= listing->entries.count)
+        return VERDICT_AGREES;
+    Trial trial;
+    ProbePlan plan = {.discreet = true, .keeps_ends = true};
+    Verdict verdict =
+        search_try(search, search->end, plan, &trial, error) ? VERDICT_AGREES : VERDICT_ERROR;
+    if (verdict == VERDICT_AGREES && (!trial_ran(&trial) || stored_nothing(search, &trial)))
+        verdict = blame_early_end(search, index);
+    trial_free(&trial);
+    return verdict;
+}
+
 Verdict search_group(Search *search, Error *error)
 {
     Trial plain;
@@ -212,6 +242,8 @@ Verdict search_group(Search *search, Error *error)
         verdict = follow_suspect(search, &hashed.suspect, error);
     if (verdict == VERDICT_AGREES && (hashed.ends_wrong || trial_differs(&plain)))
         verdict = follow_ending(search, &plain, &hashed, error);
+    if (verdict == VERDICT_AGREES)
+        verdict = try_early_end(search, error);
     if ((verdict == VERDICT_AGREES || verdict == VERDICT_STOP) && trial_ran(&plain) &&
         !read_log(search, &plain, verdict == VERDICT_STOP ? search->comparison->steps : search->end,
                   error))

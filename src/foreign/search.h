@@ -51,6 +51,9 @@ bool read_log(Search *search, const Trial *trial, uint64_t until, Error *error);
 Verdict blame_step(Search *search, uint64_t step, const Trial *after, Error *error);
 Verdict blame_register(Search *search, uint64_t step, const WrongRegister *wrong, Error *error);
 
+// For a program that goes wrong only while the s_endpgm at this entry has code behind it.
+Verdict blame_early_end(Search *search, size_t index);
+
 // For a module that did not run.
 Verdict blame_translation(Search *search, const Trial *trial, Error *error);
 

@@ -179,7 +179,8 @@ void spell_fold(Speller *s, Operand value)
     spell_add(s, left, immediate(-1), left);
     if (s->dialect == DIALECT_PLAIN) {
         op2(s, OP_v_ashrrev_i32, gate, immediate(31), left);
-        op3(s, OP_v_alignbit_b32, next, hash, hash, shift);
+        op2(s, OP_v_ashrrev_i32, next, shift, hash);
+        plain_add(s, next, hash, next);
         plain_add(s, next, value, next);
         op3(s, OP_v_bfi_b32, hash, gate, hash, next);
     } else {
@@ -194,7 +195,7 @@ void spell_fold(Speller *s, Operand value)
 
 uint32_t folded_value(Dialect dialect, uint32_t hash_before, uint32_t hash_after)
 {
-    uint32_t shifted = hash_before >> FOLD_SHIFT;
-    return dialect == DIALECT_PLAIN ? hash_after - (shifted | hash_before << (32 - FOLD_SHIFT))
-                                    : (hash_after - hash_before) ^ shifted;
+    uint32_t added = hash_after - hash_before;
+    return dialect == DIALECT_PLAIN ? added - (uint32_t)((int32_t)hash_before >> FOLD_SHIFT)
+                                    : added ^ hash_before >> FOLD_SHIFT;
 }

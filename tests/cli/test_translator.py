@@ -106,6 +106,45 @@ class TranslatorTest(CliTest):
         """, adapter("--masks", "bool"))
         self.assertEqual((found["step"], found["place"]), (2, "s0"))
 
+    def test_plain_float_operations_are_tolerated_or_blamed_on_the_driver(self):
+        script = self.write("t.ws", """
+            arch gfx1013
+            wave 32
+            threads 4
+            asm v_sin_f32 v2, v3
+            asm v_fma_f32 v1, v4, v4, -1.0
+            asm s_endpgm
+            set v3.f32 = 0.4999 - lane * 0.0013
+            set v4 = 0x3F800002
+        """)
+        own = self.wavestep("diverge", "--float", "host", script, status=None)
+        other = self.wavestep("diverge", "--translator", adapter("--float", "host"), script,
+                              status=own.returncode)
+        self.assertEqual("within tolerance" in other.text, "within tolerance" in own.text)
+        self.assertEqual("driver is to blame" in other.text, "not fused" in own.text)
+
+    def test_a_fault_that_probes_cure_is_still_found(self):
+        stops_at_the_first_end = self.python(f"""
+            import json, os, sys
+            request = json.load(open(sys.argv[1]))
+            request["code"] = request["code"].split("000081bf")[0] + "000081bf"
+            json.dump(request, open(sys.argv[1], "w"))
+            os.execv({WAVESTEP!r}, ["wavestep", "adapter", *sys.argv[1:]])
+        """)
+        script = self.write("t.ws", """
+            arch gfx1013
+            wave 32
+            threads 4
+            asm s_cbranch_scc0 1
+            asm s_endpgm
+            asm v_mov_b32 v1, 1
+            asm s_endpgm
+        """)
+        text = self.wavestep("diverge", "--translator", stops_at_the_first_end, script,
+                             status=1).text
+        self.assertIn("pc 0x4: s_endpgm", text)
+        self.assertIn("A probe cured the fault", text)
+
     def test_failures_are_findings_with_the_translators_output(self):
         reply = "import sys, json\nopen(sys.argv[2], 'w').write(%r)\n"
         junk = "open(json.load(open(sys.argv[1]))['spirv_out'], 'w').write('junk')"
