@@ -31,8 +31,8 @@ typedef struct Module {
     bool device_lacks; // the last run failed for want of a feature or limit
 } Module;
 
-// The file is binary, or SPIR-V assembly. With `anyway`, breaking Vulkan's rules is only a warning.
-Module *module_load(const char *path, const char *entry, bool anyway, Error *error);
+// The file is binary, or SPIR-V assembly.
+Module *module_load(const char *path, const char *entry, Error *error);
 void module_free(Module *module); // takes NULL
 
 // Each replaces what was bound there before, and fails if the module has no place for it. `window`

@@ -8,8 +8,11 @@
 // is for the error's place.
 bool spirv_assemble(const char *path, const Text *text, Words *module, Error *error);
 
-typedef enum { SPIRV_VALID, SPIRV_LACKS_CAPABILITY, SPIRV_INVALID, SPIRV_DAMAGED } SpirvHealth;
+typedef enum {
+    SPIRV_VALID,       // for the Vulkan that its version needs, with scalar layouts allowed
+    SPIRV_BENDS_RULES, // omits a common capability, or breaks a rule of layout or of Vulkan's own
+    SPIRV_BROKEN,      // and may crash whatever reads it
+} SpirvHealth;
 
-// Validates any words at all, for the Vulkan that their version needs and with scalar layouts
-// allowed. Appends a line on what is wrong.
+// Takes any words at all. `reason`, which is empty, gets a line on what is wrong.
 SpirvHealth spirv_examine(const Words *module, Text *reason);

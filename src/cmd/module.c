@@ -19,7 +19,7 @@ static bool command_module(Call *call)
 {
     char *path = call_path(call, "the file"), *entry = NULL;
     uint64_t subgroup_size = 0;
-    bool ok = path, anyway = false;
+    bool ok = path;
     while (ok && !call_at_end(call)) {
         if (call_accept(call, "entry")) {
             free(entry);
@@ -29,10 +29,10 @@ static bool command_module(Call *call)
                  (__builtin_popcountll(subgroup_size) == 1 ||
                   call_usage(call, "a subgroup's size is a power of two"));
         } else {
-            ok = anyway = call_accept(call, "anyway") || call_end(call);
+            ok = call_end(call);
         }
     }
-    Module *module = ok ? module_load(path, entry, anyway, call->error) : NULL;
+    Module *module = ok ? module_load(path, entry, call->error) : NULL;
     free(path);
     free(entry);
     if (!module)
@@ -296,14 +296,14 @@ static bool command_info_module(Call *call)
 #define BUFFERS_USAGE "BINDING BUFFER [offset BYTES] [size BYTES], ..."
 
 static const Command commands[] = {
-    {"module", "FILE [entry NAME] [subgroup SIZE] [anyway]", command_module, COMMAND_SET_UP,
-     COMPLETE_FILE,
+    {"module", "FILE [entry NAME] [subgroup SIZE]", command_module, COMMAND_SET_UP, COMPLETE_FILE,
      "Makes a compute module the GPU side. The file is SPIR-V, or its assembly, whose version is "
      "1.5 unless a comment says `; Version: 1.N`. The module runs whole, so `diverge` compares the "
      "buffers bit for bit at the end, and follows each wrong word back to its store and what fed "
      "that. Where lanes of one store collide, any of them may win. With no guest program, "
      "`dispatch` it and `expect`. A case whose module needs what the "
-     "device lacks is skipped. An invalid module is refused unless you add `anyway`.",
+     "device lacks is skipped. A module that omits a capability or breaks one of Vulkan's own "
+     "rules gets a warning, and is run.",
      NULL},
     {"bind storage", BUFFERS_USAGE, command_bind_buffers, COMMAND_SET_UP, COMPLETE_PLACE,
      "Binds a guest buffer as a storage buffer. BINDING is `1`, a set and a binding as in `0.1`, "

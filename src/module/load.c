@@ -26,25 +26,21 @@ static bool take_words(const char *path, const Bytes *bytes, Words *words, Error
     return ok;
 }
 
-// Real translators leave out capabilities and their modules still run, so that only gets a warning.
-static bool judge(Module *module, bool anyway, Error *error)
+// Real translators bend the rules and their modules still run, so that only gets a warning.
+static bool judge(Module *module, Error *error)
 {
-    SpirvHealth health = spirv_examine(&module->words, &module->warning);
-    const char *reason = text_string(&module->warning);
-    if (health == SPIRV_DAMAGED)
-        return fail(error, ERROR_INPUT, "the module is damaged: %s", reason);
-    return health != SPIRV_INVALID || anyway ||
-           fail(error, ERROR_INPUT, "the module is not valid (add `anyway` to try it even so): %s",
-                reason);
+    return spirv_examine(&module->words, &module->warning) != SPIRV_BROKEN ||
+           fail(error, ERROR_INPUT, "the module is not valid SPIR-V: %s",
+                text_string(&module->warning));
 }
 
-Module *module_load(const char *path, const char *entry, bool anyway, Error *error)
+Module *module_load(const char *path, const char *entry, Error *error)
 {
     Module *module = NEW(Module);
     module->layout = LAYOUT_NONE;
     Bytes bytes = {0};
     bool ok = file_read(path, LIMIT_FILE_BYTES, &bytes, error) &&
-              take_words(path, &bytes, &module->words, error) && judge(module, anyway, error) &&
+              take_words(path, &bytes, &module->words, error) && judge(module, error) &&
               interface_reflect(&module->words, entry, &module->interface, error);
     VEC_FREE(&bytes);
     if (ok)

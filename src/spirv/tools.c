@@ -3,8 +3,11 @@
 
 #include <spirv-tools/libspirv.h>
 
+#include "base/bits.h"
 #include "spirv/cross.h"
 #include "spirv/intake.h"
+
+enum { HEADER_WORDS = 5, VERSION_WORD = 1, SPIRV_1_3 = 0x10300, SPIRV_1_6 = 0x10600 };
 
 static bool report(spv_result_t result, spv_diagnostic diagnostic, const char *what, Error *error)
 {
@@ -53,36 +56,73 @@ bool spirv_assemble(const char *path, const Text *text, Words *module, Error *er
     return made;
 }
 
-static spv_result_t validate(spv_context context, const Words *words, spv_diagnostic *diagnostic)
+// Appends the first line of the complaint to `reason`.
+static bool passes(spv_target_env rules, bool layouts, const Words *module, Text *reason)
 {
+    spv_context context = spvContextCreate(rules);
     spv_validator_options options = spvValidatorOptionsCreate();
     spvValidatorOptionsSetScalarBlockLayout(options, true);
     spvValidatorOptionsSetWorkgroupScalarBlockLayout(options, true);
-    spv_const_binary_t binary = {words->items, words->count};
-    spv_result_t result = spvValidateWithOptions(context, options, &binary, diagnostic);
+    spvValidatorOptionsSetSkipBlockLayout(options, !layouts);
+    spv_const_binary_t binary = {module->items, module->count};
+    spv_diagnostic diagnostic = NULL;
+    spv_result_t result = spvValidateWithOptions(context, options, &binary, &diagnostic);
+    if (result && diagnostic)
+        text_append(reason, diagnostic->error, strcspn(diagnostic->error, "\n"));
+    spvDiagnosticDestroy(diagnostic);
     spvValidatorOptionsDestroy(options);
-    return result;
+    spvContextDestroy(context);
+    return result == SPV_SUCCESS;
+}
+
+// The validator stops at a missing capability, and would leave the rest unread.
+static Words with_common_capabilities(const Words *module)
+{
+    static const SpvCapability common[] = {
+        SpvCapabilityInt8,
+        SpvCapabilityInt16,
+        SpvCapabilityInt64,
+        SpvCapabilityInt64Atomics,
+        SpvCapabilityFloat16,
+        SpvCapabilityFloat64,
+        SpvCapabilityImageQuery,
+        SpvCapabilityGroupNonUniformVote,
+        SpvCapabilityGroupNonUniformArithmetic,
+        SpvCapabilityGroupNonUniformBallot,
+        SpvCapabilityGroupNonUniformShuffle,
+        SpvCapabilityGroupNonUniformShuffleRelative,
+        SpvCapabilityGroupNonUniformQuad,
+    };
+    Words copy = {0};
+    VEC_APPEND(&copy, module->items, HEADER_WORDS);
+    for (size_t i = 0; i < COUNT_OF(common); i++) {
+        if (common[i] >= SpvCapabilityGroupNonUniform && module->items[VERSION_WORD] < SPIRV_1_3)
+            continue;
+        VEC_PUSH(&copy, 2 << SpvWordCountShift | SpvOpCapability);
+        VEC_PUSH(&copy, common[i]);
+    }
+    VEC_APPEND(&copy, module->items + HEADER_WORDS, module->count - HEADER_WORDS);
+    return copy;
 }
 
 SpirvHealth spirv_examine(const Words *module, Text *reason)
 {
-    enum { VERSION_WORD = 1, SPIRV_1_6 = 0x10600 };
-    bool is_1_6 = module->count > VERSION_WORD && module->items[VERSION_WORD] >= SPIRV_1_6;
-    spv_context context = spvContextCreate(is_1_6 ? SPV_ENV_VULKAN_1_3 : SPV_ENV_VULKAN_1_2);
-    spv_diagnostic diagnostic = NULL;
-    bool parses =
-        !spvBinaryParse(context, NULL, module->items, module->count, NULL, NULL, &diagnostic);
-    spv_result_t result =
-        parses ? validate(context, module, &diagnostic) : SPV_ERROR_INVALID_BINARY;
-    if (result && diagnostic)
-        text_append(reason, diagnostic->error, strcspn(diagnostic->error, "\n"));
-    spvDiagnosticDestroy(diagnostic);
-    spvContextDestroy(context);
-    if (result == SPV_SUCCESS)
+    if (module->count <= HEADER_WORDS) {
+        text_add(reason, "it has no instructions");
+        return SPIRV_BROKEN;
+    }
+    bool is_1_6 = module->items[VERSION_WORD] >= SPIRV_1_6;
+    if (passes(is_1_6 ? SPV_ENV_VULKAN_1_3 : SPV_ENV_VULKAN_1_2, true, module, reason))
         return SPIRV_VALID;
-    return !parses                                  ? SPIRV_DAMAGED
-           : result == SPV_ERROR_INVALID_CAPABILITY ? SPIRV_LACKS_CAPABILITY
-                                                    : SPIRV_INVALID;
+    Words mended = with_common_capabilities(module);
+    Text worse = {0};
+    bool sound = passes(SPV_ENV_UNIVERSAL_1_6, false, &mended, &worse);
+    if (!sound) {
+        text_free(reason);
+        *reason = worse;
+    }
+    VEC_FREE(&mended);
+    return sound ? SPIRV_BENDS_RULES : SPIRV_BROKEN;
 }
 
 bool spirv_disassemble(const Words *module, Text *text, Error *error)

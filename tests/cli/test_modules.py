@@ -125,18 +125,26 @@ class ModuleTest(CliTest):
                 self.assertIn(message, self.script(BUFFERS + lines, "--device", "none", status=2))
 
     def test_files_that_are_no_compute_module(self):
-        pixel = MODULE.replace("GLCompute", "Fragment").replace("LocalSize 4 1 1", "OriginUpperLeft")
+        pixel = MODULE.replace("GLCompute", "Fragment") \
+                      .replace("LocalSize 4 1 1", "OriginUpperLeft")
         for content, options, message in [
-            (pixel, "anyway", "fragment (pixel) module"),
-            (MODULE.replace("OpIMul", "OpFMul"), "", "add `anyway`"),
+            (pixel, "", "fragment (pixel) module"),
+            (MODULE.replace("OpIMul", "OpFMul"), "", "not valid SPIR-V"),
             (MODULE.replace("OpIMul", "OpMul"), "", "m.spvasm:50:"),
             (MODULE, "entry other", "no entry point 'other'"),
-            (b"\x03\x02\x23\x07\x00\x05\x01\x00", "", "damaged"),
+            (b"\x03\x02\x23\x07\x00\x05\x01\x00", "", "no instructions"),
             (b"\x7fELF\x00\x00\x00\x00", "", "no SPIR-V magic number"),
         ]:
             with self.subTest(message):
                 self.write("m.spvasm", content)
                 self.assertIn(message, self.script(f"module m.spvasm {options}", status=2))
+
+    def test_an_omitted_capability_only_warns_but_hides_no_worse_fault(self):
+        bent = MODULE.replace("%uint3 =", "%ulong = OpTypeInt 64 0\n    %uint3 =")
+        self.write("m.spvasm", bent)
+        self.assertIn("Int64 capability", self.script("module m.spvasm"))
+        self.write("m.spvasm", bent.replace("OpIMul", "OpFMul"))
+        self.assertIn("not valid SPIR-V", self.script("module m.spvasm", status=2))
 
     def test_a_missing_feature_is_a_skip_that_names_it(self):
         text = self.script(BUFFERS.replace(".spvasm", ".spvasm subgroup 1") + BINDINGS + "dispatch")
@@ -173,17 +181,19 @@ class ModuleTest(CliTest):
                       self.script(script + GUEST + "threads 8\ndispatch", status=2))
 
     def test_shadps4_layout_packs_the_user_sgprs_that_are_read(self):
-        self.write("m.spvasm", MODULE.replace('"data"', '"other"')
-                   .replace("OpMemberDecorate %Word 0 Offset 0", "OpMemberDecorate %Word 0 Offset 16")
-                   .replace("OpName %scale", 'OpName %settings "ssbo_0"\nOpName %scale'))
-        guest = GUEST.replace("104, v2", "s9, v2\nasm v_add_nc_u32 v2, s11, v2") \
-                     .replace("buffer_load_dword v2, v1, s[0:3], 0 offen", "v_mov_b32 v2, v0")
-        self.script(BUFFERS + guest + """
-            set s9 = 77
+        self.write("m.spvasm", MODULE.replace("%Word 0 Offset 0", "%Word 0 Offset 20"))
+        guest = GUEST.replace("104, v2", "s11, v2\nasm s_mov_b32 s20, s9")
+        script = BUFFERS + guest + """
+            buffer zeros 32
+            set s9 = 5
+            set s11 = 77
             layout shadps4
             bind storage 0 a, b
+            bind uniform 1.2 zeros
             dispatch
-        """)
+            expect b.u32[0] == {77, 80, 83, 86}
+        """
+        self.script(script, "--gpu")
 
     def test_our_own_translation_runs_as_a_dump(self):
         self.write("p.ws", "asm s_endpgm")
