@@ -133,7 +133,7 @@ deb: $(BUILD)/wavestep
 	.ci/deb $(BUILD)/deb $(VERSION)
 
 print-cflags:
-	@echo $(subst ",\",$(ALL_CFLAGS)) -Itests
+	@echo $(ALL_CFLAGS) -Itests
 
 clean:
 	rm -rf $(BUILD)
