@@ -152,7 +152,7 @@ static bool dispatch(Module *module, const ModuleInputs *inputs, Device *device,
         .constant_count = module->constants.count,
         .reply = {.push_constants = inputs->push,
                   .subgroup_size = module->subgroup_size,
-                  .elements = {inputs->buffers.items, inputs->buffers.count}},
+                  .elements = {.items = inputs->buffers.items, .count = inputs->buffers.count}},
     };
     bool ran = foreign_dispatch(&(Translator){.device = device}, &run, job, error);
     module->device_lacks = run.outcome == FOREIGN_DEVICE_LACKS;
