@@ -66,9 +66,9 @@ typedef struct {
     Error *error;
 } Planter;
 
-static bool flip_vector(Planter *p, unsigned reg, Words *code)
+static bool flip_vector(Planter *p, unsigned reg, unsigned bit, Words *code)
 {
-    Inst flip = {OP_v_xor_b32, .dst = vgpr(reg), .src = {immediate(1), vgpr(reg)}};
+    Inst flip = {OP_v_xor_b32, .dst = vgpr(reg), .src = {immediate(1U << bit), vgpr(reg)}};
     return isa_emit(p->target, flip, code, p->error);
 }
 
@@ -101,10 +101,13 @@ static bool flip_flag(Planter *p, const Inst *inst)
     return flip_scalar(p, xor, is_mask ? inst->sdst.reg : REG_EXEC, sgpr(REG_EXEC));
 }
 
+// A float's lowest bit would be within tolerance, so it loses the highest of its fraction.
 static bool flip_result(Planter *p, const Inst *inst)
 {
+    OperandType type = inst->dst.type;
+    unsigned bit = type == T_F64 ? 19 : type == T_F32 ? 22 : type_is_float(type) ? 9 : 0;
     if (inst->dst.kind == OPERAND_VGPR)
-        return flip_vector(p, inst->dst.reg, &p->after);
+        return flip_vector(p, inst->dst.reg + (type == T_F64), bit, &p->after);
     if (inst->dst.kind == OPERAND_SGPR)
         return flip_scalar(p, OP_s_xor_b32, inst->dst.reg, immediate(1));
     return !opcode_has(inst->opcode, OPF_MASK_OUT) || flip_flag(p, inst);
@@ -123,7 +126,7 @@ static bool flip_data(Planter *p, const Inst *inst)
     unsigned reg = inst->src[0].reg;
     bool replaced = inst->dst.kind == OPERAND_VGPR && reg - inst->dst.reg < inst->dst.dwords;
     return inst->src[0].kind != OPERAND_VGPR ||
-           (flip_vector(p, reg, &p->before) && (replaced || flip_vector(p, reg, &p->after)));
+           (flip_vector(p, reg, 0, &p->before) && (replaced || flip_vector(p, reg, 0, &p->after)));
 }
 
 // A branch is changed where it lies, so that the rewrite still moves its target.
