@@ -88,9 +88,8 @@ typedef enum {
     X(BALLOT, "ballot", LANES)     /* (BOOL) -> MASK */                                            \
     X(SHUFFLE, "shuffle", LANES)   /* (B32, lane below the wave size): uniform if the lane is */   \
     X(SCATTER, "scatter", LANES) /* (B32, lane, BOOL): what the highest sender sent here, or 0 */  \
-    /* Register imm of a file. A scalar is B32, a MASK (one or two dwords), or REG_SCC as BOOL.    \
-       The indexed forms add a uniform B32; past the SGPRs or VGPRs they read 0 and drop the write           \
-     */                                                                                            \
+    /* Register imm of a file. A scalar is B32, a MASK (one or two dwords), or REG_SCC as BOOL. */ \
+    /* The indexed forms add a uniform B32. Out of range, they read 0 and drop the write. */       \
     X(GET_SCALAR, "get_scalar", READ)                                                              \
     X(GET_VECTOR, "get_vector", READ)                                                              \
     X(GET_SCALAR_AT, "get_scalar_at", READ)  /* (index) */                                         \
