@@ -223,6 +223,9 @@ void worker_main(void)
 {
     prctl(PR_SET_NAME, "wavestep-gpu");
     setrlimit(RLIMIT_CORE, &(struct rlimit){0}); // a driver's crash is reported, and leaves no file
+    // With AVX-512, the LLVM inside lavapipe swaps inputs of a masked vpternlog (llvm-project
+    // 157929). This turns off that extension alone, and other drivers pay it no heed.
+    setenv("GALLIUM_OVERRIDE_CPU_CAPS", "avx", false);
     pthread_t watcher;
     pthread_create(&watcher, NULL, exit_with_parent, NULL);
     for (Worker worker = {0};;)
