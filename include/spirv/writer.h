@@ -34,7 +34,7 @@ typedef struct {
 void spv_init(SpvWriter *w);
 void spv_free(SpvWriter *w);
 
-// The module, with `entry` as "main". The caller frees the words, and still the writer.
+// The module, with `entry` as "main". The caller frees the words, and the writer, which is spent.
 Words spv_finish(SpvWriter *w, SpvId entry, const uint32_t local_size[3]);
 
 static inline SpvId spv_id(SpvWriter *w)
@@ -49,6 +49,7 @@ SpvId spv_remember(SpvWriter *w, const char *name, uint64_t number, SpvId id);
 // ---- Declarations.
 
 void spv_append(Words *section, SpvOp op, const uint32_t *operands, size_t count);
+void spv_join(Words *first, Words *second); // moves the second to the end of the first
 void spv_capability(SpvWriter *w, SpvCapability capability);
 void spv_execution_mode(SpvWriter *w, SpvExecutionMode mode, uint32_t operand);
 SpvId spv_string(SpvWriter *w, const char *string);

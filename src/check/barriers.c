@@ -48,13 +48,12 @@ static void end(Meetings *meetings, Checker *checker, const Step *step)
     }
 }
 
-static void after(void *state, Checker *checker, const Step *step)
+static void meet(void *state, Checker *checker, const Step *step)
 {
-    Opcode opcode = step->lifted->inst.opcode;
-    if (opcode == OP_s_barrier)
+    if (step->lifted->inst.opcode == OP_s_barrier)
         arrive(state, checker, step);
-    else if (step->machine->wave_count > 1 && opcode_has(opcode, OPF_END))
+    else if (step->machine->wave_count > 1)
         end(state, checker, step);
 }
 
-const Listener barrier_listener = {sizeof(Meetings), start_wave, after, NULL};
+const Listener barrier_listener = {sizeof(Meetings), start_wave, .meet = meet};

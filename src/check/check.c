@@ -3,8 +3,6 @@
 
 #include "checker.h"
 
-// The first few hear every step, and the rest only memory accesses, barriers and ends.
-enum { EVERY_STEP = 3 };
 static const Listener *const listeners[] = {
     &unwritten_listener, &wait_listener,  &portability_listener,
     &race_listener,      &range_listener, &barrier_listener,
@@ -107,22 +105,40 @@ void access_addresses(const Step *step, const Uop *op, uint64_t addresses[restri
         addresses[lane] = (uint64_t)(high[lane] & 0xFFFF) << 32 | low[lane];
 }
 
+#define TELL(run, event, subject)                                                                  \
+    for (size_t i = 0; i < COUNT_OF(listeners); i++)                                               \
+        if (listeners[i]->event)                                                                   \
+    listeners[i]->event((run)->states[i], &(run)->checker, subject)
+
 static void start_wave(void *context, const Machine *machine, const Wave *wave)
 {
     (void)machine;
     Run *run = context;
-    for (size_t i = 0; i < COUNT_OF(listeners); i++)
-        if (listeners[i]->start_wave)
-            listeners[i]->start_wave(run->states[i], &run->checker, wave);
+    TELL(run, start_wave, wave);
+}
+
+static void tell_of_access(Run *run, const Step *step, const Uop *op)
+{
+    Accessed access;
+    access.step = step;
+    access.op = op;
+    access.asking = asking_lanes(step, op);
+    access.acting = acting_lanes(step, op);
+    access_addresses(step, op, access.addresses);
+    TELL(run, access, &access);
 }
 
 static bool after_step(void *context, const Step *step)
 {
     Run *run = context;
     const Summary *summary = run->checker.summary = summarize(&run->checker, step->lifted);
-    size_t count = summary->accesses_memory || summary->meets ? COUNT_OF(listeners) : EVERY_STEP;
-    for (size_t i = 0; i < count; i++)
-        listeners[i]->after(run->states[i], &run->checker, step);
+    TELL(run, after, step);
+    if (summary->accesses_memory)
+        VEC_EACH (op, &step->lifted->uops.ops)
+            if (is_access(op))
+                tell_of_access(run, step, op);
+    if (summary->meets)
+        TELL(run, meet, step);
     return true;
 }
 

@@ -40,11 +40,22 @@ typedef struct {
 
 const Summary *summarize(Checker *checker, const Lifted *lifted);
 
+// A load, store or atomic that a step has made. Lane 0 stands for a uniform one.
+typedef struct {
+    const Step *step;
+    const Uop *op;
+    uint64_t asking, acting; // the lanes that wanted to, and those of them that were in range
+    uint64_t addresses[MAX_LANES];
+} Accessed;
+
+// Any of the functions may be NULL.
 typedef struct {
     size_t state_size; // zeroed at first
     void (*start_wave)(void *state, Checker *checker, const Wave *wave);
     void (*after)(void *state, Checker *checker, const Step *step);
-    void (*finish)(void *state); // frees what it holds; may be NULL, like start_wave
+    void (*access)(void *state, Checker *checker, const Accessed *access);
+    void (*meet)(void *state, Checker *checker, const Step *step); // at a barrier or an end
+    void (*finish)(void *state);                                   // frees what it holds
 } Listener;
 
 extern const Listener unwritten_listener, wait_listener, race_listener, barrier_listener,

@@ -169,4 +169,4 @@ static void after(void *state, Checker *checker, const Step *step)
     }
 }
 
-const Listener portability_listener = {sizeof(State), start_wave, after, NULL};
+const Listener portability_listener = {sizeof(State), start_wave, .after = after};

@@ -19,39 +19,55 @@ typedef struct {
     uint32_t value;        // that was written
 } Cell;
 
+// A read that has yet to be put in its cells.
+typedef struct {
+    Party party;
+    unsigned size;
+    uint64_t lanes, addresses[MAX_LANES];
+} Read;
+
+// Between two barriers LDS is often only read, and then the reads never matter. So they wait in a
+// list until something writes there.
+enum { MOST_WAITING = 1024 };
+
+typedef struct {
+    Shadow cells;
+    Party last;   // to access LDS
+    bool written; // LDS, since the last barrier
+    VEC(Read) waiting;
+} State;
+
 typedef struct {
     Checker *checker;
     const Step *step;
     Space space;
-    Party party;
 } Visit;
 
 // Each group has its own LDS and scratch.
-static bool unordered(const Party *earlier, const Party *now, bool per_group)
+static bool unordered(const Party *earlier, Party now, bool per_group)
 {
-    if (earlier->group != now->group)
+    if (earlier->group != now.group)
         return earlier->group && !per_group;
-    return earlier->barriers == now->barriers;
+    return earlier->barriers == now.barriers;
 }
 
-static bool same_wave(const Party *a, const Party *b)
+static bool same_wave(const Party *earlier, Party now)
 {
-    return a->group == b->group && a->wave == b->wave;
+    return earlier->group == now.group && earlier->wave == now.wave;
 }
 
-static void report_conflict(const Visit *v, FindingKind kind, const Party *earlier, uint64_t dword,
-                            bool writes, bool wrote)
+static void report_conflict(const Visit *v, FindingKind kind, const Party *earlier, Party now,
+                            uint64_t dword, bool writes, bool wrote)
 {
     if (is_reported(v->checker, v->step, kind))
         return;
     Text name = {0};
-    name_memory(v->checker, v->space, 4 * dword + __builtin_ctz(earlier->bytes & v->party.bytes),
-                &name);
+    name_memory(v->checker, v->space, 4 * dword + __builtin_ctz(earlier->bytes & now.bytes), &name);
     const char *reason = kind == FINDING_RACE ? "with nothing to order it after another wave"
                          : kind == FINDING_LDS_EXCHANGE
                              ? "after another lane, with no barrier between"
                              : "after a lane of the wave's other half, with no barrier between";
-    Finding *finding = report(v->checker, v->step, kind, "lane %u %s %s %s", v->party.lane,
+    Finding *finding = report(v->checker, v->step, kind, "lane %u %s %s %s", now.lane,
                               writes ? "writes" : "reads", text_string(&name), reason);
     blame(finding, program_address(v->step->machine->launch->program, earlier->pc),
           "lane %u of wave %u in group %u %s it at", earlier->lane, earlier->wave,
@@ -59,37 +75,36 @@ static void report_conflict(const Visit *v, FindingKind kind, const Party *earli
     text_free(&name);
 }
 
-static inline void compare(const Visit *v, const Party *earlier, uint64_t dword, bool writes,
-                           bool wrote)
+static inline void compare(const Visit *v, const Party *earlier, Party now, uint64_t dword,
+                           bool writes, bool wrote)
 {
-    const Party *now = &v->party;
-    if (!(earlier->bytes & now->bytes) || !unordered(earlier, now, v->space == SPACE_LDS) ||
-        (earlier->atomic && now->atomic))
+    if (!(earlier->bytes & now.bytes) || !unordered(earlier, now, v->space == SPACE_LDS) ||
+        (earlier->atomic && now.atomic))
         return;
     if (!same_wave(earlier, now)) {
-        report_conflict(v, FINDING_RACE, earlier, dword, writes, wrote);
-    } else if (v->space == SPACE_LDS && earlier->lane != now->lane && wrote != writes) {
-        report_conflict(v, FINDING_LDS_EXCHANGE, earlier, dword, writes, wrote);
-        if ((earlier->lane ^ now->lane) & 32)
-            report_conflict(v, FINDING_WAVE_HALVES, earlier, dword, writes, wrote);
+        report_conflict(v, FINDING_RACE, earlier, now, dword, writes, wrote);
+    } else if (v->space == SPACE_LDS && earlier->lane != now.lane && wrote != writes) {
+        report_conflict(v, FINDING_LDS_EXCHANGE, earlier, now, dword, writes, wrote);
+        if ((earlier->lane ^ now.lane) & 32)
+            report_conflict(v, FINDING_WAVE_HALVES, earlier, now, dword, writes, wrote);
     }
 }
 
-static inline void remember(Party *slot, const Party *now)
+static inline void remember(Party *slot, Party now)
 {
     bool merges =
-        same_wave(slot, now) && slot->barriers == now->barriers && slot->atomic == now->atomic;
-    uint8_t bytes = merges ? slot->bytes | now->bytes : now->bytes;
-    *slot = *now;
+        same_wave(slot, now) && slot->barriers == now.barriers && slot->atomic == now.atomic;
+    uint8_t bytes = merges ? slot->bytes | now.bytes : now.bytes;
+    *slot = now;
     slot->bytes = bytes;
 }
 
-static inline void read_cell(const Visit *v, Cell *cell, uint64_t dword)
+static inline void read_cell(const Visit *v, Cell *cell, Party now, uint64_t dword)
 {
-    compare(v, &cell->write, dword, false, true);
-    bool keeps_first = !same_wave(cell->reads, &v->party) &&
-                       unordered(cell->reads, &v->party, v->space == SPACE_LDS);
-    remember(&cell->reads[keeps_first], &v->party);
+    compare(v, &cell->write, now, dword, false, true);
+    bool keeps_first =
+        !same_wave(cell->reads, now) && unordered(cell->reads, now, v->space == SPACE_LDS);
+    remember(&cell->reads[keeps_first], now);
 }
 
 // A byte's place in a dword, as bits, for each set of its bytes.
@@ -98,16 +113,17 @@ static uint32_t byte_bits(unsigned bytes)
     return (bytes * 0x204081U & 0x01010101U) * 0xFF;
 }
 
-static void write_cell(const Visit *v, Cell *cell, uint64_t dword, uint32_t value, bool has_value)
+static inline void write_cell(const Visit *v, Cell *cell, Party now, uint64_t dword, uint32_t value,
+                              bool has_value)
 {
-    uint32_t mine = byte_bits(v->party.bytes);
+    uint32_t mine = byte_bits(now.bytes);
     bool repeats = has_value && !cell->write.atomic &&
                    !((cell->value ^ value) & mine & byte_bits(cell->write.bytes));
     if (!repeats)
-        compare(v, &cell->write, dword, true, true);
+        compare(v, &cell->write, now, dword, true, true);
     for (size_t i = 0; i < COUNT_OF(cell->reads); i++)
-        compare(v, &cell->reads[i], dword, true, false);
-    remember(&cell->write, &v->party);
+        compare(v, &cell->reads[i], now, dword, true, false);
+    remember(&cell->write, now);
     cell->value = (cell->value & ~mine) | (value & mine);
 }
 
@@ -127,61 +143,112 @@ static uint64_t distinct_readers(const uint64_t *addresses, uint64_t lanes)
     return lanes & ~(same_as_last_row & same_as_last_row >> ROW);
 }
 
-static void visit_access(Shadow *shadow, Visit *v, const Uop *op, uint64_t lanes)
+// Scratch is each lane's own, and nothing writes what the loader has made.
+static bool cannot_race(const Accessed *access)
 {
-    const Step *step = v->step;
-    uint64_t addresses[MAX_LANES];
-    access_addresses(step, op, addresses);
-    const Buffer *first =
-        v->space == SPACE_GLOBAL
-            ? launch_buffer_at(step->machine->launch, addresses[__builtin_ctzll(lanes)])
-            : NULL;
-    if (first && first->kind != BUFFER_USER && (first->kind == BUFFER_SCRATCH || op->uniform))
-        return;
-    if (op->kind == UOP_LOAD && !op->uniform)
-        lanes = distinct_readers(addresses, lanes);
-    EACH_BIT (lane, lanes) {
-        unsigned shift = addresses[lane] % 4;
-        uint64_t carried = 0;
-        v->party.lane = lane;
-        for (unsigned n = 0; 4 * n < shift + op->access.bytes; n++) {
-            uint64_t dword = addresses[lane] / 4 + n;
-            Cell *cell = shadow_at(shadow, v->space, dword, sizeof *cell);
-            v->party.bytes =
-                low_bits(MIN(shift + op->access.bytes - 4 * n, 4)) & (n ? 15 : 15 << shift);
-            if (op->kind == UOP_LOAD) {
-                read_cell(v, cell, dword);
-                continue;
-            }
-            if (op->kind == UOP_STORE && ACCESS_DATA + n < op->arg_count)
-                carried |= step_value(step, arg_of(step, op, ACCESS_DATA + n), lane) << 8 * shift;
-            write_cell(v, cell, dword, carried, op->kind == UOP_STORE);
-            carried >>= 32;
+    const Buffer *first = access->op->access.space == SPACE_GLOBAL
+                              ? launch_buffer_at(access->step->machine->launch,
+                                                 access->addresses[__builtin_ctzll(access->acting)])
+                              : NULL;
+    return first && first->kind != BUFFER_USER &&
+           (first->kind == BUFFER_SCRATCH || access->op->uniform);
+}
+
+static Party party_of(const Checker *checker, const Step *step, const Uop *op)
+{
+    return (Party){.group = step->machine->group_index % UINT32_MAX + 1,
+                   .barriers = checker->barriers_passed[step->wave->index],
+                   .pc = program_pc(step->machine->launch->program, step->lifted->address),
+                   .wave = step->wave->index,
+                   .atomic = op->kind == UOP_ATOMIC ||
+                             (op->kind == UOP_LOAD && step->lifted->inst.memory.glc)};
+}
+
+// The bytes that an access has in its dword number n.
+static unsigned bytes_within(uint64_t address, unsigned size, unsigned n)
+{
+    return low_bits(MIN(address % 4 + size - 4 * n, 4)) & (n ? 15 : 15 << address % 4);
+}
+
+static void visit_read(State *state, const Visit *v, const Read *read)
+{
+    Party now = read->party;
+    bool alone = !(read->lanes & (read->lanes - 1));
+    EACH_BIT (lane, alone ? read->lanes : distinct_readers(read->addresses, read->lanes)) {
+        uint64_t address = read->addresses[lane];
+        now.lane = lane;
+        for (unsigned n = 0; 4 * n < address % 4 + read->size; n++) {
+            now.bytes = bytes_within(address, read->size, n);
+            read_cell(v, shadow_at(&state->cells, v->space, address / 4 + n, sizeof(Cell)), now,
+                      address / 4 + n);
         }
     }
 }
 
-static void after(void *state, Checker *checker, const Step *step)
+static void visit_write(State *state, const Visit *v, const Accessed *access, Party now)
 {
-    const Inst *inst = &step->lifted->inst;
-    if (!checker->summary->accesses_memory)
-        return;
-    const Machine *machine = step->machine;
-    Party party = {.group = machine->group_index % UINT32_MAX + 1,
-                   .barriers = checker->barriers_passed[step->wave->index],
-                   .pc = program_pc(machine->launch->program, step->lifted->address),
-                   .wave = step->wave->index};
-    VEC_EACH (op, &step->lifted->uops.ops) {
-        uint64_t lanes = is_access(op) ? acting_lanes(step, op) : 0;
-        party.atomic = op->kind == UOP_ATOMIC || (op->kind == UOP_LOAD && inst->memory.glc);
-        if (lanes)
-            visit_access(state, &(Visit){checker, step, op->access.space, party}, op, lanes);
+    const Uop *op = access->op;
+    EACH_BIT (lane, access->acting) {
+        uint64_t address = access->addresses[lane], carried = 0;
+        now.lane = lane;
+        for (unsigned n = 0; 4 * n < address % 4 + op->access.bytes; n++, carried >>= 32) {
+            now.bytes = bytes_within(address, op->access.bytes, n);
+            if (op->kind == UOP_STORE && ACCESS_DATA + n < op->arg_count)
+                carried |= step_value(v->step, arg_of(v->step, op, ACCESS_DATA + n), lane)
+                           << 8 * (address % 4);
+            write_cell(v, shadow_at(&state->cells, v->space, address / 4 + n, sizeof(Cell)), now,
+                       address / 4 + n, carried, op->kind == UOP_STORE);
+        }
     }
 }
 
-static void finish(void *state)
+// Tells whether this access to LDS may join the list. If not, it empties the list first.
+static bool may_wait(State *state, const Visit *v, Party now, bool reads)
 {
-    shadow_free(state);
+    if (!unordered(&state->last, now, true)) {
+        state->written = false;
+        state->waiting.count = 0;
+    }
+    state->last = now;
+    state->written |= !reads;
+    if (!state->written && state->waiting.count < MOST_WAITING)
+        return true;
+    VEC_EACH (read, &state->waiting)
+        visit_read(state, v, read);
+    state->waiting.count = 0;
+    return false;
 }
 
-const Listener race_listener = {sizeof(Shadow), NULL, after, finish};
+static void visit(void *context, Checker *checker, const Accessed *access)
+{
+    State *state = context;
+    if (!access->acting || cannot_race(access))
+        return;
+    const Uop *op = access->op;
+    const Visit v = {checker, access->step, op->access.space};
+    Party now = party_of(checker, access->step, op);
+    bool waits = v.space == SPACE_LDS && may_wait(state, &v, now, op->kind == UOP_LOAD);
+    if (op->kind != UOP_LOAD) {
+        visit_write(state, &v, access, now);
+        return;
+    }
+    VEC_RESERVE(&state->waiting, state->waiting.count + 1);
+    Read *read = &state->waiting.items[state->waiting.count];
+    read->party = now;
+    read->size = op->access.bytes;
+    read->lanes = access->acting;
+    memcpy(read->addresses, access->addresses, sizeof read->addresses);
+    if (waits)
+        state->waiting.count++;
+    else
+        visit_read(state, &v, read);
+}
+
+static void finish(void *context)
+{
+    State *state = context;
+    shadow_free(&state->cells);
+    VEC_FREE(&state->waiting);
+}
+
+const Listener race_listener = {sizeof(State), .access = visit, .finish = finish};

@@ -30,12 +30,13 @@ static uint64_t lanes_outside(const Step *step, const Uop *op, uint64_t lanes,
     return outside;
 }
 
-static void check_access(Checker *checker, const Step *step, const Uop *op)
+static void check_access(void *state, Checker *checker, const Accessed *access)
 {
-    uint64_t addresses[MAX_LANES], acting = acting_lanes(step, op);
-    access_addresses(step, op, addresses);
-    uint64_t refused = asking_lanes(step, op) & ~acting,
-             lanes = refused | lanes_outside(step, op, acting, addresses);
+    (void)state;
+    const Step *step = access->step;
+    const Uop *op = access->op;
+    uint64_t refused = access->asking & ~access->acting,
+             lanes = refused | lanes_outside(step, op, access->acting, access->addresses);
     if (!lanes || is_reported(checker, step, FINDING_OUT_OF_RANGE))
         return;
     unsigned lane = __builtin_ctzll(lanes);
@@ -48,17 +49,9 @@ static void check_access(Checker *checker, const Step *step, const Uop *op)
     if (!op->uniform)
         text_printf(&words, "in lane %u, ", lane);
     text_add(&words, op->kind == UOP_LOAD ? "the read of " : "the write to ");
-    name_memory(checker, op->access.space, addresses[lane], &words);
+    name_memory(checker, op->access.space, access->addresses[lane], &words);
     report(checker, step, FINDING_OUT_OF_RANGE, "%s goes outside %s", text_string(&words), bound);
     text_free(&words);
 }
 
-static void after(void *state, Checker *checker, const Step *step)
-{
-    (void)state;
-    VEC_EACH (op, &step->lifted->uops.ops)
-        if (is_access(op))
-            check_access(checker, step, op);
-}
-
-const Listener range_listener = {0, NULL, after, NULL};
+const Listener range_listener = {.access = check_access};

@@ -415,4 +415,4 @@ static void finish(void *context)
     VEC_FREE(&state->ops);
 }
 
-const Listener unwritten_listener = {sizeof(State), start_wave, after, finish};
+const Listener unwritten_listener = {sizeof(State), start_wave, after, .finish = finish};

@@ -136,4 +136,4 @@ static void after(void *state, Checker *checker, const Step *step)
             waits->vectors[inst->dst.reg + n] = pending;
 }
 
-const Listener wait_listener = {sizeof(State), start_wave, after, NULL};
+const Listener wait_listener = {sizeof(State), start_wave, .after = after};

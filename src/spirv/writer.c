@@ -16,6 +16,24 @@ void spv_append(Words *section, SpvOp op, const uint32_t *operands, size_t count
     section->count += 1 + count;
 }
 
+// The shorter is copied into the longer, since fresh memory costs more than moving words does.
+void spv_join(Words *first, Words *second)
+{
+    if (first->count >= second->count) {
+        VEC_APPEND(first, second->items, second->count);
+        VEC_FREE(second);
+        return;
+    }
+    VEC_RESERVE(second, first->count + second->count);
+    memmove(second->items + first->count, second->items, 4 * second->count);
+    if (first->count)
+        memcpy(second->items, first->items, 4 * first->count);
+    second->count += first->count;
+    VEC_FREE(first);
+    *first = *second;
+    *second = (Words){0};
+}
+
 // Adds words to the instruction that starts at `start`, the section's last.
 static void extend(Words *section, size_t start, const void *bytes, size_t size)
 {
@@ -276,8 +294,8 @@ Words spv_finish(SpvWriter *w, SpvId entry, const uint32_t local_size[3])
     spv_append(&module, SpvOpMemoryModel,
                SPV_WORDS(SpvAddressingModelLogical, SpvMemoryModelGLSL450));
     append_entry_point(w, &module, entry, local_size);
-    const Words *rest[] = {&w->strings, &w->names, &w->decorations, &w->globals, &w->functions};
+    Words *rest[] = {&w->strings, &w->names, &w->decorations, &w->globals, &w->functions};
     for (size_t i = 0; i < COUNT_OF(rest); i++)
-        VEC_APPEND(&module, rest[i]->items, rest[i]->count);
+        spv_join(&module, rest[i]);
     return module;
 }

@@ -33,11 +33,9 @@ SpvId spv_end_function(SpvWriter *w, SpvId result)
     SpvId id = function->id;
     spv_append(&function->body, result ? SpvOpReturnValue : SpvOpReturn, &result, result != 0);
     spv_append(&function->body, SpvOpFunctionEnd, NULL, 0);
-    VEC_APPEND(&w->functions, function->head.items, function->head.count);
-    VEC_APPEND(&w->functions, function->body.items, function->body.count);
+    spv_join(&w->functions, &function->head);
+    spv_join(&w->functions, &function->body);
     w->function = function->outer;
-    VEC_FREE(&function->head);
-    VEC_FREE(&function->body);
     free(function);
     return id;
 }

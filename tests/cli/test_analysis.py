@@ -55,6 +55,29 @@ class Check(CliTest):
         self.assertRegex(text, r"lane 0 writes lds.u32\[32\].*\n.*wave 1.*ds_write_b32.*\n"
                                r".*lane 0 of wave 0 in group 0 read it at .*ds_read_b32")
 
+    def test_a_read_races_with_a_write_however_many_reads_come_between(self):
+        for trips in 1, 3000:
+            text = self.script(f"""
+                arch gfx1030
+                wave 32
+                threads 64
+                asm v_readfirstlane_b32 s1, v0
+                asm v_mov_b32 v1, 0
+                asm s_cmp_eq_u32 s1, 0
+                asm s_cbranch_scc0 loop
+                asm ds_read_b32 v2, v1 offset:4
+                asm s_endpgm
+                asm loop: ds_read_b32 v2, v1
+                asm s_add_u32 s0, s0, 1
+                asm s_cmp_lt_u32 s0, {trips}
+                asm s_cbranch_scc1 loop
+                asm ds_write_b32 v1, v1 offset:4
+                asm s_endpgm
+                set s0 = 0
+                run
+                """, "--check", status=1)
+            self.assertRegex(text, r"writes lds.u32\[1\].*\n.*wave 1.*\n.*of wave 0 .* read it at")
+
     def test_junk_in_bits_that_are_masked_off_is_no_bug(self):
         self.script("""
             arch gfx1030
