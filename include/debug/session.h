@@ -48,6 +48,15 @@ typedef struct {
     char *text; // `print`'s arguments
 } Display;
 
+// Where a trace records a step.
+typedef struct {
+    uint64_t step;
+    int64_t offset;
+    unsigned line, wave;
+} TraceMark;
+
+typedef VEC(TraceMark) TraceMarks; // by step
+
 typedef struct {
     Settings settings;
 
@@ -62,6 +71,7 @@ typedef struct {
     bool invented;         // some of the state was made up
 
     char *trace; // the path of the trace that gave all the set-up, or NULL
+    TraceMarks trace_marks;
 
     Machine *machine;     // NULL until session_start
     uint64_t total_steps; // 0 until the end has been reached

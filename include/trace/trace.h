@@ -17,6 +17,7 @@ typedef struct {
     Program *program;
     Machine *machine; // where the replay stopped, with the trace's edits
     uint64_t checked; // step lines
+    TraceMarks marks; // if it's kept
     bool differs;
     Divergence first; // difference, if there is one
 } Replay;
@@ -27,10 +28,10 @@ typedef struct {
 bool trace_replay(const char *path, bool keep, uint64_t step_limit, Replay *replay, Error *error);
 void replay_free(Replay *replay);
 
-// Writes what the trace says of step `step` over `machine`, which has just taken it, and appends it
-// as text. False if reading failed; `found` says whether the step has a line.
-bool trace_overlay(const char *path, uint64_t step, Machine *machine, Text *text, bool *found,
-                   Error *error);
+// Writes what the trace says of the step that `machine` has just taken over it, and
+// appends that as text. False if reading failed; `found` says whether the step has a line.
+bool trace_overlay(const char *path, const TraceMarks *marks, Machine *machine, Text *text,
+                   bool *found, Error *error);
 
 // Compares what two traces of one program both record. Appends the first difference, or how much
 // agreed.

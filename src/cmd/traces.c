@@ -16,7 +16,7 @@ bool set_recorded_beside(Call *call, Text *text)
     machine_copy(other, session->machine);
     Text unseen = {0};
     bool found = false;
-    bool ok = !other->step || trace_overlay(session->trace, other->step - 1, other,
+    bool ok = !other->step || trace_overlay(session->trace, &session->trace_marks, other,
                                             text ? text : &unseen, &found, call->error);
     text_free(&unseen);
     machine_free(found ? session->gpu : other);
@@ -71,6 +71,7 @@ static bool replay_into_session(Call *call, const char *path, bool keep, uint64_
     session->program = replay.program;
     session->machine = replay.machine;
     session->trace = alloc_string(path);
+    session->trace_marks = replay.marks;
     session->code_version++;
     *checked = replay.checked;
     if (replay.differs) {

@@ -26,6 +26,7 @@ void session_free(Session *session)
     session_drop_program(session);
     launch_free(&session->launch);
     free(session->trace);
+    VEC_FREE(&session->trace_marks);
     free(session->source.path);
     free(session->source.kernel);
     program_free(session->source.fetch);

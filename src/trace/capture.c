@@ -62,6 +62,16 @@ void capture_begin(Launch *launch, const State *common)
     launch->release_capture = release;
 }
 
+static void forget_before(Capture *capture, uint64_t wave)
+{
+    Start *starts = capture->starts.items;
+    size_t gone = 0;
+    while (gone < capture->starts.count && starts[gone].wave < wave)
+        state_free(&starts[gone++].state);
+    if (gone)
+        memmove(starts, starts + gone, (capture->starts.count -= gone) * sizeof *starts);
+}
+
 bool capture_add(Launch *launch, const Line *line, const Machine *machine, bool keep, Error *error)
 {
     Capture *capture = launch->presets.context;
@@ -76,12 +86,8 @@ bool capture_add(Launch *launch, const Line *line, const Machine *machine, bool 
         (capture->starts.count && start.wave <= VEC_LAST(&capture->starts).wave))
         return fail(error, ERROR_INPUT,
                     "start lines come in the order of their waves, before any step of their group");
-    if (line->state.stores.count)
-        return fail(error, ERROR_INPUT, "a start line has only registers; memory goes in an edit");
-    while (!keep && capture->starts.count && capture->starts.items->wave < started) {
-        state_free(&capture->starts.items->state);
-        VEC_REMOVE(&capture->starts, 0);
-    }
+    if (!keep)
+        forget_before(capture, started);
     VEC_APPEND(&start.state.registers, line->state.registers.items, line->state.registers.count);
     VEC_PUSH(&capture->starts, start);
     return true;

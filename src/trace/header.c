@@ -4,11 +4,7 @@
 #include "reader.h"
 #include "trace/trace.h"
 
-static json_t *json_of_triple(const uint32_t triple[3])
-{
-    return json_pack("[I, I, I]", (json_int_t)triple[0], (json_int_t)triple[1],
-                     (json_int_t)triple[2]);
-}
+enum { TSHARP_BYTES = sizeof((Buffer){0}.tsharp) };
 
 static json_t *json_of_name(const char *name)
 {
@@ -67,15 +63,15 @@ static int by_pc(const void *left, const void *right)
 
 static bool read_labels(json_t *labels, Program *program, Error *error)
 {
-    const char *name;
-    json_t *value;
-    json_object_foreach(labels, name, value)
-    {
+    if (labels && !json_is_object(labels))
+        return fail(error, ERROR_INPUT, "\"labels\" must be an object");
+    for (void *at = json_object_iter(labels); at; at = json_object_iter_next(labels, at)) {
         uint64_t pc;
-        if (!parse_number(json_string_value(value), "a label's pc", &pc, error))
+        if (!parse_number(json_string_value(json_object_iter_value(at)), "a label's pc", &pc,
+                          error))
             return false;
         if (pc <= program->code_size)
-            VEC_PUSH(&program->symbols, (Symbol){alloc_string(name), pc});
+            VEC_PUSH(&program->symbols, (Symbol){alloc_string(json_object_iter_key(at)), pc});
     }
     if (program->symbols.count)
         qsort(program->symbols.items, program->symbols.count, sizeof(Symbol), by_pc);
@@ -112,10 +108,18 @@ static bool place_code(json_t *header, Program *program, Error *error)
 
 Program *header_program(Reader *reader, Error *error)
 {
+    // clang-format off
+    static const char *const members[] = {
+        "wtrace", "recorded_by", "arch", "wave_size", "code", "code_address", "text_start",
+        "text_size", "entry", "labels", "stage", "groups", "threads", "lds_bytes",
+        "first_shared_vgpr", "buffers", "registers", "memory", "lds", "gds", NULL,
+    };
+    // clang-format on
     Bytes code = {0};
     bool ok =
+        check_members(reader->header, "the header", members, error) &&
         parse_bytes(json_object_get(reader->header, "code"), "the header's \"code\"", &code, error);
-    Program *program = program_from_code(reader->target, code.items, code.count);
+    Program *program = program_from_code(reader->registers.target, code.items, code.count);
     VEC_FREE(&code);
     if (ok && place_code(reader->header, program, error))
         return program;
@@ -127,12 +131,15 @@ Program *header_program(Reader *reader, Error *error)
 // Until the launch has been prepared, every buffer must pass for the user's.
 static bool add_buffer(json_t *object, Launch *launch, Words *kinds, Error *error)
 {
+    static const char *const members[] = {"name", "address", "size", "fill", "kind", "image", NULL};
     const char *name = NULL, *address_text, *fill_text = "0", *kind = "user";
     json_int_t size;
     json_t *image = NULL;
     json_error_t problem;
     uint64_t address, fill;
-    if (json_unpack_ex(object, &problem, 0, "{s?s, s:s, s:I, s?s, s?s, s?o !}", "name", &name,
+    if (!check_members(object, "a buffer", members, error))
+        return false;
+    if (json_unpack_ex(object, &problem, 0, "{s?s, s:s, s:I, s?s, s?s, s?o}", "name", &name,
                        "address", &address_text, "size", &size, "fill", &fill_text, "kind", &kind,
                        "image", &image))
         return fail(error, ERROR_INPUT, "in one of \"buffers\": %s", problem.text);
@@ -145,10 +152,12 @@ static bool add_buffer(json_t *object, Launch *launch, Words *kinds, Error *erro
     bool ok = parse_number(address_text, "a buffer's \"address\"", &address, error) &&
               parse_number(fill_text, "a buffer's \"fill\"", &fill, error) &&
               (!image || parse_bytes(image, "a buffer's \"image\"", &tsharp, error)) &&
+              ((fill <= UINT32_MAX && (!image || tsharp.count == TSHARP_BYTES)) ||
+               fail(error, ERROR_INPUT,
+                    "a buffer's \"fill\" is a dword, and its \"image\" %d bytes", TSHARP_BYTES)) &&
               launch_add_buffer(launch, own_name, size, &address, fill, error);
     if (ok && tsharp.count)
-        memcpy(VEC_LAST(&launch->buffers).tsharp, tsharp.items,
-               MIN(tsharp.count, sizeof launch->buffers.items->tsharp));
+        memcpy(VEC_LAST(&launch->buffers).tsharp, tsharp.items, TSHARP_BYTES);
     VEC_PUSH(kinds, scratch ? BUFFER_SCRATCH : system ? BUFFER_SYSTEM : BUFFER_USER);
     VEC_FREE(&tsharp);
     free(own_name);
@@ -175,16 +184,12 @@ static void settle_buffers(Launch *launch, const Words *kinds)
 static bool read_launch(json_t *header, const Program *program, Launch *launch, Error *error)
 {
     const char *stage = "compute";
-    json_t *groups = NULL, *threads = NULL, *buffers = NULL, *taken, *buffer;
+    json_t *groups = NULL, *threads = NULL, *buffers = NULL;
     json_int_t lds = LIMIT_LDS_BYTES, shared = 0;
     json_error_t problem;
-    if (json_unpack_ex(
-            header, &problem, 0,
-            "{s?s, s?o, s?o, s?I, s?I, s?o, s?o, s?o, s?o, s?o, s?o, s?o, s?o, s?o, s?o, s?o !}",
-            "stage", &stage, "groups", &groups, "threads", &threads, "lds_bytes", &lds,
-            "first_shared_vgpr", &shared, "buffers", &buffers, "wtrace", &taken, "recorded_by",
-            &taken, "arch", &taken, "wave_size", &taken, "code", &taken, "code_address", &taken,
-            "entry", &taken, "text_start", &taken, "text_size", &taken, "labels", &taken))
+    if (json_unpack_ex(header, &problem, 0, "{s?s, s?o, s?o, s?I, s?I, s?o}", "stage", &stage,
+                       "groups", &groups, "threads", &threads, "lds_bytes", &lds,
+                       "first_shared_vgpr", &shared, "buffers", &buffers))
         return fail(error, ERROR_INPUT, "in the header: %s", problem.text);
     if (lds < 0 || lds > LIMIT_LDS_BYTES || shared < 0 || shared > VGPR_COUNT ||
         (buffers && !json_is_array(buffers)))
@@ -203,8 +208,8 @@ static bool read_launch(json_t *header, const Program *program, Launch *launch, 
     launch->lds_bytes = lds;
 
     Words kinds = {0};
-    size_t index;
-    json_array_foreach(buffers, index, buffer) ok = ok && add_buffer(buffer, launch, &kinds, error);
+    for (size_t i = 0; ok && i < json_array_size(buffers); i++)
+        ok = add_buffer(json_array_get(buffers, i), launch, &kinds, error);
     ok = ok && launch_prepare(launch, program, error);
     if (ok)
         settle_buffers(launch, &kinds);
@@ -215,7 +220,7 @@ static bool read_launch(json_t *header, const Program *program, Launch *launch, 
 
 bool header_launch(Reader *reader, const Program *program, Launch *launch, Error *error)
 {
-    return (state_from_json(reader->header, reader->target, &reader->line.state, error) &&
+    return (state_from_json(reader->header, &reader->registers, &reader->line.state, error) &&
             read_launch(reader->header, program, launch, error)) ||
            reader_locate(reader, error);
 }

@@ -18,6 +18,11 @@ typedef struct {
     uint64_t step_lines, group_index;
     State state;
     Wave *start;
+
+    // For a device's trace.
+    Machine *guide; // takes each step on the interpreter, to show where it writes
+    const DeviceStep *seen;
+    bool guided; // the interpreter took the step, and didn't fault
 } Recorder;
 
 // Takes `line`. An error stays with the stream until it's closed.
@@ -51,9 +56,7 @@ static void write_contents(Recorder *recorder)
 static void add_position(json_t *line, const Recorder *recorder, const Wave *wave)
 {
     if (launch_group_count(recorder->launch) > 1)
-        json_object_set_new(line, "group",
-                            json_pack("[I, I, I]", (json_int_t)wave->group[0],
-                                      (json_int_t)wave->group[1], (json_int_t)wave->group[2]));
+        json_object_set_new(line, "group", json_of_triple(wave->group));
     json_object_set_new(line, "wave", json_integer(wave->index));
 }
 
@@ -200,14 +203,19 @@ static void add_stores(State *state, const Step *step, const Uop *op)
     }
 }
 
+static void add_writes(State *state, const Step *step)
+{
+    VEC_EACH (op, &step->lifted->uops.ops)
+        if (uop_class(op->kind) == CLASS_WRITE)
+            add_register_write(state, step, op);
+        else if (op->kind == UOP_STORE || op->kind == UOP_ATOMIC)
+            add_stores(state, step, op);
+}
+
 static bool after_step(void *context, const Step *step)
 {
     Recorder *recorder = context;
-    VEC_EACH (op, &step->lifted->uops.ops)
-        if (uop_class(op->kind) == CLASS_WRITE)
-            add_register_write(&recorder->state, step, op);
-        else if (op->kind == UOP_STORE || op->kind == UOP_ATOMIC)
-            add_stores(&recorder->state, step, op);
+    add_writes(&recorder->state, step);
     write_step(recorder, step->step, step->wave, step->lifted->address, step->exec);
     int problem;
     gzerror(recorder->file, &problem);
@@ -237,20 +245,57 @@ static bool record_interpreter(Recorder *recorder, const GpuPlan *plan, uint64_t
     return stop.reason != STOP_INTERRUPTED;
 }
 
-// ---- From a device: what each instruction changes, since only its state can be seen.
+// ---- From a device, of which only the state can be seen. A step's line has the device's values in
+// the places that the instruction should write, and wherever else they aren't what they should be.
 
-static void add_changed_bytes(State *state, const DeviceStep *step, Space space, uint64_t address,
-                              size_t size)
+static void add_register_values(State *state, const Wave *device, const Wave *expected,
+                                unsigned wave_size)
+{
+    bool scalars[SCALAR_COUNT] = {0};
+    uint64_t vectors[VECTOR_COUNT] = {0};
+    VEC_EACH (value, &state->registers)
+        if (value->is_vector)
+            vectors[value->reg] |= value->lanes;
+        else
+            scalars[value->reg] = true;
+    state->registers.count = 0;
+    for (unsigned reg = 0; reg < SCALAR_COUNT; reg++)
+        if (scalars[reg] || device->scalar[reg] != expected->scalar[reg])
+            state_add_scalar(state, reg, device->scalar[reg]);
+    for (unsigned reg = 0; reg < VECTOR_COUNT; reg++) {
+        for (unsigned lane = 0; lane < wave_size; lane++)
+            vectors[reg] |= (uint64_t)(device->vector[reg][lane] != expected->vector[reg][lane])
+                            << lane;
+        state_add_vector(state, reg, vectors[reg], device->vector[reg]);
+    }
+}
+
+static void add_stray_bytes(State *state, const Machine *device, const Machine *expected,
+                            Space space, uint64_t address, size_t size)
 {
     size_t room;
-    const uint8_t *before = machine_bytes(step->before, space, address, &room),
-                  *after = machine_bytes(step->after, space, address, &room);
-    if (!before || !memcmp(before, after, size))
+    const uint8_t *right = machine_bytes(expected, space, address, &room),
+                  *found = machine_bytes(device, space, address, &room);
+    if (!right || !memcmp(right, found, size))
         return;
     for (size_t at = 0; at < size; at += 4)
-        if (memcmp(before + at, after + at, MIN(size - at, 4)) != 0)
-            state_add_store(state, space, (address & ADDRESS_MASK) + at, after + at,
+        if (memcmp(right + at, found + at, MIN(size - at, 4)) != 0)
+            state_add_store(state, space, (address & ADDRESS_MASK) + at, found + at,
                             MIN(size - at, 4));
+}
+
+static void add_memory_values(State *state, const Machine *device, const Machine *expected)
+{
+    const Launch *launch = device->launch;
+    VEC_EACH (store, &state->stores) {
+        size_t room;
+        const uint8_t *found = machine_bytes(device, store->space, store->address, &room);
+        memcpy(state->bytes.items + store->first, found, MIN(room, store->size));
+    }
+    VEC_EACH (buffer, &launch->buffers)
+        add_stray_bytes(state, device, expected, SPACE_GLOBAL, buffer->address, buffer->size);
+    add_stray_bytes(state, device, expected, SPACE_LDS, 0, launch->lds_bytes);
+    add_stray_bytes(state, device, expected, SPACE_GDS, 0, GDS_BYTES);
 }
 
 static bool is_edited(const Recorder *recorder, uint64_t step)
@@ -259,29 +304,41 @@ static bool is_edited(const Recorder *recorder, uint64_t step)
            recorder->plan->edits.items[recorder->next_edit].step == step;
 }
 
+static void add_device_values(Recorder *recorder, const Machine *expected, const Wave *wave)
+{
+    const DeviceStep *seen = recorder->seen;
+    State *state = &recorder->state;
+    add_register_values(state, seen->wave, wave, recorder->launch->program->target.wave_size);
+    // A new group or an edit changes memory too, and that isn't the instruction's doing.
+    if (seen->before->group_index == seen->after->group_index && !seen->after->finished &&
+        !is_edited(recorder, seen->step + 1))
+        add_memory_values(state, seen->after, expected);
+    else
+        state->stores.count = state->bytes.count = 0;
+}
+
+static bool after_guide_step(void *context, const Step *step)
+{
+    Recorder *recorder = context;
+    add_writes(&recorder->state, step);
+    add_device_values(recorder, step->machine, step->wave);
+    return recorder->guided = true;
+}
+
 static bool device_step(void *context, const DeviceStep *step, Error *error)
 {
-    (void)error;
     Recorder *recorder = context;
+    const Wave *before = &step->before->waves[step->before->turn];
     catch_up(recorder, step->before);
-    const Wave *before = &step->before->waves[step->before->turn], *after = step->wave;
-    for (unsigned reg = 0; reg < SCALAR_COUNT; reg++)
-        if (before->scalar[reg] != after->scalar[reg])
-            state_add_scalar(&recorder->state, reg, after->scalar[reg]);
-    for (unsigned reg = 0; reg < VECTOR_COUNT; reg++) {
-        uint64_t lanes = 0;
-        for (unsigned lane = 0; lane < recorder->launch->program->target.wave_size; lane++)
-            lanes |= (uint64_t)(before->vector[reg][lane] != after->vector[reg][lane]) << lane;
-        state_add_vector(&recorder->state, reg, lanes, after->vector[reg]);
-    }
-    // A new group or an edit changes memory too, and that isn't the instruction's doing.
-    if (step->before->group_index == step->after->group_index && !step->after->finished &&
-        !is_edited(recorder, step->step + 1)) {
-        VEC_EACH (buffer, &recorder->launch->buffers)
-            add_changed_bytes(&recorder->state, step, SPACE_GLOBAL, buffer->address, buffer->size);
-        add_changed_bytes(&recorder->state, step, SPACE_LDS, 0, recorder->launch->lds_bytes);
-        add_changed_bytes(&recorder->state, step, SPACE_GDS, 0, GDS_BYTES);
-    }
+    recorder->seen = step;
+    recorder->guided = false;
+    machine_copy(recorder->guide, step->before);
+    Observer observer = {.after = after_guide_step, .context = recorder};
+    RunPlan one_step = {.until_step = step->step + 1, .observers = &observer, .observer_count = 1};
+    if (machine_run(recorder->guide, &one_step, error).reason == STOP_INTERRUPTED)
+        return false;
+    if (!recorder->guided)
+        add_device_values(recorder, step->before, before);
     write_step(recorder, step->step, before, before->address, wave_pair(before, REG_EXEC));
     catch_up(recorder, step->after);
     return true;
@@ -291,7 +348,10 @@ static bool record_device(Recorder *recorder, const GpuPlan *plan, uint64_t *ste
                           const char **end, Error *fault, Error *error)
 {
     bool finished;
-    if (!gpu_observe(plan, device_step, recorder, steps, &finished, error))
+    recorder->guide = machine_create(recorder->launch, error);
+    bool ok = recorder->guide && gpu_observe(plan, device_step, recorder, steps, &finished, error);
+    machine_free(recorder->guide);
+    if (!ok)
         return false;
     *end = finished ? "finished" : *steps < plan->until_step ? "fault" : "stopped";
     if (!finished && *steps < plan->until_step)

@@ -17,8 +17,10 @@ typedef struct {
     uint64_t explain_at; // the step that differs, once that's known
 
     Line wanted;     // the step line being looked for
-    VEC(Line) edits; // read, and not yet due
+    VEC(Line) edits; // those from `next_edit` on are not yet due
+    size_t next_edit;
     bool found, agrees;
+    unsigned found_wave;
     uint64_t differs_at;
 } Player;
 
@@ -67,6 +69,7 @@ static bool after_step(void *context, const Step *step)
     if (!is_wanted(line, step->step, step->machine, step->wave, step->lifted->address))
         return true;
     player->found = true;
+    player->found_wave = step->wave->index;
     player->agrees =
         same_position(line, step->machine, step->wave, step->lifted->address, step->exec) &&
         same_values(&line->state, step->machine, step->wave);
@@ -75,10 +78,12 @@ static bool after_step(void *context, const Step *step)
 
 // ---- Saying how it differs.
 
-static bool explain_stores(const Witness *witness, const State *state, const Machine *machine,
-                           Divergence *divergence)
+typedef VEC(WrongWord) WrongWords;
+
+// The first MAX_LANES of them.
+static WrongWords find_wrong_words(const State *state, const Machine *machine)
 {
-    VEC(WrongWord) words = {0};
+    WrongWords words = {0};
     VEC_EACH (store, &state->stores)
         for (uint64_t at = store->address & ~UINT64_C(3);
              at < store->address + store->size && words.count < MAX_LANES; at += 4) {
@@ -95,6 +100,13 @@ static bool explain_stores(const Witness *witness, const State *state, const Mac
             if (word.cpu != word.gpu || !bytes)
                 VEC_PUSH(&words, word);
         }
+    return words;
+}
+
+static bool explain_stores(const Witness *witness, const State *state, const Machine *machine,
+                           Divergence *divergence)
+{
+    WrongWords words = find_wrong_words(state, machine);
     bool any = words.count;
     if (any)
         divergence_in_memory(witness, words.items, words.count, divergence);
@@ -127,11 +139,11 @@ static void explain(const Witness *witness, const Line *line, const Machine *mac
             other->address = program_address(machine->launch->program, line->pc);
         if (!divergence_in_wave(&unmoved, other, divergence))
             divergence_in_outcome(witness, OUTCOME_GOES_ON, OUTCOME_GOES_ON, divergence);
+        const uint32_t *group = line->has_group ? line->group : before->group;
         free(divergence->detail);
         divergence->detail = alloc_printf(
             "the sides differ before this step; the trace has it in wave %u of group %u,%u,%u",
-            line->has_wave ? line->wave : before->index, line->group[0], line->group[1],
-            line->group[2]);
+            line->has_wave ? (unsigned)line->wave : before->index, group[0], group[1], group[2]);
     }
     free(other);
 }
@@ -165,6 +177,21 @@ static void apply_edit(Machine *machine, const Line *line)
                                      .where = program_address(machine->launch->program, line->pc)});
 }
 
+// Returns the step of the next.
+static uint64_t apply_due_edits(Player *player)
+{
+    Machine *machine = player->replay->machine;
+    for (; player->next_edit < player->edits.count; player->next_edit++) {
+        Line *edit = &player->edits.items[player->next_edit];
+        if (edit->step > machine->step)
+            return edit->step;
+        apply_edit(machine, edit);
+        state_free(&edit->state);
+    }
+    player->next_edit = player->edits.count = 0;
+    return UINT64_MAX;
+}
+
 // Runs to `step`, or until the wanted line has been checked if `looking`, with the edits that are
 // due.
 static bool run_to(Player *player, uint64_t step, bool looking, Error *error)
@@ -172,19 +199,14 @@ static bool run_to(Player *player, uint64_t step, bool looking, Error *error)
     Machine *machine = player->replay->machine;
     Observer observer = {.after = after_step, .context = player};
     for (;;) {
-        for (; player->edits.count && player->edits.items->step <= machine->step;) {
-            apply_edit(machine, player->edits.items);
-            state_free(&player->edits.items->state);
-            VEC_REMOVE(&player->edits, 0);
-        }
+        uint64_t next_edit = apply_due_edits(player);
         if (machine->finished || machine->step >= step || (looking && player->found))
             return true;
         if (machine->step >= player->step_limit)
             return fail(error, ERROR_FAILED,
                         "stopped at the limit of %" PRIu64 " steps; --max-steps allows more",
                         player->step_limit);
-        uint64_t until = MIN(MIN(step, player->step_limit),
-                             player->edits.count ? player->edits.items->step : UINT64_MAX);
+        uint64_t until = MIN(MIN(step, player->step_limit), next_edit);
         Stop stop = machine_run(
             machine,
             &(RunPlan){.until_step = until, .observers = &observer, .observer_count = looking},
@@ -220,6 +242,7 @@ static bool check_step(Player *player, Error *error)
     if (!player->found && !replay->differs && machine->step == player->explain_at &&
         !machine->finished) {
         player->explain_at = UINT64_MAX;
+        player->found_wave = machine->turn;
         return explain_step(player, error);
     }
     if (!player->found)
@@ -232,20 +255,43 @@ static bool check_step(Player *player, Error *error)
     return true;
 }
 
-static bool check_end(Player *player, Error *error)
+static bool run_to_end(Player *player, Error *error)
 {
     const Line *line = &player->reader.line;
     Machine *machine = player->replay->machine;
-    bool stops_short = line->has_step && line->end == END_OPEN;
-    if (!run_to(player, !line->has_step ? UINT64_MAX : line->step + !stops_short, false, error))
+    if (!line->has_step)
+        return line->end == END_STOPPED ||
+               (run_to(player, UINT64_MAX, false, error) &&
+                (line->end != END_FAULT ||
+                 fail(error, ERROR_FAILED,
+                      "the trace ends in a fault, and the interpreter finishes")));
+    // One step more shows whether the interpreter ends or faults there too.
+    if (!run_to(player, line->step + (line->end != END_STOPPED), false, error))
         return false;
-    if (!line->has_step ||
-        (machine->step == line->step && (stops_short || line->end == END_FINISHED)))
-        return line->end != END_FAULT ||
-               fail(error, ERROR_FAILED, "the trace ends in a fault, and the interpreter finishes");
-    return fail(error, ERROR_FAILED, "the trace %s after %" PRIu64 " steps, and the interpreter %s",
+    return (machine->step == line->step && line->end != END_FAULT) ||
+           fail(error, ERROR_FAILED, "the trace %s after %" PRIu64 " steps, and the interpreter %s",
                 line->end == END_FAULT ? "faults" : "ends", line->step,
-                machine->step > line->step ? "goes on" : "ends sooner");
+                machine->step > line->step   ? "goes on"
+                : machine->step < line->step ? "ends sooner"
+                                             : "finishes");
+}
+
+// No step is to blame, so this is a failure and no divergence.
+static bool check_final_memory(const State *state, const Machine *machine, Error *error)
+{
+    WrongWords words = find_wrong_words(state, machine);
+    bool same = !words.count;
+    if (!same) {
+        const WrongWord *word = words.items;
+        const Buffer *buffer =
+            word->space == SPACE_GLOBAL ? launch_buffer_at(machine->launch, word->address) : NULL;
+        uint64_t offset = (word->address - (buffer ? buffer->address : 0)) & ADDRESS_MASK;
+        fail(error, ERROR_FAILED,
+             "at the end, %s.u32[%" PRIu64 "] is 0x%08x on the interpreter and 0x%08x in the trace",
+             buffer ? buffer->name : space_names[word->space], offset / 4, word->cpu, word->gpu);
+    }
+    VEC_FREE(&words);
+    return same;
 }
 
 static bool check_stores(const Launch *launch, const State *state, Error *error)
@@ -347,10 +393,17 @@ static bool play(Player *player, const char *path, Error *error)
             return false;
         if (!check_step(player, error))
             return error_locate(error, path, player->wanted.number);
+        if (player->keep)
+            VEC_PUSH(&player->replay->marks,
+                     (TraceMark){player->replay->machine->step - 1, player->wanted.offset,
+                                 player->wanted.number, player->found_wave});
         if (player->differs_at != UINT64_MAX || (player->replay->differs && !player->keep))
             return true;
     }
-    return check_end(player, error) || reader_locate(&player->reader, error);
+    return (check_stores(player->replay->launch, &next->state, error) &&
+            run_to_end(player, error) &&
+            check_final_memory(&next->state, player->replay->machine, error)) ||
+           reader_locate(&player->reader, error);
 }
 
 // Keeping what a step read is slow, so a step that differs is explained in a second pass.
@@ -385,6 +438,7 @@ void replay_free(Replay *replay)
     program_free(replay->program);
     if (replay->differs)
         divergence_free(&replay->first);
+    VEC_FREE(&replay->marks);
     launch_init(replay->launch);
     *replay = (Replay){.launch = replay->launch};
 }

@@ -1,9 +1,11 @@
 // Registers and bytes to and from hex strings.
 #include "values.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "base/bits.h"
+#include "base/hash.h"
 #include "debug/place.h"
 
 const char *const space_names[3] = {
@@ -61,6 +63,15 @@ void register_name(const RegisterValue *value, Arch arch, Text *name)
         scalar_name(arch, value->reg, name);
 }
 
+void register_print(const RegisterValue *value, uint64_t lanes, Text *text)
+{
+    unsigned shown = 0;
+    EACH_BIT (lane, lanes)
+        if (shown++ < 8)
+            text_printf(text, " 0x%08x", value->values[lane]);
+    text_add(text, shown > 8 ? " ...\n" : "\n");
+}
+
 const uint8_t *machine_bytes(const Machine *machine, Space space, uint64_t address, size_t *size)
 {
     if (space == SPACE_GLOBAL)
@@ -82,6 +93,12 @@ static char *put_hex(char *at, uint32_t value, unsigned digits)
 json_t *json_of_number(uint64_t number)
 {
     return json_sprintf("0x%" PRIx64, number);
+}
+
+json_t *json_of_triple(const uint32_t triple[3])
+{
+    return json_pack("[I, I, I]", (json_int_t)triple[0], (json_int_t)triple[1],
+                     (json_int_t)triple[2]);
 }
 
 json_t *json_of_bytes(const uint8_t *bytes, size_t size)
@@ -139,23 +156,32 @@ void state_to_json(const State *state, Arch arch, json_t *line)
 
 // ---- Reading.
 
+// -1 for what is no hex digit. A table, since digits and letters come in no order to predict.
 static int digit_value(char c)
 {
-    return c >= '0' && c <= '9'                 ? c - '0'
-           : (c | 32) >= 'a' && (c | 32) <= 'f' ? (c | 32) - 'a' + 10
-                                                : -1;
+    static const int8_t one_more[256] = {
+        ['0'] = 1, 2,  3,  4,  5,  6,          7,  8,  9,  10, ['a'] = 11,
+        12,        13, 14, 15, 16, ['A'] = 11, 12, 13, 14, 15, 16,
+    };
+    return one_more[(uint8_t)c] - 1;
+}
+
+static bool has_hex_prefix(const char *text)
+{
+    return text[0] == '0' && (text[1] | 32) == 'x';
 }
 
 // Reads hex digits, after an optional 0x, up to a space or the end.
 static bool take_hex(const char **text, unsigned width, uint64_t *number)
 {
-    const char *at = *text + ((*text)[0] == '0' && ((*text)[1] | 32) == 'x' ? 2 : 0), *first = at;
-    *number = 0;
+    const char *at = *text + (has_hex_prefix(*text) ? 2 : 0), *first = at;
+    uint64_t value = 0;
     for (int digit; (digit = digit_value(*at)) >= 0; at++) {
-        if (*number >> (width - 4))
+        if (value >> (width - 4))
             return false;
-        *number = *number << 4 | digit;
+        value = value << 4 | digit;
     }
+    *number = value;
     *text = at;
     return at > first && (!*at || *at == ' ');
 }
@@ -170,17 +196,14 @@ bool parse_number(const char *text, const char *what, uint64_t *number, Error *e
 bool parse_bytes(json_t *string, const char *what, Bytes *bytes, Error *error)
 {
     const char *text = json_string_value(string);
-    for (; text && *text; text += 2) {
-        text += strspn(text, " ");
-        if (!*text)
-            break;
+    if (text && has_hex_prefix(text))
+        text += 2;
+    for (; text && *(text += strspn(text, " ")); text += 2) {
         if (digit_value(text[0]) < 0 || digit_value(text[1]) < 0)
-            text = NULL;
-        if (!text)
             break;
         VEC_PUSH(bytes, digit_value(text[0]) << 4 | digit_value(text[1]));
     }
-    return text ||
+    return (text && !*text) ||
            fail(error, ERROR_INPUT, "%s must be a string of bytes, two hex digits each", what);
 }
 
@@ -202,29 +225,46 @@ static bool parse_lanes(const char *text, unsigned wave_size, RegisterValue *val
     return true;
 }
 
-static bool parse_register(const char *name, const char *text, Target target, State *state,
+// NULL if there is none.
+static const Place *find_register(Registers *registers, const char *name)
+{
+    uint64_t key = hash_string(0, name);
+    Place *known = map_get(&registers->places, key), place;
+    if (known)
+        return known;
+    char lower[32] = "";
+    for (size_t i = 0; name[i] && i < sizeof lower - 1; i++)
+        lower[i] = (char)tolower((unsigned char)name[i]);
+    if (!*name || !place_find_register(registers->target.arch, lower, &place) ||
+        place.kind == PLACE_PC || place.dwords > 2)
+        return NULL;
+    map_put(&registers->places, key, known = alloc_copy(&place, sizeof place));
+    return known;
+}
+
+static bool parse_register(const char *name, const char *text, Registers *registers, State *state,
                            Error *error)
 {
-    Place place;
-    if (!*name || !place_find_register(target.arch, name, &place) || place.kind == PLACE_PC ||
-        place.dwords > 2)
+    const Place *place = find_register(registers, name);
+    unsigned wave_size = registers->target.wave_size;
+    if (!place)
         return fail(error, ERROR_INPUT, "there is no register \"%.40s\"", name);
-    if (place.kind == PLACE_VECTOR) {
-        RegisterValue value = {true, place.where, 0, {0}};
-        if (!text || !parse_lanes(text, target.wave_size, &value))
+    if (place->kind == PLACE_VECTOR) {
+        RegisterValue value = {true, place->where, 0, {0}};
+        if (!text || !parse_lanes(text, wave_size, &value))
             return fail(error, ERROR_INPUT,
                         "%s must be a string of up to %u hex dwords between spaces, with _ for a "
                         "lane that's left out",
-                        name, target.wave_size);
+                        name, wave_size);
         VEC_PUSH(&state->registers, value);
         return true;
     }
     uint64_t number;
-    if (!text || !take_hex(&text, 32 * place.dwords, &number) || *text ||
-        (place.where == REG_SCC && number > 1))
+    if (!text || !take_hex(&text, 32 * place->dwords, &number) || *text ||
+        (place->where == REG_SCC && number > 1))
         return fail(error, ERROR_INPUT, "%s must be a hex string that fits the register", name);
-    for (unsigned n = 0; n < place.dwords; n++)
-        state_add_scalar(state, place.where + n, number >> 32 * n);
+    for (unsigned n = 0; n < place->dwords; n++)
+        state_add_scalar(state, place->where + n, number >> 32 * n);
     return true;
 }
 
@@ -240,20 +280,27 @@ static bool parse_store(Space space, const char *key, json_t *value, State *stat
     return true;
 }
 
-bool state_from_json(json_t *line, Target target, State *state, Error *error)
+static bool parse_members(json_t *line, int space, Registers *registers, State *state, Error *error)
+{
+    const char *name = space < 0 ? "registers" : space_names[space];
+    json_t *members = json_object_get(line, name);
+    if (members && !json_is_object(members))
+        return fail(error, ERROR_INPUT, "\"%s\" must be an object", name);
+    for (void *at = json_object_iter(members); at; at = json_object_iter_next(members, at)) {
+        const char *key = json_object_iter_key(at);
+        json_t *value = json_object_iter_value(at);
+        if (space < 0 ? !parse_register(key, json_string_value(value), registers, state, error)
+                      : !parse_store(space, key, value, state, error))
+            return false;
+    }
+    return true;
+}
+
+bool state_from_json(json_t *line, Registers *registers, State *state, Error *error)
 {
     state_clear(state);
-    for (int space = -1; space < (int)COUNT_OF(space_names); space++) {
-        const char *name = space < 0 ? "registers" : space_names[space], *key;
-        json_t *members = json_object_get(line, name), *value;
-        if (members && !json_is_object(members))
-            return fail(error, ERROR_INPUT, "\"%s\" must be an object", name);
-        json_object_foreach(
-            members, key,
-            value) if (!(space < 0
-                             ? parse_register(key, json_string_value(value), target, state, error)
-                             : parse_store(space, key, value, state, error))) return false;
-        json_object_del(line, name);
-    }
+    for (int space = -1; space < (int)COUNT_OF(space_names); space++) // -1 for the registers
+        if (!parse_members(line, space, registers, state, error))
+            return false;
     return true;
 }

@@ -3,6 +3,7 @@
 
 #include <jansson.h>
 
+#include "base/map.h"
 #include "cpu/machine.h"
 
 typedef struct {
@@ -24,6 +25,12 @@ typedef struct {
     Bytes bytes;
 } State;
 
+// A target's registers. Finding one by its name is slow, so those that were found are kept.
+typedef struct {
+    Target target;
+    Map places;
+} Registers;
+
 void state_clear(State *state);
 void state_free(State *state);
 void state_add_scalar(State *state, unsigned reg, uint32_t value);
@@ -34,13 +41,14 @@ void state_set_registers(const State *state, Wave *wave);
 
 // A state is the members "registers", "memory", "lds" and "gds" of a line.
 void state_to_json(const State *state, Arch arch, json_t *line);
-bool state_from_json(json_t *line, Target target, State *state,
-                     Error *error); // removes those members
+bool state_from_json(json_t *line, Registers *registers, State *state, Error *error);
 
 extern const char *const space_names[3];
 void register_name(const RegisterValue *value, Arch arch, Text *name);
+void register_print(const RegisterValue *value, uint64_t lanes, Text *text); // the first few
 
 json_t *json_of_number(uint64_t number); // as a hex string
+json_t *json_of_triple(const uint32_t triple[3]);
 json_t *json_of_bytes(const uint8_t *bytes, size_t size);
 bool parse_number(const char *text, const char *what, uint64_t *number, Error *error);
 bool parse_bytes(json_t *string, const char *what, Bytes *bytes, Error *error); // appends

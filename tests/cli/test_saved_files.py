@@ -33,7 +33,9 @@ class SavedFiles(CliTest):
         return (self.folder / "t.wtrace").read_text()
 
     def test_traces(self):
-        self.check("t.wtrace", self.trace(), FORMS)
+        self.check("t.wtrace", self.trace(), FORMS | {
+            "trailing commas": lambda text: text.replace('"}', '", }').replace("\n", ",\n"),
+            "upper-case registers": lambda text: text.replace('"v', '"V').replace('"s0', '"S0')})
 
     def test_wrong_files(self):
         for name, content, cause in (

@@ -89,7 +89,7 @@ class Traces(CliTest):
                       self.replay(lines[:-2] + lines[-1:], 2))
         self.assertIn("wtrace:1: this trace is of version 2",
                       self.replay([dict(lines[0], wtrace=2)] + lines[1:], 2))
-        self.assertIn(f"wtrace:{last}: this is no line of a trace",
+        self.assertIn(f"wtrace:{last}: a step has no member \"registrs\"; did you mean",
                       self.replay(lines[:-1] + [{"pc": "0", "registrs": {}}] + lines[-1:], 2))
         for name in ("t.wtrace", "t.wtrace.gz"):
             path = self.record(name=name)
@@ -128,7 +128,7 @@ class Traces(CliTest):
         found = json.loads(self.wavestep("diff", "--format", "json", "t.wtrace", "wrong.wtrace",
                                          status=1).text)["difference"]
         self.assertEqual((found["step"], found["place"], found["lanes"], found["a"], found["b"]),
-                         (6, "v2", [1], ["0x0000000D"], ["0x0000000B"]))
+                         (6, "v2", [1], ["0x0000000d"], ["0x0000000b"]))
         self.assertIn("step 6", self.wavestep("run", "wrong.wtrace", status=1).text)
 
     def test_the_debugger_opens_at_the_first_difference(self):
@@ -137,8 +137,68 @@ class Traces(CliTest):
         self.replay(lines, 1)
         text = self.wavestep("changed.wtrace", stdin="recorded\nprint v2[1]\nrestart\nrun\n"
                              "print out.u32[41]\n").text
-        self.assertRegex(text, r"(?s)Recorded for step 6:\nv2, lanes 0-1: 0x00000003 0x0000000B"
+        self.assertRegex(text, r"(?s)Recorded for step 6:\nv2, lanes 0-1: 0x00000003 0x0000000b"
                                r".*(13|0x0000000D).*18")
+
+    def test_a_write_that_the_device_leaves_out_is_in_its_trace(self):
+        self.record()
+        for pc, step in ((16, 6), (28, 12)):
+            self.record("--gpu", name="lazy.wtrace", more=f"mistranslate {pc} s_nop 0\n")
+            for words in (("run",), ("diff", "t.wtrace")):
+                self.assertIn(f"step {step},", self.wavestep(*words, "lazy.wtrace", status=1).text)
+
+    def test_no_member_goes_unchecked(self):
+        header, *lines, end = self.lines()
+        for line in ({"kind": "contents", "registers": {"s0": "1"}},
+                     {"kind": "start", "pc": "4"}, {"kind": "edit", "step": 0, "exec": "1"},
+                     {"pc": "0", "step_lines": 1}):
+            self.assertRegex(self.replay([header, line, end], 2), ":2: .* has no member")
+        self.assertIn("has no member", self.replay([header, *lines, dict(end, registers={})], 2))
+        header["buffers"][0]["comment"] = "the output"
+        self.replay([header, *lines, end], 0)
+
+    def test_the_end_mark_may_give_the_final_memory(self):
+        lines = [line for line in self.lines() if "exec" not in line]
+        address = f"{int(lines[0]['buffers'][0]['address'], 16) + 164:x}"
+        lines[-1] = {"end": "finished", "memory": {address: "12000000"}}
+        self.replay(lines, 0)
+        (self.folder / "changed.wtrace").rename(self.folder / "right.wtrace")
+        lines[-1]["memory"][address] = "0x12 01"
+        self.assertIn("out.u32[41] is 0x00000012 on the interpreter and 0x00000112 in the trace",
+                      self.replay(lines, 1))
+        self.assertIn("at the end",
+                      self.wavestep("diff", "right.wtrace", "changed.wtrace", status=1).text)
+
+    def test_a_trace_that_stops_is_run_no_further(self):
+        self.replay([{"wtrace": 1, "arch": "ps5", "code": "ffff82bf"}, {"pc": "0"},
+                     {"end": "stopped"}], 0, "--max-steps", 9)
+
+    def test_version_1_fixes_the_length_of_a_turn(self):
+        self.replay([{"wtrace": 1, "arch": "ps5", "code": "ffff82bf", "threads": [128]},
+                     {"step": 16383, "wave": 0}, {"step": 16384, "wave": 1},
+                     {"step": 32768, "wave": 0}, {"end": "stopped"}], 0)
+
+    def test_an_emulators_few_lines_are_compared_and_shown(self):
+        lines = [line for line in self.lines()[:-1] if "exec" not in line or
+                 line["pc"] == "0x10" and line["wave"] == 1 and line.pop("step")]
+        lines.append({"end": "finished"})
+        self.replay(lines, 0)
+        self.assertIn("no difference in 4 steps",
+                      self.wavestep("diff", "changed.wtrace", "t.wtrace").text)
+        self.assertRegex(self.wavestep("changed.wtrace", stdin="goto 15\nrecorded\n").text,
+                         "Recorded for step 14:\nv2, lanes 0-7: 0x00000003")
+        lines[-2]["registers"]["v2"] = "_ 0"
+        self.save(lines)
+        found = json.loads(self.wavestep("diff", "--format", "json", "changed.wtrace", "t.wtrace",
+                                         status=1).text)["difference"]
+        self.assertEqual([found[key] for key in ("step", "group", "wave", "pc", "lanes")],
+                         [39, [1, 0, 0], 1, 16, [1]])
+        self.save([*lines[:-2], {"pc": "c"}, lines[-1]])
+        self.assertIn("whether it is reached differs",
+                      self.wavestep("diff", "t.wtrace", "changed.wtrace", status=1).text)
+        self.save([dict(lines[0], code="000081bf", text_size=4), *lines[1:]])
+        self.assertIn("different code",
+                      self.wavestep("diff", "t.wtrace", "changed.wtrace", status=2).text)
 
     def test_version_1_still_replays(self):
         self.wavestep("run", ROOT / "tests/data/version-1.wtrace", "-e", "expect out.u32[1] == 16")

@@ -15,7 +15,7 @@ static void replay(const char *path, bool keep)
         divergence_print(&replay.first, "trace", &text);
     if (ok && keep && replay.machine->step) {
         machine_seek(replay.machine, (replay.machine->step + 1) / 2, &error);
-        trace_overlay(path, replay.machine->step - 1, replay.machine, &text, &found, &error);
+        trace_overlay(path, &replay.marks, replay.machine, &text, &found, &error);
     }
     text_free(&text);
     replay_free(&replay);
