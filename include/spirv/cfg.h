@@ -72,3 +72,6 @@ static inline const uint32_t *cfg_edges(const Cfg *cfg, const CfgBlock *block)
 // Orders blocks that have only their exits and edges filled in, and fills in the rest. cfg_build
 // calls it.
 void cfg_structure(Cfg *cfg);
+
+// Makes a ballot 0 where it only goes to registers that no path reads before writing them again.
+void cfg_drop_unread_ballots(Cfg *cfg);

@@ -32,6 +32,7 @@ typedef struct {
     DeviceFacts facts;
     bool mark_masks;   // for listing_of_module to tell LINE_MASK from LINE_OPERATION in SPIR-V
     bool output_vgprs; // every VGPR that is written, as well as the exports
+    bool only_to_run;  // nobody reads it, so it may leave out what is dear and has no effect
     // The kind of image that the instruction at `address` reads. Without this it's a 2D array.
     ImageForm (*image_form)(void *context, uint64_t address, uint32_t binding);
     void *context;

@@ -75,7 +75,8 @@ bool adapter_translate(const Adapter *adapter, TranslatorRequest *request, Trans
         return refuse(reply, refused, "this opcode is refused, as --plant asks");
     JobLaunch job;
     TranslateOptions options = {.lowering = adapter->lowering,
-                                .facts.subgroup_size = request->device.subgroup_size};
+                                .facts.subgroup_size = request->device.subgroup_size,
+                                .only_to_run = true};
     bool made = job_launch_make(&job, &request->job, error);
     if (made)
         answer(&job.launch, &options, reply, module);

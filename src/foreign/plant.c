@@ -82,14 +82,9 @@ static bool around_scc(Planter *p, Inst change, Opcode restore)
            isa_emit(p->target, (Inst){restore, .src = {kept, immediate(0)}}, &p->after, p->error);
 }
 
-static bool flip_scalar(Planter *p, Opcode xor, unsigned reg, Operand bits)
+static bool flip_scalar(Planter *p, Opcode flip, unsigned reg, Operand bits)
 {
-    return around_scc(p,
-                      (Inst){xor, .dst = sgpr(reg),
-                             .src =
-                                 {
-                                     sgpr(reg), bits}},
-                      OP_s_cmp_lg_u32);
+    return around_scc(p, (Inst){flip, .dst = sgpr(reg), .src = {sgpr(reg), bits}}, OP_s_cmp_lg_u32);
 }
 
 static bool flip_flag(Planter *p, const Inst *inst)
@@ -97,8 +92,8 @@ static bool flip_flag(Planter *p, const Inst *inst)
     bool is_mask = inst->sdst.kind == OPERAND_SGPR;
     if (!is_mask && inst->encoding != ENC_VOPC)
         return around_scc(p, (Inst){.opcode = OP_s_nop}, OP_s_cmp_eq_u32);
-    Opcode xor = p->target.wave_size == 64 ? OP_s_xor_b64 : OP_s_xor_b32;
-    return flip_scalar(p, xor, is_mask ? inst->sdst.reg : REG_EXEC, sgpr(REG_EXEC));
+    Opcode flip = p->target.wave_size == 64 ? OP_s_xor_b64 : OP_s_xor_b32;
+    return flip_scalar(p, flip, is_mask ? inst->sdst.reg : REG_EXEC, sgpr(REG_EXEC));
 }
 
 // A float's lowest bit would be within tolerance, so it loses the highest of its fraction.

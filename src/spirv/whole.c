@@ -192,6 +192,8 @@ static bool write_module(Whole *whole, Needs needs, Error *error)
 static bool translate_graph(Whole *whole, Error *error)
 {
     Translation *translation = whole->translation;
+    if (whole->options->only_to_run && whole->options->lowering.masks == MASKS_WAVE)
+        cfg_drop_unread_ballots(&whole->cfg);
     Needs needs = needs_of(&whole->cfg);
     translation->uses_dispatcher = whole->cfg.has_dispatcher;
     translation->lds_in_arena =

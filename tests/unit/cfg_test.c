@@ -3,6 +3,7 @@
 
 #include "base/bits.h"
 #include "base/hash.h"
+#include "support/machine_rig.h"
 #include "support/unit.h"
 
 enum { MAX_BLOCKS = 200, MAX_STEPS = 300, NOWHERE = -1 };
@@ -154,6 +155,46 @@ static void any_graph_runs_its_blocks_in_the_order_of_its_edges(void **state)
     }
 }
 
+// Gives a character for each instruction: 'B' if it still holds a ballot.
+static void assert_ballots_left(const char *assembly, const char *expected)
+{
+    Rig rig;
+    Cfg cfg;
+    Error error;
+    Text found = {0};
+    rig_assemble(&rig, assembly, 1, 64);
+    assert_true(launch_prepare(&rig.launch, rig.program, &error));
+    Machine *machine = rig_machine(&rig, NULL);
+    assert_true(cfg_build(machine, &cfg, &error));
+    cfg_drop_unread_ballots(&cfg);
+    VEC_EACH (inst, &cfg.insts) {
+        UopList uops = cfg_uops(&cfg, inst);
+        bool has_ballot = false;
+        VEC_EACH (op, &uops.ops)
+            has_ballot |= op->kind == UOP_BALLOT;
+        text_add(&found, has_ballot ? "B" : ".");
+    }
+    assert_string_equal(found.chars, expected);
+    text_free(&found);
+    cfg_free(&cfg);
+    machine_free(machine);
+    rig_close(&rig);
+}
+
+static void only_ballots_that_no_path_reads_are_dropped(void **state)
+{
+    (void)state;
+    assert_ballots_left("v_cmp_eq_u32 vcc, v0, v1\n v_cmp_lt_u32 vcc, v0, v1\n"
+                        "s_cbranch_vccz 0\n v_cmpx_eq_u32 v0, v1\n s_endpgm",
+                        ".B.B.");
+    assert_ballots_left(
+        "v_cmp_eq_u32 s[4:5], v0, v1\n s_mov_b32 s4, 0\n v_mov_b32 v1, s5\n s_endpgm", "B...");
+    assert_ballots_left("v_cmp_eq_u32 s[4:5], v0, v1\n s_movrels_b32 s0, s0\n s_endpgm", "B..");
+    assert_ballots_left("top: v_mov_b32 v1, s4\n s_cbranch_scc1 out\n v_cmp_eq_u32 s[4:5], v0, v1\n"
+                        "v_cmp_eq_u32 s[6:7], v0, v1\n s_branch top\n out: s_endpgm",
+                        "...B..");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -161,6 +202,7 @@ int main(void)
         cmocka_unit_test(only_a_loop_with_two_entries_is_dispatched),
         cmocka_unit_test(loops_nested_past_the_limit_still_run),
         cmocka_unit_test(any_graph_runs_its_blocks_in_the_order_of_its_edges),
+        cmocka_unit_test(only_ballots_that_no_path_reads_are_dropped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
