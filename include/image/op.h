@@ -21,6 +21,7 @@ typedef union {
         uint8_t action;  // ImageAction
         uint8_t channel; // of a gather, after the T#'s selects
         bool compares, offsets, unnormalized;
+        bool in_row; // a gather takes four texels side by side, two to either side of the place
     };
     uint64_t imm;
 } ImageOp;

@@ -86,8 +86,9 @@ static inline bool samples_by_level(ImageOp op, ImageForm form)
            form.integer || form.mirrored || form.clamped || form.reduction != REDUCE_BLEND;
 }
 
-// A device gathers only from the first level of a 2D image or cube; else it takes point samples.
+// A device gathers only a square, from the first level of a 2D image or cube. Else it takes point
+// samples.
 static inline bool gathers_by_points(ImageOp op, ImageForm form)
 {
-    return op.action == IMAGE_GATHER && (form.has_levels || form.view == VIEW_VOLUME);
+    return op.action == IMAGE_GATHER && (op.in_row || form.has_levels || form.view == VIEW_VOLUME);
 }

@@ -125,12 +125,14 @@ enum {
     OPF_LOD_ZERO = 1ULL << 54,  // _lz
     OPF_LOD_CLAMP = 1ULL << 55, // _cl
     OPF_ADJUST = 1ULL << 56,    // the PS5's _a
+    OPF_ROW = 1ULL << 57,       // gathers texels that lie side by side
+    OPF_SEVERAL = 1ULL << 58,   // moves 2 to 8 whole texels of a row
 
     // What is allowed, beyond what the types say.
-    OPF_SATURATES = 1ULL << 57,       // an integer opcode that takes clamp on RDNA
-    OPF_OP_SEL = 1ULL << 58,          // a VOP3 opcode that takes op_sel, and clamp
-    OPF_RELATIVE = 1ULL << 59,        // adds M0 to a register's number
-    OPF_REGISTER_SOURCE = 1ULL << 60, // src[0] must be a register of the instruction's own file
+    OPF_SATURATES = 1ULL << 59,       // an integer opcode that takes clamp on RDNA
+    OPF_OP_SEL = 1ULL << 60,          // a VOP3 opcode that takes op_sel, and clamp
+    OPF_RELATIVE = 1ULL << 61,        // adds M0 to a register's number
+    OPF_REGISTER_SOURCE = 1ULL << 62, // src[0] must be a register of the instruction's own file
 
     OPF_RELATION = OPF_LESS | OPF_EQUAL | OPF_GREATER | OPF_UNORDERED,
     OPF_FORMAT = OPF_FORMAT_X | OPF_FORMAT_XY | OPF_FORMAT_XYZ | OPF_FORMAT_XYZW,

@@ -60,8 +60,9 @@ typedef enum {
     X(HIGH, "high", PURE)                                                                          \
     X(TO_MASK, "mask", PURE)     /* a uniform number as wide as the wave -> MASK */                \
     X(FROM_MASK, "number", PURE) /* and back */                                                    \
-    /* Floats, under `mode`. A NaN result is the first NaN source, quieted, or else the negative   \
-       default NaN. Flushing a result means rounding it as IEEE does, then zeroing a denormal */   \
+    /* Floats, under `mode`. A NaN result is the first NaN source, quieted under mode.ieee or by   \
+       FCONVERT. With none, or after 0 * inf, it's the negative default NaN. Flushing a result     \
+       means rounding it as IEEE does, then zeroing a denormal */                                  \
     X(FADD, "fadd", FLOAT)                                                                         \
     X(FMUL, "fmul", FLOAT)                                                                         \
     X(FMA, "fma", FLOAT)   /* rounds once */                                                       \

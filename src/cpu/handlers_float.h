@@ -1,4 +1,5 @@
 // The vector handlers for f32 and f64. They round to nearest, and keep denormals unless named _ftz.
+// Their `imm` is whether IEEE mode is on.
 //
 // Flushing is done by hand: a processor's own flush judges a result before it's rounded.
 #pragma once
@@ -11,17 +12,17 @@ INLINE FloatVec flushed(FloatVec x)
     return (FloatVec)(bits & ~((Vec)((bits & 0x7F800000) == 0) >> 1));
 }
 
-// `imm` is whether a signalling NaN wins.
+// In IEEE mode a signalling NaN wins.
 INLINE Vec extreme(Sources in, bool least)
 {
-    Vec a = in.a.low, b = in.b.low, quiet = splat(1 << 22);
+    Vec a = in.a.low, b = in.b.low, quiet = splat(in.imm << 22);
     Vec a_is_nan = either_is_nan(a, a), b_is_nan = either_is_nan(b, b);
     // As signed integers, negative floats are in reverse.
     SignedVec a_is_less = ((SignedVec)a < (SignedVec)b) ^ ((SignedVec)(a & b) >> 31);
-    Vec take_a = (((Vec)(least ? a_is_less : ~a_is_less)) | b_is_nan) & ~a_is_nan;
-    Vec signals = (Vec)((((a_is_nan & ~a) | (b_is_nan & ~b)) & (in.imm << 22)) != 0);
-    return choose((a_is_nan & b_is_nan) | signals, choose(a_is_nan, a, b) | quiet,
-                  choose(take_a, a, b));
+    Vec a_signals = (Vec)((a_is_nan & ~a & quiet) != 0);
+    Vec b_signals = (Vec)((b_is_nan & ~b & quiet) != 0);
+    Vec take_a = (((Vec)(least ? a_is_less : ~a_is_less)) & ~a_is_nan) | b_is_nan;
+    return choose(a_signals | (take_a & ~b_signals), a, b) | ((a_signals | b_signals) & quiet);
 }
 
 INLINE Vec truncated(FloatVec x, bool is_signed)

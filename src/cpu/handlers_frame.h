@@ -82,21 +82,24 @@ INLINE Wide choose_wide(Vec condition, Wide yes, Wide no)
 }
 
 // Processors differ in which NaN they give, so this puts the guest's in its place.
-INLINE Wide with_guest_nan(Wide result, Sources in, Yield yield)
+INLINE Wide with_guest_nan(Body *body, Sources in, Yield yield)
 {
+    Wide result = body(in);
     Wide nan =
         yield.wide ? (Wide){splat(0), splat(0xFFF80000)} : (Wide){splat(0xFFC00000), splat(0)};
     if (yield.negates_b)
         in.b.low ^= 0x80000000;
-    if (yield.float_sources > 2)
-        nan = choose_wide(is_nan(in.c, yield.wide), in.c, nan);
+    if (yield.float_sources > 2) {
+        Vec invalid_product = is_nan(body((Sources){.a = in.a, .b = in.b}), yield.wide);
+        nan = choose_wide(is_nan(in.c, yield.wide) & ~invalid_product, in.c, nan);
+    }
     if (yield.float_sources > 1)
         nan = choose_wide(is_nan(in.b, yield.wide), in.b, nan);
     nan = choose_wide(is_nan(in.a, yield.wide), in.a, nan);
     if (yield.wide)
-        nan.high |= 1 << 19;
+        nan.high |= in.imm << 19;
     else
-        nan.low |= 1 << 22;
+        nan.low |= in.imm << 22;
     return choose_wide(is_nan(result, yield.wide), nan, result);
 }
 
@@ -170,7 +173,7 @@ INLINE void write_nans(const Op *op, uint8_t *wave, Body *body, Yield yield, siz
         ROLLED
         for (unsigned chunk = 0; chunk < CHUNKS; chunk++) {
             Sources in = sources_at(&rows, half, chunk);
-            put_masked(&rows, half, chunk, bits, with_guest_nan(body(in), in, yield), yield.wide);
+            put_masked(&rows, half, chunk, bits, with_guest_nan(body, in, yield), yield.wide);
         }
     }
 }

@@ -37,7 +37,8 @@ static bool tolerates_dword(const Witness *witness, ImageUse *use, const uint32_
             continue;
         double rounding = 0;
         if (parts == 2 && !use->form.integer) {
-            rounding = fmax(ldexp(fabs(f16_from_bits(value)), -11), 0x1p-25);
+            bool truncated = use->texture.format.number == NUMBER_FLOAT;
+            rounding = ldexp(fmax(fabs(f16_from_bits(value)), 0x1p-14), truncated ? -10 : -11);
             value = f32_bits((float)f16_from_bits(value));
         }
         int source = source_of(&witness->inst, use, n * parts + part);

@@ -226,10 +226,12 @@ static void gather(Lookup *lookup, uint32_t result[4], double spread[4])
     print.first[2] += print.next_weight[2] >= 0.5; // a volume's nearest slice
     unsigned component = lookup->form.component;
     for (unsigned i = 0; i < 4; i++) {
+        bool in_row = lookup->use->op.in_row;
+        int64_t across = in_row ? (int64_t)i - 1 : gather_corner(i) % 2;
+        int64_t down = in_row ? print.next_weight[1] >= 0.5 : gather_corner(i) / 2;
         Blend blend = {0};
         add_texel(&blend, lookup, 1,
-                  (int64_t[]){print.first[0] + gather_corner(i) % 2,
-                              print.first[1] + gather_corner(i) / 2, print.first[2]});
+                  (int64_t[]){print.first[0] + across, print.first[1] + down, print.first[2]});
         result[i] = blended(&blend, lookup, component);
         // What stands for the missing texel at a cube's corner may be any of the three there.
         spread[i] = 128 * (blend.most[component] - blend.least[component]);

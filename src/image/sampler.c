@@ -23,7 +23,7 @@ static ImageView view_of(ImageUse *use, const uint32_t *ssharp)
         return VIEW_LAYERS;
     texture_keep_layers(texture, texture->layers / CUBE_FACES * CUBE_FACES);
     const uint32_t *size = texture_level(texture, 0)->size;
-    bool wraps_round = !field(use, ssharp, "disable_cube_wrap");
+    bool wraps_round = !field(use, ssharp, "disable_cube_wrap") && !use->op.in_row;
     return wraps_round && size[0] == size[1] ? VIEW_CUBES : VIEW_FACES;
 }
 
@@ -98,6 +98,9 @@ bool image_use_decode(ImageUse *use, const uint32_t ssharp[4], Error *error)
     decode_border(use, ssharp);
     if (field(use, ssharp, "force_degamma"))
         *format = texel_as_srgb(*format);
+    if (format->number == NUMBER_SRGB && arch_is_rdna(use->texture.arch) &&
+        field(use, ssharp, "skip_degamma"))
+        format->number = NUMBER_UNORM;
     use->form.unnormalized = (op.unnormalized || field(use, ssharp, "force_unnormalized")) &&
                              use->texture.type != TEXTURE_CUBE;
     if (op.compares) {

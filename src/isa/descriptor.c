@@ -12,6 +12,7 @@ enum {
     GCN = IS_RDNA,
     RDNA = IS_GCN,
     COMPUTE = IS_VERTEX | IS_PIXEL,
+    GRAPHICS = IS_COMPUTE,
     VERTEX = IS_COMPUTE | IS_PIXEL,
     PIXEL = IS_COMPUTE | IS_VERTEX,
 };
@@ -157,6 +158,8 @@ static const Field rsrc1[] = {
     FLAG("bulky",                     24, COMPUTE),
     FLAG("cdbg_user",                 25, COMPUTE),
     FLAG("fp16_ovfl",                 26, COMPUTE | RDNA),
+    FLAG("fp16_ovfl",                 29, PIXEL | RDNA),
+    FLAG("fp16_ovfl",                 31, VERTEX | RDNA),
     FLAG("wgp_mode",                  29, COMPUTE | RDNA),
     FLAG("mem_ordered",               30, COMPUTE | RDNA),
     FLAG("fwd_progress",              31, COMPUTE | RDNA),
@@ -182,6 +185,8 @@ static const Field rsrc2[] = {
     FLAG("wave_cnt_en",                7, PIXEL),
     FIELD("extra_lds_size",      15,   8, PIXEL, .shift = 9),
     FIELD("excp_en",             24,  16, PIXEL, HEX),
+    FLAG("user_sgpr_msb",             27, GRAPHICS | RDNA),
+    FIELD("shared_vgpr_cnt",     31,  28, GRAPHICS | RDNA, .shift = 3),
     {0},
 };
 

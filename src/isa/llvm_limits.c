@@ -220,7 +220,7 @@ Assembles isa_assembles(Target target, const Inst *inst)
     if (implied->type == T_MASK)
         implied->dwords = 2;
     if (inst->opcode == OP_INVALID || !isa_is_well_formed(target, &meant) ||
-        opcode_has(inst->opcode, OPF_ADJUST))
+        opcode_has(inst->opcode, OPF_ADJUST | OPF_SEVERAL))
         return ASSEMBLES_NEVER;
     // Versions differ over what they put in the unused result field of a long v_cmpx.
     if (has_stray_bits(target, inst) && !is_long_cmpx(target.arch, inst))

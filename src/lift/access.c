@@ -125,6 +125,7 @@ Value atomic(Lift *l, Location at, unsigned combine, Value a, Value b)
     if (combine == COMBINE_FADD) {
         mode.flush_in = float_mode(l, mode.format).flush_in;
         mode.flush_out = float_mode(l, mode.format).flush_out;
+        mode.ieee = true; // memory's adder quiets a NaN in either mode
     }
     if (is_inactive(at))
         return constant(l->uops, type, 0);

@@ -51,6 +51,12 @@ Value leading_sign_bits(Value x)
     return leading_zeros(bxor(x, sar(x, uop_width(x.list, value_type(x)) - 1)));
 }
 
+Value saturate(Value x, unsigned width, bool is_signed)
+{
+    uint64_t most = low_bits(width - is_signed);
+    return is_signed ? smax(smin(x, most), ~most) : umin(x, most);
+}
+
 Value compare_integers(unsigned relations, bool is_signed, Value a, Value b)
 {
     UopKind less = is_signed ? UOP_SLT : UOP_ULT, at_most = is_signed ? UOP_SLE : UOP_ULE;

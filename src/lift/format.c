@@ -8,6 +8,7 @@
 static const FloatMode native32 = {{.format = FLOAT_F32, .native = true}};
 static const FloatMode native64 = {{.format = FLOAT_F64, .native = true}};
 static const FloatMode ieee16 = {{.format = FLOAT_F16}}, ieee32 = {{.format = FLOAT_F32}};
+static const FloatMode truncated16 = {{.format = FLOAT_F16, .round = ROUND_ZERO}};
 
 static Value layout_of(UopList *function, uint32_t variant)
 {
@@ -167,9 +168,7 @@ Value float_to_norm(Value x, Value most, Value is_signed)
 
 static Value encode_small_float(Value x, Value width)
 {
-    FloatMode truncating = ieee16;
-    truncating.round = ROUND_ZERO;
-    Value half = f_convert(truncating, FLOAT_F32, x);
+    Value half = f_convert(truncated16, FLOAT_F32, x);
     Value unsigned_half =
         pick(band(slt(x, 0), bnot(float_is_nan(FLOAT_F32, x))), 0, band(half, 0x7FFF));
     return pick(eq(width, 16), f_convert(ieee16, FLOAT_F32, x), shr(unsigned_half, sub(15, width)));
@@ -223,9 +222,22 @@ Value swizzle_for_store(Value selects, const Value *data, unsigned count, unsign
     return result;
 }
 
+// Integers saturate and floats are truncated, but what the other formats give rounds to nearest.
+static Value narrow_channel(UopList *function, uint32_t variant)
+{
+    (void)variant;
+    function_name(function, "narrow_channel");
+    Value x = function_param(function, TYPE_B32, "x");
+    Value number = function_param(function, TYPE_B32, "number_format");
+    Value real = pick(eq(number, NUMBER_FLOAT), f_convert(truncated16, FLOAT_F32, x),
+                      f_convert(ieee16, FLOAT_F32, x));
+    return pick(eq(number, NUMBER_UINT), saturate(x, 16, false),
+                pick(eq(number, NUMBER_SINT), saturate(x, 16, true), real));
+}
+
 Value format_narrow(Format format, Value channel)
 {
-    return pick(format_is_integer(format), channel, f_convert(ieee16, FLOAT_F32, channel));
+    return call(narrow_channel, 0, channel, format.number);
 }
 
 Value format_widen(Format format, Value half)

@@ -89,6 +89,8 @@ Value lowest_one(Value x);
 Value leading_zeros(Value x);
 Value leading_sign_bits(Value x);
 
+Value saturate(Value x, unsigned width, bool is_signed); // an integer, to fewer bits
+
 // Whether `a` and `b` stand in one of `relations`.
 Value compare_integers(unsigned relations, bool is_signed, Value a, Value b);
 
@@ -145,4 +147,5 @@ Value fetch_through_dpp(Lift *l, Value value);
 
 // The vector frame's own steps, for definitions whose registers it can't name.
 Value modify_source(Lift *l, unsigned n, Value value);
+Value packed_half(Lift *l, unsigned n, Value packed, bool high); // source n's for that half
 Value place_result(Lift *l, Value value, Value old);

@@ -54,6 +54,7 @@ static void use_texture_unit(Lift *l, ImageAction action, const ImageOperands *o
     op.compares = opcode_has(inst->opcode, OPF_COMPARE);
     op.offsets = opcode_has(inst->opcode, OPF_OFFSET);
     op.unnormalized = inst->image.unorm;
+    op.in_row = opcode_has(inst->opcode, OPF_ROW);
 
     Value args[IMAGE_ARG_COUNT] = {[IMAGE_ACTIVE] = lane_active(l),
                                    [IMAGE_LEVEL] = operands->level,
@@ -109,6 +110,11 @@ static ImageOperands sampling_operands(Lift *l)
     for (unsigned axis = 0; axis < 3; axis++)
         operands.at[axis] = call(finite_body, 0, operands.at[axis]);
     operands.reference = call(finite_body, 0, operands.reference);
+
+    // The S#'s trunc_coord makes a layer's number round down, where it would to nearest.
+    Value truncates = band(bit_set(operands.ssharp[0], 27), ne(operands.type, TEXTURE_3D));
+    FloatMode down = {.format = FLOAT_F32, .round = ROUND_DOWN};
+    operands.at[2] = pick(truncates, float_op(UOP_FROUND, down, operands.at[2]), operands.at[2]);
     return operands;
 }
 
@@ -118,9 +124,25 @@ DEFINE(sample)
     return read_texel(l, IMAGE_SAMPLE, &operands);
 }
 
+// GCN gathers integers as if for a point filter, which is half a texel further on. Compilers know,
+// and subtract that.
+static void shift_integer_gather(Lift *l, ImageOperands *operands)
+{
+    FloatMode mode = {.format = FLOAT_F32, .flush_in = true, .flush_out = true};
+    Value shifts = format_is_integer(format_of(l, operands));
+    for (unsigned axis = 0; axis < 2; axis++) {
+        Value scale = image_scale(l, operands, axis, shr(operands->level, 8));
+        Value half_texel = float_op(UOP_FRCP, mode, f_from_int(mode, false, shl(scale, 1)));
+        operands->at[axis] =
+            pick(shifts, f_add(mode, operands->at[axis], half_texel), operands->at[axis]);
+    }
+}
+
 DEFINE(gather)
 {
     ImageOperands operands = sampling_operands(l);
+    if (!on_rdna(l))
+        shift_integer_gather(l, &operands);
     Value texels[4];
     use_texture_unit(l, IMAGE_GATHER, &operands, texels);
     for (unsigned i = 0; i < 4; i++) {
@@ -276,6 +298,7 @@ static const struct {
     {OPF_STORE | OPF_PACKED, {store_texel, "stores a texel's bits without converting them"}},
     {OPF_STORE, {store_texel, "converts a texel to the image's format and stores it"}},
     {OPF_GATHER | OPF_COMPARE, {gather, "compares a depth with each of four neighbouring texels"}},
+    {OPF_GATHER | OPF_ROW, {gather, "fetches one channel of the four nearest texels in a row"}},
     {OPF_GATHER, {gather, "fetches one channel of the four texels that a filter would blend"}},
     {OPF_SAMPLE | OPF_COMPARE, {sample, "compares a depth with texels and filters the outcomes"}},
     {OPF_SAMPLE | OPF_LOD_ZERO, {sample, "samples an image at its first mip level"}},
@@ -289,8 +312,9 @@ static const struct {
 
 const Definition *image_definition(Opcode opcode)
 {
-    // AMD doesn't say which texels the first takes, and multisampled images have no linear layout.
-    if (opcode_info(opcode)->encoding != ENC_MIMG || opcode == OP_image_gather4h ||
+    // What little AMD says of the first is at odds with what others measured, and multisampled
+    // images have no linear layout.
+    if (opcode_info(opcode)->encoding != ENC_MIMG || opcode_has(opcode, OPF_SEVERAL) ||
         opcode == OP_image_msaa_load)
         return NULL;
     for (size_t i = 0; i < COUNT_OF(families); i++)

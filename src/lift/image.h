@@ -20,6 +20,9 @@ ImageOperands image_operands(Lift *l);
 // One of the properties up to PROPERTY_DEPTH, which don't depend on the format.
 Value image_size(Lift *l, const ImageOperands *operands, TextureProperty property, Value level);
 
+// How many of a level's texels a coordinate's unit spans.
+Value image_scale(Lift *l, const ImageOperands *operands, unsigned axis, Value level);
+
 // The level of detail in signed 256ths, with both biases; and what the S# and the T# make of it,
 // as IMAGE_LEVEL.
 Value image_detail(Lift *l, const ImageOperands *operands);

@@ -66,17 +66,29 @@ static void take_address(Lift *l, TextureType type, ImageOperands *operands)
     operands->level = is(l, OPF_MIP | OPF_LOD | OPF_LOD_CLAMP) ? take(&cursor, a16) : zero;
 }
 
-// On gfx700 only the T# says how many coordinates there are.
+// On gfx700 the T# says how many axes there are, and the instruction whether a layer follows them.
+static TextureType declared_type(const Lift *l, TextureType type)
+{
+    bool layered = l->inst->image.da;
+    switch (type) {
+    case TEXTURE_1D:
+    case TEXTURE_1D_ARRAY: return layered ? TEXTURE_1D_ARRAY : TEXTURE_1D;
+    case TEXTURE_2D:
+    case TEXTURE_2D_ARRAY: return layered ? TEXTURE_2D_ARRAY : TEXTURE_2D;
+    default: return type;
+    }
+}
+
 static void take_address_by_type(Lift *l, ImageOperands *operands)
 {
-    take_address(l, TEXTURE_2D_ARRAY, operands);
-    const ImageOperands fullest = *operands;
+    take_address(l, declared_type(l, TEXTURE_2D_ARRAY), operands);
+    const ImageOperands usual = *operands;
     for (TextureType type = TEXTURE_1D; type < TEXTURE_2D_ARRAY; type++) {
         ImageOperands other;
-        take_address(l, type, &other);
+        take_address(l, declared_type(l, type), &other);
         Value chosen = eq(operands->type, type);
 #define CHOOSE(field)                                                                              \
-    if (other.field.id != fullest.field.id)                                                        \
+    if (other.field.id != usual.field.id)                                                          \
     operands->field = pick(chosen, other.field, operands->field)
         for (unsigned axis = 0; axis < 3; axis++) {
             CHOOSE(gradients[0][axis]);
@@ -172,13 +184,17 @@ static Value log_step_body(UopList *function, uint32_t variant)
     return f_to_int(plain, true, f_mul(plain, twice, f32_bits(LEVEL_ONE / 2.0f)));
 }
 
-// How many texels a coordinate's unit spans on each axis; 0 on one that isn't filtered.
-static void scales_of(Lift *l, const ImageOperands *operands, Value scales[3])
+Value image_scale(Lift *l, const ImageOperands *operands, unsigned axis, Value level)
 {
     Value unnormalized = bor(truth(l, l->inst->image.unorm), bit_set(operands->ssharp[0], 15));
+    return pick(unnormalized, 1, image_size(l, operands, PROPERTY_WIDTH + axis, level));
+}
+
+// The first level's; 0 on an axis that isn't filtered.
+static void scales_of(Lift *l, const ImageOperands *operands, Value scales[3])
+{
     for (unsigned axis = 0; axis < 3; axis++)
-        scales[axis] =
-            pick(unnormalized, 1, image_size(l, operands, PROPERTY_WIDTH + axis, number(l, 0)));
+        scales[axis] = image_scale(l, operands, axis, number(l, 0));
     scales[2] = pick(eq(operands->type, TEXTURE_3D), scales[2], 0);
 }
 

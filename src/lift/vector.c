@@ -116,20 +116,25 @@ Value place_result(Lift *l, Value value, Value old)
     return bor(shl(value, offset), kept);
 }
 
-// VOP3P says which half each source gives to each half of the result.
-static Value run_on_half(Lift *l, Define *define, const Value packed[3], bool high)
+// VOP3P says which half each source gives to each half of the result, and negates them apart.
+Value packed_half(Lift *l, unsigned n, Value packed, bool high)
 {
     const Inst *inst = l->inst;
+    const Operand *source = &inst->src[n];
     bool chosen = inst->encoding == ENC_VOP3P;
-    unsigned halves = !chosen ? -high : high ? inst->op_sel_hi : inst->op_sel;
+    bool from_high = chosen ? (high ? inst->op_sel_hi : inst->op_sel) >> n & 1 : high;
+    Value half = take_half(l, packed, source->type, from_high);
+    if (!type_is_float(source->type))
+        return half;
+    return change_sign(half, 16, !chosen && source->abs,
+                       chosen && high ? source->abs : source->neg);
+}
+
+static Value run_on_half(Lift *l, Define *define, const Value packed[3], bool high)
+{
     Value sources[3] = {0};
-    for (unsigned n = 0; n < 3 && packed[n].list; n++) {
-        const Operand *source = &inst->src[n];
-        sources[n] = take_half(l, packed[n], source->type, halves >> n & 1);
-        if (type_is_float(source->type))
-            sources[n] = change_sign(sources[n], 16, !chosen && source->abs,
-                                     chosen && high ? source->abs : source->neg);
-    }
+    for (unsigned n = 0; n < 3 && packed[n].list; n++)
+        sources[n] = packed_half(l, n, packed[n], high);
     return finish(l, run(l, define, sources), sources);
 }
 

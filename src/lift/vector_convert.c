@@ -7,13 +7,14 @@ static Value convert(Lift *l, FloatMode to, Value x)
     return f_convert(to, l->in.format, x);
 }
 
-// GCN has no f16 arithmetic, and so no mode that would flush f16 denormals.
+// GCN has no f16 arithmetic, and so no mode for it: f16 denormals stay, and round as an f32 does.
 DEFINE(float_to_float)
 {
     FloatMode to = l->out;
     if (!on_rdna(l)) {
         l->in.flush_in &= l->in.format != FLOAT_F16;
         to.flush_out &= to.format != FLOAT_F16;
+        to.round = float_mode(l, FLOAT_F32).round;
     }
     return convert(l, to, a);
 }
@@ -21,12 +22,6 @@ DEFINE(float_to_float)
 DEFINE(integer_to_float)
 {
     return f_from_int(l->out, has(l, SIGNED), a);
-}
-
-static Value saturate(Value x, unsigned width, bool is_signed)
-{
-    uint64_t most = low_bits(width - is_signed);
-    return is_signed ? smax(smin(x, most), ~most) : umin(x, most);
 }
 
 DEFINE(float_to_integer)
@@ -41,9 +36,11 @@ static Value round_down(FloatMode mode, Value x)
     return float_op(UOP_FROUND, mode, x);
 }
 
+// Unlike the truncating conversions, this saturates a NaN by its sign.
 DEFINE(floor_to_integer)
 {
-    return f_to_int(l->in, true, round_down(l->in, a));
+    return pick(float_is_nan(FLOAT_F32, a), bxor(sar(a, 31), INT32_MAX),
+                f_to_int(l->in, true, round_down(l->in, a)));
 }
 
 // Rounding the sum down keeps it from reaching a whole number that the exact sum falls short of.

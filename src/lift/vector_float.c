@@ -214,20 +214,12 @@ DEFINE(mixed_fma)
 DEFINE(dot_product)
 {
     const Inst *inst = l->inst;
-    bool chosen = inst->encoding == ENC_VOP3P;
-    Value packed[] = {a, b},
-          total = chosen ? change_sign(read_dword(l, &inst->src[2], 0), 32, false, inst->src[2].neg)
-                         : c;
+    Value total = inst->encoding == ENC_VOP3P
+                      ? change_sign(read_dword(l, &inst->src[2], 0), 32, false, inst->src[2].neg)
+                      : c;
     for (unsigned high = 0; high < 2; high++) {
-        unsigned halves = !chosen ? -high : high ? inst->op_sel_hi : inst->op_sel;
-        Value factors[2];
-        for (unsigned n = 0; n < 2; n++) {
-            const Operand *source = &inst->src[n];
-            Value half = shr(packed[n], halves >> n & 1 ? 16 : 0);
-            factors[n] = widen_half(l, change_sign(half, 16, !chosen && source->abs,
-                                                   chosen && high ? source->abs : source->neg));
-        }
-        total = f_add(l->out, total, f_mul(l->out, factors[0], factors[1]));
+        Value x = widen_half(l, packed_half(l, 0, a, high));
+        total = f_add(l->out, total, f_mul(l->out, x, widen_half(l, packed_half(l, 1, b, high))));
     }
     return total;
 }

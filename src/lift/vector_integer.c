@@ -211,18 +211,14 @@ DEFINE(quad_sad)
     return NO_VALUE;
 }
 
-// param: the width of each element. VOP3P chooses the halves of 16-bit ones.
+// param: the width of each element.
 DEFINE(dot_product)
 {
-    const Inst *inst = l->inst;
     Value total = wide(l, c);
-    for (unsigned i = 0; i < 32 / l->param; i++) {
-        unsigned halves = i ? inst->op_sel_hi : inst->op_sel;
-        unsigned from_a = l->param == 16 ? halves & 1 : i,
-                 from_b = l->param == 16 ? halves >> 1 & 1 : i;
-        Value x = extract(a, from_a * l->param, l->param, has(l, SIGNED));
-        total =
-            add(total, wide(l, mul(x, extract(b, from_b * l->param, l->param, has(l, SIGNED)))));
+    for (unsigned at = 0; at < 32; at += l->param) {
+        Value x = extract(packed_half(l, 0, a, at >= 16), at % 16, l->param, has(l, SIGNED));
+        Value y = extract(packed_half(l, 1, b, at >= 16), at % 16, l->param, has(l, SIGNED));
+        total = add(total, wide(l, mul(x, y)));
     }
     return total;
 }

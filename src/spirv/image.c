@@ -345,10 +345,15 @@ static SpvId gather(const Site *site)
                       site->op.compares ? reference(site) : spv_u32(w, site->form.component));
 
     SpvId channels[4];
-    for (unsigned i = 0; i < 4; i++)
-        channels[i] = spv_extract(w, site->form.integer ? w->u32 : site->f32,
-                                  sample_corner(site, spot, gather_corner(i), real(site, 0.5f)),
-                                  site->form.component);
+    for (unsigned i = 0; i < 4; i++) {
+        Spot moved = spot;
+        if (site->op.in_row)
+            moved.at[0] = math(site, FAdd, spot.at[0], real(site, (float)i - 1.5f));
+        SpvId texel =
+            sample_corner(site, moved, gather_corner(i), real(site, site->op.in_row ? 0 : 0.5f));
+        channels[i] =
+            spv_extract(w, site->form.integer ? w->u32 : site->f32, texel, site->form.component);
+    }
     return spv_op_words(w, SpvOpCompositeConstruct, site->texel, channels, 4);
 }
 

@@ -125,7 +125,7 @@ static Value operation_body(UopList *function, uint32_t bits)
         result = float_result(mode, result);
     if (operation->flags & OWN_NAN)
         return result;
-    return with_guest_nan(mode.format, result, operation->sources, params);
+    return with_guest_nan(mode, result, operation->sources, sources);
 }
 
 // Leaves out of the mode whatever can't change the op's result.
@@ -134,7 +134,8 @@ static FloatMode relevant_mode(const Uop *op)
     const Operation *operation = &operations[op->kind];
     FloatMode mode = op->mode;
     mode.native = false;
-    mode.ieee &= operation->compute == compute_min_max;
+    if (operation->flags & (NO_FLOAT | OWN_NAN) && operation->compute != compute_min_max)
+        mode.ieee = false;
     if (!(operation->flags & ROUNDS))
         mode.round = ROUND_EVEN;
     if (op->kind == UOP_FROM_INT || op->kind == UOP_TO_INT)

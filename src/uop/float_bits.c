@@ -118,30 +118,46 @@ Value float_flush(FloatFormat format, Value x)
     return call(flush_body, format_variant(format), x);
 }
 
+Value passed_on(FloatMode mode, Value nan)
+{
+    return mode.ieee ? bor(nan, float_layouts[mode.format].quiet) : nan;
+}
+
+static Value is_invalid_product(FloatFormat format, Value a, Value b)
+{
+    Value x = magnitude_of(format, a), y = magnitude_of(format, b);
+    return band(eq(umin(x, y), 0), eq(umax(x, y), float_layouts[format].infinity));
+}
+
 // The variant's imm is the number of sources.
 static Value guest_nan_body(UopList *function, uint32_t bits)
 {
     static const char *const names[] = {"a", "b", "c"};
     Variant variant = {.bits = bits};
     FloatFormat format = variant.mode.format;
-    function_name(function, "%s_guest_nan%u", float_layouts[format].name, variant.imm);
+    function_name(function, "%s_guest_nan%u%s", float_layouts[format].name, variant.imm,
+                  variant.mode.ieee ? "_ieee" : "");
     Value result = float_param(function, format, "result");
     Value sources[3];
     for (unsigned i = 0; i < variant.imm; i++)
         sources[i] = float_param(function, format, names[i]);
 
     Value first = default_nan(format, result);
-    for (unsigned i = variant.imm; i-- > 0;)
-        first = pick(is_nan(format, sources[i]), sources[i], first);
-    first = bor(significant_bits(format, first), float_layouts[format].quiet);
-    return pick(is_nan(format, result), first, result);
+    for (unsigned i = variant.imm; i-- > 0;) {
+        Value counts = is_nan(format, sources[i]);
+        if (i == 2)
+            counts = band(counts, bnot(is_invalid_product(format, sources[0], sources[1])));
+        first = pick(counts, sources[i], first);
+    }
+    return pick(is_nan(format, result), passed_on(variant.mode, significant_bits(format, first)),
+                result);
 }
 
-Value with_guest_nan(FloatFormat format, Value result, unsigned count, const Value *sources)
+Value with_guest_nan(FloatMode mode, Value result, unsigned count, const Value *sources)
 {
     Value args[4] = {result};
     memcpy(args + 1, sources, count * sizeof *sources);
-    Variant variant = {.mode.format = format, .imm = count};
+    Variant variant = {.mode = {.format = mode.format, .ieee = mode.ieee}, .imm = count};
     return uop_call(uop_function(guest_nan_body, variant.bits), count + 1, args);
 }
 

@@ -50,16 +50,11 @@ Value compute_min_max(Variant variant, const Value *sources)
     Value reversed = has_sign(format, bor(a, b));
     Value take_a = bxor(variant.kind == UOP_FMIN ? ult(a, b) : ugt(a, b), reversed);
 
-    Value a_is_nan = is_nan(format, a);
-    Value b_is_nan = is_nan(format, b);
-    Value number = pick(a_is_nan, b, pick(bor(take_a, b_is_nan), a, b));
-    Value no_number = band(a_is_nan, b_is_nan);
-    Value nan = a;
-    if (variant.mode.ieee) {
-        no_number = bor(no_number, bor(is_signalling(format, a), is_signalling(format, b)));
-        nan = pick(a_is_nan, a, b);
-    }
-    return pick(no_number, bor(nan, float_layouts[format].quiet), number);
+    Value chosen = pick(bor(is_nan(format, b), band(take_a, bnot(is_nan(format, a)))), a, b);
+    if (!variant.mode.ieee)
+        return chosen;
+    Value signalling = pick(is_signalling(format, a), a, b);
+    return pick(is_signalling(format, signalling), passed_on(variant.mode, signalling), chosen);
 }
 
 // From bit 0: signalling NaN, quiet NaN, -inf, -normal, -denormal, -0, and on up to +inf.

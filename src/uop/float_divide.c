@@ -78,7 +78,7 @@ static Value scale_body(UopList *function, uint32_t variant)
 
 Value float_div_scale(FloatMode mode, Value x, Value denominator, Value numerator)
 {
-    return call(scale_body, mode_variant(mode), x, denominator, numerator);
+    return call(scale_body, unquieting_variant(mode), x, denominator, numerator);
 }
 
 static Value scale_flag_body(UopList *function, uint32_t variant)
@@ -95,7 +95,7 @@ static Value scale_flag_body(UopList *function, uint32_t variant)
 
 Value float_div_scale_flag(FloatMode mode, Value denominator, Value numerator)
 {
-    return call(scale_flag_body, mode_variant(mode), denominator, numerator);
+    return call(scale_flag_body, unquieting_variant(mode), denominator, numerator);
 }
 
 // (a * b + c) * 2^scale, rounded once.
@@ -129,7 +129,7 @@ static Value fmas_body(UopList *function, uint32_t variant)
             ? float_result(mode, soft_fma(mode, sources[0], sources[1], sources[2], scale))
             : scaled_fma32(mode, sources, scale);
     mode.flush_in = false;
-    return pick(scaled, with_guest_nan(format, result, 3, sources),
+    return pick(scaled, with_guest_nan(mode, result, 3, sources),
                 f_fma(mode, sources[0], sources[1], sources[2]));
 }
 
@@ -171,7 +171,7 @@ static Value fixup_body(UopList *function, uint32_t variant)
 
     Value invalid =
         bor(band(zero, infinite), bor(is_nan(format, numerator), is_nan(format, denominator)));
-    Value nan = with_guest_nan(format, default_nan(format, size), VALUES(numerator, denominator));
+    Value nan = with_guest_nan(mode, default_nan(format, size), VALUES(numerator, denominator));
     return pick(usual, signed_quotient, pick(invalid, nan, result));
 }
 

@@ -38,8 +38,14 @@ static inline uint32_t rounding_variant(FloatMode mode)
 
 static inline uint32_t mode_variant(FloatMode mode)
 {
-    mode.ieee = false;
     return (Variant){.mode = mode}.bits;
+}
+
+// For a function that never quiets a NaN.
+static inline uint32_t unquieting_variant(FloatMode mode)
+{
+    mode.ieee = false;
+    return mode_variant(mode);
 }
 
 // Whether the device's own operations on the variant's format keep denormals.
@@ -80,8 +86,10 @@ Value is_finite(FloatFormat format, Value x);
 Value is_ordinary(FloatFormat format, Value x); // finite, and not zero
 Value is_nan(FloatFormat format, Value x);
 Value default_nan(FloatFormat format, Value like);
-// `result`, or if that is any NaN, the one that the guest makes from these sources.
-Value with_guest_nan(FloatFormat format, Value result, unsigned count, const Value *sources);
+Value passed_on(FloatMode mode, Value nan); // a source's NaN as a result
+// `result`, or if that is any NaN, the one that the guest makes from these flushed sources. Three
+// are those of a * b + c.
+Value with_guest_nan(FloatMode mode, Value result, unsigned count, const Value *sources);
 // A finite x other than 0 is normal_significand * 2^(normal_exponent - bias - fraction bits).
 Value normal_exponent(FloatFormat format, Value x);
 Value normal_significand(FloatFormat format, Value x);

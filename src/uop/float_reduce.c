@@ -33,7 +33,8 @@ static Value frexp_mantissa_body(UopList *function, uint32_t variant)
     Value x = float_source(mode, float_param(function, mode.format, "x"));
     Value half_to_one =
         add(normal_significand(mode.format, x), layout->one - 2 * layout->min_normal);
-    return pick(is_ordinary(mode.format, x), bor(sign_of(mode.format, x), half_to_one), x);
+    return pick(is_ordinary(mode.format, x), bor(sign_of(mode.format, x), half_to_one),
+                pick(is_nan(mode.format, x), passed_on(mode, x), x));
 }
 
 Value float_frexp_mantissa(FloatMode mode, Value x)
@@ -52,6 +53,7 @@ static Value frexp_exponent_body(UopList *function, uint32_t variant)
 
 Value float_frexp_exponent(FloatMode mode, Value x)
 {
+    mode.ieee = false;
     return call(frexp_exponent_body, flush_variant(mode), x);
 }
 
@@ -94,5 +96,5 @@ static Value trig_preop_body(UopList *function, uint32_t variant)
 
 Value float_trig_preop(FloatMode mode, Value x, Value segment)
 {
-    return call(trig_preop_body, mode_variant(mode), x, segment);
+    return call(trig_preop_body, unquieting_variant(mode), x, segment);
 }

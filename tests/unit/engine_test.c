@@ -282,7 +282,8 @@ static bool is_meaningful(Uop op)
     bool takes_f64 = op.kind < UOP_FEXP2 && op.kind != UOP_FMAD;
     if (op.mode.native || op.mode.format > FLOAT_F64 || (op.mode.format == FLOAT_F64 && !takes_f64))
         return false;
-    if (op.mode.ieee && op.kind != UOP_FMIN && op.kind != UOP_FMAX)
+    // IEEE mode only quiets NaNs, which is the same under every rounding and for every relation.
+    if (op.mode.ieee && (op.imm || (op.mode.round != ROUND_EVEN && op.kind != UOP_FROUND)))
         return false;
     if (op.mode.round != ROUND_EVEN && (op.kind == UOP_FCMP || op.kind >= UOP_TO_INT))
         return false;

@@ -25,9 +25,10 @@ static uint64_t quiet_bit(FloatFormat format)
 static uint64_t guest_nan(const Trial *trial)
 {
     FloatFormat format = trial->op.mode.format;
-    for (unsigned i = 0; i < trial->count; i++)
-        if (isnan(trial->x[i]))
-            return trial->args[i] | quiet_bit(format);
+    const long double *x = trial->x;
+    for (unsigned i = 0; i < trial->count && !(i == 2 && isnan(x[0] * x[1])); i++)
+        if (isnan(x[i]))
+            return trial->args[i] | (trial->op.mode.ieee ? quiet_bit(format) : 0);
     return float_bits(format, -INFINITY) | quiet_bit(format);
 }
 
@@ -63,7 +64,7 @@ static uint64_t min_max(const Trial *trial)
     const long double *x = trial->x;
     for (unsigned i = 0; i < 2; i++)
         if (trial->op.mode.ieee && isnan(x[i]) && !(trial->args[i] & quiet_bit(trial->from)))
-            return guest_nan(trial);
+            return trial->args[i] | quiet_bit(trial->from);
     bool first_is_less = x[0] < x[1] || (x[0] == x[1] && signbit(x[0]));
     bool first = isnan(x[1]) || (!isnan(x[0]) && first_is_less == (trial->op.kind == UOP_FMIN));
     return guest_result(trial, ROUND_EVEN, x[!first]);

@@ -256,3 +256,22 @@ expect v[4:5] == {0x44332211, 0x4433221100, 0x443322110000, 0x44332211000000}
 expect v6 == {0x44332211, 0x44332211, 0x44332211, 0x44332211}
 expect v[8:9] == {0x221100, 0x22110000, 0x2211000000, 0x221100000000}
 expect v10 == {0x2211, 0x2211, 0x2211, 0x2211}
+
+case d16-truncates-floats-and-saturates-integers
+# 1 + 3/4 of an f16's last place, and 1e9. The unorm, 250 / 255, is 2007.8 times 2^-11.
+arch gfx1030
+threads 1
+asm tbuffer_load_format_d16_xy v1, off, s[8:11], 0 format:[BUF_FMT_32_32_FLOAT]
+asm tbuffer_load_format_d16_xy v2, off, s[8:11], 0 format:[BUF_FMT_32_32_UINT] offset:8
+asm tbuffer_load_format_d16_xy v3, off, s[8:11], 0 format:[BUF_FMT_32_32_SINT] offset:8
+asm tbuffer_load_format_d16_x v4, off, s[8:11], 0 format:[BUF_FMT_8_UNORM] offset:16
+asm s_endpgm
+buffer data 20
+set data.f32[0] = {1 + 0x3p-12, 1e9}
+set data.i32[2] = {0x10001, -0x10001, 250}
+set s[8:11] = vsharp(data)
+run
+expect v1[0] == 0x7BFF3C00
+expect v2[0] == 0xFFFFFFFF
+expect v3[0] == 0x80007FFF
+expect v4.f16[0] == 2008 * 0x1p-11

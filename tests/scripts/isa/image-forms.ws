@@ -152,3 +152,83 @@ expect v20.f32 == {1, 0, 2, 0}
 expect v21.f32 == {1, 1, 1, 1}
 expect v22.f32 == {0, 1, 2, 0}
 expect v23.f32 == {1, 1, 2, 1}
+
+case gcn-reads-a-layer-only-under-da
+# An array that the shader takes for one image, and one image that it takes for an array. The mip
+# level follows the last coordinate that the instruction declares.
+arch gfx700
+threads 1
+image layers 2d_array size 2 2 2 format 32_float levels 2
+image plain size 2 2 format 32_float levels 2
+asm image_store_mip v8, v[0:3], s[0:7] dmask:1 unorm
+asm image_load_mip v10, v[4:7], s[0:7] dmask:1 unorm da
+asm image_store_mip v8, v[4:7], s[8:15] dmask:1 unorm da
+asm image_load_mip v11, v[0:3], s[8:15] dmask:1 unorm
+asm s_endpgm
+set s[0:7] = tsharp(layers)
+set s[8:15] = tsharp(plain)
+set v2 = 1
+set v7 = 1
+set v8 = 5.0
+run
+expect layers.f32[256] == 5
+expect plain.f32[128] == 5
+expect v10[0] == 5.0
+expect v11[0] == 5.0
+
+case gcn-gathers-integers-half-a-texel-on
+# At 1.25 texels a filter blends columns and rows 0 and 1; for integers GCN takes 1 and 2.
+arch gfx700
+threads 1
+image whole size 4 4 format 32_uint
+asm image_gather4_lz v[4:7], v[0:1], s[0:7], s[16:19] dmask:1
+asm image_gather4_lz v[8:11], v[0:1], s[8:15], s[16:19] dmask:1
+asm s_endpgm
+set s[0:7] = tsharp(whole)
+set s[8:15] = tsharp(whole, num_format=float)
+set whole.f32[0] = {1, 2, 3, 4}
+set whole.f32[64] = {11, 12, 13, 14}
+set whole.f32[128] = {21, 22, 23, 24}
+set v0.f32 = 1.25 / 4
+set v1.f32 = 1.25 / 4
+run
+expect v4[0] == 22.0
+expect v5[0] == 23.0
+expect v6[0] == 13.0
+expect v7[0] == 12.0
+expect v8[0] == 11.0
+expect v10[0] == 2.0
+
+case gather-in-a-row
+# Two texels to either side of the place, in the row that holds it. Lane 1 wraps round.
+arch gfx1030
+threads 2
+image t size 8 2 format 32_float
+words 0xF1840108 0x00400400 # image_gather4h v[4:7], v[0:1], s[0:7], s[8:11] dmask:1 dim:2D
+asm s_endpgm
+set s[0:7] = tsharp(t)
+set t.f32[0] = {0, 1, 2, 3, 4, 5, 6, 7}
+set t.f32[64] = {10, 11, 12, 13, 14, 15, 16, 17}
+set v0.f32 = {3.25 / 8, 0.75 / 8}
+set v1.f32 = {0.4, 0.6}
+run
+expect v4.f32 == {1, 17}
+expect v5.f32 == {2, 10}
+expect v6.f32 == {3, 11}
+expect v7.f32 == {4, 12}
+
+case a-sampler-truncates-layers-and-skips-degamma
+arch gfx1030
+threads 1
+image t 2d_array size 1 1 2 format 8_8_8_8_srgb
+asm image_sample_lz v4, v[0:2], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D_ARRAY
+asm image_sample_lz v5, v[0:2], s[0:7], s[12:15] dmask:1 dim:SQ_RSRC_IMG_2D_ARRAY
+asm s_endpgm
+set s[0:7] = tsharp(t)
+set s[12:15] = ssharp(trunc_coord=1, skip_degamma=1)
+set t.u8[0] = 51
+set t.u8[256] = 255
+set v2.f32 = 0.75
+run
+expect v4.f32[0] == 1
+expect v5.f32[0] == 0.2

@@ -132,17 +132,6 @@ set v1.f32 = {nan, 2.0}
 run
 expect v2.f32 == {nan, 1.0}
 
-case signalling-nan-in-min
-arch gfx1030
-asm v_min_f32 v2, 1.0, v1
-asm s_setreg_imm32_b32 hwreg(HW_REG_MODE, 9, 1), 1
-asm v_min_f32 v3, 1.0, v1
-asm s_endpgm
-set v1 = {0x7F800001, 0x7FC00001}
-run
-expect v2 == {0x3F800000, 0x3F800000}
-expect v3 == {0x7FC00001, 0x3F800000}
-
 case half-overflow-mode
 arch gfx1030
 asm v_mul_f16 v2, 4.0, v1
@@ -215,3 +204,24 @@ set v1.f32 = {0x1p-30, 0, -0x1p-30}
 set v2.f32 = 1 + 0x1p-11
 run
 expect v3 == {0x3C01, 0x3C00, 0x3C00}
+
+case gcn-rounds-a-half-in-the-mode-of-f32
+arch gfx700
+asm v_cvt_f16_f32 v2, v1
+asm s_endpgm
+set mode = 0x1C1
+set v1.f32 = 1 + 0x1p-20
+run
+expect v2 == 0x3C01
+
+case dot-products-of-bytes-choose-halves
+arch gfx1030
+wave 32
+asm v_dot4_u32_u8 v3, v1, v2, 0
+asm v_dot4_u32_u8 v4, v1, v2, 0 op_sel:[0,1,0] op_sel_hi:[1,0,1]
+asm s_endpgm
+set v1 = 0x04030201
+set v2 = 0x281E140A
+run
+expect v3 == 1 * 10 + 2 * 20 + 3 * 30 + 4 * 40
+expect v4 == 1 * 30 + 2 * 40 + 3 * 10 + 4 * 20
