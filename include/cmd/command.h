@@ -38,6 +38,7 @@ typedef enum {
     COMPLETE_LOCATION,
     COMPLETE_COMMAND,
     COMPLETE_OPCODE,
+    COMPLETE_CASE,
     COMPLETE_USAGE, // the lower-case words of `usage`
 } Completion;
 

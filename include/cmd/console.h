@@ -13,6 +13,7 @@ typedef struct {
     char *path;                  // the file that it names, or NULL
     size_t path_start, path_end; // where in `text`
     bool kept;                   // `reload` runs it again
+    unsigned last_breakpoint;    // the number given out before it, so that `reload` keeps numbers
 } LogEntry;
 
 struct Console {
@@ -22,6 +23,7 @@ struct Console {
     // The client sets these.
     bool trust;           // --trust
     bool quiet;           // a move that just arrives says nothing, since the screen shows it
+    int columns, rows;    // the room that output has
     const char *start_up; // the start-up file; NULL for none
     const Strings *extra; // -e's commands; may be NULL
     void (*on_lesson_end)(const Console *console, Styled *out); // may be NULL
@@ -29,6 +31,7 @@ struct Console {
     bool quit;       // the user asked to
     char *path;      // of what was opened; NULL for nothing
     char *case_name; // NULL for a case with no name
+    Strings cases;   // the names of all the opened script's
 
     // The case's verdict so far. A failed `expect` or a divergence is no error: the script goes on.
     unsigned checks, failures;
@@ -96,6 +99,7 @@ size_t console_complete(Console *console, const char *line, size_t point, String
 
 // Appends help on a command or topic, or with "" the list of topics.
 bool console_help(const Console *console, const char *subject, Styled *out, Error *error);
+bool console_apropos(const Console *console, const char *text, Styled *out, Error *error);
 
 // Appends every command and topic, in roff for the manual.
 void console_write_reference(const Console *console, Text *roff);

@@ -45,6 +45,7 @@ typedef struct {
     BreakKind kind;
     char *text; // the location or place, as given
     bool enabled, temporary;
+    bool typed;          // by the user, and not set by a script
     Addresses addresses; // BREAK_CODE
     Watch watch;         // BREAK_WATCH
     Place place;         // BREAK_WATCH: the first element

@@ -8,7 +8,7 @@ typedef struct {
     Place place; // one lane of a VGPR, scalars or one of their bits, or an element of memory
     uint64_t value;
     unsigned wave;   // whose register it is
-    bool is_address; // it chose where its parent was loaded from, and isn't followed further
+    bool is_address; // it chose the memory or lane that its parent came from, and isn't followed
 
     enum { MADE_BY_STEP, MADE_AT_START, MADE_BY_EDIT } made;
     uint64_t step, address, group; // of the instruction or edit

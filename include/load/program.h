@@ -30,6 +30,7 @@ typedef struct {
     uint32_t pc;   // holds up to the next row's
     uint32_t line; // 0 where the code has none
     uint32_t file; // in Program.source_files
+    uint32_t column;
 } LineRow;
 
 typedef struct Kernel Kernel; // a code object's descriptor and argument layout

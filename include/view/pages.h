@@ -35,7 +35,8 @@ void page_render(const Page *page, Viewer *viewer, int width, size_t rows, Style
 void render_masks(Viewer *viewer, int width, Styled *out); // EXEC, VCC and SCC, in whole lines
 void render_all_lanes(Viewer *viewer, unsigned reg, int width, Styled *out); // of a vector register
 void render_descriptors(Viewer *viewer, Styled *out); // that the selected instruction uses
-void render_scalar(Viewer *viewer, unsigned reg, int width, Styled *out);
+unsigned render_scalar(Viewer *viewer, unsigned reg, int width,
+                       Styled *out); // gives the dwords shown
 
 // These add to the open line.
 void render_sentence(Viewer *viewer, Styled *out); // what the last step did, from live values

@@ -66,6 +66,7 @@ enum { NO_LINK = -1, LINK_VECTOR = 0x10000 }; // LINK_REGISTER: a scalar, or LIN
 typedef struct {
     size_t first_span, span_count;
     int64_t links[LINK_COUNT];
+    bool whole; // better cut than wrapped
 } StyledLine;
 
 // A zeroed one is empty.
@@ -90,6 +91,7 @@ void styled_finish(Styled *out);                        // ends the last line if
 
 // Ties the open line, or else the one about to be written, to a place.
 void styled_link(Styled *out, LinkKind kind, int64_t value);
+void styled_keep_whole(Styled *out); // likewise, marks it `whole`
 
 // Adds up to `width` columns of a line of `from`, and its links, to the open line.
 void styled_add_line(Styled *out, const Styled *from, size_t line, int width);

@@ -14,8 +14,17 @@
 size_t word_length(const char *text);                         // of letters, digits, '_' and '-'
 const char *usage_keyword(const char *usage, size_t *length); // the next lower-case word, or NULL
 
+// How much of `text` spells the words of `name`, or their beginnings; 0 if it doesn't.
+size_t match_name(const char *name, const char *text, bool abbreviated);
+
 // Fills in the call's command and context from the start of `rest`, and moves past the name.
 bool find_command(const Console *console, bool abbreviated, Call *call);
+
+// ---- habits.c
+
+// A typed command as a script must have it, which the caller frees.
+char *spell_out(const Console *console, const char *text);
+bool refuse_with_advice(const char *text, Error *error); // false if there's none to give
 
 // ---- call.c
 
@@ -26,6 +35,12 @@ bool call_scope(Call *call, bool needs_state, Scope *scope);
 
 const char *console_keep_name(Console *console, const char *file); // for an Origin
 void log_entry_free(LogEntry *entry);
+
+// The rest of a script is written for its own breakpoints, so those that were typed are turned off
+// while it runs.
+typedef VEC(unsigned) HeldBreakpoints;
+HeldBreakpoints hold_breakpoints(Console *console);
+void release_breakpoints(Console *console, HeldBreakpoints *held);
 
 // ---- replay.c
 
@@ -60,4 +75,10 @@ const char *breakpoint_noun(const Breakpoint *breakpoint);
 bool report_hits(Call *call, const Hits *hits);
 void show_displays(Call *call);
 void add_formatted(Text *text, uint64_t bits, View view, unsigned width, char format); // as /FORMAT
+
+// ---- position.c
+
 void add_instruction(Session *session, uint64_t address, Styled *out); // "pc 0x10 <label+4>: text"
+void add_bare_instruction(Session *session, uint64_t address, Styled *out); // with its source line
+void add_pc(const Session *session, uint64_t address, Styled *out);
+bool print_instructions(Call *call, uint64_t count); // from the pc that is the next argument

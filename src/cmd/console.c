@@ -6,10 +6,14 @@
 #include "base/progress.h"
 #include "commands.h"
 
+enum { DEFAULT_COLUMNS = 100, DEFAULT_ROWS = 24 };
+
 Console *console_create(const Settings *settings)
 {
     Console *console = NEW(Console);
     console->settings = *settings;
+    console->columns = DEFAULT_COLUMNS;
+    console->rows = DEFAULT_ROWS;
     session_init(&console->session, settings);
 #define TABLE(name) console_add_commands(console, name##_commands);
 #include "cmd/tables.def"
@@ -57,6 +61,7 @@ void console_free(Console *console)
     free(console->case_name);
     free(console->repeat);
     text_free(&console->typed.text);
+    strings_free(&console->cases);
     strings_free(&console->files);
     VEC_FREE(&console->tables);
     free(console);
@@ -140,8 +145,10 @@ static bool run_logged(Call *call)
 {
     Console *console = call->console;
     uint64_t step = current_step(console);
-    LogEntry entry = {.text = alloc_string(call->rest), .origin = call->origin},
-             *outer = console->entry;
+    LogEntry entry = {.text = alloc_string(call->rest),
+                      .origin = call->origin,
+                      .last_breakpoint = console->session.last_breakpoint};
+    LogEntry *outer = console->entry;
     console->entry = &entry;
     bool done = dispatch(call);
     console->entry = NULL;
@@ -198,6 +205,35 @@ bool console_query(Console *console, const char *command, Styled *out, Error *er
     return ok;
 }
 
+// By a command, so that what `save` writes does the same.
+static void switch_breakpoint(Console *console, const char *verb, unsigned number)
+{
+    char *command = alloc_printf("%s %u", verb, number);
+    Styled unseen = {0};
+    Error gone; // the script may have deleted it
+    console_execute(console, command, &unseen, &gone);
+    styled_free(&unseen);
+    free(command);
+}
+
+HeldBreakpoints hold_breakpoints(Console *console)
+{
+    HeldBreakpoints held = {0};
+    VEC_EACH (breakpoint, &console->session.breakpoints)
+        if (breakpoint->typed && breakpoint->enabled)
+            VEC_PUSH(&held, breakpoint->number);
+    VEC_EACH (number, &held)
+        switch_breakpoint(console, "disable", *number);
+    return held;
+}
+
+void release_breakpoints(Console *console, HeldBreakpoints *held)
+{
+    VEC_EACH (number, held)
+        switch_breakpoint(console, "enable", *number);
+    VEC_FREE(held);
+}
+
 // The command that a line completes or repeats, if any.
 static char *take_typed(Console *console, const char *line)
 {
@@ -209,9 +245,11 @@ static char *take_typed(Console *console, const char *line)
 
 bool console_type(Console *console, const char *line, Styled *out, Error *error)
 {
-    char *text = lesson_command_for(console, line) ?: take_typed(console, line);
-    if (!text)
+    char *typed = lesson_command_for(console, line) ?: take_typed(console, line);
+    if (!typed)
         return true;
+    char *text = spell_out(console, typed);
+    free(typed);
     Call call = make_call(console, text, user, out, error);
     bool ok = run_logged(&call);
     free(console->repeat);

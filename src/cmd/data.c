@@ -4,7 +4,7 @@
 #include "base/bits.h"
 #include "commands.h"
 
-enum { LINE_WIDTH = 76, MOST_PRINTED = 1 << 20 };
+enum { LIST_COLUMNS = 76, MOST_PRINTED = 1 << 20 };
 
 // Values that are all of one view and width.
 typedef struct {
@@ -59,7 +59,7 @@ static void add_single(Text *text, uint64_t bits, const Printed *printed, char f
 }
 
 // As a list that `set` and `expect` would take.
-static void add_list(Styled *out, const Printed *printed, char format)
+static void add_list(Styled *out, const Printed *printed, char format, int columns)
 {
     bool small = !printed->view && printed->by_lane;
     VEC_EACH (bits, &printed->bits)
@@ -72,20 +72,20 @@ static void add_list(Styled *out, const Printed *printed, char format)
                       !format && small ? 'u' : format);
         if (i)
             styled_add(out, ROLE_PLAIN,
-                       styled_column(out) + item.length + 3 > LINE_WIDTH ? ",\n    " : ", ");
+                       styled_column(out) + (int)item.length + 3 > columns ? ",\n    " : ", ");
         styled_add(out, ROLE_NUMBER, item.chars);
     }
     styled_add(out, ROLE_PLAIN, "}");
     text_free(&item);
 }
 
-static void add_printed(Styled *out, const Printed *printed, char format)
+static void add_printed(Styled *out, const Printed *printed, char format, int columns)
 {
     bool uniform = !printed->is_list;
     VEC_EACH (bits, &printed->bits)
         uniform &= *bits == printed->bits.items[0];
     if (!uniform) {
-        add_list(out, printed, format);
+        add_list(out, printed, format, columns);
         return;
     }
     Text text = {0};
@@ -160,8 +160,8 @@ static bool take_format(Call *call, char *format)
     *format = 0;
     if (!call_accept_sign(call, "/"))
         return true;
-    if (word_length(call->rest) != 1 || !strchr("xduft", *call->rest))
-        return call_usage(call, "the formats are /x, /d, /u, /f and /t");
+    if (word_length(call->rest) != 1 || !strchr("xdufti", *call->rest))
+        return call_usage(call, "the formats are /x, /d, /u, /f, /t and /i");
     *format = *call->rest++;
     return true;
 }
@@ -178,7 +178,7 @@ static bool print_line(Call *call, const ValueList *values, uint64_t count, cons
         if (values->items.items->per_lane && !printed.by_lane)
             styled_printf(call->out, ROLE_DIM, " in lane %d", call->session->lane);
         styled_add(call->out, ROLE_PLAIN, " = ");
-        add_printed(call->out, &printed, format);
+        add_printed(call->out, &printed, format, MIN(call->console->columns, LIST_COLUMNS));
         styled_end_line(call->out);
     }
     VEC_FREE(&printed.bits);
@@ -226,6 +226,8 @@ static bool command_print(Call *call)
         return false;
     if (call_at_end(call))
         return call_usage(call, "the expression is missing");
+    if (format == 'i')
+        return print_instructions(call, 1) && call_end(call);
     const char *text = call->rest;
     Names names = call_names(call);
     ValueList values;
@@ -293,7 +295,7 @@ static const Command commands[] = {
     {"print", "[/FORMAT] EXPRESSION [@COUNT]", command_print, 0, COMPLETE_PLACE,
      "Shows a value. One that differs by lane is shown for the selected lane, or else for all. "
      "`@COUNT` lists that many elements of memory. The formats are `/x` for hex, `/d` signed, `/u` "
-     "unsigned, `/f` the bits as a float and `/t` binary.",
+     "unsigned, `/f` the bits as a float, `/t` binary and `/i` the instruction at a pc.",
      "p"},
     {"expect", "PLACE == VALUE [ulp N] [abs X]", command_expect, COMMAND_STARTS, COMPLETE_PLACE,
      "Checks a place, whatever EXEC says. The script goes on after a failed one, and its case "

@@ -152,7 +152,7 @@ static void describe_operand(const Session *session, DescriptorKind kind, const 
     uint32_t words[DESCRIPTOR_MAX_DWORDS] = {0};
     memcpy(words, session_wave(session)->scalar + operand->reg, operand->dwords * sizeof *words);
     isa_print_operand(target, operand, text);
-    text_add(text, " is a ");
+    text_add(text, kind == DESCRIPTOR_SAMPLER ? " is an " : " is a ");
     descriptor_describe(target.arch, kind, words, all, text);
 }
 

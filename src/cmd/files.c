@@ -25,6 +25,9 @@ static bool open_script(Console *console, Styled *out, Error *error)
     const char *path = console_keep_name(console, console->path);
     if (!script_read(path, console->trust, &script, error))
         return false;
+    VEC_EACH (each, &script.cases)
+        if (each->name)
+            VEC_PUSH(&console->cases, alloc_string(each->name));
     const ScriptCase *chosen = script_find_case(&script, console->case_name, error);
     bool ok = chosen || error_locate(error, path, 0);
     if (chosen && chosen->count) {
@@ -60,6 +63,7 @@ bool console_open(Console *console, const char *path, const char *case_name, Sty
 {
     replace_string(&console->path, path);
     replace_string(&console->case_name, case_name);
+    strings_free(&console->cases);
     console_reset(console);
     bool ok = (path_is_script(console->path) ? open_script : open_program)(console, out, error);
     console->opened_entries = console->log.count;
@@ -93,8 +97,15 @@ static bool command_source(Call *call)
     return ok;
 }
 
+static bool start_any_lesson(Call *call)
+{
+    return !console_has_lesson(call->console) ||
+           lesson_go_on(call->console, call->out, call->error);
+}
+
 static bool command_case(Call *call)
 {
+    Console *console = call->console;
     const char *name = call_take_rest(call);
     if (!*name)
         return call_usage(call, "the name is missing");
@@ -102,15 +113,12 @@ static bool command_case(Call *call)
         if (!isalnum((unsigned char)*c) && !strchr("_-.", *c))
             return fail(call->error, ERROR_INPUT,
                         "a case's name is letters, digits, '_', '-' and '.'");
-    replace_string(&call->console->case_name, name);
-    console_reset(call->console);
+    VEC_EACH (each, &console->cases)
+        if (!call->origin.file && !strcmp(*each, name))
+            return console_reopen(call, console->path, name, false) && start_any_lesson(call);
+    replace_string(&console->case_name, name);
+    console_reset(console);
     return true;
-}
-
-static bool start_any_lesson(Call *call)
-{
-    return !console_has_lesson(call->console) ||
-           lesson_go_on(call->console, call->out, call->error);
 }
 
 static bool command_open(Call *call)
@@ -135,10 +143,13 @@ static bool command_resume(Call *call)
         return lesson_go_on(console, call->out, call->error);
     Statements rest = console->pending;
     if (!rest.count)
-        return fail(call->error, ERROR_INPUT, "nothing is left of the script");
+        return fail(call->error, ERROR_INPUT,
+                    "nothing is left of the script; `reload` starts it again");
     console->pending = (Statements){0};
     unsigned checks = console->checks, failures = console->failures;
+    HeldBreakpoints held = hold_breakpoints(console);
     bool ok = console_run_all(console, rest.items, rest.count, call->out, call->error);
+    release_breakpoints(console, &held);
     statements_free(&rest);
     if (ok && console->failures == failures)
         styled_printf(call->out, ROLE_GOOD, "The script has ended; checks that held: %u.\n",
@@ -163,21 +174,29 @@ static bool command_help(Call *call)
     return console_help(call->console, call_take_rest(call), call->out, call->error);
 }
 
+static bool command_apropos(Call *call)
+{
+    return call_at_end(call)
+               ? call_usage(call, "the text is missing")
+               : console_apropos(call->console, call_take_rest(call), call->out, call->error);
+}
+
 static bool command_quit(Call *call)
 {
     return call->console->quit = call_end(call);
 }
 
 static const Command commands[] = {
-    {"case", "NAME", command_case, COMMAND_UNSAVED, COMPLETE_NOTHING,
+    {"case", "NAME", command_case, COMMAND_UNSAVED, COMPLETE_CASE,
      "Starts a fresh, named case. Everything before it is forgotten. The name is letters, digits, "
-     "`_`, `-` and `.`. A script with no `case` is one case.",
+     "`_`, `-` and `.`. A script with no `case` is one case. At the prompt, the name of a case of "
+     "the opened script opens that one.",
      NULL},
     {"open", "FILE [case NAME]", command_open, COMMAND_UNSAVED, COMPLETE_FILE,
      "Opens another script or program. A script stops before its first `run`.", NULL},
     {"resume", "", command_resume, COMMAND_UNSAVED, COMPLETE_NOTHING,
      "Runs the rest of the opened script. That is its first `run` and all that follows, so its "
-     "checks are made. A lesson goes on by one page.",
+     "checks are made. It passes the breakpoints that you typed. A lesson goes on by one page.",
      NULL},
     {"reload", "", command_reload_and_start, COMMAND_UNSAVED, COMPLETE_NOTHING,
      "Reads the script and the program again, after an edit. The run is back at step 0. The "
@@ -196,6 +215,8 @@ static const Command commands[] = {
      NULL},
     {"help", "[COMMAND | TOPIC]", command_help, COMMAND_UNSAVED, COMPLETE_COMMAND,
      "Explains a command or a topic. Alone, it lists them.", "h"},
+    {"apropos", "TEXT", command_apropos, COMMAND_UNSAVED, COMPLETE_NOTHING,
+     "Lists the commands and topics whose help has the text.", NULL},
     {"quit", "", command_quit, COMMAND_UNSAVED, COMPLETE_NOTHING,
      "Leaves wavestep. In a batch run it ends the case.", "q exit"},
     {0},

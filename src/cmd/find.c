@@ -23,8 +23,7 @@ const char *usage_keyword(const char *usage, size_t *length)
     return NULL;
 }
 
-// How much of `text` spells the words of `name`, or their beginnings; 0 if it doesn't.
-static size_t match_name(const char *name, const char *text, bool abbreviated)
+size_t match_name(const char *name, const char *text, bool abbreviated)
 {
     for (const char *at = text;; name++, at += strspn(at, " \t")) {
         size_t wanted = strcspn(name, " "), given = word_length(at);
@@ -52,6 +51,8 @@ static size_t match_exactly(const Command *command, const char *text, size_t fir
 
 static bool refuse_unknown(const Console *console, const char *text, Error *error)
 {
+    if (refuse_with_advice(text, error))
+        return false;
     char *word = alloc_printf("%.*s", (int)MIN(strcspn(text, " \t\n"), 40), text);
     Suggestion suggestion = {.typed = word};
     Text second_words = {0};
@@ -96,7 +97,9 @@ bool find_command(const Console *console, bool abbreviated, Call *call)
                 call->command = command;
                 call->context = table->context;
             }
-            if (length && length == longest && loosely)
+            // `ste` is `step`, though `step-line` follows it.
+            if (length && length == longest && loosely &&
+                (command == call->command || !starts_with(command->name, call->command->name)))
                 text_printf(&candidates, "%s%s", matches++ ? ", " : "", command->name);
         }
     }
@@ -192,6 +195,10 @@ static void offer_arguments(const Console *console, const Call *call, const Offe
     case COMPLETE_PLACE: offer_places(&console->session, offers); break;
     case COMPLETE_LOCATION: offer_code(&console->session, true, offers); break;
     case COMPLETE_OPCODE: offer_code(&console->session, false, offers); break;
+    case COMPLETE_CASE:
+        VEC_EACH (name, &console->cases)
+            offer(offers, *name);
+        break;
     case COMPLETE_COMMAND:
         offer_commands(console, call->rest + strspn(call->rest, " \t"), offers);
         VEC_EACH (table, &console->tables)
@@ -226,7 +233,7 @@ static void sort_uniquely(Strings *words)
 size_t console_complete(Console *console, const char *line, size_t point, Strings *words)
 {
     size_t start = point;
-    while (start && !strchr(" \t&(=*+,{\"", line[start - 1]))
+    while (start && !strchr(" \t&(=*+,{\"$", line[start - 1]))
         start--;
     char *before = alloc_printf("%.*s", (int)start, line);
     char *prefix = alloc_printf("%.*s", (int)(point - start), line + start);

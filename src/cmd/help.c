@@ -114,11 +114,26 @@ bool console_help(const Console *console, const char *subject, Styled *out, Erro
     }
     if (out->text.length > before)
         return true;
-    call.rest = subject;
-    if (!find_command(console, true, &call))
-        return false;
-    explain_command(call.command, out);
-    return true;
+    char *spelled = spell_out(console, subject);
+    call.rest = spelled;
+    bool found = find_command(console, true, &call);
+    if (found)
+        explain_command(call.command, out);
+    free(spelled);
+    return found;
+}
+
+bool console_apropos(const Console *console, const char *text, Styled *out, Error *error)
+{
+    size_t before = out->text.length;
+    EACH_COMMAND(table, command, console)
+    if (strcasestr(command->name, text) || strcasestr(command->usage, text) ||
+        strcasestr(command->help, text))
+        add_summary(out, command->name, command->help);
+    for (const HelpTopic *topic = language_topics; topic->name; topic++)
+        if (strcasestr(topic->text, text))
+            add_summary(out, topic->name, "A topic of `help`.");
+    return out->text.length > before || fail(error, ERROR_INPUT, "no help has '%s'", text);
 }
 
 // ---- The manual.

@@ -71,12 +71,14 @@ static bool finish_page(Console *console, Styled *out, Error *error)
     lesson->page = (Styled){0};
     lesson->state = LESSON_RUNS;
     bool ok = true;
+    HeldBreakpoints held = hold_breakpoints(console);
     while (ok && lesson->state == LESSON_RUNS && console->pending.count && !console->quit) {
         Statement statement = console->pending.items[0];
         VEC_REMOVE(&console->pending, 0);
         ok = console_run_all(console, &statement, 1, &page, error);
         free(statement.text);
     }
+    release_breakpoints(console, &held);
     if (ok)
         end_page(console, &page);
     else
@@ -220,7 +222,9 @@ static bool settle(Call *call, Number *truth)
 {
     Prediction prediction = call->console->lesson.prediction;
     call->console->lesson.prediction = (Prediction){0};
+    HeldBreakpoints held = hold_breakpoints(call->console);
     bool ok = prediction_settle(call, &prediction, truth);
+    release_breakpoints(call->console, &held);
     prediction_free(&call->console->lesson.prediction);
     call->console->lesson.prediction = prediction;
     return ok;

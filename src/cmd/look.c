@@ -3,7 +3,7 @@
 #include "cmd/console.h"
 #include "view/pages.h"
 
-enum { WIDTH = 100, ROWS_AROUND = 16 };
+enum { ROWS_AROUND = 16 };
 
 Viewer *console_viewer(Console *console)
 {
@@ -36,7 +36,7 @@ static bool print_page(Call *call, Viewer *viewer, const Page *page, size_t rows
 {
     if (!viewer || !call_end(call))
         return false;
-    page_render(page, viewer, WIDTH, rows, call->out);
+    page_render(page, viewer, call->console->columns, rows, call->out);
     return true;
 }
 
@@ -139,31 +139,52 @@ static bool run_info_masks(Call *call)
 {
     Viewer *viewer = viewer_of(call);
     if (viewer)
-        render_masks(viewer, WIDTH, call->out);
+        render_masks(viewer, call->console->columns, call->out);
     return viewer;
+}
+
+static bool has_row(const Place *place)
+{
+    return place->kind == PLACE_VECTOR ||
+           (place->kind == PLACE_SCALAR && place->where + place->dwords <= SGPR_COUNT);
 }
 
 static bool take_registers(Call *call, Place *place)
 {
-    if (!call_place(call, place))
+    return call_place(call, place) &&
+           (has_row(place) || call_usage(call, "that is no SGPR, VGPR or export"));
+}
+
+static bool print_register(Call *call, Viewer *viewer)
+{
+    const char *name = call->rest;
+    Place place;
+    if (!call_place(call, &place))
         return false;
-    bool shown = place->kind == PLACE_VECTOR ||
-                 (place->kind == PLACE_SCALAR && place->where + place->dwords <= SGPR_COUNT);
-    return shown || call_usage(call, "that is no SGPR, VGPR or export; `print` shows it");
+    if (!has_row(&place)) {
+        char *command = alloc_printf("print %.*s", (int)(call->rest - name), name);
+        bool ok = console_query(call->console, command, call->out, call->error);
+        free(command);
+        return ok;
+    }
+    for (unsigned reg = place.where; reg < place.where + place.dwords;) {
+        if (place.kind == PLACE_VECTOR)
+            render_all_lanes(viewer, reg++, call->console->columns, call->out);
+        else
+            reg += render_scalar(viewer, reg, call->console->columns, call->out);
+    }
+    return true;
 }
 
 static bool run_info_registers(Call *call)
 {
     if (call_at_end(call))
         return run_info_masks(call) && run_info_sgprs(call) && run_info_vgprs(call);
-    Place place;
     Viewer *viewer = viewer_of(call);
-    if (!viewer || !take_registers(call, &place))
-        return false;
-    for (unsigned reg = place.where; reg < place.where + place.dwords; reg++)
-        (place.kind == PLACE_VECTOR ? render_all_lanes : render_scalar)(viewer, reg, WIDTH,
-                                                                        call->out);
-    return true;
+    bool ok = viewer;
+    while (ok && !call_at_end(call))
+        ok = print_register(call, viewer);
+    return ok;
 }
 
 static bool take_format(Call *call, uint8_t *formats, size_t count, bool scalar)
@@ -246,8 +267,8 @@ static const Command commands[] = {
      NULL},
     {"timeline", "", run_timeline, LOOKS, COMPLETE_NOTHING,
      "Shows where the run stands among its edits, events and divergences.", NULL},
-    {"info registers", "[REGISTER]", run_info_registers, LOOKS, COMPLETE_PLACE,
-     "Prints the masks and registers, or every lane of one register.", NULL},
+    {"info registers", "[REGISTER]...", run_info_registers, LOOKS, COMPLETE_PLACE,
+     "Prints the masks and registers, or every lane of those named.", NULL},
     {"info masks", "", run_info_masks, LOOKS, COMPLETE_NOTHING,
      "Draws EXEC and VCC as lanes, with SCC.", NULL},
     {"info sgprs", "", run_info_sgprs, LOOKS, COMPLETE_NOTHING,

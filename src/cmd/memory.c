@@ -1,4 +1,5 @@
-// The commands that look through memory and the program: `x`, `dump`, `find`, `search` and `info`.
+// The commands that look through memory and the program: `x`, `dump`, `locate`, `search` and
+// `info`.
 #include <inttypes.h>
 #include <regex.h>
 #include <strings.h>
@@ -7,7 +8,6 @@
 #include "base/file.h"
 #include "base/progress.h"
 #include "commands.h"
-#include "isa/listing.h"
 
 enum { MOST_FOUND = 100, MOST_EXAMINED = 1 << 20 };
 
@@ -92,11 +92,11 @@ static bool take_examination(Call *call, Examination *how)
     for (const char *letter = how->view ? call->rest : letters; letter < call->rest; letter++) {
         if (strchr(sizes, *letter))
             how->view = size_views[strchr(sizes, *letter) - sizes];
-        else if (strchr("xduft", *letter))
+        else if (strchr("xdufti", *letter))
             how->format = *letter;
         else
             return call_usage(
-                call, "the format is a type such as f32, or one of x d u f t and one of b h w g");
+                call, "the format is a type such as f32, or one of x d u f t i and one of b h w g");
     }
     if (!how->format && strchr(sizes, call->rest[-1]))
         how->format = 'x';
@@ -147,7 +147,11 @@ static bool command_x(Call *call)
 {
     Examination how;
     Place place;
-    if (!take_examination(call, &how) || !take_start(call, &how, &place) || !call_end(call))
+    if (!take_examination(call, &how))
+        return false;
+    if (how.format == 'i')
+        return print_instructions(call, how.count);
+    if (!take_start(call, &how, &place) || !call_end(call))
         return false;
     const Machine *device = session_gpu_here(call->session);
     const uint8_t *bytes = bytes_at(call->session->machine, &place);
@@ -256,32 +260,32 @@ static bool command_locate(Call *call)
 
 static bool command_search(Call *call)
 {
-    const Program *program = call->session->program;
+    Viewer *viewer = console_viewer(call->console); // whose code has the patches
     regex_t pattern;
     if (call_at_end(call))
         return call_usage(call, "the pattern is missing");
+    if (!viewer_update(viewer, call->error))
+        return false;
     if (regcomp(&pattern, call_take_rest(call), REG_EXTENDED | REG_ICASE | REG_NOSUB))
         return call_usage(call, "that is no extended regular expression; write \\[ for a bracket");
-    Listing listing = listing_make(program->target, program->image.items + program->code_start,
-                                   program->code_size, 0);
+    const Disassembly *code = &viewer->code;
+    size_t count = code->outline.entries.count;
     uint64_t found = 0;
     Text text = {0};
     bool ok = true;
-    for (size_t i = 0; i < listing.entries.count &&
-                       (ok = progress_tick("searching", i, listing.entries.count, call->error));
-         i++) {
-        Inst inst = listing_inst(&listing, i);
+    for (size_t i = 0; i < count && (ok = progress_tick("searching", i, count, call->error)); i++) {
+        const OutlineEntry *entry = &code->outline.entries.items[i];
+        Inst inst;
+        disassembly_decode(code, entry, &inst);
         text_truncate(&text, 0);
-        isa_print(program->target, &inst, &text);
+        isa_print(code->target, &inst, &text);
         if (!regexec(&pattern, text_string(&text), 0, NULL, 0) && found++ < MOST_FOUND) {
-            add_instruction(call->session, program_address(program, listing.entries.items[i].pc),
-                            call->out);
+            add_instruction(call->session, code->address + entry->offset, call->out);
             styled_end_line(call->out);
         }
     }
     add_total(call->out, found);
     text_free(&text);
-    listing_free(&listing);
     regfree(&pattern);
     return ok;
 }
@@ -363,7 +367,8 @@ enum { INFORMS = COMMAND_STARTS | COMMAND_UNSAVED };
 static const Command commands[] = {
     {"x", "[/COUNT[FORMAT]] BUFFER | ELEMENT | ADDRESS", command_x, COMMAND_STARTS, COMPLETE_PLACE,
      "Shows memory, LDS or GDS. The format is a type, as in `x/8f32 out`, or gdb's letters, as in "
-     "`x/16xb s[4:5]`. After `gpu`, a `!` marks each value that differs on the device.",
+     "`x/16xb s[4:5]`; `x/4i pc` lists instructions. After `gpu`, a `!` marks each value that "
+     "differs on the device.",
      NULL},
     {"dump", "BUFFER | ELEMENT@COUNT FILE", command_dump, COMMAND_STARTS | COMMAND_TRUSTED,
      COMPLETE_PLACE, "Writes the bytes of memory, LDS or GDS to a file.", NULL},

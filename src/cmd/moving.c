@@ -3,61 +3,10 @@
 
 #include "analysis.h"
 #include "base/bits.h"
+#include "base/progress.h"
 #include "commands.h"
 #include "debug/module.h"
 #include "traces.h"
-
-void add_instruction(Session *session, uint64_t address, Styled *out)
-{
-    const Program *program = session->program;
-    uint64_t pc = program_pc(program, address);
-    bool inside = pc < program->code_size;
-    styled_link(out, LINK_PC, inside ? (int64_t)pc : NO_LINK);
-    styled_printf(out, ROLE_ADDRESS, inside ? "pc 0x%" PRIX64 : "address 0x%" PRIX64,
-                  inside ? pc : address);
-    const Symbol *symbol = inside ? program_symbol_before(program, pc) : NULL;
-    if (symbol && symbol->pc == pc)
-        styled_printf(out, ROLE_LABEL, " <%s>", symbol->name);
-    else if (symbol)
-        styled_printf(out, ROLE_LABEL, " <%s+%" PRIu64 ">", symbol->name, pc - symbol->pc);
-
-    const Lifted *lifted =
-        session->machine ? machine_lifted(session->machine, address, MODE_DEFAULT) : NULL;
-    if (lifted) {
-        Text text = {0};
-        isa_print(program->target, &lifted->inst, &text);
-        styled_printf(out, ROLE_PLAIN, ": %s", text_string(&text));
-        text_free(&text);
-    }
-    const LineRow *row = inside ? program_line_at(program, pc) : NULL;
-    if (row && row->line && session->source.path)
-        styled_printf(out, ROLE_COMMENT, "  ; %s:%u",
-                      basename(program->source_files.items[row->file]), row->line);
-}
-
-void console_print_position(Console *console, Styled *out)
-{
-    Session *session = &console->session;
-    const Machine *machine = session->machine;
-    const Wave *wave = session_wave(session);
-    styled_link(out, LINK_STEP, (int64_t)machine->step);
-    if (machine->finished) {
-        styled_printf(out, ROLE_PLAIN, "The dispatch has ended, after %" PRIu64 " step%s.\n",
-                      machine->step, machine->step == 1 ? "" : "s");
-        return;
-    }
-    styled_printf(out, ROLE_PLAIN, "step %" PRIu64 ", ", machine->step);
-    if (launch_group_count(machine->launch) > 1)
-        styled_printf(out, ROLE_PLAIN, "group %" PRIu64 ", ", machine->group_index);
-    if (machine->wave_count > 1)
-        styled_printf(out, ROLE_PLAIN, "wave %u%s, ", wave->index,
-                      wave->status == WAVE_AT_BARRIER ? " (at a barrier)" : "");
-    if (wave->status == WAVE_ENDED)
-        styled_add(out, ROLE_PLAIN, "which has ended");
-    else
-        add_instruction(session, wave->address, out);
-    styled_end_line(out);
-}
 
 // A script's own moves say nothing unless they stop early.
 static bool report_arrival(Call *call, bool stopped)
@@ -95,18 +44,50 @@ static bool make_counted_move(Call *call, MoveKind kind)
            make_move(call, move);
 }
 
+static bool command_start(Call *call)
+{
+    if (!call_end(call) || !session_goto(call->session, 0, call->error))
+        return false;
+    call->session->moved = false; // so `run` stops at a breakpoint on the first instruction
+    return report_arrival(call, false);
+}
+
+// By a command, so that what `save` writes does the same.
+static bool start_again(Call *call)
+{
+    Styled unseen = {0};
+    bool ok = call_end(call) && console_execute(call->console, "start", &unseen, call->error);
+    styled_free(&unseen);
+    return ok;
+}
+
 static bool command_run(Call *call)
 {
-    if (session_module_is_alone(call->session))
+    Session *session = call->session;
+    if (session_module_is_alone(session))
         return command_dispatch(call);
+    if (session->machine->finished && session->settings.history && !call->origin.file &&
+        !start_again(call))
+        return false;
     return make_move(call, (Move){MOVE_RUN, .count = 1}) &&
-           (!call->session->settings.check || check_so_far(call)) &&
-           (!call->session->settings.gpu || compare_with_device(call));
+           (!session->settings.check || check_so_far(call)) &&
+           (!session->settings.gpu || compare_with_device(call));
 }
 
 static bool command_continue(Call *call)
 {
-    return make_move(call, (Move){MOVE_CONTINUE, .count = 1});
+    uint64_t count = 1;
+    if ((!call_at_end(call) && !call_integer(call, "the count", 1, UINT64_MAX, &count)) ||
+        !call_end(call))
+        return false;
+    Move move = {MOVE_CONTINUE, is_reverse(call), .count = 1};
+    Hits hits;
+    do {
+        if (!session_move(call->session, &move, &hits, call->error) ||
+            !progress_tick("running", 0, 0, call->error))
+            return false;
+    } while (--count && hits.count);
+    return report_hits(call, &hits) && report_arrival(call, hits.count);
 }
 
 static bool command_step(Call *call)
@@ -242,10 +223,12 @@ static const Command commands[] = {
     {"run", "", command_run, COMMAND_STARTS, COMPLETE_NOTHING,
      "Runs to the end of the dispatch, or to a breakpoint. At the end, the registers, LDS and "
      "exports are those that wave 0 of group 0 ended with. Under `--gpu` the device runs too: a "
-     "divergence fails the case, and each `expect` is checked on both sides.",
+     "divergence fails the case, and each `expect` is checked on both sides. Typed in the debugger "
+     "once the dispatch has ended, it starts again.",
      "r"},
-    {"continue", "", command_continue, MOVES, COMPLETE_NOTHING,
-     "Goes on to the next breakpoint, or to the end.", "c"},
+    {"continue", "[N]", command_continue, MOVES, COMPLETE_NOTHING,
+     "Goes on to the next breakpoint, or to the end. With N, it passes the stops before the Nth.",
+     "c"},
     {"step", "[N]", command_step, MOVES, COMPLETE_NOTHING,
      "Executes N instructions of the selected wave. Other waves take their turns meanwhile, so a "
      "step over a barrier ends once all have reached it. When the wave ends, the next one is "
@@ -264,14 +247,14 @@ static const Command commands[] = {
      "Steps to the next source line.", "sl"},
     {"next-line", "[N]", command_next_line, MOVES, COMPLETE_NOTHING,
      "Steps to the next source line, over calls.", "nl"},
-    {"reverse-continue", "", command_continue, MOVES, COMPLETE_NOTHING,
+    {"reverse-continue", "[N]", command_continue, MOVES, COMPLETE_NOTHING,
      "Goes back to the last breakpoint, or to the start. A watchpoint or catchpoint stops it just "
      "before the instruction that set it off. Going backwards counts no hits.",
      "rc"},
     {"reverse-step", "[N]", command_step, MOVES, COMPLETE_NOTHING,
-     "Undoes N instructions of the selected wave.", "rs rsi"},
+     "Undoes N instructions of the selected wave.", "rs rsi reverse-stepi"},
     {"reverse-next", "[N]", command_next, MOVES, COMPLETE_NOTHING, "Steps backwards, over calls.",
-     "rn rni"},
+     "rn rni reverse-nexti"},
     {"reverse-finish", "", command_finish, MOVES, COMPLETE_NOTHING,
      "Goes back to the call that the wave is in. Outside any call, that is to the wave's start.",
      "rfin"},
@@ -287,6 +270,8 @@ static const Command commands[] = {
      "Goes to a step, past any breakpoints. Steps count the instructions of all waves, so `goto "
      "+1` executes one in whichever wave's turn it is, and selects the wave that comes next.",
      NULL},
+    {"start", "", command_start, COMMAND_STARTS, COMPLETE_NOTHING,
+     "Goes back to step 0. The changes made in mid-run are made again at their steps.", "starti"},
     {"restart", "", command_restart, 0, COMPLETE_NOTHING,
      "Goes back to step 0, and forgets the changes made in mid-run. The set-up can then be "
      "changed.",

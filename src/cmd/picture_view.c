@@ -8,7 +8,7 @@
 #include "picture.h"
 #include "view/picture.h"
 
-enum { COLUMNS = 64, LINES = 12, TILE_SIDE = 8 };
+enum { LEAST_LINES = 12, TILE_SIDE = 8 };
 
 // Up to three colours for each lane.
 typedef struct {
@@ -165,6 +165,15 @@ static bool take_subject(Call *call, Picture *picture, Text *caption)
     return view_texture(call, buffer->tsharp, picture, caption);
 }
 
+// A small picture is enlarged to a few lines, and a large one takes what room there is.
+static void draw(Call *call, const Picture *picture)
+{
+    const Console *console = call->console;
+    unsigned lines =
+        MIN(MAX((picture->height + 1) / 2, LEAST_LINES), (unsigned)MAX(console->rows - 2, 1));
+    picture_draw(picture, console->columns, lines, call->out);
+}
+
 bool command_view(Call *call)
 {
     Picture picture = {0};
@@ -177,7 +186,7 @@ bool command_view(Call *call)
     if (ok && path)
         styled_printf(call->out, ROLE_PLAIN, "wrote %s: ", path);
     else if (ok)
-        picture_draw(&picture, COLUMNS, LINES, call->out);
+        draw(call, &picture);
     if (ok)
         styled_printf(call->out, ROLE_DIM, "%s\n", text_string(&caption));
     free(path);

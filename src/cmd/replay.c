@@ -1,4 +1,5 @@
 // Uses the log of a session's commands: `reload` runs some of them again, and `save` writes them.
+#include "base/bits.h"
 #include "base/file.h"
 #include "commands.h"
 
@@ -67,10 +68,12 @@ bool command_save(Call *call)
     return ok;
 }
 
+typedef VEC(LogEntry) Kept;
+
 // A command that no longer makes sense, such as a breakpoint on a label that has gone, is only
 // reported; one that loads the program has to work.
 static bool open_and_repeat(Console *console, const char *path, const char *case_name,
-                            const Statements *kept, Styled *out, Error *error)
+                            const Kept *kept, Styled *out, Error *error)
 {
     if (!path)
         console_reset(console);
@@ -79,7 +82,10 @@ static bool open_and_repeat(Console *console, const char *path, const char *case
     Styled quiet = {0};
     bool ok = true;
     VEC_EACH (command, kept) {
-        if (!ok || console_run(console, command, &quiet, error))
+        Session *session = &console->session;
+        session->last_breakpoint = MAX(session->last_breakpoint, command->last_breakpoint);
+        if (!ok ||
+            console_run(console, &(Statement){command->text, command->origin}, &quiet, error))
             continue;
         ok = !statement_is(command->text, "load");
         if (ok)
@@ -96,13 +102,15 @@ bool console_reopen(Call *call, const char *path, const char *case_name, bool ke
     if (!call->origin.trusted || console->reopening)
         return fail(call->error, ERROR_INPUT,
                     "`%s` is for the prompt; a script can `source` another", call->command->name);
-    Statements kept = {0}; // each with its origin, so that none gains the user's trust
+    Kept kept = {0}; // each with its origin, so that none gains the user's trust
     for (size_t i = console->opened_entries; keep && i < console->log.count; i++) {
+        const LogEntry *entry = &console->log.items[i];
         Text text = {0};
-        if (!console->log.items[i].kept)
+        if (!entry->kept)
             continue;
-        add_entry(&text, &console->log.items[i], NULL);
-        VEC_PUSH(&kept, (Statement){text_take(&text), console->log.items[i].origin});
+        add_entry(&text, entry, NULL);
+        VEC_PUSH(&kept, (LogEntry){text_take(&text), entry->origin,
+                                   .last_breakpoint = entry->last_breakpoint});
     }
     // A rehearsal, so that a file with an error costs nothing.
     Console *trial = console_create(&console->settings);
@@ -116,7 +124,9 @@ bool console_reopen(Call *call, const char *path, const char *case_name, bool ke
     console->reopening = false;
     styled_free(&unseen);
     console_free(trial);
-    statements_free(&kept);
+    VEC_EACH (entry, &kept)
+        log_entry_free(entry);
+    VEC_FREE(&kept);
     return ok;
 }
 

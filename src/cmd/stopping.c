@@ -52,6 +52,7 @@ static bool add_breakpoint(Call *call, Breakpoint breakpoint, bool ok)
         breakpoint_free(&breakpoint);
         return false;
     }
+    breakpoint.typed = !call->origin.file;
     describe(call, session_add_breakpoint(call->session, breakpoint));
     return true;
 }
@@ -119,6 +120,8 @@ static bool command_watch(Call *call)
     if (count == MAX_WATCHPOINTS)
         return fail(call->error, ERROR_INPUT,
                     "there can be only %d watchpoints; one can cover a range", MAX_WATCHPOINTS);
+    if (call_accept_sign(call, "-") && !call_accept(call, "l") && !call_accept(call, "location"))
+        return call_usage(call, "the place is missing"); // gdb's -l is how every watchpoint works
     Breakpoint breakpoint = {.kind = BREAK_WATCH, .text = text_before_condition(*call)};
     bool ok = take_watched(call, &breakpoint);
     return add_breakpoint(call, breakpoint, ok);
@@ -140,15 +143,21 @@ static bool command_catch(Call *call)
 }
 
 // A number alone, since what follows it may be an expression.
+static bool take_number(Call *call, uint64_t *number)
+{
+    if (call_at_end(call) || !isdigit((unsigned char)*call->rest))
+        return call_usage(call, "a breakpoint's number is missing");
+    char *end;
+    *number = strtoull(call->rest, &end, 10);
+    call->rest = end;
+    return true;
+}
+
 static Breakpoint *take_breakpoint(Call *call)
 {
-    char *end = NULL;
-    uint64_t number = call_at_end(call) ? 0 : strtoull(call->rest, &end, 10);
-    if (!end || end == call->rest) {
-        call_usage(call, "a breakpoint's number is missing");
+    uint64_t number = 0;
+    if (!take_number(call, &number))
         return NULL;
-    }
-    call->rest = end;
     Breakpoint *breakpoint = session_find_breakpoint(call->session, number);
     if (!breakpoint)
         fail(call->error, ERROR_INPUT,
@@ -164,17 +173,27 @@ static void act_on(Call *call, Breakpoint *breakpoint)
         breakpoint->enabled = !strcmp(call->command->name, "enable");
 }
 
+static void act_on_range(Call *call, uint64_t first, uint64_t last)
+{
+    for (size_t i = call->session->breakpoints.count; i-- > 0;) {
+        Breakpoint *breakpoint = &call->session->breakpoints.items[i];
+        if (breakpoint->number >= first && breakpoint->number <= last)
+            act_on(call, breakpoint);
+    }
+}
+
 static bool command_on_each(Call *call)
 {
-    Session *session = call->session;
     if (call_at_end(call))
-        for (size_t i = session->breakpoints.count; i-- > 0;)
-            act_on(call, &session->breakpoints.items[i]);
+        act_on_range(call, 0, UINT64_MAX);
     while (!call_at_end(call)) {
-        Breakpoint *breakpoint = take_breakpoint(call);
+        const Breakpoint *breakpoint = take_breakpoint(call);
         if (!breakpoint)
             return false;
-        act_on(call, breakpoint);
+        uint64_t last = breakpoint->number;
+        if (call_accept_sign(call, "-") && !take_number(call, &last))
+            return false;
+        act_on_range(call, breakpoint->number, last);
     }
     return true;
 }
@@ -245,6 +264,26 @@ static void split_commands(const char *text, const char *end, Origin origin, Sta
     }
 }
 
+// Both in the breakpoint and in the line that `save` will write.
+static void spell_out_commands(Call *call, Breakpoint *breakpoint)
+{
+    Text line = {0};
+    text_printf(&line, "commands %u {", breakpoint->number);
+    VEC_EACH (command, &breakpoint->commands) {
+        char *typed = command->text;
+        command->text = spell_out(call->console, typed);
+        text_printf(&line, "%s%s", command > breakpoint->commands.items ? "; " : "", command->text);
+        free(typed);
+    }
+    text_add(&line, "}");
+    LogEntry *entry = call->console->entry;
+    if (entry) {
+        free(entry->text);
+        entry->text = text_take(&line);
+    }
+    text_free(&line);
+}
+
 static bool command_commands(Call *call)
 {
     Session *session = call->session;
@@ -257,6 +296,8 @@ static bool command_commands(Call *call)
     const char *text = call_take_rest(call);
     statements_free(&breakpoint->commands);
     split_commands(text, call->rest - 1, call->origin, &breakpoint->commands);
+    if (!call->origin.file)
+        spell_out_commands(call, breakpoint);
     return true;
 }
 
@@ -308,13 +349,13 @@ static const Command commands[] = {
      "braces they may follow on lines of their own, up to `end`. Finish with `continue` to log a "
      "value and go on.",
      NULL},
-    {"delete", "[N...]", command_on_each, COMMAND_KEPT, COMPLETE_NOTHING,
+    {"delete", "[N | N-M]...", command_on_each, COMMAND_KEPT, COMPLETE_NOTHING,
      "Removes breakpoints by number, or all of them.", "d"},
     {"clear", "[LOCATION]", command_clear, COMMAND_KEPT, COMPLETE_LOCATION,
      "Removes the breakpoints at a location.", NULL},
-    {"disable", "[N...]", command_on_each, COMMAND_KEPT, COMPLETE_NOTHING,
+    {"disable", "[N | N-M]...", command_on_each, COMMAND_KEPT, COMPLETE_NOTHING,
      "Turns breakpoints off, or all of them.", NULL},
-    {"enable", "[N...]", command_on_each, COMMAND_KEPT, COMPLETE_NOTHING,
+    {"enable", "[N | N-M]...", command_on_each, COMMAND_KEPT, COMPLETE_NOTHING,
      "Turns breakpoints on again.", NULL},
     {"info breakpoints", "", command_info_breakpoints, COMMAND_UNSAVED, COMPLETE_NOTHING,
      "Lists the breakpoints, watchpoints and catchpoints.", NULL},

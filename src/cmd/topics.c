@@ -5,8 +5,9 @@ const HelpTopic language_topics[] = {
     {"cases", "Scripts and cases",
      "A script has one command a line. `#` starts a comment, and a `{...}` list may span lines. "
      "Paths are relative to the script, and may be in double quotes. Commands and registers may be "
-     "in upper case. At the prompt a command may be shortened, and an empty line repeats a "
-     "move.\n\n"
+     "in upper case. At the prompt a command may be shortened, an empty line repeats a "
+     "move, and gdb's names work too: `info threads`, `thread`, `frame`, `set var`, `layout src` "
+     "and the like.\n\n"
      "`case NAME` starts a fresh case. Its set-up comes in any order before the first step, except "
      "that `arch` and `wave` precede `load`, and a name is made before it is used. A case passes "
      "if it has no error, no fault, no failed `expect` and no divergence."},
@@ -15,7 +16,7 @@ const HelpTopic language_topics[] = {
      "which counts bytes from the program's start. A range may have any start and length. `exec` "
      "and `vcc` are 64 bits at either wave size, with halves `exec_lo`, `vcc_hi` and so on. There "
      "are also `flat_scratch`, `trapsts` and the `ttmp` registers. `v3[5]` is lane 5, and "
-     "`exec[5]` is that lane's bit of a mask.\n\n"
+     "`exec[5]` is that lane's bit of a mask. As in gdb, a name may start with `$`.\n\n"
      "A type is one of `u8 i8 u16 i16 u32 i32 u64 i64 f16 f32 f64`. A register takes one as a "
      "view: `v3.f32`, `v3.f16` (the low half), `v[2:3].f64`. Memory is `NAME.TYPE[INDEX]`; "
      "`lds.TYPE[INDEX]` is the current group's LDS, and `gds.TYPE[INDEX]` is GDS.\n\n"
@@ -39,7 +40,8 @@ const HelpTopic language_topics[] = {
      "nothing about the rest; `_` skips one."},
     {"locations", "Locations",
      "`*0x1C` or `*EXPRESSION` is the instruction at that pc. `loop` is a label or a function. "
-     "`12` or `kernel.cl:12` is where a source line begins. `s_barrier` or `v_cmp*_f32` is every "
+     "`12` or `kernel.cl:12` is where a source line begins, in each copy that unrolling or "
+     "inlining has left between branches. `s_barrier` or `v_cmp*_f32` is every "
      "instruction whose opcode matches, with `*`, `?` and `[...]` as in the shell."},
     {"conditions", "Conditions",
      "A condition is an expression, worked out in the wave that has stopped. One that differs by "

@@ -8,7 +8,7 @@
 #include "base/bits.h"
 #include "commands.h"
 
-enum { DEFAULT_DEPTH = 12, MOST_DEPTH = 100 };
+enum { DEFAULT_DEPTH = 12, MOST_DEPTH = 100, QUIET_NAN = 0x7FC00000 };
 
 // Bits that look like an everyday f32 are shown as one too.
 static void add_value(const WhyNode *node, Styled *out)
@@ -25,7 +25,8 @@ static void add_value(const WhyNode *node, Styled *out)
                           place->view == VIEW_U32 && node->value >= 65536 ? VIEW_NONE : place->view,
                           place_width(place), &text);
     if (place_width(place) == 32 && view_kind(place->view) != KIND_FLOAT &&
-        fabsf(real) > 0x1p-20F && fabsf(real) < 0x1p24F)
+        ((fabsf(real) > 0x1p-20F && fabsf(real) < 0x1p24F) || isinf(real) ||
+         (node->value & INT32_MAX) == QUIET_NAN))
         text_printf(&text, " (%g)", real);
     styled_add(out, ROLE_NUMBER, text_string(&text));
     text_free(&text);
@@ -39,21 +40,26 @@ static void add_maker(Session *session, const WhyNode *node, Styled *out)
         return;
     }
     styled_link(out, LINK_STEP, (int64_t)node->step);
-    styled_printf(out, ROLE_DIM, "%sstep %" PRIu64, node->made == MADE_BY_EDIT ? "`set` at " : "",
-                  node->step);
-    if (node->made == MADE_BY_EDIT)
+    if (node->made == MADE_BY_EDIT) {
+        styled_printf(out, ROLE_DIM, "`set` at step %" PRIu64, node->step);
         return;
+    }
+    // A narrow screen cuts the line, so what says most comes first.
+    add_bare_instruction(session, node->address, out);
+    if (node->place.kind == PLACE_VECTOR || place_is_memory(&node->place))
+        styled_link(out, LINK_LANE, node->maker_lane);
+    styled_printf(out, ROLE_DIM, "  step %" PRIu64 ", ", node->step);
     if (place_is_memory(&node->place) && launch_group_count(machine->launch) > 1)
-        styled_printf(out, ROLE_DIM, ", group %" PRIu64, node->group);
+        styled_printf(out, ROLE_DIM, "group %" PRIu64 ", ", node->group);
     if (place_is_memory(&node->place))
-        styled_printf(out, ROLE_DIM, ", wave %u, lane %u", node->maker_wave, node->maker_lane);
-    styled_add(out, ROLE_DIM, ", ");
-    add_instruction(session, node->address, out);
+        styled_printf(out, ROLE_DIM, "wave %u, lane %u, ", node->maker_wave, node->maker_lane);
+    add_pc(session, node->address, out);
 }
 
 static void draw(Session *session, const WhyTree *tree, const WhyNode *node, Text *indent,
                  Styled *out)
 {
+    styled_keep_whole(out);
     Text name = {0};
     place_name(&node->place, &session->launch, &name);
     styled_add(out, node->place.kind == PLACE_VECTOR ? ROLE_VECTOR : ROLE_SCALAR,

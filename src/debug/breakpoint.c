@@ -60,8 +60,40 @@ static bool is_in_file(const Program *program, const LineRow *row, const char *f
     return start == 0 || path[start - 1] == '/';
 }
 
+static bool branches_between(const Program *program, uint32_t pc, uint32_t end)
+{
+    for (Inst inst; pc < end;) {
+        pc = decode_at(program, pc, &inst);
+        if (inst.opcode != OP_INVALID &&
+            (strstr(opcode_info(inst.opcode)->name, "branch") || inst.opcode == OP_s_barrier))
+            return true;
+    }
+    return false;
+}
+
+// An optimiser scatters a line's code, and also copies it, as for each trip of an unrolled loop. A
+// copy follows another line and a branch, comes back to a column that the line has had, and starts
+// with the same kind of instruction.
+static bool starts_copy(const Program *program, const LineRow *first, const LineRow *taken,
+                        const LineRow *row)
+{
+    const LineRow *previous = row - 1;
+    while (!previous->line)
+        previous--;
+    Inst starts[2];
+    decode_at(program, first->pc, &starts[0]);
+    decode_at(program, row->pc, &starts[1]);
+    if (previous->line == row->line || starts[0].encoding != starts[1].encoding ||
+        !branches_between(program, taken->pc, row->pc))
+        return false;
+    for (const LineRow *seen = first; seen < row; seen++)
+        if (seen->line == row->line && seen->file == row->file && seen->column == row->column)
+            return true;
+    return false;
+}
+
 // A line with no code stands for the next that has some. Its first instruction in each function is
-// taken, since an optimiser scatters the rest.
+// taken, and in each copy.
 static bool resolve_line(const Program *program, const char *file, unsigned long line,
                          Addresses *addresses, Error *error)
 {
@@ -79,15 +111,17 @@ static bool resolve_line(const Program *program, const char *file, unsigned long
     if (nearest == UINT32_MAX)
         return fail(error, ERROR_INPUT, "there is no code at or after line %lu of %s", line, file);
 
-    const Symbol *taken = NULL;
-    size_t before = addresses->count;
+    const LineRow *first = NULL, *taken = NULL; // in this function
     VEC_EACH (row, &program->lines) {
-        const Symbol *function = program_symbol_before(program, row->pc);
-        if (row->line == nearest && is_in_file(program, row, file) &&
-            (addresses->count == before || function != taken)) {
-            VEC_PUSH(addresses, program_address(program, row->pc));
-            taken = function;
-        }
+        if (row->line != nearest || !is_in_file(program, row, file))
+            continue;
+        if (!first ||
+            program_symbol_before(program, row->pc) != program_symbol_before(program, first->pc))
+            first = row;
+        else if (!starts_copy(program, first, taken, row))
+            continue;
+        VEC_PUSH(addresses, program_address(program, row->pc));
+        taken = row;
     }
     return true;
 }

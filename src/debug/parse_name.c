@@ -50,10 +50,17 @@ static Expr *unknown(Parser *parser, Name name, bool buffers_only)
         for (size_t i = 0; i < COUNT_OF(words); i++)
             suggestion_offer(&suggestion, words[i].name);
     }
+    const Program *program = parser->names->program;
     const char *what = buffers_only ? "buffer" : "register, buffer or label";
     if (strchr("sv", *typed) && typed[1] && !typed[1 + strspn(typed + 1, "0123456789")])
         parser_fail(parser, "there is no %s; the registers are s0 to s%d and v0 to v%d", typed,
                     REG_VCC - 1, VGPR_COUNT - 1);
+    else if (!buffers_only && program && program->kernel && program->lines.count &&
+             !suggestion.best)
+        parser_fail(parser,
+                    "there is no %s '%s'; the source's variables aren't known, so name the "
+                    "register that holds it",
+                    what, typed);
     else if (suggestion.best)
         parser_fail(parser, "there is no %s '%s'; did you mean '%s'?", what, typed,
                     suggestion.best);
@@ -221,6 +228,7 @@ static bool element_follows(Parser parser)
 
 Expr *parse_name(Parser *parser)
 {
+    parser_accept(parser, "$"); // as gdb has before a register
     Name name = parser_name(parser);
     if (!name.length)
         return parser_wanted(parser, "a value");

@@ -26,6 +26,14 @@ static void follow_argument(Walk *w, const Uop *op, unsigned n, unsigned lane, i
     follow(w, uop_arg(w->uops, op, n), lane, bit);
 }
 
+static void follow_address(Walk *w, const Uop *op, unsigned n, unsigned lane)
+{
+    bool was_in_address = w->in_address;
+    w->in_address = true;
+    follow_argument(w, op, n, lane, NO_LANE);
+    w->in_address = was_in_address;
+}
+
 static void add_cause(Walk *w, Place place, uint64_t value)
 {
     VEC_EACH (cause, w->causes)
@@ -63,10 +71,7 @@ static void follow_load(Walk *w, const Uop *op, unsigned dword, unsigned lane, u
     uint64_t address = (argument(w, op, ACCESS_ADDRESS, lane) + 4 * dword) & ADDRESS_MASK;
     if (acts(w, op, lane))
         add_cause(w, (Place){place_of_space(op->access.space), view, address, 0, NO_LANE}, value);
-    bool was_in_address = w->in_address;
-    w->in_address = true;
-    follow_argument(w, op, ACCESS_ADDRESS, lane, NO_LANE);
-    w->in_address = was_in_address;
+    follow_address(w, op, ACCESS_ADDRESS, lane);
 }
 
 // Where one operand settles a bit, the other had no say. If both do, EXEC is the older reason.
@@ -144,7 +149,10 @@ static void follow(Walk *w, unsigned id, unsigned lane, int bit)
     case UOP_ACTIVE: add_scalar(w, REG_EXEC, w->uops->wave_size, w->step->exec, lane); break;
     case UOP_LANE_BIT: follow_argument(w, op, 0, lane, lane); break;
     case UOP_BALLOT: follow_ballot(w, op, value, bit); break;
-    case UOP_SHUFFLE: follow_argument(w, op, 0, argument(w, op, 1, lane), NO_LANE); break;
+    case UOP_SHUFFLE:
+        follow_argument(w, op, 0, argument(w, op, 1, lane), NO_LANE);
+        follow_address(w, op, 1, lane);
+        break;
     case UOP_SCATTER: follow_scatter(w, op, lane); break;
     case UOP_LOAD:
     case UOP_ATOMIC: follow_load(w, whole, whole == op ? 0 : op->imm, lane, value); break;

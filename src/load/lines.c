@@ -17,14 +17,14 @@ static void read_table(Program *program, Dwarf_Lines *lines, size_t count)
         Dwarf_Line *line = dwarf_onesrcline(lines, i);
         const char *file = dwarf_linesrc(line, NULL, NULL);
         Dwarf_Addr address;
-        int number;
+        int number, column;
         bool ends;
         if (!file || dwarf_lineaddr(line, &address) || dwarf_lineno(line, &number) ||
-            dwarf_lineendsequence(line, &ends) ||
+            dwarf_linecol(line, &column) || dwarf_lineendsequence(line, &ends) ||
             address - program->code_start > program->code_size)
             continue;
         LineRow row = {address - program->code_start, ends ? 0 : MAX(number, 0),
-                       program_add_source_file(program, file)};
+                       program_add_source_file(program, file), column};
         if (program->lines.count == first || VEC_LAST(&program->lines).pc != row.pc)
             VEC_PUSH(&program->lines, row);
         else if (row.line || ends)

@@ -130,7 +130,7 @@ bool program_add_fetch(Program *program, const Program *fetch, Error *error)
     program_sort_symbols(program);
     VEC_EACH (row, &fetch->lines) {
         uint32_t file = program_add_source_file(program, fetch->source_files.items[row->file]);
-        VEC_PUSH(&program->lines, (LineRow){pc + row->pc, row->line, file});
+        VEC_PUSH(&program->lines, (LineRow){pc + row->pc, row->line, file, row->column});
     }
     return true;
 }

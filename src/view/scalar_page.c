@@ -85,9 +85,9 @@ static unsigned add_row(Viewer *viewer, const RegisterRow *row, int width, Style
     return dwords;
 }
 
-void render_scalar(Viewer *viewer, unsigned reg, int width, Styled *out)
+unsigned render_scalar(Viewer *viewer, unsigned reg, int width, Styled *out)
 {
-    add_row(viewer, &(RegisterRow){.reg = reg}, width, out);
+    return add_row(viewer, &(RegisterRow){.reg = reg}, width, out);
 }
 
 static void add_unlike(RegisterRows *rows, const Wave *wave, const Wave *other)

@@ -188,6 +188,11 @@ void styled_link(Styled *out, LinkKind kind, int64_t value)
     open_line(out)->links[kind] = value;
 }
 
+void styled_keep_whole(Styled *out)
+{
+    open_line(out)->whole = true;
+}
+
 // Adds `length` bytes of a line, from byte `offset` of it.
 static void add_part(Styled *out, const Styled *from, size_t line, size_t offset, size_t length)
 {
@@ -195,6 +200,8 @@ static void add_part(Styled *out, const Styled *from, size_t line, size_t offset
     for (int kind = 0; kind < LINK_COUNT; kind++)
         if (row->links[kind] != NO_LINK)
             styled_link(out, kind, row->links[kind]);
+    if (row->whole)
+        styled_keep_whole(out);
     for (size_t i = 0; i < row->span_count && length; i++) {
         const Span *span = &from->spans.items[row->first_span + i];
         size_t skipped = MIN(offset, span->length), taken = MIN(length, span->length - skipped);
@@ -227,7 +234,7 @@ static size_t wrap_length(const char *chars, size_t length, int room)
     if (taken == length || chars[taken] == ' ')
         return taken;
     for (size_t end = taken; end > taken / 2; end--)
-        if (chars[end] == ' ' || chars[end - 1] == '(')
+        if (chars[end] == ' ' || (chars[end - 1] == '(' && chars[end - 2] != ' '))
             return end;
     return taken;
 }
@@ -244,7 +251,9 @@ void styled_add_wrapped(Styled *out, const Styled *from, int width)
         indent = MIN(indent + 2, width / 2);
         do {
             styled_pad(out, at ? indent : 0);
-            size_t taken = wrap_length(chars + at, length - at, width - (at ? indent : 0));
+            size_t taken = from->lines.items[line].whole
+                               ? length
+                               : wrap_length(chars + at, length - at, width - (at ? indent : 0));
             add_part(out, from, line, at, taken);
             styled_end_line(out);
             for (at += taken; at < length && chars[at] == ' ';)

@@ -101,7 +101,7 @@ class Why(CliTest):
     def test_a_value_is_followed_through_a_shuffle_lds_and_memory(self):
         text = self.script(BRANCHY + "run\nwhy v5[5]\n")
         self.assertRegex(text, r"(?s)v5\[5\] = 73 .*v_mov_b32_dpp.*v4\[10\] = 73 .*ds_read_b32"
-                               r".*lds.u32\[11\] = 73 .*lane 11.*ds_write_b32"
+                               r".*lds.u32\[11\] = 73 .*ds_write_b32.*lane 11"
                                r".*s0 = 3 +entry state.*data.u32\[11\] = 70 +an input")
 
     def test_a_lane_that_is_off_names_the_compare(self):
@@ -115,7 +115,7 @@ class Why(CliTest):
 
     def test_registers_after_the_end_are_the_first_groups(self):
         text = self.script(BRANCHY + "groups 3\nrun\nwhy v1[2] depth 0\n")
-        self.assertRegex(text, r"v1\[2\] = 8 +step 0, .*further back")
+        self.assertRegex(text, r"v1\[2\] = 8 +v_lshl.* step 0, .*further back")
 
 
 class Opcodes(CliTest):

@@ -126,7 +126,7 @@ class Looking(Debugging):
         text = self.debug("run | x/2u32 out.u32[2] | x/2xb &out + 4 | p out.u32[1]@2 | locate 24 | "
                           "search s_cmp.*3")
         self.assertRegex(text, r"out.u32\[2\] +24 +32\nout.u8\[4\] +0x10 +0x00\n")
-        self.assertRegex(text, r"= \{16, 24\}\nout.u32\[2\] *\n1 found\npc 0xC.*s_cmp_lt_u32")
+        self.assertRegex(text, r"= \{16, 24\}\nout.u32\[2\] *\n1 found\npc 0xc.*s_cmp_lt_u32")
 
 
 class Changing(Debugging):
