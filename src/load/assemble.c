@@ -103,8 +103,9 @@ static void write_source(Assembly *assembly)
     VEC_EACH (line, &assembly->lines)
         spelling_learn(&spelling, line->text);
     VEC_EACH (line, &assembly->lines) {
-        // To llvm-mc, '# 12 "name"' would renumber the lines.
-        if (line->text[strspn(line->text, " \t")] != '#')
+        // To llvm-mc, '# 12 "name"' would renumber the lines. Backticks fence code in a report.
+        const char *start = skip_blanks(line->text);
+        if (*start != '#' && !starts_with(start, "```"))
             spelling_append(&spelling, line->text, &assembly->source);
         text_add(&assembly->source, "\n");
     }

@@ -41,9 +41,11 @@ bool read_shadps4_name(const char *path, Stage *stage, char **fetch_path)
         if (end == hash)
             return false;
         *stage = stages[i].stage;
+        // The fetch shader is named for the vertex stage, however that runs.
         bool fetches = *stage == STAGE_VERTEX || *stage == STAGE_EXPORT || *stage == STAGE_LOCAL;
         if (fetches && !starts_with(end, ".fetch"))
-            *fetch_path = alloc_printf("%.*s.fetch.bin", (int)(end - path), path);
+            *fetch_path = alloc_printf("%.*svs_0x%.*s.fetch.bin", (int)(name - path), path,
+                                       (int)(end - hash), hash);
         return true;
     }
     return false;

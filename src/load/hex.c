@@ -1,16 +1,16 @@
-// Machine code as hex, the way people paste it: bytes or words, from a C array, a log or a hex
-// dump.
+// Machine code as hex, the way people paste it: bytes or words, from a log or from an array in C or
+// a language like it.
 #include <ctype.h>
 
 #include "loaders.h"
 
-#define HEX_DIGITS "0123456789abcdefABCDEF"
 #define SEPARATORS " \t\r\f,[]{}()\"'_"
 
 typedef struct {
     const char *digits;
     size_t length;
-    bool prefixed; // with 0x, which makes it a number that may have lost its leading zeros
+    const char *low_half; // four more digits, as in 0x7E00_02FF; or NULL
+    bool prefixed;        // with 0x, which makes it a number that may have lost its leading zeros
     unsigned line;
 } Token;
 
@@ -18,8 +18,6 @@ typedef struct {
     const char *at;
     unsigned line;
     bool line_start;
-    bool dump_line;     // it opened with an offset, so a column of characters may close it
-    size_t last_length; // of the last token on this line
 } Scanner;
 
 static void skip_to_line_end(Scanner *scanner)
@@ -34,38 +32,46 @@ static void skip_block_comment(Scanner *scanner)
         scanner->line += *scanner->at == '\n';
 }
 
-// Skips "uint32_t code[] =", or an offset: "0010:" as xxd writes it, or hexdump -C's bare one.
-static void skip_line_heading(Scanner *scanner)
+static bool starts_comment(const char *at)
 {
-    const char *at = scanner->at + strspn(scanner->at, " \t");
-    const char *stop = at + strcspn(at, "=#;/|:\n");
-    if (*stop == '=') {
-        scanner->at = stop + 1;
-        return;
-    }
-    const char *digits = at + (starts_with(at, "0x") ? 2 : 0);
-    const char *end = digits + strspn(digits, HEX_DIGITS);
-    if (end > digits && (*end == ':' || (*stop == '|' && *end == ' '))) {
-        scanner->at = end + 1;
-        scanner->dump_line = true;
-    } else {
-        // hexdump -C closes with the length, on a line of its own.
-        if (scanner->dump_line && end > digits && (!*end || *end == '\n') &&
-            !end[strspn(end, " \t\n")])
-            scanner->at = end;
-        scanner->dump_line = false;
-    }
+    return *at == '#' || *at == ';' || starts_with(at, "//") || starts_with(at, "```");
 }
 
-// xxd sets the characters two spaces from its groups of four digits.
-static bool at_character_column(const Scanner *scanner)
+static bool read_token(const char **text, Token *token)
 {
-    const char *at = scanner->at;
-    if (!scanner->dump_line)
+    const char *at = *text;
+    bool prefixed = (*at == '0' || *at == '\\') && tolower((unsigned char)at[1]) == 'x';
+    at += prefixed ? 2 : 0;
+    *token = (Token){at, strspn(at, HEX_DIGITS), .prefixed = prefixed};
+    at += token->length;
+    if (prefixed && token->length == 4 && (*at == '_' || *at == '\'') &&
+        strspn(at + 1, HEX_DIGITS) == 4) {
+        token->low_half = at + 1;
+        at += 5;
+    }
+    at += strspn(at, prefixed ? "uUlL" : "hH");
+    if (!token->length || (*at && !strchr(SEPARATORS "\n#;/\\-", *at)))
         return false;
-    if (*at == '|')
-        return true;
-    return scanner->last_length == 4 && starts_with(at, "  ");
+    *text = at + (*at == '-'); // as in FF-02-00-7E
+    return true;
+}
+
+// Skips "uint32_t code[] =", "uint[] code = new uint[2]", "std::array<u32, 2> code{" and the like.
+static void skip_declaration(Scanner *scanner)
+{
+    const char *line = scanner->at + strspn(scanner->at, SEPARATORS), *at = line;
+    for (int brackets = 0; !strchr("={\n/", *at) && (brackets || !starts_comment(at)); at++)
+        brackets += (*at == '[') - (*at == ']');
+    Token token;
+    if (*at != '=' && (*at != '{' || read_token(&(const char *){line}, &token)))
+        return;
+    // xxd -i closes with the array's length.
+    bool is_length = at - line > 5 && starts_with(at - 5, "_len =");
+    at += 1 + strspn(at + 1, SEPARATORS);
+    if (is_length || !read_token(&(const char *){at}, &token) || strchr("\"'", at[token.length]))
+        while (!strchr("\n/#", *at) && skip_hex_prefix(at) == at && !starts_with(at, "\\x"))
+            at++;
+    scanner->at = at;
 }
 
 static void skip_to_token(Scanner *scanner)
@@ -74,16 +80,14 @@ static void skip_to_token(Scanner *scanner)
         const char *at = scanner->at;
         if (scanner->line_start) {
             scanner->line_start = false;
-            scanner->last_length = 0;
-            skip_line_heading(scanner);
+            skip_declaration(scanner);
         } else if (*at == '\n') {
             scanner->at++;
             scanner->line++;
             scanner->line_start = true;
         } else if (starts_with(at, "/*")) {
             skip_block_comment(scanner);
-        } else if (*at == '#' || *at == ';' || starts_with(at, "//") || starts_with(at, "```") ||
-                   at_character_column(scanner)) {
+        } else if (starts_comment(at)) {
             skip_to_line_end(scanner);
         } else if (strchr(SEPARATORS, *at)) {
             scanner->at++;
@@ -97,17 +101,9 @@ static void skip_to_token(Scanner *scanner)
 static bool next_token(Scanner *scanner, Token *token)
 {
     skip_to_token(scanner);
-    const char *at = scanner->at;
-    bool prefixed = (*at == '0' || *at == '\\') && tolower((unsigned char)at[1]) == 'x';
-    at += prefixed ? 2 : 0;
-    *token = (Token){at, strspn(at, HEX_DIGITS), prefixed, scanner->line};
-    at += token->length;
-    at += strspn(at, prefixed ? "uUlL" : "hH");
-    if (!token->length || (*at && !strchr(SEPARATORS "\n#;/\\", *at)))
-        return false;
-    scanner->at = at;
-    scanner->last_length = token->length;
-    return true;
+    bool found = read_token(&scanner->at, token);
+    token->line = scanner->line;
+    return found;
 }
 
 static Scanner scanner_start(const char *text)
@@ -119,15 +115,7 @@ bool is_hex(const char *text)
 {
     Scanner scanner = scanner_start(text);
     Token token;
-    // A label such as "add:" is skipped as an offset, so it takes a number to decide.
-    return next_token(&scanner, &token);
-}
-
-static uint64_t digits_value(const char *digits, size_t length)
-{
-    char copy[17] = {0};
-    memcpy(copy, digits, length);
-    return strtoull(copy, NULL, 16);
+    return next_token(&scanner, &token) || is_hex_dump(text);
 }
 
 // `words` says that the file is made of words, rather than of bytes in the order of memory.
@@ -142,12 +130,14 @@ static bool append_token(Bytes *code, const Token *token, bool words, Error *err
             "'%.*s' has %zu hex digits; write words of 8 digits or bytes of 2, and not both",
             (int)MIN(length, 40), token->digits, length);
     if (words) {
-        uint64_t value = digits_value(token->digits, length);
+        uint64_t value = hex_value(token->digits, length);
+        if (token->low_half)
+            value = value << 16 | hex_value(token->low_half, 4);
         VEC_APPEND(code, (const uint8_t *)&value, length == 16 ? 8 : 4);
         return true;
     }
     for (size_t i = 0; i < length; i += 2)
-        VEC_PUSH(code, digits_value(token->digits + i, MIN(length, 2)));
+        VEC_PUSH(code, hex_value(token->digits + i, MIN(length, 2)));
     return true;
 }
 
@@ -166,6 +156,8 @@ static bool is_made_of_words(const char *text)
 
 bool read_hex(Loader *loader, const char *path, const char *text)
 {
+    if (is_hex_dump(text))
+        return read_hex_dump(loader, path, text);
     Bytes *code = &loader->program->image;
     bool words = is_made_of_words(text);
     Scanner scanner = scanner_start(text);
@@ -175,7 +167,7 @@ bool read_hex(Loader *loader, const char *path, const char *text)
     if (!*scanner.at)
         return true;
     if (*scanner.at == '*')
-        fail(loader->error, ERROR_INPUT, "'*' stands for lines left out; run hexdump with -v");
+        fail(loader->error, ERROR_INPUT, "'*' stands for lines left out; run od with -v");
     else
         fail(loader->error, ERROR_INPUT, "'%.*s' is no hex number; start a comment with # or //",
              (int)MIN(strcspn(scanner.at, " \t\n,"), 40), scanner.at);

@@ -8,6 +8,7 @@ typedef struct {
     Loader *loader;
     bool started;
     uint64_t origin; // the address of the first line
+    bool may_skip;   // zeros or padding, up to the next address
 } Listing;
 
 // Reads a number of `least` to `most` hex digits, and moves past it.
@@ -30,12 +31,7 @@ static bool take(const char **at, const char *literal)
     return found;
 }
 
-static const char *skip_blanks(const char *at)
-{
-    return at + strspn(at, " \t");
-}
-
-// Fills the code with zeros up to `address`, as both tools leave out what isn't code.
+// Fills the code with zeros up to `address`, where the listing has left them out.
 static bool move_to(Listing *listing, uint64_t address)
 {
     Bytes *code = &listing->loader->program->image;
@@ -43,13 +39,15 @@ static bool move_to(Listing *listing, uint64_t address)
         listing->origin = address;
     listing->started = true;
     uint64_t pc = address - listing->origin;
-    if (address < listing->origin || pc < code->count || pc > LIMIT_CODE_BYTES || pc % 4)
+    if (address < listing->origin || pc < code->count || pc > LIMIT_CODE_BYTES || pc % 4 ||
+        (pc > code->count && !listing->may_skip))
         return fail(listing->loader->error, ERROR_INPUT,
                     "address 0x%" PRIx64 " doesn't follow on from 0x%" PRIx64
-                    "; keep one program in a listing",
+                    "; keep one program in a listing, with no line left out",
                     address, listing->origin + code->count);
     while (code->count < pc)
         VEC_PUSH(code, 0);
+    listing->may_skip = false;
     return true;
 }
 
@@ -111,9 +109,11 @@ static bool read_objdump_line(Listing *listing, const char *line, size_t length)
     if (words)
         return append_words(listing, address, words, " ");
 
+    listing->may_skip |= starts_with(skip_blanks(line), "...");
     const char *name = line;
     if (!take_hex(&name, 8, 16, &address) || !take(&name, " <"))
         return true;
+    listing->may_skip = true;
     if (!move_to(listing, address))
         return false;
     Program *program = listing->loader->program;
@@ -147,9 +147,11 @@ bool read_sharpemu_listing(Loader *loader, const char *path, const char *text)
 {
     Program *program = loader->program;
     program->is_dump = true;
-    if (ends_with(path, ".ps.ir.txt"))
+    // Downloading may have added to the name, as in "NAME.ps.ir (1).txt".
+    const char *name = basename(path);
+    if (strcasestr(name, ".ps.ir"))
         program->stage = STAGE_PIXEL;
-    else if (ends_with(path, ".vs.ir.txt") || ends_with(path, ".depth-vs.ir.txt"))
+    else if (strcasestr(name, ".vs.ir") || strcasestr(name, ".depth-vs.ir"))
         program->stage = STAGE_MERGED;
     loader_assume_arch(loader, ARCH_GFX1013);
     return read_lines(loader, path, text, read_sharpemu_line);

@@ -29,6 +29,26 @@ static inline uint64_t read_number(const uint8_t *bytes, size_t size)
     return value;
 }
 
+#define HEX_DIGITS "0123456789abcdefABCDEF"
+
+// Of up to 16 digits.
+static inline uint64_t hex_value(const char *digits, size_t length)
+{
+    char copy[17] = {0};
+    memcpy(copy, digits, length);
+    return strtoull(copy, NULL, 16);
+}
+
+static inline const char *skip_hex_prefix(const char *at)
+{
+    return at + (at[0] == '0' && (at[1] | 32) == 'x' ? 2 : 0);
+}
+
+static inline const char *skip_blanks(const char *at)
+{
+    return at + strspn(at, " \t");
+}
+
 Program *program_new(Target target);
 void program_add_symbol(Program *program, const char *name, size_t length, uint32_t pc);
 void program_sort_symbols(Program *program);
@@ -47,6 +67,7 @@ bool loader_settle_target(Loader *loader);
 
 // These fill in only the image; loader_finish_code then checks it and makes it the code.
 bool read_hex(Loader *loader, const char *path, const char *text);
+bool read_hex_dump(Loader *loader, const char *path, const char *text);
 bool read_objdump_listing(Loader *loader, const char *path, const char *text);
 bool read_sharpemu_listing(Loader *loader, const char *path, const char *text);
 bool read_binary(Loader *loader, const Source *source);
@@ -54,7 +75,8 @@ bool loader_finish_code(Loader *loader);
 
 bool is_objdump_listing(const char *text);
 bool is_sharpemu_listing(const char *text);
-bool is_hex(const char *text);
+bool is_hex(const char *text); // a dump too
+bool is_hex_dump(const char *text);
 bool read_shadps4_name(const char *path, Stage *stage, char **fetch_path); // the caller frees it
 
 bool load_elf(Loader *loader, const void *bytes, size_t size);

@@ -95,6 +95,28 @@ static bool check_arch(const Program *program, const Survey *survey, Error *erro
     return true;
 }
 
+// Hex is ambiguous: a group of digits may be a number, or bytes in the order of memory.
+static bool check_byte_order(const Program *program, const Survey *survey, Error *error)
+{
+    if (survey->ends)
+        return true;
+    uint8_t *other = alloc_resize(NULL, program->code_size, 1);
+    unsigned group = 4;
+    for (; group > 1; group /= 2) {
+        for (size_t i = 0; i < program->code_size; i++)
+            other[i] = program->image.items[i ^ (group - 1)];
+        Survey swapped = survey_code(program->target, other, program->code_size);
+        if (swapped.ends && !swapped.invalid_words)
+            break;
+    }
+    free(other);
+    return group == 1 ||
+           fail(error, ERROR_INPUT,
+                "this is code only if each %u bytes are reversed; write s_endpgm as the word "
+                "BF810000 or the bytes 00 00 81 BF, as `xxd -g 1` does",
+                group);
+}
+
 bool loader_finish_code(Loader *loader)
 {
     Program *program = loader->program;
@@ -116,7 +138,8 @@ bool loader_finish_code(Loader *loader)
     if (program->is_dump && !loader->options.wave_given && arch_is_rdna(program->target.arch) &&
         survey.has_narrow_masks && !survey.has_wide_masks)
         program->target.wave_size = 32;
-    return check_arch(program, &survey, loader->error);
+    return check_byte_order(program, &survey, loader->error) &&
+           check_arch(program, &survey, loader->error);
 }
 
 // Trackers often take an attachment only under a name such as .txt.

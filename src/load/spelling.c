@@ -4,8 +4,8 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "base/bits.h"
 #include "base/hash.h"
+#include "loaders.h"
 
 // Words that stand alone as an operand. These may also be followed by a number:
 static const char *const numbered_words[] = {"v", "s", "m", "ttmp", "mrt", "pos", "param", "p"};
@@ -68,11 +68,6 @@ static size_t name_length(const char *at)
     while (isalnum((unsigned char)at[length]) || (at[length] && strchr("_.$", at[length])))
         length++;
     return length;
-}
-
-static const char *skip_blanks(const char *at)
-{
-    return at + strspn(at, " \t");
 }
 
 static bool is_word(const char *name, size_t length, const char *word)
@@ -155,21 +150,35 @@ static void append_operands(const Spelling *spelling, const char *at, Text *text
     text_add(text, at);
 }
 
+// llvm-mc takes one after most operands, but not after a counter or a directive's list.
+static void blank_trailing_comma(char *statement)
+{
+    char *end = statement + strcspn(statement, ";/\"");
+    while (end > statement && isblank((unsigned char)end[-1]))
+        end--;
+    if (end > statement && end[-1] == ',' &&
+        (!*skip_blanks(end) || *skip_blanks(end) == ';' || starts_with(skip_blanks(end), "//")))
+        end[-1] = ' ';
+}
+
 void spelling_append(const Spelling *spelling, const char *line, Text *text)
 {
     const char *first = skip_labels(line, NULL);
-    size_t length = name_length(first);
-    // Only instructions and macro calls are touched: not directives, assignments or metadata.
+    size_t length = name_length(first), start = text->length + (first - line);
+    // Only instructions and macro calls are respelt: not directives, assignments or metadata.
     bool is_call = length && is_defined(spelling, first, length);
-    bool is_instruction = memchr(first, '_', length) || is_word(first, length, "exp");
-    if (*first == '.' || !(is_call || is_instruction) || *skip_blanks(first + length) == '=' ||
-        !strpbrk(first, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")) {
+    bool is_instruction = *first != '.' && *skip_blanks(first + length) != '=' &&
+                          (is_call || memchr(first, '_', length) || is_word(first, length, "exp"));
+    if (is_instruction && strpbrk(first, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")) {
+        text_append(text, line, first - line);
+        append_name(text, first, length, !is_call);
+        append_operands(spelling, first + length, text);
+    } else {
         text_add(text, line);
-        return;
     }
-    text_append(text, line, first - line);
-    append_name(text, first, length, !is_call);
-    append_operands(spelling, first + length, text);
+    if ((is_instruction && !is_call) || is_word(first, length, ".long") ||
+        is_word(first, length, ".byte"))
+        blank_trailing_comma(text->chars + start);
 }
 
 void spelling_free(Spelling *spelling)

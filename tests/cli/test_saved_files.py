@@ -3,7 +3,7 @@ from support import CliTest
 
 CLEAN = {
     "t.ws": "words 0xBE800385, 0x4A020000, 0xBF810000,\nset v0 = {0, 1,}\n",
-    "t.s": "s_mov_b32 s0, 5\nv_add_nc_u32 v1, s0, v0\ns_endpgm\n",
+    "t.s": "```\ns_mov_b32 s0, 5,\ns_waitcnt vmcnt(0),\nv_add_nc_u32 v1, s0, v0\ns_endpgm\n```\n",
     "t.hex": "BE800385, 4A020000,\nBF810000,\n",
 }
 FORMS = {

@@ -34,8 +34,26 @@ static const char *const pastes[] = {
     "7E0002FF_0000000F\nBF810000h\n",
     "0x0000000F7E0002FF 0xBF810000",
     "0x0000: 7E0002FF 0000000F\n0x0008: BF810000\n",
-    "00000000: ff02 007e 0f00 0000  ...~#...\n00000008: 0000 81bf            ab=.\n",
-    "00000000  ff 02 00 7e 0f 00 00 00  00 00 81 bf              |...~;.......|\n0000000c\n",
+    "FF-02-00-7E-0F-00-00-00-00-00-81-BF",
+    "uint[] code = new uint[3]\n{\n    0x7E00_02FF, 0x0000_000F, 0xBF81_0000,\n};",
+    "const CODE: [u32; 3] = [0x7E0002FF, 0xF, 0xBF810000];",
+    "std::array<u32, 3> code{0x7E00'02FF, 0xF, 0xBF810000};",
+    "code = b'\\xff\\x02\\x00\\x7e\\x0f\\x00\\x00\\x00\\x00\\x00\\x81\\xbf'",
+    ("unsigned char a[] = {\n 0xff, 0x02, 0x00, 0x7e, 0x0f, 0x00, 0x00, 0x00, 0x00, 0x00, 0x81,\n"
+     " 0xbf\n};\nunsigned int a_len = 12;\n"),
+    "$ xxd -c 8 a\n00000000: ff02 007e 0f00 0000  ...~....\n00000008: 0000 81bf            ....\n",
+    "00000000: ff02007e 0f000000 000081bf           ...~........\n",
+    "00000000: 7e0002ff 0000000f bf810000           ...~........\n",
+    "00000000  ff 02 00 7e 0f 00 00 00  00 00 81 bf              |...~........|\n0000000c\n",
+    "0000000 02ff 7e00 000f 0000 0000 bf81\n000000c\n",
+    "0000000 7e0002ff 0000000f\n0000010 bf810000\n0000014\n",
+    "00000000 7E0002FF 0000000F\n00000008 BF810000\n",
+    "0x7ff0 <code+16>:\t0x7e0002ff\t0x0000000f\n0x7ff8 <code+24>:\t0xbf810000\n",
+    "0: 7E0002FF 0000000F  v_mov_b32 v0, 15\n8: BF810000  s_endpgm\n",
+    ("\nHex dump of section '.text':\n  0x00000000 ff02007e 0f000000 000081bf          "
+     "...~........\n"),
+    ("Offset(h) 00 01 02 03 04 05 06 07\n\n00000000  FF 02 00 7E 0F 00 00 00  \303\277..~....\n"
+     "00000008  00 00 81 BF              ...\302\277\n"),
     "```\n7E0002FF 0000000F BF810000\n```\n",
 };
 
@@ -60,13 +78,26 @@ static void bad_hex_is_placed(void **state)
         {"7E0002FF\n0000000G\n", "bad.hex:2", "'0000000G' is no hex number"},
         {"7E0002FF\n\nBF8100\n", "bad.hex:3", "'BF8100' has 6 hex digits"},
         {"ff 02 00 7e 0f", "bad.hex", "truncated"},
-        {"00000000  00 00 00 00  |....|\n*\n", "bad.hex:2", "hexdump with -v"},
+        {"0000000 0000 0000\n*\n0000020\n", "bad.hex:1", "with -v"},
+        {"0000: 7E0002FF 0000000F\n000c: BF810000\n", "bad.hex:2", "is a row missing"},
+        {"0000: ff 02 00 7e zz 00 00 00\n", "bad.hex:1", "'zz' is no group"},
+        {"ff02007e\n0f000000\n000081bf\n", "bad.hex", "each 4 bytes are reversed"},
+        {"02ff 7e00 000f 0000 0000 bf81\n", "bad.hex", "each 2 bytes are reversed"},
         {"# nothing\n", "bad.hex", "no code"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         write_text("bad.hex", cases[i].text);
         must_refuse("bad.hex", options_for(ARCH_GFX1030, 64), cases[i].place, cases[i].message);
     }
+}
+
+static void hexdump_may_leave_out_rows_that_repeat(void **state)
+{
+    (void)state;
+    write_text("a.hex", "00000000  61 62 63 64  |abcd|\n*\n0000000c  00 00 81 bf  |....|\n");
+    Program *program = must_load("a.hex", options_for(ARCH_GFX1030, 64));
+    ASSERT_CODE(program, 0x64636261, 0x64636261, 0x64636261, ENDPGM);
+    program_free(program);
 }
 
 static const char objdump_listing[] =
@@ -93,6 +124,8 @@ static void objdump_listing_keeps_addresses_and_names(void **state)
     must_refuse("k.s", unstated, NULL, "--arch");
     write_text("k.txt", "a // 00000010: BF810000\nb // 00000004: BF810000\n");
     must_refuse("k.txt", options, "k.txt:2", "doesn't follow on");
+    write_text("k.txt", "a // 00000000: BF800000\nb // 00000008: BF810000\n");
+    must_refuse("k.txt", options, "k.txt:2", "no line left out");
 }
 
 static const char sharpemu_listing[] = "address=0x0000000800001000\r\n"
@@ -133,6 +166,11 @@ static void shadps4_dump_finds_its_fetch_shader(void **state)
     assert_int_equal(program->target.arch, ARCH_GFX700);
     assert_int_equal(program->stage, STAGE_VERTEX);
     assert_int_equal(program_find_symbol(program, "fetch")->pc, 8);
+    program_free(program);
+
+    WRITE_WORDS("es_0x00000000deadbeef_0.bin", GCN_SWAPPC_S2, ENDPGM);
+    program = must_load("es_0x00000000deadbeef_0.bin", unstated);
+    ASSERT_CODE(program, GCN_SWAPPC_S2, ENDPGM, GCN_SETPC);
     program_free(program);
 
     program = must_load("vs_0x00000000deadbeef.fetch.bin", unstated);
@@ -276,6 +314,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hex_is_read_however_it_was_pasted),
         cmocka_unit_test(bad_hex_is_placed),
+        cmocka_unit_test(hexdump_may_leave_out_rows_that_repeat),
         cmocka_unit_test(objdump_listing_keeps_addresses_and_names),
         cmocka_unit_test(sharpemu_listing_says_stage_and_target),
         cmocka_unit_test(shadps4_dump_finds_its_fetch_shader),
