@@ -106,7 +106,15 @@ typedef struct {
     bool (*before)(void *context, const Machine *machine, const Wave *wave, const Lifted *lifted);
     bool (*after)(void *context, const Step *step);
     void *context;
+    bool selective; // it needn't see steps beyond the plan's `interest`, so the run stays quick
 } Observer;
+
+// Steps that leave EXEC, or a float result of an active lane, like this.
+typedef struct {
+    bool nan, infinity;
+    bool exec_changed, exec_empty;
+    uint64_t lanes_off; // any of these has been turned off
+} Interest;
 
 // Stops before the instruction at `address`, except in a run's first step.
 typedef struct {
@@ -116,10 +124,11 @@ typedef struct {
 } StopPoint;
 
 // Stops after an instruction that changes these registers (in these lanes) or bytes.
-
 typedef struct Watch {
     enum { WATCH_SCALAR, WATCH_VECTOR, WATCH_MEMORY, WATCH_LDS } kind;
     uint64_t first, count, lanes;
+    // NULL, or a list like a StopPoint's. If it's false after the change, the run needn't stop.
+    const UopList *condition;
 } Watch;
 
 typedef struct {
@@ -130,6 +139,7 @@ typedef struct {
     size_t watch_count; // at most 64
     const Observer *observers;
     size_t observer_count;
+    Interest interest;
 } RunPlan;
 
 typedef struct {

@@ -98,7 +98,7 @@ static uint64_t hash_condition(uint64_t hash, const UopList *list)
     return hash_more(hash, list->result);
 }
 
-// 0 with no stop points or watches.
+// 0 with no stop points, watches or interest.
 static uint64_t hash_plan(const RunPlan *plan)
 {
     uint64_t hash = 0;
@@ -111,8 +111,12 @@ static uint64_t hash_plan(const RunPlan *plan)
         const Watch *watch = &plan->watches[i];
         uint64_t fields[] = {watch->kind, watch->first, watch->count, watch->lanes};
         hash = hash_bytes(hash, fields, sizeof fields);
+        if (watch->condition)
+            hash = hash_condition(hash, watch->condition);
     }
-    return hash;
+    Interest in = plan->interest;
+    unsigned kinds = in.nan | in.infinity << 1 | in.exec_changed << 2 | in.exec_empty << 3;
+    return kinds || in.lanes_off ? hash_more(hash_more(hash, kinds), in.lanes_off) : hash;
 }
 
 static void mark_watched(Region *region, unsigned kind, const RunPlan *plan)

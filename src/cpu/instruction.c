@@ -3,13 +3,6 @@
 
 enum { MAX_INSTRUCTION_NODES = 2048 };
 
-typedef struct {
-    Place to; // an indexed write's is every VGPR from its first on
-    Place value, mask, index;
-} Write;
-
-typedef VEC(Write) Writes;
-
 static Term argument(const Builder *builder, const UopList *list, const Uop *op, unsigned n)
 {
     return builder->terms.items[uop_arg(list, op, n)];
@@ -36,6 +29,8 @@ static Place read_register(Builder *builder, const UopList *list, PlaceKind kind
                            unsigned dwords)
 {
     Place place = {kind, .dwords = dwords, .id = reg};
+    if (builder->pending)
+        return after_writes(builder, builder->pending, place);
     if (builder->observed)
         return overwrites(list, place) ? copy_of(builder, place) : place;
     if (kind != PLACE_SCALAR || reg + dwords > SGPR_COUNT)
@@ -102,7 +97,7 @@ static void settle(Builder *builder, Term *term)
     }
 }
 
-static void translate_values(Builder *builder, const UopList *list)
+void translate_values(Builder *builder, const UopList *list)
 {
     builder->first_node = builder->nodes.count;
     builder->terms.count = 0;
@@ -176,28 +171,6 @@ static void gather_writes(Builder *builder, const UopList *list, Writes *writes)
     }
 }
 
-// Leaves it to the plain interpreter to change a watched register, and to say so.
-static void guard_write(Builder *builder, const Write *write, const Watch *watch)
-{
-    if (!watch_covers(watch, is_row(write->to) ? WATCH_VECTOR : WATCH_SCALAR, write->to.id,
-                      write->to.dwords))
-        return;
-    Place changed;
-    if (write->index.kind) {
-        changed = write->mask;
-    } else if (is_row(write->to)) {
-        Term differs =
-            binary_term(builder, UOP_NE, dword_term(write->to), dword_term(write->value));
-        Term watched = bools_term(scalar_constant(watch->lanes, builder->wave_size / 32));
-        changed = binary_term(builder, UOP_AND, differs,
-                              binary_term(builder, UOP_AND, bools_term(write->mask), watched))
-                      .low;
-    } else {
-        changed = scalar_op(builder, UOP_NE, 1, write->to, write->value);
-    }
-    add_exit(builder, K_EXIT_IF, changed, builder->retreat);
-}
-
 static void add_write(Builder *builder, const Write *write)
 {
     HandlerTable *handlers = is_row(write->to) ? builder->engine->handlers : &scalar_handlers;
@@ -216,7 +189,7 @@ static void add_write(Builder *builder, const Write *write)
 // ---- Flow.
 
 // The handler that leaves when a BOOL is true, which can compare with 0 by itself.
-static unsigned exit_test(const Builder *builder, Place *tested)
+unsigned exit_test(const Builder *builder, Place *tested)
 {
     unsigned name = K_EXIT_IF;
     for (const Node *source; (source = producer(builder, *tested));) {
@@ -269,25 +242,9 @@ bool translate_instruction(Builder *builder, const Lifted *lifted, Exit *onward)
     unsigned test = exit_test(builder, &operand);
     operand = before_writes(builder, &writes, operand);
 
-    const RunPlan *plan = builder->engine->plan;
-    for (size_t i = 0; i < plan->watch_count; i++)
-        VEC_EACH (write, &writes)
-            guard_write(builder, write, &plan->watches[i]);
+    guard_writes(builder, &lifted->inst, &writes);
     VEC_EACH (write, &writes)
         add_write(builder, write);
     VEC_FREE(&writes);
     return !flow || add_flow(builder, lifted, flow, test, operand, onward);
-}
-
-void translate_stop_point(Builder *builder, const StopPoint *point)
-{
-    Place tested = scalar_constant(1, 1);
-    if (point->condition) {
-        translate_values(builder, point->condition);
-        if (builder->failed)
-            return;
-        tested = builder->terms.items[point->condition->result].low;
-    }
-    unsigned test = exit_test(builder, &tested);
-    add_exit(builder, test, tested, builder->retreat);
 }

@@ -1,7 +1,8 @@
 // Compiling micro-ops to threaded code. A node is an op whose operands have no offsets yet.
 //
 // trace.c walks the instructions; instruction.c, term*.c, call.c and access.c choose their
-// handlers; optimise.c removes what's needless; layout.c gives out offsets.
+// handlers; guard.c adds the tests that a run's plan calls for; optimise.c removes what's needless;
+// layout.c gives out offsets.
 #pragma once
 
 #include "engine.h"
@@ -45,6 +46,13 @@ typedef struct {
     Site *site;
 } Node;
 
+typedef struct {
+    Place to; // an indexed write's is every VGPR from its first on
+    Place value, mask, index;
+} Write;
+
+typedef VEC(Write) Writes;
+
 enum { REMEMBERED_SPLATS = 16 };
 
 typedef struct {
@@ -52,12 +60,13 @@ typedef struct {
     Block *block;
     unsigned wave_size;
     VEC(Node) nodes;
-    size_t first_node; // of the present instruction
-    VEC(Term) terms;   // of the present instruction's ops
-    bool observed;     // those terms must outlast the block
-    bool failed;       // the instruction is one for the plain interpreter
-    bool committed;    // it has done something that can't be done twice, so it mustn't give up
-    Exit retreat;      // to before it
+    size_t first_node;     // of the present instruction
+    VEC(Term) terms;       // of the present instruction's ops
+    bool observed;         // those terms must outlast the block
+    bool failed;           // the instruction is one for the plain interpreter
+    bool committed;        // it has done something that can't be done twice, so it mustn't give up
+    Exit retreat;          // to before it
+    const Writes *pending; // NULL, or writes that reads are to see as if they had been made
     struct {
         Place scalar, row;
     } splats[REMEMBERED_SPLATS];
@@ -158,10 +167,15 @@ bool fuse_carry_out(Builder *builder, Term carry, Term yes, Term no, Term *resul
 // access.c: MEMORY ops, whose arguments are among the builder's terms.
 void translate_access(Builder *builder, const UopList *list, const Uop *op);
 
-// instruction.c. `onward` is the way out to the next instruction.
-bool translate_instruction(Builder *builder, const Lifted *lifted,
-                           Exit *onward); // whether to go on
-void translate_stop_point(Builder *builder, const StopPoint *point);
+// instruction.c. The first tells whether to go on, and `onward` is the way to the next instruction.
+bool translate_instruction(Builder *builder, const Lifted *lifted, Exit *onward);
+void translate_values(Builder *builder, const UopList *list); // into the builder's terms
+unsigned exit_test(const Builder *builder, Place *tested);
+
+// guard.c: retreating from an instruction that the plan needs a closer look at.
+void guard_stop_point(Builder *builder, const StopPoint *point);
+void guard_writes(Builder *builder, const Inst *inst, const Writes *writes);
+Place after_writes(Builder *builder, const Writes *writes, Place registers);
 
 // optimise.c
 void optimise(Builder *builder);

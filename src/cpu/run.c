@@ -130,7 +130,8 @@ static bool tick(Run *run)
 static bool sees_every_step(const RunPlan *plan)
 {
     for (size_t i = 0; i < plan->observer_count; i++)
-        if (plan->observers[i].before || plan->observers[i].after)
+        if ((plan->observers[i].before || plan->observers[i].after) &&
+            !plan->observers[i].selective)
             return true;
     return false;
 }

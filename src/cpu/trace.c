@@ -33,7 +33,7 @@ static bool add_instruction(Builder *builder, const Cached *cached, Exit *onward
         assume_descriptor(builder, cached);
     for (size_t i = 0; i < plan->point_count && !builder->observed; i++)
         if (plan->points[i].address == lifted->address)
-            translate_stop_point(builder, &plan->points[i]);
+            guard_stop_point(builder, &plan->points[i]);
 
     Exit after = {.address = lifted->address + lifted->inst.size,
                   .steps = onward->steps + 1,

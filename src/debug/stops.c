@@ -78,11 +78,21 @@ static bool note_results(void *context, const Step *step)
     return true;
 }
 
+static void add_interest(Interest *interest, const Breakpoint *breakpoint)
+{
+    interest->nan |= breakpoint->kind == CATCH_NAN;
+    interest->infinity |= breakpoint->kind == CATCH_INFINITY;
+    interest->exec_changed |= breakpoint->kind == CATCH_EXEC_CHANGE;
+    interest->exec_empty |= breakpoint->kind == CATCH_EXEC_EMPTY;
+    interest->lanes_off |= breakpoint->kind == CATCH_LANE_OFF ? breakpoint->lanes : 0;
+}
+
 void stops_prepare(Stops *stops, Session *session, bool counting, const Observer *observer)
 {
     *stops = (Stops){.session = session, .counting = counting};
     stops->filters = alloc_zeroed(session->breakpoints.count + 1, sizeof *stops->filters);
     bool catching = false;
+    Interest interest = {0};
     VEC_EACH (breakpoint, &session->breakpoints) {
         if (!breakpoint->enabled)
             continue;
@@ -91,22 +101,26 @@ void stops_prepare(Stops *stops, Session *session, bool counting, const Observer
             filter = NULL;
         VEC_EACH (address, &breakpoint->addresses)
             VEC_PUSH(&stops->points, (StopPoint){*address, filter});
-        if (breakpoint->kind == BREAK_WATCH)
+        if (breakpoint->kind == BREAK_WATCH) {
             VEC_PUSH(&stops->watches, breakpoint->watch);
+            VEC_LAST(&stops->watches).condition = filter;
+        }
+        add_interest(&interest, breakpoint);
         catching |= breakpoint->kind > BREAK_WATCH;
     }
     size_t observers = 0;
     if (observer)
         stops->observers[observers++] = *observer;
     if (catching)
-        stops->observers[observers++] =
-            (Observer){.before = note_operands, .after = note_results, .context = stops};
+        stops->observers[observers++] = (Observer){
+            .before = note_operands, .after = note_results, .context = stops, .selective = true};
     stops->plan = (RunPlan){.points = stops->points.items,
                             .point_count = stops->points.count,
                             .watches = stops->watches.items,
                             .watch_count = stops->watches.count,
                             .observers = stops->observers,
-                            .observer_count = observers};
+                            .observer_count = observers,
+                            .interest = interest};
 }
 
 void stops_free(Stops *stops)

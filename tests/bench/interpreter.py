@@ -83,15 +83,19 @@ def measure_kernel(bench: Bench, kernel: Kernel) -> Iterator[Row]:
         return [bench.wavestep, "run", "-j", "1", script]
 
     commands = {"scalar": (scalar, ""), "plain": (batch("plain"), "")}
-    debugging = {}
+    debugging: dict[str, Optional[float]] = {}
     if kernel.target:
         commands["with a conditional breakpoint"] = (
             batch("break", f"break {kernel.hot_opcode} if v0 == 0xDEADBEEF"), "")
         commands["with a watchpoint"] = (
             batch("watch", f"watch out.u32[{kernel.buffers[0] // 4}]"), "")
+        commands["with a conditional watchpoint"] = (
+            batch("watch-if", "watch v3 if v3 == 0xDEADBEEF"), "")
         commands["with history"] = ([bench.wavestep], "\n".join([
             f"open {bench.write('history.ws', set_up(kernel))}", *ending]))
         debugging = {name: 1.3 if name == "with history" else 2 for name in list(commands)[2:]}
+        commands["with catch nan"] = (batch("catch", "catch nan"), "")
+        debugging["with catch nan"] = None
 
     # Taking turns spreads any disturbance over them all.
     rounds = [{name: run(*command) for name, command in commands.items()}

@@ -78,7 +78,7 @@ static bool digest_values(void *context, const Step *step)
 static Watch random_watch(Random *random)
 {
     Watch watch = {random_below(random, WATCH_LDS + 1), random_below(random, RANDOM_REGISTERS),
-                   1 + random_below(random, 2), random_next(random)};
+                   1 + random_below(random, 2), .lanes = random_next(random)};
     if (watch.kind == WATCH_MEMORY || watch.kind == WATCH_LDS)
         watch.first = (watch.kind == WATCH_MEMORY ? RIG_DATA : 0) + random_below(random, 256);
     return watch;
@@ -93,7 +93,7 @@ static uint64_t run_stretch(Machine *machine, Random *random, uint64_t until)
     StopPoint point = {address_of(machine, random_below(random, PROGRAM_LENGTH)), &condition};
     Watch watch = random_watch(random);
     Observer observer = {.after = digest_values, .context = &digest};
-    RunPlan plan = {until, &point, 0, &watch, 0, &observer, 0};
+    RunPlan plan = {until, &point, 0, &watch, .observers = &observer};
     plan.point_count = random_below(random, 3) == 0;
     plan.watch_count = random_below(random, 3) == 0;
     if (random_below(random, 4) == 0) {

@@ -173,10 +173,10 @@ static const char counting[] = DATA_IN_S0 "trip: s_add_u32 s2, s2, 1\n"
 static void a_watch_stops_just_after_the_first_change(void **state)
 {
     (void)state;
-    static const Watch watches[] = {{WATCH_SCALAR, 3, 1, 0},
-                                    {WATCH_VECTOR, 2, 1, 1 << 5},
-                                    {WATCH_LDS, 8, 4, 0},
-                                    {WATCH_MEMORY, RIG_DATA + 16, 1, 0}};
+    static const Watch watches[] = {{WATCH_SCALAR, 3, 1, .lanes = 0},
+                                    {WATCH_VECTOR, 2, 1, .lanes = 1 << 5},
+                                    {WATCH_LDS, 8, 4, .lanes = 0},
+                                    {WATCH_MEMORY, RIG_DATA + 16, 1, .lanes = 0}};
     for (size_t i = 0; i < COUNT_OF(watches); i++) {
         Rig rig;
         Machine *machine = start(&rig, counting, 1, 64);
@@ -191,8 +191,9 @@ static void a_watch_stops_just_after_the_first_change(void **state)
 static void every_watch_that_an_instruction_changes_is_named(void **state)
 {
     (void)state;
-    static const Watch watches[] = {
-        {WATCH_SCALAR, 9, 1, 0}, {WATCH_LDS, 8, 1, 0}, {WATCH_LDS, 0, 16, 0}};
+    static const Watch watches[] = {{WATCH_SCALAR, 9, 1, .lanes = 0},
+                                    {WATCH_LDS, 8, 1, .lanes = 0},
+                                    {WATCH_LDS, 0, 16, .lanes = 0}};
     Rig rig;
     Machine *machine = start(&rig, counting, 1, 64);
     Stop stop =

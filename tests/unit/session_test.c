@@ -148,11 +148,35 @@ static void reverse_continue_retraces_the_stops(void **state)
 
 static void add_random_term(Text *text, Random *random, int depth)
 {
-    static const char *const leaves[] = {
-        "v1",       "v1.i32",       "v1.i8",         "v1.u16",      "v[0:1]",  "v1[5]",
-        "s0",       "scc",          "exec",          "lane",        "3",       "-9",
-        "(i16)v1",  "(v4 > 100.0)", "(v4.f32 <= 0)", "wave",        "group.x", "thread.x",
-        "thread.y", "thread.z",     "(v1 % 7)",      "(v1 / 1000)", "(s0 % 4)"};
+    static const char *const leaves[] = {"v1",
+                                         "v1.i32",
+                                         "v1.i8",
+                                         "v1.u16",
+                                         "v[0:1]",
+                                         "v1[5]",
+                                         "s0",
+                                         "scc",
+                                         "exec",
+                                         "lane",
+                                         "3",
+                                         "-9",
+                                         "(i16)v1",
+                                         "(v4 > 100.0)",
+                                         "(v4.f32 <= 0)",
+                                         "wave",
+                                         "group.x",
+                                         "thread.x",
+                                         "thread.y",
+                                         "thread.z",
+                                         "(v1 % 7)",
+                                         "(v1 / 1000)",
+                                         "(s0 % 4)",
+                                         "lds.u32[5]",
+                                         "lds.i8[7]",
+                                         "lds.u64[1]",
+                                         "out.u16[3]",
+                                         "(v4.f32 * 0.5 - 40 > -v4.f32)",
+                                         "(lds.f32[2] + v1.f16 < 1e-5)"};
     static const char *const operators[] = {
         "+", "-", "*", "&", "|", "^", "==", "!=", "<", "<=", ">", ">=", "&&", "||"};
     if (!depth) {
@@ -171,10 +195,10 @@ static void add_random_term(Text *text, Random *random, int depth)
     text_add(text, ")");
 }
 
-static uint64_t count_hits(Console *console, const char *condition, bool compiles)
+static uint64_t count_hits(Console *console, const char *stop, const char *condition, bool compiles)
 {
     execute(console, "goto start");
-    execute(console, "break test if %s", condition);
+    execute(console, "%s if %s", stop, condition);
     Breakpoint *breakpoint = console->session.breakpoints.items;
     UopList filter;
     assert_int_equal(condition_compile(&breakpoint->condition, &console->session.launch, &filter),
@@ -192,21 +216,23 @@ static void a_compiled_condition_misses_no_hit(void **state)
     (void)state;
     Console *console = make_console();
     Random random = {2};
+    static const char *const stops[] = {"break test", "watch v1", "watch s0", "watch exec"};
     int telling = 0;
-    for (int i = 0; i < 400; i++) {
+    for (int i = 0; i < 800; i++) {
+        const char *stop = stops[i % COUNT_OF(stops)];
         Text text = {0};
         text_add(&text, (const char *[]){"", "all ", "lane 4 "}[i % 3]);
         text_add(&text, "(");
         add_random_term(&text, &random, 3);
         text_add(&text, " & 5) == 1");
-        uint64_t hits = count_hits(console, text.chars, true);
+        uint64_t hits = count_hits(console, stop, text.chars, true);
         text_add(&text, " || step < 0"); // changes nothing, but has no micro-ops
-        if (hits != count_hits(console, text.chars, false))
-            fail_msg("only %" PRIu64 " hits for %s", hits, text.chars);
+        if (hits != count_hits(console, stop, text.chars, false))
+            fail_msg("only %" PRIu64 " hits for %s if %s", hits, stop, text.chars);
         telling += hits > 0 && hits < 36;
         text_free(&text);
     }
-    assert_true(telling > 30);
+    assert_true(telling > 60);
     console_free(console);
 }
 

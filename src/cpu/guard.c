@@ -1,0 +1,156 @@
+// Tests that leave compiled code just before an instruction that may stop the run. The careful way
+// of stepping then decides, so a test may be true too often, but never too seldom.
+#include "node.h"
+
+static void retreat_if(Builder *builder, Place tested)
+{
+    unsigned test = exit_test(builder, &tested);
+    add_exit(builder, test, tested, builder->retreat);
+}
+
+// Retreats if a list's result is true in any lane.
+static void retreat_if_holds(Builder *builder, const UopList *condition)
+{
+    translate_values(builder, condition);
+    if (!builder->failed)
+        retreat_if(builder, builder->terms.items[condition->result].low);
+}
+
+void guard_stop_point(Builder *builder, const StopPoint *point)
+{
+    if (point->condition)
+        retreat_if_holds(builder, point->condition);
+    else
+        retreat_if(builder, scalar_constant(1, 1));
+}
+
+// ---- Watches.
+
+static Place dword_after(Builder *builder, const Writes *writes, PlaceKind kind, unsigned reg)
+{
+    Place named = {kind, .dwords = 1, .id = reg}, value = named;
+    VEC_EACH (write, writes) {
+        if (!registers_overlap(write->to, named))
+            continue;
+        Term choices[] = {dword_term(write->value), dword_term(value), bools_term(write->mask)};
+        value = kind == PLACE_SCALAR
+                    ? dword_of(uniform_term(TYPE_B64, write->value), reg - write->to.id)
+                    : vector_op(builder, UOP_SELECT, false, TYPE_B32, 0, 3, choices).low;
+    }
+    return value;
+}
+
+// None of the writes is indexed.
+Place after_writes(Builder *builder, const Writes *writes, Place registers)
+{
+    Place low = dword_after(builder, writes, registers.kind, registers.id);
+    if (registers.dwords == 1)
+        return low;
+    return pair_term(builder, low, dword_after(builder, writes, registers.kind, registers.id + 1))
+        .low;
+}
+
+static Place changes(Builder *builder, const Write *write, uint64_t lanes)
+{
+    if (write->index.kind)
+        return write->mask;
+    if (!is_row(write->to))
+        return scalar_op(builder, UOP_NE, 1, write->to, write->value);
+    Term differs = binary_term(builder, UOP_NE, dword_term(write->to), dword_term(write->value));
+    Term watched = bools_term(scalar_constant(lanes, builder->wave_size / 32));
+    return binary_term(builder, UOP_AND, differs,
+                       binary_term(builder, UOP_AND, bools_term(write->mask), watched))
+        .low;
+}
+
+static bool is_watched(const Write *write, const Watch *watch)
+{
+    return watch_covers(watch, is_row(write->to) ? WATCH_VECTOR : WATCH_SCALAR, write->to.id,
+                        write->to.dwords);
+}
+
+// A condition is seldom true, so where there is one it's the only test. It would displace an
+// observer's terms, and can't know which register an indexed write reaches.
+static void guard_watch(Builder *builder, const Writes *writes, const Watch *watch)
+{
+    bool touches = false, conditional = watch->condition && !builder->observed;
+    VEC_EACH (write, writes) {
+        touches |= is_watched(write, watch);
+        conditional &= !write->index.kind;
+    }
+    if (touches && conditional) {
+        builder->pending = writes;
+        retreat_if_holds(builder, watch->condition);
+        builder->pending = NULL;
+        return;
+    }
+    VEC_EACH (write, writes)
+        if (is_watched(write, watch))
+            add_exit(builder, K_EXIT_IF, changes(builder, write, watch->lanes), builder->retreat);
+}
+
+// ---- The interest of selective observers.
+
+static void guard_exec(Builder *builder, const Writes *writes, Interest interest)
+{
+    Place before = {PLACE_SCALAR, .dwords = builder->wave_size / 32, .id = REG_EXEC};
+    bool written = false;
+    VEC_EACH (write, writes)
+        written |= registers_overlap(write->to, before);
+    if (!written)
+        return;
+    Place after = after_writes(builder, writes, before);
+    if (interest.exec_changed)
+        retreat_if(builder, scalar_op(builder, UOP_NE, 1, before, after));
+    if (interest.exec_empty)
+        add_exit(builder, K_EXIT_UNLESS, after, builder->retreat);
+    if (interest.lanes_off) {
+        Place lost = scalar_op(builder, K_AND_NOT, before.dwords, before, after);
+        Place wanted = scalar_constant(interest.lanes_off, before.dwords);
+        retreat_if(builder, scalar_op(builder, UOP_AND, before.dwords, lost, wanted));
+    }
+}
+
+// Where a float lies in a result's dword: how far it's shifted left to lose its sign, and what an
+// infinity then is. NaNs are greater.
+static const struct {
+    OperandType type;
+    unsigned dword, shift;
+    uint32_t infinity;
+} float_places[] = {
+    {T_F16, 0, 1, 0xF8000000},   {T_F16, 0, 17, 0xF8000000}, {T_2F16, 0, 1, 0xF8000000},
+    {T_2F16, 0, 17, 0xF8000000}, {T_F32, 0, 1, 0xFF000000},  {T_F64, 1, 1, 0xFFE00000},
+};
+
+static void guard_float(Builder *builder, const Operand *result, const Write *write,
+                        Interest interest)
+{
+    for (size_t i = 0; i < COUNT_OF(float_places); i++) {
+        if (float_places[i].type != result->type ||
+            write->to.id != result->reg + float_places[i].dword)
+            continue;
+        // The high dword of an f64 NaN may be that of an infinity.
+        uint32_t least = float_places[i].infinity + (!interest.infinity && result->type != T_F64);
+        Term size = binary_term(builder, UOP_SHL, dword_term(write->value),
+                                dword_term(scalar_constant(float_places[i].shift, 1)));
+        Term reaches = binary_term(builder, UOP_ULE, dword_term(scalar_constant(least, 1)), size);
+        retreat_if(builder, binary_term(builder, UOP_AND, reaches, bools_term(write->mask)).low);
+    }
+}
+
+void guard_writes(Builder *builder, const Inst *inst, const Writes *writes)
+{
+    const RunPlan *plan = builder->engine->plan;
+    for (size_t i = 0; i < plan->watch_count; i++)
+        guard_watch(builder, writes, &plan->watches[i]);
+    if (builder->observed)
+        return;
+    Interest interest = plan->interest;
+    if (interest.exec_changed || interest.exec_empty || interest.lanes_off)
+        guard_exec(builder, writes, interest);
+    if ((interest.nan || interest.infinity) && inst->dst.kind == OPERAND_VGPR &&
+        inst->encoding <= ENC_VINTRP)
+        VEC_EACH (write, writes)
+            if (is_row(write->to))
+                guard_float(builder, &inst->dst, write, interest);
+}
