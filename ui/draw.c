@@ -50,6 +50,10 @@ static void add_status(const Screen *screen, int detail, Styled *left, Styled *r
     add_position(session, detail, left);
     if (session->invented)
         styled_add(right, ROLE_HEADING, "invented state  ");
+    if (session->module || session->settings.translator) {
+        styled_printf(right, ROLE_PLAIN, "GPU: %s ", session->module ? "module" : "translator");
+        return;
+    }
     Lowering lowering = session->settings.lowering;
     if (detail > 2 || lowering.masks)
         styled_printf(right, ROLE_PLAIN, "masks %s  ", mask_lowering_names[lowering.masks]);

@@ -121,6 +121,8 @@ static void selection_caption(Viewer *viewer, Styled *out)
 {
     styled_printf(out, ROLE_DIM, "of 0x%llx",
                   (unsigned long long)viewer_pc(viewer, viewer->cursor));
+    if (viewer->session->module || viewer->session->settings.translator)
+        styled_add(out, ROLE_DIM, " (not what runs)");
 }
 
 const Page spirv_page = {"SPIR-V", .render = spirv_render, .home = spirv_home,

@@ -4,6 +4,7 @@ import re
 import shlex
 import sys
 
+from screen import ScreenTest
 from support import ROOT, WAVESTEP, CliTest
 
 LOOP = """
@@ -39,6 +40,16 @@ PIXEL = """
     set exec = 0xF
     run
     expect mrt0.x.f32 == {2, 3, 4, 5, 0}
+"""
+
+VERTEX = """
+    arch gfx700
+    stage vertex
+    asm v_cvt_f32_u32 v1, v0
+    asm exp pos0 v1, v1, v1, v1 done
+    asm s_endpgm
+    set v0 = 7 + lane
+    set exec = 0xF
 """
 
 
@@ -169,3 +180,12 @@ class TranslatorTest(CliTest):
         self.assertEqual((self.folder / "a.spv").read_bytes()[:4], b"\x03\x02\x23\x07")
         broken = self.write("q.json", request.replace('"82000234', '"8200023'))
         self.assertIn("two hex digits", self.wavestep("adapter", broken, "a.json", status=2).text)
+
+
+class TranslatorScreenTest(ScreenTest):
+    def test_the_screen_says_whose_translation_diverges(self):
+        self.open("--translator", adapter("--plant", "result:v_cvt_f32_u32"),
+                  self.write("t.ws", VERTEX), size=(110, 36))
+        self.see("GPU: translator", r"of 0x0 \(not what runs\)")
+        self.press("d")
+        self.see("v1 differs in lanes 0-3: wrong result")
