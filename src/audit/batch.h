@@ -46,6 +46,8 @@ typedef struct {
     Leeway leeway[MAX_LANES];
     uint64_t masks[ROW_END - ROW_MASKS]; // in full, after the trial
     uint32_t rows_read;
+    uint32_t rows_fetched;                 // those that a lane takes from another, as DPP does
+    uint8_t source[MAX_LANES];             // which lane that is
     uint64_t words_used[SLICE_WORDS / 64]; // of the slice
     bool used_first_slice;
 } Run;

@@ -55,6 +55,17 @@ static void note_access(const Batch *batch, Run *run, const Step *step, const Uo
     }
 }
 
+static void note_shuffle(const Batch *batch, Run *run, const Step *step, const Uop *op)
+{
+    const UopList *uops = &step->lifted->uops;
+    const Uop *value = &uops->ops.items[uop_arg(uops, op, 0)];
+    if (value->kind != UOP_GET_VECTOR)
+        return;
+    run->rows_fetched |= 1U << row_of(true, value->imm);
+    for (unsigned lane = 0; lane < batch->threads; lane++)
+        run->source[lane] = step_value(step, uop_arg(uops, op, 1), lane);
+}
+
 static void note_inputs(const Batch *batch, Run *run, const Step *step)
 {
     const UopList *uops = &step->lifted->uops;
@@ -67,6 +78,8 @@ static void note_inputs(const Batch *batch, Run *run, const Step *step)
             run->rows_read |= 1U << row_of(is_vector, reg);
         else if (uop_class(op->kind) == CLASS_MEMORY)
             note_access(batch, run, step, op);
+        else if (op->kind == UOP_SHUFFLE)
+            note_shuffle(batch, run, step, op);
     }
 }
 

@@ -55,6 +55,18 @@ static bool is_lost_lane(const Difference *difference)
     return !difference->in_memory && difference->index == ROW_TRIAL;
 }
 
+static void describe_input(const Batch *batch, const Run *run, Rows *before, unsigned row,
+                           unsigned lane, Text *text)
+{
+    name_row(batch, row, text);
+    if (run->rows_fetched >> row & 1 && run->source[lane] < batch->threads) {
+        lane = run->source[lane];
+        text_printf(text, "[%u]", lane);
+    }
+    text_printf(text, " = 0x%" PRIx64,
+                row >= ROW_MASKS ? mask_of(batch, before, row) : before[lane][row]);
+}
+
 void describe_fault(const Batch *batch, const Results *results, const Comparison *comparison,
                     Text *text)
 {
@@ -76,9 +88,7 @@ void describe_fault(const Batch *batch, const Results *results, const Comparison
     const char *separator = ", from ";
     EACH_BIT (row, first->in_memory ? 0 : run->rows_read & ~(1U << ROW_TRIAL)) {
         text_add(text, separator);
-        name_row(batch, row, text);
-        text_printf(text, " = 0x%" PRIx64,
-                    row >= ROW_MASKS ? mask_of(batch, before, row) : before[first->lane][row]);
+        describe_input(batch, run, before, row, first->lane, text);
         separator = ", ";
     }
     if (mask_of(batch, before, ROW_EXEC) != low_bits(batch->threads))

@@ -58,6 +58,38 @@ static void print_finding(const Finding *finding)
     styled_free(&out);
 }
 
+// What follows the opcode's name, or NULL: "clamp" for a wrong "v_add_f32_e64.clamp".
+static const char *wrong_variant(const Audit *audit, size_t index)
+{
+    const Finding *finding = audit_finding(audit, index);
+    const char *dot = strchr(finding->name, '.');
+    return finding->status == TRIAL_WRONG && dot ? dot + 1 : NULL;
+}
+
+static size_t count_alike(const Audit *audit, const char *variant, size_t end)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < end; i++) {
+        const char *other = wrong_variant(audit, i);
+        count += other && !strcmp(other, variant);
+    }
+    return count;
+}
+
+// One mistake in the code that opcodes share makes many findings.
+static void print_repeats(const Audit *audit)
+{
+    const char *heading = "Wrong for several opcodes, so each may be one mistake:\n";
+    for (size_t i = 0; i < audit_size(audit); i++) {
+        const char *variant = wrong_variant(audit, i);
+        size_t count = variant ? count_alike(audit, variant, audit_size(audit)) : 0;
+        if (count < 2 || count_alike(audit, variant, i))
+            continue;
+        printf("%s%10zu  *.%s\n", heading, count, variant);
+        heading = "";
+    }
+}
+
 // The faults come last, where a terminal leaves them in view.
 static void print_text(const Audit *audit, const size_t *counts, bool verbose)
 {
@@ -67,6 +99,7 @@ static void print_text(const Audit *audit, const size_t *counts, bool verbose)
         for (size_t i = 0; i < audit_size(audit); i++)
             if (audit_finding(audit, i)->status == order[rank])
                 print_finding(audit_finding(audit, i));
+    print_repeats(audit);
     for (TrialStatus status = TRIAL_RIGHT; status < TRIAL_STATUSES; status++)
         printf("%zu %s%s", counts[status], trial_status_name(status),
                status + 1 < TRIAL_STATUSES ? ", " : "\n");

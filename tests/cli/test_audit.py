@@ -47,6 +47,14 @@ class AuditTest(CliTest):
         self.assertEqual({case.get("name"): case.find("failure") is not None for case in cases},
                          {"self-test": False, "s_cbranch_vccz": True, "s_cbranch_vccnz": False})
 
+    def test_one_mistake_in_a_modifier_is_counted_over_its_opcodes(self):
+        self.write("all-banks", r"""sed -Ei 's/(fa..187e.{6})f5/\1ff/g' "$1"; exec """
+                   + ADAPTER + ' "$@"')
+        text = self.audit("v_[mn]o[tv]_b32_dpp.bank_mask", "sh all-banks", status=1).text
+        self.assertRegex(text, r"one mistake:\n +2  \*\.bank_mask\n")
+        # Banks 0 and 2 are on, and each quad is reversed.
+        self.assertRegex(text, r"v_mov_b32_dpp.bank_mask: v12\[4\] is (\w+) .* from v4\[7\] = \1 ")
+
     def test_the_devices_own_floats_raise_no_alarm(self):
         found = self.findings("v_[fm][ma][ad]_f32.neg", ADAPTER + " --float host", status=0)
         self.assertEqual(self.named(found, "right"), set(found))
