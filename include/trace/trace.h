@@ -7,6 +7,8 @@ enum { TRACE_VERSION = 1 };
 
 bool path_is_trace(const char *path);
 
+Program *trace_program(const char *path, Error *error); // from its header alone
+
 // Writes a trace up to `step`. If the guest faults or the step limit is reached, `fault` says so.
 bool trace_record(Session *session, const char *path, bool on_device, uint64_t step,
                   uint64_t *steps, Error *fault, Error *error);

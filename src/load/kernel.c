@@ -127,6 +127,8 @@ static int name_length(const ObjectSymbol *descriptor)
     return strlen(descriptor->name) - strlen(DESCRIPTOR_SUFFIX);
 }
 
+enum { STT_KERNEL_WITH_HEADER = 10 }; // LLVM's STT_AMDGPU_HSA_KERNEL
+
 // Leaves `chosen` with no name if the file has no kernels.
 static bool choose_kernel(const Object *object, ObjectSymbol *chosen)
 {
@@ -136,6 +138,13 @@ static bool choose_kernel(const Object *object, ObjectSymbol *chosen)
     size_t count = 0;
     ObjectSymbol symbol;
     for (size_t i = 1; object_symbol(object, table, i, &symbol); i++) {
+        if (symbol.type == STT_KERNEL_WITH_HEADER) {
+            text_free(&names);
+            return fail(object->loader->error, ERROR_INPUT,
+                        "kernel '%.100s' starts with an amd_kernel_code_t, as for Mesa's Clover; "
+                        "build it with -target amdgcn-amd-amdhsa",
+                        symbol.name);
+        }
         if (symbol.type != STT_OBJECT || !ends_with(symbol.name, DESCRIPTOR_SUFFIX))
             continue;
         int length = name_length(&symbol);

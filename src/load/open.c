@@ -21,7 +21,7 @@ static const struct {
     {"BC\xC0\xDE", "LLVM bitcode; compile it with `clang -target amdgcn-amd-amdhsa -mcpu=ARCH`"},
     {"__CLANG_OFFLOAD_BUNDLE__",
      "a bundle of code objects; take one out with `clang-offload-bundler --unbundle`"},
-    {"{\"wtrace\"", "a trace; to be opened as one, its name must end in .wtrace"},
+    {"{\"wtrace\"", "a trace; `replay` or `wavestep FILE` opens one whose name ends in .wtrace"},
     {"\x89PNG", "a PNG picture, not a program"},
     {"PK\x03\x04", "a zip archive; unpack it first"},
     {"\x1F\x8B\x08", "compressed with gzip; unpack it first"},
@@ -82,17 +82,20 @@ static bool check_arch(const Program *program, const Survey *survey, Error *erro
 {
     if (survey->invalid_words < 2)
         return true;
+    Text fitting = {0};
     for (Arch arch = 0; arch < ARCH_COUNT; arch++) {
         Survey other = survey_code((Target){arch, 64}, program->image.items, program->code_size);
         if (!other.invalid_words && other.ends)
-            return fail(
-                error, ERROR_INPUT,
-                "this looks like %s code: %zu of its words are no %s instruction, the first "
-                "at byte 0x%x; use --arch %s (`arch %s` in a script)",
-                arch_name(arch), survey->invalid_words, arch_name(program->target.arch),
-                survey->first_invalid, arch_name(arch), arch_name(arch));
+            text_printf(&fitting, "%s%s", fitting.length ? " or " : "", arch_name(arch));
     }
-    return true;
+    bool ok = !fitting.length ||
+              fail(error, ERROR_INPUT,
+                   "this looks like %s code: %zu of its words are no %s instruction, the first at "
+                   "byte 0x%x; use --arch %s (`arch` in a script)",
+                   fitting.chars, survey->invalid_words, arch_name(program->target.arch),
+                   survey->first_invalid, fitting.chars);
+    text_free(&fitting);
+    return ok;
 }
 
 // Hex is ambiguous: a group of digits may be a number, or bytes in the order of memory.

@@ -39,6 +39,7 @@ typedef struct {
 
 // Finds the operands' cases, and keeps those that the options choose.
 bool corpus_gather(Corpus *corpus, const Options *options, Error *error);
+bool corpus_skip(Corpus *corpus, const char *path, Error *error); // the cases that the file lists
 void corpus_free(Corpus *corpus);
 char *job_label(const Job *job); // "FILE:NAME", or "FILE"; the caller frees it
 

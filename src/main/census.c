@@ -83,7 +83,6 @@ const Subcommand census_subcommand = {
     SIZE_MAX,
     "arch wave",
     "Counts the opcodes in dumps and code objects, and lists those that can't be run. A folder "
-    "means "
-    "every such file below it.",
+    "means every such file below it. The exit status is 0 unless a file can't be read.",
     run_census,
 };

@@ -9,6 +9,10 @@ static void add_choices(const OptionUsage *option, Text *script)
     if (!strcmp(option->value, "ARCH")) {
         for (Arch arch = 0; arch < ARCH_COUNT; arch++)
             text_printf(script, "%s%s", arch ? " " : "", arch_name(arch));
+        text_add(script, " ps4 ps5");
+    } else if (!strcmp(option->value, "STAGE")) {
+        for (Stage stage = 0; stage < STAGE_COUNT; stage++)
+            text_printf(script, "%s%s", stage ? " " : "", stage_name(stage));
     } else if (strchr(option->value, '|')) {
         for (const char *at = option->value; *at; at++)
             text_append(script, *at == '|' ? " " : at, 1);
@@ -17,7 +21,8 @@ static void add_choices(const OptionUsage *option, Text *script)
 
 static bool takes_file(const OptionUsage *option)
 {
-    return !strcmp(option->value, "FILE") || !strcmp(option->value, "PAGE");
+    return !strcmp(option->value, "FILE") || !strcmp(option->value, "FOLDER") ||
+           !strcmp(option->value, "PAGE") || !strcmp(option->name, "translator");
 }
 
 // ---- bash

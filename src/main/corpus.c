@@ -4,9 +4,7 @@
 #include <fts.h>
 
 #include "base/bits.h"
-#include "base/file.h"
 #include "base/hash.h"
-#include "base/limits.h"
 #include "base/progress.h"
 #include "batch.h"
 #include "trace/trace.h"
@@ -147,10 +145,9 @@ static uint64_t job_hash(const Job *job, uint64_t seed)
     return hash_mix(hash_string(hash_string(seed, file), job->name ? job->name : ""));
 }
 
-static bool label_matches(const Job *job, const char *before, const char *pattern,
-                          const char *after)
+static bool label_holds(const Job *job, const char *pattern)
 {
-    char *label = job_label(job), *whole = alloc_printf("%s%s%s", before, pattern, after);
+    char *label = job_label(job), *whole = alloc_printf("*%s*", pattern);
     bool matches = !fnmatch(whole, label, 0);
     free(label);
     free(whole);
@@ -174,7 +171,7 @@ static bool is_named(const Job *job, const Options *options, uint64_t bound)
     (void)bound;
     return job->file->error ||
            ((!options->case_name || (job->name && !strcmp(job->name, options->case_name))) &&
-            (!options->filter || label_matches(job, "*", options->filter, "*")));
+            (!options->filter || label_holds(job, options->filter)));
 }
 
 static uint64_t sample_rank(const Job *job, const Options *options)
@@ -211,35 +208,6 @@ static void take_sample(Jobs *jobs, const Options *options)
     free(ranks);
 }
 
-static void mark_skipped(Jobs *jobs, const char *pattern, const char *reason)
-{
-    VEC_EACH (job, jobs)
-        if (!job->skip_reason &&
-            (label_matches(job, "", pattern, "") || label_matches(job, "*[/:]", pattern, "")))
-            job->skip_reason = reason;
-}
-
-static bool apply_skip_list(Corpus *corpus, const char *path, Error *error)
-{
-    if (!file_read_text(path, LIMIT_FILE_BYTES, &corpus->skip_list, error))
-        return false;
-    char *rest = corpus->skip_list.chars;
-    for (unsigned number = 1; rest; number++) {
-        char *line = strsep(&rest, "\n");
-        line += strspn(line, " \t");
-        if (!*line || *line == '#')
-            continue;
-        const char *pattern = strsep(&line, " \t"),
-                   *reason = line ? line + strspn(line, " \t#") : "";
-        if (!*reason) {
-            fail(error, ERROR_INPUT, "say why '%s' is skipped, after it on its line", pattern);
-            return error_locate(error, path, number);
-        }
-        mark_skipped(&corpus->jobs, pattern, reason);
-    }
-    return true;
-}
-
 static bool refuse_no_match(const Corpus *corpus, const Options *options, Error *error)
 {
     const CaseFile *file = corpus->files.items[0];
@@ -264,7 +232,7 @@ bool corpus_gather(Corpus *corpus, const Options *options, Error *error)
         take_sample(&corpus->jobs, options);
     if (options->shard_count)
         keep_jobs(&corpus->jobs, is_in_shard, options, options->shard_count);
-    return !options->skip_list || apply_skip_list(corpus, options->skip_list, error);
+    return !options->skip_list || corpus_skip(corpus, options->skip_list, error);
 }
 
 void corpus_free(Corpus *corpus)

@@ -1,6 +1,7 @@
 // The subcommands that do one thing to one program: diverge and disasm; and devices.
 #include "isa/listing.h"
 #include "options.h"
+#include "trace/trace.h"
 
 static void print_comparison(const Comparison *comparison, unsigned format)
 {
@@ -70,6 +71,13 @@ static int run_disasm(const Options *given, Error *error)
     Options options = *given;
     options.settings.load.all_kernels = true;
     const char *path = options.operands[0];
+    if (path_is_trace(path)) {
+        Program *program = trace_program(path, error);
+        if (program)
+            print_code(program);
+        program_free(program);
+        return !program;
+    }
     Console *console = make_console(&options);
     Session *session = &console->session;
     Styled unseen = {0};

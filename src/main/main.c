@@ -127,8 +127,10 @@ int main(int argc, char **argv)
         signals_obey();
     if (status && error.kind)
         status = report(&error);
-    if ((fflush(stdout) || ferror(stdout)) && !signals_ending()) {
-        fail(&error, ERROR_INPUT, "can't write the output: %s", strerror(errno));
+    int problem = fflush(stdout) ? errno : 0; // an earlier failure's is long gone
+    if (ferror(stdout) && !signals_ending()) {
+        fail(&error, ERROR_INPUT, "can't write the output: %s",
+             problem ? strerror(problem) : "is the disk full?");
         status = report(&error);
     }
     signals_obey();

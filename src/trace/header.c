@@ -128,6 +128,14 @@ Program *header_program(Reader *reader, Error *error)
     return NULL;
 }
 
+Program *trace_program(const char *path, Error *error)
+{
+    Reader reader;
+    Program *program = reader_open(&reader, path, error) ? header_program(&reader, error) : NULL;
+    reader_close(&reader);
+    return program;
+}
+
 // Until the launch has been prepared, every buffer must pass for the user's.
 static bool add_buffer(json_t *object, Launch *launch, Words *kinds, Error *error)
 {

@@ -3,6 +3,7 @@
 // A group starts as soon as the one before it ends, so its start lines must be known by then: each
 // step is taken only once the lines up to the next step's have been read.
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #include "base/bits.h"
 #include "base/progress.h"
@@ -427,6 +428,13 @@ bool trace_replay(const char *path, bool keep, uint64_t step_limit, Replay *repl
         if (explain_at != UINT64_MAX)
             return fail(error, ERROR_INPUT, "%s changed while it was being read", path);
         explain_at = player.differs_at;
+        struct stat status;
+        if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+            fail(error, ERROR_FAILED,
+                 "step %" PRIu64 " differs; to see how, put the trace in a file and not a pipe",
+                 explain_at);
+            return error_locate(error, path, player.wanted.number);
+        }
         replay_free(replay);
     }
 }

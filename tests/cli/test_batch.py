@@ -78,6 +78,17 @@ class Batch(CliTest):
         self.assertTrue(0 < len(alone) < 20)
         self.assertEqual(alone, ["./" + name for name in among])
 
+    def test_shards_are_the_same_in_every_release(self):
+        self.assertEqual([name.split(":n")[1] for name in self.names("all/a.ws", "--shard", "1/4")],
+                         ["2", "5", "9", "12", "14", "15", "19"])
+
+    def test_a_skip_list_names_a_case_or_the_end_of_its_label(self):
+        self.write("skip", "n0 one\nc.ws:n1 two\nall/a.ws:n2 three\n.ws:n3 no\nb.*:n4 four\n")
+        text = self.wavestep("run", "all", "--skip", "skip").stdout
+        self.assertEqual([line[9:] for line in text.splitlines() if line.startswith("SKIP")],
+                         ["a.ws:n0: one", "a.ws:n2: three", "b.ws:n0: one", "b.ws:n4: four",
+                          "deep/c.ws:n0: one", "deep/c.ws:n1: two"])
+
     def test_gnu_parallel_runs_each_case_once(self):
         command = ["parallel", "-q", WAVESTEP, "run", "-j", "1", "--shard", "{}/4", "all",
                    ":::", "1", "2", "3", "4"]

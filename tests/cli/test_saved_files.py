@@ -1,4 +1,6 @@
 """Files as people save and paste them give what clean ones do, and a wrong one is named."""
+import subprocess
+
 from support import CliTest
 
 CLEAN = {
@@ -37,10 +39,18 @@ class SavedFiles(CliTest):
             "trailing commas": lambda text: text.replace('"}', '", }').replace("\n", ",\n"),
             "upper-case registers": lambda text: text.replace('"v', '"V').replace('"s0', '"S0')})
 
+    def test_code_for_another_target_or_runtime(self):
+        self.write("t.hex", "D54B0002 04060301 D54B0002 04060301 BF810000")
+        self.assertIn("use --arch gfx1013 or gfx1030",
+                      self.wavestep("run", "--arch=ps4", "t.hex", status=2).text)
+        subprocess.run(["clang", "-target", "amdgcn-mesa-mesa3d", "-mcpu=gfx700", "-nogpulib", "-c",
+                        self.write("k.cl", "kernel void k(void) {}")], cwd=self.folder, check=True)
+        self.assertIn("amd_kernel_code_t", self.wavestep("run", "k.o", status=2).text)
+
     def test_wrong_files(self):
         for name, content, cause in (
             ("t.txt", "# a report\n" + CLEAN["t.ws"], "this is a script; .* end in .ws"),
-            ("t.json", self.trace(), "this is a trace; .* end in .wtrace"),
+            ("t.json", self.trace(), "this is a trace; .* ends in .wtrace"),
             ("t.bin", b"\3\2\x23\7" + bytes(16), "SPIR-V module"),
             *((name, text.encode("utf-16"), "UTF-16")
               for name, text in (CLEAN | {"t.wtrace": self.trace()}).items()),

@@ -200,6 +200,17 @@ class Traces(CliTest):
         self.assertIn("different code",
                       self.wavestep("diff", "t.wtrace", "changed.wtrace", status=2).text)
 
+    def test_a_trace_is_disassembled(self):
+        self.assertEqual(self.wavestep("disasm", self.record()).stdout,
+                         self.wavestep("disasm", "t.ws").stdout)
+
+    def test_a_difference_in_a_pipe_is_no_hang(self):
+        lines = self.lines()
+        next(line for line in lines if line.get("step") == 6)["registers"]["v2"] = "3 b"
+        (self.folder / "pipe.wtrace").symlink_to("/dev/stdin")
+        self.assertIn("step 6 differs", self.wavestep(
+            "run", "pipe.wtrace", stdin="\n".join(map(json.dumps, lines)), status=1).text)
+
     def test_version_1_still_replays(self):
         self.wavestep("run", ROOT / "tests/data/version-1.wtrace", "-e", "expect out.u32[1] == 16")
 
