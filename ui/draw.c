@@ -25,7 +25,8 @@ static void add_position(const Session *session, int detail, Styled *out)
     if (groups[1] > 1 || groups[2] > 1)
         styled_printf(out, ROLE_PLAIN, "  group %u,%u,%u", group[0], group[1], group[2]);
     else if (groups[0] > 1)
-        styled_printf(out, ROLE_PLAIN, "  group %u", group[0]);
+        styled_printf(out, ROLE_PLAIN, detail > 2 ? "  group %u of %u" : "  group %u", group[0],
+                      groups[0]);
     if (machine->wave_count > 1)
         styled_printf(out, ROLE_PLAIN, detail ? "  wave %u of %u" : "  wave %u", session->wave,
                       machine->wave_count);
@@ -141,8 +142,7 @@ static void draw_bottom(Screen *screen, const Typing *typing)
     int cursor = -1;
     if (typing) {
         cursor = draw_typing(typing, all.height - 2);
-        styled_add(&text, ROLE_PLAIN,
-                   " Enter run  Tab complete  ↑↓ history  Esc cancel  `help` lists commands");
+        render_prompt_keys(&text);
     } else {
         if (screen->has_session) {
             styled_add(&text, ROLE_CURRENT, "› ");
@@ -152,8 +152,10 @@ static void draw_bottom(Screen *screen, const Typing *typing)
         styled_clear(&text);
         render_key_line(screen, all.width, &text);
     }
-    draw_row(all.height - 1, screen->offers.lines.count ? &screen->offers : &text, 0,
-             (Drawing){.emphasis = EMPHASIS_BAR});
+    Drawing bar = {.emphasis = EMPHASIS_BAR};
+    for (size_t count = screen->offers.lines.count, line = 0; line < count; line++)
+        draw_row(all.height - BOTTOM_ROWS - count + line, &screen->offers, line, bar);
+    draw_row(all.height - 1, &text, 0, bar);
     styled_free(&text);
     terminal_show(cursor, all.height - 2);
 }
@@ -165,6 +167,8 @@ void screen_show_progress(void *context, const char *what, uint64_t done, uint64
     if (now - MAX(screen->progress_shown, screen->work_started) < PROGRESS_INTERVAL)
         return;
     screen->progress_shown = now;
+    if (terminal_has_gone())
+        progress_interrupt();
     Styled text = {0};
     styled_printf(&text, ROLE_WARNING, "%s… ", what);
     if (total && done <= total) {
@@ -197,7 +201,8 @@ void screen_refresh(Screen *screen)
         session_has_program(&screen->console->session)
             ? viewer_update(screen->viewer, &screen->no_session)
             : fail(&screen->no_session, ERROR_INPUT,
-                   "There is no program yet. Type `:load FILE`, `:source SCRIPT` or `:help`.");
+                   "There is no program yet. Type `:open FILE` for a script, a dump or a trace, or "
+                   "`:help`. Outside, `wavestep learn` gives lessons.");
     styled_clear(&screen->masks);
     if (screen->has_session)
         render_masks(screen->viewer, terminal_box().width, &screen->masks);

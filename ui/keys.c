@@ -2,6 +2,8 @@
 #include "base/bits.h"
 #include "screen.h"
 
+enum { HIGHEST_RANK = 9 };
+
 typedef struct {
     const char *title;
     const KeyBinding *bindings; // ended by a row with no command
@@ -9,18 +11,18 @@ typedef struct {
 
 static const KeyBinding moving[] = {
     {.keys = {'s'}, "step", "step; step back", "step", 1},
-    {.keys = {'S'}, "reverse-step", NULL, "back", 2},
-    {.keys = {'n'}, "next", "step over a call; back", "next", 6},
+    {.keys = {'S'}, "reverse-step", NULL, "back", 4},
+    {.keys = {'n'}, "next", "step over a call; back", "next", 8},
     {.keys = {'N'}, "reverse-next", NULL},
-    {.keys = {'c'}, "continue", "continue; backwards", "continue", 1},
+    {.keys = {'c'}, "continue", "continue; backwards", "continue", 2},
     {.keys = {'C'}, "reverse-continue", NULL},
-    {.keys = {'u'}, "until *{pc}", "run to selection; back", "to here", 5},
+    {.keys = {'u'}, "until *{pc}", "run to selection; back", "to here", 7},
     {.keys = {'U'}, "reverse-until *{pc}", NULL},
     {.keys = {'f'}, "finish", "finish this call; back"},
     {.keys = {'F'}, "reverse-finish", NULL},
     {.keys = {'l'}, "step-line", "step a source line; back"},
     {.keys = {'L'}, "reverse-step-line", NULL},
-    {.keys = {'r'}, "goto 0", "go to the start; the end", "rewind", 7},
+    {.keys = {'r'}, "goto 0", "go to the start; the end", "rewind", 9},
     {.keys = {'e'}, "goto end", NULL},
     {.keys = {'t'}, "goto ...", "go to a step"},
     {.keys = {'.'}, "lane {next-lane}", "next lane; previous"},
@@ -33,7 +35,7 @@ static const KeyBinding moving[] = {
 };
 
 static const KeyBinding stopping[] = {
-    {.keys = {'b'}, "{break-or-clear} *{pc}", "set or clear a breakpoint", "break", 2},
+    {.keys = {'b'}, "{break-or-clear} *{pc}", "set or clear a breakpoint", "break", 4},
     {.keys = {'B'}, "break *{pc} if ...", "break on a condition"},
     {.keys = {'w'}, "watch {register}...", "watch a place"},
     {.keys = {'x'}, "catch ...", "catch NaNs, EXEC changes"},
@@ -44,8 +46,8 @@ static const KeyBinding stopping[] = {
 };
 
 static const KeyBinding asking[] = {
-    {.keys = {'g'}, "gpu", "run the GPU to here", "gpu", 1},
-    {.keys = {'d'}, "diverge", "find where it diverges", "diverge", 1},
+    {.keys = {'g'}, "gpu", "run the GPU to here", "gpu", 3},
+    {.keys = {'d'}, "diverge", "find where it diverges", "diverge", 3},
     {.keys = {'y'}, "why {place}...", "show what made a value"},
     {.keys = {'K'}, "check", "point out bugs"},
     {.keys = {'a'}, "resume", "run the script's checks"},
@@ -68,13 +70,13 @@ static const KeyBinding looking[] = {
     {.keys = {INPUT_HOME}, "scroll top", "first row; last row"},
     {.keys = {INPUT_END}, "scroll bottom", NULL},
     {.keys = {INPUT_ENTER}, "choose", "go there; show all lanes"},
-    {.keys = {'/'}, "find ...", "search this pane", "find", 7},
+    {.keys = {'/'}, "find ...", "search this pane", "find", 9},
     {.keys = {']'}, "find-next", "next match; previous"},
     {.keys = {'['}, "find-previous", NULL},
-    {.keys = {'\t'}, "pane next", "next pane; previous", "pane", 3},
+    {.keys = {'\t'}, "pane next", "next pane; previous", "pane", 5},
     {.keys = {INPUT_BACK_TAB}, "pane previous", NULL},
-    {.keys = {'z'}, "zoom", "zoom this pane", "zoom", 4},
-    {.keys = {' '}, "layout next", "next layout", "layout", 5},
+    {.keys = {'z'}, "zoom", "zoom this pane", "zoom", 6},
+    {.keys = {' '}, "layout next", "next layout", "layout", 7},
     {.keys = {INPUT_ESCAPE, CONTROL('C')}, "dismiss", "back to the code"},
     {.keys = {CONTROL('L')}, "redraw", "draw the screen again"},
     {.keys = {'?', INPUT_F1}, "pane keys", "this help", "help", 0},
@@ -178,7 +180,9 @@ static void add_pane_hints(Screen *screen, Styled *out)
 {
     Pane *pane = screen_focus(screen);
     int64_t reg = pane_link(pane, LINK_REGISTER);
-    if (screen->focus != PANE_CODE || screen->zoomed)
+    if (screen_is_paging(screen))
+        add_hint('q', "back", out);
+    else if (screen->focus != PANE_CODE || screen->zoomed)
         add_hint(INPUT_ESCAPE, "code", out);
     if (enter_turns_page(screen))
         add_hint(INPUT_ENTER, screen->console->lesson.state == LESSON_ASKS ? "answer" : "go on",
@@ -191,18 +195,35 @@ static void add_pane_hints(Screen *screen, Styled *out)
         add_hint('y', "why", out);
     if (reg != NO_LINK || screen->focus == PANE_MEMORY)
         add_hint('v', "format", out);
-    if (screen->focus == PANE_KEYS || (screen->focus == PANE_OUTPUT && screen->zoomed))
-        add_hint(INPUT_PAGE_DOWN, "more", out);
+    if (screen_is_paging(screen) && pane->top + pane_page_rows(pane) < pane->count)
+        add_hint(' ', "more", out);
+}
+
+void render_prompt_keys(Styled *out)
+{
+    add_hint(INPUT_ENTER, "run", out);
+    add_hint('\t', "complete", out);
+    add_hint(INPUT_UP, "history", out);
+    add_hint(INPUT_ESCAPE, "cancel  ", out);
+    styled_add(out, ROLE_KEY, "help");
+    styled_add(out, ROLE_PLAIN, " lists the commands");
+}
+
+uint32_t key_while_paging(uint32_t key)
+{
+    return key == 'q' ? INPUT_ESCAPE : key == ' ' ? INPUT_PAGE_DOWN : key;
 }
 
 void render_key_line(Screen *screen, int width, Styled *out)
 {
-    for (int rank = 7; rank >= 0; rank--) {
+    bool paging = screen_is_paging(screen);
+    for (int rank = HIGHEST_RANK; rank >= 0; rank--) {
         styled_clear(out);
-        if (width >= 2 * SMALLEST_WIDTH - 16)
+        if (paging || width >= 2 * SMALLEST_WIDTH - 16)
             add_pane_hints(screen, out);
         EACH_BINDING(binding)
-        if (binding->hint && binding->rank <= rank)
+        if (binding->hint && binding->rank <= rank &&
+            (!paging || key_while_paging(binding->keys[0]) == binding->keys[0]))
             add_hint(binding->keys[0], binding->hint, out);
         if (styled_column(out) <= width)
             return;
@@ -239,6 +260,7 @@ static void add_help(Styled *out)
         {ROLE_BREAKPOINT, "● ◆ ○", "break: always, if, never"},
         {ROLE_LANES, "■", "a lane that is on"},
         {ROLE_DIM, "·", "a lane that is off"},
+        {ROLE_LANES, "▌ ▐ ▒", "some of a cell's lanes"},
         {ROLE_CHANGED, "*", "changed by the last step"},
         {ROLE_ERROR, "≠", "differs on the GPU"},
         {ROLE_LABEL, "r w", "selection reads, writes"},

@@ -2,7 +2,7 @@
 #include "base/bits.h"
 #include "screen.h"
 
-enum { MOST_SLOTS = 10, ROOMY_WIDTH = 140, ROOMY_HEIGHT = 36 };
+enum { MOST_SLOTS = 10, ROOMY_WIDTH = 140, ROOMY_HEIGHT = 36, SOURCE_GUTTER = 7 };
 
 // In percent of the room between the masks and the output.
 typedef struct {
@@ -56,36 +56,44 @@ static const Layout layouts[] = {
 // The main one, where there's room. A program that wasn't compiled from source has EXEC's history
 // in that place.
 static const Layout roomy_layout = {{0, 62, 100, 100},
-                                    {35, 0, 100, 62},
-                                    {{PANE_CODE, {0, 0, 35, 62}},
-                                     {PANE_SOURCE, {35, 0, 70, 42}},
-                                     {PANE_EXPLAIN, {35, 42, 70, 62}},
-                                     {PANE_GLSL, {70, 0, 100, 20}},
-                                     {PANE_SPIRV, {70, 20, 100, 62}},
-                                     {PANE_VGPRS, {0, 62, 46, 100}},
-                                     {PANE_SGPRS, {46, 62, 70, 100}},
-                                     {PANE_MEMORY, {70, 62, 100, 100}}}};
+                                    {33, 0, 100, 62},
+                                    {{PANE_CODE, {0, 0, 33, 62}},
+                                     {PANE_SOURCE, {33, 0, 69, 42}},
+                                     {PANE_EXPLAIN, {33, 42, 69, 62}},
+                                     {PANE_GLSL, {69, 0, 100, 16}},
+                                     {PANE_SPIRV, {69, 16, 100, 42}},
+                                     {PANE_MEMORY, {69, 42, 100, 62}},
+                                     {PANE_VGPRS, {0, 62, 69, 100}},
+                                     {PANE_SGPRS, {69, 62, 100, 100}}}};
 
-// The main one in a lesson, and the same where there's room.
-static const Layout lesson_layouts[] = {
-    {{0, 0, 100, 100},
-     {56, 0, 100, 100},
-     {{PANE_CODE, {0, 0, 56, 100}}, {PANE_SOURCE, {56, 0, 100, 100}}}},
-    {{0, 60, 100, 100},
-     {56, 0, 100, 60},
-     {{PANE_CODE, {0, 0, 56, 60}},
-      {PANE_SOURCE, {56, 0, 100, 60}},
-      {PANE_VGPRS, {0, 60, 56, 100}},
-      {PANE_GLSL, {56, 60, 100, 100}}}},
-};
+// The main one in a lesson. The source takes no more columns than it needs.
+static Layout lesson_layout(const Screen *screen)
+{
+    Box all = terminal_box();
+    int needed = 0;
+    VEC_EACH (line, &screen->console->session.source.shader)
+        needed = MAX(needed, (int)strlen(line->text) + SOURCE_GUTTER);
+    uint8_t split = MIN(MAX(100 - (100 * needed + all.width - 1) / all.width, 50), 64);
+    if (all.height < ROOMY_HEIGHT)
+        return (Layout){{0, 0, 100, 100},
+                        {split, 0, 100, 100},
+                        {{PANE_CODE, {0, 0, split, 100}}, {PANE_SOURCE, {split, 0, 100, 100}}}};
+    split = all.width < ROOMY_WIDTH ? split : 50;
+    return (Layout){{0, 60, 100, 100},
+                    {split, 0, 100, 60},
+                    {{PANE_CODE, {0, 0, split, 60}},
+                     {PANE_SOURCE, {split, 0, 100, 60}},
+                     {PANE_VGPRS, {0, 60, split, 100}},
+                     {PANE_GLSL, {split, 60, 100, 100}}}};
+}
 
-static const Layout *layout_of(const Screen *screen)
+static Layout layout_of(const Screen *screen)
 {
     Box all = terminal_box();
     if (screen_has_lesson(screen) && !screen->layout)
-        return &lesson_layouts[all.height >= ROOMY_HEIGHT];
+        return lesson_layout(screen);
     bool roomy = all.width >= ROOMY_WIDTH && all.height >= ROOMY_HEIGHT;
-    return roomy && !screen->layout ? &roomy_layout : &layouts[screen->layout];
+    return roomy && !screen->layout ? roomy_layout : layouts[screen->layout];
 }
 
 static PaneId pane_in(const Screen *screen, const Slot *slot)
@@ -98,7 +106,8 @@ static PaneId pane_in(const Screen *screen, const Slot *slot)
 
 static bool has_place(const Screen *screen, PaneId pane)
 {
-    for (const Slot *slot = layout_of(screen)->slots; slot->area.right; slot++)
+    Layout layout = layout_of(screen);
+    for (const Slot *slot = layout.slots; slot->area.right; slot++)
         if (pane_in(screen, slot) == pane)
             return true;
     return pane == PANE_OUTPUT || pane == PANE_KEYS ||
@@ -135,21 +144,21 @@ static bool overlap(Area a, Area b)
 
 static void place_panes(Screen *screen, Box room)
 {
-    const Layout *layout = layout_of(screen);
+    Layout layout = layout_of(screen);
     if (!has_place(screen, screen->focus))
         screen->visitor = screen->focus; // a resize took its place away
     if (screen->visitor != NO_PANE && has_place(screen, screen->visitor))
         screen->visitor = NO_PANE;
     Area covered = {0};
     if (screen->visitor != NO_PANE)
-        covered = pane_types[screen->visitor].traits & WIDE ? layout->wide : layout->tall;
-    for (const Slot *slot = layout->slots; slot->area.right; slot++) {
+        covered = pane_types[screen->visitor].traits & WIDE ? layout.wide : layout.tall;
+    for (const Slot *slot = layout.slots; slot->area.right; slot++) {
         if (pane_in(screen, slot) == screen->focus && overlap(slot->area, covered)) {
             screen->visitor = NO_PANE;
             covered = (Area){0};
         }
     }
-    for (const Slot *slot = layout->slots; slot->area.right; slot++)
+    for (const Slot *slot = layout.slots; slot->area.right; slot++)
         if (!overlap(slot->area, covered))
             screen->panes[pane_in(screen, slot)].box = box_of(slot->area, room);
     if (screen->visitor != NO_PANE)
@@ -179,7 +188,7 @@ void layout_arrange(Screen *screen)
     }
     room.height -= output;
     screen->panes[PANE_OUTPUT].box = (Box){0, room.y + room.height, room.width, output};
-    if (screen->zoomed || room.height < (screen_has_lesson(screen) ? 4 : 8))
+    if (screen->zoomed || !screen->has_session || room.height < (screen_has_lesson(screen) ? 4 : 8))
         screen->panes[screen->focus == PANE_OUTPUT ? PANE_CODE : screen->focus].box = room;
     else
         place_panes(screen, room);

@@ -50,7 +50,7 @@ static size_t count_steps(const Styled *text)
     return count;
 }
 
-void output_add(Screen *screen, const char *command, const Styled *text)
+void output_add(Screen *screen, const char *command, const Styled *text, bool arrived)
 {
     Output *output = &screen->output;
     Styled fresh = {0}, wrapped = {0};
@@ -69,11 +69,15 @@ void output_add(Screen *screen, const char *command, const Styled *text)
     output->fresh_rows = wrapped.lines.count;
     output->wrapped_width = 0;
 
-    // What is long has to be scrolled, and a list of steps is there to choose from.
+    // What is long has to be scrolled, and a list of steps is there to choose from. That leaves
+    // the code in sight, unless it's a tree or a table, which is read as a whole.
+    bool is_diagram = text->lines.count && VEC_LAST(&text->lines).whole;
     size_t steps = count_steps(text), room = layout_output_limit(screen) - 1;
-    if ((steps > 1 && !screen_has_lesson(screen)) || output->fresh_rows > room) {
+    bool is_list = steps > 1 && !screen_has_lesson(screen);
+    if ((is_list || output->fresh_rows > room) &&
+        !(arrived && steps && !screen_has_lesson(screen))) {
         screen->focus = PANE_OUTPUT;
-        screen->zoomed = !steps && output->fresh_rows > room;
+        screen->zoomed = (!steps || is_diagram) && output->fresh_rows > room;
     }
     styled_free(&fresh);
     styled_free(&wrapped);

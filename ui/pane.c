@@ -124,26 +124,40 @@ bool pane_find(Pane *pane, const char *text, int direction, Error *error)
     return fail(error, ERROR_INPUT, "'%s' is not in the %s pane", text, pane->type->name);
 }
 
+// Its lines are left whole, for the pane to wrap.
+static void add_query(Screen *screen, const char *query, Styled *out)
+{
+    Console *console = screen->console;
+    int columns = console->columns;
+    console->columns = INT16_MAX;
+    Error error;
+    if (!console_query(console, query, out, &error))
+        styled_add_error(out, &error);
+    console->columns = columns;
+    if (!out->lines.count)
+        styled_add(out, ROLE_DIM, "None.");
+}
+
 static void fill(Pane *pane)
 {
     const PaneType *type = pane->type;
     Screen *screen = pane->screen;
     Styled text = {0};
-    Error error;
     if (!screen->has_session)
-        styled_add(&text, ROLE_DIM,
-                   type == &pane_types[PANE_CODE] ? screen->no_session.message : "");
-    else if (!type->query)
-        type->page->render(screen->viewer, pane->box.width, &text);
-    else if (!console_query(screen->console, type->query, &text, &error))
-        styled_add_error(&text, &error);
-    if (type->query && !text.lines.count)
-        styled_add(&text, ROLE_DIM, "None.");
-    styled_clear(&pane->content);
-    if (type->page->wraps || type->query || !screen->has_session)
-        styled_add_wrapped(&pane->content, &text, pane->box.width);
+        styled_add(&text, ROLE_PLAIN, screen->no_session.message);
+    else if (type->query)
+        add_query(screen, type->query, &text);
     else
+        type->page->render(screen->viewer, pane->box.width, &text);
+    styled_clear(&pane->content);
+    bool wraps = type->page->wraps || type->query || !screen->has_session;
+    if (wraps)
+        styled_add_wrapped(&pane->content, &text, pane->box.width);
+    // Of a list, the start of each entry is worth more than the whole of the first.
+    if (!wraps || (type->query && (int)pane->content.lines.count > pane_page_rows(pane))) {
+        styled_clear(&pane->content);
         styled_add_all(&pane->content, &text);
+    }
     styled_free(&text);
 }
 

@@ -26,7 +26,7 @@ struct Screen {
     Box time_bar;
 
     Output output;
-    Styled offers; // completions, in place of the key line
+    Styled offers; // completions, above the prompt
     char *match;   // the text last searched for
 
     double work_started, progress_shown;
@@ -41,6 +41,12 @@ static inline Pane *screen_focus(Screen *screen)
 static inline bool screen_has_lesson(const Screen *screen)
 {
     return screen->console->lesson.guided;
+}
+
+// Whether what has the screen is read as in a pager, where q leaves that and not the program.
+static inline bool screen_is_paging(const Screen *screen)
+{
+    return screen->focus == PANE_KEYS || (screen->focus == PANE_OUTPUT && screen->zoomed);
 }
 
 // Whether Enter is for the lesson, and not for the selected row.
@@ -75,7 +81,8 @@ void screen_show_progress(void *context, const char *what, uint64_t done, uint64
 
 // ---- output.c
 
-void output_add(Screen *screen, const char *command, const Styled *text);
+// `arrived` says that the text tells where a move stopped, which the panes show better.
+void output_add(Screen *screen, const char *command, const Styled *text, bool arrived);
 void output_put_away(Screen *screen);
 
 // ---- keys.c
@@ -89,10 +96,12 @@ typedef struct {
 } KeyBinding;
 
 const KeyBinding *binding_for(uint32_t key);
+uint32_t key_while_paging(uint32_t key); // the one that it then stands for
 
 // The command with its blanks filled in, which the caller frees.
 char *binding_command(Screen *screen, const KeyBinding *binding, Error *error);
 void render_key_line(Screen *screen, int width, Styled *out);
+void render_prompt_keys(Styled *out);
 void render_pane_key(PaneId pane, Styled *out);
 
 // ---- blanks.c

@@ -144,6 +144,11 @@ static uint32_t after_escape(void)
     return INPUT_NONE;
 }
 
+bool terminal_has_gone(void)
+{
+    return poll(&(struct pollfd){.fd = STDIN_FILENO}, 1, 0) > 0;
+}
+
 Input terminal_read(void)
 {
     for (;;) {
@@ -161,8 +166,8 @@ Input terminal_read(void)
             return (Input){.key = after_escape()};
         if (kind == OK)
             return (Input){.key = code == CONTROL('H') ? INPUT_BACKSPACE : code};
-        struct pollfd wait = {.fd = STDIN_FILENO, .events = POLLIN};
-        if (poll(&wait, 1, WAIT_MILLISECONDS) > 0 && wait.revents & ~POLLIN)
+        poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, WAIT_MILLISECONDS);
+        if (terminal_has_gone())
             return (Input){.key = INPUT_CLOSED};
     }
 }

@@ -7,14 +7,17 @@
 
 #include "base/bits.h"
 #include "base/progress.h"
+#include "cmd/help.h"
 #include "screen.h"
 
-enum { WHEEL_ROWS = 3 };
+enum { WHEEL_ROWS = 3, FRAME_ROWS = 4 + BOTTOM_ROWS }; // the frame is what a zoomed pane leaves
 
 static void start_work(Screen *screen)
 {
     progress_reset(0);
     screen->work_started = clock_seconds();
+    screen->console->columns = MAX(terminal_box().width, SMALLEST_WIDTH);
+    screen->console->rows = terminal_box().height - FRAME_ROWS;
 }
 
 static void refresh(Screen *screen)
@@ -41,11 +44,13 @@ static void run(Screen *screen, const char *command, bool typed)
     start_work(screen);
     if (!(typed ? console_type : console_execute)(screen->console, command, &text, &error))
         styled_add_error(&text, &error);
+    bool moved = session->machine && viewer_update(screen->viewer, &error) &&
+                 screen->viewer->moment != moment;
     if (text.lines.count || (typed && !is_about_screen(command))) {
         bool is_page = screen_has_lesson(screen) && !strcmp(command, "resume");
-        output_add(screen, is_page ? NULL : command, &text);
-    } else if (screen->focus != PANE_OUTPUT && session->machine &&
-               viewer_update(screen->viewer, &error) && screen->viewer->moment != moment) {
+        output_add(screen, is_page ? NULL : command, &text,
+                   moved && !viewer_device(screen->viewer));
+    } else if (moved && screen->focus != PANE_OUTPUT) {
         output_put_away(screen);
     }
     styled_free(&text);
@@ -64,18 +69,35 @@ static uint32_t read_for_prompt(void *context, const char *line, size_t point)
     return input.key;
 }
 
+// In columns, over no more than half of the screen.
+static void list_offers(const Strings *words, Styled *out)
+{
+    Box all = terminal_box();
+    size_t widest = 0;
+    VEC_EACH (word, words)
+        widest = MAX(widest, strlen(*word) + 2);
+    size_t columns = MAX(all.width / widest, 1), room = columns * MAX(all.height / 2 - 1, 1);
+    for (size_t i = 0; i < MIN(words->count, room); i++) {
+        if (i % columns == 0)
+            styled_finish(out);
+        styled_pad(out, i % columns * widest);
+        styled_printf(out, ROLE_PLAIN, " %s", words->items[i]);
+    }
+    if (words->count > room)
+        styled_printf(out, ROLE_HEADING, "\n and %zu more", words->count - room);
+}
+
 static char *complete(void *context, const char *line, size_t point)
 {
     Screen *screen = context;
     Strings words = {0};
     size_t typed = point - console_complete(screen->console, line, point, &words);
     size_t shared = words.count ? strlen(words.items[0]) : 0;
-    VEC_EACH (word, &words) {
+    VEC_EACH (word, &words)
         while (strncmp(*word, words.items[0], shared) != 0)
             shared--;
-        if (words.count > 1)
-            styled_printf(&screen->offers, ROLE_PLAIN, " %s ", *word);
-    }
+    if (words.count > 1)
+        list_offers(&words, &screen->offers);
     char *more = NULL;
     if (words.count && shared >= typed)
         more = alloc_printf("%.*s%s", (int)(shared - typed), words.items[0] + typed,
@@ -120,9 +142,8 @@ static void press(Screen *screen, uint32_t key)
         turn_page(screen);
         return;
     }
-    // In what is read like a pager, q leaves that and not the program.
-    bool paging = screen->focus == PANE_KEYS || (screen->focus == PANE_OUTPUT && screen->zoomed);
-    const KeyBinding *binding = binding_for(paging && key == 'q' ? INPUT_ESCAPE : key);
+    bool paging = screen_is_paging(screen);
+    const KeyBinding *binding = binding_for(paging ? key_while_paging(key) : key);
     if (!binding)
         return;
     Error error;
@@ -130,7 +151,7 @@ static void press(Screen *screen, uint32_t key)
     if (!command) {
         Styled text = {0};
         styled_add_error(&text, &error);
-        output_add(screen, NULL, &text);
+        output_add(screen, NULL, &text, false);
         styled_free(&text);
         return;
     }
@@ -228,15 +249,19 @@ void ui_detach(Console *console)
 
 static void add_greeting(const Console *console, Styled *out)
 {
-    if (console->pending.count) {
-        styled_add(out, ROLE_PLAIN, "The script waits before its run. ");
-        styled_add(out, ROLE_KEY, "a");
-        styled_add(out, ROLE_PLAIN, " runs the rest of it, checks and all.\n");
+    if (console->session.invented && !path_is_script(console->path))
+        add_marked_text(
+            out, "A dump has no registers or memory, so they were invented.\n"
+                 "`:invent 2` makes others, and `:save FILE` writes them as a script to edit.\n");
+    if (console->cases.count > 1) {
+        styled_printf(out, ROLE_PLAIN, "This is %s, of %zu cases. ",
+                      console->case_name ?: "the first", console->cases.count);
+        add_marked_text(out, "`:case NAME` opens another.\n");
     }
-    styled_add(out, ROLE_KEY, "?");
-    styled_add(out, ROLE_PLAIN, " lists the keys, and ");
-    styled_add(out, ROLE_KEY, ":help");
-    styled_add(out, ROLE_PLAIN, " the commands.\n");
+    if (console->pending.count)
+        add_marked_text(
+            out, "The script waits before its run. `a` runs the rest of it, checks and all.\n");
+    add_marked_text(out, "`?` lists the keys, and `:help` the commands.\n");
 }
 
 static void run_screen(Screen *screen, Styled *output)
@@ -248,7 +273,7 @@ static void run_screen(Screen *screen, Styled *output)
     console_start_up(console, output);
     if (!output->lines.count)
         add_greeting(console, output);
-    output_add(screen, NULL, output);
+    output_add(screen, NULL, output, false);
     interact(screen);
     progress_listen(NULL, NULL);
 }

@@ -26,11 +26,12 @@ struct Console {
     int columns, rows;    // the room that output has
     const char *start_up; // the start-up file; NULL for none
     const Strings *extra; // -e's commands; may be NULL
-    void (*on_lesson_end)(const Console *console, Styled *out); // may be NULL
+    void (*on_lesson_end)(Console *console, Styled *out); // may be NULL
 
     bool quit;       // the user asked to
     char *path;      // of what was opened; NULL for nothing
     char *case_name; // NULL for a case with no name
+    uint64_t seed;   // that the state of an opened dump is invented from
     Strings cases;   // the names of all the opened script's
 
     // The case's verdict so far. A failed `expect` or a divergence is no error: the script goes on.

@@ -3,6 +3,8 @@
 
 #include "view/styled.h"
 
+void add_marked_text(Styled *out, const char *text); // without the backquotes
+
 // Wrapped to fit 80 columns. The first line continues the open one.
 void styled_add_paragraphs(Styled *out, const char *text, int indent);
 

@@ -18,6 +18,7 @@ typedef struct {
     unsigned asked, right;
     bool after_verdict; // the next paragraph is set apart
     Styled page;        // the latest, to show again
+    char *next;         // once it has ended, the path of the one that follows; may be NULL
     uint64_t step;      // that the page is about; the learner may wander from there
 } Lesson;
 

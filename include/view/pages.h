@@ -40,7 +40,7 @@ unsigned render_scalar(Viewer *viewer, unsigned reg, int width,
 
 // These add to the open line.
 void render_sentence(Viewer *viewer, Styled *out); // what the last step did, from live values
-void render_instruction(const Disassembly *code, const OutlineEntry *entry, Styled *out);
+void render_instruction(const Disassembly *code, const OutlineEntry *entry, int width, Styled *out);
 void render_mask_name(Target target, int reg, Styled *out);
 void render_time_bar(const Viewer *viewer, int width, Styled *out);
 uint64_t time_bar_step(const Viewer *viewer, int width, int column);
@@ -54,6 +54,7 @@ typedef struct {
 
 // Lane 0 is on the left. Where `width` is too little, each cell stands for several lanes.
 void render_strip(Strip strip, int width, Styled *out);
+void render_counted_strip(Strip strip, int width, Styled *out); // and then says how many are on
 void render_lane_ruler(unsigned lanes, int width, Styled *out); // numbers that line up with one
 
 typedef enum { SYNTAX_ASSEMBLY, SYNTAX_SPIRV, SYNTAX_C } Syntax; // GLSL is a kind of C

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "cmd/command.h"
+#include "debug/why.h"
 
+void add_why_value(const WhyNode *node, Text *text); // as an f32 too, if it looks like one
 bool command_why(Call *call);
 bool check_so_far(Call *call); // for `run --check`

@@ -50,7 +50,7 @@ bool console_reopen(Call *call, const char *path, const char *case_name, bool ke
 
 // ---- help.c
 
-void add_marked_text(Styled *out, const char *text); // with `backquotes` round what is typed
+void add_lesson_text(Call *call, const char *text); // a paragraph, with `backquotes` round code
 
 typedef struct {
     const char *name, *title, *text;

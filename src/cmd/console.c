@@ -14,6 +14,7 @@ Console *console_create(const Settings *settings)
     console->settings = *settings;
     console->columns = DEFAULT_COLUMNS;
     console->rows = DEFAULT_ROWS;
+    console->seed = 1;
     session_init(&console->session, settings);
 #define TABLE(name) console_add_commands(console, name##_commands);
 #include "cmd/tables.def"

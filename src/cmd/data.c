@@ -4,7 +4,7 @@
 #include "base/bits.h"
 #include "commands.h"
 
-enum { LIST_COLUMNS = 76, MOST_PRINTED = 1 << 20 };
+enum { MOST_PRINTED = 1 << 20 };
 
 // Values that are all of one view and width.
 typedef struct {
@@ -178,7 +178,7 @@ static bool print_line(Call *call, const ValueList *values, uint64_t count, cons
         if (values->items.items->per_lane && !printed.by_lane)
             styled_printf(call->out, ROLE_DIM, " in lane %d", call->session->lane);
         styled_add(call->out, ROLE_PLAIN, " = ");
-        add_printed(call->out, &printed, format, MIN(call->console->columns, LIST_COLUMNS));
+        add_printed(call->out, &printed, format, call->console->columns);
         styled_end_line(call->out);
     }
     VEC_FREE(&printed.bits);

@@ -221,6 +221,10 @@ static bool command_lowering(Call *call)
     if (!call_at_end(call) &&
         (!call_choice(call, "the lowering", choices, &choice) || !call_end(call)))
         return false;
+    if (!floats && choice == MASKS_BOOL && !call->origin.file && session->program &&
+        session->program->target.wave_size != 64)
+        return fail(call->error, ERROR_INPUT,
+                    "`masks bool` is for wave64 only; try `masks subgroup`");
     if (floats)
         lowering->floats = choice;
     else

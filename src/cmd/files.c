@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/limits.h"
+#include "cmd/help.h"
 #include "commands.h"
 #include "trace/trace.h"
 
@@ -53,9 +54,12 @@ static bool open_program(Console *console, Styled *out, Error *error)
     bool ok = console->case_name
                   ? fail(error, ERROR_INPUT, "only a script has cases; leave out --case")
                   : console_execute(console, command.chars, out, error);
+    text_truncate(&command, 0);
+    text_printf(&command, "invent %llu", (unsigned long long)console->seed);
+    ok = ok && (!console->session.program->is_dump ||
+                console_execute(console, command.chars, out, error));
     text_free(&command);
-    return ok &&
-           (!console->session.program->is_dump || console_execute(console, "invent", out, error));
+    return ok;
 }
 
 bool console_open(Console *console, const char *path, const char *case_name, Styled *out,

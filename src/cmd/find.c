@@ -176,14 +176,28 @@ static void offer_places(const Session *session, const Offers *offers)
     strings_free(&names);
 }
 
-static void offer_code(const Session *session, bool labels, const Offers *offers)
+static void offer_opcodes(const Session *session, const Offers *offers)
 {
-    if (labels && session->program)
-        VEC_EACH (symbol, &session->program->symbols)
-            offer(offers, symbol->name);
     for (Opcode opcode = OP_INVALID + 1; opcode < OP_COUNT && *offers->prefix; opcode++)
         if (opcode_exists(opcode, session_names(session).arch))
             offer(offers, opcode_info(opcode)->name);
+}
+
+static void offer_locations(const Program *program, const Offers *offers)
+{
+    if (!program)
+        return;
+    VEC_EACH (symbol, &program->symbols)
+        offer(offers, symbol->name);
+    bool used[OP_COUNT] = {0};
+    Inst inst;
+    for (uint32_t pc = 0; pc < program->code_size; pc += MAX(inst.size, 4)) {
+        isa_decode(program->target, program->image.items + program->code_start + pc,
+                   program->code_size - pc, &inst);
+        if (inst.opcode != OP_INVALID && !used[inst.opcode])
+            offer(offers, opcode_info(inst.opcode)->name);
+        used[inst.opcode] = true;
+    }
 }
 
 static void offer_arguments(const Console *console, const Call *call, const Offers *offers)
@@ -193,8 +207,8 @@ static void offer_arguments(const Console *console, const Call *call, const Offe
     case COMPLETE_NOTHING: break;
     case COMPLETE_FILE: offer_files(offers); break;
     case COMPLETE_PLACE: offer_places(&console->session, offers); break;
-    case COMPLETE_LOCATION: offer_code(&console->session, true, offers); break;
-    case COMPLETE_OPCODE: offer_code(&console->session, false, offers); break;
+    case COMPLETE_LOCATION: offer_locations(console->session.program, offers); break;
+    case COMPLETE_OPCODE: offer_opcodes(&console->session, offers); break;
     case COMPLETE_CASE:
         VEC_EACH (name, &console->cases)
             offer(offers, *name);

@@ -16,23 +16,40 @@ void add_marked_text(Styled *out, const char *text)
     }
 }
 
-// The backquotes stay, since there may be no colour to mark what is typed.
-void styled_add_paragraphs(Styled *out, const char *text, int indent)
+static void add_paragraphs(Styled *out, const char *text, int indent, int width, bool backquotes)
 {
     for (bool typed = false; *text; text += *text != '\0') {
         size_t length = strcspn(text, " \n");
-        if (styled_column(out) > indent && styled_column(out) + length >= HELP_WIDTH)
+        if (styled_column(out) > indent && styled_column(out) + (int)length >= width)
             styled_end_line(out);
         if (length)
             styled_pad(out, MAX(indent, styled_column(out) + (styled_column(out) > indent)));
         for (; length; length--, text++) {
             typed ^= *text == '`';
-            styled_append(out, *text == '`' ? ROLE_DIM : typed ? ROLE_KEY : ROLE_PLAIN, text, 1);
+            if (*text != '`' || backquotes)
+                styled_append(out,
+                              *text == '`' ? ROLE_DIM
+                              : typed      ? ROLE_KEY
+                                           : ROLE_PLAIN,
+                              text, 1);
         }
         if (*text == '\n')
             styled_end_line(out);
     }
     styled_finish(out);
+}
+
+// The backquotes stay, since there may be no colour to mark what is typed.
+void styled_add_paragraphs(Styled *out, const char *text, int indent)
+{
+    add_paragraphs(out, text, indent, HELP_WIDTH, true);
+}
+
+// The screen always has a way to mark it.
+void add_lesson_text(Call *call, const char *text)
+{
+    const Console *console = call->console;
+    add_paragraphs(call->out, text, 0, MIN(console->columns, HELP_WIDTH), !console->quiet);
 }
 
 static void add_summary(Styled *out, const char *name, const char *help)

@@ -17,6 +17,7 @@ void lesson_free(Lesson *lesson)
 {
     prediction_free(&lesson->prediction);
     styled_free(&lesson->page);
+    free(lesson->next);
     *lesson = (Lesson){0};
 }
 
@@ -90,11 +91,23 @@ static bool finish_page(Console *console, Styled *out, Error *error)
     return ok;
 }
 
+static bool open_next(Console *console, Styled *out, Error *error)
+{
+    Text command = {0};
+    text_add(&command, "open ");
+    script_add_quoted(&command, console->lesson.next);
+    bool ok = console_execute(console, command.chars, out, error);
+    text_free(&command);
+    return ok;
+}
+
 bool lesson_go_on(Console *console, Styled *out, Error *error)
 {
     Lesson *lesson = &console->lesson;
     if (lesson->guided && lesson->state == LESSON_RUNS)
         return fail(error, ERROR_INPUT, "a lesson goes on by itself; `pause` stops it");
+    if (lesson->next)
+        return open_next(console, out, error);
     if (lesson->state == LESSON_ASKS || lesson->state == LESSON_ENDED) {
         styled_add_all(out, &lesson->page);
         return true;
@@ -132,7 +145,7 @@ static void add_paragraph(Call *call)
     char *text = alloc_printf("%.*s", (int)strlen(rest) - 2 * braced, rest + braced);
     for (char *at = text; (at = strchr(at, '\n'));)
         *at = ' ';
-    styled_add_paragraphs(call->out, text, 0);
+    add_lesson_text(call, text);
     free(text);
 }
 

@@ -14,7 +14,7 @@ static bool report_arrival(Call *call, bool stopped)
     bool typed = !call->origin.file && !call->console->quiet;
     if (stopped || typed)
         console_print_position(call->console, call->out);
-    if (!call->console->quiet)
+    if (stopped || !call->console->quiet)
         show_displays(call);
     return !call->session->trace || !call->session->settings.history ||
            set_recorded_beside(call, NULL);

@@ -2,12 +2,10 @@
 #include "prediction.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 
+#include "analysis.h"
 #include "base/bits.h"
-#include "cmd/help.h"
 #include "commands.h"
-#include "debug/why.h"
 #include "view/pages.h"
 
 enum { NAME_COLUMN = 5, STRIP_WIDTH = 72, MOST_CAUSES = 3 };
@@ -163,10 +161,7 @@ static void add_node(const Session *session, const WhyNode *node, Text *text)
 {
     place_name(&node->place, &session->launch, text);
     text_add(text, " = ");
-    if (view_kind(node->place.view) == KIND_FLOAT)
-        number_print_bits(node->value, node->place.view, place_width(&node->place), text);
-    else
-        text_printf(text, node->value < 1000 ? "%" PRIu64 : "0x%" PRIX64, node->value);
+    add_why_value(node, text);
 }
 
 static void add_cause(const Session *session, const WhyTree *tree, Text *text)
@@ -243,6 +238,6 @@ void prediction_explain(Call *call, const Prediction *prediction, Number truth)
         text_printf(&text, "In lane %d, ", lane);
     }
     add_provenance(call, prediction, lane, &text);
-    styled_add_paragraphs(call->out, text_string(&text), 0);
+    add_lesson_text(call, text_string(&text));
     text_free(&text);
 }

@@ -3,7 +3,7 @@
 
 #include "base/bits.h"
 #include "base/limits.h"
-#include "cmd/console.h"
+#include "commands.h"
 #include "load/invent.h"
 
 static bool take_word(Call *call, const char *what, uint32_t most, uint32_t *word)
@@ -179,11 +179,20 @@ static bool run_fetch(Call *call)
 static bool run_invent(Call *call)
 {
     Session *session = call->session;
-    InventOptions options = {.seed = 1, .choose_threads = !session->launch.threads[0]};
+    InventOptions options = {.seed = 1};
     if (!call_at_end(call) && !call_integer(call, "the seed", 0, UINT64_MAX, &options.seed))
         return false;
+    Console *console = call->console;
+    if (session->invented && !call->origin.file && console->path &&
+        !path_is_script(console->path) && !console->reopening) {
+        console->seed = options.seed;
+        return call_end(call) && console_reopen(call, console->path, NULL, true);
+    }
     Strings commands = {0};
-    bool ok = call_end(call) && session_start(session, call->error) &&
+    if (!call_end(call) || !call_change_set_up(call))
+        return false;
+    options.choose_threads = !session->launch.threads[0];
+    bool ok = session_start(session, call->error) &&
               invent_state(&session->launch, options, &commands, call->error);
     VEC_EACH (command, &commands)
         ok = ok && console_run(call->console, &(Statement){*command, call->origin}, call->out,
@@ -194,11 +203,12 @@ static bool run_invent(Call *call)
 }
 
 static const Command commands[] = {
-    {"invent", "[SEED]", run_invent, COMMAND_SET_UP | COMMAND_UNSAVED, COMPLETE_NOTHING,
+    {"invent", "[SEED]", run_invent, COMMAND_UNSAVED, COMPLETE_NOTHING,
      "Make up the state that a shader lacks. It follows how the code uses its user SGPRs, and "
      "makes "
      "tables, descriptors, buffers, images and inputs of plausible values. What you have `set` "
-     "already stays. A dump that is opened by itself gets `invent 1`, and `save` writes the result "
+     "already stays. A dump that is opened by itself gets `invent 1`; another seed at the prompt "
+     "starts it afresh, and `save` writes the result "
      "as a script to edit.",
      NULL},
     {"fetch", "FILE | words WORD...", run_fetch, COMMAND_SET_UP, COMPLETE_FILE,

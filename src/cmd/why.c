@@ -10,26 +10,23 @@
 
 enum { DEFAULT_DEPTH = 12, MOST_DEPTH = 100, QUIET_NAN = 0x7FC00000 };
 
-// Bits that look like an everyday f32 are shown as one too.
-static void add_value(const WhyNode *node, Styled *out)
+void add_why_value(const WhyNode *node, Text *text)
 {
     const Place *place = &node->place;
-    bool is_bit =
-        place->kind == PLACE_SCALAR && (place->lane != NO_LANE || place->where == REG_SCC);
+    bool scalar = place->kind == PLACE_SCALAR;
+    bool is_bit = scalar && (place->lane != NO_LANE || place->where == REG_SCC);
+    bool is_mask = scalar && (place->where / 2 == REG_VCC / 2 || place->where / 2 == REG_EXEC / 2);
     float real = f32_from_bits(node->value);
-    Text text = {0};
-    if (is_bit || (place->view == VIEW_NONE && node->value < 65536))
-        text_printf(&text, "%" PRIu64, node->value);
+    if (is_bit || (place->view == VIEW_NONE && node->value < 65536 && !is_mask))
+        text_printf(text, "%" PRIu64, node->value);
     else
         number_print_bits(node->value,
                           place->view == VIEW_U32 && node->value >= 65536 ? VIEW_NONE : place->view,
-                          place_width(place), &text);
-    if (place_width(place) == 32 && view_kind(place->view) != KIND_FLOAT &&
-        ((fabsf(real) > 0x1p-20F && fabsf(real) < 0x1p24F) || isinf(real) ||
-         (node->value & INT32_MAX) == QUIET_NAN))
-        text_printf(&text, " (%g)", real);
-    styled_add(out, ROLE_NUMBER, text_string(&text));
-    text_free(&text);
+                          place_width(place), text);
+    bool looks_float = (fabsf(real) > 0x1p-20F && fabsf(real) < 0x1p24F) || isinf(real) ||
+                       (node->value & INT32_MAX) == QUIET_NAN;
+    if (looks_float && !is_mask && place_width(place) == 32 && view_kind(place->view) != KIND_FLOAT)
+        text_printf(text, " (%g)", real);
 }
 
 static void add_maker(Session *session, const WhyNode *node, Styled *out)
@@ -65,8 +62,11 @@ static void draw(Session *session, const WhyTree *tree, const WhyNode *node, Tex
     styled_add(out, node->place.kind == PLACE_VECTOR ? ROLE_VECTOR : ROLE_SCALAR,
                text_string(&name));
     text_free(&name);
+    Text value = {0};
+    add_why_value(node, &value);
     styled_add(out, ROLE_PLAIN, " = ");
-    add_value(node, out);
+    styled_add(out, ROLE_NUMBER, value.chars);
+    text_free(&value);
     styled_add(out, ROLE_DIM, node->is_address ? "  (address)  " : "  ");
     add_maker(session, node, out);
     styled_add(out, ROLE_DIM,

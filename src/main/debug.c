@@ -1,4 +1,5 @@
 // `wavestep [FILE]`: the screen, or with no terminal a line debugger on stdin.
+#include <poll.h>
 #include <unistd.h>
 
 #include "../../ui/ui.h"
@@ -20,11 +21,20 @@ static int flush(Styled *out, const Error *error, int status)
     return MAX(status, (int)error->kind);
 }
 
+// A terminal that isn't the controlling one goes with no SIGHUP.
+static void stop_if_unwatched(void *context, const char *what, uint64_t done, uint64_t total)
+{
+    (void)context, (void)what, (void)done, (void)total;
+    if (poll(&(struct pollfd){.fd = STDIN_FILENO}, 1, 0) > 0)
+        progress_interrupt();
+}
+
 // An error doesn't end it, but the exit status remembers the worst.
 static int debug_by_line(Console *console, Styled *out)
 {
     int status = flush(out, NULL, console_start_up(console, out) ? 0 : ERROR_INPUT);
     bool prompts = isatty(STDIN_FILENO);
+    progress_listen(prompts ? stop_if_unwatched : NULL, NULL);
     char *line = NULL;
     size_t capacity = 0;
     Error error;

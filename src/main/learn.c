@@ -53,7 +53,7 @@ static bool add_to_progress(const char *path, const Console *console, Error *err
     return ok;
 }
 
-void note_lesson_done(const Console *console, Styled *out)
+static void save_progress(const Console *console, Styled *out)
 {
     char *path = path_in_user_folder(FOLDER_STATE, progress_name, true);
     if (path) {
@@ -67,7 +67,6 @@ void note_lesson_done(const Console *console, Styled *out)
         close(lock);
         free(folder);
     }
-    styled_add_paragraphs(out, "Look around, then `q` quits. `wavestep learn next` goes on.", 0);
     free(path);
 }
 
@@ -118,6 +117,36 @@ static bool read_course(const char *folder, const json_t *progress, Course *cour
     return course->count ||
            fail(error, ERROR_INPUT,
                 "no script in %s has a `lesson` line; see `wavestep help lessons`", folder);
+}
+
+static void course_free(Course *course)
+{
+    VEC_EACH (entry, course) {
+        free(entry->path);
+        free(entry->title);
+    }
+    VEC_FREE(course);
+}
+
+void note_lesson_done(Console *console, Styled *out)
+{
+    save_progress(console, out);
+    char *folder = path_beside(console->path, ".");
+    Course course = {0};
+    Error ignored; // a lesson may stand alone
+    read_course(folder, NULL, &course, &ignored);
+    styled_add(out, ROLE_CURRENT, "› ");
+    for (size_t i = 1; i < course.count; i++) {
+        if (strcmp(basename(course.items[i - 1].path), basename(console->path)) != 0)
+            continue;
+        console->lesson.next = alloc_string(course.items[i].path);
+        add_marked_text(out, "`Enter` opens ");
+        styled_printf(out, ROLE_HEADING, "%s", course.items[i].title);
+        styled_add(out, ROLE_PLAIN, "; ");
+    }
+    add_marked_text(out, "`q` quits.\n");
+    course_free(&course);
+    free(folder);
 }
 
 static const CourseEntry *first_not_done(const Course *course)
@@ -199,11 +228,7 @@ static int list_or_take(const Options *options, const char *folder, const char *
         list_course(&course, folder, &out);
         print_styled(stdout, &out);
     }
-    VEC_EACH (entry, &course) {
-        free(entry->path);
-        free(entry->title);
-    }
-    VEC_FREE(&course);
+    course_free(&course);
     json_decref(progress);
     free(path);
     styled_free(&out);

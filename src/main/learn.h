@@ -4,4 +4,4 @@
 #include "options.h"
 
 // Remembers the console's lesson as done, and says what comes next.
-void note_lesson_done(const Console *console, Styled *out);
+void note_lesson_done(Console *console, Styled *out);

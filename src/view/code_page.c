@@ -12,17 +12,31 @@ static int pc_digits(const Disassembly *code)
     return digits;
 }
 
-static void add_instruction(const Disassembly *code, const OutlineEntry *entry, bool brief,
-                            Styled *out)
+static void take_out(char *text, const char *found, size_t start, size_t length)
+{
+    for (char *at = text; (at = strstr(at, found));)
+        memmove(at + start, at + start + length, strlen(at + start + length) + 1);
+}
+
+// What says least goes first: an encoding's suffix, and if it's still too long, spaces.
+static void shorten(char *text, bool narrow, int room)
+{
+    static const char *const suffixes[] = {"_e32 ", "_e64 ", "_dpp ", "_sdwa "};
+    for (size_t i = 0; i < COUNT_OF(suffixes) && (narrow || (int)strlen(text) > room); i++)
+        take_out(text, suffixes[i], 0, strlen(suffixes[i]) - 1);
+    if ((int)strlen(text) > room)
+        take_out(text, ", ", 1, 1);
+}
+
+static void add_instruction(const Disassembly *code, const OutlineEntry *entry, bool narrow,
+                            int room, Styled *out)
 {
     Inst inst;
     Text text = {0};
     disassembly_decode(code, entry, &inst);
     if (entry->target == NO_ENTRY) {
         isa_print(code->target, &inst, &text);
-        char *suffix = brief ? strstr(text.chars, "_e32 ") ?: strstr(text.chars, "_e64 ") : NULL;
-        if (suffix)
-            memmove(suffix, suffix + 4, strlen(suffix + 4) + 1);
+        shorten(text.chars, narrow, room);
         render_code(SYNTAX_ASSEMBLY, text.chars, strlen(text.chars), out);
     } else {
         styled_add(out, ROLE_KEYWORD, opcode_info(inst.opcode)->name);
@@ -32,9 +46,9 @@ static void add_instruction(const Disassembly *code, const OutlineEntry *entry, 
     text_free(&text);
 }
 
-void render_instruction(const Disassembly *code, const OutlineEntry *entry, Styled *out)
+void render_instruction(const Disassembly *code, const OutlineEntry *entry, int width, Styled *out)
 {
-    add_instruction(code, entry, false, out);
+    add_instruction(code, entry, false, width - styled_column(out), out);
 }
 
 static void add_gutter(const Viewer *viewer, uint64_t address, Styled *out)
@@ -83,6 +97,16 @@ static void add_idioms(const OutlineEntry *entry, Styled *out)
         styled_printf(out, ROLE_LABEL, " %s", idiom_label(entry->idiom));
 }
 
+static bool is_patched(const Viewer *viewer, uint64_t address)
+{
+    const Machine *machine = viewer->session->machine;
+    VEC_EACH (edit, &machine->edits)
+        if (edit->kind == EDIT_CODE && edit->step <= machine->step &&
+            address - edit->where < edit->bytes.count)
+            return true;
+    return false;
+}
+
 // How many ifs and loops it's inside; those that it opens or closes don't count.
 static int nesting(const Outline *outline, const OutlineEntry *entry)
 {
@@ -105,12 +129,16 @@ static void add_entry(const Viewer *viewer, const OutlineEntry *entry, int width
     add_arrows(code, code->arrows[entry - code->outline.entries.items], entry, &line);
     int depth = nesting(&code->outline, entry);
     styled_repeat(&line, ROLE_PLAIN, " ", width < ROOMY ? MIN(depth, 3) : 2 * MIN(depth, 6));
-    add_instruction(code, entry, width < ROOMY, &line);
     add_idioms(entry, &labels);
+    if (is_patched(viewer, code->address + entry->offset))
+        styled_add(&labels, ROLE_CHANGED, " patched");
 
-    // A label says more than the last operand does, so where only one fits it wins.
     int room = width - styled_column(&labels);
-    bool cut = labels.open && styled_column(&line) > room;
+    add_instruction(code, entry, width < ROOMY, room - styled_column(&line), &line);
+
+    // A label says more than the last operand does, so it wins, except in the selected instruction.
+    bool cut = labels.open && styled_column(&line) > room &&
+               viewer->cursor != code->address + entry->offset;
     styled_add_line(out, &line, 0, cut ? room - 1 : INT16_MAX);
     styled_add(out, ROLE_DIM, cut ? "…" : "");
     if (labels.open) {
@@ -162,6 +190,12 @@ static void code_caption(Viewer *viewer, Styled *out)
         styled_printf(out, ROLE_DIM, "in %s", buffer->name);
     else if (symbol && *symbol->name != '.')
         styled_add(out, ROLE_DIM, symbol->name);
+    const Program *program = session->program;
+    const LineRow *row =
+        viewer->code.pc ? NULL : program_line_at(program, viewer_pc(viewer, viewer->cursor));
+    if (row && row->line && program->kernel)
+        styled_printf(out, ROLE_DIM, "%s%s:%u", styled_column(out) ? ", " : "",
+                      basename(program->source_files.items[row->file]), row->line);
 }
 
 const Page code_page = {"Code", .count = code_count, .render_row = code_row, .home = code_home,

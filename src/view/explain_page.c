@@ -57,7 +57,7 @@ static void explain_render(Viewer *viewer, int width, Styled *out)
     bool is_next = viewer->cursor == wave->address && wave->status != WAVE_ENDED;
     styled_link(out, LINK_PC, viewer_pc(viewer, viewer->cursor));
     styled_add(out, ROLE_HEADING, is_next ? "Next: " : "Selected: ");
-    render_instruction(&viewer->code, entry, out);
+    render_instruction(&viewer->code, entry, INT16_MAX, out);
     Text words = {0};
     if (inst.opcode != OP_INVALID)
         lift_describe(&inst, &words);

@@ -5,87 +5,103 @@
 
 #include "base/bits.h"
 
-enum { MOST_RUNS = 4 };
+enum { MOST_RUNS = 4, SHORTEST_COUNT = 4 };
 
 Marks lanes_marks(const Lanes *lanes, uint64_t set)
 {
     return (Marks){(lanes->off & set) == set, lanes->changed & set, lanes->differing & set};
 }
 
-static bool fold_runs(const Lanes *lanes, Styled *out)
+// Lanes from `first` that hold `base + step × lane`, in the arithmetic of the register's format.
+typedef struct {
+    unsigned first, end;
+    uint32_t base, step; // the step has no sign
+    bool down;
+} Run;
+
+static Run integer_count(const Lanes *lanes, unsigned first)
 {
-    unsigned runs = 0;
-    for (unsigned first = 0, end; first < lanes->count; first = end) {
-        for (end = first; end < lanes->count && lanes->values[end] == lanes->values[first];)
-            end++;
-        if (++runs > MOST_RUNS)
-            return false;
-        if (end - first == lanes->count)
-            styled_add(out, ROLE_DIM, " all ");
-        else if (end - first == 1)
-            styled_printf(out, ROLE_DIM, " %u: ", first);
-        else
-            styled_printf(out, ROLE_DIM, " %u-%u: ", first, end - 1);
-        add_marked(format_cell(lanes->format, lanes->values[first], true).chars, 0,
-                   lanes_marks(lanes, low_bits(end - first) << first), out);
-    }
-    return true;
+    uint32_t step = lanes->values[first + 1] - lanes->values[first];
+    bool down = (int32_t)step < 0;
+    Run run = {first, first, lanes->values[first] - first * step, down ? -step : step, down};
+    while (run.end < lanes->count && lanes->values[run.end] == run.base + run.end * step)
+        run.end++;
+    return run;
 }
 
-// Each gives the step from lane to lane as text, less its sign.
-static bool integer_step(const Lanes *lanes, Cell *size, bool *down)
+static Run float_count(const Lanes *lanes, unsigned first)
 {
-    uint32_t step = lanes->values[1] - lanes->values[0];
-    for (unsigned lane = 0; lane < lanes->count; lane++)
-        if (lanes->values[lane] != (uint32_t)(lanes->values[0] + lane * step))
-            return false;
-    *down = (int32_t)step < 0;
-    *size = format_cell(FORMAT_UNSIGNED, *down ? -step : step, true);
-    return step;
+    double start = f32_from_bits(lanes->values[first]);
+    double step = (float)(f32_from_bits(lanes->values[first + 1]) - start);
+    float base = (float)(start - first * step);
+    Run run = {first, first, f32_bits(base), f32_bits(fabs(step)), step < 0};
+    while (run.end < lanes->count && f32_from_bits(lanes->values[run.end]) == base + run.end * step)
+        run.end++;
+    return run;
 }
 
-static bool float_step(const Lanes *lanes, Cell *size, bool *down)
+// The lanes from `first` that count up or down, or else those that are equal, with no step.
+static Run find_run(const Lanes *lanes, unsigned first)
 {
-    double start = f32_from_bits(lanes->values[0]);
-    double step = (float)(f32_from_bits(lanes->values[1]) - start);
-    for (unsigned lane = 0; lane < lanes->count; lane++)
-        if (f32_from_bits(lanes->values[lane]) != start + lane * step)
-            return false;
-    *down = step < 0;
-    *size = format_cell(FORMAT_F32, f32_bits(fabs(step)), true);
-    return step != 0;
+    Run run = {first, .end = first};
+    if (first + SHORTEST_COUNT <= lanes->count && lanes->format <= FORMAT_UNSIGNED)
+        run = integer_count(lanes, first);
+    else if (first + SHORTEST_COUNT <= lanes->count && lanes->format == FORMAT_F32)
+        run = float_count(lanes, first);
+    if (run.step && run.end - first >= SHORTEST_COUNT)
+        return run;
+    run = (Run){first, .end = first};
+    while (run.end < lanes->count && lanes->values[run.end] == lanes->values[first])
+        run.end++;
+    return run;
 }
 
-static bool fold_count(const Lanes *lanes, Styled *out)
+static void add_formula(Format format, Run run, Text *text)
 {
-    Cell size;
-    bool down, integer = lanes->format <= FORMAT_UNSIGNED;
-    if (integer ? !integer_step(lanes, &size, &down)
-                : lanes->format != FORMAT_F32 || !float_step(lanes, &size, &down))
-        return false;
-    Text text = {0};
-    if (lanes->values[0])
-        text_printf(&text, "%s%s %c ", lanes->format == FORMAT_HEX ? "0x" : "",
-                    format_cell(lanes->format, lanes->values[0], true).chars, down ? '-' : '+');
+    if (run.base)
+        text_printf(text, "%s%s %c ", format == FORMAT_HEX ? "0x" : "",
+                    format_cell(format, run.base, true).chars, run.down ? '-' : '+');
     else
-        text_add(&text, down ? "-" : "");
-    if (strcmp(size.chars, "1") != 0)
-        text_printf(&text, "%s×", size.chars);
-    text_add(&text, "lane");
-    styled_add(out, ROLE_DIM, " = ");
-    add_marked(text.chars, 0, lanes_marks(lanes, low_bits(lanes->count)), out);
+        text_add(text, run.down ? "-" : "");
+    Cell step = format_cell(format == FORMAT_F32 ? format : FORMAT_UNSIGNED, run.step, true);
+    if (strcmp(step.chars, "1") != 0)
+        text_printf(text, "%s×", step.chars);
+    text_add(text, "lane");
+}
+
+static void add_run(const Lanes *lanes, Run run, Styled *out)
+{
+    unsigned length = run.end - run.first;
+    if (length == lanes->count)
+        styled_add(out, ROLE_DIM, run.step ? " = " : " all ");
+    else if (length == 1)
+        styled_printf(out, ROLE_DIM, " %u: ", run.first);
+    else
+        styled_printf(out, ROLE_DIM, " %u-%u: ", run.first, run.end - 1);
+    Text text = {0};
+    if (run.step)
+        add_formula(lanes->format, run, &text);
+    else
+        text_add(&text, format_cell(lanes->format, lanes->values[run.first], true).chars);
+    add_marked(text.chars, 0, lanes_marks(lanes, low_bits(length) << run.first), out);
     text_free(&text);
-    return true;
 }
 
 bool fold_lanes(const Lanes *lanes, int width, Styled *out)
 {
+    Run runs[MOST_RUNS];
+    unsigned count = 0;
+    for (unsigned first = 0; first < lanes->count; first = runs[count++].end) {
+        if (count == MOST_RUNS)
+            return false;
+        runs[count] = find_run(lanes, first);
+    }
     Styled folded = {0};
-    bool uniform = !memcmp(lanes->values, lanes->values + 1, (lanes->count - 1) * sizeof(uint64_t));
-    bool found = fold_count(lanes, &folded) || fold_runs(lanes, &folded);
-    found = found && (uniform || styled_column(&folded) <= width);
-    if (found)
+    for (unsigned i = 0; i < count; i++)
+        add_run(lanes, runs[i], &folded);
+    bool fits = (count == 1 && !runs[0].step) || styled_column(&folded) <= width;
+    if (fits)
         styled_add_all(out, &folded);
     styled_free(&folded);
-    return found;
+    return fits;
 }

@@ -14,5 +14,5 @@ typedef struct {
 // For a set of lanes: off if all are, changed or differing if any is.
 Marks lanes_marks(const Lanes *lanes, uint64_t set);
 
-// Adds "all 7", "4×lane + 16" or "0-11: 5  12-63: 0". False if there's no pattern that fits.
+// Adds "all 7", "= 16 + 4×lane" or "0-11: lane  12-63: 0". False if there's no pattern that fits.
 bool fold_lanes(const Lanes *lanes, int width, Styled *out);

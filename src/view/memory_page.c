@@ -118,6 +118,16 @@ static void add_cells(Viewer *viewer, const Layout *layout, const Region *region
         styled_pad(out, end);
 }
 
+// A long one keeps its end, where names such as constants1 and constants2 differ.
+static void add_short_name(const char *name, Styled *out)
+{
+    size_t length = strlen(name);
+    if (length <= LONGEST_NAME)
+        styled_add(out, ROLE_ADDRESS, name);
+    else
+        styled_printf(out, ROLE_ADDRESS, "%.*s…%s", LONGEST_NAME - 3, name, name + length - 2);
+}
+
 static void memory_row(Viewer *viewer, int width, size_t row, Styled *out)
 {
     Layout layout = lay_out(viewer, width);
@@ -131,8 +141,8 @@ static void memory_row(Viewer *viewer, int width, size_t row, Styled *out)
             styled_printf(out, ROLE_DIM, " at 0x%llx", (unsigned long long)region->address);
     } else {
         uint64_t start = (row - region->first_row - 1) * layout.per_row;
-        styled_printf(out, ROLE_ADDRESS, "%.*s[%llu]", LONGEST_NAME, region->name,
-                      (unsigned long long)(start / layout.step));
+        add_short_name(region->name, out);
+        styled_printf(out, ROLE_ADDRESS, "[%llu]", (unsigned long long)(start / layout.step));
         styled_pad(out, layout.label_width);
         add_cells(viewer, &layout, region, start, false, out);
         if (viewer_device(viewer)) {

@@ -135,7 +135,7 @@ static void add_instruction_row(Viewer *viewer, const OutlineEntry *entry, int64
     render_source(viewer, source_row, &text);
     add_cell(&text, html);
     styled_printf(&text, ROLE_ADDRESS, "0x%02x ", entry->offset);
-    render_instruction(&viewer->code, entry, &text);
+    render_instruction(&viewer->code, entry, WIDE, &text);
     if (entry->idiom || entry->starts)
         styled_printf(&text, ROLE_LABEL, "\n     %s", idiom_label(entry->idiom ?: entry->starts));
     add_cell(&text, html);
@@ -188,7 +188,7 @@ static void add_step_row(Viewer *viewer, Text *html)
     text_add(html, "</td><td>");
     Styled text = {0};
     if (entry) {
-        render_instruction(&viewer->code, entry, &text);
+        render_instruction(&viewer->code, entry, WIDE, &text);
         text_printf(html, "<a href=\"#pc%x\">", entry->offset);
         add_lines(&text, html);
         text_add(html, "</a>");
@@ -256,17 +256,25 @@ static void add_heading(const Session *session, const ReportedRun *run, Text *ht
         run->output->lines.count ? "<a href=\"#output\">What it printed</a>" : "");
 }
 
+static void add_output(const Styled *output, Text *html)
+{
+    if (!output->lines.count)
+        return;
+    text_add(html, "<h2 id=\"output\">What it printed</h2>\n<pre>");
+    add_lines(output, html);
+    text_add(html, "</pre>\n");
+}
+
 bool report_html(Viewer *viewer, const ReportedRun *run, Text *html, Error *error)
 {
     add_heading(viewer->session, run, html);
+    if (run->failed) // why is what the reader came for
+        add_output(run->output, html);
     if (!add_steps(viewer, viewer->session->machine->step, html, error) ||
         !add_program(viewer, html, error))
         return false;
-    if (run->output->lines.count) {
-        text_add(html, "<h2 id=\"output\">What it printed</h2>\n<pre>");
-        add_lines(run->output, html);
-        text_add(html, "</pre>\n");
-    }
+    if (!run->failed)
+        add_output(run->output, html);
     text_add(html, "</body></html>\n");
     return true;
 }

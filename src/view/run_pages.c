@@ -23,12 +23,13 @@ static void waves_render(Viewer *viewer, int width, Styled *out)
         const OutlineEntry *entry = disassembly_entry(&viewer->code, wave->address);
         if (wave->status != WAVE_ENDED) {
             styled_pad(out, WAVE_STATE_COLUMN - 2);
-            render_strip((Strip){wave_mask(wave, target, REG_EXEC), .lanes = target.wave_size},
-                         (width - WAVE_STATE_COLUMN) / 2, out);
+            render_counted_strip(
+                (Strip){wave_mask(wave, target, REG_EXEC), .lanes = target.wave_size},
+                (width - WAVE_STATE_COLUMN) / 2, out);
             styled_printf(out, ROLE_ADDRESS, " 0x%llx ",
                           (unsigned long long)viewer_pc(viewer, wave->address));
             if (entry)
-                render_instruction(&viewer->code, entry, out);
+                render_instruction(&viewer->code, entry, width, out);
         }
         styled_end_line(out);
     }

@@ -75,7 +75,7 @@ static unsigned add_row(Viewer *viewer, const RegisterRow *row, int width, Style
         Marks marks = {.changed = changed, .differs = differing};
         if (mask) {
             Strip strip = {bits, lanes, changed, differing, NULL};
-            render_strip(strip, width - styled_column(out) - 1, out);
+            render_counted_strip(strip, width - styled_column(out) - 1, out);
             styled_add(out, marks_role(marks), marks_sign(marks));
         } else {
             add_value(format, bits, marks, width, out);

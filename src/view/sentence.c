@@ -190,6 +190,30 @@ static void say_scalar_write(const Deed *deed, const Operand *dst)
     text_free(&name);
 }
 
+static void say_store(const Deed *deed, const Touch *touch)
+{
+    const Buffer *buffer = touch->space == SPACE_GLOBAL
+                               ? launch_buffer_at(&deed->viewer->session->launch, touch->address)
+                               : NULL;
+    say(deed, " wrote to ");
+    styled_add(deed->out, ROLE_LABEL,
+               buffer                      ? buffer->name
+               : touch->space == SPACE_LDS ? "LDS"
+                                           : "GDS");
+    say(deed, " with @ on", deed->was);
+    styled_printf(
+        deed->out, ROLE_PLAIN, " (the first at byte %llu)",
+        (unsigned long long)((touch->address - (buffer ? buffer->address : 0)) & ADDRESS_MASK));
+}
+
+static const Touch *first_store(const Trail *trail)
+{
+    VEC_EACH (touch, &trail->touches)
+        if (touch->writes)
+            return touch;
+    return NULL;
+}
+
 static void say_plain(const Deed *deed)
 {
     const Inst *inst = &deed->trail->inst;
@@ -211,8 +235,11 @@ static void say_plain(const Deed *deed)
             (int)inst->sdst.reg);
     else if (inst->encoding == ENC_SOPC)
         say(deed, deed->trail->after.scalar[REG_SCC] ? " set SCC to 1" : " set SCC to 0");
+    else if (vector && first_store(deed->trail))
+        say_store(deed, first_store(deed->trail));
     else if (vector)
-        say(deed, inst->encoding == ENC_EXP ? " exported @" : " went to memory for @", deed->was);
+        say(deed, inst->encoding == ENC_EXP ? " exported @" : " wrote nothing, with @ on",
+            deed->was);
     else if (inst->opcode == OP_s_barrier)
         say(deed, " holds the wave until the rest of its group arrives");
     else if (starts_with(deed->name, "s_waitcnt"))

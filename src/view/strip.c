@@ -16,6 +16,15 @@ static Scale scale_for(unsigned lanes, int width)
     return *scale;
 }
 
+static const char *glyph_for(uint64_t on, uint64_t cell)
+{
+    if (!on || on == cell)
+        return on ? "■" : "·";
+    if (__builtin_popcountll(cell) > 2)
+        return "▒";
+    return on == (cell & -cell) ? "▌" : "▐";
+}
+
 static void add_cell(Strip strip, unsigned lane, uint64_t cell, Styled *out)
 {
     uint64_t on = strip.on & cell;
@@ -27,7 +36,7 @@ static void add_cell(Strip strip, unsigned lane, uint64_t cell, Styled *out)
     if (depth)
         styled_printf(out, ROLE_MASK, "%c", depth > 9 ? '+' : '0' + depth);
     else
-        styled_add(out, role, on == cell ? "■" : on ? "▒" : "·");
+        styled_add(out, role, glyph_for(on, cell));
 }
 
 void render_strip(Strip strip, int width, Styled *out)
@@ -38,6 +47,14 @@ void render_strip(Strip strip, int width, Styled *out)
             styled_add(out, ROLE_PLAIN, " ");
         add_cell(strip, lane, low_bits(scale.per_cell) << lane, out);
     }
+}
+
+void render_counted_strip(Strip strip, int width, Styled *out)
+{
+    bool squeezed = scale_for(strip.lanes, width).per_cell > 1;
+    render_strip(strip, squeezed ? width - (int)strlen(" 64") : width, out);
+    if (squeezed)
+        styled_printf(out, ROLE_DIM, " %2d", __builtin_popcountll(strip.on));
 }
 
 void render_lane_ruler(unsigned lanes, int width, Styled *out)

@@ -122,7 +122,7 @@ static void add_labelled(const Lanes sides[2], int side, unsigned first, int wid
     }
 }
 
-static void add_lanes(const Lanes sides[2], int side, const Grid *grid, int width, Styled *out)
+static void add_lanes(const Lanes sides[2], int side, Grid *grid, int width, Styled *out)
 {
     const Lanes *lanes = &sides[side];
     if (!lanes->differing && fold_lanes(lanes, width - styled_column(out), out))
@@ -131,6 +131,7 @@ static void add_lanes(const Lanes sides[2], int side, const Grid *grid, int widt
         add_labelled(sides, side, grid->first_lane, width, out);
         return;
     }
+    grid->used = true;
     for (unsigned n = 0; n < grid->lane_count; n++)
         add_cell(lanes, grid->first_lane + n, grid->cell_width + 1, false, out);
 }
@@ -229,7 +230,6 @@ static Grid make_grid(Viewer *viewer, const RegisterRows *rows, int width)
             if (is_wide(lanes.format) || lanes.differing ||
                 fold_lanes(&lanes, width - USE_WIDTH - grid.name_width, &scrap))
                 continue;
-            grid.used = true;
             unsigned end = grid.first_lane + grid.lane_count;
             grid.cell_width = MAX(tried, widest_cell(&lanes, grid.first_lane, end, false));
         }
@@ -261,9 +261,12 @@ static void vector_render(Viewer *viewer, int width, Styled *out)
     list_rows(viewer, &rows);
     Grid grid = make_grid(viewer, &rows, width);
     grid.spare_rows = viewer->vector_rows - 1 - (int)rows.count;
-    add_lane_numbers(viewer, &grid, out);
+    Styled body = {0};
     for (const RegisterRow *row = rows.rows; row < rows.rows + rows.count; row++)
-        add_row(viewer, row, &grid, width, out);
+        add_row(viewer, row, &grid, width, &body);
+    add_lane_numbers(viewer, &grid, out);
+    styled_add_all(out, &body);
+    styled_free(&body);
 }
 
 static void vector_caption(Viewer *viewer, Styled *out)

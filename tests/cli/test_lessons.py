@@ -36,8 +36,7 @@ def words(text):
 class OnTheScreen(ScreenTest):
     def walk(self, number, right):
         """Every page has to fit 80x24 whole, beside the code and the source."""
-        self.open("learn", str(number), **({} if right else NO_DEVICE))
-        screen = self.see("Code", "Source", "^› Enter")
+        screen = self.see("Code", "Source", LESSONS[number - 1].name, "^› Enter")
         pages = stops(LESSONS[number - 1])
         for stop in pages:
             page = screen.split("Output")[1].split("\n", 1)[1].rsplit("\n", 3)[0]
@@ -48,23 +47,28 @@ class OnTheScreen(ScreenTest):
             if stop:
                 self.assertIn("Right: " if right else "Not quite.", screen)
             if stop and stop[2]:
-                self.assertEqual(stop[2] in words(screen.split("\n\n")[0].split("Output")[1]),
-                                 not right, screen)
+                verdict = words(screen.split("\n\n")[0].split("Output")[1])
+                self.assertEqual(stop[2].replace("`", "") in verdict, not right, screen)
         asked = sum(map(bool, pages))
         self.assertIn(f"over, with {asked if right else 0} of {asked} right", screen)
+        self.assertEqual("› Enter opens" in screen, number < len(LESSONS), screen)
+
+    def walk_all(self, right):
+        self.open("learn", "next", **({} if right else NO_DEVICE))
+        for number in range(1, len(LESSONS) + 1):
+            self.walk(number, right)
+            self.press("Enter")
         self.press("q")
         self.see("status 0")
 
     def test_every_lesson_with_right_answers(self):
         self.assertEqual(len(LESSONS), 11)
-        for number in range(1, len(LESSONS) + 1):
-            self.walk(number, right=True)
+        self.walk_all(right=True)
         self.assertEqual(len(re.findall(r"done, (\d) of \1", self.wavestep("learn").stdout)), 11)
         self.assertIn("every lesson is done", self.wavestep("learn", "next", status=2).text)
 
     def test_every_lesson_with_wrong_answers_and_no_device(self):
-        for number in range(1, len(LESSONS) + 1):
-            self.walk(number, right=False)
+        self.walk_all(right=False)
 
     def test_the_page_stays_while_the_learner_steps(self):
         self.open("learn", "4")
@@ -119,6 +123,10 @@ class AtThePrompt(CliTest):
 
     def test_reload_starts_the_lesson_again(self):
         self.assertRegex(self.take("3", "reload", "0-11"), "0 of 1 right.*Which.*1 of 1 right")
+
+    def test_a_learners_breakpoint_does_not_change_the_answer(self):
+        self.assertIn("Right: lanes 2-31.", self.wavestep(
+            "learn", "5", stdin="break v_lshrrev_b32\n2-31\n").text)
 
     def test_giving_up_scores_nothing(self):
         self.assertIn("The answer: lanes 0-11. The lesson is over, with 0 of 1", self.take("?"))

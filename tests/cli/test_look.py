@@ -82,9 +82,19 @@ class Looking(CliTest):
 
     def test_rows_fold(self):
         text = self.script(WAVE32 + "words 0xBF810000\nset v1 = 100 - 4 * lane\n"
-                           "set v2 = lane < 5 ? 7 : 0\nset v3.f32 = 2.5\ninfo vgprs\n")
-        for row in ["v0 += lane", "v1 += 100 - 4×lane", "v2 +0-4: 7 +5-31: 0", "v3 +all 2.5"]:
+                           "set v2 = lane < 5 ? 7 : 0\nset v3.f32 = 2.5\n"
+                           "set v4 = lane < 20 ? 8 * lane : 1\n"
+                           "set v5.f32 = lane < 8 ? 0 : 3 - lane / 2.0\ninfo vgprs\n")
+        for row in ["v0 += lane", "v1 += 100 - 4×lane", "v2 +0-4: 7 +5-31: 0", "v3 +all 2.5",
+                    "v4 +0-19: 8×lane +20-31: 1", "v5 +0-7: 0.0 +8-31: 3.0 - 0.5×lane"]:
             self.assertRegex(text, row)
+
+    def test_a_store_says_where_it_went(self):
+        text = self.script(WAVE32 + "buffer out 64\nset s[8:11] = vsharp(out)\n" + "".join(
+            f"asm buffer_store_dword v0, off, s[8:11], 0 offset:{at}\n" for at in (12, 64))
+            + "asm s_endpgm\n" + "step\nexplain\n" * 2)
+        self.assertRegex(text, r"(?s)wrote to out with 32 lanes on \(the first at byte 12\)"
+                               r".*wrote nothing")
 
     def test_formats(self):
         shown = {"hex": "0xc0003c00", "signed": "-1073726464", "unsigned": "3221240832",

@@ -77,7 +77,7 @@ class Report(CliTest):
                               ("asm l: s_branch l", "limit")):
             page = self.report(self.write("t.ws", script), "--max-steps", 20, status=1)
             self.assertIn("failed", page.text)
-            self.assertIn(cause, page.text)
+            self.assertLess(page.text.index(cause), page.text.index("EXEC after each step"))
 
     def test_bad_input_leaves_no_page(self):
         self.wavestep("report", self.write("t.ws", "asm nonsense"), "-o", "out.html", status=2)

@@ -1,6 +1,9 @@
 """The screen's panes and keys, in a real terminal."""
 
+import re
+
 from screen import TOUR, ScreenTest
+from support import ROOT
 
 # Two groups of two waves, with a call, a barrier, an event and a buffer descriptor.
 GROUPS = """
@@ -39,7 +42,7 @@ class Moving(ScreenTest):
         self.press("s")
         self.see(r"^VCC  ■{8} ■{4}·{4}", "set 12 of the 32 lanes")
         self.press("s")
-        self.see(r"^EXEC ■{8} ■{4}·{4} ·{8} ·{8} 12/32", r"s4 +[■ ]+\*",
+        self.see(r"^EXEC ■{8} ■{4}·{4} ·{8} ·{8} 12/32", r"s4 +■{8} ■{8} 32\*",
                  "if: 12 of 32 lanes go in; the other 20 wait in s4 for the else")
         self.press("S")
         self.see("step 2", "32/32")
@@ -79,7 +82,7 @@ class Moving(ScreenTest):
         self.press("u")
         self.see("▶  3 +int product", "▶0x.. .*v_mul")
         self.press("l")
-        self.see("▶  4 ")
+        self.see("▶  4 ", "Code square, square.cl:4")
         self.press("L")
         self.see("▶  3 ")
 
@@ -114,13 +117,22 @@ class Stopping(ScreenTest):
         self.press("c")
         self.see("step 3 ")
 
+    def test_a_stop_leaves_the_focus_on_the_code_and_shows_the_displays(self):
+        self.open(TOUR, "-e", "display v0", "-e", "display s4", "-e", "watch v1[3]")
+        self.press("c")
+        self.see(r"\[Code\]", "^Watchpoint 1")
+        self.press("s")
+        self.see(r"│1: v0 = {0, 1, .*…\n.*│2: s4 = ")
+        self.send("jbc")
+        self.see(r"\[Code\]", "^Breakpoint 2.*\n1: v0 = .*\n.*\n2: s4 = 0xFFFFFFFF")
+
     def test_set_patch_and_reload(self):
         script = "arch gfx1030\nwave 32\nasm v_mov_b32 v1, {}\nasm v_mov_b32 v2, v1\nasm s_endpgm\n"
         self.open(self.write("edit.ws", script.format(5)))
         self.send("s=41\n")
         self.see(r"v2\* +all 41")
         self.send("Pv_add_nc_u32 v2, 1, v1\n")
-        self.see("▶0x04 +v_add_nc_u32", r"v1 \+ 1u|1u \+ v1")
+        self.see("▶0x04 +v_add_nc_u32.* patched", r"v1 \+ 1u|1u \+ v1")
         self.write("edit.ws", script.format(9))
         self.press("R")
         self.see("v_mov_b32 v1, 9")
@@ -219,7 +231,9 @@ class Looking(ScreenTest):
         self.see(r"\[Keys\]", "step; step back")
         self.press("q")
         self.see(r"\[Code\]")
-        self.press("F1", "End")
+        self.press("F1")
+        self.see("^ q back  Space more", without="q quit$")
+        self.press("Space", "Space")
         self.see("code applying the mask")
         self.escape()
         self.press("0")
@@ -237,6 +251,37 @@ class Looking(ScreenTest):
         self.see("wave32  step [56]  lane 1", "GLSL of 0x14")
         self.press("K")
         self.see(r"\[Output\]|^:check", "denormal")
+
+    def test_a_long_tree_has_the_screen_and_a_row_for_each_value(self):
+        self.open(str(ROOT / "tests/kernels/reduce.ws"))
+        self.see(r"reduce-gfx700-w64, of \d cases")
+        self.send("e:why sums.u32[0]\n")
+        self.see(r"^sums.u32\[0\] = .*store.*\n└ v2.*\n  ├ lds.*…$", "q back", without="VGPRs")
+        self.press("Down", "Down", "Enter")
+        self.see("▶0x.* ds_write_b32", "lane 0", "^  ├ lds")
+        self.escape()
+        self.type("info masks")
+        self.see(r"^:info masks\nEXEC .* 1/64\nVCC .* SCC \d$")
+
+    def test_masks_and_instructions_in_little_room(self):
+        self.open(self.write("tight.ws", """
+            wave 32
+            asm v_cmp_gt_u32 s10, 5, v0
+            asm s_and_saveexec_b32 s100, s10
+            asm v_fma_f32 v100, -v101, -v102, -v103
+            asm s_or_b32 exec_lo, exec_lo, s100
+            asm s_endpgm"""), size=(74, 24))
+        self.press("s")
+        self.see(r"s10 +■■▌·{13}  5\*", "v_fma_f32 v100,-v101,-v102,-v103", "… end if")
+        self.press("j", "j")
+        self.see("s_or_b32 exec_lo,exec_lo,s100")
+
+    def test_a_dump_says_what_was_invented_and_takes_another_seed(self):
+        self.open(str(next(ROOT.glob("samples/fs_*.bin"))))
+        first = self.see("invented state", "VGPRs invented", ":invent 2 makes others")
+        self.send("s:invent 2\n")
+        self.see("step 0 .*invented state", "^:invent 2$",
+                 without=re.escape(re.search("^EXEC.*", first, re.MULTILINE)[0]))
 
     def test_the_gpu_beside_the_interpreter(self):
         self.open(TOUR, "-e", "mistranslate 0x34 v_lshlrev_b32 v3, 3, v0",
@@ -275,6 +320,13 @@ class Prompt(ScreenTest):
         self.see("^:help$")
         self.press("C-u", "C-r", "6", "Enter")
         self.see(r"^.*42$")
+
+    def test_completions_are_listed_in_columns(self):
+        self.open(TOUR)
+        self.send(":\t")
+        self.see(r"^ answer +apropos ", r"^ and \d+ more\n:$")
+        self.send("break v_\t")
+        self.see(r"^ v_cmp_gt_u32 +v_cvt_f32_u32 +v_fma_f32 +v_lshlrev_b32 +v_mul_f32\n:break v_$")
 
     def test_no_program(self):
         self.open()

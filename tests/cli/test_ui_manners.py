@@ -3,9 +3,11 @@
 import os
 import re
 import signal
+import subprocess
+import time
 
-from screen import TOUR, ScreenTest
-from support import ROOT
+from screen import PATIENCE, TOUR, ScreenTest
+from support import ROOT, WAVESTEP
 
 RESTORED = r"^icanon\necho$"
 ENDLESS = "arch gfx1030\nwords 0xBF82FFFF  # s_branch to itself\n"
@@ -60,7 +62,7 @@ class Manners(ScreenTest):
         self.assertTrue(colours() and "38;5" not in colours())
         self.open(TOUR, NO_COLOR="1", LC_ALL="C")
         self.send("sss")
-        screen = self.see(r"^EXEC #{8} #{4}\.{4}", ">0x0c", r"s4 +[# ]+\*")
+        screen = self.see(r"^EXEC #{8} #{4}\.{4}", ">0x0c", r"s4 +[# ]+32\*")
         self.assertEqual(colours(), set())
         self.assertTrue(screen.isascii())
 
@@ -97,6 +99,25 @@ class Manners(ScreenTest):
             self.see("Tab complete")
             os.kill(self.program_id(), number)
             self.assert_restored(128 + number)
+
+    def test_a_run_ends_when_its_terminal_goes_with_no_hangup(self):
+        script = self.write("endless.ws", ENDLESS + "echo ready\n")
+        for options, keys in [([], b"c"), (["--plain"], b"continue\n")]:
+            ours, theirs = os.openpty()
+            with subprocess.Popen([WAVESTEP, *options, script], cwd=self.folder, stdin=theirs,
+                                  stdout=theirs, stderr=theirs, start_new_session=True,
+                                  env={**self.env, "TERM": "xterm"}) as program:
+                os.close(theirs)
+                seen = b""
+                while b"ready" not in seen:
+                    seen += os.read(ours, 4096)
+                os.write(ours, keys)
+                time.sleep(0.2)  # it must end whether or not the run has begun
+                os.close(ours)
+                try:
+                    program.wait(PATIENCE)
+                finally:
+                    program.kill()
 
     def test_suspending(self):
         self.run_in_terminal("HISTFILE= exec bash --norc --noprofile")
