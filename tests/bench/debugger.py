@@ -3,7 +3,7 @@ import random
 import statistics
 from typing import Iterator
 
-from measure import Bench, Row, prompt, run, screen
+from measure import Bench, Failed, Row, prompt, run, screen
 
 V_ADD_F32, V_MUL_F32, V_XOR_B32, V_ADD_NC_U32 = 0x03, 0x08, 0x1D, 0x25
 V_CMP_LT_U32, V_CNDMASK_B32, S_ENDPGM = 0x7D820000, 0x01, 0xBF810000
@@ -89,8 +89,10 @@ def measure_diverge(bench: Bench) -> Iterator[Row]:
     with prompt(bench, straight_program(bench, 10_000)) as session:
         yield Row("diverge, 10,000 instructions, over 1,000", session.seconds("diverge") / cold,
                   "x", 12)
-    script = loop_program(bench, 1_000_000, ending="mistranslate 64 v_add_nc_u32 v3, 2, v1")
+    script = loop_program(bench, 1_000_000, ending="mistranslate 60 v_add_nc_u32 v3, 2, v1")
     found = run([bench.wavestep, "diverge", script], status=1)
+    if "step 1000000," not in found.output:
+        raise Failed(found.output)
     yield Row("diverge, the fault at step 1,000,000", found.wall, "s", 5)
 
 
