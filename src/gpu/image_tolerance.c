@@ -9,7 +9,7 @@ static double decoding_slack(const ImageUse *use)
 {
     TexelFormat format = use->texture.format;
     if (texel_is_compressed(format) && format.data <= DATA_BC5)
-        return 1.0 / 32;
+        return 1.0 / 255 + 0.03 * (format.number == NUMBER_SNORM ? 2 : 1); // of the endpoints' span
     if (format.number == NUMBER_FLOAT || format.data == DATA_BC6)
         return 0;
     return format.number == NUMBER_SRGB || use->op.action == IMAGE_SAMPLE ? 1.0 / 128 : 0x1p-20;
