@@ -12,7 +12,6 @@ enum {
     LDS_GRANULE = 512,
     RSRC1_DX10_CLAMP = 1 << 21,
     RSRC1_IEEE = 1 << 23,
-    RSRC1_FP16_OVERFLOW = 1 << 26, // of a compute shader
 };
 
 void launch_init(Launch *launch)
@@ -85,11 +84,14 @@ static bool prepare_shape(Launch *launch, Error *error)
 
 static uint32_t mode_from_rsrc1(const Launch *launch, uint32_t rsrc1)
 {
-    bool has_overflow_bit =
-        launch->stage == STAGE_COMPUTE && arch_is_rdna(launch->program->target.arch);
+    static const uint8_t overflow_bits[STAGE_COUNT] = {
+        [STAGE_COMPUTE] = 26, [STAGE_VERTEX] = 31,   [STAGE_PIXEL] = 29,
+        [STAGE_LOCAL] = 30,   [STAGE_EXPORT] = 31,   [STAGE_HULL] = 30,
+        [STAGE_DOMAIN] = 31,  [STAGE_GEOMETRY] = 31, [STAGE_MERGED] = 31};
+    bool limits_overflow =
+        arch_is_rdna(launch->program->target.arch) && rsrc1 >> overflow_bits[launch->stage] & 1;
     return bit_field(rsrc1, 19, 12) | (rsrc1 & RSRC1_DX10_CLAMP ? MODE_DX10_CLAMP : 0) |
-           (rsrc1 & RSRC1_IEEE ? MODE_IEEE : 0) |
-           (has_overflow_bit && rsrc1 & RSRC1_FP16_OVERFLOW ? MODE_FP16_OVERFLOW : 0);
+           (rsrc1 & RSRC1_IEEE ? MODE_IEEE : 0) | (limits_overflow ? MODE_FP16_OVERFLOW : 0);
 }
 
 static void read_stage_words(Launch *launch)
@@ -110,7 +112,9 @@ static void read_stage_words(Launch *launch)
         entry->user_sgprs = 32;
     if (compute && entry->words.known[STAGE_RSRC2])
         launch->lds_bytes = bit_field(value[STAGE_RSRC2], 23, 15) * LDS_GRANULE;
-    if (rdna && program->target.wave_size == 64 && bit_field(value[STAGE_RSRC3], 3, 0))
+    bool shares_vgprs =
+        compute ? bit_field(value[STAGE_RSRC3], 3, 0) : bit_field(value[STAGE_RSRC2], 31, 28);
+    if (rdna && program->target.wave_size == 64 && shares_vgprs)
         launch->first_shared_vgpr = (bit_field(value[STAGE_RSRC1], 5, 0) + 1) * 4;
 }
 

@@ -232,3 +232,23 @@ set v2.f32 = 0.75
 run
 expect v4.f32[0] == 1
 expect v5.f32[0] == 0.2
+
+case packed-texels-of-a-level
+# RDNA lays the smaller level first.
+arch gfx1030
+threads 1
+image t size 2 2 format 16_unorm levels 2
+asm image_store_mip_pck v4, v[0:2], s[0:7] dmask:1 dim:SQ_RSRC_IMG_2D
+asm image_load_mip_pck v5, v[0:2], s[0:7] dmask:1 dim:SQ_RSRC_IMG_2D
+asm image_load_mip_pck_sgn v6, v[0:2], s[0:7] dmask:1 dim:SQ_RSRC_IMG_2D
+asm image_load_pck_sgn v7, v[0:1], s[0:7] dmask:1 dim:SQ_RSRC_IMG_2D
+asm s_endpgm
+set s[0:7] = tsharp(t)
+set t.u16[128] = {0x8001, 0x1111}
+set v2 = 1
+set v4 = 0x1234ABCD
+run
+expect t.u32[0] == 0xABCD
+expect v5[0] == 0xABCD
+expect v6[0] == 0xFFFFABCD
+expect v7[0] == 0xFFFF8001

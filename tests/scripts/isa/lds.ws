@@ -112,3 +112,20 @@ expect v2 == 3 + (lane & 32)
 expect v3[3] == 31
 expect v3[35] == 63
 expect v3[4] == 0
+
+case ordered-count
+# Each wave adds its first lane's value to counter 1 and gets the count before. Then it swaps.
+arch gfx700
+groups 3
+threads 2
+buffer out 24
+asm ds_ordered_count v2, v1 offset:0x0004 gds
+asm ds_ordered_count v3, v1 offset:0x1308 gds
+asm s_waitcnt lgkmcnt(0)
+asm buffer_store_dwordx2 v[2:3], v4, s[8:11], 0 offen
+asm s_endpgm
+set s[8:11] = vsharp(out)
+set v1 = 5 + group.x + 100 * lane
+set v4 = 8 * group.x
+run
+expect out.u32[0] == {0, 0, 5, 5, 11, 6}

@@ -225,3 +225,35 @@ set v2 = 0x281E140A
 run
 expect v3 == 1 * 10 + 2 * 20 + 3 * 30 + 4 * 40
 expect v4 == 1 * 30 + 2 * 40 + 3 * 10 + 4 * 20
+
+case half-interpolation-starts
+# The low halves of P0 and P10 are 1 and 2, and the high ones 3 and 4. v2 holds P0 as 8 and 16.
+arch gfx1030
+stage pixel
+asm v_interp_p1ll_f16 v3, v1, attr0.x
+asm v_interp_p1ll_f16 v4, -v1, attr0.x high
+asm v_interp_p1lv_f16 v5, v1, attr0.x, v2
+asm v_interp_p1lv_f16 v6, v1, attr0.x, v2 high
+asm s_endpgm
+set attr0.x.p0.u32 = 0x42003C00
+set attr0.x.p10.u32 = 0x44004000
+set v1.f32 = 0.25
+set v2 = 0x4C004800
+run
+expect v3.f32 == 1.5
+expect v4.f32 == 2
+expect v5.f32 == 8.5
+expect v6.f32 == 17
+
+case a-pixel-shader-has-its-own-bits-for-sharing-and-overflow
+# RSRC2 gives the shared VGPRs, and RSRC1's bit 29 keeps an f16 finite.
+arch gfx1030
+stage pixel
+rsrc1 0x202C0001
+rsrc2 0x10000000
+asm s_mov_b32 exec_hi, 0
+asm v_mul_f16 v8, v1, v1
+asm s_endpgm
+set v1.f16 = 1000
+run
+expect v8.f16 == 65504
