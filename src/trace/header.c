@@ -155,7 +155,11 @@ static bool add_buffer(json_t *object, Launch *launch, Words *kinds, Error *erro
     if (!system && !scratch && strcmp(kind, "user") != 0)
         return fail(error, ERROR_INPUT,
                     "a buffer's \"kind\" is \"user\", \"system\" or \"scratch\"");
-    char *own_name = name ? alloc_string(name) : alloc_printf("buffer%zu", launch->buffers.count);
+    // The user may have taken a name that the launch has too, such as "queue".
+    bool hidden = name && (system || scratch) && launch_find_buffer(launch, name);
+    char *own_name = name && !hidden
+                         ? alloc_string(name)
+                         : alloc_printf("%s%zu", name ?: "buffer", launch->buffers.count);
     Bytes tsharp = {0};
     bool ok = parse_number(address_text, "a buffer's \"address\"", &address, error) &&
               parse_number(fill_text, "a buffer's \"fill\"", &fill, error) &&

@@ -104,15 +104,24 @@ static WrongWords find_wrong_words(const State *state, const Machine *machine)
     return words;
 }
 
-static bool explain_stores(const Witness *witness, const State *state, const Machine *machine,
+static void set_detail(Divergence *divergence, char *detail)
+{
+    free(divergence->detail);
+    divergence->detail = detail;
+}
+
+// The state has a store that differs.
+static void explain_stores(const Witness *witness, const State *state, const Machine *machine,
                            Divergence *divergence)
 {
     WrongWords words = find_wrong_words(state, machine);
-    bool any = words.count;
-    if (any)
-        divergence_in_memory(witness, words.items, words.count, divergence);
+    if (!words.count) // it reaches past the end of a buffer within a dword
+        VEC_PUSH(&words,
+                 (WrongWord){state->stores.items->space, state->stores.items->address, 0, 0});
+    divergence_in_memory(witness, words.items, words.count, divergence);
+    if (words.items->cpu == words.items->gpu)
+        set_detail(divergence, alloc_string("the header gives no memory there"));
     VEC_FREE(&words);
-    return any;
 }
 
 // A step that starts in another place is told as a difference in the wave's state.
@@ -124,12 +133,8 @@ static void explain(const Witness *witness, const Line *line, const Machine *mac
     *other = *witness->after;
     if (same_position(line, machine, before, before->address, wave_pair(before, REG_EXEC))) {
         state_set_registers(&line->state, other);
-        if (!divergence_in_wave(witness, other, divergence) &&
-            !explain_stores(witness, &line->state, machine, divergence))
-            divergence_in_memory(witness,
-                                 &(WrongWord){line->state.stores.items->space,
-                                              line->state.stores.items->address, 0, 0},
-                                 1, divergence);
+        if (!divergence_in_wave(witness, other, divergence))
+            explain_stores(witness, &line->state, machine, divergence);
     } else {
         Witness unmoved = *witness;
         unmoved.after = witness->before;
@@ -141,10 +146,14 @@ static void explain(const Witness *witness, const Line *line, const Machine *mac
         if (!divergence_in_wave(&unmoved, other, divergence))
             divergence_in_outcome(witness, OUTCOME_GOES_ON, OUTCOME_GOES_ON, divergence);
         const uint32_t *group = line->has_group ? line->group : before->group;
-        free(divergence->detail);
-        divergence->detail = alloc_printf(
-            "the sides differ before this step; the trace has it in wave %u of group %u,%u,%u",
-            line->has_wave ? (unsigned)line->wave : before->index, group[0], group[1], group[2]);
+        bool other_mask = divergence->site.kind == SITE_SCALAR;
+        divergence->cause = other_mask ? CAUSE_WRONG_MASK : CAUSE_WRONG_BRANCH;
+        set_detail(
+            divergence,
+            alloc_printf(
+                "the sides differ before this step; the trace has it in wave %u of group %u,%u,%u",
+                line->has_wave ? (unsigned)line->wave : before->index, group[0], group[1],
+                group[2]));
     }
     free(other);
 }
@@ -237,6 +246,7 @@ static bool check_step(Player *player, Error *error)
     if (line->has_step && line->step < machine->step)
         return fail(error, ERROR_INPUT, "step %" PRIu64 " comes after a later one", line->step);
     player->found = false;
+    uint64_t first = machine->step;
     if ((line->has_step && !run_to(player, MIN(line->step, player->explain_at), false, error)) ||
         !run_to(player, replay->differs ? UINT64_MAX : player->explain_at, true, error))
         return false;
@@ -246,6 +256,12 @@ static bool check_step(Player *player, Error *error)
         player->found_wave = machine->turn;
         return explain_step(player, error);
     }
+    if (!player->found && !line->has_step)
+        return fail(error, ERROR_FAILED,
+                    "from step %" PRIu64 " to the end, wave %" PRIu64
+                    " never comes to pc 0x%" PRIx64
+                    "; the trace has branched another way, or has its steps in another order",
+                    first, line->wave, line->pc);
     if (!player->found)
         return fail(error, ERROR_FAILED,
                     "the dispatch ends after %" PRIu64 " steps, without coming to this line's",

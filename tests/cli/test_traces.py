@@ -75,10 +75,12 @@ class Traces(CliTest):
         self.assertEqual(len(tried), 3)
 
     def test_a_wrong_position_is_reported(self):
-        for member, value in (("pc", "0x4"), ("exec", "0x1"), ("wave", 1)):
+        for member, value, said in (("pc", "0x4", "wrong branch"), ("exec", "0x1", "lane mask"),
+                                    ("wave", 1, "has it in wave 1"),
+                                    ("memory", {"10": "00"}, "gives no memory there")):
             lines = self.lines()
             next(line for line in lines if line.get("step") == 2 and "exec" in line)[member] = value
-            self.assertIn("step 2", self.replay(lines, 1))
+            self.assertRegex(self.replay(lines, 1), f"(?s)step 2.*{said}")
 
     def test_damage_is_an_error_at_its_line(self):
         lines = self.lines()
@@ -193,7 +195,8 @@ class Traces(CliTest):
                                          status=1).text)["difference"]
         self.assertEqual([found[key] for key in ("step", "group", "wave", "pc", "lanes")],
                          [39, [1, 0, 0], 1, 16, [1]])
-        self.save([*lines[:-2], {"pc": "c"}, lines[-1]])
+        self.assertIn("from step 37 to the end, wave 0 never comes to pc 0xc",
+                      self.replay([*lines[:-2], {"pc": "c"}, lines[-1]], 1))
         self.assertIn("whether it is reached differs",
                       self.wavestep("diff", "t.wtrace", "changed.wtrace", status=1).text)
         self.save([dict(lines[0], code="000081bf", text_size=4), *lines[1:]])
@@ -210,6 +213,10 @@ class Traces(CliTest):
         (self.folder / "pipe.wtrace").symlink_to("/dev/stdin")
         self.assertIn("step 6 differs", self.wavestep(
             "run", "pipe.wtrace", stdin="\n".join(map(json.dumps, lines)), status=1).text)
+
+    def test_a_buffer_may_have_the_name_of_one_of_the_launchs(self):
+        self.record(more="scratch 16\nbuffer scratch 4 fill 5\n")
+        self.wavestep("run", "t.wtrace", "-e", "expect scratch.u32[0] == 5")
 
     def test_version_1_still_replays(self):
         self.wavestep("run", ROOT / "tests/data/version-1.wtrace", "-e", "expect out.u32[1] == 16")
