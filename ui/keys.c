@@ -260,7 +260,7 @@ static void add_help(Styled *out)
         {ROLE_BREAKPOINT, "● ◆ ○", "break: always, if, never"},
         {ROLE_LANES, "■", "a lane that is on"},
         {ROLE_DIM, "·", "a lane that is off"},
-        {ROLE_LANES, "▌ ▐ ▒", "some of a cell's lanes"},
+        {ROLE_LANES, "◧ ◨ ▒", "some of a cell's lanes"},
         {ROLE_CHANGED, "*", "changed by the last step"},
         {ROLE_ERROR, "≠", "differs on the GPU"},
         {ROLE_LABEL, "r w", "selection reads, writes"},

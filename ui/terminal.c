@@ -144,6 +144,11 @@ static uint32_t after_escape(void)
     return INPUT_NONE;
 }
 
+void terminal_forget_interrupt(void)
+{
+    terminal.interrupted = false;
+}
+
 bool terminal_has_gone(void)
 {
     return poll(&(struct pollfd){.fd = STDIN_FILENO}, 1, 0) > 0;

@@ -47,7 +47,8 @@ bool terminal_open(Error *error);
 void terminal_close(void);
 
 Input terminal_read(void);
-bool terminal_has_gone(void); // no SIGHUP says so unless it is the controlling one
+void terminal_forget_interrupt(void); // it has stopped some work, and is no key as well
+bool terminal_has_gone(void);         // no SIGHUP says so unless it is the controlling one
 
 Box terminal_box(void); // 80 by 24 while it isn't open
 

@@ -44,6 +44,7 @@ static void run(Screen *screen, const char *command, bool typed)
     start_work(screen);
     if (!(typed ? console_type : console_execute)(screen->console, command, &text, &error))
         styled_add_error(&text, &error);
+    terminal_forget_interrupt();
     bool moved = session->machine && viewer_update(screen->viewer, &error) &&
                  screen->viewer->moment != moment;
     if (text.lines.count || (typed && !is_about_screen(command))) {

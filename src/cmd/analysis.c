@@ -3,6 +3,7 @@
 
 #include "analysis.h"
 #include "base/bits.h"
+#include "base/progress.h"
 #include "check/check.h"
 #include "commands.h"
 
@@ -32,11 +33,17 @@ static uint64_t last_step_allowed(const Session *session)
     return session->settings.step_limit ? session->settings.step_limit : UINT64_MAX;
 }
 
-static bool return_to(Call *call, uint64_t step, bool ok)
+bool return_to(Call *call, uint64_t step, bool ok)
 {
+    // An interrupt would stop the way back too, and a person would lose their place.
+    bool interrupted = call->session->settings.history && progress_interrupted();
+    if (interrupted)
+        progress_reset(0);
     Error unseen;
-    return !stop_is_error(machine_seek(call->session->machine, step, ok ? call->error : &unseen)) &&
-           ok;
+    Stop stop = machine_seek(call->session->machine, step, ok ? call->error : &unseen);
+    if (interrupted)
+        progress_interrupt();
+    return !stop_is_error(stop) && ok;
 }
 
 // Bugs come first, then the notes.

@@ -6,4 +6,6 @@
 
 void add_why_value(const WhyNode *node, Text *text); // as an f32 too, if it looks like one
 bool command_why(Call *call);
+bool return_to(Call *call, uint64_t step,
+               bool ok);       // after work that moved the machine, and gave `ok`
 bool check_so_far(Call *call); // for `run --check`

@@ -71,7 +71,7 @@ static bool take_location(Call *call, char **text, Addresses *addresses)
         return false;
     if (is_pc && addresses->count == 1) {
         free(*text);
-        *text = alloc_printf("*0x%" PRIX64,
+        *text = alloc_printf("*0x%" PRIx64,
                              (uint64_t)program_pc(session->program, addresses->items[0]));
     }
     return true;

@@ -126,9 +126,10 @@ bool command_why(Call *call)
     }
     WhyTree tree = {0};
     Text indent = {0};
+    uint64_t here = session->machine->step;
     bool ok =
         why_trace(session->machine, session_wave(session)->index, place, depth, &tree, call->error);
-    if (ok) {
+    if (return_to(call, here, ok)) {
         name_the_compare(session, &tree, call->out);
         draw(session, &tree, tree.items, &indent, call->out);
     }

@@ -40,12 +40,12 @@ static bool resolve_pc(const char *text, const Names *names, const Scope *scope,
         return fail(error, ERROR_INPUT, "a pc is a count of bytes, and no float");
     uint64_t address = program_address(program, pc.bits);
     if (pc.bits >= program->code_size && !launch_buffer_at(names->launch, address))
-        return fail(error, ERROR_INPUT, "pc 0x%" PRIX64 " is past the program, which ends at 0x%X",
+        return fail(error, ERROR_INPUT, "pc 0x%" PRIx64 " is past the program, which ends at 0x%x",
                     pc.bits, program->code_size);
     Inst inst;
     for (uint32_t at = 0, next; at < pc.bits && pc.bits < program->code_size; at = next)
         if ((next = decode_at(program, at, &inst)) > pc.bits)
-            return fail(error, ERROR_INPUT, "pc 0x%" PRIX64 " is inside the instruction at 0x%X",
+            return fail(error, ERROR_INPUT, "pc 0x%" PRIx64 " is inside the instruction at 0x%x",
                         pc.bits, at);
     VEC_PUSH(addresses, address);
     return true;

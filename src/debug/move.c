@@ -19,7 +19,7 @@ static bool within_limit(const Session *session, uint64_t wanted, Error *error)
         return true;
     const Wave *wave = &machine->waves[machine->turn];
     return fail(error, ERROR_FAILED,
-                "stopped at the limit of %" PRIu64 " steps, at pc 0x%" PRIX64
+                "stopped at the limit of %" PRIu64 " steps, at pc 0x%" PRIx64
                 " in wave %u of group %" PRIu64
                 "; the program may never end, or --max-steps allows more",
                 machine->step, (uint64_t)program_pc(session->program, wave->address), wave->index,

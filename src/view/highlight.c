@@ -55,9 +55,15 @@ static size_t word_length(Syntax syntax, const char *chars, size_t length)
     return is_range ? (size_t)(close + 1 - chars) : n;
 }
 
-static bool starts_comment(Syntax syntax, const char *chars, size_t length)
+// Of the comment that starts here, or 0.
+static size_t comment_length(Syntax syntax, const char *chars, size_t length)
 {
-    return syntax == SYNTAX_C ? length > 1 && !memcmp(chars, "//", 2) : *chars == ';';
+    if (syntax != SYNTAX_C)
+        return *chars == ';' ? length : 0;
+    if (length < 2 || chars[0] != '/' || (chars[1] != '/' && chars[1] != '*'))
+        return 0;
+    const char *end = chars[1] == '*' ? memmem(chars + 2, length - 2, "*/", 2) : NULL;
+    return end ? (size_t)(end + 2 - chars) : length;
 }
 
 void render_code(Syntax syntax, const char *chars, size_t length, Styled *out)
@@ -65,8 +71,8 @@ void render_code(Syntax syntax, const char *chars, size_t length, Styled *out)
     bool first = true;
     size_t plain = 0; // kept together, so as not to split a character
     for (size_t at = 0; at < length;) {
-        bool comment = starts_comment(syntax, chars + at, length - at);
-        size_t taken = comment ? length - at : word_length(syntax, chars + at, length - at);
+        size_t comment = comment_length(syntax, chars + at, length - at);
+        size_t taken = comment ?: word_length(syntax, chars + at, length - at);
         if (!taken) {
             at++;
             continue;

@@ -22,7 +22,7 @@ static const char *glyph_for(uint64_t on, uint64_t cell)
         return on ? "■" : "·";
     if (__builtin_popcountll(cell) > 2)
         return "▒";
-    return on == (cell & -cell) ? "▌" : "▐";
+    return on == (cell & -cell) ? "◧" : "◨";
 }
 
 static void add_cell(Strip strip, unsigned lane, uint64_t cell, Styled *out)

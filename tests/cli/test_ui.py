@@ -272,7 +272,7 @@ class Looking(ScreenTest):
             asm s_or_b32 exec_lo, exec_lo, s100
             asm s_endpgm"""), size=(74, 24))
         self.press("s")
-        self.see(r"s10 +■■▌·{13}  5\*", "v_fma_f32 v100,-v101,-v102,-v103", "… end if")
+        self.see(r"s10 +■■◧·{13}  5\*", "v_fma_f32 v100,-v101,-v102,-v103", "… end if")
         self.press("j", "j")
         self.see("s_or_b32 exec_lo,exec_lo,s100")
 
