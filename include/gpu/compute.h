@@ -77,6 +77,7 @@ typedef struct {
 } Dispatch;
 
 void device_dispatch(Device *device, const Dispatch *dispatch);
+void device_prepare(Device *device, const Dispatch *dispatch); // compiles it in the background
 
 // Runs what is queued, calling progress_tick with `what`. ERROR_DEVICE means that there's no
 // device, or that it lacks a feature or limit, which is named; ERROR_FAILED is the driver's crash,

@@ -76,8 +76,12 @@ static uint64_t pipeline_key(const Dispatch *dispatch)
     return hash_mix(hash_mix(key + shader->subgroup_size) + dispatch->push_size);
 }
 
-static void queue_compile(Device *device, uint64_t key, const Dispatch *dispatch)
+// Gives the pipeline's key.
+static uint64_t compile_once(Device *device, const Dispatch *dispatch)
 {
+    uint64_t key = pipeline_key(dispatch);
+    if (map_get(&device->compiled, key))
+        return key;
     Batch *batch = &device->batch;
     if (device->compiled.count == MAX_PIPELINES) {
         batch_request(batch, REQUEST_FORGET, 0, NULL, 0);
@@ -98,13 +102,17 @@ static void queue_compile(Device *device, uint64_t key, const Dispatch *dispatch
     batch_add(batch, shader->constants, shader->constant_count * sizeof(SpecConstant));
     batch_add(batch, dispatch->bindings, dispatch->binding_count * sizeof(Binding));
     map_put(&device->compiled, key, device);
+    return key;
+}
+
+void device_prepare(Device *device, const Dispatch *dispatch)
+{
+    compile_once(device, dispatch);
 }
 
 void device_dispatch(Device *device, const Dispatch *dispatch)
 {
-    uint64_t key = pipeline_key(dispatch);
-    if (!map_get(&device->compiled, key))
-        queue_compile(device, key, dispatch);
+    uint64_t key = compile_once(device, dispatch);
     DispatchRequest request = {.binding_count = dispatch->binding_count,
                                .push_size = dispatch->push_size};
     memcpy(request.groups, dispatch->groups, sizeof request.groups);

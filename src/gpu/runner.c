@@ -9,6 +9,9 @@
 // Short enough for a watchdog, and for Ctrl-C not to cost the worker its pipelines.
 enum { MOST_STEPS_IN_DISPATCH = 65536 };
 
+// So many segments are compiled side by side, ahead of a wave that is likely to reach them.
+enum { SEGMENTS_AT_ONCE = 8 };
+
 static const char running[] = "running on the device";
 
 Machine *machine_for_plan(const GpuPlan *plan, Error *error)
@@ -81,29 +84,48 @@ static bool enter_segment(Runner *runner, const SegmentEntry **entry, Error *err
                       error);
 }
 
+// An image's binding is for the segment that has been entered.
+static Dispatch dispatch_of(const Runner *runner, const Compiled *compiled,
+                            Binding bindings[SEGMENT_BINDINGS + 1])
+{
+    const Segment *segment = &compiled->segment;
+    bindings[0] = (Binding){.binding = SEGMENT_ARENA_BINDING,
+                            .type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                            .object = runner->mirror.buffer};
+    bindings[1] = (Binding){.binding = SEGMENT_STATE_BINDING,
+                            .type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                            .object = runner->state_buffer};
+    bindings[SEGMENT_BINDINGS] = runner->image;
+    unsigned subgroup_size = runner->segments.options.facts.subgroup_size;
+    return (Dispatch){
+        .shader = {segment->module.items, segment->module.count, compiled->hash,
+                   .subgroup_size = subgroup_size <= segment->wave_size ? subgroup_size : 0},
+        .bindings = bindings,
+        .binding_count = SEGMENT_BINDINGS + (runner->image.object != 0),
+        .groups = {1, 1, 1},
+    };
+}
+
+static void compile_ahead(Runner *runner, const Compiled *compiled, uint64_t steps)
+{
+    Binding bindings[SEGMENT_BINDINGS + 1];
+    for (unsigned n = 0; compiled && n < SEGMENTS_AT_ONCE; n++) {
+        Dispatch dispatch = dispatch_of(runner, compiled, bindings);
+        device_prepare(runner->segments.plan->device, &dispatch);
+        steps -= MIN(steps, compiled->segment.addresses.count);
+        compiled = steps ? segments_after(&runner->segments, runner->machine, compiled) : NULL;
+    }
+}
+
 static bool run_segment(Runner *runner, const SegmentEntry *entry, uint32_t steps,
                         SegmentResult *result, Error *error)
 {
     Device *device = runner->segments.plan->device;
     const Segment *segment = &entry->compiled->segment;
     Wave *wave = &runner->machine->waves[runner->machine->turn];
-    Binding bindings[SEGMENT_BINDINGS + 1] = {
-        {.binding = SEGMENT_ARENA_BINDING,
-         .type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-         .object = runner->mirror.buffer},
-        {.binding = SEGMENT_STATE_BINDING,
-         .type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-         .object = runner->state_buffer},
-        runner->image,
-    };
-    unsigned subgroup_size = runner->segments.options.facts.subgroup_size;
-    Dispatch dispatch = {
-        .shader = {segment->module.items, segment->module.count, entry->compiled->hash,
-                   .subgroup_size = subgroup_size <= segment->wave_size ? subgroup_size : 0},
-        .bindings = bindings,
-        .binding_count = SEGMENT_BINDINGS + (runner->image.object != 0),
-        .groups = {1, 1, 1},
-    };
+    Binding bindings[SEGMENT_BINDINGS + 1];
+    Dispatch dispatch = dispatch_of(runner, entry->compiled, bindings);
+    compile_ahead(runner, entry->compiled, steps);
     Words *state = &runner->state;
     segment_pack(segment, wave, &runner->trail, entry->step, steps, state);
     device_write(device, runner->state_buffer, 0, state->items, 4 * state->count);

@@ -193,6 +193,10 @@ static void build(Segments *segments, const Gathering *g)
     segment_build(segment, &segments->options, steps, choose_length(g));
     compiled->hash = hash_bytes(0, segment->module.items, 4 * segment->module.count);
     keep_source(compiled, g->machine, steps[0].address, steps[segment->addresses.count - 1].next);
+    if ((compiled->is_cut = segment->addresses.count < g->steps.count)) {
+        compiled->next_address = steps[segment->addresses.count].address;
+        compiled->next_mode = steps[segment->addresses.count].mode;
+    }
     const UopList *image = image_part(steps);
     if (image) {
         VEC_APPEND(&compiled->image.ops, image->ops.items, image->ops.count);
@@ -204,20 +208,15 @@ static void build(Segments *segments, const Gathering *g)
                 alloc_copy(&(SegmentEntry){compiled, i}, sizeof(SegmentEntry)));
 }
 
-const SegmentEntry *segments_enter(Segments *segments, Machine *machine, ImageForm image)
+static const SegmentEntry *find_or_build(Segments *segments, Machine *machine, uint64_t address,
+                                         uint32_t mode)
 {
-    segments->options.image = image;
-    const Wave *wave = &machine->waves[machine->turn];
-    uint32_t mode = wave->scalar[REG_MODE] & LIFT_MODE_BITS;
-    uint64_t key = entry_key(segments, wave->address, mode);
+    uint64_t key = entry_key(segments, address, mode);
     const SegmentEntry *entry = map_get(&segments->entries, key);
-    if (entry && is_current(entry->compiled, machine))
+    if (entry)
         return entry;
-    if (entry) // The device still has the segments that come out the same.
-        segments_free(segments);
-
     Gathering g = {.segments = segments, .machine = machine};
-    gather(&g, wave->address, mode);
+    gather(&g, address, mode);
     if (g.steps.count)
         build(segments, &g);
     VEC_FREE(&g.steps);
@@ -225,6 +224,27 @@ const SegmentEntry *segments_enter(Segments *segments, Machine *machine, ImageFo
         parts_free(parts);
     VEC_FREE(&g.planted);
     return map_get(&segments->entries, key);
+}
+
+const SegmentEntry *segments_enter(Segments *segments, Machine *machine, ImageForm image)
+{
+    segments->options.image = image;
+    const Wave *wave = &machine->waves[machine->turn];
+    uint32_t mode = wave->scalar[REG_MODE] & LIFT_MODE_BITS;
+    const SegmentEntry *entry = find_or_build(segments, machine, wave->address, mode);
+    if (!entry || is_current(entry->compiled, machine))
+        return entry;
+    segments_free(segments); // The device still has those that come out the same.
+    return find_or_build(segments, machine, wave->address, mode);
+}
+
+const Compiled *segments_after(Segments *segments, Machine *machine, const Compiled *compiled)
+{
+    const SegmentEntry *entry =
+        compiled->is_cut
+            ? find_or_build(segments, machine, compiled->next_address, compiled->next_mode)
+            : NULL;
+    return entry && !entry->compiled->image.ops.count ? entry->compiled : NULL;
 }
 
 void segments_free(Segments *segments)

@@ -10,6 +10,10 @@ typedef struct {
     uint64_t hash; // of its module
     Bytes source;  // the guest's bytes from its first step on, to notice a patch
     UopList image; // of its one step, if that has an IMAGE op
+    // Where the code goes on, if it was cut only for its length.
+    bool is_cut;
+    uint64_t next_address;
+    uint32_t next_mode;
 } Compiled;
 
 typedef struct {
@@ -30,6 +34,9 @@ bool overrides_check(const GpuPlan *plan, Error *error);
 // Where the wave whose turn it is goes on; NULL if there's no instruction there that can run.
 // An image instruction has a segment for each form of image; any other code takes the form 0.
 const SegmentEntry *segments_enter(Segments *segments, Machine *machine, ImageForm image);
+
+// The segment that the rest of a cut one's code starts in; NULL if it isn't cut.
+const Compiled *segments_after(Segments *segments, Machine *machine, const Compiled *compiled);
 
 bool segments_are_current(const Segments *segments, const Machine *machine); // by the code there
 

@@ -1,15 +1,29 @@
 // The worker's pipelines: compiling a module for the layout that its bindings imply, and
 // dispatching it, within the device's limits.
+#include <pthread.h>
+
 #include "base/bits.h"
 #include "worker.h"
 
 enum { MAX_SETS = 32, POOL_SETS = 256, POOL_DESCRIPTORS = 4096 }; // the last, of each type
+
+// A pipeline is compiled on a thread of its own, which is waited for when it's first needed.
+typedef struct {
+    pthread_t thread;
+    VkDevice device;
+    VkComputePipelineCreateInfo info;
+    VkSpecializationInfo specialization;
+    VkPipelineShaderStageRequiredSubgroupSizeCreateInfo required;
+    VkPipeline pipeline;
+    VkResult result;
+} Compilation;
 
 typedef struct {
     VkDescriptorSetLayout sets[MAX_SETS];
     uint32_t set_count;
     VkPipelineLayout layout;
     VkPipeline pipeline;
+    Compilation *compilation; // until it has been waited for
 } Pipeline;
 
 static const VkDescriptorType descriptor_types[] = {
@@ -129,7 +143,7 @@ require_subgroup_size(const Abilities *has, Demands demands, VkPipelineShaderSta
         stage->flags |= VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
 }
 
-// The constants' values are read where they lie. The caller frees the map.
+// The caller frees the map and the data.
 static VkSpecializationInfo specialization_of(const Shader *shader)
 {
     VkSpecializationMapEntry *map = alloc_zeroed(shader->constant_count + 1, sizeof *map);
@@ -137,8 +151,33 @@ static VkSpecializationInfo specialization_of(const Shader *shader)
         map[i] = (VkSpecializationMapEntry){
             shader->constants[i].id, i * sizeof(SpecConstant) + offsetof(SpecConstant, value),
             shader->constants[i].size};
-    return (VkSpecializationInfo){shader->constant_count, map,
-                                  shader->constant_count * sizeof(SpecConstant), shader->constants};
+    size_t size = shader->constant_count * sizeof(SpecConstant);
+    return (VkSpecializationInfo){shader->constant_count, map, size,
+                                  alloc_copy(shader->constants, size)};
+}
+
+static void *compile(void *context)
+{
+    Compilation *job = context;
+    job->result = vkCreateComputePipelines(job->device, NULL, 1, &job->info, NULL, &job->pipeline);
+    vkDestroyShaderModule(job->device, job->info.stage.module, NULL);
+    free((void *)job->info.stage.pName);
+    free((void *)job->specialization.pMapEntries);
+    free((void *)job->specialization.pData);
+    return NULL;
+}
+
+static Pipeline *when_compiled(Pipeline *pipeline)
+{
+    Compilation *job = pipeline->compilation;
+    if (!job)
+        return pipeline;
+    pthread_join(job->thread, NULL);
+    worker_check(job->result, "vkCreateComputePipelines");
+    pipeline->pipeline = job->pipeline;
+    pipeline->compilation = NULL;
+    free(job);
+    return pipeline;
 }
 
 void worker_compile(Worker *worker, uint64_t key, const Dispatch *dispatch)
@@ -150,25 +189,27 @@ void worker_compile(Worker *worker, uint64_t key, const Dispatch *dispatch)
     Pipeline *pipeline = NEW(Pipeline);
     create_layout(worker, dispatch, pipeline);
 
-    VkSpecializationInfo specialization = specialization_of(shader);
-    VkComputePipelineCreateInfo info = {
-        VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-        .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                  .stage = VK_SHADER_STAGE_COMPUTE_BIT, .pName = shader->entry,
-                  .pSpecializationInfo = &specialization},
-        .layout = pipeline->layout,
+    Compilation *job = pipeline->compilation = NEW(Compilation);
+    *job = (Compilation){
+        .device = worker->device,
+        .info = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                 .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                           .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                           .pName = alloc_string(shader->entry),
+                           .pSpecializationInfo = &job->specialization},
+                 .layout = pipeline->layout},
+        .specialization = specialization_of(shader),
+        .required = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
+                     .requiredSubgroupSize = shader->subgroup_size},
     };
-    VkPipelineShaderStageRequiredSubgroupSizeCreateInfo required = {
-        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
-        .requiredSubgroupSize = shader->subgroup_size};
     if (shader->subgroup_size)
-        require_subgroup_size(&worker->has, demands, &info.stage, &required);
+        require_subgroup_size(&worker->has, demands, &job->info.stage, &job->required);
     VkShaderModuleCreateInfo module = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                        .codeSize = 4 * shader->word_count, .pCode = shader->words};
-    CHECKED(vkCreateShaderModule, worker->device, &module, NULL, &info.stage.module);
-    CHECKED(vkCreateComputePipelines, worker->device, NULL, 1, &info, NULL, &pipeline->pipeline);
-    vkDestroyShaderModule(worker->device, info.stage.module, NULL);
-    free((void *)specialization.pMapEntries);
+    CHECKED(vkCreateShaderModule, worker->device, &module, NULL, &job->info.stage.module);
+    int code = pthread_create(&job->thread, NULL, compile, job);
+    if (code)
+        worker_fail(ERROR_FAILED, "can't start a thread to compile on: %s", strerror(code));
     map_put(&worker->pipelines, key, pipeline);
 }
 
@@ -176,7 +217,7 @@ void worker_forget_pipelines(Worker *worker)
 {
     worker_submit(worker);
     MAP_EACH (entry, &worker->pipelines) {
-        const Pipeline *pipeline = entry->value;
+        const Pipeline *pipeline = when_compiled(entry->value);
         vkDestroyPipeline(worker->device, pipeline->pipeline, NULL);
         vkDestroyPipelineLayout(worker->device, pipeline->layout, NULL);
         for (uint32_t set = 0; set < pipeline->set_count; set++)
@@ -232,7 +273,7 @@ static void bind_descriptors(Worker *worker, const Pipeline *pipeline, const Dis
 
 void worker_dispatch(Worker *worker, uint64_t key, const Dispatch *dispatch)
 {
-    const Pipeline *pipeline = map_get(&worker->pipelines, key);
+    const Pipeline *pipeline = when_compiled(map_get(&worker->pipelines, key));
     const uint32_t *groups = dispatch->groups;
     CHECK_LIMIT(worker, groups[0], maxComputeWorkGroupCount[0]);
     CHECK_LIMIT(worker, groups[1], maxComputeWorkGroupCount[1]);
