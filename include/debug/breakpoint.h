@@ -66,6 +66,9 @@ void condition_free(Condition *condition);
 // micro-ops can say nothing of it.
 bool condition_compile(const Condition *condition, const Launch *launch, UopList *filter);
 
+// As the program was loaded. Returns the pc of the instruction after it.
+uint32_t decode_at(const Program *program, uint32_t pc, Inst *inst);
+
 // Appends the instructions that a location names: *PC, a label, [FILE:]LINE or an opcode pattern.
 bool location_resolve(const char *location, const Names *names, const Scope *scope,
                       Addresses *addresses, Error *error);

@@ -304,23 +304,19 @@ static const Command commands[] = {
      command_describe, 0, COMPLETE_USAGE,
      "Decodes a descriptor into its fields. It is read from the registers or memory that start at "
      "PLACE, or from the words given. With neither, `rsrc1`, `rsrc2`, `ps_input` and `kernel` are "
-     "the "
-     "launch's own, and `describe` alone shows what the next instruction uses. Numbers that are 0 "
-     "appear only under `all`. The fields' names and values also make descriptors: "
+     "the launch's own, and `describe` alone shows what the next instruction uses. Numbers that "
+     "are 0 appear only under `all`. The fields' names and values also make descriptors: "
      "`vsharp(BUFFER, stride=16, format=32_32_32_32_float)`, `tsharp(BUFFER, width=64, height=32)` "
-     "and "
-     "`ssharp(clamp_x=mirror, max_lod=2.5)`.",
+     "and `ssharp(clamp_x=mirror, max_lod=2.5)`.",
      NULL},
     {"qmd",
      "VERSION [program ADDRESS] [registers N] [barriers N] [local BYTES] [stack BYTES] "
      "[shared BYTES] [constants BUFFER]...",
      command_qmd, COMMAND_STARTS, COMPLETE_USAGE,
      "Encodes this dispatch as NVIDIA's launch descriptor. VERSION is 0.6, 2.1, 2.2 or 3.0. The "
-     "grid, "
-     "group, registers, barriers, scratch and LDS are the program's unless given, and each "
-     "`constants` "
-     "binds the next constant buffer. Local memory is rounded up to 16 bytes, the stack to 512 and "
-     "shared memory to 256. A size that the version can't hold is an error.",
+     "grid, group, registers, barriers, scratch and LDS are the program's unless given, and each "
+     "`constants` binds the next constant buffer. Local memory is rounded up to 16 bytes, the "
+     "stack to 512 and shared memory to 256. A size that the version can't hold is an error.",
      NULL},
     {0},
 };

@@ -191,9 +191,8 @@ static void offer_locations(const Program *program, const Offers *offers)
         offer(offers, symbol->name);
     bool used[OP_COUNT] = {0};
     Inst inst;
-    for (uint32_t pc = 0; pc < program->code_size; pc += MAX(inst.size, 4)) {
-        isa_decode(program->target, program->image.items + program->code_start + pc,
-                   program->code_size - pc, &inst);
+    for (uint32_t pc = 0; pc < program->code_size;) {
+        pc = decode_at(program, pc, &inst);
         if (inst.opcode != OP_INVALID && !used[inst.opcode])
             offer(offers, opcode_info(inst.opcode)->name);
         used[inst.opcode] = true;

@@ -342,8 +342,7 @@ static bool command_mistake(Call *call)
 static const Command commands[] = {
     {"shader", "[LINE]", command_shader, COMMAND_SET_UP | COMMAND_RAW, COMPLETE_NOTHING,
      "Adds a line of high-level source. The `asm` lines that follow it are its code, and `list`, "
-     "the "
-     "source pane and a report show it for them. It is never compiled.",
+     "the source pane and a report show it for them. It is never compiled.",
      NULL},
     {"lesson", "TITLE", command_lesson, COMMAND_STARTS | COMMAND_RAW | COMMAND_UNSAVED,
      COMPLETE_NOTHING,
@@ -371,8 +370,7 @@ static const Command commands[] = {
      COMPLETE_NOTHING, "Prints a paragraph if the learner has just given this wrong answer.", NULL},
     {"on-device", "gpu [N] | diverge [N]", command_on_device, COMMAND_UNSAVED, COMPLETE_USAGE,
      "Shows what the device does. A divergence fails nothing, and with no device the lesson says "
-     "so "
-     "and goes on.",
+     "so and goes on.",
      NULL},
     {0},
 };

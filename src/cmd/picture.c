@@ -203,8 +203,7 @@ static bool command_image(Call *call)
 static const Command commands[] = {
     {"image",
      "NAME [1d|2d|3d|cube|1d_array|2d_array] [size W [H [D]]] [format FORMAT] [levels N] [at "
-     "ADDRESS] "
-     "[tsharp WORDS] [from FILE | pattern SEED]",
+     "ADDRESS] [tsharp WORDS] [from FILE | pattern SEED]",
      command_image, COMMAND_SET_UP, COMPLETE_FILE,
      "Makes an image in guest memory. It is a buffer in the target's linear layout, so it comes "
      "after "
@@ -228,13 +227,11 @@ static const Command commands[] = {
     {"view", "IMAGE | EXPORT | VGPRS | tsharp WORDS [level N] [layer N] [to FILE]", command_view,
      COMMAND_STARTS | COMMAND_UNSAVED, COMPLETE_PLACE,
      "Draws an image, an export or registers. `view albedo` draws what `image` made, as it is now, "
-     "and "
-     "`view tsharp s[8:15]` whatever a T# points at. `view mrt0` draws an export across the wave's "
-     "tile of 8 by 8 pixels, and `view v3` or `view v[4:6]` does the same for registers, as grey "
-     "or as "
-     "red, green and blue. Registers are floats unless they have a view, as in `v3.u32`; values "
-     "beyond 0 "
-     "to 1 are scaled to fit. `to FILE` writes a PNG instead, for which a script needs --trust.",
+     "and `view tsharp s[8:15]` whatever a T# points at. `view mrt0` draws an export across the "
+     "wave's tile of 8 by 8 pixels, and `view v3` or `view v[4:6]` does the same for registers, as "
+     "grey or as red, green and blue. Registers are floats unless they have a view, as in "
+     "`v3.u32`; values beyond 0 to 1 are scaled to fit. `to FILE` writes a PNG instead, for which "
+     "a script needs --trust.",
      NULL},
     {0},
 };

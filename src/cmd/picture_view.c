@@ -38,11 +38,9 @@ static bool exports_halves(Session *session, unsigned target)
     const Program *program = session->program;
     for (uint32_t pc = 0; pc < program->code_size;) {
         Inst inst;
-        isa_decode(program->target, program->image.items + program->code_start + pc,
-                   program->code_size - pc, &inst);
+        pc = decode_at(program, pc, &inst);
         if (inst.opcode == OP_exp && inst.export.target == target && inst.export.enable)
             return inst.export.compressed;
-        pc += MAX(inst.size, 1);
     }
     return false;
 }

@@ -204,56 +204,56 @@ static bool run_invent(Call *call)
 
 static const Command commands[] = {
     {"invent", "[SEED]", run_invent, COMMAND_UNSAVED, COMPLETE_NOTHING,
-     "Make up the state that a shader lacks. It follows how the code uses its user SGPRs, and "
-     "makes "
-     "tables, descriptors, buffers, images and inputs of plausible values. What you have `set` "
-     "already stays. A dump that is opened by itself gets `invent 1`; another seed at the prompt "
-     "starts it afresh, and `save` writes the result "
-     "as a script to edit.",
+     "Makes up the state that a shader lacks. It follows how the code uses its user SGPRs, and "
+     "makes tables, descriptors, buffers, images and inputs of plausible values. What you have "
+     "`set` already stays. A dump that is opened by itself gets `invent 1`; another seed at the "
+     "prompt starts it afresh, and `save` writes the result as a script to edit.",
      NULL},
     {"fetch", "FILE | words WORD...", run_fetch, COMMAND_SET_UP, COMPLETE_FILE,
-     "Give a vertex shader its fetch shader. The code goes behind the program's, at the label "
+     "Gives a vertex shader its fetch shader. The code goes behind the program's, at the label "
      "`fetch`, and its address goes in the SGPRs that the first `s_swappc_b64` calls through.",
      NULL},
     {"rsrc1", "WORD", run_rsrc1, COMMAND_SET_UP, COMPLETE_NOTHING,
-     "Give the stage's PGM_RSRC1 register. It decides `mode`. With this or `rsrc2`, a vertex wave "
+     "Gives the stage's PGM_RSRC1 register. It decides `mode`. With this or `rsrc2`, a vertex wave "
      "starts with its vertices' numbers in `v0`.",
      NULL},
     {"rsrc2", "WORD", run_rsrc2, COMMAND_SET_UP, COMPLETE_NOTHING,
-     "Give the stage's PGM_RSRC2 register. It counts the user SGPRs and chooses the system SGPRs "
+     "Gives the stage's PGM_RSRC2 register. It counts the user SGPRs and chooses the system SGPRs "
      "that follow them, and for compute work the thread ids and the size of LDS.",
      NULL},
     {"rsrc3", "WORD", run_rsrc3, COMMAND_SET_UP, COMPLETE_NOTHING,
-     "Give the COMPUTE_PGM_RSRC3 register. On RDNA it gives a wave64 shared VGPRs, which follow "
+     "Gives the COMPUTE_PGM_RSRC3 register. On RDNA it gives a wave64 shared VGPRs, which follow "
      "those that `rsrc1` counts.",
      NULL},
     {"scratch", "BYTES", run_scratch, COMMAND_SET_UP, COMPLETE_NOTHING,
-     "Give each lane at least this much scratch memory. Bare code that can reach it has 4096 bytes "
+     "Gives each lane at least this much scratch memory. Bare code that can reach it has 4096 "
+     "bytes "
      "unless told. A kernel has 16384 more than it states if its stack is dynamic, or if its code "
      "object has nested calls, which may recurse.",
      NULL},
     {"ps-input", "ENA [ADDR]", run_ps_input, COMMAND_SET_UP, COMPLETE_NOTHING,
-     "Give a pixel shader's SPI_PS_INPUT_ENA and _ADDR. ADDR lays out the VGPRs (barycentrics, "
+     "Gives a pixel shader's SPI_PS_INPUT_ENA and _ADDR. ADDR lays out the VGPRs (barycentrics, "
      "position, face and the rest), and ENA says which of them are loaded.",
      NULL},
     {"triangle", "{X, Y[, Z[, W]]} {...} {...}", run_triangle, COMMAND_SET_UP, COMPLETE_NOTHING,
-     "Give the triangle that a pixel wave shades. X and Y are in pixels from the top left. `exec` "
+     "Gives the triangle that a pixel wave shades. X and Y are in pixels from the top left. `exec` "
      "starts as its coverage, and every lane gets barycentrics: in `v0` and `v1`, or as `ps-input` "
      "says. It faces the front if its corners run anticlockwise.",
      NULL},
     {"tile", "X Y", run_tile, COMMAND_SET_UP, COMPLETE_NOTHING,
-     "Give the top left pixel of the first pixel wave. A wave covers 8 by 8 pixels, or 8 by 4 in "
+     "Gives the top left pixel of the first pixel wave. A wave covers 8 by 8 pixels, or 8 by 4 in "
      "wave32. A group's waves lie below one another, and groups form a grid.",
      NULL},
     {"attribute", "N smooth | flat | default 0000|0001|1110|1111 | control WORD", run_attribute,
      COMMAND_SET_UP, COMPLETE_USAGE,
-     "Say how a pixel shader gets an attribute. A flat one has P0 everywhere, and a default stands "
+     "Says how a pixel shader gets an attribute. A flat one has P0 everywhere, and a default "
+     "stands "
      "in for one that no vertex shader wrote. WORD is its SPI_PS_INPUT_CNTL register.",
      NULL},
     {"primitive", "VERTICES", run_primitive, COMMAND_SET_UP, COMPLETE_NOTHING,
-     "Give the number of vertices in a primitive or patch. It is 3 unless told.", NULL},
+     "Gives the number of vertices in a primitive or patch. It is 3 unless told.", NULL},
     {"ring", "BYTES", run_ring, COMMAND_SET_UP, COMPLETE_NOTHING,
-     "Give the room that each thread has in a ring buffer. Export and geometry waves get their "
+     "Gives the room that each thread has in a ring buffer. Export and geometry waves get their "
      "offsets from it. It is 256 unless told.",
      NULL},
     {0},

@@ -47,9 +47,9 @@ const HelpTopic language_topics[] = {
      "A condition is an expression, worked out in the wave that has stopped. One that differs by "
      "lane must hold in `any` active lane, which is the default, in `all` of them, or in one, as "
      "in `break loop if lane 5 v3 > 100`. A register with no view is compared as a float with a "
-     "float, and as signed with a negative number. Conditions on registers and `lane` are tested "
-     "inside the interpreter and cost little; those on memory, `group`, `thread`, `wave` or `step` "
-     "cost a stop each time."},
+     "float, and as signed with a negative number. Conditions are tested inside the interpreter "
+     "and cost little, except that one on `step`, or on an element whose index varies, may cost a "
+     "stop each time."},
     {"entry", "Entry state",
      "A code object starts as its descriptor says. In any other program, registers and LDS are 0; "
      "`v0`, `v1` and `v2` hold the thread's x, y and z in a compute wave; `exec` has a bit for "

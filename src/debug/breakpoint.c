@@ -16,8 +16,7 @@ void breakpoint_free(Breakpoint *breakpoint)
     statements_free(&breakpoint->commands);
 }
 
-// Returns the pc of the instruction after it.
-static uint32_t decode_at(const Program *program, uint32_t pc, Inst *inst)
+uint32_t decode_at(const Program *program, uint32_t pc, Inst *inst)
 {
     isa_decode(program->target, program->image.items + program->code_start + pc,
                program->code_size - pc, inst);

@@ -55,8 +55,7 @@ const Subcommand report_subcommand = {
     1,
     CASE_OPTIONS " " LOWERING_OPTIONS " gpu check max-steps output",
     "Writes a run as one self-contained web page: the lanes of its first 500 steps, and the "
-    "source, "
-    "machine code, SPIR-V and GLSL of its first 1000 instructions. A run that fails gets its page "
-    "too, and status 1.",
+    "source, machine code, SPIR-V and GLSL of its first 1000 instructions. A run that fails gets "
+    "its page too, and status 1.",
     run_report,
 };
