@@ -116,6 +116,7 @@ static inline int64_t program_pc(const Program *program, uint64_t address)
     return (int64_t)(address - program_address(program, 0));
 }
 
+void program_sort_symbols(Program *program); // after adding some
 const Symbol *program_find_symbol(const Program *program, const char *name);
 const Symbol *program_symbol_before(const Program *program, uint32_t pc); // at or before
 const LineRow *program_line_at(const Program *program, uint32_t pc);      // NULL if it has no line

@@ -51,7 +51,6 @@ static inline const char *skip_blanks(const char *at)
 
 Program *program_new(Target target);
 void program_add_symbol(Program *program, const char *name, size_t length, uint32_t pc);
-void program_sort_symbols(Program *program);
 uint32_t program_add_source_file(Program *program, const char *path);
 
 // A tool that ran in the folder of `source` names files from there. The caller frees the path.

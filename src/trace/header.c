@@ -55,12 +55,6 @@ json_t *header_json(const Launch *launch, const char *source)
         json_string("see wavestep-trace(5)"));
 }
 
-static int by_pc(const void *left, const void *right)
-{
-    const Symbol *a = left, *b = right;
-    return a->pc != b->pc ? (a->pc > b->pc) - (a->pc < b->pc) : strcmp(a->name, b->name);
-}
-
 static bool read_labels(json_t *labels, Program *program, Error *error)
 {
     if (labels && !json_is_object(labels))
@@ -73,8 +67,7 @@ static bool read_labels(json_t *labels, Program *program, Error *error)
         if (pc <= program->code_size)
             VEC_PUSH(&program->symbols, (Symbol){alloc_string(json_object_iter_key(at)), pc});
     }
-    if (program->symbols.count)
-        qsort(program->symbols.items, program->symbols.count, sizeof(Symbol), by_pc);
+    program_sort_symbols(program);
     return true;
 }
 
