@@ -50,11 +50,13 @@ typedef enum { SHOW_INTEGER, SHOW_F16, SHOW_F32, SHOW_F64, SHOW_2F16, SHOW_MASK 
     X(RACE, "race", "a race between lanes")                                                        \
     X(ONE_SIDED_FAULT, "one-sided-fault", "only one side faults")                                  \
     X(DRIVER, "driver", "the driver is to blame")                                                  \
-    /* From here on nothing was run, so there are no values, and `detail` may be several lines */  \
+    /* From here on no step was run, so there are no values, and `detail` may be several lines */  \
     X(REFUSED, "refused", "the translator refuses it")                                             \
     X(CRASHED, "crashed", "the translator crashes")                                                \
     X(HUNG, "hung", "the translator hangs")                                                        \
-    X(INVALID_MODULE, "invalid-module", "the module is invalid")
+    X(INVALID_MODULE, "invalid-module", "the module is invalid")                                   \
+    X(DRIVER_FAILED, "driver-failed", "the driver fails on the module")                            \
+    X(PROBES_WRONG, "probes-wrong", "the probes go wrong even with none of the program")
 
 typedef enum {
 #define X(cause, ...) CAUSE_##cause,

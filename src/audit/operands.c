@@ -86,6 +86,8 @@ static void set_address(Drawing *d, const Run *run, unsigned lane, uint32_t *row
     uint32_t offset = lane_offset(&trial->subject, lane) + (trial->out_of_range && lane % 2) * FAR;
     rows[ROW_SGPRS + S_OFFSET - S_WINDOW] =
         d->round % 2 * 8 + (trial->addressing == ADDRESS_UNIFORM ? slice : 0);
+    // What lies before the slice is another run's.
+    offset -= MIN(trial->subject.memory.offset, 0);
     address[1] = 0;
     switch (trial->addressing) {
     case ADDRESS_INDEX:

@@ -74,8 +74,9 @@ static void note_inputs(const Batch *batch, Run *run, const Step *step)
         uint64_t reg = op->imm;
         if (op->kind == UOP_GET_SCALAR_AT || op->kind == UOP_GET_VECTOR_AT)
             reg += step_value(step, uop_arg(uops, op, 0), 0);
+        bool is_pair = uop_width(uops, op->type) == 64;
         if (uop_class(op->kind) == CLASS_READ)
-            run->rows_read |= 1U << row_of(is_vector, reg);
+            run->rows_read |= 1U << row_of(is_vector, reg) | 1U << row_of(is_vector, reg + is_pair);
         else if (uop_class(op->kind) == CLASS_MEMORY)
             note_access(batch, run, step, op);
         else if (op->kind == UOP_SHUFFLE)

@@ -69,7 +69,7 @@ static bool command_diverge(Call *call)
     if (!session->machine->finished &&
         !memcmp(session_wave(session)->group, first->group, sizeof first->group))
         session->wave = first->wave;
-    return !session->settings.history || session->module ||
+    return !session->settings.history || session->module || first->cause >= CAUSE_REFUSED ||
            session_run_gpu(session, session->machine->step, call->error);
 }
 

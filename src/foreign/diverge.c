@@ -13,8 +13,11 @@ static bool search_open(Search *search, const Translator *translator, const GpuP
         return fail(error, ERROR_INPUT,
                     "another translator gets the program as it starts, so `mistranslate`, `patch` "
                     "and a `set` in mid-run can't reach it; undo them, or use `translator off`");
-    return device_info(translator->device, error) &&
-           subject_make(&search->subject, launch, plan->until_step, error) &&
+    const DeviceInfo *info = device_info(translator->device, error);
+    if (!info)
+        return false;
+    search->subgroup_size = info->subgroup_size;
+    return subject_make(&search->subject, launch, plan->until_step, error) &&
            (search->start = machine_create(launch, error)) &&
            walk_open(&search->walk, &search->subject, search->start, error);
 }
@@ -94,14 +97,36 @@ static Machine *device_machine(Search *search, Error *error)
     return NULL;
 }
 
+static void note_wide_group(Search *search)
+{
+    unsigned threads = search->subject.threads, width = search->subgroup_size;
+    if (threads > width)
+        add_note(search,
+                 "A group has %u threads and the device's subgroups have %u, so the device may be "
+                 "at fault if the translator takes a subgroup for a wave; try -e 'threads %u'.",
+                 threads, width, width);
+}
+
+// Wrong probes would pass for wrong registers.
+static bool probes_work(Search *search, Error *error)
+{
+    if (test_probes(search, error) == VERDICT_ERROR)
+        return false;
+    if (!search->probes_wrong)
+        return true;
+    note_wide_group(search);
+    const char *notes = text_string(&search->comparison->notes);
+    return fail(error, ERROR_FAILED, "%s, so no register can be read. %.*s",
+                cause_words(CAUSE_PROBES_WRONG), (int)strcspn(notes, "\n"), notes);
+}
+
 bool foreign_run(const Translator *translator, const GpuPlan *plan, Machine **machine, Error *error)
 {
     Search search;
     Comparison notes = {0};
     bool ok =
         search_open(&search, translator, plan, &notes, error) && enter_group(&search, 0, error);
-    *machine =
-        ok && test_probes(&search, error) != VERDICT_ERROR ? device_machine(&search, error) : NULL;
+    *machine = ok && probes_work(&search, error) ? device_machine(&search, error) : NULL;
     ok = *machine && !search.subject.fault.kind;
     if (*machine && !ok)
         *error = search.subject.fault;
@@ -152,22 +177,15 @@ static int by_step(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static bool add_cautions(Search *search, Error *error)
+static void add_cautions(Search *search)
 {
-    const DeviceInfo *info = device_info(search->plan->device, error);
-    if (!info)
-        return false;
     if (search->bench.warning.length)
         add_note(search, "Warning: %s", search->bench.warning.chars);
-    bool ran_wrongly = false;
+    bool ran_wrongly = search->probes_wrong;
     VEC_EACH (divergence, &search->comparison->divergences)
         ran_wrongly |= divergence->cause < CAUSE_REFUSED;
-    if (ran_wrongly && search->subject.threads > info->subgroup_size)
-        add_note(search,
-                 "A group has %u threads and the device's subgroups have %u, so the device may be "
-                 "at fault if the translator takes a subgroup for a wave; try `threads %u`.",
-                 search->subject.threads, info->subgroup_size, info->subgroup_size);
-    return true;
+    if (ran_wrongly)
+        note_wide_group(search);
 }
 
 static Verdict search_groups(Search *search, Error *error)
@@ -198,8 +216,9 @@ static bool sum_up(Search *search, Verdict verdict, Error *error)
     bool translates = true;
     VEC_EACH (divergence, found)
         translates &= divergence->cause < CAUSE_REFUSED;
+    add_cautions(search);
     return (!translates || (comparison->gpu = device_machine(search, error))) &&
-           blame_driver(search->plan, found, error) && add_cautions(search, error);
+           blame_driver(search->plan, found, error);
 }
 
 bool foreign_diverge(const Translator *translator, const GpuPlan *plan, Comparison *comparison,

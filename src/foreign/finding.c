@@ -140,7 +140,6 @@ Verdict blame_step(Search *search, uint64_t step, const Trial *after, Error *err
             add_note(search, "Every probe that cuts the program short cured the fault, so it shows "
                              "only at the end. `why` follows a wrong value back.");
         verdict = conclude(search, &witness, &divergence);
-        verdict = after->probe.plan.alone ? VERDICT_STOP : verdict;
     }
     witness_free(&witness);
     return verdict;
@@ -207,6 +206,12 @@ Verdict blame_early_end(Search *search, size_t index)
                        alloc_string("it lacks the code behind this instruction"));
 }
 
+Verdict blame_probes(Search *search)
+{
+    return blame_entry(search, 0, CAUSE_PROBES_WRONG,
+                       alloc_string("`wavestep audit` tries their instructions one by one."));
+}
+
 Verdict blame_translation(Search *search, const Trial *trial, Error *error)
 {
     static const Cause causes[] = {
@@ -214,7 +219,7 @@ Verdict blame_translation(Search *search, const Trial *trial, Error *error)
         [FOREIGN_CRASHED] = CAUSE_CRASHED,
         [FOREIGN_HUNG] = CAUSE_HUNG,
         [FOREIGN_INVALID_MODULE] = CAUSE_INVALID_MODULE,
-        [FOREIGN_DRIVER_FAILED] = CAUSE_DRIVER,
+        [FOREIGN_DRIVER_FAILED] = CAUSE_DRIVER_FAILED,
     };
     const ForeignModule *module = trial->module;
     if (module->outcome == FOREIGN_DEVICE_LACKS) {

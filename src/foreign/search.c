@@ -26,16 +26,6 @@ static bool any_hash_differs(const Search *search, const Trial *trial)
     return differs;
 }
 
-static Verdict report_broken_probes(Search *search, const Trial *trial, Error *error)
-{
-    if (!trial_ran(trial))
-        return blame_translation(search, trial, error);
-    add_note(search, "The translator gets the probes wrong even with none of the program, so the "
-                     "step that is named is only the first. `wavestep audit` tries instructions "
-                     "one by one.");
-    return blame_step(search, search->start->step, trial, error);
-}
-
 Verdict test_probes(Search *search, Error *error)
 {
     if (search->dialect_tested)
@@ -54,7 +44,9 @@ Verdict test_probes(Search *search, Error *error)
         add_note(search, "The translator fails on the usual probes, so others were used.");
     if (verdict == VERDICT_STOP) {
         search->dialect = DIALECT_PLAIN;
-        verdict = report_broken_probes(search, trials, error);
+        search->probes_wrong = trial_ran(trials);
+        verdict =
+            search->probes_wrong ? blame_probes(search) : blame_translation(search, trials, error);
     }
     for (Dialect dialect = 0; dialect < DIALECT_COUNT; dialect++)
         trial_free(&trials[dialect]);
@@ -68,8 +60,9 @@ static Verdict vet(Search *search, const Trial *trial, Error *error)
         return VERDICT_AGREES;
     bool worth_testing = outcome != FOREIGN_HUNG && outcome != FOREIGN_DEVICE_LACKS;
     Verdict verdict = worth_testing ? test_probes(search, error) : VERDICT_AGREES;
-    return verdict != VERDICT_AGREES || trial_ran(trial) ? verdict
-                                                         : blame_translation(search, trial, error);
+    bool probes_translate = verdict == VERDICT_AGREES || search->probes_wrong;
+    return probes_translate && !trial_ran(trial) ? blame_translation(search, trial, error)
+                                                 : verdict;
 }
 
 // Where the step before `step` would have led if it were a branch that went the other way.

@@ -8,11 +8,13 @@ typedef struct {
     const GpuPlan *plan;
     Subject subject;
     Bench bench;
+    unsigned subgroup_size;
     Machine *start; // at the first step of the group in hand
     uint64_t end;   // the step after its last
     Walk walk;
     Dialect dialect;
     bool dialect_tested;
+    bool probes_wrong; // in every dialect, though they ran
     Comparison *comparison;
 } Search;
 
@@ -53,6 +55,9 @@ Verdict blame_register(Search *search, uint64_t step, const WrongRegister *wrong
 
 // For a program that goes wrong only while the s_endpgm at this entry has code behind it.
 Verdict blame_early_end(Search *search, size_t index);
+
+// For a module of probes alone that ran wrongly.
+Verdict blame_probes(Search *search);
 
 // For a module that did not run.
 Verdict blame_translation(Search *search, const Trial *trial, Error *error);

@@ -23,6 +23,10 @@ static bool find_fault(Session *session, Error *error)
     for (uint64_t step = FIRST_REACH;; step *= REACH_GROWTH) {
         const Comparison *comparison = &session->comparison;
         bool compared = session_diverge(session, step, error);
+        if (comparison->divergences.count &&
+            comparison->divergences.items->cause == CAUSE_PROBES_WRONG)
+            return fail(error, ERROR_FAILED, "%s; `wavestep diverge` says what to try",
+                        cause_words(CAUSE_PROBES_WRONG));
         if (comparison->divergences.count || !compared)
             return comparison->divergences.count;
         if (comparison->end != COMPARED_TO_STEP)
