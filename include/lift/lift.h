@@ -34,5 +34,5 @@ Support lift_support(Opcode opcode);
 // Appends what the instruction does, in a line of words.
 void lift_describe(const Inst *inst, Text *text);
 
-// Appends micro-ops as pseudocode, a statement a line.
-void lift_pseudocode(Target target, const UopList *uops, Text *text);
+// Appends micro-ops as pseudocode, a statement a line. A branch's target counts from `origin`.
+void lift_pseudocode(Target target, const UopList *uops, uint64_t origin, Text *text);

@@ -256,9 +256,11 @@ static const Command commands[] = {
      "one last named here on the right.",
      NULL},
     {"explain", "[LOCATION]", run_explain, LOOKS, COMPLETE_LOCATION,
-     "Says what the last step did, and what an instruction does. It also decodes the descriptors "
-     "that "
-     "the instruction uses.",
+     "Says what the last step did, and what an instruction does. The words call its sources a, b "
+     "and c. Then come the descriptors that it uses, and pseudocode for one lane, made from the "
+     "definition that runs, under the wave's present MODE. There `_ftz` flushes denormals, `<` "
+     "and `>>` are unsigned, a shift's count wraps at the width, a load whose `if` fails gives 0, "
+     "and every read sees the registers from before the instruction.",
      NULL},
     {"exec-history", "[STEPS]", run_exec_history, LOOKS, COMPLETE_NOTHING,
      "Draws EXEC over the wave's latest steps. A lane that is off shows the depth of the saved "

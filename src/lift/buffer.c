@@ -154,14 +154,14 @@ Value define_format_store(Lift *l, Value a, Value b, Value c)
     (void)a, (void)b, (void)c;
     const Operand *source = &l->inst->src[0];
     Format format = element_format(l);
-    Value data[4], channels[4], stored[4], addresses[4];
+    Value data[4] = {0}, channels[4], stored[4], addresses[4];
     for (unsigned n = 0; n < l->param; n++)
         data[n] = has(l, LOW_HALF | HIGH_HALF)
                       ? format_widen(format, shr(read_dword(l, source, n / 2),
                                                  n & 1 || has(l, HIGH_HALF) ? 16 : 0))
                       : read_dword(l, source, n);
     for (unsigned n = 0; n < 4; n++) {
-        channels[n] = swizzle_for_store(selects(l), data, l->param, n);
+        channels[n] = swizzle_for_store(selects(l), data, n);
         addresses[n] = buffer_location(l, 4 * n, 1).address;
     }
     format_encode(format, channels, stored);

@@ -10,6 +10,9 @@ static const FloatMode native64 = {{.format = FLOAT_F64, .native = true}};
 static const FloatMode ieee16 = {{.format = FLOAT_F16}}, ieee32 = {{.format = FLOAT_F32}};
 static const FloatMode truncated16 = {{.format = FLOAT_F16, .round = ROUND_ZERO}};
 
+static const char *const channel_names[] = {"x", "y", "z", "w"};
+static const char *const dword_names[] = {"dword0", "dword1", "dword2", "dword3"};
+
 static Value layout_of(UopList *function, uint32_t variant)
 {
     (void)variant;
@@ -46,12 +49,20 @@ Format format_from_unified(Value unified)
     return format_from_pair(band(both, 255), shr(both, 8));
 }
 
-Format format_from_image_code(Value unified)
+static Value split_image_code(UopList *function, uint32_t variant)
 {
+    (void)variant;
+    function_name(function, "split_image_format");
+    Value unified = function_param(function, TYPE_B32, "unified");
     unified = pick(eq(unified, RDNA_32_FLOAT_CLAMP), RDNA_32_FLOAT, unified);
     Value past = sub(unified, RDNA_5_6_5);
-    Value both = pick(ule(past, DATA_4_4_4_4 - DATA_5_6_5), add(past, DATA_5_6_5),
-                      call(split_unified, 0, unified));
+    return pick(ule(past, DATA_4_4_4_4 - DATA_5_6_5), add(past, DATA_5_6_5),
+                call(split_unified, 0, unified));
+}
+
+Format format_from_image_code(Value unified)
+{
+    Value both = call(split_image_code, 0, unified);
     return format_from_pair(band(both, 255), shr(both, 8));
 }
 
@@ -134,16 +145,32 @@ static Value decode_channel(UopList *function, uint32_t variant)
                 pick(eq(bor(number, 1), NUMBER_SINT), integer, scaled));
 }
 
+static void four_params(UopList *function, const char *const names[4], Value params[4])
+{
+    for (unsigned n = 0; n < 4; n++)
+        params[n] = function_param(function, TYPE_B32, names[n]);
+}
+
+static Value element_channel(UopList *function, uint32_t n)
+{
+    function_name(function, "element_%s", channel_names[n]);
+    Format format = {function_param(function, TYPE_B32, "layout_bytes")};
+    format.number = function_param(function, TYPE_B32, "number_format");
+    Value absent = function_param(function, TYPE_B32, "absent"), stored[4];
+    four_params(function, dword_names, stored);
+    Value offset = channel_offset(format, n), width = channel_width(format, n), dword = stored[0];
+    for (unsigned i = 1; i <= n; i++)
+        dword = pick(uge(offset, 32 * i), stored[i], dword);
+    return pick(eq(width, 0), absent,
+                call(decode_channel, 0, shr(dword, offset), width, format.number));
+}
+
 void format_decode(Format format, const Value stored[4], Value absent_w, Value channels[4])
 {
-    for (unsigned n = 0; n < 4; n++) {
-        Value offset = channel_offset(format, n), width = channel_width(format, n),
-              dword = stored[0];
-        for (unsigned i = 1; i <= n; i++)
-            dword = pick(uge(offset, 32 * i), stored[i], dword);
-        Value value = call(decode_channel, 0, shr(dword, offset), width, format.number);
-        channels[n] = pick(eq(width, 0), n == 3 ? absent_w : VALUE(0), value);
-    }
+    for (unsigned n = 0; n < 4; n++)
+        channels[n] =
+            call(element_channel, n, format.layout, format.number, n == 3 ? absent_w : VALUE(0),
+                 stored[0], stored[1], stored[2], stored[3]);
 }
 
 static Value to_norm(UopList *function, uint32_t variant)
@@ -193,33 +220,67 @@ static Value encode_channel(UopList *function, uint32_t variant)
     return pick(eq(width, 0), 0, band(bits, mask));
 }
 
-void format_encode(Format format, const Value channels[4], Value stored[4])
+static Value element_dword(UopList *function, uint32_t n)
 {
-    for (unsigned n = 0; n < 4; n++) {
-        Value offset = channel_offset(format, n);
-        Value bits = shl(
-            call(encode_channel, 0, channels[n], channel_width(format, n), format.number), offset);
-        stored[n] = band(bits, 0);
-        for (unsigned i = 0; i <= n; i++)
-            stored[i] = bor(stored[i], pick(eq(shr(offset, 5), i), bits, 0));
+    function_name(function, "element_%s", dword_names[n]);
+    Format format = {function_param(function, TYPE_B32, "layout_bytes")};
+    Value encoded[4];
+    four_params(function, channel_names, encoded);
+    Value dword = constant(function, TYPE_B32, 0);
+    for (unsigned i = n; i < 4; i++) {
+        Value offset = channel_offset(format, i);
+        dword = bor(dword, pick(eq(shr(offset, 5), n), shl(encoded[i], offset), 0));
     }
+    return dword;
 }
 
-Value swizzle_for_load(Format format, Value selects, const Value channels[4], unsigned n)
+void format_encode(Format format, const Value channels[4], Value stored[4])
 {
-    Value select = ubits(selects, 3 * n, 3),
-          result = pick(eq(select, SELECT_ONE), format_one(format), 0);
+    Value encoded[4];
+    for (unsigned n = 0; n < 4; n++)
+        encoded[n] = call(encode_channel, 0, channels[n], channel_width(format, n), format.number);
+    for (unsigned n = 0; n < 4; n++)
+        stored[n] =
+            call(element_dword, n, format.layout, encoded[0], encoded[1], encoded[2], encoded[3]);
+}
+
+static Value select_channel(UopList *function, uint32_t variant)
+{
+    (void)variant;
+    function_name(function, "select_channel");
+    Value select = function_param(function, TYPE_B32, "dst_sel");
+    Value one = function_param(function, TYPE_B32, "one"), channels[4];
+    four_params(function, channel_names, channels);
+    Value result = pick(eq(select, SELECT_ONE), one, 0);
     for (unsigned i = 0; i < 4; i++)
         result = pick(eq(select, SELECT_X + i), channels[i], result);
     return result;
 }
 
-Value swizzle_for_store(Value selects, const Value *data, unsigned count, unsigned channel)
+Value swizzle_for_load(Format format, Value selects, const Value channels[4], unsigned n)
 {
-    Value result = band(selects, 0);
-    while (count-- > 0)
-        result = pick(eq(ubits(selects, 3 * count, 3), SELECT_X + channel), data[count], result);
+    Value select = ubits(selects, 3 * n, 3);
+    uint64_t known;
+    if (value_is_constant(select, &known) && known >= SELECT_X)
+        return channels[known - SELECT_X];
+    return call(select_channel, 0, select, format_one(format), channels[0], channels[1],
+                channels[2], channels[3]);
+}
+
+static Value data_for_channel(UopList *function, uint32_t channel)
+{
+    function_name(function, "data_for_%s", channel_names[channel]);
+    Value selects = function_param(function, TYPE_B32, "dst_sels"), data[4];
+    four_params(function, dword_names, data);
+    Value result = constant(function, TYPE_B32, 0);
+    for (unsigned n = 4; n-- > 0;)
+        result = pick(eq(ubits(selects, 3 * n, 3), SELECT_X + channel), data[n], result);
     return result;
+}
+
+Value swizzle_for_store(Value selects, const Value data[4], unsigned channel)
+{
+    return call(data_for_channel, channel, selects, data[0], data[1], data[2], data[3]);
 }
 
 // Integers saturate and floats are truncated, but what the other formats give rounds to nearest.

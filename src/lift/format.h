@@ -22,7 +22,7 @@ void format_encode(Format format, const Value channels[4], Value stored[4]);
 
 // A descriptor's selects are four fields of 3 bits. A store goes through them backwards.
 Value swizzle_for_load(Format format, Value selects, const Value channels[4], unsigned n);
-Value swizzle_for_store(Value selects, const Value *data, unsigned count, unsigned channel);
+Value swizzle_for_store(Value selects, const Value data[4], unsigned channel);
 
 // Between a channel and the 16 bits of it that a d16 instruction has in a register.
 Value format_narrow(Format format, Value channel);

@@ -114,7 +114,9 @@ static ImageOperands sampling_operands(Lift *l)
     // The S#'s trunc_coord makes a layer's number round down, where it would to nearest.
     Value truncates = band(bit_set(operands.ssharp[0], 27), ne(operands.type, TEXTURE_3D));
     FloatMode down = {.format = FLOAT_F32, .round = ROUND_DOWN};
-    operands.at[2] = pick(truncates, float_op(UOP_FROUND, down, operands.at[2]), operands.at[2]);
+    if (value_op(operands.at[2])->kind != UOP_CONST)
+        operands.at[2] =
+            pick(truncates, float_op(UOP_FROUND, down, operands.at[2]), operands.at[2]);
     return operands;
 }
 
@@ -223,7 +225,7 @@ DEFINE(store_texel)
     }
     Value channels[4], stored[4], addresses[4];
     for (unsigned c = 0; c < 4; c++) {
-        channels[c] = swizzle_for_store(operands.tsharp[3], data, 4, c);
+        channels[c] = swizzle_for_store(operands.tsharp[3], data, c);
         addresses[c] = add(at.address, 4 * c);
     }
     format_encode(format, channels, stored);

@@ -124,8 +124,11 @@ void lift_describe(const Inst *inst, Text *text)
         text_add(text, "These words are no instruction.");
         return;
     }
+    size_t start = text->length;
     text_printf(text, "%s %s", opcode_info(inst->opcode)->name,
                 definition ? definition->words : "is left out, and stops the run when reached");
+    for (char *lds = text->chars + start; inst->memory.gds && (lds = strstr(lds, "LDS"));)
+        *lds = 'G';
     if (definition && definition->traits & PACKED)
         text_add(text, ", in both halves");
     if (inst->extension == EXTENSION_SDWA)

@@ -28,9 +28,16 @@ const Definition *compare_definition(Opcode opcode)
         {{comparison, to_mask, 0, 0}, {comparison, to_mask, 0, SIGNED}},
         {{comparison, to_exec, 0, 0}, {comparison, to_exec, 0, SIGNED}},
     };
+    static const Definition classes[2] = {
+        {comparison,
+         "sets a mask's bit in each active lane where a is of a float class that b names"},
+        {comparison, "turns off the lanes where a is of no float class that b names"},
+    };
     const OpcodeInfo *info = opcode_info(opcode);
     bool is_signed = info->src[0] == T_I16 || info->src[0] == T_I32 || info->src[0] == T_I64;
     if (opcode == OP_INVALID || info->encoding != ENC_VOPC)
         return NULL;
-    return &definitions[opcode_has(opcode, OPF_WRITES_EXEC)][is_signed];
+    bool writes_exec = opcode_has(opcode, OPF_WRITES_EXEC);
+    return opcode_has(opcode, OPF_CLASS) ? &classes[writes_exec]
+                                         : &definitions[writes_exec][is_signed];
 }

@@ -231,10 +231,10 @@ DEFINE(dot_product)
     [OP_v_max3_##type] = {extreme, "takes the " words " maximum of three", most, traits},          \
     [OP_v_med3_##type] = {median,  "takes the " words " median of three", 0, traits}
 
-#define SHIFTS(prefix, suffix, bits, words, traits)                                                \
-    [OP_##prefix##lshl##suffix##_b##bits] = {define_shift, "shifts " words " left", UOP_SHL, traits},\
-    [OP_##prefix##lshr##suffix##_b##bits] = {define_shift, "shifts " words " right, bringing in zeros", UOP_SHR, traits},\
-    [OP_##prefix##ashr##suffix##_i##bits] = {define_shift, "shifts " words " right, keeping the sign", UOP_SAR, SIGNED | traits}
+#define SHIFTS(prefix, suffix, bits, what, by, traits)                                             \
+    [OP_##prefix##lshl##suffix##_b##bits] = {define_shift, "shifts " what " left by " by, UOP_SHL, traits},\
+    [OP_##prefix##lshr##suffix##_b##bits] = {define_shift, "shifts " what " right by " by ", bringing in zeros", UOP_SHR, traits},\
+    [OP_##prefix##ashr##suffix##_i##bits] = {define_shift, "shifts " what " right by " by ", keeping the sign", UOP_SAR, SIGNED | traits}
 
 const Definition integer_definitions[OP_COUNT] = {
     [OP_v_mov_b32] =     {define_move, "copies a value in each active lane"},
@@ -310,12 +310,12 @@ const Definition integer_definitions[OP_COUNT] = {
     [OP_v_lshl_or_b32] =  {chain, "takes (a << b) | c", CHAIN(UOP_SHL, UOP_OR)},
     [OP_v_add_lshl_u32] = {chain, "takes (a + b) << c", CHAIN(UOP_ADD, UOP_SHL)},
 
-    SHIFTS(v_,       , 32, "a by b", 0),
-    SHIFTS(v_,       , 64, "a by b", 0),
-    SHIFTS(v_,    rev, 16, "b by a", REVERSED),
-    SHIFTS(v_,    rev, 32, "b by a", REVERSED),
-    SHIFTS(v_,    rev, 64, "b by a", REVERSED),
-    SHIFTS(v_pk_, rev, 16, "b by a", REVERSED | PACKED),
+    SHIFTS(v_,       , 32, "a", "b", 0),
+    SHIFTS(v_,       , 64, "a", "b", 0),
+    SHIFTS(v_,    rev, 16, "b", "a", REVERSED),
+    SHIFTS(v_,    rev, 32, "b", "a", REVERSED),
+    SHIFTS(v_,    rev, 64, "b", "a", REVERSED),
+    SHIFTS(v_pk_, rev, 16, "b", "a", REVERSED | PACKED),
 
     [OP_v_bfe_u32] =       {field,        "extracts c bits of a, from bit b up"},
     [OP_v_bfe_i32] =       {field,        "extracts and sign-extends c bits of a, from bit b up", 0, SIGNED},

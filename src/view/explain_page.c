@@ -1,4 +1,4 @@
-// The last step and the selected instruction, in words.
+// The last step and the selected instruction, in words and as pseudocode.
 #include "base/bits.h"
 #include "isa/descriptor.h"
 #include "view/pages.h"
@@ -43,6 +43,23 @@ void render_descriptors(Viewer *viewer, Styled *out)
         add_descriptor(viewer, DESCRIPTOR_SAMPLER, sampler, out);
 }
 
+// Under the MODE that the wave has now.
+static void render_pseudocode(Viewer *viewer, Styled *out)
+{
+    Session *session = viewer->session;
+    uint32_t mode = session_wave(session)->scalar[REG_MODE];
+    const Lifted *lifted = machine_lifted(session->machine, viewer->cursor, mode);
+    if (!lifted)
+        return;
+    Text code = {0};
+    lift_pseudocode(viewer->code.target, &lifted->uops, program_address(session->program, 0),
+                    &code);
+    for (char *rest, *line = strtok_r(code.chars, "\n", &rest); line;
+         line = strtok_r(NULL, "\n", &rest))
+        styled_printf(out, ROLE_PLAIN, "    %s\n", line);
+    text_free(&code);
+}
+
 static void explain_render(Viewer *viewer, int width, Styled *out)
 {
     (void)width;
@@ -65,6 +82,7 @@ static void explain_render(Viewer *viewer, int width, Styled *out)
     styled_finish(out);
     text_free(&words);
     render_descriptors(viewer, out);
+    render_pseudocode(viewer, out);
 }
 
 const Page explain_page = {"Explain", .render = explain_render, .wraps = true};

@@ -96,6 +96,18 @@ class Looking(CliTest):
         self.assertRegex(text, r"(?s)wrote to out with 32 lanes on \(the first at byte 12\)"
                                r".*wrote nothing")
 
+    def test_explain_gives_pseudocode(self):
+        shown = {"v_sub_f32 v0, 1.5, |v2|": "v0 = f32_add_ftz(1.5, -|v2|)  if exec_bit",
+                 "v_lshlrev_b64 v[0:1], 2, v[2:3]": "v[0:1] = v[2:3] << 2  if exec_bit",
+                 "global_store_dwordx2 v0, v[4:5], s[0:1]":
+                     "memory.b64[s[0:1] + u64(v0)] = v[4:5]  if exec_bit",
+                 "s_cbranch_scc1 3": "goto 0x2c  if scc",
+                 "ds_add_u32 v0, v1 gds": "ds_add_u32 atomically adds in GDS."}
+        text = self.script(WAVE32 + "".join(f"asm {line}\n" for line in shown) + "asm s_endpgm\n"
+                           + "".join(f"explain {pc:#x}\n" for pc in (0, 12, 20, 28, 32)))
+        for line in shown.values():
+            self.assertIn(f"  {line}\n", text)
+
     def test_formats(self):
         shown = {"hex": "0xc0003c00", "signed": "-1073726464", "unsigned": "3221240832",
                  "f16": "1.0,-2.0", "f32": "-2.003662", "f64": "1.0000007152591",

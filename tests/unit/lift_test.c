@@ -45,7 +45,7 @@ static void any_words_lift_to_a_sound_list(void **state)
         check_list(&uops);
         if (trial % 16 == 0) {
             text_truncate(&text, 0);
-            lift_pseudocode(context.target, &uops, &text);
+            lift_pseudocode(context.target, &uops, 0, &text);
             assert_true(ends_with(text_string(&text), "\n"));
         }
     }
@@ -77,7 +77,7 @@ static void pseudocode_shows_the_masked_write(void **state)
     Text text = {0};
     lift_built((Inst){OP_v_lshl_add_u32, .dst = vgpr(1), .src = {vgpr(2), immediate(3), sgpr(4)}},
                &uops);
-    lift_pseudocode((Target){ARCH_GFX1030, 64}, &uops, &text);
+    lift_pseudocode((Target){ARCH_GFX1030, 64}, &uops, 0, &text);
     assert_string_equal(text_string(&text), "v1 = (v2 << 3) + s4  if exec_bit\n");
     text_free(&text);
     uop_list_free(&uops);
