@@ -156,6 +156,18 @@ class TranslatorTest(CliTest):
         self.assertIn("pc 0x4: s_endpgm", text)
         self.assertIn("A probe cured the fault", text)
 
+    def test_wrong_probes_are_not_blamed_on_a_step(self):
+        drops_the_code = self.python(f"""
+            import json, os, sys
+            request = json.load(open(sys.argv[1]))
+            request["code"] = "000081bf"
+            json.dump(request, open(sys.argv[1], "w"))
+            os.execv({WAVESTEP!r}, ["wavestep", "adapter", *sys.argv[1:]])
+        """)
+        found = self.first(LOOP, drops_the_code)
+        self.assertEqual(found["cause_id"], "probes-wrong")
+        self.assertIn("wavestep audit", found["detail"])
+
     def test_failures_are_findings_with_the_translators_output(self):
         reply = "import sys, json\nopen(sys.argv[2], 'w').write(%r)\n"
         junk = "open(json.load(open(sys.argv[1]))['spirv_out'], 'w').write('junk')"
