@@ -51,8 +51,9 @@ static Value read_element(UopList *list, const Expr *expr, const Launch *launch)
     if (!expr->operands[0] || expr->operands[0]->kind != EXPR_NUMBER ||
         !expr_locate(expr, &(Scope){.launch = launch}, &place, &outside))
         return unknown;
-    Uop load = {
-        .kind = UOP_LOAD, .type = TYPE_B32, .access = {spaces[place.kind], view_bytes(place.view)}};
+    Uop load = {.kind = UOP_LOAD,
+                .type = TYPE_B32,
+                .access = {.space = spaces[place.kind], .bytes = view_bytes(place.view)}};
     Value address = constant(list, place.kind == PLACE_MEMORY ? TYPE_B64 : TYPE_B32, place.where);
     Value always = constant(list, TYPE_BOOL, true);
     Value low = uop_emit(list, load, VALUES(address, always, always));
