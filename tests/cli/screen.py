@@ -93,6 +93,15 @@ class ScreenTest(CliTest):
             return found and not (without and re.search(without, screen, re.MULTILINE)) and screen
         return self.wait(matching, f"{patterns} without {without!r}")
 
+    def see_whole(self, *patterns, without=None):
+        """As `see`, but never a half-drawn frame: the program sleeps, and the screen stands."""
+        stat = Path(f"/proc/{self.program_id()}/stat")
+
+        def standing():
+            screen = self.see(*patterns, without=without)
+            return stat.read_text().split()[2] == "S" and self.capture() == screen and screen
+        return self.wait(standing, "the screen at rest")
+
     def find(self, text):
         """The column and row of some text, from 0."""
         lines = self.see(re.escape(text)).splitlines()

@@ -36,13 +36,13 @@ def words(text):
 class OnTheScreen(ScreenTest):
     def walk(self, number, right):
         """Every page has to fit 80x24 whole, beside the code and the source."""
-        screen = self.see("Code", "Source", LESSONS[number - 1].name, "^› Enter")
+        screen = self.see_whole("Code", "Source", LESSONS[number - 1].name, "^› Enter")
         pages = stops(LESSONS[number - 1])
         for stop in pages:
             page = screen.split("Output")[1].split("\n", 1)[1].rsplit("\n", 3)[0]
             self.send(f"\n{stop[0] if right else stop[1]}\n" if stop else "\n")
-            screen = self.see(r"^› Enter|lesson is over", "Output", "q quit$",
-                              without=re.escape(page))
+            screen = self.see_whole(r"^› Enter|lesson is over", "Output", "q quit$",
+                                    without=re.escape(page))
             self.assertIn("Source", screen, screen)
             if stop:
                 self.assertIn("Right: " if right else "Not quite.", screen)
