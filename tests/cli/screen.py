@@ -104,7 +104,7 @@ class ScreenTest(CliTest):
 
     def find(self, text):
         """The column and row of some text, from 0."""
-        lines = self.see(re.escape(text)).splitlines()
+        lines = self.see_whole(re.escape(text)).splitlines()
         row = next(row for row, line in enumerate(lines) if text in line)
         return lines[row].index(text), row
 

@@ -48,6 +48,7 @@ class Manners(ScreenTest):
         self.see(r"\[SGPRs\]", without="VGPRs")
         self.resize(160, 24)
         self.press("e")
+        self.see(r"\(end\) +━━━")
         self.mouse(*self.find("━━━"))
         self.see("step 0 of 14")
         self.type("mouse off")
@@ -62,7 +63,7 @@ class Manners(ScreenTest):
         self.assertTrue(colours() and "38;5" not in colours())
         self.open(TOUR, NO_COLOR="1", LC_ALL="C")
         self.send("sss")
-        screen = self.see(r"^EXEC #{8} #{4}\.{4}", ">0x0c", r"s4 +[# ]+32\*")
+        screen = self.see_whole(r"^EXEC #{8} #{4}\.{4}", ">0x0c", r"s4 +[# ]+32\*")
         self.assertEqual(colours(), set())
         self.assertTrue(screen.isascii())
 
@@ -144,10 +145,10 @@ class Manners(ScreenTest):
         named = {name for item in items for name in item.split(" Ta ")[0].split()}
         self.open(TOUR, size=(60, 120))
         self.press("?")
-        listed = self.see("Marks").split("[Keys]")[1].split("Marks")[0]
+        listed = self.see_whole("Marks").split("[Keys]")[1].split("Marks")[0]
         rows = re.findall(r"^ (?![A-Z][a-z]+ [a-z]{2})(.{13}) [a-zA-Z]", listed, re.MULTILINE)
         keys = " ".join(rows).split()
         self.assertGreater(len(keys), 70)
         self.type("help pane")
-        usage = self.see(r"\| keys").split("previous |")[1].split("| keys")[0]
+        usage = self.see_whole(r"\| keys").split("previous |")[1].split("| keys")[0]
         self.assertEqual((set(keys) | set(re.findall(r"[a-z-]+", usage))) - named, set())
