@@ -216,20 +216,25 @@ static SpvId all_four(const Site *site, SpvId value)
     return spv_op(site->w, SpvOpCompositeConstruct, site->texel, value, value, value, value);
 }
 
-// A step across whichever face a direction meets, as a fraction of the face.
+// A step across whichever face a direction meets, as a fraction of the face. It heads for the
+// middle, since NVIDIA's driver takes a step that goes far over the edge for a shorter one.
 static SpvId step_on_cube(const Site *site, SpvId direction, SpvId fraction)
 {
     SpvWriter *w = site->w;
-    SpvId size[3], step[3];
-    for (unsigned axis = 0; axis < 3; axis++)
-        size[axis] = glsl(site, FAbs, spv_extract(w, site->f32, direction, axis));
+    SpvId zero = real(site, 0), at[3], size[3], step[3];
+    for (unsigned axis = 0; axis < 3; axis++) {
+        at[axis] = spv_extract(w, site->f32, direction, axis);
+        size[axis] = glsl(site, FAbs, at[axis]);
+    }
     SpvId least = glsl(site, FMin, glsl(site, FMin, size[0], size[1]), size[2]);
     SpvId most = glsl(site, FMax, glsl(site, FMax, size[0], size[1]), size[2]);
     SpvId left = math(site, FMul, math(site, FAdd, most, most), fraction);
     for (unsigned axis = 0; axis < 3; axis++) {
         SpvId is_least = spv_test(w, SpvOpFOrdEqual, size[axis], least);
-        step[axis] = spv_select(w, site->f32, is_least, left, real(site, 0));
-        left = math(site, FSub, left, step[axis]);
+        SpvId length = spv_select(w, site->f32, is_least, left, zero);
+        SpvId goes_up = spv_test(w, SpvOpFOrdLessThan, at[axis], zero);
+        step[axis] = spv_select(w, site->f32, goes_up, length, math(site, FSub, zero, length));
+        left = math(site, FSub, left, length);
     }
     return spv_op_words(w, SpvOpCompositeConstruct, floats(site, 3), step, 3);
 }

@@ -123,6 +123,27 @@ class Samplers(CliTest):
         cases = "".join(map(whole_image_case, formats))
         self.assertIn("5 passed, 0 failed", self.script(cases, "--gpu", "--float", "host"))
 
+    def test_comparisons_reach_every_level_all_over_a_cube(self):
+        sample = "image_sample_c_l v20, v[0:7], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_CUBE"
+        self.assertIn("1 passed, 0 failed", self.script(f"""
+            arch gfx1030
+            wave 64
+            groups 6 4
+            asm v_cvt_f32_u32 v3, s12
+            asm v_cvt_f32_u32 v4, s13
+            asm {sample}
+            asm s_endpgm
+            image t cube size 8 8 6 format 32_float levels 4 pattern 15
+            set s[0:7] = tsharp(t)
+            set s[8:11] = {{0x1000, 0xF00000, 0x4500000, 0}}
+            set s12 = group.x
+            set s13 = group.y
+            set v0 = 0.35 + lane % 5 * 0.075
+            set v1 = 1.06 + lane % 8 * 0.125
+            set v2 = 1.07 + (lane >> 3) * 0.125
+            run
+            """, "--gpu"))
+
     def test_a_sample_from_a_tenth_of_a_texel_away_diverges(self):
         sample = "image_sample_lz v[4:7], v[{}], s[0:7], s[8:11] dmask:15 dim:SQ_RSRC_IMG_2D"
         text = self.script(f"""
