@@ -28,7 +28,7 @@ bool image_bind(ImageCache *cache, Device *device, FloatLowering floats, ImageUs
 Binding *image_bind_sites(ImageCache *cache, Device *device, FloatLowering floats,
                           ImageSites *sites, Error *error);
 
-// Whether what a device left in `other`'s VGPRs is near enough to what the witness's step did. It's
-// false but for an instruction that reads texels. `machine` has the memory from about that step.
-bool image_step_is_tolerable(const Witness *witness, const Machine *machine, const Wave *other,
-                             FloatLowering floats);
+// If the witness's step reads texels, cuts its divergence from `other` down to the values that are
+// too far off for a sampler. False if none is left. `machine` has the memory from about that step.
+bool image_narrow_divergence(const Witness *witness, const Machine *machine, const Wave *other,
+                             FloatLowering floats, Divergence *divergence);

@@ -177,8 +177,7 @@ static bool record(Search *s, Divergence *divergence)
     Comparison *comparison = s->comparison;
     FloatLowering floats = s->plan->lowering.floats;
     if (divergence_is_tolerable(&s->witness, divergence, floats == FLOATS_HOST) ||
-        (divergence->site.kind == SITE_VECTOR &&
-         image_step_is_tolerable(&s->witness, s->cpu, s->gpu.last_wave, floats))) {
+        !image_narrow_divergence(&s->witness, s->cpu, s->gpu.last_wave, floats, divergence)) {
         comparison->tolerated++;
         divergence_free(divergence);
         return true;

@@ -48,29 +48,41 @@ static bool tolerates_dword(const Witness *witness, ImageUse *use, const uint32_
     return true;
 }
 
-bool image_step_is_tolerable(const Witness *witness, const Machine *machine, const Wave *other,
-                             FloatLowering floats)
+// Puts our value in `other` wherever the device's is near enough to it.
+static void forgive(const Witness *witness, const Uop *op, ImageUse *use, double slack, Wave *other)
 {
-    const Uop *op = image_reader(&witness->uops);
     const Operand *dst = &witness->inst.dst;
-    ImageUse use;
-    if (!op || witness->faulted || (floats == FLOATS_EXACT && image_op(op).action == IMAGE_LOAD) ||
-        memcmp(witness->after->scalar, other->scalar, SGPR_COUNT * sizeof *other->scalar) != 0 ||
-        !machine_image_use(machine, &witness->uops, op, witness->before->scalar, &use, &(Error){0}))
-        return false;
-    double slack = floats == FLOATS_HOST ? decoding_slack(&use) : 0;
-
     for (unsigned lane = 0; lane < witness->uops.wave_size; lane++) {
         uint32_t args[IMAGE_ARG_COUNT];
         for (unsigned n = 0; n < IMAGE_ARG_COUNT; n++)
             args[n] = witness->values.items[uop_arg(&witness->uops, op, n) * MAX_LANES + lane];
-        for (unsigned reg = 0; reg < VECTOR_COUNT; reg++) {
-            uint32_t ours = witness->after->vector[reg][lane], theirs = other->vector[reg][lane];
-            unsigned n = reg - dst->reg;
-            if (ours != theirs && !(args[IMAGE_ACTIVE] && n < dst->dwords &&
-                                    tolerates_dword(witness, &use, args, n, ours, theirs, slack)))
-                return false;
+        for (unsigned n = 0; args[IMAGE_ACTIVE] && n < dst->dwords; n++) {
+            unsigned reg = dst->reg + n;
+            uint32_t ours = witness->after->vector[reg][lane], *theirs = &other->vector[reg][lane];
+            if (ours != *theirs && tolerates_dword(witness, use, args, n, ours, *theirs, slack))
+                *theirs = ours;
         }
     }
+}
+
+bool image_narrow_divergence(const Witness *witness, const Machine *machine, const Wave *other,
+                             FloatLowering floats, Divergence *divergence)
+{
+    const Uop *op = image_reader(&witness->uops);
+    ImageUse use;
+    if (!op || divergence->site.kind != SITE_VECTOR || witness->faulted ||
+        !machine_image_use(machine, &witness->uops, op, witness->before->scalar, &use, &(Error){0}))
+        return true;
+    if (floats == FLOATS_HOST || image_op(op).action != IMAGE_LOAD) {
+        Wave forgiven = *other;
+        forgive(witness, op, &use, floats == FLOATS_HOST ? decoding_slack(&use) : 0, &forgiven);
+        divergence_free(divergence);
+        if (!divergence_in_wave(witness, &forgiven, divergence))
+            return false;
+    }
+    if (divergence->site.kind == SITE_VECTOR) // only the T# says what kind of number a texel is
+        divergence->show = use.form.integer          ? SHOW_INTEGER
+                           : witness->inst.image.d16 ? SHOW_2F16
+                                                     : SHOW_F32;
     return true;
 }

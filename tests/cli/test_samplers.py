@@ -160,6 +160,23 @@ class Samplers(CliTest):
             """, "--gpu", status=1)
         self.assertIn("image_sample_lz", text)
 
+    def test_a_report_has_only_the_lanes_past_tolerance_and_shows_floats(self):
+        sample = "image_sample_lz v4, v[{}], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D"
+        text = self.script(f"""
+            arch gfx1030
+            asm {sample.format("0:1")}
+            asm s_endpgm
+            image t size 4 format 32_float pattern 1
+            set s[0:7] = tsharp(t)
+            set s[8:11] = {{0, 0xF00000, 0x500000, 0}}
+            set v0 = lane / 64.0
+            set v2 = lane / 64.0 + (lane == 9 ? 0.25 : 0.0001)
+            mistranslate 0 {sample.format("2:3")}
+            run
+            """, "--gpu", status=1)
+        self.assertIn("v4 differs in lane 9:", text)
+        self.assertRegex(text, r"lane +9: cpu 0x\w+ \(-?0\.\d+\)")
+
 
 if __name__ == "__main__":
     print(sweep(int(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 1))
