@@ -107,11 +107,13 @@ CHANGE(add_offset)
     return !opcode_has(inst->opcode, OPF_STRIDE64);
 }
 
+// It's the address in the VGPR that leaves room below; without one, lane 0 would miss its slice.
 CHANGE(subtract_offset)
 {
     (void)trial;
     inst->memory.offset = -SMALL_OFFSET;
-    return inst->encoding == ENC_GLOBAL && opcode_has(inst->opcode, OPF_LOAD);
+    return inst->encoding == ENC_GLOBAL && opcode_has(inst->opcode, OPF_LOAD) &&
+           inst->memory.address.kind;
 }
 
 CHANGE(use_only_offset)
@@ -161,7 +163,7 @@ CHANGE(use_pointer)
 {
     trial->addressing = ADDRESS_POINTER;
     inst->memory.base = (Operand){0};
-    return inst->encoding == ENC_GLOBAL;
+    return inst->encoding == ENC_GLOBAL && inst->memory.address.kind;
 }
 
 CHANGE(leave_range)
@@ -239,6 +241,17 @@ static void add_swizzles(Plan *plan, Trial trial)
     plan_offer(plan, trial);
 }
 
+// With no VGPR in the address, it's the base that must lead to the run's own slice.
+static void aim_base(const Plan *plan, Trial *trial)
+{
+    if (trial->subject.encoding != ENC_GLOBAL || trial->subject.memory.address.kind)
+        return;
+    put_scalar(plan, trial, OP_s_add_u32, 0, sgpr(S_OFFSET));
+    put_scalar(plan, trial, OP_s_mov_b32, 1, (Operand){0});
+    trial->addressing = ADDRESS_UNIFORM;
+    trial->subject.memory.base = sgpr(S_SHAPED);
+}
+
 static void aim(Trial *trial)
 {
     Inst *inst = &trial->subject;
@@ -283,6 +296,7 @@ static void add_variants(Plan *plan, int parent)
         shape.format = plain_format(trial.subject.opcode);
         if (shape.strided || (has_format && trial.subject.encoding == ENC_MUBUF))
             reshape(plan, &trial, shape);
+        aim_base(plan, &trial);
         plan_offer(plan, trial);
     }
     if (has_format)
@@ -295,6 +309,7 @@ void plan_add_accesses(Plan *plan, Trial trial)
     if (opcode == OP_ds_swizzle_b32)
         return add_swizzles(plan, trial);
     aim(&trial);
+    aim_base(plan, &trial);
     if (trial.subject.encoding == ENC_SCRATCH)
         return add_scratch(plan, trial);
     if (opcode_has(opcode, OPF_FORMAT))

@@ -80,6 +80,12 @@ class AuditTest(CliTest):
         self.assertRegex(text, "crashed +self-test")
         self.assertIn("0 right, 0 wrong, 0 unsupported, 1 crashed", text)
 
+    def test_accesses_with_no_address_register_stay_in_their_buffers(self):
+        text = self.wavestep("audit", "--arch", "gfx1030", "--wave", "32", "--filter", "addtid",
+                             "--translator", ADAPTER).text
+        self.assertRegex(text, r"right +global_load_dword_addtid\.offset")
+        self.assertIn("0 wrong, 0 unsupported, 0 crashed", text)
+
     def test_each_generation_lists_its_trials_once(self):
         for arch, opcode in [("gfx700", "v_add_i32"), ("gfx1030", "v_dot2_f32_f16")]:
             names = self.wavestep("audit", "--arch", arch, "--list").stdout.split()
