@@ -144,36 +144,28 @@ class Samplers(CliTest):
             run
             """, "--gpu"))
 
-    def test_a_sample_from_a_tenth_of_a_texel_away_diverges(self):
-        sample = "image_sample_lz v[4:7], v[{}], s[0:7], s[8:11] dmask:15 dim:SQ_RSRC_IMG_2D"
-        text = self.script(f"""
+    def misplaced_sample(self, result, dmask, form, shift):
+        """The report on a device that samples `shift` to the right of where it should."""
+        sample = f"image_sample_lz {result}, v[{{}}], s[0:7], s[8:11] dmask:{dmask}"
+        return self.script(f"""
             arch gfx1030
-            asm {sample.format("0:1")}
+            asm {sample.format("0:1")} dim:SQ_RSRC_IMG_2D
             asm s_endpgm
-            image t size 4 pattern 1
+            image t size 4 format {form} pattern 1
             set s[0:7] = tsharp(t)
             set s[8:11] = {{0, 0xF00000, 0x500000, 0}}
             set v0 = lane / 64.0
-            set v2 = lane / 64.0 + 0.025
-            mistranslate 0 {sample.format("2:3")}
+            set v2 = lane / 64.0 + {shift}
+            mistranslate 0 {sample.format("2:3")} dim:SQ_RSRC_IMG_2D
             run
             """, "--gpu", status=1)
+
+    def test_a_sample_from_a_tenth_of_a_texel_away_diverges(self):
+        text = self.misplaced_sample("v[4:7]", 15, "8_8_8_8_unorm", "0.025")
         self.assertIn("image_sample_lz", text)
 
     def test_a_report_has_only_the_lanes_past_tolerance_and_shows_floats(self):
-        sample = "image_sample_lz v4, v[{}], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D"
-        text = self.script(f"""
-            arch gfx1030
-            asm {sample.format("0:1")}
-            asm s_endpgm
-            image t size 4 format 32_float pattern 1
-            set s[0:7] = tsharp(t)
-            set s[8:11] = {{0, 0xF00000, 0x500000, 0}}
-            set v0 = lane / 64.0
-            set v2 = lane / 64.0 + (lane == 9 ? 0.25 : 0.0001)
-            mistranslate 0 {sample.format("2:3")}
-            run
-            """, "--gpu", status=1)
+        text = self.misplaced_sample("v4", 1, "32_float", "(lane == 9 ? 0.25 : 0.0001)")
         self.assertIn("v4 differs in lane 9:", text)
         self.assertRegex(text, r"lane +9: cpu 0x\w+ \(-?0\.\d+\)")
 
