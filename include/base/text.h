@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 #include "base/error.h"
 
@@ -30,6 +31,11 @@ void text_free(Text *text);
 
 bool starts_with(const char *string, const char *prefix);
 bool ends_with(const char *string, const char *suffix);
+
+static inline const char *skip_blanks(const char *at)
+{
+    return at + strspn(at, " \t");
+}
 
 // Finds the known name nearest to a mistyped one: offer each, then read `best` (NULL if none is
 // near).

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "cpu/memory.h"
+#include "launch/launch.h"
 #include "lift/lift.h"
-#include "load/launch.h"
 
 // An instruction and its meaning under one MODE.
 typedef struct {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "foreign/protocol.h"
-#include "load/launch.h"
+#include "launch/launch.h"
 
 // It borrows the job, and can't be moved.
 typedef struct {

@@ -2,8 +2,8 @@
 // interpreter.
 #pragma once
 
+#include "compare/divergence.h"
 #include "gpu/device.h"
-#include "gpu/divergence.h"
 
 // Code that the GPU side runs in place of the instruction at `pc`. It may be of any size and hold
 // several instructions, which count as one step; only the last may branch.

@@ -1,9 +1,9 @@
 // Giving a device the Vulkan images and samplers that stand for T#s and S#s.
 #pragma once
 
+#include "compare/divergence.h"
 #include "cpu/image.h"
 #include "gpu/compute.h"
-#include "gpu/divergence.h"
 #include "spirv/lowering.h"
 
 // What has been made on one device. A zeroed one is empty.

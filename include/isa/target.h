@@ -44,6 +44,9 @@ enum {
     SCALAR_COUNT = REG_ATTRIBUTE + ATTRIBUTE_COUNT * 4 * 3,
 };
 
+// What a lowering keeps beside the guest's state. It is never compared.
+enum { REG_LOWERING = REG_SPARE, LOWERING_REGS = 8 };
+
 // Likewise the vector file: the VGPRs, then [export target][channel].
 enum { REG_EXPORT = VGPR_COUNT, VECTOR_COUNT = REG_EXPORT + 4 * EXPORT_TARGETS };
 

@@ -2,8 +2,13 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "base/vec.h"
 #include "isa/target.h"
+
+// Clear of the round addresses that people give to buffers, and low enough to fit in one register.
+#define CODE_ADDRESS UINT64_C(0x56000000)
+#define IMAGE_BYTES_MAX (4 * LIMIT_CODE_BYTES)
 
 typedef enum {
     STAGE_COMPUTE,

@@ -4,7 +4,7 @@
 // a load that runs off its end needs no check. The arena opens with as many, and then the table.
 #pragma once
 
-#include "load/launch.h"
+#include "launch/launch.h"
 
 enum { ARENA_PADDING = 80 };
 

@@ -43,7 +43,6 @@ typedef struct {
     EmitHooks hooks;
 } EmitOptions;
 
-enum { REG_LOWERING = REG_SPARE, LOWERING_REGS = 8 };
 enum { REGISTER_READ = 1, REGISTER_WRITTEN = 2 };
 
 struct Emitter {

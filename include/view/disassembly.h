@@ -1,8 +1,8 @@
 // The code that the selected wave is in, as it stands at this step, laid out in rows.
 #pragma once
 
-#include "debug/outline.h"
 #include "debug/session.h"
+#include "flow/outline.h"
 
 enum { ARROW_COLUMNS = 4 };
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "view/format.h"
+#include "view/recent_steps.h"
 #include "view/styled.h"
-#include "view/trail.h"
 
 typedef struct Translations Translations;
 

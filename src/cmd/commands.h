@@ -20,7 +20,7 @@ size_t match_name(const char *name, const char *text, bool abbreviated);
 // Fills in the call's command and context from the start of `rest`, and moves past the name.
 bool find_command(const Console *console, bool abbreviated, Call *call);
 
-// ---- habits.c
+// ---- synonyms.c
 
 // A typed command as a script must have it, which the caller frees.
 char *spell_out(const Console *console, const char *text);

@@ -5,7 +5,7 @@
 #include "commands.h"
 #include "isa/descriptor.h"
 #include "isa/listing.h"
-#include "isa/qmd.h"
+#include "launch/qmd.h"
 
 typedef enum {
     SUBJECT_VSHARP,

@@ -4,7 +4,7 @@
 #include "base/bits.h"
 #include "base/limits.h"
 #include "commands.h"
-#include "load/invent.h"
+#include "invent/invent.h"
 
 static bool take_word(Call *call, const char *what, uint32_t most, uint32_t *word)
 {

@@ -1,5 +1,5 @@
 // The handlers that work on scalars, and those that leave a block.
-#include "load/launch.h"
+#include "launch/launch.h"
 #include "op.h"
 
 #define SOURCE(n) (wave + op->sources[n])

@@ -1,7 +1,7 @@
 // Jobs, and the request that carries one to a translator.
 #include "base/bits.h"
 #include "base/limits.h"
-#include "load/launch.h"
+#include "launch/launch.h"
 #include "message.h"
 
 enum { DEFAULT_CODE_ADDRESS = 0x100000, MAX_USER_SGPRS = 32 };

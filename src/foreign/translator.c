@@ -6,8 +6,8 @@
 #include "base/child.h"
 #include "base/file.h"
 #include "base/limits.h"
+#include "glsl/listing.h"
 #include "outcome.h"
-#include "spirv/listing.h"
 
 enum { DEFAULT_PATIENCE = 30, SPIRV_HEADER_WORDS = 5, OUTPUT_LINES_SHOWN = 20 };
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/map.h"
+#include "compare/divergence.h"
 #include "foreign/translator.h"
-#include "gpu/divergence.h"
 #include "probe.h"
 
 // What lasts from trial to trial.

@@ -7,9 +7,9 @@
 
 #include "base/bits.h"
 #include "base/limits.h"
-#include "compare.h"
+#include "change_hash.h"
+#include "compare/machines.h"
 #include "runner.h"
-#include "trail.h"
 
 enum {
     FIRST_STRETCH = 4096,

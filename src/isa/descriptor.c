@@ -1,8 +1,8 @@
 // The field tables of AMD's descriptors and shader registers.
 #include "isa/descriptor.h"
 
-#include "field_table.h"
 #include "format_names.h"
+#include "isa/field_table.h"
 
 enum { IS_GCN = 1, IS_RDNA = 2, IS_COMPUTE = 4, IS_VERTEX = 8, IS_PIXEL = 16 };
 

@@ -3,8 +3,8 @@
 
 #include "base/file.h"
 #include "loaders.h"
-#include "spelling.h"
-#include "tool.h"
+#include "toolchain/case.h"
+#include "toolchain/tool.h"
 
 #define INPUT_NAME "wavestep-input.s"
 

@@ -1,5 +1,5 @@
 // Picks a code object's kernel, and reads its descriptor and metadata.
-#include "kernel.h"
+#include "load/kernel.h"
 
 #include <msgpack.h>
 

@@ -5,10 +5,6 @@
 #include "base/limits.h"
 #include "load/program.h"
 
-// Clear of the round addresses that people give to buffers, and low enough to fit in one register.
-#define CODE_ADDRESS UINT64_C(0x56000000)
-#define IMAGE_BYTES_MAX (4 * LIMIT_CODE_BYTES)
-
 typedef struct {
     const char *path;
     const uint8_t *bytes;
@@ -42,11 +38,6 @@ static inline uint64_t hex_value(const char *digits, size_t length)
 static inline const char *skip_hex_prefix(const char *at)
 {
     return at + (at[0] == '0' && (at[1] | 32) == 'x' ? 2 : 0);
-}
-
-static inline const char *skip_blanks(const char *at)
-{
-    return at + strspn(at, " \t");
 }
 
 Program *program_new(Target target);

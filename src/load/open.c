@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "load/survey.h"
 #include "loaders.h"
-#include "survey.h"
 
 // Files that people take for a guest program.
 static const struct {

@@ -1,7 +1,7 @@
 // OpenCL C, compiled by clang and linked by lld into a code object.
 #include "base/file.h"
 #include "loaders.h"
-#include "tool.h"
+#include "toolchain/tool.h"
 
 // There's no device library, so a file that turns out to call these is compiled again with them.
 static const char work_item_functions[] =

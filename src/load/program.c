@@ -2,7 +2,7 @@
 #include <strings.h>
 
 #include "base/file.h"
-#include "kernel.h"
+#include "load/kernel.h"
 #include "loaders.h"
 
 static const char *const stage_names[STAGE_COUNT] = {

@@ -1,5 +1,5 @@
 // What one pass over a program's instructions says about it.
-#include "survey.h"
+#include "load/survey.h"
 
 #include "base/bits.h"
 #include "isa/inst.h"

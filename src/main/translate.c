@@ -3,8 +3,8 @@
 
 #include "base/file.h"
 #include "cpu/image.h"
+#include "glsl/listing.h"
 #include "options.h"
-#include "spirv/listing.h"
 
 static bool write_output(const Options *options, const void *bytes, size_t size, Error *error)
 {

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "base/bits.h"
-#include "spirv/cross.h"
+#include "glsl/cross.h"
 
 #define COMPILER(cross, name, ...) CROSS(cross, compiler_##name)((cross)->compiler, __VA_ARGS__)
 

@@ -3,8 +3,8 @@
 
 #include "base/file.h"
 #include "base/limits.h"
+#include "glsl/intake.h"
 #include "module/module.h"
-#include "spirv/intake.h"
 
 static bool take_words(const char *path, const Bytes *bytes, Words *words, Error *error)
 {

@@ -1,8 +1,8 @@
 // What the diverging wave did on its way to the divergence, and the state that each step met.
 #pragma once
 
+#include "compare/divergence.h"
 #include "debug/place.h"
-#include "gpu/divergence.h"
 
 // A dword of state: a scalar, one lane of a vector, or memory.
 typedef struct {

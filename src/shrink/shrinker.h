@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cmd/console.h"
-#include "specimen.h"
+#include "test_case.h"
 
 typedef struct {
     Session *session;

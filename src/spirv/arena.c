@@ -1,5 +1,5 @@
 // Laying out guest memory in one buffer.
-#include "lower.h"
+#include "spirv/lower.h"
 
 static int by_address(const void *a, const void *b)
 {

@@ -4,7 +4,7 @@
 // or logic operation could mean either, so it works on both. A compare sets only the bool, any
 // other write only the number, and EXEC is only a bool. Whatever reads the other one gets a stale
 // value.
-#include "lower.h"
+#include "spirv/lower.h"
 
 static SpvId *number_of(Emitter *e, const Uop *op)
 {

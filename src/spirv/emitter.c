@@ -1,5 +1,5 @@
 // Walking an instruction's micro-ops, and handing each to the file that lowers its class.
-#include "lower.h"
+#include "spirv/lower.h"
 
 Emitter *emitter_create(SpvWriter *w, const EmitOptions *options)
 {

@@ -1,7 +1,7 @@
 // FLOAT micro-ops: a call to the exact function, or the device's own operation.
 #include <math.h>
 
-#include "lower.h"
+#include "spirv/lower.h"
 
 static void ask_for_controls(Emitter *e, unsigned width)
 {

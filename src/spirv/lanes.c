@@ -3,7 +3,7 @@
 //
 // Barriers are dear to compile, so an exchange has only one. Each uses the other of two slots than
 // the last did, and a lane that runs ahead can't overwrite what the rest have yet to read.
-#include "lower.h"
+#include "spirv/lower.h"
 
 static bool subgroup_is_wave(const Emitter *e)
 {

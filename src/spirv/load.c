@@ -2,7 +2,7 @@
 // since zeros lie past the end of every buffer, and a lane that mustn't load is pointed at those.
 #include <stdio.h>
 
-#include "lower.h"
+#include "spirv/lower.h"
 
 enum { MOST_WITHOUT_LOOP = 3 }; // words
 

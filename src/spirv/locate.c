@@ -1,5 +1,5 @@
 // From a guest address to a place in the arena or in shared memory.
-#include "lower.h"
+#include "spirv/lower.h"
 
 // Up to this many regions, trying each costs less than the loads of a search.
 enum { BUILT_IN_REGIONS = 32 };

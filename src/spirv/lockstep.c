@@ -4,7 +4,7 @@
 // its lowering would know of that, and a write joins the lanes' results. Where active lanes
 // disagree, the join sides with one that has gone wrong, so the first wrong instruction shows.
 // Lanes that a branch would part stay together, which only a whole module shows the outcome of.
-#include "lower.h"
+#include "spirv/lower.h"
 
 // Each is a bit for every SGPR, in the scalars from REG_LOWERING.
 typedef enum {

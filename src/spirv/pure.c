@@ -1,7 +1,7 @@
 // Integer and logic micro-ops, and functions of them.
 #include <assert.h>
 
-#include "lower.h"
+#include "spirv/lower.h"
 
 SpvId mask_number_type(Emitter *e)
 {

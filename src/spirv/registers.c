@@ -1,5 +1,5 @@
 // Registers as named Private variables. In wave64 `exec` and `vcc` are each one vector of two.
-#include "lower.h"
+#include "spirv/lower.h"
 
 SpvId register_variable(Emitter *e, SpvId type, Text *name)
 {

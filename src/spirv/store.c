@@ -5,7 +5,7 @@
 // do.
 #include <stdio.h>
 
-#include "lower.h"
+#include "spirv/lower.h"
 
 enum { MAX_DATA = 16 };
 

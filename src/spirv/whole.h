@@ -1,7 +1,7 @@
 // What the files of the whole-module driver share.
 #pragma once
 
-#include "spirv/cfg.h"
+#include "flow/cfg.h"
 #include "spirv/emitter.h"
 #include "spirv/translate.h"
 

@@ -3,7 +3,7 @@
 #include "base/bits.h"
 #include "base/limits.h"
 #include "base/progress.h"
-#include "lower.h"
+#include "spirv/lower.h"
 #include "whole.h"
 
 enum { MAX_WAVES = LIMIT_THREADS / 32, MAX_ENTRY_BYTES = 256 * MIB };

@@ -1,8 +1,8 @@
 // SPIR-V and GLSL: of one instruction, of one under two lowerings, and of the whole program.
 #include "base/bits.h"
 #include "base/progress.h"
+#include "glsl/listing.h"
 #include "module/module.h"
-#include "spirv/listing.h"
 #include "spirv/translate.h"
 #include "translations.h"
 #include "view/pages.h"

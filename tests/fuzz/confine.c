@@ -8,7 +8,7 @@
 #include "base/limits.h"
 #include "base/progress.h"
 #include "fuzz.h"
-#include "load/launch.h"
+#include "launch/launch.h"
 
 #define SECONDS_ALLOWED 0.25
 

@@ -3,7 +3,7 @@
 #include "base/bits.h"
 #include "cpu/machine.h"
 #include "fuzz.h"
-#include "load/invent.h"
+#include "invent/invent.h"
 
 static const char *const names[] = {
     "program",      "program.bin", "program.hex", "fs_0x1_0.bin", "vs_0x1_0.bin", "gs_0x1_0.bin",

@@ -1,7 +1,7 @@
 // Loading programs in tests, from files in a folder of the test's own.
 #pragma once
 
-#include "load/launch.h"
+#include "launch/launch.h"
 
 // A cmocka group's set-up and tear-down. The folder becomes the current one, and holds the cache.
 int enter_test_folder(void **state);

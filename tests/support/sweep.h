@@ -2,7 +2,7 @@
 #pragma once
 
 #include "isa/generate.h"
-#include "load/launch.h"
+#include "launch/launch.h"
 
 typedef struct {
     Target target;

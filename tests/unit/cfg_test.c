@@ -1,5 +1,5 @@
 // The layout of control-flow graphs, held against a plain walk along their edges.
-#include "spirv/cfg.h"
+#include "flow/cfg.h"
 
 #include "base/bits.h"
 #include "base/hash.h"

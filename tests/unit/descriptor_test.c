@@ -3,7 +3,7 @@
 
 #include "base/bits.h"
 #include "isa/descriptor.h"
-#include "isa/qmd.h"
+#include "launch/qmd.h"
 
 static void assert_no_overlap(Record record)
 {

@@ -5,8 +5,8 @@
 
 #include "base/bits.h"
 #include "base/progress.h"
+#include "glsl/intake.h"
 #include "gpu/compute.h"
-#include "spirv/intake.h"
 #include "support/unit.h"
 #include "support/validated_device.h"
 

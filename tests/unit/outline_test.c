@@ -1,6 +1,6 @@
 // Idioms, in the spellings of both compilers. Each line gives an instruction and, after ";", the
 // label that it must get, with "loop," or "waterfall," first where one starts.
-#include "debug/outline.h"
+#include "flow/outline.h"
 
 #include "base/bits.h"
 #include "base/hash.h"

@@ -1,5 +1,5 @@
 // The text that the panes show for an instruction and for a module.
-#include "spirv/listing.h"
+#include "glsl/listing.h"
 
 #include "spirv/translate.h"
 #include "support/machine_rig.h"

@@ -1,7 +1,7 @@
 // Whole modules on a device, held against the interpreter.
 #include "base/hash.h"
+#include "glsl/listing.h"
 #include "gpu/whole.h"
-#include "spirv/listing.h"
 #include "support/machine_rig.h"
 #include "support/unit.h"
 

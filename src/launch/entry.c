@@ -1,0 +1,69 @@
+// The state that a wave starts with. This runs for every wave of a dispatch, so it must be quick.
+#include "launch/prepare.h"
+
+enum { RSRC2_GROUP_X = 1 << 7, RSRC2_GROUP_INFO = 1 << 10 };
+
+// The number of waves, the wave's index (which gfx1030 has twice), and whether it's the first.
+static uint32_t group_info(const Launch *launch, const Wave *wave)
+{
+    uint32_t info =
+        launch_waves_per_group(launch) | wave->index << 6 | (uint32_t)!wave->index << 31;
+    return launch->program->target.arch == ARCH_GFX1030 ? info | wave->index << 20 : info;
+}
+
+static unsigned start_compute_wave(const Launch *launch, Wave *wave, unsigned sgpr)
+{
+    const Entry *entry = &launch->entry;
+    const uint32_t *ids = entry->thread_ids.items + wave->index * entry->id_vgprs * MAX_LANES;
+    for (unsigned axis = 0; axis < entry->id_vgprs; axis++)
+        memcpy(wave->vector[axis], ids + axis * MAX_LANES, sizeof wave->vector[axis]);
+
+    uint32_t rsrc2 = entry->words.value[STAGE_RSRC2];
+    for (unsigned axis = 0; axis < 3; axis++)
+        if (rsrc2 & RSRC2_GROUP_X << axis)
+            wave->scalar[sgpr++] = wave->group[axis];
+    if (rsrc2 & RSRC2_GROUP_INFO)
+        wave->scalar[sgpr++] = group_info(launch, wave);
+    return sgpr;
+}
+
+static void start_scratch(const Launch *launch, Wave *wave, unsigned offset_sgpr)
+{
+    const Entry *entry = &launch->entry;
+    Target target = launch->program->target;
+    uint32_t offset = wave->index * target.wave_size * launch->scratch_bytes;
+    if (entry->words.value[STAGE_RSRC2] & RSRC2_SCRATCH)
+        wave->scalar[offset_sgpr] = offset;
+    if (!entry->sets_flat_scratch)
+        return;
+    uint64_t base = entry->scratch_address + offset;
+    if (arch_is_rdna(target.arch))
+        set_pair(wave, REG_FLAT_SCRATCH, base);
+    else
+        set_pair(wave, REG_GCN_FLAT_SCRATCH, base >> 8 << 32 | launch->scratch_bytes);
+}
+
+void launch_start_wave(const Launch *launch, Wave *wave)
+{
+    const Entry *entry = &launch->entry;
+    wave->address = program_address(launch->program, launch->program->entry);
+    wave->status = WAVE_READY;
+    memcpy(wave->scalar, entry->sgprs, sizeof entry->sgprs);
+    wave->scalar[REG_MODE] = entry->mode;
+    wave->scalar[REG_WAVE_INDEX] = wave->index;
+    memcpy(&wave->scalar[REG_GROUP], wave->group, sizeof wave->group);
+    set_pair(wave, REG_EXEC, low_bits(wave_threads(launch, wave->index)));
+
+    unsigned sgpr = entry->user_sgprs;
+    switch (launch->stage) {
+    case STAGE_COMPUTE: sgpr = start_compute_wave(launch, wave, sgpr); break;
+    case STAGE_PIXEL: sgpr = start_pixel_wave(launch, wave, sgpr); break;
+    default: sgpr = start_geometry_work(launch, wave, sgpr); break;
+    }
+    if (launch->scratch_bytes)
+        start_scratch(launch, wave, sgpr);
+    if (launch->presets.start_wave)
+        launch->presets.start_wave(launch->presets.context, wave);
+    if (launch->stage == STAGE_PIXEL)
+        apply_input_controls(launch, wave);
+}

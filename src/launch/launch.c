@@ -1,0 +1,241 @@
+// Prepares a launch: its shape, mode, LDS and scratch.
+#include <inttypes.h>
+
+#include "launch/prepare.h"
+#include "load/kernel.h"
+#include "load/survey.h"
+
+enum {
+    DEFAULT_SCRATCH_BYTES = 4096, // of a lane, where a program doesn't say
+    DYNAMIC_STACK_BYTES = 16384,  // what LLVM assumes when it can't bound the calls
+    SCRATCH_GRANULE = 16,
+    LDS_GRANULE = 512,
+    RSRC1_DX10_CLAMP = 1 << 21,
+    RSRC1_IEEE = 1 << 23,
+};
+
+void launch_init(Launch *launch)
+{
+    *launch = (Launch){
+        .groups = {1, 1, 1},
+        .lds_bytes = LIMIT_LDS_BYTES,
+        .graphics = {.primitive_vertices = 3, .ring_item_bytes = 256},
+    };
+}
+
+void launch_free(Launch *launch)
+{
+    if (launch->release_capture)
+        launch->release_capture(launch->presets.context);
+    VEC_EACH (buffer, &launch->buffers)
+        free(buffer->name);
+    VEC_EACH (contents, &launch->contents)
+        VEC_FREE(&contents->bytes);
+    VEC_EACH (argument, &launch->arguments)
+        VEC_FREE(&argument->value);
+    VEC_FREE(&launch->buffers);
+    VEC_FREE(&launch->contents);
+    VEC_FREE(&launch->arguments);
+    VEC_FREE(&launch->entry.thread_ids);
+}
+
+unsigned launch_waves_per_group(const Launch *launch)
+{
+    unsigned size = launch->program->target.wave_size;
+    return (group_threads(launch) + size - 1) / size;
+}
+
+uint64_t launch_group_count(const Launch *launch)
+{
+    return (uint64_t)launch->groups[0] * launch->groups[1] * launch->groups[2];
+}
+
+void launch_thread_id(const Launch *launch, unsigned wave_index, unsigned lane, uint32_t id[3])
+{
+    uint32_t thread = wave_index * launch->program->target.wave_size + lane;
+    id[0] = thread % launch->threads[0];
+    id[1] = thread / launch->threads[0] % launch->threads[1];
+    id[2] = thread / launch->threads[0] / launch->threads[1];
+}
+
+static bool check_extent(const char *what, const uint32_t extent[3], uint64_t limit, Error *error)
+{
+    double product = (double)extent[0] * extent[1] * extent[2];
+    if (product >= 1 && product <= (double)limit)
+        return true;
+    return fail(error, ERROR_INPUT, "%u x %u x %u %s is out of range; give from 1 to %" PRIu64,
+                extent[0], extent[1], extent[2], what, limit);
+}
+
+static bool prepare_shape(Launch *launch, Error *error)
+{
+    const Program *program = launch->program;
+    const uint32_t *stated = program->threads;
+    uint32_t *threads = launch->threads;
+    const uint32_t one_wave[3] = {program->target.wave_size, 1, 1};
+    if (!threads[0] && !threads[1] && !threads[2])
+        memcpy(threads, stated[0] ? stated : one_wave, sizeof one_wave);
+    if (program->kernel && stated[0] && memcmp(threads, stated, sizeof one_wave) != 0)
+        return fail(error, ERROR_INPUT, "kernel '%s' was built for `threads %u %u %u` alone",
+                    program->kernel->name, stated[0], stated[1], stated[2]);
+    return check_extent("threads in a group", threads, LIMIT_THREADS, error) &&
+           check_extent("groups", launch->groups, LIMIT_GROUPS, error);
+}
+
+static uint32_t mode_from_rsrc1(const Launch *launch, uint32_t rsrc1)
+{
+    static const uint8_t overflow_bits[STAGE_COUNT] = {
+        [STAGE_COMPUTE] = 26, [STAGE_VERTEX] = 31,   [STAGE_PIXEL] = 29,
+        [STAGE_LOCAL] = 30,   [STAGE_EXPORT] = 31,   [STAGE_HULL] = 30,
+        [STAGE_DOMAIN] = 31,  [STAGE_GEOMETRY] = 31, [STAGE_MERGED] = 31};
+    bool limits_overflow =
+        arch_is_rdna(launch->program->target.arch) && rsrc1 >> overflow_bits[launch->stage] & 1;
+    return bit_field(rsrc1, 19, 12) | (rsrc1 & RSRC1_DX10_CLAMP ? MODE_DX10_CLAMP : 0) |
+           (rsrc1 & RSRC1_IEEE ? MODE_IEEE : 0) | (limits_overflow ? MODE_FP16_OVERFLOW : 0);
+}
+
+static void read_stage_words(Launch *launch)
+{
+    const Program *program = launch->program;
+    Entry *entry = &launch->entry;
+    entry->words = program->words;
+    for (StageWord word = 0; word < STAGE_WORD_COUNT; word++)
+        if (launch->words.known[word])
+            stage_words_set(&entry->words, word, launch->words.value[word]);
+
+    const uint32_t *value = entry->words.value;
+    bool rdna = arch_is_rdna(program->target.arch), compute = launch->stage == STAGE_COMPUTE;
+    entry->mode = entry->words.known[STAGE_RSRC1] ? mode_from_rsrc1(launch, value[STAGE_RSRC1])
+                                                  : MODE_DEFAULT;
+    entry->user_sgprs = bit_field(value[STAGE_RSRC2], 5, 1);
+    if (rdna && !compute && bit_field(value[STAGE_RSRC2], 27, 27))
+        entry->user_sgprs = 32;
+    if (compute && entry->words.known[STAGE_RSRC2])
+        launch->lds_bytes = bit_field(value[STAGE_RSRC2], 23, 15) * LDS_GRANULE;
+    bool shares_vgprs =
+        compute ? bit_field(value[STAGE_RSRC3], 3, 0) : bit_field(value[STAGE_RSRC2], 31, 28);
+    if (rdna && program->target.wave_size == 64 && shares_vgprs)
+        launch->first_shared_vgpr = (bit_field(value[STAGE_RSRC1], 5, 0) + 1) * 4;
+}
+
+// OpenCL C forbids recursion, so clang accepts it but states the size of one frame only. Any
+// function that calls and is no kernel may therefore need more.
+static bool has_unbounded_stack(const Program *program)
+{
+    if (program->kernel->descriptor.properties & PROPERTY_DYNAMIC_STACK)
+        return true;
+    const uint8_t *code = program->image.items + program->code_start;
+    for (size_t i = 0; program->scratch_bytes && i < program->symbols.count; i++) {
+        const Symbol *symbol = &program->symbols.items[i];
+        uint32_t end = i + 1 < program->symbols.count ? symbol[1].pc : program->code_size;
+        if (symbol->pc >= end || end > program->code_size)
+            continue;
+        Survey function = survey_code(program->target, code + symbol->pc, end - symbol->pc);
+        if (function.call_sgpr >= 0 && !function.ends)
+            return true;
+    }
+    return false;
+}
+
+// Of a lane.
+static uint64_t scratch_needed(const Launch *launch, const Survey *survey)
+{
+    const Program *program = launch->program;
+    uint64_t bytes = program->scratch_bytes;
+    if (program->kernel && has_unbounded_stack(program))
+        bytes = MAX(bytes, MIN(bytes + DYNAMIC_STACK_BYTES, LIMIT_SCRATCH_BYTES));
+    bool enabled = launch->entry.words.value[STAGE_RSRC2] & RSRC2_SCRATCH;
+    if (!program->kernel && !bytes && !launch->scratch_asked &&
+        (survey->may_use_scratch || enabled))
+        bytes = DEFAULT_SCRATCH_BYTES;
+    return round_up(MAX(bytes, launch->scratch_asked), SCRATCH_GRANULE);
+}
+
+static bool prepare_scratch(Launch *launch, const Survey *survey, Error *error)
+{
+    const Program *program = launch->program;
+    uint64_t bytes = scratch_needed(launch, survey);
+    if (bytes > (uint64_t)LIMIT_SCRATCH_BYTES)
+        return fail(error, ERROR_INPUT,
+                    "a lane needs %" PRIu64 " bytes of scratch memory, and the limit is %d", bytes,
+                    LIMIT_SCRATCH_BYTES);
+    launch->scratch_bytes = bytes;
+    if (!bytes)
+        return true;
+    launch->entry.sets_flat_scratch =
+        !program->kernel && (arch_is_rdna(program->target.arch) || !survey->names_flat_scratch);
+    uint64_t size = bytes * program->target.wave_size * launch_waves_per_group(launch);
+    return launch_add_system(launch, "scratch", size, BUFFER_SCRATCH,
+                             &launch->entry.scratch_address, error);
+}
+
+static void prepare_thread_ids(Launch *launch)
+{
+    Entry *entry = &launch->entry;
+    unsigned axes = launch->threads[2] > 1 ? 3 : launch->threads[1] > 1 ? 2 : 1;
+    if (entry->words.known[STAGE_RSRC2])
+        axes = MIN(axes, bit_field(entry->words.value[STAGE_RSRC2], 12, 11) + 1);
+    entry->id_vgprs = axes;
+
+    unsigned waves = launch_waves_per_group(launch);
+    size_t count = (size_t)waves * axes * MAX_LANES;
+    entry->thread_ids = (Words){alloc_zeroed(count, sizeof(uint32_t)), count, count};
+    for (unsigned wave = 0; wave < waves; wave++) {
+        for (unsigned lane = 0; lane < wave_threads(launch, wave); lane++) {
+            uint32_t id[3];
+            launch_thread_id(launch, wave, lane, id);
+            for (unsigned axis = 0; axis < axes; axis++)
+                entry->thread_ids.items[(wave * axes + axis) * MAX_LANES + lane] = id[axis];
+        }
+    }
+}
+
+// The caller is handed its fetch shader's address in the user SGPRs that it calls through.
+static void point_at_fetch_shader(Launch *launch, const Survey *survey)
+{
+    const Program *program = launch->program;
+    if (!program->fetch_pc || survey->call_sgpr < 0 || survey->call_sgpr + 2 > ENTRY_SGPRS)
+        return;
+    uint64_t address = program_address(program, program->fetch_pc);
+    memcpy(&launch->entry.sgprs[survey->call_sgpr], &address, sizeof address);
+}
+
+static bool check_stage(const Launch *launch, Error *error)
+{
+    const Program *program = launch->program;
+    if (program->target.wave_size == 32 && !arch_is_rdna(program->target.arch))
+        return fail(error, ERROR_INPUT, "gfx700 has only 64-lane waves; leave out `wave 32`");
+    if (program->kernel && launch->stage != STAGE_COMPUTE)
+        return fail(error, ERROR_INPUT, "kernel '%s' is compute work; leave out `stage %s`",
+                    program->kernel->name, stage_name(launch->stage));
+    if (!program->kernel && launch->arguments.count)
+        return fail(error, ERROR_INPUT,
+                    "`arg` is for a code object's kernel, and this program is bare code; give it "
+                    "its registers with `set`");
+    return true;
+}
+
+bool launch_prepare(Launch *launch, const Program *program, Error *error)
+{
+    launch_drop_prepared(launch);
+    VEC_FREE(&launch->entry.thread_ids);
+    launch->entry = (Entry){0};
+    launch->program = program;
+    if (!launch->stage_given && launch->stage == STAGE_COMPUTE)
+        launch->stage = program->stage;
+    if (!check_stage(launch, error) || !prepare_shape(launch, error))
+        return false;
+    read_stage_words(launch);
+    if (launch->stage == STAGE_COMPUTE)
+        prepare_thread_ids(launch);
+
+    Survey survey = program->kernel ? (Survey){0} : survey_program(program);
+    point_at_fetch_shader(launch, &survey);
+    if (!launch_add_code(launch, error) || !prepare_scratch(launch, &survey, error) ||
+        !(program->kernel ? prepare_dispatch(launch, error) : prepare_graphics(launch, error)))
+        return false;
+    if (launch->lds_bytes > LIMIT_LDS_BYTES)
+        return fail(error, ERROR_INPUT, "a group needs %u bytes of LDS, and the hardware has %d",
+                    launch->lds_bytes, LIMIT_LDS_BYTES);
+    return true;
+}

@@ -1,0 +1,107 @@
+// Watches a replay of the latest steps.
+#include "view/recent_steps.h"
+
+#include "base/bits.h"
+#include "cpu/access.h"
+
+typedef struct {
+    Trail *trail;
+    const Disassembly *code;
+    uint32_t group[3], wave;
+    uint64_t last_step;
+} Follower;
+
+uint64_t wave_mask(const Wave *wave, Target target, unsigned reg)
+{
+    return wave_pair(wave, reg) & low_bits(target.wave_size);
+}
+
+static bool is_followed(const Follower *follower, const Wave *wave)
+{
+    return wave->index == follower->wave &&
+           !memcmp(wave->group, follower->group, sizeof wave->group);
+}
+
+static bool before_step(void *context, const Machine *machine, const Wave *wave,
+                        const Lifted *lifted)
+{
+    Follower *follower = context;
+    if (machine->step == follower->last_step && is_followed(follower, wave)) {
+        follower->trail->before = *wave;
+        follower->trail->inst = lifted->inst;
+    }
+    return true;
+}
+
+static void find_waiting(const Disassembly *code, const Wave *wave, TrailStep *step)
+{
+    const OutlineEntry *entry = disassembly_entry(code, step->address);
+    const MaskScope *scopes = code->outline.scopes.items;
+    uint64_t off = ~step->exec;
+    for (uint32_t scope = entry ? entry->scope_after : 0; scope; scope = scopes[scope].parent) {
+        if (scopes[scope].reg < 0)
+            continue;
+        uint64_t kept = wave_mask(wave, code->target, scopes[scope].reg) & off;
+        EACH_BIT (lane, kept)
+            step->waits[lane] = scopes[scope].depth;
+        off &= ~kept;
+    }
+}
+
+static void find_touches(Trail *trail, const Step *step)
+{
+    const UopList *uops = &step->lifted->uops;
+    VEC_EACH (op, &uops->ops) {
+        if (op->kind != UOP_LOAD && op->kind != UOP_STORE && op->kind != UOP_ATOMIC)
+            continue;
+        EACH_BIT (lane, step_acting_lanes(step, op)) {
+            uint64_t address = step_value(step, uop_arg(uops, op, ACCESS_ADDRESS), lane);
+            VEC_PUSH(&trail->touches, (Touch){op->access.space, address & ADDRESS_MASK,
+                                              op->access.bytes, op->kind != UOP_LOAD});
+        }
+    }
+}
+
+static bool after_step(void *context, const Step *step)
+{
+    Follower *follower = context;
+    Trail *trail = follower->trail;
+    if (!is_followed(follower, step->wave))
+        return true;
+    TrailStep record = {.step = step->step,
+                        .address = step->lifted->address,
+                        .exec = wave_mask(step->wave, follower->code->target, REG_EXEC)};
+    find_waiting(follower->code, step->wave, &record);
+    VEC_PUSH(&trail->steps, record);
+    const Operand *result = &step->lifted->inst.dst;
+    for (unsigned n = 0; result->kind == OPERAND_VGPR && n < result->dwords; n++)
+        trail->written_as[result->reg + n] = n ? T_NONE : result->type;
+    if (step->step == follower->last_step) {
+        trail->took_last = true;
+        trail->after = *step->wave;
+        find_touches(trail, step);
+    }
+    return true;
+}
+
+void trail_follow(Trail *trail, Session *session, const Disassembly *code)
+{
+    trail->steps.count = trail->touches.count = 0;
+    trail->took_last = false;
+    memset(trail->written_as, T_NONE, sizeof trail->written_as);
+    uint64_t now = session->machine->step;
+    if (!now)
+        return;
+    const Wave *wave = session_wave(session);
+    Follower follower = {trail, code, .wave = wave->index, .last_step = now - 1};
+    memcpy(follower.group, wave->group, sizeof wave->group);
+    Observer observer = {.before = before_step, .after = after_step, .context = &follower};
+    Error ignored; // an interrupted replay only leaves the trail short
+    machine_replay(session->machine, now - MIN(now, TRAIL_STEPS), &observer, &ignored);
+}
+
+void trail_free(Trail *trail)
+{
+    VEC_FREE(&trail->steps);
+    VEC_FREE(&trail->touches);
+}
