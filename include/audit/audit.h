@@ -30,7 +30,7 @@ typedef struct {
     Text code;    // its instructions, in a line
     Text message; // may be empty, and may have several lines
     Text script;  // the path of the script that shows its fault, if it has one
-} Finding;
+} AuditFinding;
 
 typedef struct {
     Target target;
@@ -55,5 +55,5 @@ void audit_free(Audit *audit); // takes NULL
 bool audit_run(Audit *audit, Error *error);
 
 size_t audit_size(const Audit *audit);
-const Finding *audit_finding(const Audit *audit, size_t index);
-json_t *finding_json(const Finding *finding);
+const AuditFinding *audit_finding(const Audit *audit, size_t index);
+json_t *finding_json(const AuditFinding *finding);

@@ -25,7 +25,7 @@ typedef enum { OUTCOME_GOES_ON, OUTCOME_AT_BARRIER, OUTCOME_ENDED, OUTCOME_FAULT
 Outcome outcome_of_turn(TurnEnd end);
 
 // How bits are shown as a number.
-typedef enum { SHOW_INTEGER, SHOW_F16, SHOW_F32, SHOW_F64, SHOW_2F16, SHOW_MASK } Show;
+typedef enum { VALUE_INTEGER, VALUE_F16, VALUE_F32, VALUE_F64, VALUE_2F16, VALUE_MASK } ValueStyle;
 
 // X(CAUSE, its `cause_id` in JSON, in words)
 #define DIVERGENCE_CAUSES(X)                                                                       \
@@ -72,9 +72,9 @@ const char *cause_words(Cause cause);
 typedef struct {
     Site site;
     char name[32];
-    Show show;
+    ValueStyle show;
     uint64_t values[MAX_LANES]; // a scalar fills them all
-} Source;
+} OperandValues;
 
 // An earlier instruction, and the interpreter's value that it passed on towards a wrong one.
 typedef struct {
@@ -90,12 +90,12 @@ typedef struct {
     int64_t pc;
     char *instruction;
     uint64_t exec; // before
-    VEC(Source) operands;
+    VEC(OperandValues) operands;
     VEC(Feeder) feeders; // the latest first; only where the fault may lie in any of them
 
     Site site;
     char *place; // as a script names it: "v3", "s[4:5]", "out.u32[7]", "pc"
-    Show show;
+    ValueStyle show;
 
     // The lanes that differ, with a value for each. In a mask they are the bits that differ, and in
     // memory the lanes that stored there, each with its dword's address. A value that belongs to no
@@ -129,22 +129,22 @@ typedef struct {
     UopList uops;
     VEC(uint64_t) values; // [op][MAX_LANES]
     bool faulted;         // then nothing changed, and there are no values
-} Witness;
+} StepRecord;
 
-// Takes the machine's next step. False if that faulted (the witness is still good) or was
-// interrupted. `witness` is zeroed or used before.
-bool witness_step(Witness *witness, Machine *machine, Error *error);
-void witness_free(Witness *witness);
-Outcome witness_outcome(const Witness *witness);
+// Takes the machine's next step. False if that faulted (the step record is still good) or was
+// interrupted. `record` is zeroed or used before.
+bool step_record_step(StepRecord *record, Machine *machine, Error *error);
+void step_record_free(StepRecord *record);
+Outcome step_record_outcome(const StepRecord *record);
 
-static inline uint64_t witness_value(const Witness *witness, unsigned op, unsigned lane)
+static inline uint64_t step_record_value(const StepRecord *record, unsigned op, unsigned lane)
 {
-    return witness->values.items[op * MAX_LANES + lane];
+    return record->values.items[op * MAX_LANES + lane];
 }
 
 // Compares the registers and next address that the step left with `other`, the same wave on the
 // other side. False if they agree; else the record is whole, cause included.
-bool divergence_in_wave(const Witness *witness, const Wave *other, Divergence *divergence);
+bool divergence_in_wave(const StepRecord *record, const Wave *other, Divergence *divergence);
 
 // A dword of memory that differs after the step.
 typedef struct {
@@ -154,14 +154,14 @@ typedef struct {
 } WrongWord;
 
 // Both make a whole record. `words` has at least one.
-void divergence_in_memory(const Witness *witness, const WrongWord *words, size_t count,
+void divergence_in_memory(const StepRecord *record, const WrongWord *words, size_t count,
                           Divergence *divergence);
-void divergence_in_outcome(const Witness *witness, Outcome cpu, Outcome gpu,
+void divergence_in_outcome(const StepRecord *record, Outcome cpu, Outcome gpu,
                            Divergence *divergence);
 
 // Whether it's only the leeway that Vulkan gives a plain float operation (if `host_floats`) or an
 // image filter. An unfused multiply-add or a flushed denormal never is.
-bool divergence_is_tolerable(const Witness *witness, const Divergence *divergence,
+bool divergence_is_tolerable(const StepRecord *record, const Divergence *divergence,
                              bool host_floats);
 
 // ---- Showing one.

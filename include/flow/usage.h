@@ -38,18 +38,18 @@ typedef struct {
     bool formatted;  // the descriptor's format is used
     Shape shape;
     bool compared; // an image of depths
-} Area;
+} InputRegion;
 
 typedef struct {
     Use use;
     unsigned dwords;
-    Area *area;   // what it points at
-    bool repeats; // it's one of an array, picked in the run
-} Slot;
+    InputRegion *area; // what it points at
+    bool repeats;      // it's one of an array, picked in the run
+} InputDword;
 
 typedef struct {
-    Area *sgprs, *vgprs;
-    VEC(Area *) areas;        // in the order found, those two first
+    InputRegion *sgprs, *vgprs;
+    VEC(InputRegion *) areas; // in the order found, those two first
     uint32_t attributes;      // a bit for each that's interpolated
     uint32_t flat_attributes; // or read as it is
     bool calls_missing_code;  // through user SGPRs
@@ -65,7 +65,7 @@ typedef struct {
 bool usage_find(Usage *usage, const Launch *launch, const Given *given, Error *error);
 void usage_free(Usage *usage);
 
-static inline Slot *area_slot(const Area *area, uint32_t offset)
+static inline InputDword *area_slot(const InputRegion *area, uint32_t offset)
 {
     return map_get(&area->slots, offset);
 }

@@ -28,7 +28,8 @@ bool image_bind(ImageCache *cache, Device *device, FloatLowering floats, ImageUs
 Binding *image_bind_sites(ImageCache *cache, Device *device, FloatLowering floats,
                           ImageSites *sites, Error *error);
 
-// If the witness's step reads texels, cuts its divergence from `other` down to the values that are
-// too far off for a sampler. False if none is left. `machine` has the memory from about that step.
-bool image_narrow_divergence(const Witness *witness, const Machine *machine, const Wave *other,
+// If the step record's step reads texels, cuts its divergence from `other` down to the values that
+// are too far off for a sampler. False if none is left. `machine` has the memory from about that
+// step.
+bool image_narrow_divergence(const StepRecord *record, const Machine *machine, const Wave *other,
                              FloatLowering floats, Divergence *divergence);

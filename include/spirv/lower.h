@@ -8,7 +8,7 @@
 typedef struct {
     const UopList *list;
     SpvId *values;
-} Scope;
+} LoweringScope;
 
 // A row of the arena's table of regions.
 enum { ROW_LOW, ROW_HIGH, ROW_SIZE, ROW_OFFSET, ROW_STRIDE, TABLE_ROW_DWORDS };
@@ -34,7 +34,7 @@ typedef struct {
 } StoreQueue;
 
 typedef struct EmitState {
-    Scope scope;
+    LoweringScope scope;
     Words values;  // of the instruction's ops
     Words parts;   // EMIT_MAX_PARTS for each op; only a wide LOAD's or an IMAGE's are set
     Words numbers; // under `bool`, each MASK's second life as a number, or 0
@@ -148,7 +148,7 @@ void lockstep_write_bool(Emitter *e, unsigned reg, SpvId bit, SpvId number); // 
 typedef struct {
     SpvId offset; // in bytes; that of zeros, if `room` is 0
     SpvId room;   // the bytes from there to the end of the buffer
-} Location;
+} ArenaOffset;
 
 static inline SpvId address_type(Emitter *e, Space space)
 {
@@ -156,7 +156,7 @@ static inline SpvId address_type(Emitter *e, Space space)
 }
 
 const char *space_name(Space space);
-Location locate(Emitter *e, Space space, SpvId address);
+ArenaOffset locate(Emitter *e, Space space, SpvId address);
 SpvId space_word(Emitter *e, Space space, SpvId index); // a pointer
 SpvId arena_qword(Emitter *e, SpvId index);
 

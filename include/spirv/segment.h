@@ -50,10 +50,10 @@ typedef struct {
 // The state buffer is rows of a dword for each lane: these, the registers that the segment writes,
 // and then those that it only reads.
 enum {
-    ROW_AT,    // the index of the next step; past the steps, of an exit
-    ROW_LEFT,  // how many more steps may be taken
-    ROW_TRAIL, // see trail_mix
-    ROW_FAULT, // ROW_LEFT before the first step in which this lane faulted, or 0
+    ROW_AT,          // the index of the next step; past the steps, of an exit
+    ROW_LEFT,        // how many more steps may be taken
+    ROW_CHANGE_HASH, // see change_hash_mix
+    ROW_FAULT,       // ROW_LEFT before the first step in which this lane faulted, or 0
     ROW_RESULTS,
     SEGMENT_MAX_RESULTS = SEGMENT_MAX_EVENTS + 2, // its events' values, then a jump's address
     SEGMENT_MAX_ROWS = ROW_RESULTS + SEGMENT_MAX_RESULTS + SCALAR_COUNT + VECTOR_COUNT,
@@ -80,34 +80,34 @@ void segment_build(Segment *segment, const SegmentOptions *options, const Segmen
                    size_t count);
 void segment_free(Segment *segment);
 
-// ---- The trail: for each lane, a running hash of every change to a register, store and branch.
-// It's kept in a register, since it's places that store that make a module slow to compile.
+// ---- The change hash: for each lane, a running hash of every change to a register, store and
+// branch. It's kept in a register, since it's places that store that make a module slow to compile.
 
 typedef struct {
     uint32_t lanes[MAX_LANES];
-} Trail;
+} ChangeHash;
 
-enum { TRAIL_SHIFT = 15, TRAIL_FACTOR = 0x2C1B3C6D };
+enum { CHANGE_HASH_SHIFT = 15, CHANGE_HASH_FACTOR = 0x2C1B3C6D };
 
-// One-to-one in `trail` and in `value`, so a single difference is never lost.
-static inline uint32_t trail_mix(uint32_t trail, uint32_t value, uint32_t tag)
+// One-to-one in `change_hash` and in `value`, so a single difference is never lost.
+static inline uint32_t change_hash_mix(uint32_t change_hash, uint32_t value, uint32_t tag)
 {
-    return (trail ^ trail >> TRAIL_SHIFT) * TRAIL_FACTOR + (value ^ tag);
+    return (change_hash ^ change_hash >> CHANGE_HASH_SHIFT) * CHANGE_HASH_FACTOR + (value ^ tag);
 }
 
 // Tells what changed, and where. `what` is a register, or 0 for a store or branch.
-static inline uint32_t trail_tag(uint64_t address, SegmentRegister what)
+static inline uint32_t change_hash_tag(uint64_t address, SegmentRegister what)
 {
     return (uint32_t)address << 9 ^ what.is_vector << 10 ^ what.number;
 }
 
-enum { TRAIL_MAX_WRITES = 32 };
+enum { CHANGE_HASH_MAX_WRITES = 32 };
 
-// The registers that an instruction writes by number, whose changes go into the trail.
-size_t trail_registers(const UopList *uops, SegmentRegister written[TRAIL_MAX_WRITES]);
+// The registers that an instruction writes by number, whose changes go into the change hash.
+size_t change_hash_registers(const UopList *uops, SegmentRegister written[CHANGE_HASH_MAX_WRITES]);
 
-// Whether an op goes into the trail by its arguments instead.
-static inline bool trail_takes_arguments(const Uop *op)
+// Whether an op goes into the change hash by its arguments instead.
+static inline bool change_hash_takes_arguments(const Uop *op)
 {
     return op->kind == UOP_STORE || op->kind == UOP_ATOMIC || op->kind == UOP_SET_SCALAR_AT ||
            op->kind == UOP_SET_VECTOR_AT;
@@ -116,8 +116,8 @@ static inline bool trail_takes_arguments(const Uop *op)
 // ---- Running one.
 
 // Fills the state buffer's contents, for up to `steps` steps from step `start`.
-void segment_pack(const Segment *segment, const Wave *wave, const Trail *trail, uint32_t start,
-                  uint32_t steps, Words *state);
+void segment_pack(const Segment *segment, const Wave *wave, const ChangeHash *change_hash,
+                  uint32_t start, uint32_t steps, Words *state);
 
 size_t segment_result_bytes(const Segment *segment); // how much of the buffer a dispatch writes
 
@@ -128,6 +128,6 @@ typedef struct {
     uint32_t event_values[SEGMENT_MAX_EVENTS];
 } SegmentResult;
 
-// Takes what a dispatch left into the wave and the trail. False if that makes no sense.
+// Takes what a dispatch left into the wave and the change hash. False if that makes no sense.
 bool segment_unpack(const Segment *segment, const Words *state, uint32_t steps, Wave *wave,
-                    Trail *trail, SegmentResult *result);
+                    ChangeHash *change_hash, SegmentResult *result);

@@ -9,7 +9,7 @@ typedef struct {
     uint64_t step, address;
     uint64_t exec;            // after it
     uint8_t waits[MAX_LANES]; // for a lane that's off, the depth of the scope that keeps it, or 0
-} TrailStep;
+} RecentStep;
 
 typedef struct {
     Space space;
@@ -18,17 +18,17 @@ typedef struct {
 } Touch;
 
 typedef struct {
-    VEC(TrailStep) steps;
+    VEC(RecentStep) steps;
     uint8_t written_as[VGPR_COUNT]; // the OperandType of each register's latest result among them
     // The rest is of the latest step, and only if this wave took it.
     bool took_last;
     Wave before, after;
     Inst inst;
     VEC(Touch) touches;
-} Trail;
+} RecentSteps;
 
-void trail_follow(Trail *trail, Session *session, const Disassembly *code);
-void trail_free(Trail *trail);
+void recent_steps_follow(RecentSteps *recent, Session *session, const Disassembly *code);
+void recent_steps_free(RecentSteps *recent);
 
 // A mask that starts at a scalar register, as wide as the wave.
 uint64_t wave_mask(const Wave *wave, Target target, unsigned reg);

@@ -34,7 +34,7 @@ typedef struct Viewer {
 
     Disassembly code;
     SourceFile source;
-    Trail *trail;
+    RecentSteps *recent;
     Translations *translations;
     // What the cursor and each of those were made for. `moment` changes when the wave moves.
     uint64_t moment, code_key, trail_key;
@@ -47,7 +47,7 @@ void viewer_free(Viewer *viewer); // which may be NULL
 // again after any command.
 bool viewer_update(Viewer *viewer, Error *error);
 
-const Trail *viewer_trail(Viewer *viewer);
+const RecentSteps *viewer_trail(Viewer *viewer);
 const Wave *viewer_wave_before(Viewer *viewer); // NULL unless the selected wave took the last step
 
 // The device's machine and its copy of the selected wave; NULL unless it has run to this very step.

@@ -11,7 +11,7 @@ static void set_address(Operand *operand, Operand to)
         *operand = to;
 }
 
-static void put_scalar(const Plan *plan, Trial *trial, Opcode opcode, unsigned word, Operand b)
+static void put_scalar(const Plan *plan, AuditTrial *trial, Opcode opcode, unsigned word, Operand b)
 {
     Inst inst = {opcode, .dst = sgpr(S_SHAPED + word), .src = {sgpr(S_DATA + word), b}};
     if (opcode == OP_s_mov_b32 && b.kind)
@@ -42,7 +42,7 @@ static uint32_t last_word(Arch arch, Shape shape)
 }
 
 // The trial makes its V# from the raw one, in a way that a translator can follow.
-static void reshape(const Plan *plan, Trial *trial, Shape shape)
+static void reshape(const Plan *plan, AuditTrial *trial, Shape shape)
 {
     put_scalar(plan, trial, OP_s_mov_b32, 0, (Operand){0});
     put_scalar(plan, trial, OP_s_or_b32, 1, immediate(shape.strided ? LANE_SPAN << 16 : 0));
@@ -52,7 +52,7 @@ static void reshape(const Plan *plan, Trial *trial, Shape shape)
     trial->subject.memory.base = sgpr(S_SHAPED);
 }
 
-static void set_format(const Plan *plan, Trial *trial, Shape shape)
+static void set_format(const Plan *plan, AuditTrial *trial, Shape shape)
 {
     enum { FORMAT_SHIFT = 12 };
     uint32_t format = last_word(plan->target.arch, shape) >> FORMAT_SHIFT & 0x7F;
@@ -79,13 +79,13 @@ static void add_formats(Plan *plan, int parent)
                                           "16_16_SINT",     "16_16_UNORM",      "16_16_16_16_FLOAT",
                                           "10_11_11_FLOAT", "2_10_10_10_UNORM", "32_UINT"};
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        Trial trial = plan_child(plan, parent, formats[i]);
+        AuditTrial trial = plan_child(plan, parent, formats[i]);
         set_format(plan, &trial, (Shape){.format = formats[i]});
         plan_offer(plan, trial);
     }
     if (opcode_has(plan->trials.items[parent].subject.opcode, OPF_LOAD)) {
         enum { SELECT_Z = 6 };
-        Trial trial = plan_child(plan, parent, "dst_sel");
+        AuditTrial trial = plan_child(plan, parent, "dst_sel");
         reshape(plan, &trial, (Shape){false, "32_32_32_32_FLOAT", "dst_sel_x", SELECT_Z});
         plan_offer(plan, trial);
     }
@@ -97,7 +97,7 @@ static bool is_buffer(const Inst *inst)
 }
 
 // Each of these gives false where it doesn't apply.
-#define CHANGE(name) static bool name(Trial *trial, Inst *inst)
+#define CHANGE(name) static bool name(AuditTrial *trial, Inst *inst)
 
 CHANGE(add_offset)
 {
@@ -193,7 +193,7 @@ CHANGE(overwrite_address)
 
 static const struct {
     const char *name;
-    bool (*change)(Trial *trial, Inst *inst);
+    bool (*change)(AuditTrial *trial, Inst *inst);
     Shape shape;
 } variants[] = {
     {"offset", add_offset},
@@ -218,7 +218,7 @@ static void move_scratch(Target target, Words *code, Opcode opcode)
     put(target, code, inst);
 }
 
-static void add_scratch(Plan *plan, Trial trial)
+static void add_scratch(Plan *plan, AuditTrial trial)
 {
     bool stores = opcode_has(trial.subject.opcode, OPF_STORE);
     Inst fill = {OP_scratch_store_dwordx4, .src = {vgpr(V_A)}, .memory.address = vgpr(V_ADDRESS)};
@@ -231,7 +231,7 @@ static void add_scratch(Plan *plan, Trial trial)
         move_scratch(plan->target, &plan->trials.items[added].code, OP_scratch_load_dwordx4);
 }
 
-static void add_swizzles(Plan *plan, Trial trial)
+static void add_swizzles(Plan *plan, AuditTrial trial)
 {
     enum { SWAP_NEIGHBOURS = 0x041F, REVERSE_QUADS = 0x801B };
     trial.subject.memory.address = vgpr(V_A);
@@ -242,7 +242,7 @@ static void add_swizzles(Plan *plan, Trial trial)
 }
 
 // With no VGPR in the address, it's the base that must lead to the run's own slice.
-static void aim_base(const Plan *plan, Trial *trial)
+static void aim_base(const Plan *plan, AuditTrial *trial)
 {
     if (trial->subject.encoding != ENC_GLOBAL || trial->subject.memory.address.kind)
         return;
@@ -252,7 +252,7 @@ static void aim_base(const Plan *plan, Trial *trial)
     trial->subject.memory.base = sgpr(S_SHAPED);
 }
 
-static void aim(Trial *trial)
+static void aim(AuditTrial *trial)
 {
     Inst *inst = &trial->subject;
     __auto_type memory = &inst->memory;
@@ -287,7 +287,7 @@ static void add_variants(Plan *plan, int parent)
 {
     bool has_format = opcode_has(plan->trials.items[parent].subject.opcode, OPF_FORMAT);
     for (size_t i = 0; i < COUNT_OF(variants); i++) {
-        Trial trial = plan_child(plan, parent, variants[i].name);
+        AuditTrial trial = plan_child(plan, parent, variants[i].name);
         if (!variants[i].change(&trial, &trial.subject)) {
             free(trial.name);
             continue;
@@ -303,7 +303,7 @@ static void add_variants(Plan *plan, int parent)
         add_formats(plan, parent);
 }
 
-void plan_add_accesses(Plan *plan, Trial trial)
+void plan_add_accesses(Plan *plan, AuditTrial trial)
 {
     Opcode opcode = trial.subject.opcode;
     if (opcode == OP_ds_swizzle_b32)

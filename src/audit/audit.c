@@ -13,7 +13,7 @@
 enum { BATCH_TRIALS = 64, BATCH_ACCESSES = 16, MOST_JOBS = 64 };
 
 typedef struct {
-    Finding finding;
+    AuditFinding finding;
     bool is_chosen, is_taken;
 } Slot;
 
@@ -36,7 +36,7 @@ static void choose(Audit *audit)
     const char *filter = audit->settings->filter;
     char *pattern = alloc_printf("*%s*", filter ? filter : "");
     for (size_t i = audit->plan.trials.count; i-- > 0;) {
-        const Trial *trial = &audit->plan.trials.items[i];
+        const AuditTrial *trial = &audit->plan.trials.items[i];
         audit->entries[i].is_chosen |= !fnmatch(pattern, trial->name, FNM_CASEFOLD);
         if (audit->entries[i].is_chosen && trial->parent != NO_PARENT)
             audit->entries[trial->parent].is_chosen = true;
@@ -44,7 +44,7 @@ static void choose(Audit *audit)
     free(pattern);
     VEC_EACH (trial, &audit->plan.trials) {
         size_t index = trial - audit->plan.trials.items;
-        Finding *finding = &audit->entries[index].finding;
+        AuditFinding *finding = &audit->entries[index].finding;
         if (!audit->entries[index].is_chosen)
             continue;
         VEC_PUSH(&audit->chosen, index);
@@ -57,7 +57,7 @@ static void choose(Audit *audit)
 
 // Plain forms come first and the compares' many modifiers last, so that an audit that is cut short
 // has seen the most. No trial ranks before its parent.
-static unsigned rank_of(const Trial *trial)
+static unsigned rank_of(const AuditTrial *trial)
 {
     bool is_compare = opcode_info(trial->subject.opcode)->encoding == ENC_VOPC;
     if (trial->parent < HARNESS_KINDS)
@@ -93,7 +93,7 @@ void audit_free(Audit *audit)
     if (!audit)
         return;
     VEC_EACH (index, &audit->chosen) {
-        Finding *finding = &audit->entries[*index].finding;
+        AuditFinding *finding = &audit->entries[*index].finding;
         text_free(&finding->code);
         text_free(&finding->message);
         text_free(&finding->script);
@@ -110,12 +110,12 @@ size_t audit_size(const Audit *audit)
     return audit->chosen.count;
 }
 
-const Finding *audit_finding(const Audit *audit, size_t index)
+const AuditFinding *audit_finding(const Audit *audit, size_t index)
 {
     return &audit->entries[audit->chosen.items[index]].finding;
 }
 
-static bool save_script(const Audit *audit, Finding *finding, const char *script, Error *error)
+static bool save_script(const Audit *audit, AuditFinding *finding, const char *script, Error *error)
 {
     char *path = alloc_printf("%s/%s.ws", audit->settings->folder, finding->name);
     const char *message = text_string(&finding->message);
@@ -133,11 +133,11 @@ static bool save_script(const Audit *audit, Finding *finding, const char *script
     return ok;
 }
 
-static bool settle(void *context, const Trial *trial, TrialStatus status, const char *message,
+static bool settle(void *context, const AuditTrial *trial, TrialStatus status, const char *message,
                    const char *script, Error *error)
 {
     Audit *audit = context;
-    Finding *finding = &audit->entries[trial - audit->plan.trials.items].finding;
+    AuditFinding *finding = &audit->entries[trial - audit->plan.trials.items].finding;
     pthread_mutex_lock(&audit->lock);
     finding->status = status;
     text_add_printable(&finding->message, message);
@@ -151,10 +151,11 @@ static bool settle(void *context, const Trial *trial, TrialStatus status, const 
 // Whether a trial can be run now. One that never can is settled here.
 static bool is_ready(Audit *audit, size_t index)
 {
-    const Trial *trial = &audit->plan.trials.items[index];
+    const AuditTrial *trial = &audit->plan.trials.items[index];
     Slot *entry = &audit->entries[index];
-    const Finding *parent = trial->parent == NO_PARENT ? &(Finding){.status = TRIAL_RIGHT}
-                                                       : &audit->entries[trial->parent].finding;
+    const AuditFinding *parent = trial->parent == NO_PARENT
+                                     ? &(AuditFinding){.status = TRIAL_RIGHT}
+                                     : &audit->entries[trial->parent].finding;
     if (entry->is_taken || entry->finding.status || !parent->status)
         return false;
     if (trial->untried)
@@ -172,11 +173,11 @@ static bool is_ready(Audit *audit, size_t index)
     return false;
 }
 
-static size_t take_batch(Audit *audit, const Trial *batch[BATCH_TRIALS])
+static size_t take_batch(Audit *audit, const AuditTrial *batch[BATCH_TRIALS])
 {
     size_t count = 0;
     VEC_EACH (index, &audit->queue) {
-        const Trial *trial = &audit->plan.trials.items[*index];
+        const AuditTrial *trial = &audit->plan.trials.items[*index];
         if (!is_ready(audit, *index) ||
             count >= (trial->addressing ? BATCH_ACCESSES : BATCH_TRIALS) ||
             (count && (trial->alone || batch[0]->alone || trial->harness != batch[0]->harness)))
@@ -191,15 +192,15 @@ static void *work(void *context)
 {
     Audit *audit = context;
     const AuditSettings *settings = audit->settings;
-    Bench bench = {settings->target,
-                   {settings->translator, device_create(settings->device), settings->patience},
-                   audit->threads,
-                   settings->seed,
-                   settle,
-                   audit};
+    AuditBench bench = {settings->target,
+                        {settings->translator, device_create(settings->device), settings->patience},
+                        audit->threads,
+                        settings->seed,
+                        settle,
+                        audit};
     pthread_mutex_lock(&audit->lock);
     while (!audit->error.kind) {
-        const Trial *batch[BATCH_TRIALS];
+        const AuditTrial *batch[BATCH_TRIALS];
         size_t count = take_batch(audit, batch);
         if (!count && !audit->busy)
             break;

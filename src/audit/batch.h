@@ -36,14 +36,14 @@ enum { SLICE_BYTES = MAX_LANES * LANE_SPAN, SLICE_WORDS = SLICE_BYTES / 4, SCRAT
 typedef struct {
     bool any; // Vulkan promises nothing, or the lane read one that has no thread
     double error;
-} Leeway;
+} ErrorBound;
 
 typedef struct {
     size_t trial; // in the batch
     size_t slice; // of the data; 0 is only ever read
 
     // What the interpreter saw.
-    Leeway leeway[MAX_LANES];
+    ErrorBound error_bound[MAX_LANES];
     uint64_t masks[ROW_END - ROW_MASKS]; // in full, after the trial
     uint32_t rows_read;
     uint32_t rows_fetched;                 // those that a lane takes from another, as DPP does
@@ -54,24 +54,24 @@ typedef struct {
 
 typedef struct {
     uint64_t start, end; // pcs
-} Span;
+} PcRange;
 
 typedef struct {
     Target target;
     unsigned threads;
     HarnessKind harness;
-    VEC(const Trial *)
+    VEC(const AuditTrial *)
     trials; // the last is empty: if that goes wrong, another has spoiled them all
-    VEC(Span) spans;
+    VEC(PcRange) spans;
     VEC(Run) runs;
-} Batch;
+} AuditBatch;
 
 // The two buffers, before or after a dispatch.
 typedef struct {
     Bytes state, data;
 } Memories;
 
-static inline Rows *rows_of(const Batch *batch, const Memories *memories, const Run *run)
+static inline Rows *rows_of(const AuditBatch *batch, const Memories *memories, const Run *run)
 {
     return (Rows *)memories->state.items + (run - batch->runs.items) * batch->threads;
 }
@@ -86,32 +86,33 @@ static inline uint32_t *slice_of(const Memories *memories, size_t slice)
 // The program, with only the trials that are `wanted`, or all for NULL. Sets the batch's spans.
 // Operands are left for job_fill, which keeps a request short. A translator may build in only what
 // a fixed address holds, and those are all in the first slice, which is filled.
-ForeignJob batch_job(Batch *batch, const bool *wanted, bool for_device, const Memories *before);
+ForeignJob batch_job(AuditBatch *batch, const bool *wanted, bool for_device,
+                     const Memories *before);
 void job_fill(ForeignJob *job, const Memories *before);
 
 // ---- operands.c
 
 // Adds the batch's runs, and gives what they start from. That depends on a trial's name and the
 // seed, and not on its neighbours.
-Memories batch_fill(Batch *batch, uint64_t seed);
+Memories batch_fill(AuditBatch *batch, uint64_t seed);
 void memories_free(Memories *memories);
 
 // ---- reference.c
 
 // Runs the batch on the interpreter, and notes in each run what that saw.
-bool batch_interpret(Batch *batch, const Memories *before, Memories *after, Error *error);
+bool batch_interpret(AuditBatch *batch, const Memories *before, Memories *after, Error *error);
 
 // Runs it as plain SPIR-V of our own, which shows what the device makes of each operation.
-bool batch_run_plainly(Batch *batch, const bool *wanted, Device *device, const Memories *before,
-                       Memories *after, Error *error);
+bool batch_run_plainly(AuditBatch *batch, const bool *wanted, Device *device,
+                       const Memories *before, Memories *after, Error *error);
 
 // ---- leeway.c
 
 // Widens each lane's leeway by what this step allows.
-void leeway_of_step(const Step *step, unsigned threads, Leeway leeway[MAX_LANES]);
+void leeway_of_step(const Step *step, unsigned threads, ErrorBound error_bound[MAX_LANES]);
 
 // Whether a VGPR differs only as a float result may. The values are a lane's, from VGPR `reg` on.
-bool is_within_leeway(const Inst *inst, unsigned reg, Leeway leeway, const uint32_t *right,
+bool is_within_leeway(const Inst *inst, unsigned reg, ErrorBound error_bound, const uint32_t *right,
                       const uint32_t *given);
 
 // ---- compare.c
@@ -131,20 +132,20 @@ typedef struct {
     const Run *run;              // the first that went wrong, or NULL
     VEC(Difference) differences; // of that run: the first lane of each row, and the first word
     size_t runs, wrong_runs, tolerated;
-} Comparison;
+} AuditComparison;
 
 // What the device also gives for plain SPIR-V is not counted.
-Comparison compare_trial(const Batch *batch, size_t trial, const Results *results);
+AuditComparison compare_trial(const AuditBatch *batch, size_t trial, const Results *results);
 
 // ---- script.c
 
-void describe_fault(const Batch *batch, const Results *results, const Comparison *comparison,
-                    Text *text);
+void describe_fault(const AuditBatch *batch, const Results *results,
+                    const AuditComparison *comparison, Text *text);
 
 // A script that runs a trial by itself as `run` did, and expects the right value of each
 // difference.
-void write_script(const Batch *batch, const Results *results, const Run *run,
-                  const Comparison *comparison, Text *script);
+void write_script(const AuditBatch *batch, const Results *results, const Run *run,
+                  const AuditComparison *comparison, Text *script);
 
 // ---- bench.c
 
@@ -154,10 +155,11 @@ typedef struct {
     unsigned threads;
     uint64_t seed;
     // Takes a trial's result. `script` is empty unless there's a fault.
-    bool (*settle)(void *context, const Trial *trial, TrialStatus status, const char *message,
+    bool (*settle)(void *context, const AuditTrial *trial, TrialStatus status, const char *message,
                    const char *script, Error *error);
     void *context;
-} Bench;
+} AuditBench;
 
 // Settles each trial, in as few translations as it can. They have the same kind of harness.
-bool bench_try(const Bench *bench, const Trial *const *trials, size_t count, Error *error);
+bool bench_try(const AuditBench *bench, const AuditTrial *const *trials, size_t count,
+               Error *error);

@@ -4,9 +4,9 @@
 #include "batch.h"
 
 typedef struct {
-    const Bench *bench;
-    Batch batch;
-    Trial control;
+    const AuditBench *bench;
+    AuditBatch batch;
+    AuditTrial control;
     Results results;
     ForeignJob job;
     ForeignModule module;
@@ -17,7 +17,7 @@ static size_t trial_count(const Attempt *attempt)
     return attempt->batch.trials.count - 1;
 }
 
-static void open_attempt(Attempt *attempt, const Bench *bench, const Trial *const *trials,
+static void open_attempt(Attempt *attempt, const AuditBench *bench, const AuditTrial *const *trials,
                          size_t count)
 {
     HarnessKind harness = trials[0]->harness;
@@ -62,10 +62,10 @@ static bool translate_and_run(Attempt *attempt, Error *error)
 
 // `comparison` is NULL unless there's a fault. Takes the message.
 static bool settle(Attempt *attempt, size_t index, TrialStatus status, Text *message,
-                   const Comparison *comparison, Error *error)
+                   const AuditComparison *comparison, Error *error)
 {
-    const Batch *batch = &attempt->batch;
-    const Trial *trial = batch->trials.items[index];
+    const AuditBatch *batch = &attempt->batch;
+    const AuditTrial *trial = batch->trials.items[index];
     Text script = {0};
     if (comparison && trial->code.count)
         write_script(batch, &attempt->results, comparison->run, comparison, &script);
@@ -91,12 +91,12 @@ static bool settle_failure(Attempt *attempt, size_t index, Error *error)
     Text message = {0};
     foreign_module_explain(&attempt->module, &message);
     return settle(attempt, index, status, &message,
-                  has_script ? &(Comparison){attempt->batch.runs.items} : NULL, error);
+                  has_script ? &(AuditComparison){attempt->batch.runs.items} : NULL, error);
 }
 
 static bool is_wrong(const Attempt *attempt, size_t index)
 {
-    Comparison comparison = compare_trial(&attempt->batch, index, &attempt->results);
+    AuditComparison comparison = compare_trial(&attempt->batch, index, &attempt->results);
     VEC_FREE(&comparison.differences);
     return comparison.run;
 }
@@ -104,7 +104,7 @@ static bool is_wrong(const Attempt *attempt, size_t index)
 // A lane that left no record may have stored over another's.
 static bool is_spoiled(const Attempt *attempt)
 {
-    const Batch *batch = &attempt->batch;
+    const AuditBatch *batch = &attempt->batch;
     VEC_EACH (run, &batch->runs)
         for (unsigned lane = 0; lane < batch->threads; lane++)
             if (rows_of(batch, &attempt->results.given, run)[lane][ROW_AFTER + ROW_TRIAL] !=
@@ -117,9 +117,9 @@ static bool settle_result(Attempt *attempt, size_t index, Error *error)
 {
     Results blind = attempt->results;
     blind.plain = (Memories){0};
-    Comparison all = compare_trial(&attempt->batch, index, &blind),
-               own = all.run ? compare_trial(&attempt->batch, index, &attempt->results) : all;
-    const Comparison *fault = own.run ? &own : all.run ? &all : NULL;
+    AuditComparison all = compare_trial(&attempt->batch, index, &blind),
+                    own = all.run ? compare_trial(&attempt->batch, index, &attempt->results) : all;
+    const AuditComparison *fault = own.run ? &own : all.run ? &all : NULL;
     const Inst *inst = &attempt->batch.trials.items[index]->subject;
     bool has_floats = type_is_float(inst->src[0].type) || type_is_float(inst->dst.type) ||
                       opcode_has(inst->opcode, OPF_FORMAT);
@@ -160,16 +160,16 @@ static bool settle_results(Attempt *attempt, Error *error)
 static size_t refused_trial(const Attempt *attempt)
 {
     uint64_t pc = attempt->module.outcome == FOREIGN_REFUSED ? attempt->module.pc : -1;
-    const Span *spans = attempt->batch.spans.items;
+    const PcRange *spans = attempt->batch.spans.items;
     size_t index = 0;
     while (index < trial_count(attempt) && (pc < spans[index].start || pc >= spans[index].end))
         index++;
     return index;
 }
 
-bool bench_try(const Bench *bench, const Trial *const *trials, size_t count, Error *error)
+bool bench_try(const AuditBench *bench, const AuditTrial *const *trials, size_t count, Error *error)
 {
-    VEC(const Trial *) left = {0};
+    VEC(const AuditTrial *) left = {0};
     VEC_APPEND(&left, trials, count);
     bool ok = true, splits = false;
     while (ok && left.count && !splits) {

@@ -3,16 +3,16 @@
 #include "batch.h"
 
 typedef struct {
-    const Batch *batch;
+    const AuditBatch *batch;
     const Results *results;
     const Run *run;
-    Comparison *comparison;
+    AuditComparison *comparison;
     bool is_wrong;
 } Comparer;
 
 static void note(Comparer *c, Difference difference)
 {
-    Comparison *comparison = c->comparison;
+    AuditComparison *comparison = c->comparison;
     c->is_wrong = true;
     if (!comparison->run)
         comparison->run = c->run;
@@ -34,10 +34,10 @@ static bool is_tolerated(const Comparer *c, unsigned row, unsigned lane, const u
                          const uint32_t *given)
 {
     const Inst *inst = &c->batch->trials.items[c->run->trial]->subject;
-    Leeway leeway = c->run->leeway[lane];
+    ErrorBound error_bound = c->run->error_bound[lane];
     if (row >= ROW_VGPRS && row < ROW_MASKS)
-        return is_within_leeway(inst, V_WINDOW + row - ROW_VGPRS, leeway, right, given);
-    return leeway.any;
+        return is_within_leeway(inst, V_WINDOW + row - ROW_VGPRS, error_bound, right, given);
+    return error_bound.any;
 }
 
 static void compare_row(Comparer *c, unsigned row)
@@ -69,9 +69,9 @@ static void compare_slice(Comparer *c)
             return note(c, (Difference){true, word, 0, right[word], given[word]});
 }
 
-Comparison compare_trial(const Batch *batch, size_t trial, const Results *results)
+AuditComparison compare_trial(const AuditBatch *batch, size_t trial, const Results *results)
 {
-    Comparison comparison = {0};
+    AuditComparison comparison = {0};
     VEC_EACH (run, &batch->runs) {
         if (run->trial != trial)
             continue;

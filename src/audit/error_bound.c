@@ -40,7 +40,7 @@ typedef struct {
     const Step *step;
     unsigned threads, lane;
     bool *seen;
-    Leeway *leeway;
+    ErrorBound *error_bound;
 } Walk;
 
 static uint64_t argument(const Walk *walk, const Uop *op, unsigned n)
@@ -93,24 +93,24 @@ static void weigh_float(const Walk *walk, const Uop *op, uint64_t bits)
     unsigned floats = op->kind == UOP_FROM_INT ? 0 : op->kind == UOP_FLDEXP ? 1 : op->arg_count;
     bool fuses = op->kind == UOP_FMA || op->kind == UOP_FMAD, flushes = false;
     double x[3] = {0}, result = number(format, bits), least = formats[format].least_normal;
-    Leeway *leeway = walk->leeway;
+    ErrorBound *error_bound = walk->error_bound;
     for (unsigned n = 0; n < floats; n++) {
         x[n] = number(source, argument(walk, op, n));
         flushes |= is_denormal(source, x[n]);
-        leeway->any |= is_unpromised(&walk->step->lifted->inst, op, x[n], least);
+        error_bound->any |= is_unpromised(&walk->step->lifted->inst, op, x[n], least);
     }
-    leeway->any |= flushes && !is_gentle(op->kind);
+    error_bound->any |= flushes && !is_gentle(op->kind);
     if (op->kind == UOP_FCMP || op->kind == UOP_TO_INT)
         return;
-    leeway->error += allowed_error(op, x, result);
+    error_bound->error += allowed_error(op, x, result);
     if (flushes)
-        leeway->error += formats[source].least_normal *
-                         (fuses || op->kind == UOP_FMUL ? 1 + fabs(x[0]) + fabs(x[1]) : 2);
+        error_bound->error += formats[source].least_normal *
+                              (fuses || op->kind == UOP_FMUL ? 1 + fabs(x[0]) + fabs(x[1]) : 2);
     if (fabs(result) < least || (fuses && fabs(x[0] * x[1]) < least))
-        leeway->error += least;
+        error_bound->error += least;
     // A product may overflow though the sum doesn't.
-    leeway->any |=
-        !isfinite(result) || !isfinite(leeway->error) || (fuses && fabs(x[0] * x[1]) * least >= 2);
+    error_bound->any |= !isfinite(result) || !isfinite(error_bound->error) ||
+                        (fuses && fabs(x[0] * x[1]) * least >= 2);
 }
 
 // A function such as fract or clamp, whose insides aren't seen.
@@ -122,9 +122,9 @@ static void weigh_call(const Walk *walk, const Uop *op, uint64_t bits)
     FloatFormat format =
         format_of_type(type_is_float(inst->dst.type) ? inst->dst.type : inst->src[0].type);
     for (unsigned n = 0; n < op->arg_count && !opcode_has(inst->opcode, OPF_CLASS); n++)
-        walk->leeway->any |= is_special(format, number(format, argument(walk, op, n)));
+        walk->error_bound->any |= is_special(format, number(format, argument(walk, op, n)));
     if (strstr(op->function->name, "fract"))
-        walk->leeway->error += formats[format].epsilon * fabs(number(format, bits));
+        walk->error_bound->error += formats[format].epsilon * fabs(number(format, bits));
 }
 
 static void visit(const Walk *walk, unsigned index)
@@ -156,14 +156,14 @@ static bool reads_absent_lane(const Walk *walk, const Uop *op)
            !(inst->extension == EXTENSION_DPP16 && inst->dpp.control >> 4 == ROW_SHR);
 }
 
-void leeway_of_step(const Step *step, unsigned threads, Leeway leeway[MAX_LANES])
+void leeway_of_step(const Step *step, unsigned threads, ErrorBound error_bound[MAX_LANES])
 {
     const UopList *uops = &step->lifted->uops;
     bool *seen = alloc_zeroed(threads * uops->ops.count + 1, sizeof *seen);
     for (unsigned lane = 0; lane < threads; lane++) {
-        Walk walk = {step, threads, lane, seen + lane * uops->ops.count, &leeway[lane]};
+        Walk walk = {step, threads, lane, seen + lane * uops->ops.count, &error_bound[lane]};
         VEC_EACH (op, &uops->ops) {
-            leeway[lane].any |= reads_absent_lane(&walk, op);
+            error_bound[lane].any |= reads_absent_lane(&walk, op);
             if (uop_class(op->kind) == CLASS_WRITE && (op->uniform || step->exec >> lane & 1))
                 visit(&walk, op - uops->ops.items);
         }
@@ -179,16 +179,16 @@ static bool is_near(FloatFormat format, double error, uint64_t right_bits, uint6
            (right == 0 && is_denormal(format, given) && format == FLOAT_F32);
 }
 
-bool is_within_leeway(const Inst *inst, unsigned reg, Leeway leeway, const uint32_t *right,
+bool is_within_leeway(const Inst *inst, unsigned reg, ErrorBound error_bound, const uint32_t *right,
                       const uint32_t *given)
 {
     OperandType type = inst->dst.type;
     if (inst->dst.kind != OPERAND_VGPR || reg < inst->dst.reg ||
         reg >= inst->dst.reg + inst->dst.dwords)
         return false;
-    if (leeway.any)
+    if (error_bound.any)
         return true;
-    double error = leeway.error * (inst->omod == 1 || inst->omod == 2 ? 2 * inst->omod : 1);
+    double error = error_bound.error * (inst->omod == 1 || inst->omod == 2 ? 2 * inst->omod : 1);
     if (opcode_has(inst->opcode, OPF_FORMAT) && error > 0)
         type = opcode_has(inst->opcode, OPF_D16) ? T_2F16 : T_F32;
     if (type == T_F64) {

@@ -10,7 +10,7 @@ enum { V_THREAD, V_RECORD = V_WINDOW_END + 4, V_SPARE, V_ONE, V_LOCAL, V_GLOBAL,
 enum { TRIALS_PER_BLOCK = 8 }; // a wave skips whole blocks, so that it takes few branches
 
 typedef struct {
-    Batch *batch;
+    AuditBatch *batch;
     bool for_device;
     Words code;
 } Writer;
@@ -171,7 +171,7 @@ static void add_trial(Writer *w, size_t index)
         emit(w, mask_opcode(w->batch->target, OP_s_and_saveexec_b64), sgpr(S_ENTRY_EXEC),
              sgpr(S_EXEC), none);
     emit(w, OP_s_cmp_eq_u32, none, sgpr(S_ROWS + ROW_SCC), immediate(1));
-    w->batch->spans.items[index] = (Span){4 * w->code.count, 4 * (w->code.count + body->count)};
+    w->batch->spans.items[index] = (PcRange){4 * w->code.count, 4 * (w->code.count + body->count)};
     VEC_APPEND(&w->code, body->items, body->count);
     emit(w, OP_s_cselect_b32, sgpr(S_ROWS + ROW_SCC), immediate(1), immediate(0));
     if (has_masks) {
@@ -196,11 +196,11 @@ static void add_trials(Writer *w, const bool *wanted)
     emit(w, OP_s_mov_b32, sgpr(S_ROWS + ROW_M0), sgpr(REG_M0), none);
 }
 
-static Words harness_code(Batch *batch, const bool *wanted, bool for_device)
+static Words harness_code(AuditBatch *batch, const bool *wanted, bool for_device)
 {
     Writer w = {batch, for_device};
     for (batch->spans.count = 0; batch->spans.count < batch->trials.count;)
-        VEC_PUSH(&batch->spans, (Span){0});
+        VEC_PUSH(&batch->spans, (PcRange){0});
     if (batch->harness == HARNESS_LDS)
         copy_lds(&w, true);
     load_registers(&w);
@@ -220,7 +220,7 @@ static void describe_buffer(Arch arch, uint32_t address, const Bytes *bytes, uin
     words[2] = bytes->count;
 }
 
-static bool batch_uses_scratch(const Batch *batch)
+static bool batch_uses_scratch(const AuditBatch *batch)
 {
     VEC_EACH (trial, &batch->trials)
         if ((*trial)->subject.encoding == ENC_SCRATCH)
@@ -228,7 +228,7 @@ static bool batch_uses_scratch(const Batch *batch)
     return false;
 }
 
-ForeignJob batch_job(Batch *batch, const bool *wanted, bool for_device, const Memories *before)
+ForeignJob batch_job(AuditBatch *batch, const bool *wanted, bool for_device, const Memories *before)
 {
     ForeignJob job = foreign_job(batch->target);
     Words code = harness_code(batch, wanted, for_device);

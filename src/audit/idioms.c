@@ -138,7 +138,8 @@ static void add_idiom(Plan *plan, const Idiom *idiom)
             return;
         starts[count + 1] = starts[count] + insts[count].size / 4;
     }
-    Trial trial = {alloc_printf("idiom.%s", idiom->name), HARNESS_PLAIN, .alone = idiom->alone};
+    AuditTrial trial = {alloc_printf("idiom.%s", idiom->name), HARNESS_PLAIN,
+                        .alone = idiom->alone};
     for (int i = 0; i < count; i++) {
         if (opcode_has(insts[i].opcode, OPF_BRANCH))
             insts[i].simm16 = starts[i + 1 + idiom->lines[i].result] - starts[i + 1];

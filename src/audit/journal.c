@@ -14,7 +14,7 @@ const char *trial_status_name(TrialStatus status)
     return names[status];
 }
 
-json_t *finding_json(const Finding *finding)
+json_t *finding_json(const AuditFinding *finding)
 {
     return json_pack("{ss ss ss? ss? ss?}", "name", finding->name, "status",
                      trial_status_name(finding->status), "code", finding->code.chars, "message",
@@ -101,7 +101,7 @@ static void recall_text(const json_t *finding, const char *key, Text *text)
         text_add_printable(text, string);
 }
 
-void journal_recall(const Journal *journal, Finding *finding)
+void journal_recall(const Journal *journal, AuditFinding *finding)
 {
     const json_t *earlier = json_object_get(journal->earlier, finding->name);
     const char *name = json_string_value(json_object_get(earlier, "status"));
@@ -114,7 +114,7 @@ void journal_recall(const Journal *journal, Finding *finding)
     }
 }
 
-bool journal_add(Journal *journal, const Finding *finding, Error *error)
+bool journal_add(Journal *journal, const AuditFinding *finding, Error *error)
 {
     return add_line(journal, finding_json(finding), error);
 }

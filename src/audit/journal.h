@@ -15,5 +15,5 @@ typedef struct {
 bool journal_open(Journal *journal, const AuditSettings *settings, unsigned threads, Error *error);
 void journal_close(Journal *journal);
 
-void journal_recall(const Journal *journal, Finding *finding); // if it was settled earlier
-bool journal_add(Journal *journal, const Finding *finding, Error *error);
+void journal_recall(const Journal *journal, AuditFinding *finding); // if it was settled earlier
+bool journal_add(Journal *journal, const AuditFinding *finding, Error *error);

@@ -4,8 +4,8 @@
 #include "isa/edges.h"
 
 typedef struct {
-    const Batch *batch;
-    const Trial *trial;
+    const AuditBatch *batch;
+    const AuditTrial *trial;
     unsigned round;
     Random random;
 } Drawing;
@@ -81,7 +81,7 @@ static uint32_t lane_offset(const Inst *inst, unsigned lane)
 static void set_address(Drawing *d, const Run *run, unsigned lane, uint32_t *rows)
 {
     enum { FAR = 1 << 24 };
-    const Trial *trial = d->trial;
+    const AuditTrial *trial = d->trial;
     uint32_t *address = &rows[ROW_VGPRS + V_ADDRESS - V_WINDOW], slice = run->slice * SLICE_BYTES;
     uint32_t offset = lane_offset(&trial->subject, lane) + (trial->out_of_range && lane % 2) * FAR;
     rows[ROW_SGPRS + S_OFFSET - S_WINDOW] =
@@ -130,7 +130,7 @@ static void fill_run(Drawing *d, const Run *run, Rows *rows)
 
 static void fill_slice(Drawing *d, uint32_t *words)
 {
-    Trial reader = *d->trial;
+    AuditTrial reader = *d->trial;
     Drawing memory = {d->batch, &reader, d->round, d->random};
     if (opcode_has(reader.subject.opcode, OPF_LOAD))
         reader.values = VALUES_EDGES;
@@ -140,7 +140,7 @@ static void fill_slice(Drawing *d, uint32_t *words)
 
 // A scalar instruction gets one set of operands in a run, where a vector one gets one for each
 // lane.
-static unsigned rounds_for(const Trial *trial)
+static unsigned rounds_for(const AuditTrial *trial)
 {
     if (trial->harness != HARNESS_PLAIN || !trial->code.count)
         return 8;
@@ -154,7 +154,7 @@ static Bytes zeros(size_t size)
     return (Bytes){alloc_zeroed(size, 1), size, size};
 }
 
-Memories batch_fill(Batch *batch, uint64_t seed)
+Memories batch_fill(AuditBatch *batch, uint64_t seed)
 {
     bool has_slices = batch->harness == HARNESS_MEMORY || batch->harness == HARNESS_LDS;
     for (size_t index = 0; index < batch->trials.count; index++)
@@ -170,7 +170,7 @@ Memories batch_fill(Batch *batch, uint64_t seed)
     Drawing d = {batch, VEC_LAST(&batch->trials), 1, {seed}};
     fill_slice(&d, slice_of(&memories, 0));
     VEC_EACH (run, &batch->runs) {
-        const Trial *trial = batch->trials.items[run->trial];
+        const AuditTrial *trial = batch->trials.items[run->trial];
         if (run == batch->runs.items || run[-1].trial != run->trial)
             d = (Drawing){batch, trial, 0, {hash_string(seed, trial->name)}};
         fill_run(&d, run, rows_of(batch, &memories, run));

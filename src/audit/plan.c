@@ -33,21 +33,21 @@ void print_code(Target target, const Words *code, const char *before, const char
     }
 }
 
-int plan_add(Plan *plan, Trial trial)
+int plan_add(Plan *plan, AuditTrial trial)
 {
     VEC_PUSH(&plan->trials, trial);
     return (int)plan->trials.count - 1;
 }
 
-static void trial_free(Trial *trial)
+static void trial_free(AuditTrial *trial)
 {
     free(trial->name);
     VEC_FREE(&trial->code);
 }
 
-Trial plan_child(const Plan *plan, int parent, const char *suffix)
+AuditTrial plan_child(const Plan *plan, int parent, const char *suffix)
 {
-    Trial child = plan->trials.items[parent];
+    AuditTrial child = plan->trials.items[parent];
     child.name = alloc_printf("%s.%s", child.name, suffix);
     child.parent = parent;
     child.code = (Words){0};
@@ -71,14 +71,14 @@ static const char *obstacle(Target target, const Inst *inst)
     return why;
 }
 
-static bool repeats(const Trial *trial, const Trial *parent)
+static bool repeats(const AuditTrial *trial, const AuditTrial *parent)
 {
     return trial->code.count == parent->code.count && trial->out_of_range == parent->out_of_range &&
            trial->harness == parent->harness &&
            !memcmp(trial->code.items, parent->code.items, 4 * trial->code.count);
 }
 
-int plan_offer(Plan *plan, Trial trial)
+int plan_offer(Plan *plan, AuditTrial trial)
 {
     Error refused;
     Inst *inst = &trial.subject;
@@ -156,7 +156,7 @@ static void use_plain_operands(Inst *inst)
 
 // A branch or jump skips a move, and an address is made relative, so that the code can lie
 // anywhere.
-static void add_flow(Plan *plan, Trial trial)
+static void add_flow(Plan *plan, AuditTrial trial)
 {
     Target target = plan->target;
     Opcode opcode = trial.subject.opcode;
@@ -189,7 +189,7 @@ static char *form_name(Arch arch, InstForm form)
 static void add_form(Plan *plan, InstForm form, int parent)
 {
     Target target = plan->target;
-    Trial trial = {form_name(target.arch, form), parent};
+    AuditTrial trial = {form_name(target.arch, form), parent};
     Inst *inst = &trial.subject;
     OperandPool pool = {.sgprs = 32, .vgprs = 32};
     Error refused;
@@ -217,8 +217,9 @@ Plan plan_make(Target target)
                                              "self-test.bare"};
     Plan plan = {target};
     for (HarnessKind kind = 0; kind < HARNESS_KINDS; kind++)
-        plan_add(&plan, (Trial){alloc_string(self_tests[kind]), kind ? HARNESS_PLAIN : NO_PARENT,
-                                .harness = kind, .alone = true});
+        plan_add(&plan,
+                 (AuditTrial){alloc_string(self_tests[kind]), kind ? HARNESS_PLAIN : NO_PARENT,
+                              .harness = kind, .alone = true});
     for (Opcode opcode = OP_INVALID + 1; opcode < OP_COUNT; opcode++) {
         InstForm forms[MAX_INST_FORMS];
         unsigned count = isa_forms(target.arch, opcode, forms);

@@ -5,13 +5,13 @@
 #include "gpu/whole.h"
 
 typedef struct {
-    Batch *batch;
+    AuditBatch *batch;
     ForeignJob job;
     JobLaunch made;
 } Reference;
 
 // Only the device is given a choice of trials.
-static bool open_reference(Reference *reference, Batch *batch, const bool *wanted,
+static bool open_reference(Reference *reference, AuditBatch *batch, const bool *wanted,
                            const Memories *before, Error *error)
 {
     *reference = (Reference){batch, batch_job(batch, wanted, wanted != NULL, before)};
@@ -40,7 +40,7 @@ static unsigned row_of(bool is_vector, uint64_t reg)
     }
 }
 
-static void note_access(const Batch *batch, Run *run, const Step *step, const Uop *op)
+static void note_access(const AuditBatch *batch, Run *run, const Step *step, const Uop *op)
 {
     unsigned address = uop_arg(&step->lifted->uops, op, ACCESS_ADDRESS);
     for (unsigned lane = 0; lane < batch->threads; lane++) {
@@ -55,7 +55,7 @@ static void note_access(const Batch *batch, Run *run, const Step *step, const Uo
     }
 }
 
-static void note_shuffle(const Batch *batch, Run *run, const Step *step, const Uop *op)
+static void note_shuffle(const AuditBatch *batch, Run *run, const Step *step, const Uop *op)
 {
     const UopList *uops = &step->lifted->uops;
     const Uop *value = &uops->ops.items[uop_arg(uops, op, 0)];
@@ -66,7 +66,7 @@ static void note_shuffle(const Batch *batch, Run *run, const Step *step, const U
         run->source[lane] = step_value(step, uop_arg(uops, op, 1), lane);
 }
 
-static void note_inputs(const Batch *batch, Run *run, const Step *step)
+static void note_inputs(const AuditBatch *batch, Run *run, const Step *step)
 {
     const UopList *uops = &step->lifted->uops;
     VEC_EACH (op, &uops->ops) {
@@ -88,20 +88,20 @@ static bool observe(void *context, const Step *step)
 {
     static const unsigned masks[] = {REG_VCC, S_MASK, REG_EXEC};
     const Reference *reference = context;
-    const Batch *batch = reference->batch;
+    const AuditBatch *batch = reference->batch;
     Run *run = &batch->runs.items[step->wave->group[0]];
-    Span span = batch->spans.items[run->trial];
+    PcRange span = batch->spans.items[run->trial];
     uint64_t pc = program_pc(reference->made.program, step->lifted->address);
     if (pc >= span.start && pc < span.end) {
         note_inputs(batch, run, step);
-        leeway_of_step(step, batch->threads, run->leeway);
+        leeway_of_step(step, batch->threads, run->error_bound);
     }
     for (size_t i = 0; pc == span.end && i < COUNT_OF(masks); i++)
         run->masks[i] = wave_pair(step->wave, masks[i]) & low_bits(batch->target.wave_size);
     return true;
 }
 
-bool batch_interpret(Batch *batch, const Memories *before, Memories *after, Error *error)
+bool batch_interpret(AuditBatch *batch, const Memories *before, Memories *after, Error *error)
 {
     Reference reference;
     Machine *machine = NULL;
@@ -129,8 +129,8 @@ static void copy_region(const WholeResult *result, uint64_t address, Bytes *byte
     VEC_APPEND(bytes, result->arena.items + region->offset, region->size);
 }
 
-bool batch_run_plainly(Batch *batch, const bool *wanted, Device *device, const Memories *before,
-                       Memories *after, Error *error)
+bool batch_run_plainly(AuditBatch *batch, const bool *wanted, Device *device,
+                       const Memories *before, Memories *after, Error *error)
 {
     const DeviceFacts *facts = device_facts(device, error);
     if (!facts)

@@ -9,7 +9,7 @@ static bool is_vector(unsigned row)
     return row == ROW_THREAD || (row >= ROW_VGPRS && row < ROW_MASKS);
 }
 
-static void name_row(const Batch *batch, unsigned row, Text *text)
+static void name_row(const AuditBatch *batch, unsigned row, Text *text)
 {
     bool is_wide = batch->target.wave_size == 64;
     if (is_vector(row))
@@ -24,7 +24,7 @@ static void name_row(const Batch *batch, unsigned row, Text *text)
         text_add(text, row == ROW_SCC ? "scc" : "m0");
 }
 
-static void name_word(const Batch *batch, size_t slice, unsigned word, Text *text)
+static void name_word(const AuditBatch *batch, size_t slice, unsigned word, Text *text)
 {
     if (batch->harness == HARNESS_LDS)
         text_printf(text, "lds.u32[%u]", word);
@@ -32,7 +32,7 @@ static void name_word(const Batch *batch, size_t slice, unsigned word, Text *tex
         text_printf(text, "data.u32[%zu]", slice * SLICE_WORDS + word);
 }
 
-static uint64_t mask_of(const Batch *batch, Rows *rows, unsigned row)
+static uint64_t mask_of(const AuditBatch *batch, Rows *rows, unsigned row)
 {
     uint64_t mask = 0;
     for (unsigned lane = 0; lane < batch->threads; lane++)
@@ -40,7 +40,8 @@ static uint64_t mask_of(const Batch *batch, Rows *rows, unsigned row)
     return mask;
 }
 
-static void name_place(const Batch *batch, const Run *run, const Difference *difference, Text *text)
+static void name_place(const AuditBatch *batch, const Run *run, const Difference *difference,
+                       Text *text)
 {
     if (difference->in_memory)
         name_word(batch, run->slice, difference->index, text);
@@ -55,7 +56,7 @@ static bool is_lost_lane(const Difference *difference)
     return !difference->in_memory && difference->index == ROW_TRIAL;
 }
 
-static void describe_input(const Batch *batch, const Run *run, Rows *before, unsigned row,
+static void describe_input(const AuditBatch *batch, const Run *run, Rows *before, unsigned row,
                            unsigned lane, Text *text)
 {
     name_row(batch, row, text);
@@ -67,8 +68,8 @@ static void describe_input(const Batch *batch, const Run *run, Rows *before, uns
                 row >= ROW_MASKS ? mask_of(batch, before, row) : before[lane][row]);
 }
 
-void describe_fault(const Batch *batch, const Results *results, const Comparison *comparison,
-                    Text *text)
+void describe_fault(const AuditBatch *batch, const Results *results,
+                    const AuditComparison *comparison, Text *text)
 {
     const Run *run = comparison->run;
     const Difference *first = comparison->differences.items;
@@ -96,7 +97,7 @@ void describe_fault(const Batch *batch, const Results *results, const Comparison
     text_printf(text, " (%zu of %zu runs)", comparison->wrong_runs, comparison->runs);
 }
 
-static void set_row(const Batch *batch, Rows *rows, unsigned row, Text *script)
+static void set_row(const AuditBatch *batch, Rows *rows, unsigned row, Text *script)
 {
     text_add(script, "set ");
     name_row(batch, row, script);
@@ -114,7 +115,8 @@ static void set_row(const Batch *batch, Rows *rows, unsigned row, Text *script)
     text_add(script, "}\n");
 }
 
-static void set_memory(const Batch *batch, const Memories *before, const Run *run, Text *script)
+static void set_memory(const AuditBatch *batch, const Memories *before, const Run *run,
+                       Text *script)
 {
     size_t slice = run->used_first_slice ? 0 : run->slice;
     if (batch->harness == HARNESS_LDS)
@@ -137,11 +139,12 @@ static void set_memory(const Batch *batch, const Memories *before, const Run *ru
     }
 }
 
-static void expect(const Batch *batch, const Run *run, const Difference *difference, Text *script)
+static void expect(const AuditBatch *batch, const Run *run, const Difference *difference,
+                   Text *script)
 {
     const Inst *inst = &batch->trials.items[run->trial]->subject;
     unsigned row = difference->in_memory ? ROW_TRIAL : difference->index;
-    double error = run->leeway[difference->lane].error;
+    double error = run->error_bound[difference->lane].error;
     text_add(script, "expect ");
     if (row == ROW_VGPRS + (unsigned)inst->dst.reg - V_WINDOW && inst->dst.type == T_F32 &&
         error > 0) {
@@ -161,7 +164,8 @@ static void expect(const Batch *batch, const Run *run, const Difference *differe
 }
 
 // With no wrong value to go by, the script expects all that the trial changes in lane 0.
-static void expect_changes(const Batch *batch, const Results *results, const Run *run, Text *script)
+static void expect_changes(const AuditBatch *batch, const Results *results, const Run *run,
+                           Text *script)
 {
     const uint32_t *rows = rows_of(batch, &results->right, run)[0];
     for (unsigned row = ROW_SCC; row < ROW_MASKS && rows[ROW_AFTER + ROW_TRIAL]; row++) {
@@ -173,10 +177,10 @@ static void expect_changes(const Batch *batch, const Results *results, const Run
     }
 }
 
-void write_script(const Batch *batch, const Results *results, const Run *run,
-                  const Comparison *comparison, Text *script)
+void write_script(const AuditBatch *batch, const Results *results, const Run *run,
+                  const AuditComparison *comparison, Text *script)
 {
-    const Trial *trial = batch->trials.items[run->trial];
+    const AuditTrial *trial = batch->trials.items[run->trial];
     Rows *before = rows_of(batch, &results->before, run);
     text_printf(script, "case %s\narch %s\nwave %u\nthreads %u\n", trial->name,
                 arch_name(batch->target.arch), batch->target.wave_size, batch->threads);

@@ -64,28 +64,28 @@ typedef struct {
     Values values;
     bool out_of_range; // in every other lane
     bool alone;        // could spoil the translation of its neighbours
-} Trial;
+} AuditTrial;
 
 typedef struct {
     Target target;
-    VEC(Trial) trials; // the self-tests come first, by HarnessKind
+    VEC(AuditTrial) trials; // the self-tests come first, by HarnessKind
 } Plan;
 
 Plan plan_make(Target target);
 void plan_free(Plan *plan);
 
 // Takes the trial's name and code, and gives its index.
-int plan_add(Plan *plan, Trial trial);
+int plan_add(Plan *plan, AuditTrial trial);
 
 // Encodes the subject, and adds the trial with that behind any code that it has. If the result is
 // ill-formed, can't be run or is its parent over again, frees the trial and gives NO_PARENT.
-int plan_offer(Plan *plan, Trial trial);
+int plan_offer(Plan *plan, AuditTrial trial);
 
 // A copy of a trial to make a variant from, with no code.
-Trial plan_child(const Plan *plan, int parent, const char *suffix);
+AuditTrial plan_child(const Plan *plan, int parent, const char *suffix);
 
-void plan_add_variants(Plan *plan, int parent);  // of an ALU instruction
-void plan_add_accesses(Plan *plan, Trial trial); // a memory instruction, and its variants
+void plan_add_variants(Plan *plan, int parent);       // of an ALU instruction
+void plan_add_accesses(Plan *plan, AuditTrial trial); // a memory instruction, and its variants
 void plan_add_idioms(Plan *plan);
 
 // For instructions that are known to be encodable.

@@ -223,12 +223,12 @@ void plan_add_variants(Plan *plan, int parent)
         if (!(variants[i].forms & form_of(&plain)) ||
             (variants[i].only && variants[i].only != plain.opcode))
             continue;
-        Trial trial = plan_child(plan, parent, variants[i].name);
+        AuditTrial trial = plan_child(plan, parent, variants[i].name);
         variants[i].change(&trial.subject, variants[i].value);
         plan_offer(plan, trial);
     }
     if (crosses_lanes(&plain)) {
-        Trial trial = plan_child(plan, parent, "bare");
+        AuditTrial trial = plan_child(plan, parent, "bare");
         trial.parent = trial.harness = HARNESS_BARE;
         trial.alone = true;
         plan_offer(plan, trial);

@@ -10,14 +10,14 @@ enum { MAX_WAVES = LIMIT_THREADS / 32 };
 
 typedef struct {
     uint8_t count, numbers[19];
-} Registers;
+} RegisterList;
 
 typedef struct {
     const Lifted *lifted; // this and the next three say what it was made for
     uint64_t address;
     uint32_t mode, words[INST_MAX_WORDS];
 
-    Registers scalars_read, scalars_written, vectors_read, vectors_written;
+    RegisterList scalars_read, scalars_written, vectors_read, vectors_written;
     bool is_plain; // those are all its registers, each lane reads its own, and EXEC guards the
                    // writes
     bool accesses_memory;

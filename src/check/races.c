@@ -31,7 +31,7 @@ typedef struct {
 enum { MOST_WAITING = 1024 };
 
 typedef struct {
-    Shadow cells;
+    ShadowMemory cells;
     Party last;   // to access LDS
     bool written; // LDS, since the last barrier
     VEC(Read) waiting;

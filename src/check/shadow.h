@@ -7,12 +7,12 @@ typedef struct {
     Map pages;
     uint64_t last_key;
     uint8_t *last_page;
-} Shadow;
+} ShadowMemory;
 
 enum { SHADOW_PAGE_DWORDS = 1024 };
 
 // Zeroed at first. `size` is that of a record.
-static inline void *shadow_at(Shadow *shadow, Space space, uint64_t dword, size_t size)
+static inline void *shadow_at(ShadowMemory *shadow, Space space, uint64_t dword, size_t size)
 {
     uint64_t key = dword / SHADOW_PAGE_DWORDS * 4 + space;
     if (key != shadow->last_key || !shadow->last_page) {
@@ -25,7 +25,7 @@ static inline void *shadow_at(Shadow *shadow, Space space, uint64_t dword, size_
     return shadow->last_page + dword % SHADOW_PAGE_DWORDS * size;
 }
 
-static inline void shadow_free(Shadow *shadow)
+static inline void shadow_free(ShadowMemory *shadow)
 {
     map_free(&shadow->pages, free);
 }

@@ -13,7 +13,7 @@ static bool treats_bits_apart(const Uop *op)
     return false;
 }
 
-static void add_registers(Summary *summary, Registers *list, unsigned first, unsigned count,
+static void add_registers(Summary *summary, RegisterList *list, unsigned first, unsigned count,
                           unsigned limit)
 {
     for (unsigned reg = first; reg < first + count; reg++)

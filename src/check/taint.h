@@ -8,17 +8,17 @@ typedef struct {
     enum { FROM_NOWHERE, FROM_SCALAR, FROM_VECTOR, FROM_LDS } kind;
     uint32_t where;   // a register or an LDS address
     uint64_t address; // of the instruction
-} Source;
+} TaintSource;
 
 typedef struct {
     uint64_t whole, partly; // the lanes in which all bits are unknown, or those of `bits`
-    Source source;          // FROM_NOWHERE if it's the register itself that was never written
+    TaintSource source;     // FROM_NOWHERE if it's the register itself that was never written
     uint32_t bits[MAX_LANES];
 } VectorTaint;
 
 typedef struct {
     uint32_t scalars[SGPR_COUNT + 1]; // and SCC
-    Source scalar_sources[SGPR_COUNT + 1];
+    TaintSource scalar_sources[SGPR_COUNT + 1];
     uint64_t touched[VGPR_COUNT / 64]; // the vectors that differ from never having been written
     VectorTaint vectors[VGPR_COUNT];
 } WaveTaint;

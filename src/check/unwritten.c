@@ -5,21 +5,21 @@
 typedef struct {
     uint32_t group; // for which the rest holds, plus 1
     uint32_t bits;  // unknown
-    Source source;
+    TaintSource source;
     bool counted; // in `known_words`
 } Word;
 
 typedef struct {
     uint64_t lanes[MAX_LANES]; // the unknown bits; valid only where `any` says
     uint64_t any;
-    Source source;
+    TaintSource source;
 } OpTaint;
 
 typedef struct {
     WaveTaint waves[MAX_WAVES];
     EntryTaint entries[MAX_WAVES];
     bool *preset_lds;
-    Shadow words;
+    ShadowMemory words;
     size_t known_words; // of this group's LDS, that stores have made wholly known
     size_t next_edit;
     VEC(OpTaint) ops;
@@ -77,21 +77,22 @@ static bool is_followed(const Flow *f, Space space, uint64_t address)
 }
 
 static uint32_t load_taint(const Flow *f, Space space, uint64_t address, unsigned bytes,
-                           Source *source)
+                           TaintSource *source)
 {
     uint64_t bits = 0;
     for (unsigned n = 0; 4 * n < address % 4 + bytes; n++) {
         const Word *word = word_at(f, space, address / 4 + n);
         bits |= (uint64_t)word->bits << 32 * n;
         if (word->bits)
-            *source = word->source.kind ? word->source
-                                        : (Source){FROM_LDS, address, f->step->lifted->address};
+            *source = word->source.kind
+                          ? word->source
+                          : (TaintSource){FROM_LDS, address, f->step->lifted->address};
     }
     return bits >> 8 * (address % 4) & low_bits(8 * bytes);
 }
 
 static void store_taint(const Flow *f, Space space, uint64_t address, unsigned bytes, uint64_t bits,
-                        Source source)
+                        TaintSource source)
 {
     uint64_t covered = low_bits(8 * bytes) << 8 * (address % 4);
     bits = bits << 8 * (address % 4) & covered;
@@ -174,7 +175,8 @@ static void read_register(const Flow *f, const Uop *op, OpTaint *out)
         out->source = vector->source;
     }
     if (!out->source.kind)
-        out->source = (Source){scalar ? FROM_SCALAR : FROM_VECTOR, reg, f->step->lifted->address};
+        out->source =
+            (TaintSource){scalar ? FROM_SCALAR : FROM_VECTOR, reg, f->step->lifted->address};
 }
 
 static void write_register(const Flow *f, const Uop *op)
@@ -226,7 +228,7 @@ static void move_dword(const Flow *f, const Uop *op, unsigned n, OpTaint *out)
                 reach(f, data, UINT64_C(1) << lane, low_bits(8 * bytes), "the value that's stored");
             continue;
         }
-        Source source = {0};
+        TaintSource source = {0};
         uint64_t old =
             op->kind == UOP_STORE ? 0 : load_taint(f, op->access.space, address, bytes, &source);
         if (old) {
@@ -387,7 +389,7 @@ static void apply_edits(const Flow *f)
              n++)
             clean_lanes(wave, edit->where + n, edit->lanes);
         for (size_t n = 0; edit->kind == EDIT_LDS && n < edit->bytes.count; n++)
-            store_taint(f, SPACE_LDS, edit->where + n, 1, 0, (Source){0});
+            store_taint(f, SPACE_LDS, edit->where + n, 1, 0, (TaintSource){0});
     }
 }
 

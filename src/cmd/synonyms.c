@@ -4,9 +4,9 @@
 
 typedef struct {
     const char *typed, *meant;
-} Habit;
+} Synonym;
 
-static const Habit synonyms[] = {
+static const Synonym synonyms[] = {
     {"dis", "disable"},
     {"disa", "disable"},
     {"disp", "display"},
@@ -35,7 +35,7 @@ static const Habit synonyms[] = {
 };
 
 // gdb's commands that have no equal here, and the nearest thing.
-static const Habit advice[] = {
+static const Synonym advice[] = {
     {"awatch", "`watch` stops at a change, and `break` on a pattern such as *load* at any read"},
     {"rwatch", "`watch` stops at a change, and `break` on a pattern such as *load* at any read"},
     {"checkpoint", "every step can be gone back to, with `goto STEP`"},
@@ -52,14 +52,14 @@ static const Habit advice[] = {
 };
 
 // Moves `*text` past the words that matched.
-static const Habit *find_habit(const Habit *habits, size_t count, bool abbreviated,
-                               const char **text)
+static const Synonym *find_synonym(const Synonym *table, size_t count, bool abbreviated,
+                                   const char **text)
 {
-    for (const Habit *habit = habits; habit < habits + count; habit++) {
-        size_t length = match_name(habit->typed, *text, abbreviated);
+    for (const Synonym *synonym = table; synonym < table + count; synonym++) {
+        size_t length = match_name(synonym->typed, *text, abbreviated);
         if (length && (*text)[length] != '.') { // `set var.u32[0]` names a buffer
             *text += length;
-            return habit;
+            return synonym;
         }
     }
     return NULL;
@@ -68,21 +68,22 @@ static const Habit *find_habit(const Habit *habits, size_t count, bool abbreviat
 char *spell_out(const Console *console, const char *text)
 {
     const char *rest = text;
-    const Habit *habit = find_habit(synonyms, COUNT_OF(synonyms), false, &rest);
-    if (habit)
-        return alloc_printf("%s%s", habit->meant, rest);
+    const Synonym *synonym = find_synonym(synonyms, COUNT_OF(synonyms), false, &rest);
+    if (synonym)
+        return alloc_printf("%s%s", synonym->meant, rest);
     Error unknown;
     Call call = {.rest = text, .error = &unknown};
     if (find_command(console, true, &call))
         return alloc_printf("%s%s", call.command->name, call.rest);
     // What could be several commands stays so, unless a second word settles it.
-    habit = find_habit(synonyms, COUNT_OF(synonyms), true, &rest);
-    return habit && rest > call.rest ? alloc_printf("%s%s", habit->meant, rest)
-                                     : alloc_string(text);
+    synonym = find_synonym(synonyms, COUNT_OF(synonyms), true, &rest);
+    return synonym && rest > call.rest ? alloc_printf("%s%s", synonym->meant, rest)
+                                       : alloc_string(text);
 }
 
 bool refuse_with_advice(const char *text, Error *error)
 {
-    const Habit *habit = find_habit(advice, COUNT_OF(advice), false, &text);
-    return habit && !fail(error, ERROR_INPUT, "there is no `%s`: %s", habit->typed, habit->meant);
+    const Synonym *synonym = find_synonym(advice, COUNT_OF(advice), false, &text);
+    return synonym &&
+           !fail(error, ERROR_INPUT, "there is no `%s`: %s", synonym->typed, synonym->meant);
 }

@@ -24,11 +24,11 @@ static const struct {
     {HABIT_ROUNDS_EVEN | HABIT_FLUSHES, CAUSE_DENORMAL_FLUSHED},
 };
 
-double show_number(Show show, uint64_t bits)
+double show_number(ValueStyle show, uint64_t bits)
 {
-    return show == SHOW_F64   ? f64_from_bits(bits)
-           : show == SHOW_F32 ? f32_from_bits(bits)
-                              : f16_from_bits(bits);
+    return show == VALUE_F64   ? f64_from_bits(bits)
+           : show == VALUE_F32 ? f32_from_bits(bits)
+                               : f16_from_bits(bits);
 }
 
 const Uop *approximating_op(const UopList *uops)
@@ -39,17 +39,17 @@ const Uop *approximating_op(const UopList *uops)
     return NULL;
 }
 
-static bool is_float(Show show)
+static bool is_float(ValueStyle show)
 {
-    return show == SHOW_F16 || show == SHOW_F32 || show == SHOW_F64;
+    return show == VALUE_F16 || show == VALUE_F32 || show == VALUE_F64;
 }
 
-static bool is_denormal(Show show, uint64_t bits)
+static bool is_denormal(ValueStyle show, uint64_t bits)
 {
     double size = fabs(show_number(show, bits));
-    return size > 0 && size < (show == SHOW_F64   ? 0x1p-1022
-                               : show == SHOW_F32 ? 0x1p-126
-                                                  : 0x1p-14);
+    return size > 0 && size < (show == VALUE_F64   ? 0x1p-1022
+                               : show == VALUE_F32 ? 0x1p-126
+                                                   : 0x1p-14);
 }
 
 static bool reads_nan(const Divergence *d, unsigned lane)
@@ -61,7 +61,7 @@ static bool reads_nan(const Divergence *d, unsigned lane)
 }
 
 // From the two numbers alone.
-static Cause cause_in_numbers(const Witness *witness, const Divergence *d, unsigned lane)
+static Cause cause_in_numbers(const StepRecord *record, const Divergence *d, unsigned lane)
 {
     if (!is_float(d->show))
         return reads_nan(d, lane) ? CAUSE_NAN_HANDLING : CAUSE_UNKNOWN;
@@ -74,19 +74,19 @@ static Cause cause_in_numbers(const Witness *witness, const Divergence *d, unsig
         return CAUSE_ZERO_SIGN;
     if (gpu == 0 && is_denormal(d->show, d->cpu[lane]))
         return CAUSE_DENORMAL_FLUSHED;
-    if (cpu == 0 && is_denormal(d->show, d->gpu[lane]) && approximating_op(&witness->uops))
+    if (cpu == 0 && is_denormal(d->show, d->gpu[lane]) && approximating_op(&record->uops))
         return CAUSE_DENORMAL_KEPT;
     bool is_near = fabs(cpu - gpu) <= 0x1p-7 * MAX(fabs(cpu), 1) && isfinite(cpu);
-    return is_near && approximating_op(&witness->uops) ? CAUSE_PRECISION : CAUSE_UNKNOWN;
+    return is_near && approximating_op(&record->uops) ? CAUSE_PRECISION : CAUSE_UNKNOWN;
 }
 
 // The lanes, of those that differ, in which these habits give just what the other side has.
-static uint64_t lanes_explained(const Witness *witness, const Divergence *d, unsigned habits)
+static uint64_t lanes_explained(const StepRecord *record, const Divergence *d, unsigned habits)
 {
     uint64_t values[MAX_LANES], explained = 0;
-    if (!what_if(witness, d->site, habits, values))
+    if (!what_if(record, d->site, habits, values))
         return 0;
-    if (d->show == SHOW_MASK)
+    if (d->show == VALUE_MASK)
         return d->lanes & ~(values[0] ^ d->gpu[0]);
     EACH_BIT (lane, d->per_lane ? d->lanes : 1)
         explained |= (uint64_t)(values[lane] == d->gpu[lane]) << lane;
@@ -114,45 +114,45 @@ static bool is_partial_mask(uint64_t cpu, uint64_t gpu, unsigned wave_size)
     return false;
 }
 
-static Cause cause_in_lane(const Witness *witness, const Divergence *d, const Uop *writer,
+static Cause cause_in_lane(const StepRecord *record, const Divergence *d, const Uop *writer,
                            unsigned lane)
 {
-    if (d->show == SHOW_MASK)
-        return is_partial_mask(d->cpu[0], d->gpu[0], witness->uops.wave_size) ? CAUSE_PARTIAL_MASK
-               : reads_nan(d, lane)                                           ? CAUSE_NAN_HANDLING
-                                                                              : CAUSE_WRONG_MASK;
+    if (d->show == VALUE_MASK)
+        return is_partial_mask(d->cpu[0], d->gpu[0], record->uops.wave_size) ? CAUSE_PARTIAL_MASK
+               : reads_nan(d, lane)                                          ? CAUSE_NAN_HANDLING
+                                                                             : CAUSE_WRONG_MASK;
     if (site_has(d->site, false, REG_SCC))
         return CAUSE_WRONG_FLAG;
-    if (d->per_lane && !witness_value(witness, uop_arg(&witness->uops, writer, 1), lane))
+    if (d->per_lane && !step_record_value(record, uop_arg(&record->uops, writer, 1), lane))
         return CAUSE_INACTIVE_LANES;
-    return cause_in_numbers(witness, d, lane);
+    return cause_in_numbers(record, d, lane);
 }
 
-static bool kept_old_value(const Witness *witness, const Divergence *d)
+static bool kept_old_value(const StepRecord *record, const Divergence *d)
 {
-    EACH_BIT (lane, d->per_lane ? low_bits(witness->uops.wave_size) : 1)
-        if (d->gpu[lane] != site_read(d->site, witness->before, lane))
+    EACH_BIT (lane, d->per_lane ? low_bits(record->uops.wave_size) : 1)
+        if (d->gpu[lane] != site_read(d->site, record->before, lane))
             return false;
     return true;
 }
 
 // Gives the lanes that have each cause. A value that belongs to no lane counts as lane 0.
-static void sort_lanes(const Witness *witness, const Divergence *d, uint64_t lanes[CAUSE_COUNT])
+static void sort_lanes(const StepRecord *record, const Divergence *d, uint64_t lanes[CAUSE_COUNT])
 {
     uint64_t left = d->lanes ? d->lanes : 1;
-    const Uop *writer = site_writer(witness, d->site.kind == SITE_VECTOR, d->site.first);
+    const Uop *writer = site_writer(record, d->site.kind == SITE_VECTOR, d->site.first);
     if (!writer) {
         lanes[CAUSE_STRAY_WRITE] = left;
         return;
     }
-    for (size_t i = 0; left && i < COUNT_OF(suspicions) && has_float(&witness->uops); i++) {
-        uint64_t explained = left & lanes_explained(witness, d, suspicions[i].habits);
+    for (size_t i = 0; left && i < COUNT_OF(suspicions) && has_float(&record->uops); i++) {
+        uint64_t explained = left & lanes_explained(record, d, suspicions[i].habits);
         lanes[suspicions[i].cause] |= explained;
         left &= ~explained;
     }
-    bool is_untouched = kept_old_value(witness, d);
+    bool is_untouched = kept_old_value(record, d);
     EACH_BIT (lane, left) {
-        Cause cause = cause_in_lane(witness, d, writer, lane);
+        Cause cause = cause_in_lane(record, d, writer, lane);
         bool is_vague = cause == CAUSE_UNKNOWN || cause == CAUSE_WRONG_MASK;
         lanes[is_vague && is_untouched ? CAUSE_NOT_WRITTEN : cause] |= UINT64_C(1) << lane;
     }
@@ -160,10 +160,10 @@ static void sort_lanes(const Witness *witness, const Divergence *d, uint64_t lan
 
 // Where some lanes are simply wrong, the others' looking like a habit is chance. Otherwise the
 // cause is the first in DIVERGENCE_CAUSES that any lane has.
-void cause_find(const Witness *witness, Divergence *divergence)
+void cause_find(const StepRecord *record, Divergence *divergence)
 {
     uint64_t lanes[CAUSE_COUNT] = {0};
-    sort_lanes(witness, divergence, lanes);
+    sort_lanes(record, divergence, lanes);
     Cause cause = lanes[CAUSE_WRONG_MASK] ? CAUSE_WRONG_MASK : CAUSE_UNKNOWN;
     while (!lanes[cause])
         cause++;
@@ -207,24 +207,25 @@ static double allowed_error(const Uop *op, double x, double result)
 }
 
 // The guest's own result may be one unit in the last place from the true one.
-static bool is_precise_enough(const Witness *witness, const Divergence *d, unsigned lane)
+static bool is_precise_enough(const StepRecord *record, const Divergence *d, unsigned lane)
 {
-    const Uop *op = approximating_op(&witness->uops);
-    uint64_t argument = witness_value(witness, uop_arg(&witness->uops, op, 0), lane);
+    const Uop *op = approximating_op(&record->uops);
+    uint64_t argument = step_record_value(record, uop_arg(&record->uops, op, 0), lane);
     double cpu = show_number(d->show, d->cpu[lane]), gpu = show_number(d->show, d->gpu[lane]);
     double x = show_number(d->show, argument);
     return isfinite(x) &&
            fabs(cpu - gpu) <= allowed_error(op, x, cpu) + ulp_of(op->mode.format, cpu);
 }
 
-bool divergence_is_tolerable(const Witness *witness, const Divergence *divergence, bool host_floats)
+bool divergence_is_tolerable(const StepRecord *record, const Divergence *divergence,
+                             bool host_floats)
 {
     if (!host_floats || divergence->site.kind != SITE_VECTOR || divergence->also)
         return false;
     uint64_t lanes[CAUSE_COUNT] = {0};
-    sort_lanes(witness, divergence, lanes);
+    sort_lanes(record, divergence, lanes);
     uint64_t allowed = lanes[CAUSE_NAN_BITS];
     EACH_BIT (lane, lanes[CAUSE_PRECISION])
-        allowed |= (uint64_t)is_precise_enough(witness, divergence, lane) << lane;
+        allowed |= (uint64_t)is_precise_enough(record, divergence, lane) << lane;
     return allowed == divergence->lanes;
 }

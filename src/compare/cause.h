@@ -4,7 +4,7 @@
 #include "compare/divergence.h"
 
 // Sets `cause` and `detail` of a record that is otherwise whole.
-void cause_find(const Witness *witness, Divergence *divergence);
+void cause_find(const StepRecord *record, Divergence *divergence);
 
 // What-ifs about how floats are computed, as bits.
 typedef enum {
@@ -14,13 +14,13 @@ typedef enum {
     HABIT_KEEPS = 8,
     HABIT_ROUNDS_EVEN = 16,
     HABIT_TRUNCATES = 32,
-} Habit;
+} FloatQuirk;
 
 // What the step would have written to a register site, in each lane, on a processor with these
 // habits. False if the step doesn't write it.
-bool what_if(const Witness *witness, Site site, unsigned habits, uint64_t values[MAX_LANES]);
+bool what_if(const StepRecord *record, Site site, unsigned habits, uint64_t values[MAX_LANES]);
 
 // The op that only approximates its function, if the instruction has one.
 const Uop *approximating_op(const UopList *uops);
 
-double show_number(Show show, uint64_t bits); // of a float; the low half of SHOW_2F16
+double show_number(ValueStyle show, uint64_t bits); // of a float; the low half of SHOW_2F16

@@ -39,37 +39,37 @@ void lanes_print(uint64_t lanes, Text *text)
 }
 
 // With the fewest digits that tell it from its neighbours.
-static void add_float(Show show, uint64_t bits, Text *text)
+static void add_float(ValueStyle show, uint64_t bits, Text *text)
 {
     double number = show_number(show, bits);
     char digits[32] = "nan";
     for (int precision = 6; precision <= 17 && !isnan(number); precision++) {
         snprintf(digits, sizeof digits, "%.*g", precision, number);
         double back = strtod(digits, NULL);
-        if (show == SHOW_F64 ? back == number : show != SHOW_F32 || (float)back == number)
+        if (show == VALUE_F64 ? back == number : show != VALUE_F32 || (float)back == number)
             break;
     }
     text_add(text, digits);
 }
 
-static void add_number(Site site, Show show, uint64_t bits, Text *text)
+static void add_number(Site site, ValueStyle show, uint64_t bits, Text *text)
 {
     static const char *const outcomes[] = {"goes on", "waits at a barrier", "ends", "faults"};
     if (site.kind == SITE_STATUS) {
         text_add(text, outcomes[bits]);
-    } else if (show == SHOW_INTEGER) {
+    } else if (show == VALUE_INTEGER) {
         text_printf(text, "%" PRId64, site.dwords == 1 ? (int32_t)bits : (int64_t)bits);
-    } else if (show == SHOW_MASK) {
+    } else if (show == VALUE_MASK) {
         text_printf(text, "%d set", __builtin_popcountll(bits));
     } else {
         add_float(show, bits, text);
-        text_add(text, show == SHOW_2F16 ? ", " : "");
-        if (show == SHOW_2F16)
+        text_add(text, show == VALUE_2F16 ? ", " : "");
+        if (show == VALUE_2F16)
             add_float(show, bits >> 16, text);
     }
 }
 
-static void add_bits(Site site, Show show, uint64_t bits, Text *text)
+static void add_bits(Site site, ValueStyle show, uint64_t bits, Text *text)
 {
     if (site.kind == SITE_STATUS)
         add_number(site, show, bits, text);
@@ -77,7 +77,7 @@ static void add_bits(Site site, Show show, uint64_t bits, Text *text)
         text_printf(text, "0x%0*" PRIx64, 8 * (int)site.dwords, bits);
 }
 
-static void add_value(Site site, Show show, uint64_t bits, Text *text)
+static void add_value(Site site, ValueStyle show, uint64_t bits, Text *text)
 {
     add_bits(site, show, bits, text);
     if (!site.dwords)
@@ -203,9 +203,9 @@ void divergence_print(const Divergence *divergence, const char *other, Text *tex
 
 // ---- JSON. Each list of values has one for each of `lanes`, or just one that belongs to no lane.
 
-typedef void Formatter(Site site, Show show, uint64_t bits, Text *text);
+typedef void Formatter(Site site, ValueStyle show, uint64_t bits, Text *text);
 
-static json_t *values_json(Formatter *format, Site site, Show show, const uint64_t *values,
+static json_t *values_json(Formatter *format, Site site, ValueStyle show, const uint64_t *values,
                            uint64_t lanes)
 {
     json_t *list = json_array();
@@ -265,7 +265,7 @@ json_t *divergence_json(const Divergence *divergence)
                         values_json(add_number, d->site, d->show, d->gpu, which));
     if (is_memory(d))
         json_object_set_new(object, "addresses",
-                            values_json(add_bits, (Site){0}, SHOW_INTEGER, d->addresses, which));
+                            values_json(add_bits, (Site){0}, VALUE_INTEGER, d->addresses, which));
     if (d->feeders.count)
         json_object_set_new(object, "fed_by", feeders_json(d));
     json_object_update_new(

@@ -39,7 +39,7 @@ static uint64_t evaluate(const UopList *list, Uop op, const uint64_t *args, unsi
 
 typedef uint64_t Lanes[MAX_LANES];
 
-// What was read from registers, memory or other lanes stays as the witness has it.
+// What was read from registers, memory or other lanes stays as the step record has it.
 static void evaluate_op(const UopList *uops, unsigned index, unsigned habits, Lanes *values)
 {
     const Uop *op = &uops->ops.items[index];
@@ -59,15 +59,15 @@ static void evaluate_op(const UopList *uops, unsigned index, unsigned habits, La
     }
 }
 
-bool what_if(const Witness *witness, Site site, unsigned habits, uint64_t results[MAX_LANES])
+bool what_if(const StepRecord *record, Site site, unsigned habits, uint64_t results[MAX_LANES])
 {
-    const UopList *uops = &witness->uops;
+    const UopList *uops = &record->uops;
     bool is_vector = site.kind == SITE_VECTOR;
-    const Uop *low = site_writer(witness, is_vector, site.first);
-    const Uop *high = site_writer(witness, is_vector, site.first + site.dwords - 1);
+    const Uop *low = site_writer(record, is_vector, site.first);
+    const Uop *high = site_writer(record, is_vector, site.first + site.dwords - 1);
     if (!low || !high)
         return false;
-    Lanes *values = alloc_copy(witness->values.items, uops->ops.count * sizeof(Lanes));
+    Lanes *values = alloc_copy(record->values.items, uops->ops.count * sizeof(Lanes));
     for (unsigned op = 0; op < uops->ops.count; op++)
         evaluate_op(uops, op, habits, values);
     for (unsigned lane = 0; lane < MAX_LANES; lane++) {

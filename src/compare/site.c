@@ -16,16 +16,16 @@ bool site_has(Site site, bool is_vector, unsigned reg)
            reg < site.first + site.dwords;
 }
 
-const Uop *site_writer(const Witness *witness, bool is_vector, unsigned reg)
+const Uop *site_writer(const StepRecord *record, bool is_vector, unsigned reg)
 {
-    const UopList *uops = &witness->uops;
+    const UopList *uops = &record->uops;
     VEC_EACH (op, &uops->ops) {
         if (uop_class(op->kind) != CLASS_WRITE)
             continue;
         bool writes_vector = op->kind == UOP_SET_VECTOR || op->kind == UOP_SET_VECTOR_AT;
         unsigned first = op->imm;
         if (op->kind == UOP_SET_SCALAR_AT || op->kind == UOP_SET_VECTOR_AT)
-            first += witness_value(witness, uop_arg(uops, op, op->arg_count - 1), 0);
+            first += step_record_value(record, uop_arg(uops, op, op->arg_count - 1), 0);
         bool is_pair = uop_width(uops, uops->ops.items[uop_arg(uops, op, 0)].type) == 64;
         if (site_has(register_site(writes_vector, first, 1 + is_pair), is_vector, reg))
             return op;
@@ -33,19 +33,19 @@ const Uop *site_writer(const Witness *witness, bool is_vector, unsigned reg)
     return NULL;
 }
 
-static Show show_of(OperandType type)
+static ValueStyle show_of(OperandType type)
 {
     switch (type) {
-    case T_F16: return SHOW_F16;
-    case T_F32: return SHOW_F32;
-    case T_F64: return SHOW_F64;
-    case T_2F16: return SHOW_2F16;
-    case T_MASK: return SHOW_MASK;
-    default: return SHOW_INTEGER;
+    case T_F16: return VALUE_F16;
+    case T_F32: return VALUE_F32;
+    case T_F64: return VALUE_F64;
+    case T_2F16: return VALUE_2F16;
+    case T_MASK: return VALUE_MASK;
+    default: return VALUE_INTEGER;
     }
 }
 
-Site site_of_operand(const Operand *operand, Show *show)
+Site site_of_operand(const Operand *operand, ValueStyle *show)
 {
     OperandType type = operand->type;
     bool is_register = operand->kind == OPERAND_SGPR || operand->kind == OPERAND_VGPR;
@@ -56,12 +56,12 @@ Site site_of_operand(const Operand *operand, Show *show)
                          is_register && is_one_value ? operand->dwords : 0);
 }
 
-Site site_of_register(const Witness *witness, bool is_vector, unsigned reg, Show *show)
+Site site_of_register(const StepRecord *record, bool is_vector, unsigned reg, ValueStyle *show)
 {
-    const Inst *inst = &witness->inst;
-    Site masks[] = {register_site(false, REG_EXEC, witness->uops.wave_size / 32),
-                    register_site(false, REG_VCC, witness->uops.wave_size / 32)};
-    *show = SHOW_MASK;
+    const Inst *inst = &record->inst;
+    Site masks[] = {register_site(false, REG_EXEC, record->uops.wave_size / 32),
+                    register_site(false, REG_VCC, record->uops.wave_size / 32)};
+    *show = VALUE_MASK;
     if (site_has(masks[0], is_vector, reg))
         return masks[0];
     const Operand *results[] = {&inst->dst, &inst->sdst};
@@ -70,11 +70,11 @@ Site site_of_register(const Witness *witness, bool is_vector, unsigned reg, Show
         if (site_has(site, is_vector, reg))
             return site;
     }
-    *show = site_has(masks[1], is_vector, reg) ? SHOW_MASK : SHOW_INTEGER;
-    if (*show == SHOW_MASK)
+    *show = site_has(masks[1], is_vector, reg) ? VALUE_MASK : VALUE_INTEGER;
+    if (*show == VALUE_MASK)
         return masks[1];
     if (is_vector && (reg >= REG_EXPORT || opcode_has(inst->opcode, OPF_SAMPLER)))
-        *show = inst->export.compressed || inst->image.d16 ? SHOW_2F16 : SHOW_F32;
+        *show = inst->export.compressed || inst->image.d16 ? VALUE_2F16 : VALUE_F32;
     return register_site(is_vector, reg, 1);
 }
 

@@ -10,12 +10,12 @@ static void keep_wave(Wave **copy, const Wave *wave)
     **copy = *wave;
 }
 
-static void keep_instruction(Witness *witness, const Lifted *lifted)
+static void keep_instruction(StepRecord *record, const Lifted *lifted)
 {
-    UopList *uops = &witness->uops;
+    UopList *uops = &record->uops;
     uops->ops.count = uops->args.count = 0;
-    uops->wave_size = witness->launch->program->target.wave_size;
-    witness->inst = lifted ? lifted->inst : (Inst){0};
+    uops->wave_size = record->launch->program->target.wave_size;
+    record->inst = lifted ? lifted->inst : (Inst){0};
     if (!lifted)
         return;
     VEC_APPEND(&uops->ops, lifted->uops.ops.items, lifted->uops.ops.count);
@@ -24,44 +24,44 @@ static void keep_instruction(Witness *witness, const Lifted *lifted)
 
 static bool keep_values(void *context, const Step *step)
 {
-    Witness *witness = context;
-    keep_wave(&witness->after, step->wave);
-    const UopList *uops = &witness->uops;
+    StepRecord *record = context;
+    keep_wave(&record->after, step->wave);
+    const UopList *uops = &record->uops;
     for (unsigned op = 0; op < uops->ops.count; op++) {
         bool has_value = uops->ops.items[op].type != TYPE_VOID;
         for (unsigned lane = 0; lane < MAX_LANES; lane++)
-            VEC_PUSH(&witness->values,
+            VEC_PUSH(&record->values,
                      has_value && lane < uops->wave_size ? step_value(step, op, lane) : 0);
     }
     return true;
 }
 
-bool witness_step(Witness *witness, Machine *machine, Error *error)
+bool step_record_step(StepRecord *record, Machine *machine, Error *error)
 {
     const Wave *wave = &machine->waves[machine->turn];
-    witness->step = machine->step;
-    witness->launch = machine->launch;
-    witness->values.count = 0;
-    keep_wave(&witness->before, wave);
+    record->step = machine->step;
+    record->launch = machine->launch;
+    record->values.count = 0;
+    keep_wave(&record->before, wave);
     keep_instruction(
-        witness, machine_lifted(machine, wave->address, wave->scalar[REG_MODE] & LIFT_MODE_BITS));
+        record, machine_lifted(machine, wave->address, wave->scalar[REG_MODE] & LIFT_MODE_BITS));
 
-    Observer observer = {.after = keep_values, .context = witness};
+    Observer observer = {.after = keep_values, .context = record};
     RunPlan plan = {.until_step = machine->step + 1, .observers = &observer, .observer_count = 1};
     Stop stop = machine_run(machine, &plan, error);
-    witness->faulted = stop.reason == STOP_FAULT;
-    if (witness->faulted)
-        keep_wave(&witness->after, witness->before);
-    return !witness->faulted && stop.reason != STOP_INTERRUPTED;
+    record->faulted = stop.reason == STOP_FAULT;
+    if (record->faulted)
+        keep_wave(&record->after, record->before);
+    return !record->faulted && stop.reason != STOP_INTERRUPTED;
 }
 
-void witness_free(Witness *witness)
+void step_record_free(StepRecord *record)
 {
-    free(witness->before);
-    free(witness->after);
-    uop_list_free(&witness->uops);
-    VEC_FREE(&witness->values);
-    *witness = (Witness){0};
+    free(record->before);
+    free(record->after);
+    uop_list_free(&record->uops);
+    VEC_FREE(&record->values);
+    *record = (StepRecord){0};
 }
 
 Outcome outcome_of_turn(TurnEnd end)
@@ -71,11 +71,11 @@ Outcome outcome_of_turn(TurnEnd end)
                                     : OUTCOME_GOES_ON;
 }
 
-Outcome witness_outcome(const Witness *witness)
+Outcome step_record_outcome(const StepRecord *record)
 {
-    if (witness->faulted)
+    if (record->faulted)
         return OUTCOME_FAULTED;
-    const Uop *flow = uop_flow(&witness->uops);
+    const Uop *flow = uop_flow(&record->uops);
     return flow && flow->kind == UOP_END       ? OUTCOME_ENDED
            : flow && flow->kind == UOP_BARRIER ? OUTCOME_AT_BARRIER
                                                : OUTCOME_GOES_ON;

@@ -57,15 +57,15 @@ static Node new_access(const Translation *at, bool may_give_up)
     const Uop *op = at->op;
     Region *regions[] = {
         [SPACE_GLOBAL] = &engine->nowhere, [SPACE_LDS] = &engine->lds, [SPACE_GDS] = &engine->gds};
-    Site site = {builder->retreat,
-                 regions[op->access.space],
-                 engine->core->machine.memory,
-                 engine,
-                 op->access,
-                 op->imm,
-                 op->function,
-                 at->list,
-                 op};
+    AccessSite site = {builder->retreat,
+                       regions[op->access.space],
+                       engine->core->machine.memory,
+                       engine,
+                       op->access,
+                       op->imm,
+                       op->function,
+                       at->list,
+                       op};
     builder->failed |= may_give_up && builder->committed;
     return (Node){.name = op->kind,
                   .has_effect = may_give_up || op->kind != UOP_LOAD,
@@ -74,7 +74,7 @@ static Node new_access(const Translation *at, bool may_give_up)
 }
 
 // Gives the op, and each of its PARTs, a dword.
-static void deliver(const Translation *at, const Place *dwords)
+static void deliver(const Translation *at, const NodeOperand *dwords)
 {
     const Uop *ops = at->list->ops.items;
     size_t index = at->op - ops;
@@ -96,9 +96,9 @@ static void load_uniform(const Translation *at, Term acting)
     node.run = scalar_handlers[K_LOCATE][0];
     node.inputs[SOURCE_BASE] = as_scalar(builder, address);
     node.inputs[SOURCE_ACTING] = as_scalar(builder, acting);
-    Place pointer = new_result(builder, add_node(builder, node), 0, PLACE_TEMPORARY, 2);
+    NodeOperand pointer = new_result(builder, add_node(builder, node), 0, PLACE_TEMPORARY, 2);
 
-    Place dwords[MAX_ACCESS_BYTES / 4];
+    NodeOperand dwords[MAX_ACCESS_BYTES / 4];
     for (unsigned n = 0; 4 * n < at->op->access.bytes; n++) {
         Node fetch = {scalar_handlers[K_FETCH][0], K_FETCH, .inputs = {pointer}, .imm = 4 * n};
         dwords[n] = new_result(builder, add_node(builder, fetch), 0, PLACE_TEMPORARY, 1);
@@ -144,7 +144,7 @@ static void access_lanes(const Translation *at, Term acting)
     if (op->kind == UOP_STORE)
         return;
 
-    Place dwords[OP_RESULTS];
+    NodeOperand dwords[OP_RESULTS];
     unsigned count = (op->access.bytes + 3) / 4;
     for (unsigned n = 0; n < count; n++)
         dwords[n] = new_result(builder, added, n, PLACE_TEMPORARY_ROW, 1);
@@ -163,7 +163,7 @@ static void access_image(const Translation *at)
     for (unsigned n = IMAGE_X; n < IMAGE_ARG_COUNT; n++)
         node.inputs[1 + n - IMAGE_X] = as_row(builder, argument(at, n).low);
     Node *added = add_node(builder, node);
-    Place channels[OP_RESULTS];
+    NodeOperand channels[OP_RESULTS];
     for (unsigned n = 0; n < OP_RESULTS; n++)
         channels[n] = new_result(builder, added, n, PLACE_TEMPORARY_ROW, 1);
     deliver(at, channels);

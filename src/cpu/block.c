@@ -11,8 +11,8 @@ enum { MIN_TRACE_STEPS = 12 };
 static void assume_descriptor(Builder *builder, const Cached *cached)
 {
     for (unsigned n = 0; n < COUNT_OF(cached->descriptor); n++) {
-        Place reg = {PLACE_SCALAR, .dwords = 1, .id = descriptor_register(cached, n)};
-        Place value = scalar_constant(cached->descriptor[n], 1);
+        NodeOperand reg = {PLACE_SCALAR, .dwords = 1, .id = descriptor_register(cached, n)};
+        NodeOperand value = scalar_constant(cached->descriptor[n], 1);
         if (builder->known[reg.id].kind)
             continue;
         add_exit(builder, K_EXIT_IF, scalar_op(builder, UOP_NE, 1, reg, value), builder->retreat);
@@ -68,7 +68,7 @@ void compile_block(Engine *engine, Cached *first, bool single, Block *block)
             break;
     }
     if (onward.steps) {
-        add_exit(&builder, K_EXIT, (Place){0}, onward);
+        add_exit(&builder, K_EXIT, (NodeOperand){0}, onward);
         optimise(&builder);
         if (lay_out(&builder))
             block->steps = onward.steps;

@@ -4,18 +4,18 @@
 
 enum { CARRY_IN = 2 }; // among K_ADD_CARRY's sources
 
-static Node *made_by(const Builder *builder, Place place, unsigned name)
+static Node *made_by(const Builder *builder, NodeOperand place, unsigned name)
 {
     Node *node = (Node *)producer(builder, place);
     return node && node->run == (*builder->engine->handlers)[name][0] ? node : NULL;
 }
 
-static bool is_constant_row(Place place, uint32_t bits)
+static bool is_constant_row(NodeOperand place, uint32_t bits)
 {
     return place.kind == PLACE_CONSTANT_ROW && place.id == bits;
 }
 
-static bool has_addend(const Node *sum, Place addend)
+static bool has_addend(const Node *sum, NodeOperand addend)
 {
     return same_place(sum->inputs[0], addend) || same_place(sum->inputs[1], addend);
 }
@@ -42,10 +42,10 @@ static bool fuse_carry_in(Builder *builder, Term a, Term b, Term *result)
 // x + y < x
 static bool fuse_overflow(Builder *builder, Term a, Term b, Term *result)
 {
-    Place none = scalar_constant(0, builder->wave_size / 32);
+    NodeOperand none = scalar_constant(0, builder->wave_size / 32);
     if (!made_by(builder, a.low, UOP_ADD) || !pool_offset(builder->engine, none))
         return false;
-    Place addend = as_row(builder, b.low);
+    NodeOperand addend = as_row(builder, b.low);
     Node *sum = made_by(builder, a.low, UOP_ADD);
     if (!has_addend(sum, addend))
         return false;

@@ -77,7 +77,7 @@ static inline bool watch_covers(const Watch *watch, unsigned kind, uint64_t firs
 {
     uint64_t start = watch->first & ADDRESS_MASK;
     return watch->kind == kind &&
-           span_overlaps((Span){start, start + watch->count}, first & ADDRESS_MASK, count);
+           span_overlaps((ByteRange){start, start + watch->count}, first & ADDRESS_MASK, count);
 }
 
 // memory.c

@@ -121,7 +121,7 @@ static uint64_t hash_plan(const RunPlan *plan)
 
 static void mark_watched(Region *region, unsigned kind, const RunPlan *plan)
 {
-    region->watched = (Span){0};
+    region->watched = (ByteRange){0};
     for (size_t i = 0; i < plan->watch_count; i++) {
         const Watch *watch = &plan->watches[i];
         if (watch_covers(watch, kind, region->address, region->size)) {

@@ -17,8 +17,8 @@ struct Block {
     Op *ops;
     uint32_t steps; // the most that it takes; 0 if only the plain interpreter can run the first
     Block **owner;
-    VEC(Site *) sites;
-    Slot *slots; // a single's, by micro-op
+    VEC(AccessSite *) sites;
+    ValueSlot *slots; // a single's, by micro-op
 };
 
 typedef struct Engine {

@@ -2,7 +2,7 @@
 // of stepping then decides, so a test may be true too often, but never too seldom.
 #include "node.h"
 
-static void retreat_if(Builder *builder, Place tested)
+static void retreat_if(Builder *builder, NodeOperand tested)
 {
     unsigned test = exit_test(builder, &tested);
     add_exit(builder, test, tested, builder->retreat);
@@ -26,9 +26,10 @@ void guard_stop_point(Builder *builder, const StopPoint *point)
 
 // ---- Watches.
 
-static Place dword_after(Builder *builder, const Writes *writes, PlaceKind kind, unsigned reg)
+static NodeOperand dword_after(Builder *builder, const Writes *writes, NodeOperandKind kind,
+                               unsigned reg)
 {
-    Place named = {kind, .dwords = 1, .id = reg}, value = named;
+    NodeOperand named = {kind, .dwords = 1, .id = reg}, value = named;
     VEC_EACH (write, writes) {
         if (!registers_overlap(write->to, named))
             continue;
@@ -41,16 +42,16 @@ static Place dword_after(Builder *builder, const Writes *writes, PlaceKind kind,
 }
 
 // None of the writes is indexed.
-Place after_writes(Builder *builder, const Writes *writes, Place registers)
+NodeOperand after_writes(Builder *builder, const Writes *writes, NodeOperand registers)
 {
-    Place low = dword_after(builder, writes, registers.kind, registers.id);
+    NodeOperand low = dword_after(builder, writes, registers.kind, registers.id);
     if (registers.dwords == 1)
         return low;
     return pair_term(builder, low, dword_after(builder, writes, registers.kind, registers.id + 1))
         .low;
 }
 
-static Place changes(Builder *builder, const Write *write, uint64_t lanes)
+static NodeOperand changes(Builder *builder, const Write *write, uint64_t lanes)
 {
     if (write->index.kind)
         return write->mask;
@@ -93,20 +94,20 @@ static void guard_watch(Builder *builder, const Writes *writes, const Watch *wat
 
 static void guard_exec(Builder *builder, const Writes *writes, Interest interest)
 {
-    Place before = {PLACE_SCALAR, .dwords = builder->wave_size / 32, .id = REG_EXEC};
+    NodeOperand before = {PLACE_SCALAR, .dwords = builder->wave_size / 32, .id = REG_EXEC};
     bool written = false;
     VEC_EACH (write, writes)
         written |= registers_overlap(write->to, before);
     if (!written)
         return;
-    Place after = after_writes(builder, writes, before);
+    NodeOperand after = after_writes(builder, writes, before);
     if (interest.exec_changed)
         retreat_if(builder, scalar_op(builder, UOP_NE, 1, before, after));
     if (interest.exec_empty)
         add_exit(builder, K_EXIT_UNLESS, after, builder->retreat);
     if (interest.lanes_off) {
-        Place lost = scalar_op(builder, K_AND_NOT, before.dwords, before, after);
-        Place wanted = scalar_constant(interest.lanes_off, before.dwords);
+        NodeOperand lost = scalar_op(builder, K_AND_NOT, before.dwords, before, after);
+        NodeOperand wanted = scalar_constant(interest.lanes_off, before.dwords);
         retreat_if(builder, scalar_op(builder, UOP_AND, before.dwords, lost, wanted));
     }
 }

@@ -16,9 +16,10 @@ typedef struct {
 
 typedef struct {
     Vec least, most, unlike, uneven;
-} Survey;
+} AddressSurvey;
 
-INLINE void survey_half(Survey *survey, const uint8_t *low, uint32_t bits, Vec filler, bool all_act)
+INLINE void survey_half(AddressSurvey *survey, const uint8_t *low, uint32_t bits, Vec filler,
+                        bool all_act)
 {
     EACH_CHUNK (chunk) {
         const uint8_t *at = low + chunk * VECTOR_BYTES;
@@ -83,7 +84,7 @@ INLINE uint32_t survey_lanes(const Op *op, uint64_t acting, Reach *reach)
         return reach->least + chunk_offset(op->halves, 0) - 4;
 
     Vec filler = splat(reach->least);
-    Survey survey = {.least = filler, .most = filler};
+    AddressSurvey survey = {.least = filler, .most = filler};
     for (size_t half = 0; acting; half++, acting >>= 32) {
         if (all_act)
             survey_half(&survey, low + chunk_offset(half, 0), 0, filler, true);

@@ -17,7 +17,7 @@ static uint32_t source_lane(const Op *op, const uint8_t *wave, unsigned source, 
 // False if a lane faults.
 static bool find_pieces(const Op *op, const uint8_t *wave, uint64_t lanes, Piece *pieces)
 {
-    Site *site = op->site;
+    AccessSite *site = op->site;
     uint64_t base = get64(wave + op->sources[SOURCE_BASE]);
     EACH_BIT (lane, lanes) {
         uint64_t high = op->sources[SOURCE_HIGH] ? source_lane(op, wave, SOURCE_HIGH, lane) : 0;
@@ -71,7 +71,7 @@ static uint32_t combine(AtomicKind kind, uint32_t old, uint32_t data)
 
 void atomic_apply(const Op *op, uint8_t *wave, unsigned lane, uint8_t *bytes)
 {
-    const Site *site = op->site;
+    const AccessSite *site = op->site;
     if (site->access.bytes == 4 && site->atomic != ATOMIC_OTHER) {
         uint32_t old = get32(bytes);
         put32(bytes, combine(site->atomic, old, source_lane(op, wave, SOURCE_DATA, lane)));
@@ -98,7 +98,7 @@ static void get_data(const Op *op, const uint8_t *wave, unsigned lane, uint32_t 
 
 static bool needs_care(const Op *op, const uint8_t *wave, unsigned lane, const Piece *piece)
 {
-    const Site *site = op->site;
+    const AccessSite *site = op->site;
     const Region *region = piece->region;
     if (span_overlaps(region->code, piece->offset, piece->size))
         return true;
@@ -152,7 +152,7 @@ Exit *write_slowly(const Op *op, uint8_t *wave)
 
 static bool read_texels(const Op *op, uint8_t *wave)
 {
-    const Site *site = op->site;
+    const AccessSite *site = op->site;
     uint64_t acting = get_lanes(op, wave + op->sources[0]);
     ImageUse use;
     Error error;

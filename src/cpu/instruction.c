@@ -10,14 +10,14 @@ static Term argument(const Builder *builder, const UopList *list, const Uop *op,
 
 // ---- Values.
 
-static bool overwrites(const UopList *list, Place place)
+static bool overwrites(const UopList *list, NodeOperand place)
 {
     VEC_EACH (op, &list->ops) {
         bool scalar = op->kind == UOP_SET_SCALAR;
-        Place to = {scalar ? PLACE_SCALAR : PLACE_VECTOR, .id = op->imm,
-                    .dwords = scalar                       ? 2
-                              : op->kind == UOP_SET_VECTOR ? 1
-                                                           : VGPR_COUNT};
+        NodeOperand to = {scalar ? PLACE_SCALAR : PLACE_VECTOR, .id = op->imm,
+                          .dwords = scalar                       ? 2
+                                    : op->kind == UOP_SET_VECTOR ? 1
+                                                                 : VGPR_COUNT};
         if (uop_class(op->kind) == CLASS_WRITE && registers_overlap(to, place))
             return true;
     }
@@ -25,17 +25,17 @@ static bool overwrites(const UopList *list, Place place)
 }
 
 // Registers are used in place, unless an observer will want to see what they were.
-static Place read_register(Builder *builder, const UopList *list, PlaceKind kind, unsigned reg,
-                           unsigned dwords)
+static NodeOperand read_register(Builder *builder, const UopList *list, NodeOperandKind kind,
+                                 unsigned reg, unsigned dwords)
 {
-    Place place = {kind, .dwords = dwords, .id = reg};
+    NodeOperand place = {kind, .dwords = dwords, .id = reg};
     if (builder->pending)
         return after_writes(builder, builder->pending, place);
     if (builder->observed)
         return overwrites(list, place) ? copy_of(builder, place) : place;
     if (kind != PLACE_SCALAR || reg + dwords > SGPR_COUNT)
         return place;
-    Place known = builder->known[reg];
+    NodeOperand known = builder->known[reg];
     bool is_known = dwords == 1 ? known.kind : join_dwords(known, builder->known[reg + 1], &known);
     return is_known ? known : place;
 }
@@ -121,7 +121,7 @@ void translate_values(Builder *builder, const UopList *list)
 
 static Write scalar_write(Builder *builder, const UopList *list, const Uop *op)
 {
-    Place value = as_scalar(builder, argument(builder, list, op, 0));
+    NodeOperand value = as_scalar(builder, argument(builder, list, op, 0));
     return (Write){.to = {PLACE_SCALAR, .dwords = value.dwords, .id = op->imm}, .value = value};
 }
 
@@ -140,7 +140,7 @@ static Write vector_write(Builder *builder, const UopList *list, const Uop *op)
 // The halves of a pair are written together, since they're likely to be read together.
 static bool extends(Write *write, Write next)
 {
-    Place to, value;
+    NodeOperand to, value;
     if (!join_dwords(write->to, next.to, &to) || !join_dwords(write->value, next.value, &value))
         return false;
     *write = (Write){.to = to, .value = value};
@@ -148,7 +148,7 @@ static bool extends(Write *write, Write next)
 }
 
 // Copies a register that one of these writes would change before it's used.
-static Place before_writes(Builder *builder, const Writes *writes, Place place)
+static NodeOperand before_writes(Builder *builder, const Writes *writes, NodeOperand place)
 {
     VEC_EACH (write, writes)
         if (registers_overlap(write->to, place))
@@ -189,7 +189,7 @@ static void add_write(Builder *builder, const Write *write)
 // ---- Flow.
 
 // The handler that leaves when a BOOL is true, which can compare with 0 by itself.
-unsigned exit_test(const Builder *builder, Place *tested)
+unsigned exit_test(const Builder *builder, NodeOperand *tested)
 {
     unsigned name = K_EXIT_IF;
     for (const Node *source; (source = producer(builder, *tested));) {
@@ -204,7 +204,7 @@ unsigned exit_test(const Builder *builder, Place *tested)
 }
 
 static bool add_flow(Builder *builder, const Lifted *lifted, const Uop *flow, unsigned test,
-                     Place operand, Exit *onward)
+                     NodeOperand operand, Exit *onward)
 {
     Exit away = *onward;
     switch (flow->kind) {
@@ -237,8 +237,9 @@ bool translate_instruction(Builder *builder, const Lifted *lifted, Exit *onward)
     gather_writes(builder, list, &writes);
 
     const Uop *flow = uop_flow(list);
-    Place operand =
-        flow && flow->arg_count ? as_scalar(builder, argument(builder, list, flow, 0)) : (Place){0};
+    NodeOperand operand = flow && flow->arg_count
+                              ? as_scalar(builder, argument(builder, list, flow, 0))
+                              : (NodeOperand){0};
     unsigned test = exit_test(builder, &operand);
     operand = before_writes(builder, &writes, operand);
 

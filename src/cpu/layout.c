@@ -19,7 +19,7 @@ static uint32_t in_workspace(const Engine *engine, size_t offset)
     return engine->core->machine.wave_count * sizeof(Wave) + offset;
 }
 
-static void write_constant(const Engine *engine, Place constant, uint32_t offset)
+static void write_constant(const Engine *engine, NodeOperand constant, uint32_t offset)
 {
     const Machine *machine = &engine->core->machine;
     for (unsigned i = 0; i < machine->wave_count; i++) {
@@ -31,7 +31,7 @@ static void write_constant(const Engine *engine, Place constant, uint32_t offset
     }
 }
 
-uint32_t pool_offset(Engine *engine, Place constant)
+uint32_t pool_offset(Engine *engine, NodeOperand constant)
 {
     Map *pool = is_row(constant) ? &engine->constant_rows : &engine->constants;
     uintptr_t offset = (uintptr_t)map_get(pool, constant.id);
@@ -63,7 +63,7 @@ typedef struct {
     Slots slots[2]; // of scalars, and of rows
 } Layout;
 
-static uint32_t offset_of(const Layout *layout, Place place)
+static uint32_t offset_of(const Layout *layout, NodeOperand place)
 {
     switch (place.kind) {
     case PLACE_SCALAR: return offsetof(Wave, scalar) + 4 * place.id;
@@ -80,7 +80,7 @@ static uint32_t offset_of(const Layout *layout, Place place)
     }
 }
 
-static bool hold(Layout *layout, Place place)
+static bool hold(Layout *layout, NodeOperand place)
 {
     Slots *slots = &layout->slots[is_row(place)];
     if (!is_temporary(place))
@@ -93,7 +93,7 @@ static bool hold(Layout *layout, Place place)
     return true;
 }
 
-static void release(Layout *layout, Place place, size_t node)
+static void release(Layout *layout, NodeOperand place, size_t node)
 {
     Temporary *temporary = is_temporary(place) ? &layout->temporaries[place.id] : NULL;
     if (temporary && temporary->held && temporary->last_use <= node) {
@@ -132,18 +132,18 @@ static bool place_node(Layout *layout, const Node *node, size_t index, Op *op)
     return true;
 }
 
-static Slot slot_of(const Layout *layout, const Term *term)
+static ValueSlot slot_of(const Layout *layout, const Term *term)
 {
     if (term->type == TYPE_VOID || term->low.kind == PLACE_CONSTANT)
-        return (Slot){SLOT_CONSTANT, false, (uint32_t)term->low.id, term->low.id >> 32};
-    return (Slot){is_row(term->low) ? SLOT_ROWS
-                  : term->per_lane  ? SLOT_BOOLS
-                                    : SLOT_SCALAR,
-                  term->high.kind || term->low.dwords == 2, offset_of(layout, term->low),
-                  offset_of(layout, term->high)};
+        return (ValueSlot){SLOT_CONSTANT, false, (uint32_t)term->low.id, term->low.id >> 32};
+    return (ValueSlot){is_row(term->low) ? SLOT_ROWS
+                       : term->per_lane  ? SLOT_BOOLS
+                                         : SLOT_SCALAR,
+                       term->high.kind || term->low.dwords == 2, offset_of(layout, term->low),
+                       offset_of(layout, term->high)};
 }
 
-static void use_at(Layout *layout, Place place, size_t node)
+static void use_at(Layout *layout, NodeOperand place, size_t node)
 {
     if (is_temporary(place))
         layout->temporaries[place.id].last_use = node;
@@ -176,12 +176,12 @@ bool lay_out(Builder *builder)
         }
     }
     if (fits && builder->observed) {
-        block->slots = alloc_zeroed(builder->terms.count + 1, sizeof(Slot));
+        block->slots = alloc_zeroed(builder->terms.count + 1, sizeof(ValueSlot));
         for (size_t i = 0; i < builder->terms.count; i++)
             block->slots[i] = slot_of(&layout, &builder->terms.items[i]);
     }
-    builder->engine->bytes += count * sizeof(Op) + block->sites.count * sizeof(Site) +
-                              builder->terms.count * sizeof(Slot);
+    builder->engine->bytes += count * sizeof(Op) + block->sites.count * sizeof(AccessSite) +
+                              builder->terms.count * sizeof(ValueSlot);
     free(layout.temporaries);
     return fits;
 }

@@ -5,7 +5,7 @@
 
 enum { ROWS_FOR_SINGLES = 32 };
 
-static bool is_pooled(Builder *builder, Place constant)
+static bool is_pooled(Builder *builder, NodeOperand constant)
 {
     // Most of the rows are kept for traces, since those are the hot code.
     if (is_row(constant) && builder->observed &&
@@ -14,7 +14,7 @@ static bool is_pooled(Builder *builder, Place constant)
     return pool_offset(builder->engine, constant) != 0;
 }
 
-static Place load_constant(Builder *builder, Place constant)
+static NodeOperand load_constant(Builder *builder, NodeOperand constant)
 {
     Node node = {scalar_handlers[UOP_CONST][constant.dwords - 1], UOP_CONST, .imm = constant.id};
     return new_result(builder, add_node(builder, node), 0, PLACE_TEMPORARY, constant.dwords);
@@ -23,20 +23,21 @@ static Place load_constant(Builder *builder, Place constant)
 Node *add_node(Builder *builder, Node node)
 {
     assert(node.run);
-    for (Place *input = node.inputs; input < node.inputs + NODE_INPUTS; input++)
+    for (NodeOperand *input = node.inputs; input < node.inputs + NODE_INPUTS; input++)
         if (input->kind == PLACE_CONSTANT && !is_pooled(builder, *input))
             *input = load_constant(builder, *input);
     VEC_PUSH(&builder->nodes, node);
     return &VEC_LAST(&builder->nodes);
 }
 
-Place new_result(Builder *builder, Node *node, unsigned n, PlaceKind kind, unsigned dwords)
+NodeOperand new_result(Builder *builder, Node *node, unsigned n, NodeOperandKind kind,
+                       unsigned dwords)
 {
     uint64_t index = node - builder->nodes.items;
-    return node->results[n] = (Place){kind, .dwords = dwords, .id = index * OP_RESULTS + n};
+    return node->results[n] = (NodeOperand){kind, .dwords = dwords, .id = index * OP_RESULTS + n};
 }
 
-const Node *producer(const Builder *builder, Place place)
+const Node *producer(const Builder *builder, NodeOperand place)
 {
     if (!is_temporary(place))
         return NULL;
@@ -44,19 +45,19 @@ const Node *producer(const Builder *builder, Place place)
     return same_place(node->results[0], place) ? node : NULL;
 }
 
-Site *new_site(Builder *builder, Site site)
+AccessSite *new_site(Builder *builder, AccessSite site)
 {
     VEC_PUSH(&builder->block->sites, alloc_copy(&site, sizeof site));
     return VEC_LAST(&builder->block->sites);
 }
 
-void add_exit(Builder *builder, unsigned name, Place tested, Exit exit)
+void add_exit(Builder *builder, unsigned name, NodeOperand tested, Exit exit)
 {
     bool sized = name == K_EXIT_IF || name == K_EXIT_UNLESS;
     builder->failed |= exit.careful && builder->committed;
     add_node(builder, (Node){scalar_handlers[name][sized && tested.dwords == 2], name,
                              .has_effect = true, .sees_registers = true, .inputs = {tested},
-                             .site = new_site(builder, (Site){.exit = exit})});
+                             .site = new_site(builder, (AccessSite){.exit = exit})});
 }
 
 unsigned term_dwords(const Builder *builder, UopType type)
@@ -83,7 +84,7 @@ static Node *add_shared(Builder *builder, Node node)
     return add_node(builder, node);
 }
 
-size_t begin_skip(Builder *builder, Place needed)
+size_t begin_skip(Builder *builder, NodeOperand needed)
 {
     add_node(builder, (Node){scalar_handlers[K_SKIP_UNLESS][needed.dwords - 1], K_SKIP_UNLESS,
                              .inputs = {needed}});
@@ -97,10 +98,11 @@ void end_skip(Builder *builder, size_t skip)
         builder->nodes.items[i].skippable = true;
     for (unsigned i = 0; i < REMEMBERED_SPLATS; i++)
         if (builder->splats[i].row.id / OP_RESULTS > skip)
-            builder->splats[i].scalar = (Place){0};
+            builder->splats[i].scalar = (NodeOperand){0};
 }
 
-Place scalar_op(Builder *builder, unsigned name, unsigned result_dwords, Place a, Place b)
+NodeOperand scalar_op(Builder *builder, unsigned name, unsigned result_dwords, NodeOperand a,
+                      NodeOperand b)
 {
     Node node = {scalar_handlers[name][a.dwords - 1], name, .inputs = {a, b}};
     return new_result(builder, add_shared(builder, node), 0, PLACE_TEMPORARY, result_dwords);
@@ -135,18 +137,18 @@ Term vector_op(Builder *builder, unsigned name, bool wide, UopType type, uint64_
     return term;
 }
 
-Place copy_of(Builder *builder, Place place)
+NodeOperand copy_of(Builder *builder, NodeOperand place)
 {
     if (!is_row(place))
-        return scalar_op(builder, K_MOVE, place.dwords, place, (Place){0});
+        return scalar_op(builder, K_MOVE, place.dwords, place, (NodeOperand){0});
     return vector_op(builder, K_MOVE, false, TYPE_B32, 0, 1, (Term[]){dword_term(place)}).low;
 }
 
-Place dword_of(Term term, unsigned n)
+NodeOperand dword_of(Term term, unsigned n)
 {
     if (term.per_lane)
         return n ? term.high : term.low;
-    Place place = term.low;
+    NodeOperand place = term.low;
     place.dwords = 1;
     if (place.kind == PLACE_CONSTANT)
         place.id = (uint32_t)(place.id >> 32 * n);
@@ -157,7 +159,7 @@ Place dword_of(Term term, unsigned n)
     return place;
 }
 
-bool join_dwords(Place low, Place high, Place *both)
+bool join_dwords(NodeOperand low, NodeOperand high, NodeOperand *both)
 {
     if (is_row(low) || low.kind != high.kind || low.dwords != 1 || high.dwords != 1)
         return false;
@@ -168,12 +170,12 @@ bool join_dwords(Place low, Place high, Place *both)
     return same_place(dword_of(uniform_term(TYPE_B64, *both), 1), high);
 }
 
-Place as_row(Builder *builder, Place dword)
+NodeOperand as_row(Builder *builder, NodeOperand dword)
 {
     if (is_row(dword))
         return dword;
 
-    Place row = {PLACE_CONSTANT_ROW, .dwords = 1, .id = dword.id};
+    NodeOperand row = {PLACE_CONSTANT_ROW, .dwords = 1, .id = dword.id};
     if (dword.kind == PLACE_CONSTANT && is_pooled(builder, row))
         return row;
     for (unsigned i = 0; i < REMEMBERED_SPLATS; i++)
@@ -189,18 +191,19 @@ Place as_row(Builder *builder, Place dword)
     return row;
 }
 
-void note_write(Builder *builder, Place written, Place value)
+void note_write(Builder *builder, NodeOperand written, NodeOperand value)
 {
     for (unsigned n = 0;
          written.kind == PLACE_SCALAR && n < written.dwords && written.id + n < SGPR_COUNT; n++)
-        builder->known[written.id + n] =
-            value.kind == PLACE_CONSTANT ? dword_of(uniform_term(TYPE_B64, value), n) : (Place){0};
+        builder->known[written.id + n] = value.kind == PLACE_CONSTANT
+                                             ? dword_of(uniform_term(TYPE_B64, value), n)
+                                             : (NodeOperand){0};
     for (unsigned i = 0; i < REMEMBERED_SPLATS; i++)
         if (registers_overlap(builder->splats[i].scalar, written))
-            builder->splats[i].scalar = (Place){0};
+            builder->splats[i].scalar = (NodeOperand){0};
 }
 
-Place as_bools(Builder *builder, Term term)
+NodeOperand as_bools(Builder *builder, Term term)
 {
     unsigned dwords = builder->wave_size / 32;
     if (term.per_lane)
@@ -212,7 +215,7 @@ Place as_bools(Builder *builder, Term term)
     return new_result(builder, add_shared(builder, node), 0, PLACE_TEMPORARY, dwords);
 }
 
-Place as_scalar(Builder *builder, Term term)
+NodeOperand as_scalar(Builder *builder, Term term)
 {
     if (!term.per_lane)
         return term.low;

@@ -15,21 +15,21 @@ typedef enum {
     PLACE_VECTOR,   // these three are the same as rows
     PLACE_TEMPORARY_ROW,
     PLACE_CONSTANT_ROW,
-} PlaceKind;
+} NodeOperandKind;
 
 typedef struct {
     uint8_t kind;    // PlaceKind
     uint8_t part;    // 1 for the high dword of a temporary
     uint16_t dwords; // of a scalar; 1 for a row
     uint64_t id;     // a temporary's is OP_RESULTS times its node's index, plus which result it is
-} Place;
+} NodeOperand;
 
 // A micro-op's value. A uniform one, and a per-lane BOOL, is the scalar `low`. Each dword of any
 // other is a row, or else a scalar that stands for all lanes.
 typedef struct {
     UopType type;
     bool per_lane;
-    Place low, high;
+    NodeOperand low, high;
 } Term;
 
 enum { NODE_MASK = OP_SOURCES, NODE_INPUTS };
@@ -40,15 +40,15 @@ typedef struct {
     bool has_effect;     // beyond its results
     bool sees_registers; // all of them: it may leave the block, or it indexes them
     bool skippable;      // so later nodes can't share its results
-    Place results[OP_RESULTS];
-    Place inputs[NODE_INPUTS]; // the sources, then the mask
+    NodeOperand results[OP_RESULTS];
+    NodeOperand inputs[NODE_INPUTS]; // the sources, then the mask
     uint64_t imm;
-    Site *site;
+    AccessSite *site;
 } Node;
 
 typedef struct {
-    Place to; // an indexed write's is every VGPR from its first on
-    Place value, mask, index;
+    NodeOperand to; // an indexed write's is every VGPR from its first on
+    NodeOperand value, mask, index;
 } Write;
 
 typedef VEC(Write) Writes;
@@ -68,88 +68,92 @@ typedef struct {
     Exit retreat;          // to before it
     const Writes *pending; // NULL, or writes that reads are to see as if they had been made
     struct {
-        Place scalar, row;
+        NodeOperand scalar, row;
     } splats[REMEMBERED_SPLATS];
     unsigned splat_count;
-    Place known[SGPR_COUNT]; // the constant in each register, where there's sure to be one
+    NodeOperand known[SGPR_COUNT]; // the constant in each register, where there's sure to be one
 } Builder;
 
-static inline bool is_row(Place place)
+static inline bool is_row(NodeOperand place)
 {
     return place.kind >= PLACE_VECTOR;
 }
 
-static inline bool is_register(Place place)
+static inline bool is_register(NodeOperand place)
 {
     return place.kind == PLACE_SCALAR || place.kind == PLACE_VECTOR;
 }
 
-static inline bool is_temporary(Place place)
+static inline bool is_temporary(NodeOperand place)
 {
     return place.kind == PLACE_TEMPORARY || place.kind == PLACE_TEMPORARY_ROW;
 }
 
-static inline bool same_place(Place a, Place b)
+static inline bool same_place(NodeOperand a, NodeOperand b)
 {
     return a.kind == b.kind && a.id == b.id && a.part == b.part && a.dwords == b.dwords;
 }
 
-static inline bool registers_overlap(Place a, Place b)
+static inline bool registers_overlap(NodeOperand a, NodeOperand b)
 {
     return is_register(a) && a.kind == b.kind && a.id < b.id + b.dwords && b.id < a.id + a.dwords;
 }
 
-static inline Place scalar_constant(uint64_t bits, unsigned dwords)
+static inline NodeOperand scalar_constant(uint64_t bits, unsigned dwords)
 {
-    return (Place){PLACE_CONSTANT, .dwords = dwords, .id = bits & low_bits(32 * dwords)};
+    return (NodeOperand){PLACE_CONSTANT, .dwords = dwords, .id = bits & low_bits(32 * dwords)};
 }
 
-static inline bool holds_constant(Place place, uint64_t bits)
+static inline bool holds_constant(NodeOperand place, uint64_t bits)
 {
     return same_place(place, scalar_constant(bits, place.dwords));
 }
 
-static inline Place every_lane(const Builder *builder)
+static inline NodeOperand every_lane(const Builder *builder)
 {
     return scalar_constant(UINT64_MAX, builder->wave_size / 32);
 }
 
-static inline Term uniform_term(UopType type, Place place)
+static inline Term uniform_term(UopType type, NodeOperand place)
 {
     return (Term){.type = type, .low = place};
 }
 
-static inline Term bools_term(Place place)
+static inline Term bools_term(NodeOperand place)
 {
     return (Term){.type = TYPE_BOOL, .per_lane = true, .low = place};
 }
 
 // A B32, from a scalar or a row.
-static inline Term dword_term(Place place)
+static inline Term dword_term(NodeOperand place)
 {
     return (Term){.type = TYPE_B32, .per_lane = is_row(place), .low = place};
 }
 
 // node.c
 Node *add_node(Builder *builder, Node node); // good until the next is added
-Place new_result(Builder *builder, Node *node, unsigned n, PlaceKind kind, unsigned dwords);
-const Node *producer(const Builder *builder, Place place); // NULL unless it's a whole temporary
-Site *new_site(Builder *builder, Site site);
-void add_exit(Builder *builder, unsigned name, Place tested, Exit exit);
+NodeOperand new_result(Builder *builder, Node *node, unsigned n, NodeOperandKind kind,
+                       unsigned dwords);
+const Node *producer(const Builder *builder,
+                     NodeOperand place); // NULL unless it's a whole temporary
+AccessSite *new_site(Builder *builder, AccessSite site);
+void add_exit(Builder *builder, unsigned name, NodeOperand tested, Exit exit);
 unsigned term_dwords(const Builder *builder, UopType type);
-Place scalar_op(Builder *builder, unsigned name, unsigned result_dwords, Place a, Place b);
+NodeOperand scalar_op(Builder *builder, unsigned name, unsigned result_dwords, NodeOperand a,
+                      NodeOperand b);
 Term vector_op(Builder *builder, unsigned name, bool wide, UopType type, uint64_t imm,
                unsigned count, const Term *args);
-Place copy_of(Builder *builder, Place place);
-Place dword_of(Term term, unsigned n);
-bool join_dwords(Place low, Place high, Place *both); // where that takes no op
-Place as_row(Builder *builder, Place dword);
-Place as_bools(Builder *builder, Term term);
-Place as_scalar(Builder *builder, Term term); // which is the same in all lanes, or else lane 0's
-void note_write(Builder *builder, Place written, Place value);
+NodeOperand copy_of(Builder *builder, NodeOperand place);
+NodeOperand dword_of(Term term, unsigned n);
+bool join_dwords(NodeOperand low, NodeOperand high, NodeOperand *both); // where that takes no op
+NodeOperand as_row(Builder *builder, NodeOperand dword);
+NodeOperand as_bools(Builder *builder, Term term);
+NodeOperand as_scalar(Builder *builder,
+                      Term term); // which is the same in all lanes, or else lane 0's
+void note_write(Builder *builder, NodeOperand written, NodeOperand value);
 
 // The nodes between these two are skipped when `needed` is 0, which leaves their results undefined.
-size_t begin_skip(Builder *builder, Place needed);
+size_t begin_skip(Builder *builder, NodeOperand needed);
 void end_skip(Builder *builder, size_t skip);
 
 // term.c, term_float.c and call.c: PURE and FLOAT ops.
@@ -157,7 +161,7 @@ Term translate_value(Builder *builder, const UopList *list, const Uop *op, const
 Term translate_call(Builder *builder, const UopList *function, const Term *args);
 Term translate_float(Builder *builder, const Uop *op, const Term *args);
 Term binary_term(Builder *builder, UopKind kind, Term a, Term b);
-Term pair_term(Builder *builder, Place low, Place high);
+Term pair_term(Builder *builder, NodeOperand low, NodeOperand high);
 Term not_term(Builder *builder, Term a);
 
 // carry.c: each is false if these aren't the parts of an addition with a carry.
@@ -170,16 +174,16 @@ void translate_access(Builder *builder, const UopList *list, const Uop *op);
 // instruction.c. The first tells whether to go on, and `onward` is the way to the next instruction.
 bool translate_instruction(Builder *builder, const Lifted *lifted, Exit *onward);
 void translate_values(Builder *builder, const UopList *list); // into the builder's terms
-unsigned exit_test(const Builder *builder, Place *tested);
+unsigned exit_test(const Builder *builder, NodeOperand *tested);
 
 // guard.c: retreating from an instruction that the plan needs a closer look at.
 void guard_stop_point(Builder *builder, const StopPoint *point);
 void guard_writes(Builder *builder, const Inst *inst, const Writes *writes);
-Place after_writes(Builder *builder, const Writes *writes, Place registers);
+NodeOperand after_writes(Builder *builder, const Writes *writes, NodeOperand registers);
 
 // optimise.c
 void optimise(Builder *builder);
 
 // layout.c
-uint32_t pool_offset(Engine *engine, Place constant); // 0 if there's no room for it
-bool lay_out(Builder *builder);                       // false if there are too many temporaries
+uint32_t pool_offset(Engine *engine, NodeOperand constant); // 0 if there's no room for it
+bool lay_out(Builder *builder); // false if there are too many temporaries

@@ -40,7 +40,7 @@ typedef struct {
     const UopList *function; // an atomic's; NULL for any other access
     const UopList *list;     // these two are the micro-op's own
     const Uop *uop;
-} Site;
+} AccessSite;
 
 enum { OP_RESULTS = 4, OP_SOURCES = 8 };
 
@@ -59,7 +59,7 @@ struct Op {
     uint32_t sources[OP_SOURCES];
     union {
         uint64_t imm;
-        Site *site;
+        AccessSite *site;
     };
 };
 
@@ -156,7 +156,7 @@ static inline uint64_t all_lanes(const Op *op)
 }
 
 // The region that holds `*address`, which becomes an offset in it; NULL if there's none.
-static inline Region *site_region(Site *site, uint64_t *address)
+static inline Region *site_region(AccessSite *site, uint64_t *address)
 {
     Region *region = site->region;
     if (site->access.space != SPACE_GLOBAL) {

@@ -12,7 +12,7 @@ typedef struct {
     Uses *uses; // by temporary
 } Pass;
 
-static void note_use(const Pass *pass, Place place, size_t node)
+static void note_use(const Pass *pass, NodeOperand place, size_t node)
 {
     if (is_temporary(place) && !pass->uses[place.id].count++)
         pass->uses[place.id].last = node;
@@ -20,7 +20,7 @@ static void note_use(const Pass *pass, Place place, size_t node)
 
 static bool is_needed(const Pass *pass, const Node *node, const bool *overwritten)
 {
-    for (const Place *result = node->results; result < node->results + OP_RESULTS; result++) {
+    for (const NodeOperand *result = node->results; result < node->results + OP_RESULTS; result++) {
         if (result->kind == PLACE_VECTOR || (is_temporary(*result) && pass->uses[result->id].count))
             return true;
         if (result->kind == PLACE_SCALAR &&
@@ -30,7 +30,7 @@ static bool is_needed(const Pass *pass, const Node *node, const bool *overwritte
     return node->has_effect;
 }
 
-static void mark(bool *overwritten, Place place, bool value)
+static void mark(bool *overwritten, NodeOperand place, bool value)
 {
     if (place.kind == PLACE_SCALAR)
         overwritten[place.id] = overwritten[place.id + place.dwords - 1] = value;
@@ -58,7 +58,7 @@ static void remove_dead(const Pass *pass)
     }
 }
 
-static bool any_is(const Place *places, size_t count, Place place)
+static bool any_is(const NodeOperand *places, size_t count, NodeOperand place)
 {
     for (size_t i = 0; i < count; i++)
         if (registers_overlap(places[i], place) ||
@@ -68,7 +68,7 @@ static bool any_is(const Place *places, size_t count, Place place)
 }
 
 // These two look at the nodes strictly between `from` and `to`.
-static bool is_written(const Node *from, const Node *to, Place place)
+static bool is_written(const Node *from, const Node *to, NodeOperand place)
 {
     while (++from < to)
         if (any_is(from->results, OP_RESULTS, place))
@@ -76,7 +76,7 @@ static bool is_written(const Node *from, const Node *to, Place place)
     return false;
 }
 
-static bool is_seen(const Node *from, const Node *to, Place place)
+static bool is_seen(const Node *from, const Node *to, NodeOperand place)
 {
     while (++from < to)
         if (from->sees_registers || any_is(from->inputs, NODE_INPUTS, place))
@@ -87,7 +87,7 @@ static bool is_seen(const Node *from, const Node *to, Place place)
 // Whether `node` could write what `move` does, that much earlier.
 static bool can_hoist(const Node *node, const Node *move)
 {
-    Place to = move->results[0];
+    NodeOperand to = move->results[0];
     return move->name == K_MOVE && is_register(to) && !is_seen(node, move, to) &&
            !is_written(node, move, to) && !is_written(node, move, move->inputs[NODE_MASK]);
 }
@@ -95,18 +95,19 @@ static bool can_hoist(const Node *node, const Node *move)
 // Other uses of the scalar then read the register.
 static void absorb_scalar_move(const Pass *pass, Node *node)
 {
-    Place result = node->results[0];
+    NodeOperand result = node->results[0];
     Node *last = &pass->nodes[pass->uses[result.id].last], *move = node + 1;
     while (move <= last && !(move->name == K_MOVE && same_place(move->inputs[0], result)))
         move++;
     if (move > last || !can_hoist(node, move) || is_written(move, last, move->results[0]))
         return;
-    Place to = node->results[0] = move->results[0];
+    NodeOperand to = node->results[0] = move->results[0];
     *move = (Node){0};
     for (Node *user = node + 1; user <= last; user++)
-        for (Place *input = user->inputs; input < user->inputs + NODE_INPUTS; input++)
+        for (NodeOperand *input = user->inputs; input < user->inputs + NODE_INPUTS; input++)
             if (input->kind == PLACE_TEMPORARY && input->id == result.id)
-                *input = (Place){PLACE_SCALAR, .dwords = input->dwords, .id = to.id + input->part};
+                *input =
+                    (NodeOperand){PLACE_SCALAR, .dwords = input->dwords, .id = to.id + input->part};
 }
 
 // The node takes on the moves' mask, so they must be its rows' only uses.

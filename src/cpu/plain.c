@@ -9,7 +9,7 @@ struct Plain {
     const Lifted *lifted; // NULL for a condition
     const UopList *list;
     Wave *wave;
-    VEC(Lanes) values; // by op
+    VEC(LaneValues) values; // by op
     const Watch *watches;
     size_t watch_count;
     uint64_t changed; // a bit for each

@@ -16,14 +16,14 @@ enum {
 // Offsets from `start` up to `end`, which is 0 while it's empty.
 typedef struct {
     uint64_t start, end;
-} Span;
+} ByteRange;
 
-static inline bool span_overlaps(Span span, uint64_t offset, uint64_t size)
+static inline bool span_overlaps(ByteRange span, uint64_t offset, uint64_t size)
 {
     return offset < span.end && offset + size > span.start;
 }
 
-static inline void span_include(Span *span, uint64_t offset, uint64_t size)
+static inline void span_include(ByteRange *span, uint64_t offset, uint64_t size)
 {
     span->start = span->end && span->start < offset ? span->start : offset;
     span->end = span->end > offset + size ? span->end : offset + size;
@@ -32,8 +32,8 @@ static inline void span_include(Span *span, uint64_t offset, uint64_t size)
 typedef struct {
     uint64_t address, size;
     uint8_t *bytes;
-    uint8_t *pages;     // flags, counting from the region's start
-    Span code, watched; // around all that has been lifted, and all that's watched
+    uint8_t *pages;          // flags, counting from the region's start
+    ByteRange code, watched; // around all that has been lifted, and all that's watched
     const char *name;
     uint32_t fill;
 } Region;

@@ -26,18 +26,18 @@ static Term half(Term term, unsigned n)
     return dword_term(dword_of(term, n));
 }
 
-Term pair_term(Builder *builder, Place low, Place high)
+Term pair_term(Builder *builder, NodeOperand low, NodeOperand high)
 {
     if (is_row(low) || is_row(high))
         return (Term){TYPE_B64, true, low, high};
-    Place both;
+    NodeOperand both;
     if (!join_dwords(low, high, &both))
         both = scalar_op(builder, UOP_PAIR, 2, low, high);
     return uniform_term(TYPE_B64, both);
 }
 
 // Finds the operand that `a kind b` equals because of what b is.
-static bool reduces(UopKind kind, Place a, Place b, Place *result)
+static bool reduces(UopKind kind, NodeOperand a, NodeOperand b, NodeOperand *result)
 {
     bool zero = holds_constant(b, 0), ones = holds_constant(b, UINT64_MAX);
     bool keeps = kind == UOP_AND ? ones : zero;
@@ -46,11 +46,11 @@ static bool reduces(UopKind kind, Place a, Place b, Place *result)
 }
 
 // `a & b` in one op with the op that gives b, if there's such a handler.
-static bool fuse_and(Builder *builder, Place a, Place b, Place *result)
+static bool fuse_and(Builder *builder, NodeOperand a, NodeOperand b, NodeOperand *result)
 {
     const Node *source = producer(builder, b);
     if (source && source->name == UOP_NOT && is_row(a) == is_row(b)) {
-        Place negated = source->inputs[0];
+        NodeOperand negated = source->inputs[0];
         *result = is_row(a) ? vector_op(builder, K_AND_NOT, false, TYPE_B32, 0, 2,
                                         (Term[]){dword_term(a), dword_term(negated)})
                                   .low
@@ -68,9 +68,9 @@ static bool fuse_and(Builder *builder, Place a, Place b, Place *result)
 }
 
 // Of two dwords, or two scalars of one size.
-static Place bitwise(Builder *builder, UopKind kind, Place a, Place b)
+static NodeOperand bitwise(Builder *builder, UopKind kind, NodeOperand a, NodeOperand b)
 {
-    Place result;
+    NodeOperand result;
     if (reduces(kind, a, b, &result) || reduces(kind, b, a, &result))
         return result;
     if (kind == UOP_AND && (fuse_and(builder, a, b, &result) || fuse_and(builder, b, a, &result)))
@@ -86,20 +86,20 @@ static Term logic_term(Builder *builder, UopKind kind, Term a, Term b)
     if (!a.per_lane && !b.per_lane)
         return uniform_term(a.type, bitwise(builder, kind, a.low, b.low));
     if (a.type == TYPE_BOOL) {
-        Place first = as_bools(builder, a);
+        NodeOperand first = as_bools(builder, a);
         return bools_term(bitwise(builder, kind, first, as_bools(builder, b)));
     }
-    Place low = bitwise(builder, kind, dword_of(a, 0), dword_of(b, 0));
+    NodeOperand low = bitwise(builder, kind, dword_of(a, 0), dword_of(b, 0));
     if (a.type == TYPE_B32)
         return dword_term(low);
     return pair_term(builder, low, bitwise(builder, kind, dword_of(a, 1), dword_of(b, 1)));
 }
 
-static Place inverted(Builder *builder, Place place)
+static NodeOperand inverted(Builder *builder, NodeOperand place)
 {
     if (is_row(place))
         return vector_op(builder, UOP_NOT, false, TYPE_B32, 0, 1, (Term[]){dword_term(place)}).low;
-    return scalar_op(builder, UOP_NOT, place.dwords, place, (Place){0});
+    return scalar_op(builder, UOP_NOT, place.dwords, place, (NodeOperand){0});
 }
 
 Term not_term(Builder *builder, Term a)
@@ -203,7 +203,7 @@ static Term select_term(Builder *builder, Term condition, Term yes, Term no)
 static Term count_term(Builder *builder, UopKind kind, Term a)
 {
     if (!a.per_lane && scalar_handlers[kind][0])
-        return dword_term(scalar_op(builder, kind, 1, a.low, (Place){0}));
+        return dword_term(scalar_op(builder, kind, 1, a.low, (NodeOperand){0}));
     return vector_op(builder, kind, false, TYPE_B32, 0, 1, &a);
 }
 

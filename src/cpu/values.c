@@ -3,7 +3,7 @@
 
 #include "op.h"
 
-static uint64_t scalar_in(const Step *step, const Slot *slot)
+static uint64_t scalar_in(const Step *step, const ValueSlot *slot)
 {
     if (slot->form == SLOT_CONSTANT)
         return (uint64_t)slot->high << 32 | slot->low;
@@ -15,7 +15,7 @@ uint64_t step_value(const Step *step, unsigned op, unsigned lane)
 {
     if (step->values->lanes)
         return step->values->lanes[op].lane[step->lifted->uops.ops.items[op].uniform ? 0 : lane];
-    const Slot *slot = &step->values->slots[op];
+    const ValueSlot *slot = &step->values->slots[op];
     if (slot->form != SLOT_ROWS)
         return slot->form == SLOT_BOOLS ? scalar_in(step, slot) >> lane & 1 : scalar_in(step, slot);
     const uint8_t *wave = (const uint8_t *)step->wave + 4 * lane;
@@ -26,7 +26,7 @@ uint64_t step_lanes(const Step *step, unsigned op)
 {
     unsigned wave_size = step->machine->context.target.wave_size;
     if (!step->values->lanes) {
-        const Slot *slot = &step->values->slots[op];
+        const ValueSlot *slot = &step->values->slots[op];
         uint64_t value = scalar_in(step, slot);
         return slot->form == SLOT_BOOLS ? value : value ? low_bits(wave_size) : 0;
     }
@@ -38,7 +38,7 @@ uint64_t step_lanes(const Step *step, unsigned op)
 
 const uint32_t *step_dwords(const Step *step, unsigned op, bool high, uint32_t spare[MAX_LANES])
 {
-    const Slot *slot = step->values->lanes ? NULL : &step->values->slots[op];
+    const ValueSlot *slot = step->values->lanes ? NULL : &step->values->slots[op];
     if (slot && slot->form == SLOT_ROWS && (slot->wide || !high))
         return (const uint32_t *)((const uint8_t *)step->wave + (high ? slot->high : slot->low));
     if (slot && slot->form != SLOT_BOOLS) {

@@ -186,12 +186,12 @@ static bool blame_instruction(Machine *cpu, const Blame *blame, const Suspect *f
         if (first[i].step == first->step)
             VEC_PUSH(&words, first[i].word);
     }
-    Witness witness = {0};
+    StepRecord record = {0};
     bool ok = machine_seek(cpu, first->step, error).reason != STOP_INTERRUPTED &&
-              witness_step(&witness, cpu, error);
+              step_record_step(&record, cpu, error);
     if (ok) {
         Divergence d;
-        divergence_in_memory(&witness, words.items, words.count, &d);
+        divergence_in_memory(&record, words.items, words.count, &d);
         free(d.detail);
         d.detail = describe(blame, first, count);
         d.count = steps;
@@ -199,7 +199,7 @@ static bool blame_instruction(Machine *cpu, const Blame *blame, const Suspect *f
         ok = !first->stored || find_feeders(cpu, &d, error);
         VEC_PUSH(found, d);
     }
-    witness_free(&witness);
+    step_record_free(&record);
     VEC_FREE(&words);
     return ok;
 }

@@ -133,7 +133,7 @@ typedef struct {
     Machine *machine;
     uint64_t first, window;
     VEC(Footprint) prints;
-} Trail;
+} StepLog;
 
 uint64_t next_window(uint64_t window)
 {
@@ -142,34 +142,34 @@ uint64_t next_window(uint64_t window)
 
 static bool leave_footprint(void *context, const Step *step)
 {
-    Trail *trail = context;
-    VEC_PUSH(&trail->prints, (Footprint){step->lifted->address, step->machine->group_index,
-                                         (int)step->wave->index, depth_change(step)});
+    StepLog *log = context;
+    VEC_PUSH(&log->prints, (Footprint){step->lifted->address, step->machine->group_index,
+                                       (int)step->wave->index, depth_change(step)});
     return true;
 }
 
-// Runs the steps up to `step` again, unless the trail has them.
-static const Footprint *footprint_of(Trail *trail, uint64_t step, Error *error)
+// Runs the steps up to `step` again, unless the log has them.
+static const Footprint *footprint_of(StepLog *log, uint64_t step, Error *error)
 {
-    enum { LONGEST_TRAIL = 1 << 18 };
-    if (step - trail->first >= trail->prints.count) {
-        trail->window = MIN(next_window(trail->window), LONGEST_TRAIL);
-        trail->first = step + 1 - MIN(step + 1, trail->window);
-        trail->prints.count = 0;
-        Observer observer = {.after = leave_footprint, .context = trail};
+    enum { LONGEST_LOG = 1 << 18 };
+    if (step - log->first >= log->prints.count) {
+        log->window = MIN(next_window(log->window), LONGEST_LOG);
+        log->first = step + 1 - MIN(step + 1, log->window);
+        log->prints.count = 0;
+        Observer observer = {.after = leave_footprint, .context = log};
         RunPlan plan = {.until_step = step + 1, .observers = &observer, .observer_count = 1};
-        if (stop_is_error(machine_seek(trail->machine, trail->first, error)) ||
-            stop_is_error(machine_run(trail->machine, &plan, error)))
+        if (stop_is_error(machine_seek(log->machine, log->first, error)) ||
+            stop_is_error(machine_run(log->machine, &plan, error)))
             return NULL;
     }
-    return &trail->prints.items[step - trail->first];
+    return &log->prints.items[step - log->first];
 }
 
 // Takes one stride back from `*step`. By line, it ends at the first step of the line before.
-static bool stride_back_once(Stride *stride, Trail *trail, uint64_t *step, Error *error)
+static bool stride_back_once(Stride *stride, StepLog *log, uint64_t *step, Error *error)
 {
     for (uint64_t at = *step; at-- > 0;) {
-        const Footprint *print = footprint_of(trail, at, error);
+        const Footprint *print = footprint_of(log, at, error);
         if (!print)
             return false;
         if (stride->wave == ANY_WAVE) {
@@ -202,11 +202,11 @@ static bool stride_back_once(Stride *stride, Trail *trail, uint64_t *step, Error
 
 bool stride_back(Stride *stride, Machine *machine, uint64_t *step, Error *error)
 {
-    Trail trail = {.machine = machine};
+    StepLog log = {.machine = machine};
     bool ok = true;
     for (*step = machine->step; ok && stride->left && *step;)
-        ok = stride_back_once(stride, &trail, step, error);
-    VEC_FREE(&trail.prints);
+        ok = stride_back_once(stride, &log, step, error);
+    VEC_FREE(&log.prints);
     return ok;
 }
 
@@ -217,11 +217,11 @@ bool session_call_stack(Session *session, Addresses *calls, Error *error)
     if (session_wave(session)->status == WAVE_ENDED)
         return true;
     machine_keep_history(machine);
-    Trail trail = {.machine = machine};
+    StepLog log = {.machine = machine};
     bool ok = true;
     int depth = 0;
     for (uint64_t at = now; at-- > 0;) {
-        const Footprint *print = footprint_of(&trail, at, error);
+        const Footprint *print = footprint_of(&log, at, error);
         ok = print;
         if (!print || print->group_index != group_index)
             break;
@@ -230,6 +230,6 @@ bool session_call_stack(Session *session, Addresses *calls, Error *error)
             depth = 0;
         }
     }
-    VEC_FREE(&trail.prints);
+    VEC_FREE(&log.prints);
     return ok && !stop_is_error(machine_seek(machine, now, error));
 }

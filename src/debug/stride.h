@@ -1,4 +1,4 @@
-// Where a stride ends. Forwards that's seen as the wave runs; backwards, from a trail of its steps.
+// Where a stride ends. Forwards that's seen as the wave runs; backwards, from a log of its steps.
 #pragma once
 
 #include "debug/move.h"

@@ -7,7 +7,7 @@
 enum { PENDING_PATHS_MAX = 1024 };
 
 typedef struct {
-    Value low, high;
+    KnownValue low, high;
 } Wide;
 
 typedef struct {
@@ -20,9 +20,9 @@ typedef struct {
     VEC(Wide) values; // of `uops`
 } Walk;
 
-static Value constant(uint32_t number)
+static KnownValue constant(uint32_t number)
 {
-    return (Value){.constant = true, .number = number};
+    return (KnownValue){.constant = true, .number = number};
 }
 
 static Wide wide_constant(uint64_t number)
@@ -36,26 +36,26 @@ static bool is_constant(Wide value, uint64_t *number)
     return value.low.constant && value.high.constant;
 }
 
-Value path_operand(const Path *path, const Operand *operand, unsigned dword)
+KnownValue path_operand(const Path *path, const Operand *operand, unsigned dword)
 {
     unsigned reg = operand->reg + dword;
     switch (operand->kind) {
-    case OPERAND_SGPR: return reg < SGPR_COUNT ? path->scalar[reg] : (Value){0};
-    case OPERAND_VGPR: return reg < VGPR_COUNT ? path->vector[reg] : (Value){0};
+    case OPERAND_SGPR: return reg < SGPR_COUNT ? path->scalar[reg] : (KnownValue){0};
+    case OPERAND_VGPR: return reg < VGPR_COUNT ? path->vector[reg] : (KnownValue){0};
     case OPERAND_CONSTANT: return constant(dword ? operand->value >> 32 : (uint32_t)operand->value);
-    case OPERAND_SPECIAL: return operand->reg == SPECIAL_NULL ? constant(0) : (Value){0};
+    case OPERAND_SPECIAL: return operand->reg == SPECIAL_NULL ? constant(0) : (KnownValue){0};
     default: return constant(0);
     }
 }
 
 // A pointer or a descriptor is still one after it has been added to or masked. Those are uniform,
 // so of two sources the one that isn't a lane's own is kept.
-static Value combine(const Walk *walk, Value a, Value b, bool adds)
+static KnownValue combine(const Walk *walk, KnownValue a, KnownValue b, bool adds)
 {
     bool a_is_weak = !a.area || a.per_lane || a.area == walk->usage->vgprs;
-    Value kept = a_is_weak && b.area ? b : a, other = a_is_weak && b.area ? a : b;
+    KnownValue kept = a_is_weak && b.area ? b : a, other = a_is_weak && b.area ? a : b;
     if (!kept.area)
-        return (Value){0};
+        return (KnownValue){0};
     kept.changed |= !other.constant || other.number;
     if (adds && other.constant)
         kept.number += other.number;
@@ -75,13 +75,13 @@ static Wide evaluate(const Walk *walk, const Path *path, const Uop *op)
     if (known)
         return wide_constant(uop_evaluate(&walk->uops, op, numbers));
 
-    Value zero = constant(0);
+    KnownValue zero = constant(0);
     bool adds = op->kind == UOP_ADD;
     switch (op->type == TYPE_B32 || op->type == TYPE_B64 ? op->kind : UOP_KIND_COUNT) {
     case UOP_GET_SCALAR:
-        return (Wide){op->imm < SGPR_COUNT ? path->scalar[op->imm] : (Value){0}, zero};
+        return (Wide){op->imm < SGPR_COUNT ? path->scalar[op->imm] : (KnownValue){0}, zero};
     case UOP_GET_VECTOR:
-        return (Wide){op->imm < VGPR_COUNT ? path->vector[op->imm] : (Value){0}, zero};
+        return (Wide){op->imm < VGPR_COUNT ? path->vector[op->imm] : (KnownValue){0}, zero};
     case UOP_PAIR: return (Wide){args[0].low, args[1].low};
     case UOP_LOW:
     case UOP_SHUFFLE: return (Wide){args[0].low, zero};
@@ -117,7 +117,7 @@ static void run_uops(Walk *walk, Path *path)
     }
 }
 
-static void take_loaded(Path *path, const Operand *dst, Value first)
+static void take_loaded(Path *path, const Operand *dst, KnownValue first)
 {
     bool scalar = dst->kind == OPERAND_SGPR;
     if (!first.area || (!scalar && dst->kind != OPERAND_VGPR))
@@ -169,7 +169,7 @@ static bool visit(Walk *walk, Path *path)
     if (!isa_decode(program->target, code + pc, program->code_size - pc, &inst))
         return false;
 
-    Value loaded = note_uses(walk->usage, path, &inst, program->target.arch);
+    KnownValue loaded = note_uses(walk->usage, path, &inst, program->target.arch);
     lift(&walk->context, &inst, path->address, MODE_DEFAULT, &walk->uops);
     run_uops(walk, path);
     take_loaded(path, &inst.dst, loaded);
@@ -181,10 +181,10 @@ static void start_path(const Usage *usage, const Given *given, Path *path)
     *path = (Path){.address = given->wave->address};
     for (unsigned reg = 0; reg < ENTRY_SGPRS; reg++)
         path->scalar[reg] = given->scalar[reg] ? constant(given->wave->scalar[reg])
-                                               : (Value){usage->sgprs, .offset = 4 * reg};
+                                               : (KnownValue){usage->sgprs, .offset = 4 * reg};
     for (unsigned reg = 0; reg < VGPR_COUNT; reg++)
         if (!given->vector[reg])
-            path->vector[reg] = (Value){usage->vgprs, .offset = 4 * reg};
+            path->vector[reg] = (KnownValue){usage->vgprs, .offset = 4 * reg};
 }
 
 bool usage_find(Usage *usage, const Launch *launch, const Given *given, Error *error)

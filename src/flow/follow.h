@@ -6,7 +6,7 @@
 
 // A zeroed one is unknown.
 typedef struct {
-    Area *area; // if it comes from the dword at `offset` there
+    InputRegion *area; // if it comes from the dword at `offset` there
     uint32_t offset;
     uint32_t number; // the constant, or what has been added to that dword
     bool constant;
@@ -14,16 +14,16 @@ typedef struct {
     bool indexed;  // something unknown has been added
     bool per_lane; // each lane loaded its own, from anywhere in the area
     bool repeats;  // it was loaded from an unknown distance past `offset`
-} Value;
+} KnownValue;
 
 typedef struct {
     uint64_t address;
-    Value scalar[SGPR_COUNT], vector[VGPR_COUNT];
+    KnownValue scalar[SGPR_COUNT], vector[VGPR_COUNT];
 } Path;
 
 // One dword of an operand.
-Value path_operand(const Path *path, const Operand *operand, unsigned dword);
+KnownValue path_operand(const Path *path, const Operand *operand, unsigned dword);
 
 // Notes what the instruction's operands are used for. For a load, gives the first dword loaded.
-Value note_uses(Usage *usage, const Path *path, const Inst *inst, Arch arch);
-Area *usage_add_area(Usage *usage);
+KnownValue note_uses(Usage *usage, const Path *path, const Inst *inst, Arch arch);
+InputRegion *usage_add_area(Usage *usage);

@@ -8,9 +8,9 @@ enum {
     RECORD_GRANULE = 16,
 };
 
-Area *usage_add_area(Usage *usage)
+InputRegion *usage_add_area(Usage *usage)
 {
-    VEC_PUSH(&usage->areas, NEW(Area));
+    VEC_PUSH(&usage->areas, NEW(InputRegion));
     return VEC_LAST(&usage->areas);
 }
 
@@ -24,16 +24,16 @@ void usage_free(Usage *usage)
 }
 
 // NULL where the value is none of ours to choose.
-static Slot *note(Value value, Use use)
+static InputDword *note(KnownValue value, Use use)
 {
-    Area *area = value.area;
+    InputRegion *area = value.area;
     if (area && value.per_lane && use < USE_BARYCENTRIC)
         area->lane_use = MAX(area->lane_use, use);
     if (!area || value.per_lane || value.offset >= SLOT_OFFSET_MAX || value.offset % 4)
         return NULL;
-    Slot *slot = area_slot(area, value.offset);
+    InputDword *slot = area_slot(area, value.offset);
     if (!slot)
-        map_put(&area->slots, value.offset, slot = NEW(Slot));
+        map_put(&area->slots, value.offset, slot = NEW(InputDword));
     slot->use = MAX(slot->use, use);
     slot->dwords = MAX(slot->dwords, 1);
     slot->repeats |= value.repeats;
@@ -42,11 +42,11 @@ static Slot *note(Value value, Use use)
 }
 
 // Gives what the pointer or descriptor that starts at `first` refers to, or NULL.
-static Area *note_reference(Usage *usage, Value first, Use use, unsigned dwords)
+static InputRegion *note_reference(Usage *usage, KnownValue first, Use use, unsigned dwords)
 {
     if (first.area == usage->vgprs)
         return NULL;
-    Slot *slot = usage->areas.count < AREAS_MAX ? note(first, use) : NULL;
+    InputDword *slot = usage->areas.count < AREAS_MAX ? note(first, use) : NULL;
     if (!slot)
         return NULL;
     slot->dwords = MAX(slot->dwords, dwords);
@@ -59,9 +59,9 @@ static Area *note_reference(Usage *usage, Value first, Use use, unsigned dwords)
     return slot->area;
 }
 
-static Area *note_pointer(Usage *usage, Value low, Value high)
+static InputRegion *note_pointer(Usage *usage, KnownValue low, KnownValue high)
 {
-    Area *area = note_reference(usage, low, USE_POINTER, high.constant ? 1 : 2);
+    InputRegion *area = note_reference(usage, low, USE_POINTER, high.constant ? 1 : 2);
     if (area && high.constant) {
         area->fixed_high = true;
         area->high = high.number;
@@ -71,13 +71,13 @@ static Area *note_pointer(Usage *usage, Value low, Value high)
 
 // Code may patch a descriptor, so it's placed by its first dword that is still a plain copy. One
 // whose last dword the code supplies is only a pointer, if anything.
-static Area *note_descriptor(Usage *usage, const Path *path, const Operand *operand, Use use)
+static InputRegion *note_descriptor(Usage *usage, const Path *path, const Operand *operand, Use use)
 {
     if (!path_operand(path, operand, 3).area && use == USE_BUFFER)
         return note_pointer(usage, path_operand(path, operand, 0), path_operand(path, operand, 1));
-    Value first = path_operand(path, operand, 0);
+    KnownValue first = path_operand(path, operand, 0);
     for (unsigned i = 1; i < operand->dwords && (first.changed || !first.area); i++) {
-        Value word = path_operand(path, operand, i);
+        KnownValue word = path_operand(path, operand, i);
         if (word.area && !word.changed && word.offset >= 4 * i) {
             first = word;
             first.offset -= 4 * i;
@@ -86,49 +86,52 @@ static Area *note_descriptor(Usage *usage, const Path *path, const Operand *oper
     return note_reference(usage, first, use, operand->dwords);
 }
 
-static Value note_scalar_memory(Usage *usage, const Path *path, const Inst *inst, uint64_t flags)
+static KnownValue note_scalar_memory(Usage *usage, const Path *path, const Inst *inst,
+                                     uint64_t flags)
 {
     const Operand *base = &inst->memory.base;
-    Value low = path_operand(path, base, 0), offset = path_operand(path, &inst->memory.soffset, 0);
-    Area *area = flags & OPF_BUFFER ? note_descriptor(usage, path, base, USE_BUFFER)
-                                    : note_pointer(usage, low, path_operand(path, base, 1));
+    KnownValue low = path_operand(path, base, 0),
+               offset = path_operand(path, &inst->memory.soffset, 0);
+    InputRegion *area = flags & OPF_BUFFER ? note_descriptor(usage, path, base, USE_BUFFER)
+                                           : note_pointer(usage, low, path_operand(path, base, 1));
     note(offset, USE_INTEGER);
     if (!area)
-        return (Value){0};
-    Value loaded = {area, .offset = low.number + inst->memory.offset + offset.number,
-                    .repeats = low.indexed || !offset.constant};
+        return (KnownValue){0};
+    KnownValue loaded = {area, .offset = low.number + inst->memory.offset + offset.number,
+                         .repeats = low.indexed || !offset.constant};
     area->indexed |= loaded.repeats;
     if (loaded.offset < SLOT_OFFSET_MAX)
         area->extent = MAX(area->extent, loaded.offset + 4 * MAX(inst->dst.dwords, 1));
     return loaded;
 }
 
-static Value note_lane_access(Area *area, uint64_t flags)
+static KnownValue note_lane_access(InputRegion *area, uint64_t flags)
 {
     if (!area)
-        return (Value){0};
+        return (KnownValue){0};
     area->indexed = true;
     area->written |= (flags & (OPF_STORE | OPF_ATOMIC)) != 0;
     area->atomic |= (flags & OPF_ATOMIC) != 0;
     if (flags & (OPF_LOAD | OPF_SAMPLER))
         area->lane_use = MAX(area->lane_use, USE_COPIED);
-    return (Value){area, .per_lane = true};
+    return (KnownValue){area, .per_lane = true};
 }
 
 static void note_operand(const Path *path, const Operand *operand, Use use)
 {
     for (unsigned i = 0; i < operand->dwords; i++) {
         // A number that has been added to or masked has had its say already.
-        Value value = path_operand(path, operand, i);
+        KnownValue value = path_operand(path, operand, i);
         if (!value.changed)
             note(value, use);
     }
 }
 
-static Value note_buffer_access(Usage *usage, const Path *path, const Inst *inst, uint64_t flags)
+static KnownValue note_buffer_access(Usage *usage, const Path *path, const Inst *inst,
+                                     uint64_t flags)
 {
     const Operand *address = &inst->memory.address;
-    Area *area = note_descriptor(usage, path, &inst->memory.base, USE_BUFFER);
+    InputRegion *area = note_descriptor(usage, path, &inst->memory.base, USE_BUFFER);
     if (!area && inst->memory.addr64)
         area = note_pointer(usage, path_operand(path, address, 0), path_operand(path, address, 1));
     note_operand(path, address, USE_INTEGER);
@@ -142,11 +145,12 @@ static Value note_buffer_access(Usage *usage, const Path *path, const Inst *inst
     return note_lane_access(area, flags);
 }
 
-static Value note_global_access(Usage *usage, const Path *path, const Inst *inst, uint64_t flags)
+static KnownValue note_global_access(Usage *usage, const Path *path, const Inst *inst,
+                                     uint64_t flags)
 {
     const Operand *base = &inst->memory.base, *address = &inst->memory.address;
     const Operand *pointer = base->kind == OPERAND_SGPR ? base : address;
-    Area *area =
+    InputRegion *area =
         note_pointer(usage, path_operand(path, pointer, 0), path_operand(path, pointer, 1));
     note_operand(path, address, USE_INTEGER);
     return note_lane_access(area, flags);
@@ -162,10 +166,10 @@ static Shape image_shape(const Inst *inst, Arch arch)
     return inst->image.da ? SHAPE_2D_ARRAY : SHAPE_2D;
 }
 
-static Value note_image_access(Usage *usage, const Path *path, const Inst *inst, Arch arch)
+static KnownValue note_image_access(Usage *usage, const Path *path, const Inst *inst, Arch arch)
 {
     uint64_t flags = opcode_info(inst->opcode)->flags;
-    Area *area = note_descriptor(usage, path, &inst->memory.base, USE_IMAGE);
+    InputRegion *area = note_descriptor(usage, path, &inst->memory.base, USE_IMAGE);
     if (flags & OPF_SAMPLER)
         note_descriptor(usage, path, &inst->image.sampler, USE_SAMPLER);
     for (unsigned i = 0; i < MIN(inst->memory.address.dwords, IMAGE_MAX_ADDRESSES); i++) {
@@ -173,7 +177,7 @@ static Value note_image_access(Usage *usage, const Path *path, const Inst *inst,
         note_operand(path, &address, flags & OPF_SAMPLER ? USE_FLOAT : USE_INTEGER);
     }
     if (!area || inst->opcode == OP_image_get_resinfo)
-        return (Value){0};
+        return (KnownValue){0};
     area->shape = MAX(area->shape, image_shape(inst, arch));
     area->compared |= (flags & OPF_COMPARE) != 0;
     if (flags & OPF_SAMPLE)
@@ -222,20 +226,20 @@ static void note_sources(Usage *usage, const Path *path, const Inst *inst, uint6
     }
 }
 
-Value note_uses(Usage *usage, const Path *path, const Inst *inst, Arch arch)
+KnownValue note_uses(Usage *usage, const Path *path, const Inst *inst, Arch arch)
 {
     uint64_t flags = opcode_info(inst->opcode)->flags;
     note_sources(usage, path, inst, flags);
     if (inst->encoding == ENC_MIMG)
         return note_image_access(usage, path, inst, arch);
     if (!(flags & (OPF_LOAD | OPF_STORE | OPF_ATOMIC)))
-        return (Value){0};
+        return (KnownValue){0};
     switch (inst->encoding) {
     case ENC_SMEM: return note_scalar_memory(usage, path, inst, flags);
     case ENC_MUBUF:
     case ENC_MTBUF: return note_buffer_access(usage, path, inst, flags);
     case ENC_FLAT:
     case ENC_GLOBAL: return note_global_access(usage, path, inst, flags);
-    default: note_operand(path, &inst->memory.address, USE_INTEGER); return (Value){0};
+    default: note_operand(path, &inst->memory.address, USE_INTEGER); return (KnownValue){0};
     }
 }

@@ -188,9 +188,9 @@ static void add_cautions(Search *search)
         note_wide_group(search);
 }
 
-static Verdict search_groups(Search *search, Error *error)
+static SearchVerdict search_groups(Search *search, Error *error)
 {
-    Verdict verdict = VERDICT_AGREES;
+    SearchVerdict verdict = VERDICT_AGREES;
     for (size_t group = 0; verdict == VERDICT_AGREES && group < search->subject.group_ends.count;
          group++) {
         verdict = enter_group(search, group, error) ? VERDICT_AGAIN : VERDICT_ERROR;
@@ -202,7 +202,7 @@ static Verdict search_groups(Search *search, Error *error)
     return verdict;
 }
 
-static bool sum_up(Search *search, Verdict verdict, Error *error)
+static bool sum_up(Search *search, SearchVerdict verdict, Error *error)
 {
     Comparison *comparison = search->comparison;
     Divergences *found = &comparison->divergences;
@@ -226,9 +226,9 @@ bool foreign_diverge(const Translator *translator, const GpuPlan *plan, Comparis
 {
     Search search;
     *comparison = (Comparison){0};
-    Verdict verdict = search_open(&search, translator, plan, comparison, error)
-                          ? search_groups(&search, error)
-                          : VERDICT_ERROR;
+    SearchVerdict verdict = search_open(&search, translator, plan, comparison, error)
+                                ? search_groups(&search, error)
+                                : VERDICT_ERROR;
     bool ok = verdict != VERDICT_ERROR && sum_up(&search, verdict, error);
     search_close(&search);
     return ok;

@@ -15,34 +15,36 @@ void add_note(Search *search, const char *format, ...)
 }
 
 // Whether the order of lanes or waves, which is the device's to choose, can show in an atomic.
-static bool depends_on_order(const Search *search, const Witness *witness)
+static bool depends_on_order(const Search *search, const StepRecord *record)
 {
-    const UopList *uops = &witness->uops;
+    const UopList *uops = &record->uops;
     VEC_EACH (op, &uops->ops) {
         if (op->kind != UOP_ATOMIC)
             continue;
         unsigned address = uop_arg(uops, op, ACCESS_ADDRESS);
-        uint64_t lanes = wave_pair(witness->before, REG_EXEC) & low_bits(uops->wave_size);
+        uint64_t lanes = wave_pair(record->before, REG_EXEC) & low_bits(uops->wave_size);
         EACH_BIT (lane, lanes)
             EACH_BIT (other, lanes & low_bits(lane))
-                if (witness_value(witness, address, lane) == witness_value(witness, address, other))
+                if (step_record_value(record, address, lane) ==
+                    step_record_value(record, address, other))
                     return true;
         return search->subject.waves > 1;
     }
     return false;
 }
 
-static bool is_tolerable(const Search *search, const Witness *witness, const Divergence *divergence)
+static bool is_tolerable(const Search *search, const StepRecord *record,
+                         const Divergence *divergence)
 {
-    return divergence_is_tolerable(witness, divergence, true) ||
+    return divergence_is_tolerable(record, divergence, true) ||
            (divergence->site.kind == SITE_VECTOR && divergence->cause != CAUSE_STRAY_WRITE &&
-            depends_on_order(search, witness));
+            depends_on_order(search, record));
 }
 
-void judge(Search *search, const Witness *witness, Divergence *divergence)
+void judge(Search *search, const StepRecord *record, Divergence *divergence)
 {
     Divergences *found = &search->comparison->divergences;
-    bool known = false, tolerable = is_tolerable(search, witness, divergence);
+    bool known = false, tolerable = is_tolerable(search, record, divergence);
     VEC_EACH (earlier, found)
         known |= earlier->step == divergence->step;
     search->comparison->tolerated += tolerable;
@@ -66,82 +68,83 @@ static bool log_opcode(Subject *subject, Opcode opcode)
 
 // A wrong vector result can be replaced with the right one, so that the search goes on to other
 // causes. Nothing else can.
-static Verdict conclude(Search *search, const Witness *witness, Divergence *divergence)
+static SearchVerdict conclude(Search *search, const StepRecord *record, Divergence *divergence)
 {
     bool is_result = divergence->site.kind == SITE_VECTOR && divergence->site.first < VGPR_COUNT &&
                      divergence->cause != CAUSE_STRAY_WRITE && !divergence->also &&
                      !(divergence->lanes & ~divergence->exec);
-    bool goes_on = is_result && log_opcode(&search->subject, witness->inst.opcode);
-    if (goes_on && is_tolerable(search, witness, divergence))
+    bool goes_on = is_result && log_opcode(&search->subject, record->inst.opcode);
+    if (goes_on && is_tolerable(search, record, divergence))
         divergence_free(divergence);
     else
-        judge(search, witness, divergence);
-    search->comparison->steps = witness->step + 1;
+        judge(search, record, divergence);
+    search->comparison->steps = record->step + 1;
     return goes_on ? VERDICT_AGAIN : VERDICT_STOP;
 }
 
-static bool witness_at(Search *search, uint64_t step, Witness *witness, Error *error)
+static bool step_record_at(Search *search, uint64_t step, StepRecord *record, Error *error)
 {
     return walk_to(&search->walk, step, error) &&
-           (witness_step(witness, search->walk.machine, error) || witness->faulted);
+           (step_record_step(record, search->walk.machine, error) || record->faulted);
 }
 
-Verdict blame_register(Search *search, uint64_t step, const WrongRegister *wrong, Error *error)
+SearchVerdict blame_register(Search *search, uint64_t step, const WrongRegister *wrong,
+                             Error *error)
 {
-    Witness witness = {0};
-    Verdict verdict = VERDICT_ERROR;
-    if (witness_at(search, step, &witness, error)) {
-        Wave other = *witness.after;
+    StepRecord record = {0};
+    SearchVerdict verdict = VERDICT_ERROR;
+    if (step_record_at(search, step, &record, error)) {
+        Wave other = *record.after;
         Divergence divergence;
         wrong_register_apply(wrong, &other);
-        verdict = divergence_in_wave(&witness, &other, &divergence)
-                      ? conclude(search, &witness, &divergence)
+        verdict = divergence_in_wave(&record, &other, &divergence)
+                      ? conclude(search, &record, &divergence)
                       : VERDICT_AGREES;
     }
-    witness_free(&witness);
+    step_record_free(&record);
     return verdict;
 }
 
-static void describe(const Search *search, const Witness *witness, const Trial *after,
+static void describe(const Search *search, const StepRecord *record, const Trial *after,
                      Divergence *divergence)
 {
     const Listing *listing = &search->subject.listing;
-    Wave other = *witness->after;
+    Wave other = *record->after;
     trial_apply(after, &other);
     bool went_elsewhere = after->lost_wave == (int)other.index && after->lost_site &&
                           after->lost_site < listing->entries.count;
     if (went_elsewhere)
         other.address = listing->entries.items[after->lost_site].pc;
-    if (divergence_in_wave(witness, &other, divergence))
+    if (divergence_in_wave(record, &other, divergence))
         return;
     if (after->words.count) {
         size_t count = 1;
         while (count < after->words.count &&
                after->words.items[count].space == after->words.items[0].space)
             count++;
-        divergence_in_memory(witness, after->words.items, count, divergence);
+        divergence_in_memory(record, after->words.items, count, divergence);
         return;
     }
-    divergence_in_outcome(witness, witness_outcome(witness), OUTCOME_ENDED, divergence);
+    divergence_in_outcome(record, step_record_outcome(record), OUTCOME_ENDED, divergence);
     divergence->detail = alloc_string(
         after->lost_wave < 0 ? "another wave's registers change"
         : after->lost_site   ? "lanes run on to the end, and never come to the next instruction"
                              : "lanes stop, and store nothing");
 }
 
-Verdict blame_step(Search *search, uint64_t step, const Trial *after, Error *error)
+SearchVerdict blame_step(Search *search, uint64_t step, const Trial *after, Error *error)
 {
-    Witness witness = {0};
-    Verdict verdict = VERDICT_ERROR;
-    if (witness_at(search, step, &witness, error)) {
+    StepRecord record = {0};
+    SearchVerdict verdict = VERDICT_ERROR;
+    if (step_record_at(search, step, &record, error)) {
         Divergence divergence;
-        describe(search, &witness, after, &divergence);
-        if (witness_outcome(&witness) == OUTCOME_ENDED)
+        describe(search, &record, after, &divergence);
+        if (step_record_outcome(&record) == OUTCOME_ENDED)
             add_note(search, "Every probe that cuts the program short cured the fault, so it shows "
                              "only at the end. `why` follows a wrong value back.");
-        verdict = conclude(search, &witness, &divergence);
+        verdict = conclude(search, &record, &divergence);
     }
-    witness_free(&witness);
+    step_record_free(&record);
     return verdict;
 }
 
@@ -175,7 +178,7 @@ static bool entry_at_fault(Search *search, const Trial *failed, size_t *index, E
 }
 
 // Of an entry of the listing, or for 0 the whole program. Takes `detail`.
-static Verdict blame_entry(Search *search, size_t index, Cause cause, char *detail)
+static SearchVerdict blame_entry(Search *search, size_t index, Cause cause, char *detail)
 {
     const Subject *subject = &search->subject;
     Divergence found = {.step = subject->facts[index].first_step,
@@ -198,7 +201,7 @@ static Verdict blame_entry(Search *search, size_t index, Cause cause, char *deta
     return VERDICT_STOP;
 }
 
-Verdict blame_early_end(Search *search, size_t index)
+SearchVerdict blame_early_end(Search *search, size_t index)
 {
     add_note(search,
              "A probe cured the fault: it's gone when the only s_endpgm is the last instruction.");
@@ -206,13 +209,13 @@ Verdict blame_early_end(Search *search, size_t index)
                        alloc_string("it lacks the code behind this instruction"));
 }
 
-Verdict blame_probes(Search *search)
+SearchVerdict blame_probes(Search *search)
 {
     return blame_entry(search, 0, CAUSE_PROBES_WRONG,
                        alloc_string("`wavestep audit` tries their instructions one by one."));
 }
 
-Verdict blame_translation(Search *search, const Trial *trial, Error *error)
+SearchVerdict blame_translation(Search *search, const Trial *trial, Error *error)
 {
     static const Cause causes[] = {
         [FOREIGN_REFUSED] = CAUSE_REFUSED,

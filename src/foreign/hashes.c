@@ -142,7 +142,7 @@ static bool log_step(void *context, const Step *step, size_t index)
 bool read_log(Search *search, const Trial *trial, uint64_t until, Error *error)
 {
     Log log = {search, trial, {0}};
-    Witness witness = {0};
+    StepRecord record = {0};
     Machine *machine = search->walk.machine;
     bool ok = walk_with(search, until, log_step, &log, error);
     machine_copy(machine, search->start);
@@ -150,17 +150,17 @@ bool read_log(Search *search, const Trial *trial, uint64_t until, Error *error)
         uint64_t step = log.wrong.items[i].step;
         ok = machine_run(machine, &(RunPlan){.until_step = step}, error).reason !=
                  STOP_INTERRUPTED &&
-             witness_step(&witness, machine, error);
+             step_record_step(&record, machine, error);
         if (!ok)
             break;
-        Wave other = *witness.after;
+        Wave other = *record.after;
         for (; i < log.wrong.count && log.wrong.items[i].step == step; i++)
             wrong_register_apply(&log.wrong.items[i].wrong, &other);
         Divergence divergence;
-        if (divergence_in_wave(&witness, &other, &divergence))
-            judge(search, &witness, &divergence);
+        if (divergence_in_wave(&record, &other, &divergence))
+            judge(search, &record, &divergence);
     }
-    witness_free(&witness);
+    step_record_free(&record);
     VEC_FREE(&log.wrong);
     return ok;
 }

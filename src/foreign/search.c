@@ -26,13 +26,13 @@ static bool any_hash_differs(const Search *search, const Trial *trial)
     return differs;
 }
 
-Verdict test_probes(Search *search, Error *error)
+SearchVerdict test_probes(Search *search, Error *error)
 {
     if (search->dialect_tested)
         return VERDICT_AGREES;
     search->dialect_tested = true;
     Trial trials[DIALECT_COUNT] = {0};
-    Verdict verdict = VERDICT_STOP;
+    SearchVerdict verdict = VERDICT_STOP;
     for (Dialect dialect = 0; verdict == VERDICT_STOP && dialect < DIALECT_COUNT; dialect++) {
         Trial *trial = &trials[search->dialect = dialect];
         if (!search_try(search, search->start->step, (ProbePlan){.alone = true}, trial, error))
@@ -53,13 +53,13 @@ Verdict test_probes(Search *search, Error *error)
     return verdict;
 }
 
-static Verdict vet(Search *search, const Trial *trial, Error *error)
+static SearchVerdict vet(Search *search, const Trial *trial, Error *error)
 {
     ForeignOutcome outcome = trial->module->outcome;
     if (outcome == FOREIGN_RAN && !trial_differs(trial) && !any_hash_differs(search, trial))
         return VERDICT_AGREES;
     bool worth_testing = outcome != FOREIGN_HUNG && outcome != FOREIGN_DEVICE_LACKS;
-    Verdict verdict = worth_testing ? test_probes(search, error) : VERDICT_AGREES;
+    SearchVerdict verdict = worth_testing ? test_probes(search, error) : VERDICT_AGREES;
     bool probes_translate = verdict == VERDICT_AGREES || search->probes_wrong;
     return probes_translate && !trial_ran(trial) ? blame_translation(search, trial, error)
                                                  : verdict;
@@ -113,7 +113,7 @@ static bool narrow(Search *search, Bracket *bracket, uint64_t step, Error *error
 }
 
 // A cause is most often just before where it shows, so the first strides back are short.
-static Verdict close_in(Search *search, Bracket *bracket, uint64_t stride, Error *error)
+static SearchVerdict close_in(Search *search, Bracket *bracket, uint64_t stride, Error *error)
 {
     for (uint64_t gap; (gap = bracket->wrong - bracket->right) > 1; stride = MIN(2 * stride, gap))
         if (!narrow(search, bracket, bracket->wrong - MIN(stride, gap / 2), error))
@@ -122,11 +122,11 @@ static Verdict close_in(Search *search, Bracket *bracket, uint64_t stride, Error
                                       : blame_translation(search, &bracket->after, error);
 }
 
-static Verdict follow_suspect(Search *search, const Suspect *suspect, Error *error)
+static SearchVerdict follow_suspect(Search *search, const Suspect *suspect, Error *error)
 {
     uint64_t first = search->start->step;
     Bracket bracket = {.right = first};
-    Verdict verdict = VERDICT_ERROR;
+    SearchVerdict verdict = VERDICT_ERROR;
     if (!narrow(search, &bracket, MIN(suspect->step + 1, search->end), error))
         return VERDICT_ERROR;
     if (bracket.after.module) {
@@ -156,9 +156,9 @@ static size_t end_of_window(const Subject *subject, size_t from)
     return to;
 }
 
-static Verdict run_hashed(Search *search, Hashed *hashed, Error *error)
+static SearchVerdict run_hashed(Search *search, Hashed *hashed, Error *error)
 {
-    Verdict verdict = VERDICT_AGREES;
+    SearchVerdict verdict = VERDICT_AGREES;
     ProbePlan plan = {0};
     while (verdict == VERDICT_AGREES && plan.hash_to < search->subject.listing.entries.count) {
         plan.hash_from = plan.hash_to;
@@ -176,15 +176,16 @@ static Verdict run_hashed(Search *search, Hashed *hashed, Error *error)
 }
 
 // No hashed result is wrong, so it's a store, a stray write, or a fault that the hash cures.
-static Verdict follow_ending(Search *search, const Trial *plain, const Hashed *hashed, Error *error)
+static SearchVerdict follow_ending(Search *search, const Trial *plain, const Hashed *hashed,
+                                   Error *error)
 {
     Bracket bracket = {.right = search->start->step, .discreet = trial_differs(plain)};
     if (!hashed->ends_wrong)
         add_note(search, "A probe cured the fault: it's gone once results are hashed, which names "
                          "EXEC and VCC. It was found with probes that don't.");
-    Verdict verdict = !narrow(search, &bracket, search->end, error) ? VERDICT_ERROR
-                      : bracket.after.module ? close_in(search, &bracket, UINT32_MAX, error)
-                                             : VERDICT_AGREES;
+    SearchVerdict verdict = !narrow(search, &bracket, search->end, error) ? VERDICT_ERROR
+                            : bracket.after.module ? close_in(search, &bracket, UINT32_MAX, error)
+                                                   : VERDICT_AGREES;
     if (verdict == VERDICT_AGREES)
         add_note(search, "The program ends wrongly only while its results are hashed, so the "
                          "translator may get the probes wrong.");
@@ -204,7 +205,7 @@ static bool stored_nothing(const Search *search, const Trial *trial)
 }
 
 // Probes leave one s_endpgm, which would hide that a translator stops decoding at the first.
-static Verdict try_early_end(Search *search, Error *error)
+static SearchVerdict try_early_end(Search *search, Error *error)
 {
     const Listing *listing = &search->subject.listing;
     size_t index = 0;
@@ -214,7 +215,7 @@ static Verdict try_early_end(Search *search, Error *error)
         return VERDICT_AGREES;
     Trial trial;
     ProbePlan plan = {.discreet = true, .keeps_ends = true};
-    Verdict verdict =
+    SearchVerdict verdict =
         search_try(search, search->end, plan, &trial, error) ? VERDICT_AGREES : VERDICT_ERROR;
     if (verdict == VERDICT_AGREES && (!trial_ran(&trial) || stored_nothing(search, &trial)))
         verdict = blame_early_end(search, index);
@@ -222,13 +223,14 @@ static Verdict try_early_end(Search *search, Error *error)
     return verdict;
 }
 
-Verdict search_group(Search *search, Error *error)
+SearchVerdict search_group(Search *search, Error *error)
 {
     Trial plain;
     Hashed hashed = {.suspect.step = UINT64_MAX};
-    Verdict verdict = search_try(search, search->end, (ProbePlan){.discreet = true}, &plain, error)
-                          ? vet(search, &plain, error)
-                          : VERDICT_ERROR;
+    SearchVerdict verdict =
+        search_try(search, search->end, (ProbePlan){.discreet = true}, &plain, error)
+            ? vet(search, &plain, error)
+            : VERDICT_ERROR;
     if (verdict == VERDICT_AGREES)
         verdict = run_hashed(search, &hashed, error);
     if (verdict == VERDICT_AGREES && hashed.suspect.step != UINT64_MAX)

@@ -23,12 +23,12 @@ typedef enum {
     VERDICT_AGAIN, // the probes have changed, so the group must be tried anew
     VERDICT_STOP,  // something was found that the rest would only follow from
     VERDICT_ERROR,
-} Verdict;
+} SearchVerdict;
 
-Verdict search_group(Search *search, Error *error);
+SearchVerdict search_group(Search *search, Error *error);
 
 // Finds, once, a dialect in which the probes alone are translated rightly.
-Verdict test_probes(Search *search, Error *error);
+SearchVerdict test_probes(Search *search, Error *error);
 
 // Cuts the group at `step`, and runs it. Free the trial in any case.
 bool search_try(Search *search, uint64_t step, ProbePlan plan, Trial *trial, Error *error);
@@ -50,19 +50,20 @@ bool read_log(Search *search, const Trial *trial, uint64_t until, Error *error);
 // ---- In finding.c.
 
 // Each records what was wrong after `step`: all that a cut there found, or one register.
-Verdict blame_step(Search *search, uint64_t step, const Trial *after, Error *error);
-Verdict blame_register(Search *search, uint64_t step, const WrongRegister *wrong, Error *error);
+SearchVerdict blame_step(Search *search, uint64_t step, const Trial *after, Error *error);
+SearchVerdict blame_register(Search *search, uint64_t step, const WrongRegister *wrong,
+                             Error *error);
 
 // For a program that goes wrong only while the s_endpgm at this entry has code behind it.
-Verdict blame_early_end(Search *search, size_t index);
+SearchVerdict blame_early_end(Search *search, size_t index);
 
 // For a module of probes alone that ran wrongly.
-Verdict blame_probes(Search *search);
+SearchVerdict blame_probes(Search *search);
 
 // For a module that did not run.
-Verdict blame_translation(Search *search, const Trial *trial, Error *error);
+SearchVerdict blame_translation(Search *search, const Trial *trial, Error *error);
 
-// Takes a divergence of the witness's step, to report or to tolerate.
-void judge(Search *search, const Witness *witness, Divergence *divergence);
+// Takes a divergence of the step record's step, to report or to tolerate.
+void judge(Search *search, const StepRecord *record, Divergence *divergence);
 
 void add_note(Search *search, const char *format, ...) __attribute__((format(printf, 2, 3)));

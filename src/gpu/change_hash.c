@@ -1,4 +1,4 @@
-// The interpreter's side of the trail, in the same order as spirv/segment_trail.c.
+// The interpreter's side of the change hash, in the same order as spirv/segment_hash.c.
 #include "change_hash.h"
 
 #include "base/bits.h"
@@ -8,7 +8,7 @@ static bool note_registers(void *context, const Machine *machine, const Wave *wa
 {
     (void)machine;
     Tracker *tracker = context;
-    tracker->count = trail_registers(&lifted->uops, tracker->written);
+    tracker->count = change_hash_registers(&lifted->uops, tracker->written);
     for (size_t i = 0; i < tracker->count; i++) {
         SegmentRegister reg = tracker->written[i];
         if (reg.is_vector)
@@ -19,22 +19,23 @@ static bool note_registers(void *context, const Machine *machine, const Wave *wa
     return true;
 }
 
-static void mix_everywhere(Trail *trail, uint32_t value, uint32_t tag)
+static void mix_everywhere(ChangeHash *change_hash, uint32_t value, uint32_t tag)
 {
     for (unsigned lane = 0; lane < MAX_LANES; lane++)
-        trail->lanes[lane] = trail_mix(trail->lanes[lane], value, tag);
+        change_hash->lanes[lane] = change_hash_mix(change_hash->lanes[lane], value, tag);
 }
 
-static void mix_changes(uint32_t *restrict trail, const uint32_t *before, const uint32_t *after,
-                        uint32_t tag)
+static void mix_changes(uint32_t *restrict change_hash, const uint32_t *before,
+                        const uint32_t *after, uint32_t tag)
 {
     for (unsigned lane = 0; lane < MAX_LANES; lane++) {
         uint32_t changed = -(uint32_t)(before[lane] != after[lane]);
-        trail[lane] ^= changed & (trail[lane] ^ trail_mix(trail[lane], after[lane], tag));
+        change_hash[lane] ^=
+            changed & (change_hash[lane] ^ change_hash_mix(change_hash[lane], after[lane], tag));
     }
 }
 
-static void trace_arguments(Trail *trail, const Step *step, const Uop *op, uint32_t tag)
+static void trace_arguments(ChangeHash *change_hash, const Step *step, const Uop *op, uint32_t tag)
 {
     const UopList *uops = &step->lifted->uops;
     uint64_t acting = low_bits(uops->wave_size);
@@ -46,41 +47,43 @@ static void trace_arguments(Trail *trail, const Step *step, const Uop *op, uint3
         UopType type = uops->ops.items[arg].type;
         EACH_BIT (lane, type == TYPE_B32 || type == TYPE_B64 ? acting : 0) {
             uint64_t value = step_value(step, arg, lane);
-            trail->lanes[lane] = trail_mix(trail->lanes[lane], value, tag);
+            change_hash->lanes[lane] = change_hash_mix(change_hash->lanes[lane], value, tag);
             if (type == TYPE_B64)
-                trail->lanes[lane] = trail_mix(trail->lanes[lane], value >> 32, tag);
+                change_hash->lanes[lane] =
+                    change_hash_mix(change_hash->lanes[lane], value >> 32, tag);
         }
     }
 }
 
-static void trace_flow(Trail *trail, const Step *step, const Uop *flow, uint32_t tag)
+static void trace_flow(ChangeHash *change_hash, const Step *step, const Uop *flow, uint32_t tag)
 {
     if (flow->kind != UOP_BRANCH && flow->kind != UOP_JUMP)
-        mix_everywhere(trail, flow->kind, tag);
+        mix_everywhere(change_hash, flow->kind, tag);
     else if (flow->kind == UOP_JUMP || step_value(step, uop_arg(&step->lifted->uops, flow, 0), 0))
-        mix_everywhere(trail, step->wave->address, tag);
+        mix_everywhere(change_hash, step->wave->address, tag);
 }
 
 static bool trace(void *context, const Step *step)
 {
     Tracker *tracker = context;
-    Trail *trail = &tracker->trail;
+    ChangeHash *change_hash = &tracker->change_hash;
     const Lifted *lifted = step->lifted;
-    uint32_t tag = trail_tag(lifted->address, (SegmentRegister){0});
+    uint32_t tag = change_hash_tag(lifted->address, (SegmentRegister){0});
     VEC_EACH (op, &lifted->uops.ops)
-        if (trail_takes_arguments(op))
-            trace_arguments(trail, step, op, tag);
+        if (change_hash_takes_arguments(op))
+            trace_arguments(change_hash, step, op, tag);
     for (size_t i = 0; i < tracker->count; i++) {
         SegmentRegister reg = tracker->written[i];
-        uint32_t own_tag = trail_tag(lifted->address, reg);
+        uint32_t own_tag = change_hash_tag(lifted->address, reg);
         if (reg.is_vector)
-            mix_changes(trail->lanes, tracker->before[i], step->wave->vector[reg.number], own_tag);
+            mix_changes(change_hash->lanes, tracker->before[i], step->wave->vector[reg.number],
+                        own_tag);
         else if (tracker->before[i][0] != step->wave->scalar[reg.number])
-            mix_everywhere(trail, step->wave->scalar[reg.number], own_tag);
+            mix_everywhere(change_hash, step->wave->scalar[reg.number], own_tag);
     }
     const Uop *flow = uop_flow(&lifted->uops);
     if (flow)
-        trace_flow(trail, step, flow, tag);
+        trace_flow(change_hash, step, flow, tag);
     return true;
 }
 

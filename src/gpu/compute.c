@@ -35,7 +35,7 @@ void device_release(Device *device, DeviceObject object)
 void device_write(Device *device, DeviceObject buffer, uint64_t offset, const void *bytes,
                   size_t size)
 {
-    Batch *batch = &device->batch;
+    RequestBatch *batch = &device->batch;
     Transfer transfer = {offset, size, batch->write_bytes};
     batch_request(batch, REQUEST_WRITE, buffer, &transfer, sizeof transfer);
     batch_add(batch, bytes, size);
@@ -44,7 +44,7 @@ void device_write(Device *device, DeviceObject buffer, uint64_t offset, const vo
 
 void device_read(Device *device, DeviceObject buffer, uint64_t offset, void *into, size_t size)
 {
-    Batch *batch = &device->batch;
+    RequestBatch *batch = &device->batch;
     Transfer transfer = {offset, size, batch->read_bytes};
     batch_request(batch, REQUEST_READ, buffer, &transfer, sizeof transfer);
     VEC_PUSH(&batch->reads, (PendingRead){into, size});
@@ -82,7 +82,7 @@ static uint64_t compile_once(Device *device, const Dispatch *dispatch)
     uint64_t key = pipeline_key(dispatch);
     if (map_get(&device->compiled, key))
         return key;
-    Batch *batch = &device->batch;
+    RequestBatch *batch = &device->batch;
     if (device->compiled.count == MAX_PIPELINES) {
         batch_request(batch, REQUEST_FORGET, 0, NULL, 0);
         map_free(&device->compiled, NULL);

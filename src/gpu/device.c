@@ -11,7 +11,7 @@ static bool start_and_list(Link *link, DeviceList *list, Error *error)
 {
     if (!link_start(link, error))
         return false;
-    Batch batch = {0};
+    RequestBatch batch = {0};
     Bytes answers = {0};
     batch_request(&batch, REQUEST_LIST, 0, NULL, 0);
     bool ok = link_exchange(link, &batch, starting, STARTING_PATIENCE, &answers, error);
@@ -89,7 +89,7 @@ static bool choose(Device *device, const DeviceList *list, Error *error)
 
 static bool open_chosen(Device *device, Error *error)
 {
-    Batch batch = {0};
+    RequestBatch batch = {0};
     Bytes answers = {0};
     batch_request(&batch, REQUEST_OPEN, 0, &device->info.number, sizeof device->info.number);
     bool ok = link_exchange(&device->link, &batch, starting, STARTING_PATIENCE, &answers, error);

@@ -1,7 +1,7 @@
 // Finds each step at which the device and the interpreter part.
 //
 // Both sides take the same stretch of steps, and then their trails and whole states are compared.
-// A trail that differs stays different, even if the wrong value is overwritten, so halving a
+// A change hash that differs stays different, even if the wrong value is overwritten, so halving a
 // stretch that differs leads to its first such step. That step is then looked at closely.
 #include <inttypes.h>
 
@@ -24,9 +24,9 @@ enum {
 // The last stretch after which the sides differed.
 typedef struct {
     Machine *start;
-    Trail trail; // at the start
+    ChangeHash change_hash; // at the start
     uint64_t end;
-} Doubt;
+} BadInterval;
 
 typedef struct {
     const GpuPlan *plan;
@@ -35,8 +35,8 @@ typedef struct {
     Runner gpu;
     Machine *cpu;
     Tracker tracker;
-    Witness witness;
-    Doubt doubt;
+    StepRecord record;
+    BadInterval interval;
     VEC(StopPoint) suspects; // instructions that have differed, and get a close look each time
     VEC(unsigned) chances;   // that each has left
     uint64_t last_step;      // to compare up to
@@ -47,13 +47,13 @@ typedef struct {
 static void adopt_device_state(Search *s)
 {
     machine_copy(s->cpu, s->gpu.machine);
-    s->tracker.trail = s->gpu.trail;
+    s->tracker.change_hash = s->gpu.change_hash;
 }
 
 static void go_back_to_doubt(Search *s)
 {
-    machine_copy(s->gpu.machine, s->doubt.start);
-    s->gpu.trail = s->doubt.trail;
+    machine_copy(s->gpu.machine, s->interval.start);
+    s->gpu.change_hash = s->interval.change_hash;
     adopt_device_state(s);
 }
 
@@ -70,13 +70,14 @@ static bool try_stretch(Search *s, uint64_t step, bool *agreed)
     if (machine_run(s->cpu, &plan, s->error).reason == STOP_INTERRUPTED ||
         !runner_advance(&s->gpu, s->cpu->step, s->error))
         return false;
-    *agreed = memcmp(&s->tracker.trail, &s->gpu.trail, 4 * s->cpu->context.target.wave_size) == 0 &&
+    *agreed = memcmp(&s->tracker.change_hash, &s->gpu.change_hash,
+                     4 * s->cpu->context.target.wave_size) == 0 &&
               machines_agree(s->cpu, s->gpu.machine);
     if (*agreed)
         return true;
-    machine_copy(s->doubt.start, s->gpu.origin);
-    s->doubt.trail = s->gpu.origin_trail;
-    s->doubt.end = s->cpu->step;
+    machine_copy(s->interval.start, s->gpu.origin);
+    s->interval.change_hash = s->gpu.origin_change_hash;
+    s->interval.end = s->cpu->step;
     go_back_to_doubt(s);
     return true;
 }
@@ -85,18 +86,18 @@ static bool try_stretch(Search *s, uint64_t step, bool *agreed)
 // sides at its start. That's one step, unless the difference shows only in a longer dispatch.
 static bool narrow(Search *s)
 {
-    Doubt *doubt = &s->doubt;
+    BadInterval *interval = &s->interval;
     bool agreed;
-    while (doubt->end - doubt->start->step > 1 && s->cpu->step < doubt->end)
-        if (!try_stretch(s, s->cpu->step + MAX((doubt->end - s->cpu->step) / 2, 1), &agreed))
+    while (interval->end - interval->start->step > 1 && s->cpu->step < interval->end)
+        if (!try_stretch(s, s->cpu->step + MAX((interval->end - s->cpu->step) / 2, 1), &agreed))
             return false;
-    if (s->cpu->step == doubt->start->step)
+    if (s->cpu->step == interval->start->step)
         return true;
 
     // Its pieces agreed, so lanes are racing. Each try now has to run from the start.
     go_back_to_doubt(s);
-    for (uint64_t sound = doubt->start->step; doubt->end - sound > 1;) {
-        uint64_t middle = sound + (doubt->end - sound) / 2;
+    for (uint64_t sound = interval->start->step; interval->end - sound > 1;) {
+        uint64_t middle = sound + (interval->end - sound) / 2;
         if (!try_stretch(s, middle, &agreed))
             return false;
         sound = agreed ? middle : sound;
@@ -155,19 +156,19 @@ static void stop(Search *s, int end)
 // What differs after the step that both sides have just taken, if anything does.
 static bool find_difference(const Search *s, Divergence *divergence)
 {
-    const Witness *witness = &s->witness;
-    Outcome cpu = witness_outcome(witness), gpu = s->gpu.outcome;
+    const StepRecord *record = &s->record;
+    Outcome cpu = step_record_outcome(record), gpu = s->gpu.outcome;
     if (cpu != gpu) {
-        divergence_in_outcome(witness, cpu, gpu, divergence);
+        divergence_in_outcome(record, cpu, gpu, divergence);
         return true;
     }
     if (cpu == OUTCOME_FAULTED)
         return false;
-    if (divergence_in_wave(witness, s->gpu.last_wave, divergence))
+    if (divergence_in_wave(record, s->gpu.last_wave, divergence))
         return true;
     WrongWords words = compare_memory(s->cpu, s->gpu.machine);
     if (words.count)
-        divergence_in_memory(witness, words.items, words.count, divergence);
+        divergence_in_memory(record, words.items, words.count, divergence);
     free(words.items);
     return words.count;
 }
@@ -176,8 +177,8 @@ static bool record(Search *s, Divergence *divergence)
 {
     Comparison *comparison = s->comparison;
     FloatLowering floats = s->plan->lowering.floats;
-    if (divergence_is_tolerable(&s->witness, divergence, floats == FLOATS_HOST) ||
-        !image_narrow_divergence(&s->witness, s->cpu, s->gpu.last_wave, floats, divergence)) {
+    if (divergence_is_tolerable(&s->record, divergence, floats == FLOATS_HOST) ||
+        !image_narrow_divergence(&s->record, s->cpu, s->gpu.last_wave, floats, divergence)) {
         comparison->tolerated++;
         divergence_free(divergence);
         return true;
@@ -192,8 +193,8 @@ static bool judge_step(Search *s, uint64_t from)
 {
     Divergence divergence;
     bool differs = find_difference(s, &divergence);
-    if (s->witness.step == from) {
-        judge_suspect(s, s->witness.before->address, differs);
+    if (s->record.step == from) {
+        judge_suspect(s, s->record.before->address, differs);
     } else if (differs) {
         divergence.cause = CAUSE_RACE;
         free(divergence.detail);
@@ -202,7 +203,7 @@ static bool judge_step(Search *s, uint64_t from)
         return fail(s->error, ERROR_FAILED,
                     "the device differed somewhere in steps %" PRIu64 " to %" PRIu64 ", but not "
                     "when they were run again; its lanes race, or it's faulty",
-                    from, s->witness.step);
+                    from, s->record.step);
     }
     return !differs || record(s, &divergence);
 }
@@ -212,16 +213,16 @@ static bool look_closely(Search *s, uint64_t step)
 {
     uint64_t from = s->cpu->step;
     if (machine_run(s->cpu, &(RunPlan){.until_step = step}, s->error).reason == STOP_INTERRUPTED ||
-        (!witness_step(&s->witness, s->cpu, s->error) && !s->witness.faulted))
+        (!step_record_step(&s->record, s->cpu, s->error) && !s->record.faulted))
         return false;
-    if (s->witness.faulted)
+    if (s->record.faulted)
         s->comparison->fault = *s->error;
 
     Wave after;
     s->gpu.last_wave = &after;
     bool ok = runner_advance(&s->gpu, step + 1, s->error) && judge_step(s, from);
     s->gpu.last_wave = NULL;
-    if (s->witness.faulted || s->gpu.outcome == OUTCOME_FAULTED)
+    if (s->record.faulted || s->gpu.outcome == OUTCOME_FAULTED)
         stop(s, COMPARED_TO_FAULT);
     adopt_device_state(s);
     return ok;
@@ -236,7 +237,7 @@ static bool make_progress(Search *s, uint64_t *stretch)
         return false;
     if (!agreed) {
         *stretch = STRETCH_AFTER_DIFFERENCE;
-        return narrow(s) && look_closely(s, MAX(s->doubt.end, from + 1) - 1);
+        return narrow(s) && look_closely(s, MAX(s->interval.end, from + 1) - 1);
     }
     if (s->cpu->step == from + *stretch)
         *stretch = MIN(4 * *stretch, LONGEST_STRETCH);
@@ -262,8 +263,8 @@ bool gpu_diverge(const GpuPlan *plan, Comparison *comparison, Error *error)
     Search s = {
         .plan = plan, .comparison = comparison, .error = error, .last_step = plan->until_step};
     s.cpu = runner_open(&s.gpu, plan, error) ? machine_for_plan(plan, error) : NULL;
-    s.doubt.start = s.cpu ? machine_create(s.cpu->launch, error) : NULL;
-    bool ok = s.doubt.start && search(&s);
+    s.interval.start = s.cpu ? machine_create(s.cpu->launch, error) : NULL;
+    bool ok = s.interval.start && search(&s);
     if (ok) {
         comparison->steps = s.gpu.machine->step;
         comparison->gpu = s.gpu.machine;
@@ -271,8 +272,8 @@ bool gpu_diverge(const GpuPlan *plan, Comparison *comparison, Error *error)
     }
     runner_close(&s.gpu);
     machine_free(s.cpu);
-    machine_free(s.doubt.start);
-    witness_free(&s.witness);
+    machine_free(s.interval.start);
+    step_record_free(&s.record);
     VEC_FREE(&s.suspects);
     VEC_FREE(&s.chances);
     return ok;

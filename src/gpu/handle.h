@@ -7,7 +7,7 @@
 struct Device {
     char *choice;
     Link link;
-    Batch batch; // what is queued
+    RequestBatch batch; // what is queued
     double patience;
 
     DeviceInfo info;

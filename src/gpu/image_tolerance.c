@@ -27,10 +27,10 @@ static int source_of(const Inst *inst, const ImageUse *use, unsigned n)
     return select < SELECT_X ? -1 : (int)(use->op.action == IMAGE_GATHER ? n : select - SELECT_X);
 }
 
-static bool tolerates_dword(const Witness *witness, ImageUse *use, const uint32_t *args, unsigned n,
-                            uint32_t ours, uint32_t theirs, double slack)
+static bool tolerates_dword(const StepRecord *record, ImageUse *use, const uint32_t *args,
+                            unsigned n, uint32_t ours, uint32_t theirs, double slack)
 {
-    unsigned parts = witness->inst.image.d16 ? 2 : 1;
+    unsigned parts = record->inst.image.d16 ? 2 : 1;
     for (unsigned part = 0; part < parts; part++) {
         uint32_t mask = low_bits(32 / parts), value = theirs >> 16 * part & mask;
         if (value == (ours >> 16 * part & mask))
@@ -41,7 +41,7 @@ static bool tolerates_dword(const Witness *witness, ImageUse *use, const uint32_
             rounding = ldexp(fmax(fabs(f16_from_bits(value)), 0x1p-14), truncated ? -10 : -11);
             value = f32_bits((float)f16_from_bits(value));
         }
-        int source = source_of(&witness->inst, use, n * parts + part);
+        int source = source_of(&record->inst, use, n * parts + part);
         if (source < 0 || !image_tolerates(use, args, source, value, slack + rounding))
             return false;
     }
@@ -49,40 +49,41 @@ static bool tolerates_dword(const Witness *witness, ImageUse *use, const uint32_
 }
 
 // Puts our value in `other` wherever the device's is near enough to it.
-static void forgive(const Witness *witness, const Uop *op, ImageUse *use, double slack, Wave *other)
+static void forgive(const StepRecord *record, const Uop *op, ImageUse *use, double slack,
+                    Wave *other)
 {
-    const Operand *dst = &witness->inst.dst;
-    for (unsigned lane = 0; lane < witness->uops.wave_size; lane++) {
+    const Operand *dst = &record->inst.dst;
+    for (unsigned lane = 0; lane < record->uops.wave_size; lane++) {
         uint32_t args[IMAGE_ARG_COUNT];
         for (unsigned n = 0; n < IMAGE_ARG_COUNT; n++)
-            args[n] = witness->values.items[uop_arg(&witness->uops, op, n) * MAX_LANES + lane];
+            args[n] = record->values.items[uop_arg(&record->uops, op, n) * MAX_LANES + lane];
         for (unsigned n = 0; args[IMAGE_ACTIVE] && n < dst->dwords; n++) {
             unsigned reg = dst->reg + n;
-            uint32_t ours = witness->after->vector[reg][lane], *theirs = &other->vector[reg][lane];
-            if (ours != *theirs && tolerates_dword(witness, use, args, n, ours, *theirs, slack))
+            uint32_t ours = record->after->vector[reg][lane], *theirs = &other->vector[reg][lane];
+            if (ours != *theirs && tolerates_dword(record, use, args, n, ours, *theirs, slack))
                 *theirs = ours;
         }
     }
 }
 
-bool image_narrow_divergence(const Witness *witness, const Machine *machine, const Wave *other,
+bool image_narrow_divergence(const StepRecord *record, const Machine *machine, const Wave *other,
                              FloatLowering floats, Divergence *divergence)
 {
-    const Uop *op = image_reader(&witness->uops);
+    const Uop *op = image_reader(&record->uops);
     ImageUse use;
-    if (!op || divergence->site.kind != SITE_VECTOR || witness->faulted ||
-        !machine_image_use(machine, &witness->uops, op, witness->before->scalar, &use, &(Error){0}))
+    if (!op || divergence->site.kind != SITE_VECTOR || record->faulted ||
+        !machine_image_use(machine, &record->uops, op, record->before->scalar, &use, &(Error){0}))
         return true;
     if (floats == FLOATS_HOST || image_op(op).action != IMAGE_LOAD) {
         Wave forgiven = *other;
-        forgive(witness, op, &use, floats == FLOATS_HOST ? decoding_slack(&use) : 0, &forgiven);
+        forgive(record, op, &use, floats == FLOATS_HOST ? decoding_slack(&use) : 0, &forgiven);
         divergence_free(divergence);
-        if (!divergence_in_wave(witness, &forgiven, divergence))
+        if (!divergence_in_wave(record, &forgiven, divergence))
             return false;
     }
     if (divergence->site.kind == SITE_VECTOR) // only the T# says what kind of number a texel is
-        divergence->show = use.form.integer          ? SHOW_INTEGER
-                           : witness->inst.image.d16 ? SHOW_2F16
-                                                     : SHOW_F32;
+        divergence->show = use.form.integer         ? VALUE_INTEGER
+                           : record->inst.image.d16 ? VALUE_2F16
+                                                    : VALUE_F32;
     return true;
 }

@@ -25,24 +25,25 @@ __attribute__((constructor)) static void become_worker_if_named_so(void)
         worker_main();
 }
 
-void batch_add(Batch *batch, const void *bytes, size_t size)
+void batch_add(RequestBatch *batch, const void *bytes, size_t size)
 {
     static const uint8_t padding[REQUEST_ALIGNMENT];
     VEC_APPEND(&batch->requests, bytes, size);
     VEC_APPEND(&batch->requests, padding, round_up(size, REQUEST_ALIGNMENT) - size);
 }
 
-void batch_request(Batch *batch, RequestKind kind, uint64_t object, const void *bytes, size_t size)
+void batch_request(RequestBatch *batch, RequestKind kind, uint64_t object, const void *bytes,
+                   size_t size)
 {
     batch_add(batch, &(Request){kind, object}, sizeof(Request));
     batch_add(batch, bytes, size);
 }
 
-void batch_free(Batch *batch)
+void batch_free(RequestBatch *batch)
 {
     VEC_FREE(&batch->requests);
     VEC_FREE(&batch->reads);
-    *batch = (Batch){0};
+    *batch = (RequestBatch){0};
 }
 
 // In a process group of its own, the worker doesn't get the terminal's Ctrl-C.
@@ -165,7 +166,7 @@ static bool move_bytes(Exchange *x, short direction, void *bytes, size_t size)
     return true;
 }
 
-static bool receive_reads(Exchange *x, const Batch *batch)
+static bool receive_reads(Exchange *x, const RequestBatch *batch)
 {
     VEC_EACH (read, &batch->reads) {
         uint8_t padding[TRANSFER_ALIGNMENT];
@@ -176,7 +177,7 @@ static bool receive_reads(Exchange *x, const Batch *batch)
     return true;
 }
 
-static bool exchange(Exchange *x, const Batch *batch, Bytes *answers)
+static bool exchange(Exchange *x, const RequestBatch *batch, Bytes *answers)
 {
     BatchHeader header = {batch->requests.count, batch->read_bytes, batch->write_bytes};
     ReplyHeader reply;
@@ -193,8 +194,8 @@ static bool exchange(Exchange *x, const Batch *batch, Bytes *answers)
     return receive_reads(x, batch);
 }
 
-bool link_exchange(Link *link, Batch *batch, const char *what, double patience, Bytes *answers,
-                   Error *error)
+bool link_exchange(Link *link, RequestBatch *batch, const char *what, double patience,
+                   Bytes *answers, Error *error)
 {
     Bytes unwanted = {0};
     Exchange x = {.link = link, .what = what, .patience = patience, .error = error};

@@ -20,15 +20,16 @@ typedef struct {
     Bytes requests;
     VEC(PendingRead) reads;
     uint64_t read_bytes, write_bytes;
-} Batch;
+} RequestBatch;
 
-void batch_add(Batch *batch, const void *bytes, size_t size); // one part of a request
-void batch_request(Batch *batch, RequestKind kind, uint64_t object, const void *bytes, size_t size);
-void batch_free(Batch *batch);
+void batch_add(RequestBatch *batch, const void *bytes, size_t size); // one part of a request
+void batch_request(RequestBatch *batch, RequestKind kind, uint64_t object, const void *bytes,
+                   size_t size);
+void batch_free(RequestBatch *batch);
 
 bool link_start(Link *link, Error *error);
 void link_stop(Link *link); // takes one that isn't running
 
 // Runs a batch and empties it. `answers` may be NULL. After a failure the worker is stopped.
-bool link_exchange(Link *link, Batch *batch, const char *what, double patience, Bytes *answers,
-                   Error *error);
+bool link_exchange(Link *link, RequestBatch *batch, const char *what, double patience,
+                   Bytes *answers, Error *error);

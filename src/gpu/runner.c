@@ -127,7 +127,7 @@ static bool run_segment(Runner *runner, const SegmentEntry *entry, uint32_t step
     Dispatch dispatch = dispatch_of(runner, entry->compiled, bindings);
     compile_ahead(runner, entry->compiled, steps);
     Words *state = &runner->state;
-    segment_pack(segment, wave, &runner->trail, entry->step, steps, state);
+    segment_pack(segment, wave, &runner->change_hash, entry->step, steps, state);
     device_write(device, runner->state_buffer, 0, state->items, 4 * state->count);
     device_dispatch(device, &dispatch);
     device_read(device, runner->state_buffer, 0, state->items, segment_result_bytes(segment));
@@ -135,7 +135,7 @@ static bool run_segment(Runner *runner, const SegmentEntry *entry, uint32_t step
         runner->mirror.is_behind[space] |= segment->stores_to[space];
     if (!device_finish(device, running, error))
         return false;
-    return segment_unpack(segment, state, steps, wave, &runner->trail, result) ||
+    return segment_unpack(segment, state, steps, wave, &runner->change_hash, result) ||
            fail(error, ERROR_FAILED,
                 "the device lost its place in the code after step %" PRIu64
                 "; its driver has miscompiled the module, so try another device",
@@ -235,7 +235,7 @@ static bool run_following_code(Runner *runner, uint64_t step, uint64_t *fault_st
 bool runner_advance(Runner *runner, uint64_t step, Error *error)
 {
     machine_copy(runner->origin, runner->machine);
-    runner->origin_trail = runner->trail;
+    runner->origin_change_hash = runner->change_hash;
     uint64_t fault_step = UINT64_MAX;
     if (!run_following_code(runner, step, &fault_step, error))
         return false;
@@ -250,7 +250,7 @@ bool runner_advance(Runner *runner, uint64_t step, Error *error)
 void runner_rewind(Runner *runner)
 {
     machine_copy(runner->machine, runner->origin);
-    runner->trail = runner->origin_trail;
+    runner->change_hash = runner->origin_change_hash;
 }
 
 // The interpreter has the words for a fault, if it has the same one from the same state.

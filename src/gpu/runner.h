@@ -5,14 +5,14 @@
 #include "mirror.h"
 #include "segments.h"
 
-// Between calls `machine` is whole and up to date, and may be overwritten along with `trail`.
+// Between calls `machine` is whole and up to date, and may be overwritten along with `change_hash`.
 typedef struct {
     Machine *machine;
-    Trail trail;
+    ChangeHash change_hash;
 
     // What the last call to runner_advance started from.
     Machine *origin;
-    Trail origin_trail;
+    ChangeHash origin_change_hash;
 
     // How the last dispatch ended. If `last_wave` is set, it gets the wave as that left it, before
     // the schedule moved on.

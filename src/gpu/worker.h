@@ -39,7 +39,7 @@ typedef struct {
     ImageShape shape;
     VkSampler sampler;
     bool has_custom_border;
-} Object;
+} WorkerObject;
 
 typedef struct {
     VkInstance instance;
@@ -53,11 +53,11 @@ typedef struct {
     VkDescriptorPool descriptors; // emptied at each submission
     size_t sets_used, descriptors_used;
 
-    Object staging; // a batch's reads, then its writes
+    WorkerObject staging; // a batch's reads, then its writes
     uint8_t *staged;
     Map objects, pipelines;
     uint32_t samplers, custom_borders; // that are alive
-    VEC(Object *) released;            // to destroy once the commands that may use them have run
+    VEC(WorkerObject *) released;      // to destroy once the commands that may use them have run
     Bytes answers;
 } Worker;
 
@@ -98,7 +98,7 @@ typedef struct {
 Demands demands_of(const Shader *shader);
 
 // worker_objects.c
-const Object *worker_object(const Worker *worker, DeviceObject id);
+const WorkerObject *worker_object(const Worker *worker, DeviceObject id);
 void worker_make_buffer(Worker *worker, DeviceObject id, uint64_t size);
 void worker_make_image(Worker *worker, DeviceObject id, const ImageShape *shape);
 void worker_make_sampler(Worker *worker, DeviceObject id, const SamplerShape *shape);

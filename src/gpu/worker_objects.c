@@ -37,10 +37,10 @@ static VkDeviceMemory allocate(const Worker *worker, VkMemoryRequirements needs,
     return memory;
 }
 
-static Object create_buffer(const Worker *worker, uint64_t size, VkBufferUsageFlags usage,
-                            VkMemoryPropertyFlags required, VkMemoryPropertyFlags preferred)
+static WorkerObject create_buffer(const Worker *worker, uint64_t size, VkBufferUsageFlags usage,
+                                  VkMemoryPropertyFlags required, VkMemoryPropertyFlags preferred)
 {
-    Object object = {.size = size};
+    WorkerObject object = {.size = size};
     VkBufferCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = usage};
     CHECKED(vkCreateBuffer, worker->device, &info, NULL, &object.buffer);
     VkMemoryRequirements needs;
@@ -50,7 +50,7 @@ static Object create_buffer(const Worker *worker, uint64_t size, VkBufferUsageFl
     return object;
 }
 
-static void destroy(Worker *worker, const Object *object)
+static void destroy(Worker *worker, const WorkerObject *object)
 {
     worker->samplers -= object->sampler != VK_NULL_HANDLE;
     worker->custom_borders -= object->has_custom_border;
@@ -76,24 +76,24 @@ void worker_reserve_staging(Worker *worker, uint64_t size)
 }
 
 // A Map can't remove an entry, so a released object's holds this.
-static const Object gone;
+static const WorkerObject gone;
 
-const Object *worker_object(const Worker *worker, DeviceObject id)
+const WorkerObject *worker_object(const Worker *worker, DeviceObject id)
 {
-    const Object *object = map_get(&worker->objects, id);
+    const WorkerObject *object = map_get(&worker->objects, id);
     if (!object || object == &gone)
         worker_fail(ERROR_FAILED, "an object on the device was used after it was lost or released");
     return object;
 }
 
-static void keep(Worker *worker, DeviceObject id, Object object)
+static void keep(Worker *worker, DeviceObject id, WorkerObject object)
 {
     map_put(&worker->objects, id, alloc_copy(&object, sizeof object));
 }
 
 void worker_release(Worker *worker, DeviceObject id)
 {
-    Object *object = map_get(&worker->objects, id);
+    WorkerObject *object = map_get(&worker->objects, id);
     if (!object || object == &gone)
         return;
     VEC_PUSH(&worker->released, object);
@@ -113,8 +113,8 @@ void worker_make_buffer(Worker *worker, DeviceObject id, uint64_t size)
 {
     VkBufferUsageFlags usage =
         copyable | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT;
-    Object object = create_buffer(worker, round_up(MAX(size, 1), 4), usage, 0,
-                                  VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+    WorkerObject object = create_buffer(worker, round_up(MAX(size, 1), 4), usage, 0,
+                                        VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
     vkCmdFillBuffer(worker_next_command(worker), object.buffer, 0, object.size, 0);
     keep(worker, id, object);
 }
@@ -159,7 +159,7 @@ static VkImageAspectFlags aspect_of(VkFormat format)
 
 void worker_make_image(Worker *worker, DeviceObject id, const ImageShape *shape)
 {
-    Object object = {.shape = *shape};
+    WorkerObject object = {.shape = *shape};
     VkImageCreateInfo info = image_info(shape);
     check_image(worker, &info);
     if (shape->type == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY)
@@ -203,7 +203,8 @@ void worker_make_sampler(Worker *worker, DeviceObject id, const SamplerShape *sh
     VkSamplerCreateInfo info = shape->info;
     VkSamplerCustomBorderColorCreateInfoEXT border = {
         .sType = VK_STRUCTURE_TYPE_SAMPLER_CUSTOM_BORDER_COLOR_CREATE_INFO_EXT};
-    Object object = {.has_custom_border = info.borderColor >= VK_BORDER_COLOR_FLOAT_CUSTOM_EXT};
+    WorkerObject object = {.has_custom_border =
+                               info.borderColor >= VK_BORDER_COLOR_FLOAT_CUSTOM_EXT};
     if (worker->released.count) // which still count against the limits
         worker_submit(worker);
     CHECK_LIMIT(worker, ++worker->samplers, maxSamplerAllocationCount);
@@ -223,7 +224,7 @@ void worker_make_sampler(Worker *worker, DeviceObject id, const SamplerShape *sh
     keep(worker, id, object);
 }
 
-static void write_image(Worker *worker, const Object *object, Transfer transfer)
+static void write_image(Worker *worker, const WorkerObject *object, Transfer transfer)
 {
     const ImageShape *shape = &object->shape;
     uint32_t level = transfer.where;
@@ -239,7 +240,7 @@ static void write_image(Worker *worker, const Object *object, Transfer transfer)
 
 void worker_transfer(Worker *worker, DeviceObject id, Transfer transfer, bool to_device)
 {
-    const Object *object = worker_object(worker, id);
+    const WorkerObject *object = worker_object(worker, id);
     if (!transfer.size)
         return;
     if (object->image)

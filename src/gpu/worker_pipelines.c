@@ -228,7 +228,7 @@ void worker_forget_pipelines(Worker *worker)
 
 static void write_descriptor(const Worker *worker, VkDescriptorSet set, const Binding *binding)
 {
-    const Object *object = worker_object(worker, binding->object);
+    const WorkerObject *object = worker_object(worker, binding->object);
     if (object->buffer &&
         (binding->offset >= object->size || binding->size > object->size - binding->offset))
         worker_fail(ERROR_FAILED, "a binding runs past the end of its buffer");
@@ -237,7 +237,8 @@ static void write_descriptor(const Worker *worker, VkDescriptorSet set, const Bi
         CHECK_LIMIT(worker, size, maxStorageBufferRange);
     if (binding->type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER)
         CHECK_LIMIT(worker, size, maxUniformBufferRange);
-    const Object *sampler = binding->sampler ? worker_object(worker, binding->sampler) : object;
+    const WorkerObject *sampler =
+        binding->sampler ? worker_object(worker, binding->sampler) : object;
     VkWriteDescriptorSet write = {
         VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
         .dstSet = set,

@@ -92,23 +92,25 @@ static void choose_name(Inventor *inventor, const char *kind, char name[NAME_BYT
     while (launch_find_buffer(inventor->launch, name));
 }
 
-static void emit_slots(Inventor *inventor, const Area *area, const char *name, uint32_t size);
+static void emit_slots(Inventor *inventor, const InputRegion *area, const char *name,
+                       uint32_t size);
 
-static uint32_t area_size(const Area *area)
+static uint32_t area_size(const InputRegion *area)
 {
     uint32_t stride = area->stride ? area->stride : 16;
     uint32_t size = area->indexed ? MAX(area->extent + DATA_BYTES, RECORDS * stride) : area->extent;
     return round_up(MAX(size, 1), stride);
 }
 
-static void emit_buffer(Inventor *inventor, const Area *area, const char *name, const char *placing)
+static void emit_buffer(Inventor *inventor, const InputRegion *area, const char *name,
+                        const char *placing)
 {
     uint32_t size = area_size(area);
     emit(inventor, "buffer %s %u%s", name, size, placing);
     // An array of constants is taken to hold more of what its first element does.
     Use use = area->lane_use;
     MAP_EACH (entry, &area->slots) {
-        const Slot *slot = entry->value;
+        const InputDword *slot = entry->value;
         if (slot->repeats && slot->use < USE_BARYCENTRIC)
             use = MAX(use, slot->use);
     }
@@ -120,7 +122,7 @@ static void emit_buffer(Inventor *inventor, const Area *area, const char *name, 
     emit_slots(inventor, area, name, size);
 }
 
-static void invent_pointer(Inventor *inventor, const Area *area, Text *value)
+static void invent_pointer(Inventor *inventor, const InputRegion *area, Text *value)
 {
     char name[NAME_BYTES], placing[32] = "";
     choose_name(inventor, area->lane_use || area->written ? "data" : "table", name);
@@ -132,12 +134,12 @@ static void invent_pointer(Inventor *inventor, const Area *area, Text *value)
     text_printf(value, area->fixed_high ? "&%s & 0xFFFFFFFF" : "&%s", name);
 }
 
-static bool holds_integers(const Area *area)
+static bool holds_integers(const InputRegion *area)
 {
     return area->atomic || (area->lane_use >= USE_INTEGER && area->lane_use <= USE_BOUND);
 }
 
-static void invent_buffer(Inventor *inventor, const Area *area, Text *value)
+static void invent_buffer(Inventor *inventor, const InputRegion *area, Text *value)
 {
     char name[NAME_BYTES];
     choose_name(inventor, area->lane_use || area->written ? "data" : "constants", name);
@@ -151,7 +153,7 @@ static void invent_buffer(Inventor *inventor, const Area *area, Text *value)
     text_add(value, ")");
 }
 
-static void invent_image(Inventor *inventor, const Area *area, Text *value)
+static void invent_image(Inventor *inventor, const InputRegion *area, Text *value)
 {
     static const char *const shapes[] = {
         [SHAPE_1D] = "1d size 16",       [SHAPE_1D_ARRAY] = "1d_array size 16 4",
@@ -170,7 +172,7 @@ static void invent_image(Inventor *inventor, const Area *area, Text *value)
 }
 
 // Makes what the slot refers to, if anything. Gives the number of dwords that `value` fills.
-static unsigned invent_value(Inventor *inventor, const Slot *slot, bool in_sgprs, Text *value)
+static unsigned invent_value(Inventor *inventor, const InputDword *slot, bool in_sgprs, Text *value)
 {
     switch (slot->use) {
     case USE_PART: return 0;
@@ -189,10 +191,10 @@ static unsigned invent_value(Inventor *inventor, const Slot *slot, bool in_sgprs
     }
 }
 
-static void emit_slot(Inventor *inventor, const Area *area, const char *name, uint32_t size,
+static void emit_slot(Inventor *inventor, const InputRegion *area, const char *name, uint32_t size,
                       uint32_t offset)
 {
-    const Slot *slot = area_slot(area, offset);
+    const InputDword *slot = area_slot(area, offset);
     Text value = {0};
     unsigned dwords = slot ? invent_value(inventor, slot, !name, &value) : 0, first = offset / 4;
     if (dwords == 1 && !name) {
@@ -214,7 +216,7 @@ static void emit_slot(Inventor *inventor, const Area *area, const char *name, ui
 }
 
 // `name` is NULL for the SGPRs.
-static void emit_slots(Inventor *inventor, const Area *area, const char *name, uint32_t size)
+static void emit_slots(Inventor *inventor, const InputRegion *area, const char *name, uint32_t size)
 {
     for (uint32_t offset = 0; offset < area->extent; offset += 4)
         emit_slot(inventor, area, name, size, offset);
@@ -224,7 +226,7 @@ static void emit_slots(Inventor *inventor, const Area *area, const char *name, u
 
 static Use vgpr_use(const Inventor *inventor, unsigned vgpr)
 {
-    const Slot *slot = area_slot(inventor->usage.vgprs, 4 * vgpr);
+    const InputDword *slot = area_slot(inventor->usage.vgprs, 4 * vgpr);
     return slot ? slot->use : USE_NONE;
 }
 

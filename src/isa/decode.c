@@ -66,7 +66,7 @@ static bool takes_literal(const Decoder *d)
            (arch_is_rdna(d->target.arch) && (encoding == ENC_VOP3 || encoding == ENC_VOP3P));
 }
 
-static unsigned source_code(const Decoder *d, const Slot *slot)
+static unsigned source_code(const Decoder *d, const OperandSlot *slot)
 {
     unsigned bits = field(d, slot->low, slot->width);
     switch ((Coding)slot->coding) {
@@ -80,7 +80,7 @@ static unsigned source_code(const Decoder *d, const Slot *slot)
     }
 }
 
-static bool read_operand(Decoder *d, const Slot *slot)
+static bool read_operand(Decoder *d, const OperandSlot *slot)
 {
     Operand *operand = slot_operand(slot, d->inst);
     unsigned code = source_code(d, slot);
@@ -123,7 +123,7 @@ static bool find_opcode(Decoder *d)
         ENC_SOPK, ENC_SOP2,   ENC_SMEM,    ENC_DS,    ENC_MUBUF, ENC_FLAT, ENC_GLOBAL,
         ENC_MIMG, ENC_VINTRP, ENC_SCRATCH, ENC_VOP3P, ENC_MTBUF, ENC_EXP};
     for (size_t i = 0; i < ENC_COUNT; i++) {
-        const Format *format = format_of(d->target.arch, order[i]);
+        const EncodingLayout *format = format_of(d->target.arch, order[i]);
         if ((d->bits & format->mask) != format->match)
             continue;
         unsigned number = field(d, format->opcode_low, format->opcode_width);

@@ -20,7 +20,7 @@ static bool same_value(uint64_t a, uint64_t b, unsigned dwords)
     return a == b || (dwords == 1 && (uint64_t)sign_extend(a, 32) == b);
 }
 
-static unsigned constant_code(Encoder *e, const Slot *slot, const Operand *operand)
+static unsigned constant_code(Encoder *e, const OperandSlot *slot, const Operand *operand)
 {
     if (slot->coding != CODING_LITERAL && operand->code != CODE_LITERAL) {
         OperandType type = slot->type == T_MASK && slot->dwords == 1 ? T_U32 : slot->type;
@@ -35,7 +35,7 @@ static unsigned constant_code(Encoder *e, const Slot *slot, const Operand *opera
     return CODE_LITERAL;
 }
 
-static void write_operand(Encoder *e, const Slot *slot, const Operand *operand)
+static void write_operand(Encoder *e, const OperandSlot *slot, const Operand *operand)
 {
     unsigned code = operand->reg;
     if (operand->kind == OPERAND_NONE)
@@ -67,7 +67,7 @@ static unsigned address_dwords(const Layout *layout)
 static void write_words(Target target, const Inst *inst, const Layout *layout, unsigned number,
                         uint32_t words[INST_MAX_WORDS])
 {
-    const Format *format = format_of(target.arch, inst->encoding);
+    const EncodingLayout *format = format_of(target.arch, inst->encoding);
     Encoder e = {target, format->match | layout->fixed, 0};
     put(&e, format->opcode_low, format->opcode_width, number);
     if (format->opcode_top >= 0)
@@ -115,7 +115,7 @@ static bool modifiers_kept(const Inst *a, const Inst *b)
 static bool lacks_operand(const Inst *inst, const Layout *layout)
 {
     for (unsigned i = 0; i < layout->count; i++) {
-        const Slot *slot = &layout->slots[i];
+        const OperandSlot *slot = &layout->slots[i];
         bool implied =
             slot->coding == CODING_VCC || slot->coding == CODING_SDWA_SD ||
             (slot->offset == offsetof(Inst, src[2]) && opcode_has(inst->opcode, OPF_TIED));

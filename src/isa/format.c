@@ -3,7 +3,7 @@
 #include "layout.h"
 
 // clang-format off
-static const Format rdna_formats[ENC_COUNT] = {
+static const EncodingLayout rdna_formats[ENC_COUNT] = {
     //               mask        match       words, opcode
     [ENC_SOP1]    = {0xFF800000, 0xBE800000, 1,  8,  8, -1},
     [ENC_SOP2]    = {0xC0000000, 0x80000000, 1, 23,  7, -1},
@@ -28,7 +28,7 @@ static const Format rdna_formats[ENC_COUNT] = {
 };
 
 // Only where GCN differs.
-static const Format gcn_formats[ENC_COUNT] = {
+static const EncodingLayout gcn_formats[ENC_COUNT] = {
     [ENC_SMEM]    = {0xF8000000, 0xC0000000, 1, 22,  5, -1},
     [ENC_VOP3]    = {0xFC000000, 0xD0000000, 2, 17,  9, -1},
     [ENC_MUBUF]   = {0xFC000000, 0xE0000000, 2, 18,  7, -1},
@@ -120,7 +120,7 @@ static const Modifier *const usual_modifiers[ENC_COUNT][2] = {
 };
 // clang-format on
 
-const Format *format_of(Arch arch, Encoding encoding)
+const EncodingLayout *format_of(Arch arch, Encoding encoding)
 {
     bool differs = !arch_is_rdna(arch) && gcn_formats[encoding].words;
     return differs ? &gcn_formats[encoding] : &rdna_formats[encoding];

@@ -45,7 +45,7 @@ static Operand draw_vgpr(Generator *g, unsigned dwords)
     return vgpr(g->pool->first_vgpr + below(g, g->pool->vgprs - dwords + 1));
 }
 
-static Operand draw_sgpr(Generator *g, const Slot *slot)
+static Operand draw_sgpr(Generator *g, const OperandSlot *slot)
 {
     static const unsigned named[] = {REG_VCC, REG_EXEC, REG_VCC + 1, REG_EXEC + 1, REG_M0};
     bool is_base = slot->offset == offsetof(Inst, memory.base);
@@ -62,7 +62,7 @@ static Operand draw_sgpr(Generator *g, const Slot *slot)
     return sgpr(first + step * below(g, (end - slot->dwords - first) / step + 1));
 }
 
-static Operand draw_constant(Generator *g, const Slot *slot, bool is_literal)
+static Operand draw_constant(Generator *g, const OperandSlot *slot, bool is_literal)
 {
     bool half = slot->type == T_F16 || slot->type == T_U16 || slot->type == T_I16;
     unsigned code = one_in(g, 2) ? CODE_ZERO + below(g, 81) : CODE_HALF + below(g, 9);
@@ -74,7 +74,7 @@ static Operand draw_constant(Generator *g, const Slot *slot, bool is_literal)
     return is_literal ? literal(value) : immediate(value);
 }
 
-static Operand draw_scalar(Generator *g, const Slot *slot)
+static Operand draw_scalar(Generator *g, const OperandSlot *slot)
 {
     if (slot->type == T_MASK || one_in(g, 2))
         return draw_sgpr(g, slot);
@@ -83,7 +83,7 @@ static Operand draw_scalar(Generator *g, const Slot *slot)
     return draw_constant(g, slot, one_in(g, 3));
 }
 
-static Operand draw_operand(Generator *g, const Slot *slot)
+static Operand draw_operand(Generator *g, const OperandSlot *slot)
 {
     switch ((Coding)slot->coding) {
     case CODING_VGPR: return draw_vgpr(g, slot->dwords);
@@ -146,7 +146,7 @@ static void draw_operands(Generator *g, Inst *inst)
 {
     Layout layout = layout_of(g->target, inst);
     for (unsigned i = 0; i < layout.count; i++) {
-        const Slot *slot = &layout.slots[i];
+        const OperandSlot *slot = &layout.slots[i];
         Operand drawn = draw_operand(g, slot);
         // Operands that share a field are the same register, which must have room for the wider.
         for (unsigned j = 0; j < i; j++) {

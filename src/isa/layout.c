@@ -34,7 +34,7 @@ static void add_range(Planner *p, size_t operand, OperandType type, unsigned dwo
 {
     if (type != T_NONE && dwords)
         p->layout->slots[p->layout->count++] =
-            (Slot){operand, type, dwords, place.coding, place.low, place.width, place.shift};
+            (OperandSlot){operand, type, dwords, place.coding, place.low, place.width, place.shift};
 }
 
 static void add(Planner *p, size_t operand, OperandType type, Place place)

@@ -19,7 +19,7 @@ typedef struct {
     uint8_t words;
     uint8_t opcode_low, opcode_width;
     int8_t opcode_top; // where one more bit of the opcode lies apart from the rest, or -1
-} Format;
+} EncodingLayout;
 
 // How an operand's bits are read.
 typedef enum {
@@ -37,12 +37,12 @@ typedef struct {
     uint16_t offset; // of the Operand in Inst
     uint8_t type, dwords;
     uint8_t coding, low, width, shift;
-} Slot;
+} OperandSlot;
 
 enum { MAX_SLOTS = 6 };
 
 typedef struct {
-    Slot slots[MAX_SLOTS];
+    OperandSlot slots[MAX_SLOTS];
     unsigned count;
     uint64_t fixed; // bits that say an operand is absent, or that an extension follows
 } Layout;
@@ -50,7 +50,7 @@ typedef struct {
 enum { CODE_DPP8 = 233, CODE_DPP8_FI, CODE_SDWA = 249, CODE_DPP16 };
 enum { SADDR_OFF = SPECIAL_NULL, SADDR_AND_VADDR_OFF = 127 };
 
-const Format *format_of(Arch arch, Encoding encoding);
+const EncodingLayout *format_of(Arch arch, Encoding encoding);
 
 // Both need the opcode, encoding and extension. The operands also depend on the modifiers, and on
 // whether those that are optional (soffset, saddr, scratch's vaddr) have a kind.
@@ -64,7 +64,7 @@ bool takes_extension(Arch arch, Opcode opcode, Extension extension);
 uint32_t modifier_get(const Modifier *modifier, const Inst *inst);
 void modifier_set(const Modifier *modifier, Inst *inst, uint32_t bits);
 
-static inline Operand *slot_operand(const Slot *slot, const Inst *inst)
+static inline Operand *slot_operand(const OperandSlot *slot, const Inst *inst)
 {
     return (Operand *)((const char *)inst + slot->offset);
 }

@@ -37,7 +37,7 @@ static bool could_be_inline(Arch arch, uint64_t value, OperandType type, uint64_
 }
 
 // LLVM has no way to ask for a literal, and changed its mind about 16-bit constants.
-static Assembles constant_assembles(Arch arch, const Inst *inst, const Slot *slot,
+static Assembles constant_assembles(Arch arch, const Inst *inst, const OperandSlot *slot,
                                     const Operand *operand)
 {
     if (inst->opcode == OP_v_ldexp_f16 && slot->type == T_I16 && operand->code == CODE_LITERAL)
@@ -228,7 +228,7 @@ Assembles isa_assembles(Target target, const Inst *inst)
     verdict = worse(verdict, family_assembles(target.arch, inst));
     Layout layout = layout_of(target, inst);
     for (unsigned i = 0; i < layout.count; i++) {
-        Slot slot = layout.slots[i];
+        OperandSlot slot = layout.slots[i];
         const Operand *operand = slot_operand(&slot, inst);
         if (opcode_has(inst->opcode, OPF_MIX))
             slot.type = T_F16; // whatever op_sel_hi says

@@ -1,13 +1,13 @@
 // Loads, stores and atomics as micro-ops, whichever instruction they come from.
 #include "memory.h"
 
-static bool is_inactive(Location at)
+static bool is_inactive(GuestAddress at)
 {
     uint64_t active;
     return value_is_constant(at.active, &active) && !active;
 }
 
-static Value emit_access(Lift *l, Uop op, Location at, unsigned bytes, const Value *data,
+static Value emit_access(Lift *l, Uop op, GuestAddress at, unsigned bytes, const Value *data,
                          unsigned count)
 {
     Value args[ACCESS_DATA + 16] = {at.address, at.active, at.in_range};
@@ -17,7 +17,7 @@ static Value emit_access(Lift *l, Uop op, Location at, unsigned bytes, const Val
     return uop_emit(l->uops, op, ACCESS_DATA + count, args);
 }
 
-void load(Lift *l, Location at, unsigned bytes, Value *dwords)
+void load(Lift *l, GuestAddress at, unsigned bytes, Value *dwords)
 {
     bool skipped = is_inactive(at);
     dwords[0] = skipped
@@ -27,7 +27,7 @@ void load(Lift *l, Location at, unsigned bytes, Value *dwords)
         dwords[n] = skipped ? dwords[0] : emit(l, UOP_PART, TYPE_B32, n, VALUES(dwords[0]));
 }
 
-void store(Lift *l, Location at, unsigned bytes, const Value *dwords)
+void store(Lift *l, GuestAddress at, unsigned bytes, const Value *dwords)
 {
     if (!is_inactive(at))
         emit_access(l, (Uop){.kind = UOP_STORE}, at, bytes, dwords, dwords_in(bytes));
@@ -117,7 +117,7 @@ static Value combine_function(UopList *function, uint32_t variant)
                                                : NO_VALUE);
 }
 
-Value atomic(Lift *l, Location at, unsigned combine, Value a, Value b)
+Value atomic(Lift *l, GuestAddress at, unsigned combine, Value a, Value b)
 {
     UopType type = value_type(a);
     unsigned bytes = type == TYPE_B64 ? 8 : 4;
@@ -137,7 +137,7 @@ Value atomic(Lift *l, Location at, unsigned combine, Value a, Value b)
     return emit_access(l, op, at, bytes, (Value[]){a, b}, 1 + combine_takes_two(combine));
 }
 
-Value atomic_of_data(Lift *l, Location at, unsigned combine, unsigned dwords)
+Value atomic_of_data(Lift *l, GuestAddress at, unsigned combine, unsigned dwords)
 {
     Value data[2] = {0};
     for (unsigned i = 0; i < 1U + combine_takes_two(combine); i++) {

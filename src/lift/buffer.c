@@ -70,7 +70,7 @@ static Value buffer_in_range(UopList *function, uint32_t variant)
 }
 
 // GCN ignores an address's bits below the alignment; RDNA runs with unaligned access allowed.
-Location buffer_location(Lift *l, unsigned offset, unsigned alignment)
+GuestAddress buffer_location(Lift *l, unsigned offset, unsigned alignment)
 {
     const Inst *inst = l->inst;
     const Operand *address = &inst->memory.address;
@@ -78,7 +78,7 @@ Location buffer_location(Lift *l, unsigned offset, unsigned alignment)
     Value soffset = read_dword(l, &inst->memory.soffset, 0),
           within = number(l, inst->memory.offset + offset);
     Value base = add(pair(descriptor(l, 0), ubits(word1, 0, 16)), zext64(soffset));
-    Location at = {SPACE_GLOBAL, .active = lane_active(l), .in_range = truth(l, true)};
+    GuestAddress at = {SPACE_GLOBAL, .active = lane_active(l), .in_range = truth(l, true)};
     if (inst->memory.addr64) {
         at.address = add(add(base, zext64(within)), read_as(l, address, TYPE_B64));
     } else {
@@ -101,7 +101,7 @@ Location buffer_location(Lift *l, unsigned offset, unsigned alignment)
 }
 
 // An MTBUF instruction brings its own format, and has no selects.
-static Format element_format(Lift *l)
+static ElementFormat element_format(Lift *l)
 {
     bool own = l->inst->encoding == ENC_MTBUF;
     Value bits = own ? number(l, l->inst->memory.format) : ubits(descriptor(l, 3), 12, 7);
@@ -120,10 +120,10 @@ static Value selects(Lift *l)
 Value define_format_load(Lift *l, Value a, Value b, Value c)
 {
     (void)a, (void)b, (void)c;
-    Format format = element_format(l);
+    ElementFormat format = element_format(l);
     Value in_range = buffer_location(l, 0, 1).in_range, stored[4], channels[4], results[4];
     for (unsigned n = 0; n < 4; n++) {
-        Location at = buffer_location(l, 4 * n, 1);
+        GuestAddress at = buffer_location(l, 4 * n, 1);
         at.active = band(at.active, ugt(format_bytes(format), 4 * n));
         at.in_range = in_range;
         load(l, at, 4, &stored[n]);
@@ -153,7 +153,7 @@ Value define_format_store(Lift *l, Value a, Value b, Value c)
 {
     (void)a, (void)b, (void)c;
     const Operand *source = &l->inst->src[0];
-    Format format = element_format(l);
+    ElementFormat format = element_format(l);
     Value data[4] = {0}, channels[4], stored[4], addresses[4];
     for (unsigned n = 0; n < l->param; n++)
         data[n] = has(l, LOW_HALF | HIGH_HALF)

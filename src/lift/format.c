@@ -24,9 +24,9 @@ static Value layout_of(UopList *function, uint32_t variant)
     return layout;
 }
 
-Format format_from_pair(Value data, Value number)
+ElementFormat format_from_pair(Value data, Value number)
 {
-    return (Format){call(layout_of, 0, data), number};
+    return (ElementFormat){call(layout_of, 0, data), number};
 }
 
 // Gives the number format times 256, plus the data format.
@@ -43,7 +43,7 @@ static Value split_unified(UopList *function, uint32_t variant)
     return pick(eq(shr(both, 8), NUMBER_SNORM_OGL), add(both, 256), both);
 }
 
-Format format_from_unified(Value unified)
+ElementFormat format_from_unified(Value unified)
 {
     Value both = call(split_unified, 0, unified);
     return format_from_pair(band(both, 255), shr(both, 8));
@@ -60,34 +60,34 @@ static Value split_image_code(UopList *function, uint32_t variant)
                 call(split_unified, 0, unified));
 }
 
-Format format_from_image_code(Value unified)
+ElementFormat format_from_image_code(Value unified)
 {
     Value both = call(split_image_code, 0, unified);
     return format_from_pair(band(both, 255), shr(both, 8));
 }
 
 // The bits before channel n: multiplying sums the layout's bytes.
-static Value channel_offset(Format format, unsigned n)
+static Value channel_offset(ElementFormat format, unsigned n)
 {
     return n ? ubits(mul(format.layout, 0x01010101), 8 * (n - 1), 8) : band(format.layout, 0);
 }
 
-static Value channel_width(Format format, unsigned n)
+static Value channel_width(ElementFormat format, unsigned n)
 {
     return ubits(format.layout, 8 * n, 8);
 }
 
-Value format_bytes(Format format)
+Value format_bytes(ElementFormat format)
 {
     return shr(channel_offset(format, 4), 3);
 }
 
-Value format_is_integer(Format format)
+Value format_is_integer(ElementFormat format)
 {
     return eq(bor(format.number, 1), NUMBER_SINT);
 }
 
-Value format_one(Format format)
+Value format_one(ElementFormat format)
 {
     return pick(format_is_integer(format), 1, f32_bits(1));
 }
@@ -154,7 +154,7 @@ static void four_params(UopList *function, const char *const names[4], Value par
 static Value element_channel(UopList *function, uint32_t n)
 {
     function_name(function, "element_%s", channel_names[n]);
-    Format format = {function_param(function, TYPE_B32, "layout_bytes")};
+    ElementFormat format = {function_param(function, TYPE_B32, "layout_bytes")};
     format.number = function_param(function, TYPE_B32, "number_format");
     Value absent = function_param(function, TYPE_B32, "absent"), stored[4];
     four_params(function, dword_names, stored);
@@ -165,7 +165,7 @@ static Value element_channel(UopList *function, uint32_t n)
                 call(decode_channel, 0, shr(dword, offset), width, format.number));
 }
 
-void format_decode(Format format, const Value stored[4], Value absent_w, Value channels[4])
+void format_decode(ElementFormat format, const Value stored[4], Value absent_w, Value channels[4])
 {
     for (unsigned n = 0; n < 4; n++)
         channels[n] =
@@ -223,7 +223,7 @@ static Value encode_channel(UopList *function, uint32_t variant)
 static Value element_dword(UopList *function, uint32_t n)
 {
     function_name(function, "element_%s", dword_names[n]);
-    Format format = {function_param(function, TYPE_B32, "layout_bytes")};
+    ElementFormat format = {function_param(function, TYPE_B32, "layout_bytes")};
     Value encoded[4];
     four_params(function, channel_names, encoded);
     Value dword = constant(function, TYPE_B32, 0);
@@ -234,7 +234,7 @@ static Value element_dword(UopList *function, uint32_t n)
     return dword;
 }
 
-void format_encode(Format format, const Value channels[4], Value stored[4])
+void format_encode(ElementFormat format, const Value channels[4], Value stored[4])
 {
     Value encoded[4];
     for (unsigned n = 0; n < 4; n++)
@@ -257,7 +257,7 @@ static Value select_channel(UopList *function, uint32_t variant)
     return result;
 }
 
-Value swizzle_for_load(Format format, Value selects, const Value channels[4], unsigned n)
+Value swizzle_for_load(ElementFormat format, Value selects, const Value channels[4], unsigned n)
 {
     Value select = ubits(selects, 3 * n, 3);
     uint64_t known;
@@ -296,25 +296,26 @@ static Value narrow_channel(UopList *function, uint32_t variant)
                 pick(eq(number, NUMBER_SINT), saturate(x, 16, true), real));
 }
 
-Value format_narrow(Format format, Value channel)
+Value format_narrow(ElementFormat format, Value channel)
 {
     return call(narrow_channel, 0, channel, format.number);
 }
 
-Value format_widen(Format format, Value half)
+Value format_widen(ElementFormat format, Value half)
 {
     Value integer = pick(eq(format.number, NUMBER_SINT), sbits(half, 0, 16), ubits(half, 0, 16));
     return pick(format_is_integer(format), integer, f_convert(ieee32, FLOAT_F16, half));
 }
 
-void format_store(Lift *l, Format format, const Value addresses[4], Value in_range,
+void format_store(Lift *l, ElementFormat format, const Value addresses[4], Value in_range,
                   const Value stored[4])
 {
     Value bytes = format_bytes(format);
     for (unsigned size = 1; size <= 16; size += size < 4 ? size : 4) {
         unsigned n = (size - 1) / 4;
         Value wanted = size < 4 ? eq(bytes, size) : uge(bytes, size);
-        Location at = {SPACE_GLOBAL, addresses[n], band(lane_active(l), wanted), in_range, false};
+        GuestAddress at = {SPACE_GLOBAL, addresses[n], band(lane_active(l), wanted), in_range,
+                           false};
         store(l, at, MIN(size, 4), &stored[n]);
     }
 }

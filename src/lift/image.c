@@ -6,7 +6,7 @@
 #include "image/texel.h"
 #include "memory.h"
 
-static Format format_of(Lift *l, const ImageOperands *operands)
+static ElementFormat format_of(Lift *l, const ImageOperands *operands)
 {
     Value word = operands->tsharp[1];
     if (!on_rdna(l))
@@ -71,7 +71,7 @@ static void use_texture_unit(Lift *l, ImageAction action, const ImageOperands *o
 // Channel n of the result, from stored channels.
 static Value selected(Lift *l, const ImageOperands *operands, const Value texel[4], unsigned n)
 {
-    Format format = format_of(l, operands);
+    ElementFormat format = format_of(l, operands);
     Value channel = swizzle_for_load(format, operands->tsharp[3], texel, n);
     return l->inst->image.d16 ? format_narrow(format, channel) : channel;
 }
@@ -187,7 +187,7 @@ DEFINE(get_resinfo)
 }
 
 // Where a lane's texel lies in memory.
-static Location locate(Lift *l, const ImageOperands *operands, Format format)
+static GuestAddress locate(Lift *l, const ImageOperands *operands, ElementFormat format)
 {
     Value unused[4];
     use_texture_unit(l, IMAGE_CHECK, operands, unused);
@@ -205,15 +205,15 @@ static Location locate(Lift *l, const ImageOperands *operands, Format format)
     Value in_slice = add(mul(at[1], of[PROPERTY_ROW_BYTES]), mul(at[0], bytes));
     Value address = add(add(base, of[PROPERTY_OFFSET]),
                         add(mul(zext64(at[2]), of[PROPERTY_SLICE_BYTES]), zext64(in_slice)));
-    return (Location){SPACE_GLOBAL, address, lane_active(l), inside, false};
+    return (GuestAddress){SPACE_GLOBAL, address, lane_active(l), inside, false};
 }
 
 DEFINE(store_texel)
 {
     const Inst *inst = l->inst;
     ImageOperands operands = image_operands(l);
-    Format format = format_of(l, &operands);
-    Location at = locate(l, &operands, format);
+    ElementFormat format = format_of(l, &operands);
+    GuestAddress at = locate(l, &operands, format);
 
     Value zero = number(l, 0), data[] = {zero, zero, zero, zero};
     unsigned n = 0;
@@ -238,11 +238,11 @@ DEFINE(store_texel)
 DEFINE(load_packed)
 {
     ImageOperands operands = image_operands(l);
-    Format format = format_of(l, &operands);
-    Location texel = locate(l, &operands, format);
+    ElementFormat format = format_of(l, &operands);
+    GuestAddress texel = locate(l, &operands, format);
     Value bytes = format_bytes(format), dwords[4];
     EACH_BIT (n, l->inst->image.dmask) {
-        Location at = texel;
+        GuestAddress at = texel;
         at.address = add(texel.address, 4 * n);
         at.in_range = band(texel.in_range, ugt(bytes, 4 * n));
         load(l, at, 4, &dwords[n]);
@@ -261,7 +261,7 @@ DEFINE(image_atomic)
         return NO_VALUE;
     }
     ImageOperands operands = image_operands(l);
-    Location at = locate(l, &operands, format_of(l, &operands));
+    GuestAddress at = locate(l, &operands, format_of(l, &operands));
     Value old = atomic_of_data(l, at, l->param, dwords);
     write_results(l, dwords == 2 ? (Value[]){low32(old), high32(old)} : &old, dwords);
     return NO_VALUE;

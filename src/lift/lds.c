@@ -11,19 +11,19 @@ static Value given_address(Lift *l)
     return read_dword(l, &l->inst->memory.address, 0);
 }
 
-static Location unbounded(Lift *l, Value address)
+static GuestAddress unbounded(Lift *l, Value address)
 {
     Space space = l->inst->memory.gds ? SPACE_GDS : SPACE_LDS;
-    return (Location){space, address, lane_active(l), truth(l, true), false};
+    return (GuestAddress){space, address, lane_active(l), truth(l, true), false};
 }
 
 // For GDS, M0 holds the base in its high half and the size in its low one. On GCN it also bounds
 // LDS, and addresses are aligned to the size of the access.
-static Location locate(Lift *l, Value address, unsigned bytes)
+static GuestAddress locate(Lift *l, Value address, unsigned bytes)
 {
     if (!on_rdna(l))
         address = band(address, -(bytes == 12 ? 16 : bytes));
-    Location at = unbounded(l, address);
+    GuestAddress at = unbounded(l, address);
     if (l->inst->memory.gds) {
         at.in_range = ult(address, ubits(m0(l), 0, 16));
         at.address = add(address, shr(m0(l), 16));
@@ -39,7 +39,7 @@ static unsigned element_count(const Lift *l)
 }
 
 // The forms with two elements have two offsets, counted in elements.
-static Location element(Lift *l, unsigned n, unsigned bytes)
+static GuestAddress element(Lift *l, unsigned n, unsigned bytes)
 {
     unsigned offset = l->inst->memory.offset;
     if (has(l, PER_LANE))
@@ -119,7 +119,7 @@ DEFINE(conditional_exchange)
 // One atomic for the whole wave, whose result every active lane gets.
 static Value count_once(Lift *l, unsigned offset, unsigned how, Value amount)
 {
-    Location at = unbounded(l, add(ubits(m0(l), l->inst->memory.gds ? 16 : 0, 16), offset));
+    GuestAddress at = unbounded(l, add(ubits(m0(l), l->inst->memory.gds ? 16 : 0, 16), offset));
     at.active = ne(get_scalar(l, REG_EXEC, TYPE_MASK), 0);
     write_dword(l, &l->inst->dst, 0, atomic(l, at, how, amount, NO_VALUE));
     return NO_VALUE;

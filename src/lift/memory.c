@@ -3,7 +3,7 @@
 
 // A flat address means global memory, LDS or scratch, lane by lane, so it has several locations.
 typedef struct {
-    Location at[2];
+    GuestAddress at[2];
     unsigned count;
 } Locations;
 
@@ -20,13 +20,13 @@ static Value scalar_offset(Lift *l)
     return add(zext64(band(soffset, ~3U)), (int64_t)l->inst->memory.offset & ~UINT64_C(3));
 }
 
-static Location scalar_location(Lift *l)
+static GuestAddress scalar_location(Lift *l)
 {
     bool is_buffer = l->inst->memory.base.dwords == 4;
     Value base = pair(band(base_dword(l, 0), ~3U),
                       is_buffer ? ubits(base_dword(l, 1), 0, 16) : base_dword(l, 1));
-    return (Location){SPACE_GLOBAL, add(base, scalar_offset(l)), truth(l, true), truth(l, true),
-                      !is_buffer};
+    return (GuestAddress){SPACE_GLOBAL, add(base, scalar_offset(l)), truth(l, true), truth(l, true),
+                          !is_buffer};
 }
 
 static Value scalar_in_range(Lift *l, unsigned n)
@@ -73,8 +73,8 @@ static Locations locate(Lift *l, unsigned offset, unsigned bytes)
 {
     const Inst *inst = l->inst;
     int64_t displacement = (int64_t)inst->memory.offset + offset;
-    Location at = {SPACE_GLOBAL, .active = lane_active(l), .in_range = truth(l, true),
-                   .faults = true};
+    GuestAddress at = {SPACE_GLOBAL, .active = lane_active(l), .in_range = truth(l, true),
+                       .faults = true};
     switch (inst->encoding) {
     case ENC_SMEM:
         at = scalar_location(l);
@@ -124,7 +124,7 @@ static Value gap_within(Lift *l, Value address, unsigned piece)
     return pick(ugt(band(low32(address), 3), 4 - piece), shl(sub(lanes, 1), 2), 0);
 }
 
-static void load_piece(Lift *l, Location at, unsigned piece, Value *dwords)
+static void load_piece(Lift *l, GuestAddress at, unsigned piece, Value *dwords)
 {
     load(l, at, piece, dwords);
     Value gap = at.space == SPACE_GLOBAL ? gap_within(l, at.address, piece) : NO_VALUE, beyond;
@@ -132,19 +132,19 @@ static void load_piece(Lift *l, Location at, unsigned piece, Value *dwords)
         return;
     Value near = pick(eq(gap, 0), UINT32_MAX, shr(UINT32_MAX, shl(low32(at.address), 3)));
     load(l,
-         (Location){at.space, add(at.address, zext64(gap)), band(at.active, ne(gap, 0)),
-                    at.in_range},
+         (GuestAddress){at.space, add(at.address, zext64(gap)), band(at.active, ne(gap, 0)),
+                        at.in_range},
          piece, &beyond);
     dwords[0] = bor(band(dwords[0], near), band(beyond, bnot(near)));
 }
 
-static void store_piece(Lift *l, Location at, unsigned piece, const Value *dwords)
+static void store_piece(Lift *l, GuestAddress at, unsigned piece, const Value *dwords)
 {
     Value gap = at.space == SPACE_GLOBAL ? gap_within(l, at.address, piece) : NO_VALUE;
     for (unsigned n = 0; gap.list && n < piece; n++) {
         Value skipped = pick(ugt(band(low32(at.address), 3), 3 - n), add(gap, n), n);
-        Location byte = {at.space, add(at.address, zext64(skipped)), band(at.active, ne(gap, 0)),
-                         at.in_range, at.faults};
+        GuestAddress byte = {at.space, add(at.address, zext64(skipped)),
+                             band(at.active, ne(gap, 0)), at.in_range, at.faults};
         store(l, byte, 1, (Value[]){shr(dwords[0], 8 * n)});
     }
     if (gap.list)
@@ -164,8 +164,8 @@ void deliver(Lift *l, unsigned bytes, const Value *dwords)
     }
     Value first = add(ubits(get_scalar(l, REG_M0, TYPE_B32), 0, 16), inst->memory.offset);
     Value dword = has(l, SIGNED) ? sbits(dwords[0], 0, 8 * bytes) : dwords[0];
-    Location at = {SPACE_LDS, add(first, shl(lane_id(l), 2)), lane_active(l), truth(l, true),
-                   false};
+    GuestAddress at = {SPACE_LDS, add(first, shl(lane_id(l), 2)), lane_active(l), truth(l, true),
+                       false};
     store(l, at, 4, &dword);
 }
 

@@ -7,11 +7,11 @@ typedef struct {
     Space space;
     Value address, active, in_range;
     bool faults;
-} Location;
+} GuestAddress;
 
 // An access that's known to be inactive emits nothing.
-void load(Lift *l, Location at, unsigned bytes, Value *dwords);
-void store(Lift *l, Location at, unsigned bytes, const Value *dwords);
+void load(Lift *l, GuestAddress at, unsigned bytes, Value *dwords);
+void store(Lift *l, GuestAddress at, unsigned bytes, const Value *dwords);
 
 static inline unsigned dwords_in(unsigned bytes)
 {
@@ -44,13 +44,13 @@ static inline bool combine_takes_two(unsigned combine)
 }
 
 // As wide as `a`. Aligns the address, and gives the old value.
-Value atomic(Lift *l, Location at, unsigned combine, Value a, Value b);
+Value atomic(Lift *l, GuestAddress at, unsigned combine, Value a, Value b);
 
 // The same with the data of a buffer, flat or image instruction, where `b` follows `a` in src[0].
-Value atomic_of_data(Lift *l, Location at, unsigned combine, unsigned dwords);
+Value atomic_of_data(Lift *l, GuestAddress at, unsigned combine, unsigned dwords);
 
 // Where byte `offset` of a buffer instruction's access lies.
-Location buffer_location(Lift *l, unsigned offset, unsigned alignment);
+GuestAddress buffer_location(Lift *l, unsigned offset, unsigned alignment);
 Value buffer_interleaving(Lift *l); // how many indices take turns, an element each
 Value define_format_load(Lift *l, Value a, Value b, Value c); // param: how many channels
 Value define_format_store(Lift *l, Value a, Value b, Value c);

@@ -65,7 +65,7 @@ static char *copy_string(msgpack_object value)
     return strndup(value.via.str.ptr, value.via.str.size);
 }
 
-static bool read_kernel_metadata(const Object *object, msgpack_object metadata)
+static bool read_kernel_metadata(const ElfObject *object, msgpack_object metadata)
 {
     Program *program = object->loader->program;
     Kernel *kernel = program->kernel;
@@ -87,7 +87,7 @@ static bool read_kernel_metadata(const Object *object, msgpack_object metadata)
     return true;
 }
 
-static bool read_metadata_note(const Object *object, const char *symbol, const char *note,
+static bool read_metadata_note(const ElfObject *object, const char *symbol, const char *note,
                                size_t size)
 {
     msgpack_unpacked unpacked;
@@ -105,7 +105,7 @@ static bool read_metadata_note(const Object *object, const char *symbol, const c
     return ok;
 }
 
-static bool read_metadata(const Object *object, const char *symbol)
+static bool read_metadata(const ElfObject *object, const char *symbol)
 {
     VEC_EACH (section, &object->sections) {
         Elf_Data *data =
@@ -130,7 +130,7 @@ static int name_length(const ObjectSymbol *descriptor)
 enum { STT_KERNEL_WITH_HEADER = 10 }; // LLVM's STT_AMDGPU_HSA_KERNEL
 
 // Leaves `chosen` with no name if the file has no kernels.
-static bool choose_kernel(const Object *object, ObjectSymbol *chosen)
+static bool choose_kernel(const ElfObject *object, ObjectSymbol *chosen)
 {
     const char *wanted = object->loader->options.kernel;
     const Section *table = object_symbol_table(object);
@@ -179,7 +179,7 @@ static bool take_wave_size(Loader *loader, const KernelDescriptor *descriptor)
     return true;
 }
 
-bool object_read_kernel(const Object *object)
+bool object_read_kernel(const ElfObject *object)
 {
     Program *program = object->loader->program;
     ObjectSymbol symbol = {0};

@@ -32,7 +32,7 @@ static void read_table(Program *program, Dwarf_Lines *lines, size_t count)
     }
 }
 
-void object_read_lines(const Object *object)
+void object_read_lines(const ElfObject *object)
 {
     Program *program = object->loader->program;
     Dwarf *dwarf = dwarf_begin_elf(object->elf, DWARF_C_READ, NULL);

@@ -9,7 +9,7 @@ typedef struct {
     const char *path;
     const uint8_t *bytes;
     size_t size;
-} Source;
+} InputFile;
 
 typedef struct {
     Program *program;
@@ -60,7 +60,7 @@ bool read_hex(Loader *loader, const char *path, const char *text);
 bool read_hex_dump(Loader *loader, const char *path, const char *text);
 bool read_objdump_listing(Loader *loader, const char *path, const char *text);
 bool read_sharpemu_listing(Loader *loader, const char *path, const char *text);
-bool read_binary(Loader *loader, const Source *source);
+bool read_binary(Loader *loader, const InputFile *source);
 bool loader_finish_code(Loader *loader);
 
 bool is_objdump_listing(const char *text);

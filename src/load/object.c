@@ -33,13 +33,13 @@ static const char *machine_name(unsigned machine)
     }
 }
 
-bool object_damaged(const Object *object, const char *what)
+bool object_damaged(const ElfObject *object, const char *what)
 {
     return fail(object->loader->error, ERROR_INPUT,
                 "the ELF file is truncated or damaged (%s); copy or build it again", what);
 }
 
-static bool check_header(Object *object, size_t size)
+static bool check_header(ElfObject *object, size_t size)
 {
     Error *error = object->loader->error;
     GElf_Ehdr header;
@@ -67,7 +67,7 @@ static bool check_header(Object *object, size_t size)
     return true;
 }
 
-static bool read_section_headers(Object *object, size_t unclaimed)
+static bool read_section_headers(ElfObject *object, size_t unclaimed)
 {
     Elf_Scn *handle;
     while ((handle = elf_getscn(object->elf, object->sections.count))) {
@@ -83,7 +83,7 @@ static bool read_section_headers(Object *object, size_t unclaimed)
     return true;
 }
 
-static bool load_section(const Object *object, Section *section)
+static bool load_section(const ElfObject *object, Section *section)
 {
     Bytes *image = &object->loader->program->image;
     GElf_Shdr *header = &section->header;
@@ -111,7 +111,7 @@ static bool load_section(const Object *object, Section *section)
 }
 
 // Loads the sections of code, or those of data, and gives the range that they span.
-static bool load_sections(const Object *object, bool code, uint64_t *start, uint64_t *end)
+static bool load_sections(const ElfObject *object, bool code, uint64_t *start, uint64_t *end)
 {
     *start = UINT64_MAX;
     *end = 0;
@@ -129,7 +129,7 @@ static bool load_sections(const Object *object, bool code, uint64_t *start, uint
     return true;
 }
 
-static bool load_image(const Object *object)
+static bool load_image(const ElfObject *object)
 {
     Program *program = object->loader->program;
     uint64_t start, end;
@@ -145,7 +145,8 @@ static bool load_image(const Object *object)
     return load_sections(object, false, &start, &end);
 }
 
-bool object_symbol(const Object *object, const Section *table, size_t index, ObjectSymbol *symbol)
+bool object_symbol(const ElfObject *object, const Section *table, size_t index,
+                   ObjectSymbol *symbol)
 {
     GElf_Sym raw;
     if (!table || index > INT32_MAX ||
@@ -159,7 +160,7 @@ bool object_symbol(const Object *object, const Section *table, size_t index, Obj
     return true;
 }
 
-const Section *object_symbol_table(const Object *object)
+const Section *object_symbol_table(const ElfObject *object)
 {
     const Section *dynamic = NULL;
     VEC_EACH (section, &object->sections) {
@@ -178,7 +179,7 @@ static bool is_users_name(const char *name)
            !starts_with(name, ".Lfunc_");
 }
 
-static void read_symbols(const Object *object)
+static void read_symbols(const ElfObject *object)
 {
     Program *program = object->loader->program;
     const Section *table = object_symbol_table(object);
@@ -204,7 +205,7 @@ bool load_elf(Loader *loader, const void *bytes, size_t size)
     pthread_once(&once, start_libelf);
 
     char *copy = alloc_copy(bytes, size); // debug sections are relocated in place
-    Object object = {.loader = loader, .elf = elf_memory(copy, size)};
+    ElfObject object = {.loader = loader, .elf = elf_memory(copy, size)};
     bool ok = check_header(&object, size) && read_section_headers(&object, size) &&
               load_image(&object) && object_relocate(&object) && object_read_kernel(&object) &&
               loader_settle_target(loader);

@@ -15,7 +15,7 @@ typedef struct {
     Elf *elf;
     bool linked;
     VEC(Section) sections; // by index
-} Object;
+} ElfObject;
 
 typedef struct {
     const char *name;
@@ -25,10 +25,11 @@ typedef struct {
 } ObjectSymbol;
 
 // False past the table's end.
-bool object_symbol(const Object *object, const Section *table, size_t index, ObjectSymbol *symbol);
-const Section *object_symbol_table(const Object *object);    // NULL if there's none
-bool object_damaged(const Object *object, const char *what); // fails, saying so
+bool object_symbol(const ElfObject *object, const Section *table, size_t index,
+                   ObjectSymbol *symbol);
+const Section *object_symbol_table(const ElfObject *object);    // NULL if there's none
+bool object_damaged(const ElfObject *object, const char *what); // fails, saying so
 
-bool object_relocate(const Object *object);
-void object_read_lines(const Object *object); // a table that can't be read is left out
-bool object_read_kernel(const Object *object);
+bool object_relocate(const ElfObject *object);
+void object_read_lines(const ElfObject *object); // a table that can't be read is left out
+bool object_read_kernel(const ElfObject *object);

@@ -27,12 +27,12 @@ static const struct {
     {"\x1F\x8B\x08", "compressed with gzip; unpack it first"},
 };
 
-static bool has_magic(const Source *source, const char *magic)
+static bool has_magic(const InputFile *source, const char *magic)
 {
     return source->size >= strlen(magic) && memcmp(source->bytes, magic, strlen(magic)) == 0;
 }
 
-static bool has_extension(const Source *source, const char *extension)
+static bool has_extension(const InputFile *source, const char *extension)
 {
     const char *dot = strrchr(source->path, '.');
     return dot && strcasecmp(dot + 1, extension) == 0;
@@ -156,7 +156,7 @@ static bool is_script(const char *text)
     return false;
 }
 
-static bool load_text(Loader *loader, const Source *source, const char *text)
+static bool load_text(Loader *loader, const InputFile *source, const char *text)
 {
     const char *path = source->path;
     bool assembly = has_extension(source, "s") || has_extension(source, "asm");
@@ -174,7 +174,7 @@ static bool load_text(Loader *loader, const Source *source, const char *text)
     return load_assembly_text(loader, path, text);
 }
 
-static bool load_binary(Loader *loader, const Source *source)
+static bool load_binary(Loader *loader, const InputFile *source)
 {
     Program *program = loader->program;
     char *fetch_path = NULL;
@@ -194,7 +194,7 @@ static bool load_binary(Loader *loader, const Source *source)
 }
 
 // Source text can be in any encoding, but machine code is sure to have control characters.
-static bool looks_like_text(const Source *source)
+static bool looks_like_text(const InputFile *source)
 {
     for (size_t i = 0; i < source->size; i++)
         if (source->bytes[i] < ' ' && !isspace(source->bytes[i]))
@@ -202,7 +202,7 @@ static bool looks_like_text(const Source *source)
     return true;
 }
 
-static bool load_text_or_binary(Loader *loader, const Source *source)
+static bool load_text_or_binary(Loader *loader, const InputFile *source)
 {
     static const char *const text_extensions[] = {"s", "asm", "cl", "hex", "txt"};
     bool binary_name = has_extension(source, "bin") || has_extension(source, "sb");
@@ -224,7 +224,7 @@ static bool load_text_or_binary(Loader *loader, const Source *source)
     return ok;
 }
 
-static bool load_source(Loader *loader, const Source *source)
+static bool load_source(Loader *loader, const InputFile *source)
 {
     if (!source->size)
         return fail(loader->error, ERROR_INPUT, "the file is empty");
@@ -258,7 +258,7 @@ Program *program_from_bytes(const char *path, const void *bytes, size_t size,
                             const LoadOptions *options, Error *error)
 {
     Loader loader = {program_new(options->target), *options, error};
-    if (load_source(&loader, &(Source){path, bytes, size}) && start_at_label(&loader))
+    if (load_source(&loader, &(InputFile){path, bytes, size}) && start_at_label(&loader))
         return loader.program;
     error_locate(error, path, 0);
     program_free(loader.program);

@@ -150,7 +150,7 @@ static bool read_container(Loader *loader, const uint8_t *shdr, size_t size)
     return read_code(loader, code, find_trailer(code, size - offset) ? size - offset : length);
 }
 
-bool read_binary(Loader *loader, const Source *source)
+bool read_binary(Loader *loader, const InputFile *source)
 {
     for (size_t start = 0; start <= OUTER_HEADER_BYTES; start += OUTER_HEADER_BYTES)
         if (source->size >= start + 4 && memcmp(source->bytes + start, "Shdr", 4) == 0)

@@ -34,7 +34,7 @@ static const Relocation relocations[] = {
 };
 
 typedef struct {
-    const Object *object;
+    const ElfObject *object;
     const Section *symbols;
     uint64_t start;   // in the image, of what the offsets count from
     Elf_Data *debug;  // the section to patch, if it's not in the image
@@ -52,7 +52,7 @@ static uint64_t add_table_slot(Program *program, uint64_t address)
 
 static bool symbol_address(const Patcher *patcher, size_t index, uint64_t *address)
 {
-    const Object *object = patcher->object;
+    const ElfObject *object = patcher->object;
     ObjectSymbol symbol = {.section = SHN_ABS};
     if (index && !object_symbol(object, patcher->symbols, index, &symbol))
         return object_damaged(object, "a relocation has no symbol");
@@ -103,7 +103,7 @@ static bool apply(const Patcher *patcher, const GElf_Rela *entry)
     return true;
 }
 
-static const Section *section_at(const Object *object, size_t index)
+static const Section *section_at(const ElfObject *object, size_t index)
 {
     return index && index < object->sections.count ? &object->sections.items[index] : NULL;
 }
@@ -135,7 +135,7 @@ static bool read_entry(const Patcher *patcher, Elf_Data *entries, int index, GEl
     return true;
 }
 
-bool object_relocate(const Object *object)
+bool object_relocate(const ElfObject *object)
 {
     VEC_EACH (table, &object->sections) {
         Patcher patcher = {object, .symbols = section_at(object, table->header.sh_link),

@@ -40,7 +40,7 @@ static bool is_fault(TrialStatus status)
     return status == TRIAL_WRONG || status == TRIAL_CRASHED;
 }
 
-static void print_finding(const Finding *finding)
+static void print_finding(const AuditFinding *finding)
 {
     TrialStatus status = finding->status;
     Styled out = {0};
@@ -61,7 +61,7 @@ static void print_finding(const Finding *finding)
 // What follows the opcode's name, or NULL: "clamp" for a wrong "v_add_f32_e64.clamp".
 static const char *wrong_variant(const Audit *audit, size_t index)
 {
-    const Finding *finding = audit_finding(audit, index);
+    const AuditFinding *finding = audit_finding(audit, index);
     const char *dot = strchr(finding->name, '.');
     return finding->status == TRIAL_WRONG && dot ? dot + 1 : NULL;
 }
@@ -124,7 +124,7 @@ static void print_as_junit(const Audit *audit, const Options *options, double st
     Report report = {options, .started = started};
     CaseFile file = {.path = "audit"};
     for (size_t i = 0; i < audit_size(audit); i++) {
-        const Finding *finding = audit_finding(audit, i);
+        const AuditFinding *finding = audit_finding(audit, i);
         bool failed = is_fault(finding->status);
         char *message = alloc_printf("%s: %s", trial_status_name(finding->status),
                                      text_string(&finding->message));

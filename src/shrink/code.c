@@ -60,16 +60,16 @@ static bool try_kept(void *context, const bool *keep)
     for (size_t entry = 0; entry + 1 < stock->listing.entries.count; entry++)
         if (!is_kept(stock, keep, entry))
             rewrite_replace(rewrite, entry, NULL, 0);
-    Specimen specimen = stock->shrinker->best;
-    specimen.code = (Bytes){0};
-    specimen.facts = facts_of_kept(stock, keep);
+    TestCase test_case = stock->shrinker->best;
+    test_case.code = (Bytes){0};
+    test_case.facts = facts_of_kept(stock, keep);
     Error too_far;
-    bool laid_out = rewrite_lay_out(rewrite, &specimen.code, &too_far);
-    specimen.culprit = laid_out ? rewrite_new_pc(rewrite, stock->culprit) : 0;
+    bool laid_out = rewrite_lay_out(rewrite, &test_case.code, &too_far);
+    test_case.culprit = laid_out ? rewrite_new_pc(rewrite, stock->culprit) : 0;
     rewrite_free(rewrite);
     if (!laid_out)
-        specimen_free(&specimen);
-    return laid_out && try_specimen(stock->shrinker, specimen);
+        test_case_free(&test_case);
+    return laid_out && try_test_case(stock->shrinker, test_case);
 }
 
 static void add_word(Bytes *code, uint32_t word)

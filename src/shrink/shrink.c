@@ -44,36 +44,37 @@ static bool branches_alike(Target target, const PastStep *culprit, const Bytes *
            isa_branch_target(&insts[1], 0, &targets[1]) && targets[0] == targets[1];
 }
 
-static Specimen blank_specimen(const Shrinker *shrinker, const GpuPlan *plan)
+static TestCase blank_test_case(const Shrinker *shrinker, const GpuPlan *plan)
 {
     const Launch *launch = &shrinker->session->launch;
     Target target = launch->program->target;
     unsigned threads = launch->threads[0] * launch->threads[1] * launch->threads[2];
     bool is_simple = launch->stage == STAGE_PIXEL || launch->stage == STAGE_VERTEX;
-    Specimen specimen = {.target = target,
-                         .stage = is_simple ? launch->stage : STAGE_COMPUTE,
-                         .threads = MIN(threads, target.wave_size),
-                         .lowering = plan->lowering};
+    TestCase test_case = {.target = target,
+                          .stage = is_simple ? launch->stage : STAGE_COMPUTE,
+                          .threads = MIN(threads, target.wave_size),
+                          .lowering = plan->lowering};
     for (size_t i = 0; i < plan->override_count; i++)
         if (plan->overrides[i].pc == shrinker->fault->pc)
-            specimen.planted = &plan->overrides[i].code;
-    return specimen;
+            test_case.planted = &plan->overrides[i].code;
+    return test_case;
 }
 
-static void count_parts(const Specimen *specimen, const Session *session, Shrunk *shrunk)
+static void count_parts(const TestCase *test_case, const Session *session, Shrunk *shrunk)
 {
-    Listing listing = listing_make(specimen->target, specimen->code.items, specimen->code.count, 0);
+    Listing listing =
+        listing_make(test_case->target, test_case->code.items, test_case->code.count, 0);
     shrunk->instructions = listing.entries.count;
     listing_free(&listing);
     const Divergence *shown = session->comparison.divergences.items;
     shrunk->lanes = __builtin_popcountll(shown->exec | (shown->per_lane ? shown->lanes : 0));
-    shrunk->values = specimen->facts.count;
+    shrunk->values = test_case->facts.count;
 }
 
 static bool write_script(Shrinker *shrinker, bool as_words, Shrunk *shrunk)
 {
     Text set_up = {0}, *script = &shrunk->script;
-    specimen_write(&shrinker->best, as_words, &set_up);
+    test_case_write(&shrinker->best, as_words, &set_up);
     Console *console = show_fault(shrinker, set_up.chars, shrinker->best.culprit);
     if (console) {
         const Session *session = &console->session;
@@ -115,8 +116,8 @@ bool shrink(Session *session, Shrunk *shrunk, Error *error)
     Shrinker shrinker = {session, session->comparison.divergences.items, .error = error};
     GpuPlan plan;
     bool ok = session_plan(session, UINT64_MAX, &plan, error);
-    Specimen *best = &shrinker.best;
-    *best = blank_specimen(&shrinker, &plan);
+    TestCase *best = &shrinker.best;
+    *best = blank_test_case(&shrinker, &plan);
     ok = ok && wave_history_record(session->machine, shrinker.fault, best->planted,
                                    &shrinker.history, error);
     best->planted_follows =
@@ -124,7 +125,7 @@ bool shrink(Session *session, Shrunk *shrunk, Error *error)
         branches_alike(best->target, &VEC_LAST(&shrinker.history.steps), best->planted);
     ok = ok && shrink_fault(&shrinker, shrunk);
     shrunk->trials = shrinker.trials;
-    specimen_free(&shrinker.best);
+    test_case_free(&shrinker.best);
     wave_history_free(&shrinker.history);
     session_plan_free(&plan);
     return ok;

@@ -8,7 +8,7 @@ typedef struct {
     Session *session;
     const Divergence *fault; // the session's
     WaveHistory history;
-    Specimen best;  // the smallest that shows the fault; at first, one with no code
+    TestCase best;  // the smallest that shows the fault; at first, one with no code
     uint64_t lanes; // that diverge in it
     unsigned trials;
     Error *error;
@@ -21,8 +21,8 @@ typedef struct {
 // finds the fault first, at `pc`. The caller frees the console.
 Console *show_fault(Shrinker *shrinker, const char *script, uint64_t pc);
 
-// Takes the specimen, which becomes the best if it shows the fault.
-bool try_specimen(Shrinker *shrinker, Specimen specimen);
+// Takes the test case, which becomes the best if it shows the fault.
+bool try_test_case(Shrinker *shrinker, TestCase test_case);
 
 // Clears as many of `keep` as it can while `works` holds, in ever smaller runs.
 typedef bool Works(void *context, const bool *keep);

@@ -1,4 +1,4 @@
-// Writes a specimen as a script.
+// Writes a test case as a script.
 #include "test_case.h"
 
 #include <inttypes.h>
@@ -11,32 +11,32 @@ enum {
     MOST_EXPECTED_LANES = 4,
 };
 
-Specimen specimen_copy(const Specimen *specimen)
+TestCase test_case_copy(const TestCase *test_case)
 {
-    Specimen copy = *specimen;
+    TestCase copy = *test_case;
     copy.code = (Bytes){0};
     copy.facts = (Facts){0};
-    VEC_APPEND(&copy.code, specimen->code.items, specimen->code.count);
-    VEC_APPEND(&copy.facts, specimen->facts.items, specimen->facts.count);
+    VEC_APPEND(&copy.code, test_case->code.items, test_case->code.count);
+    VEC_APPEND(&copy.facts, test_case->facts.items, test_case->facts.count);
     return copy;
 }
 
-void specimen_free(Specimen *specimen)
+void test_case_free(TestCase *test_case)
 {
-    VEC_FREE(&specimen->code);
-    VEC_FREE(&specimen->facts);
+    VEC_FREE(&test_case->code);
+    VEC_FREE(&test_case->facts);
 }
 
 // A dword of a buffer never does, since the buffer is there only for its facts.
-static bool holds_at_entry(const Specimen *specimen, const Fact *fact)
+static bool holds_at_entry(const TestCase *test_case, const Fact *fact)
 {
     uint32_t value = 0;
     if (fact->kind == PLACE_SCALAR && fact->where == REG_MODE)
         value = MODE_DEFAULT;
     else if (fact->kind == PLACE_SCALAR && fact->where / 2 == REG_EXEC / 2)
-        value = low_bits(specimen->threads) >> 32 * (fact->where - REG_EXEC);
-    else if (fact->kind == PLACE_VECTOR && !fact->where && specimen->stage == STAGE_COMPUTE)
-        value = fact->lane < specimen->threads ? fact->lane : 0;
+        value = low_bits(test_case->threads) >> 32 * (fact->where - REG_EXEC);
+    else if (fact->kind == PLACE_VECTOR && !fact->where && test_case->stage == STAGE_COMPUTE)
+        value = fact->lane < test_case->threads ? fact->lane : 0;
     return fact->kind != PLACE_MEMORY && fact->value == value;
 }
 
@@ -50,15 +50,15 @@ static int by_place(const void *a, const void *b)
     return first->lane - second->lane;
 }
 
-void specimen_tidy(Specimen *specimen)
+void test_case_tidy(TestCase *test_case)
 {
     size_t count = 0;
-    VEC_EACH (fact, &specimen->facts)
-        if (!holds_at_entry(specimen, fact))
-            specimen->facts.items[count++] = *fact;
-    specimen->facts.count = count;
+    VEC_EACH (fact, &test_case->facts)
+        if (!holds_at_entry(test_case, fact))
+            test_case->facts.items[count++] = *fact;
+    test_case->facts.count = count;
     if (count)
-        qsort(specimen->facts.items, count, sizeof(Fact), by_place);
+        qsort(test_case->facts.items, count, sizeof(Fact), by_place);
 }
 
 static void write_instruction(Target target, const Inst *inst, bool as_words, Text *script)
@@ -75,16 +75,16 @@ static void write_instruction(Target target, const Inst *inst, bool as_words, Te
     text_add(script, "\n");
 }
 
-static void write_planted(const Specimen *specimen, const Inst *culprit, Text *script)
+static void write_planted(const TestCase *test_case, const Inst *culprit, Text *script)
 {
     Bytes code = {0};
-    VEC_APPEND(&code, specimen->planted->items, specimen->planted->count);
-    if (specimen->planted_follows)
+    VEC_APPEND(&code, test_case->planted->items, test_case->planted->count);
+    if (test_case->planted_follows)
         memcpy(code.items, culprit->words, sizeof(int16_t));
     Inst inst;
-    text_printf(script, "mistranslate %" PRIu64 " ", specimen->culprit);
-    if (isa_decode(specimen->target, code.items, code.count, &inst) && inst.size == code.count) {
-        isa_print_exact(specimen->target, &inst, script);
+    text_printf(script, "mistranslate %" PRIu64 " ", test_case->culprit);
+    if (isa_decode(test_case->target, code.items, code.count, &inst) && inst.size == code.count) {
+        isa_print_exact(test_case->target, &inst, script);
     } else {
         for (size_t i = 0; i < code.count; i++)
             text_printf(script, "%s0x%02X", i ? ", " : ".byte ", code.items[i]);
@@ -93,16 +93,17 @@ static void write_planted(const Specimen *specimen, const Inst *culprit, Text *s
     VEC_FREE(&code);
 }
 
-static void write_code(const Specimen *specimen, bool as_words, Text *script)
+static void write_code(const TestCase *test_case, bool as_words, Text *script)
 {
-    Listing listing = listing_make(specimen->target, specimen->code.items, specimen->code.count, 0);
+    Listing listing =
+        listing_make(test_case->target, test_case->code.items, test_case->code.count, 0);
     for (size_t i = 0; i < listing.entries.count; i++) {
         Inst inst = listing_inst(&listing, i);
-        write_instruction(specimen->target, &inst, as_words, script);
+        write_instruction(test_case->target, &inst, as_words, script);
     }
-    if (specimen->planted) {
-        Inst culprit = listing_inst(&listing, listing_find(&listing, specimen->culprit));
-        write_planted(specimen, &culprit, script);
+    if (test_case->planted) {
+        Inst culprit = listing_inst(&listing, listing_find(&listing, test_case->culprit));
+        write_planted(test_case, &culprit, script);
     }
     listing_free(&listing);
 }
@@ -148,25 +149,25 @@ static void write_fact(Arch arch, const Fact *fact, Text *script)
     text_add(script, "\n");
 }
 
-void specimen_write(const Specimen *specimen, bool as_words, Text *script)
+void test_case_write(const TestCase *test_case, bool as_words, Text *script)
 {
-    Target target = specimen->target;
+    Target target = test_case->target;
     text_printf(script, "arch %s\nwave %u\n", arch_name(target.arch), target.wave_size);
-    if (specimen->stage != STAGE_COMPUTE)
-        text_printf(script, "stage %s\n", stage_name(specimen->stage));
-    if (specimen->threads != target.wave_size)
-        text_printf(script, "threads %u\n", specimen->threads);
-    if (specimen->lowering.floats != FLOATS_EXACT)
-        text_printf(script, "float %s\n", float_lowering_names[specimen->lowering.floats]);
-    if (specimen->lowering.masks != MASKS_WAVE)
-        text_printf(script, "masks %s\n", mask_lowering_names[specimen->lowering.masks]);
-    write_code(specimen, as_words, script);
+    if (test_case->stage != STAGE_COMPUTE)
+        text_printf(script, "stage %s\n", stage_name(test_case->stage));
+    if (test_case->threads != target.wave_size)
+        text_printf(script, "threads %u\n", test_case->threads);
+    if (test_case->lowering.floats != FLOATS_EXACT)
+        text_printf(script, "float %s\n", float_lowering_names[test_case->lowering.floats]);
+    if (test_case->lowering.masks != MASKS_WAVE)
+        text_printf(script, "masks %s\n", mask_lowering_names[test_case->lowering.masks]);
+    write_code(test_case, as_words, script);
 
     unsigned buffers = 0;
-    for (size_t i = 0; i < specimen->facts.count;) {
-        const Fact *facts = specimen->facts.items;
+    for (size_t i = 0; i < test_case->facts.count;) {
+        const Fact *facts = test_case->facts.items;
         if (facts[i].kind == PLACE_MEMORY)
-            i = write_buffer(&facts[i], facts + specimen->facts.count, buffers++, script) - facts;
+            i = write_buffer(&facts[i], facts + test_case->facts.count, buffers++, script) - facts;
         else
             write_fact(target.arch, &facts[i++], script);
     }

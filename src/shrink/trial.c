@@ -52,19 +52,19 @@ Console *show_fault(Shrinker *shrinker, const char *script, uint64_t pc)
     return NULL;
 }
 
-bool try_specimen(Shrinker *shrinker, Specimen specimen)
+bool try_test_case(Shrinker *shrinker, TestCase test_case)
 {
     Text script = {0};
-    specimen_tidy(&specimen);
-    specimen_write(&specimen, true, &script);
-    Console *console = show_fault(shrinker, script.chars, specimen.culprit);
+    test_case_tidy(&test_case);
+    test_case_write(&test_case, true, &script);
+    Console *console = show_fault(shrinker, script.chars, test_case.culprit);
     text_free(&script);
     if (!console) {
-        specimen_free(&specimen);
+        test_case_free(&test_case);
         return false;
     }
-    specimen_free(&shrinker->best);
-    shrinker->best = specimen;
+    test_case_free(&shrinker->best);
+    shrinker->best = test_case;
     shrinker->lanes = console->session.comparison.divergences.items->lanes;
     console_free(console);
     return true;

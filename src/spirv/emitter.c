@@ -95,7 +95,7 @@ void mark(Emitter *e, Column column)
 
 static void report_fault(Emitter *e, const Uop *op, SpvId on)
 {
-    Location location = locate(e, op->access.space, emit_arg(e, op, ACCESS_ADDRESS));
+    ArenaOffset location = locate(e, op->access.space, emit_arg(e, op, ACCESS_ADDRESS));
     SpvId outside = spv_test_by(e->w, SpvOpIEqual, location.room, 0);
     e->options.hooks.fault(e, op, spv_both(e->w, on, outside));
 }
@@ -159,7 +159,7 @@ static void begin_instruction(Emitter *e, const UopList *uops, uint32_t pc)
     VEC_RESERVE(&state->numbers, uops->ops.count);
     VEC_RESERVE(&state->parts, uops->ops.count * EMIT_MAX_PARTS);
     e->uops = uops;
-    state->scope = (Scope){uops, state->values.items};
+    state->scope = (LoweringScope){uops, state->values.items};
     state->pc = pc;
     state->exec_written = false;
     write_line(e, COLUMN_OPERATION);

@@ -82,7 +82,7 @@ typedef struct {
 } RegionIds;
 
 // Where `address` is if it's in the region, and else `otherwise`.
-static Location try_region(Emitter *e, SpvId address, RegionIds region, Location otherwise)
+static ArenaOffset try_region(Emitter *e, SpvId address, RegionIds region, ArenaOffset otherwise)
 {
     SpvWriter *w = e->w;
     SpvId wide = emit_type(e, TYPE_B64),
@@ -93,7 +93,7 @@ static Location try_region(Emitter *e, SpvId address, RegionIds region, Location
     SpvId offset = spv_math(w, SpvOpIAdd, region.offset, distance);
     SpvId room = spv_math(w, SpvOpISub, region.size, distance);
     offset = spv_select(w, w->u32, inside, offset, otherwise.offset);
-    return (Location){offset, spv_select(w, w->u32, inside, room, otherwise.room)};
+    return (ArenaOffset){offset, spv_select(w, w->u32, inside, room, otherwise.room)};
 }
 
 static SpvId table_word(Emitter *e, SpvId row, unsigned field)
@@ -137,7 +137,7 @@ static SpvId locate_body(Emitter *e, const char *name, const void *detail)
     SpvParam param = {emit_type(e, TYPE_B64), "address", 0};
     spv_begin_function(w, name, result_type, &param, 1);
     SpvId address = spv_op(w, SpvOpBitwiseAnd, param.type, param.id, spv_u64(w, ADDRESS_MASK));
-    Location found = {spv_u32(w, 0), spv_u32(w, 0)};
+    ArenaOffset found = {spv_u32(w, 0), spv_u32(w, 0)};
     if (arena->regions.count > BUILT_IN_REGIONS) {
         found = try_region(e, address, search_table(e, address), found);
     } else {
@@ -151,14 +151,14 @@ static SpvId locate_body(Emitter *e, const char *name, const void *detail)
         w, spv_op(w, SpvOpCompositeConstruct, result_type, found.offset, found.room));
 }
 
-Location locate(Emitter *e, Space space, SpvId address)
+ArenaOffset locate(Emitter *e, Space space, SpvId address)
 {
     SpvWriter *w = e->w;
     if (space == SPACE_GLOBAL) {
         SpvId function = helper(e, "offset_and_room", locate_body, NULL);
         SpvId both = spv_call(w, spv_vector_type(w, w->u32, 2), function, address);
         SpvId offset = spv_extract(w, w->u32, both, 0);
-        return (Location){offset, spv_extract(w, w->u32, both, 1)};
+        return (ArenaOffset){offset, spv_extract(w, w->u32, both, 1)};
     }
     const ArenaRegion *region =
         space == SPACE_LDS ? &e->options.arena->lds : &e->options.arena->gds;
@@ -167,5 +167,5 @@ Location locate(Emitter *e, Space space, SpvId address)
     SpvId room = spv_math(w, SpvOpISub, size, offset);
     if (space == SPACE_GDS || !e->options.lds_is_shared)
         offset = spv_math(w, SpvOpIAdd, region_offset(e, region), offset);
-    return (Location){offset, room};
+    return (ArenaOffset){offset, room};
 }

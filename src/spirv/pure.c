@@ -234,9 +234,9 @@ static SpvId write_function(Emitter *e, const UopList *function)
     spv_begin_function(e->w, function->name, emit_type(e, ops[function->result].type), params,
                        function->param_count);
 
-    Scope caller = e->state->scope;
+    LoweringScope caller = e->state->scope;
     SpvId values[function->ops.count];
-    e->state->scope = (Scope){function, values};
+    e->state->scope = (LoweringScope){function, values};
     for (size_t i = 0; i < function->ops.count; i++)
         values[i] = i < function->param_count               ? params[i].id
                     : uop_class(ops[i].kind) == CLASS_FLOAT ? lower_float(e, &ops[i])

@@ -1,37 +1,37 @@
-// Writes an instruction with the code that adds what it did to the trail. gpu/trail.c does the same
-// for the interpreter, in the same order.
+// Writes an instruction with the code that adds what it did to the change hash. gpu/change hash.c
+// does the same for the interpreter, in the same order.
 #include "segment_writer.h"
 
-static SpvId mix(SpvWriter *w, SpvId trail, SpvId value, uint32_t tag)
+static SpvId mix(SpvWriter *w, SpvId change_hash, SpvId value, uint32_t tag)
 {
-    SpvId high = spv_math_by(w, SpvOpShiftRightLogical, trail, TRAIL_SHIFT);
-    SpvId stirred = spv_math(w, SpvOpBitwiseXor, trail, high);
-    SpvId product = spv_math_by(w, SpvOpIMul, stirred, TRAIL_FACTOR);
+    SpvId high = spv_math_by(w, SpvOpShiftRightLogical, change_hash, CHANGE_HASH_SHIFT);
+    SpvId stirred = spv_math(w, SpvOpBitwiseXor, change_hash, high);
+    SpvId product = spv_math_by(w, SpvOpIMul, stirred, CHANGE_HASH_FACTOR);
     return spv_math(w, SpvOpIAdd, product, spv_math_by(w, SpvOpBitwiseXor, value, tag));
 }
 
 static void advance_if(SegmentWriter *s, SpvId condition, SpvId mixed)
 {
-    segment_set(s, ROW_TRAIL,
-                spv_select(s->w, s->w->u32, condition, mixed, segment_get(s, ROW_TRAIL)));
+    segment_set(s, ROW_CHANGE_HASH,
+                spv_select(s->w, s->w->u32, condition, mixed, segment_get(s, ROW_CHANGE_HASH)));
 }
 
 // Stores, atomics and relative writes: their numbers, in the lanes where their conditions hold.
 static void trace_arguments(SegmentWriter *s, const UopList *uops, const Uop *op, uint32_t tag)
 {
     SpvWriter *w = s->w;
-    SpvId acts = s->e->predicate, trail = segment_get(s, ROW_TRAIL);
+    SpvId acts = s->e->predicate, change_hash = segment_get(s, ROW_CHANGE_HASH);
     for (unsigned n = 0; n < op->arg_count; n++) {
         UopType type = uops->ops.items[uop_arg(uops, op, n)].type;
         SpvId value = emit_arg(s->e, op, n);
         if (type == TYPE_BOOL)
             acts = spv_both(w, acts, value);
         if (type == TYPE_B32)
-            trail = mix(w, trail, value, tag);
+            change_hash = mix(w, change_hash, value, tag);
         for (unsigned half = 0; type == TYPE_B64 && half < 2; half++)
-            trail = mix(w, trail, segment_half(w, value, half), tag);
+            change_hash = mix(w, change_hash, segment_half(w, value, half), tag);
     }
-    advance_if(s, acts, trail);
+    advance_if(s, acts, change_hash);
 }
 
 static void trace_flow(SegmentWriter *s, EmitFlow flow, uint32_t tag)
@@ -41,7 +41,7 @@ static void trace_flow(SegmentWriter *s, EmitFlow flow, uint32_t tag)
     SpvId taken = spv_both(w, s->e->predicate, kind == UOP_BRANCH ? flow.value : 0);
     SpvId value = kind == UOP_JUMP ? segment_half(w, flow.value, 0)
                                    : spv_u32(w, kind == UOP_BRANCH ? flow.op->imm : kind);
-    advance_if(s, taken, mix(w, segment_get(s, ROW_TRAIL), value, tag));
+    advance_if(s, taken, mix(w, segment_get(s, ROW_CHANGE_HASH), value, tag));
 }
 
 SpvId segment_read_register(SegmentWriter *s, SegmentRegister reg)
@@ -51,25 +51,25 @@ SpvId segment_read_register(SegmentWriter *s, SegmentRegister reg)
 
 EmitFlow segment_write_traced(SegmentWriter *s, const SegmentStep *step, const UopList *uops)
 {
-    SegmentRegister written[TRAIL_MAX_WRITES];
-    SpvId before[TRAIL_MAX_WRITES];
-    size_t count = trail_registers(uops, written);
+    SegmentRegister written[CHANGE_HASH_MAX_WRITES];
+    SpvId before[CHANGE_HASH_MAX_WRITES];
+    size_t count = change_hash_registers(uops, written);
     for (size_t i = 0; i < count; i++)
         before[i] = segment_read_register(s, written[i]);
 
     EmitFlow flow = emit_instruction(s->e, uops, step->pc);
 
-    uint32_t tag = trail_tag(step->address, (SegmentRegister){0});
+    uint32_t tag = change_hash_tag(step->address, (SegmentRegister){0});
     VEC_EACH (op, &uops->ops) {
         if (op->kind == UOP_STORE || op->kind == UOP_ATOMIC)
             s->segment->stores_to[op->access.space] = true;
-        if (trail_takes_arguments(op))
+        if (change_hash_takes_arguments(op))
             trace_arguments(s, uops, op, tag);
     }
     for (size_t i = 0; i < count; i++) {
         SpvId after = segment_read_register(s, written[i]);
-        SpvId mixed =
-            mix(s->w, segment_get(s, ROW_TRAIL), after, trail_tag(step->address, written[i]));
+        SpvId mixed = mix(s->w, segment_get(s, ROW_CHANGE_HASH), after,
+                          change_hash_tag(step->address, written[i]));
         advance_if(s, spv_test(s->w, SpvOpINotEqual, before[i], after), mixed);
     }
     if (flow.op)
@@ -77,7 +77,7 @@ EmitFlow segment_write_traced(SegmentWriter *s, const SegmentStep *step, const U
     return flow;
 }
 
-size_t trail_registers(const UopList *uops, SegmentRegister written[TRAIL_MAX_WRITES])
+size_t change_hash_registers(const UopList *uops, SegmentRegister written[CHANGE_HASH_MAX_WRITES])
 {
     size_t count = 0;
     VEC_EACH (op, &uops->ops) {
@@ -85,7 +85,7 @@ size_t trail_registers(const UopList *uops, SegmentRegister written[TRAIL_MAX_WR
             continue;
         UopType type = uops->ops.items[uop_arg(uops, op, 0)].type;
         unsigned dwords = uop_width(uops, type) == 64 ? 2 : 1;
-        for (unsigned i = 0; i < dwords && count < TRAIL_MAX_WRITES; i++)
+        for (unsigned i = 0; i < dwords && count < CHANGE_HASH_MAX_WRITES; i++)
             written[count++] = (SegmentRegister){op->kind == UOP_SET_VECTOR, op->imm + i};
     }
     return count;

@@ -14,8 +14,8 @@ static void fill_row(const Segment *segment, Words *state, size_t row, uint32_t 
         lanes[lane] = value;
 }
 
-void segment_pack(const Segment *segment, const Wave *wave, const Trail *trail, uint32_t start,
-                  uint32_t steps, Words *state)
+void segment_pack(const Segment *segment, const Wave *wave, const ChangeHash *change_hash,
+                  uint32_t start, uint32_t steps, Words *state)
 {
     size_t row = segment->first_register_row, row_bytes = 4 * segment->wave_size;
     size_t count = (row + segment->registers.count) * segment->wave_size;
@@ -24,7 +24,7 @@ void segment_pack(const Segment *segment, const Wave *wave, const Trail *trail, 
     memset(state->items, 0, row * row_bytes);
     fill_row(segment, state, ROW_AT, start);
     fill_row(segment, state, ROW_LEFT, steps);
-    memcpy(row_of(segment, state, ROW_TRAIL), trail->lanes, row_bytes);
+    memcpy(row_of(segment, state, ROW_CHANGE_HASH), change_hash->lanes, row_bytes);
     VEC_EACH (reg, &segment->registers) {
         if (reg->is_vector)
             memcpy(row_of(segment, state, row++), wave->vector[reg->number], row_bytes);
@@ -55,7 +55,7 @@ static void unpack_exit(const Segment *segment, const Words *state, uint32_t at,
 }
 
 bool segment_unpack(const Segment *segment, const Words *state, uint32_t steps, Wave *wave,
-                    Trail *trail, SegmentResult *result)
+                    ChangeHash *change_hash, SegmentResult *result)
 {
     uint32_t at = *row_of(segment, state, ROW_AT), left = *row_of(segment, state, ROW_LEFT);
     uint32_t left_at_fault = 0;
@@ -70,7 +70,7 @@ bool segment_unpack(const Segment *segment, const Words *state, uint32_t steps, 
 
     size_t row_bytes = 4 * segment->wave_size;
     wave->address = result->exit.to;
-    memcpy(trail->lanes, row_of(segment, state, ROW_TRAIL), row_bytes);
+    memcpy(change_hash->lanes, row_of(segment, state, ROW_CHANGE_HASH), row_bytes);
     for (size_t i = 0; i < segment->written_count; i++) {
         SegmentRegister reg = segment->registers.items[i];
         const uint32_t *row = row_of(segment, state, segment->first_register_row + i);

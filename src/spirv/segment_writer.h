@@ -23,7 +23,7 @@ SpvId segment_get(SegmentWriter *s, unsigned row);
 void segment_set(SegmentWriter *s, unsigned row, SpvId value);
 SpvId segment_half(SpvWriter *w, SpvId b64, unsigned half);
 
-// segment_trail.c
+// segment_hash.c
 SpvId segment_read_register(SegmentWriter *s, SegmentRegister reg);
 EmitFlow segment_write_traced(SegmentWriter *s, const SegmentStep *step, const UopList *uops);
 

@@ -15,7 +15,7 @@ typedef struct {
     bool takes_turns;
     unsigned count;
     SpvParam params[ACCESS_IN_RANGE + MAX_DATA]; // the address, whether to act, and the data
-    Location location;
+    ArenaOffset location;
     SpvId result; // an atomic's variable
 } Update;
 
@@ -74,7 +74,7 @@ static SpvId data_at(SpvWriter *w, const Update *update, SpvId index, unsigned b
 static SpvId write_word(Emitter *e, const Update *update, SpvId n)
 {
     SpvWriter *w = e->w;
-    Location location = update->location;
+    ArenaOffset location = update->location;
     SpvId ones = spv_u32(w, UINT32_MAX), skew = spv_math_by(w, SpvOpBitwiseAnd, location.offset, 3);
     SpvId shift = spv_math_by(w, SpvOpIMul, skew, 8);
     SpvId carried = spv_math_by(w, SpvOpShiftRightLogical, data_at(w, update, n, 1), 1);

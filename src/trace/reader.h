@@ -22,7 +22,7 @@ typedef struct {
     gzFile file;
     Text text;
     json_t *header;
-    Registers registers;
+    RegisterNames registers;
     bool needs_end;
     uint64_t step_lines;
     Line line; // the last that was read

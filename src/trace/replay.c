@@ -111,40 +111,40 @@ static void set_detail(Divergence *divergence, char *detail)
 }
 
 // The state has a store that differs.
-static void explain_stores(const Witness *witness, const State *state, const Machine *machine,
+static void explain_stores(const StepRecord *record, const State *state, const Machine *machine,
                            Divergence *divergence)
 {
     WrongWords words = find_wrong_words(state, machine);
     if (!words.count) // it reaches past the end of a buffer within a dword
         VEC_PUSH(&words,
                  (WrongWord){state->stores.items->space, state->stores.items->address, 0, 0});
-    divergence_in_memory(witness, words.items, words.count, divergence);
+    divergence_in_memory(record, words.items, words.count, divergence);
     if (words.items->cpu == words.items->gpu)
         set_detail(divergence, alloc_string("the header gives no memory there"));
     VEC_FREE(&words);
 }
 
 // A step that starts in another place is told as a difference in the wave's state.
-static void explain(const Witness *witness, const Line *line, const Machine *machine,
+static void explain(const StepRecord *record, const Line *line, const Machine *machine,
                     Divergence *divergence)
 {
-    const Wave *before = witness->before;
+    const Wave *before = record->before;
     Wave *other = aligned_alloc(_Alignof(Wave), sizeof *other);
-    *other = *witness->after;
+    *other = *record->after;
     if (same_position(line, machine, before, before->address, wave_pair(before, REG_EXEC))) {
         state_set_registers(&line->state, other);
-        if (!divergence_in_wave(witness, other, divergence))
-            explain_stores(witness, &line->state, machine, divergence);
+        if (!divergence_in_wave(record, other, divergence))
+            explain_stores(record, &line->state, machine, divergence);
     } else {
-        Witness unmoved = *witness;
-        unmoved.after = witness->before;
+        StepRecord unmoved = *record;
+        unmoved.after = record->before;
         *other = *before;
         if (line->has_exec)
             memcpy(&other->scalar[REG_EXEC], &line->exec, sizeof line->exec);
         if (line->has_pc)
             other->address = program_address(machine->launch->program, line->pc);
         if (!divergence_in_wave(&unmoved, other, divergence))
-            divergence_in_outcome(witness, OUTCOME_GOES_ON, OUTCOME_GOES_ON, divergence);
+            divergence_in_outcome(record, OUTCOME_GOES_ON, OUTCOME_GOES_ON, divergence);
         const uint32_t *group = line->has_group ? line->group : before->group;
         bool other_mask = divergence->site.kind == SITE_SCALAR;
         divergence->cause = other_mask ? CAUSE_WRONG_MASK : CAUSE_WRONG_BRANCH;
@@ -229,12 +229,12 @@ static bool run_to(Player *player, uint64_t step, bool looking, Error *error)
 static bool explain_step(Player *player, Error *error)
 {
     Replay *replay = player->replay;
-    Witness witness = {0};
-    bool ok = witness_step(&witness, replay->machine, error);
+    StepRecord record = {0};
+    bool ok = step_record_step(&record, replay->machine, error);
     if (ok)
-        explain(&witness, &player->wanted, replay->machine, &replay->first);
+        explain(&record, &player->wanted, replay->machine, &replay->first);
     replay->differs = ok;
-    witness_free(&witness);
+    step_record_free(&record);
     return ok;
 }
 

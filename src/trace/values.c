@@ -226,7 +226,7 @@ static bool parse_lanes(const char *text, unsigned wave_size, RegisterValue *val
 }
 
 // NULL if there is none.
-static const Place *find_register(Registers *registers, const char *name)
+static const Place *find_register(RegisterNames *registers, const char *name)
 {
     uint64_t key = hash_string(0, name);
     Place *known = map_get(&registers->places, key), place;
@@ -242,8 +242,8 @@ static const Place *find_register(Registers *registers, const char *name)
     return known;
 }
 
-static bool parse_register(const char *name, const char *text, Registers *registers, State *state,
-                           Error *error)
+static bool parse_register(const char *name, const char *text, RegisterNames *registers,
+                           State *state, Error *error)
 {
     const Place *place = find_register(registers, name);
     unsigned wave_size = registers->target.wave_size;
@@ -280,7 +280,8 @@ static bool parse_store(Space space, const char *key, json_t *value, State *stat
     return true;
 }
 
-static bool parse_members(json_t *line, int space, Registers *registers, State *state, Error *error)
+static bool parse_members(json_t *line, int space, RegisterNames *registers, State *state,
+                          Error *error)
 {
     const char *name = space < 0 ? "registers" : space_names[space];
     json_t *members = json_object_get(line, name);
@@ -296,7 +297,7 @@ static bool parse_members(json_t *line, int space, Registers *registers, State *
     return true;
 }
 
-bool state_from_json(json_t *line, Registers *registers, State *state, Error *error)
+bool state_from_json(json_t *line, RegisterNames *registers, State *state, Error *error)
 {
     state_clear(state);
     for (int space = -1; space < (int)COUNT_OF(space_names); space++) // -1 for the registers

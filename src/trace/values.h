@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     Target target;
     Map places;
-} Registers;
+} RegisterNames;
 
 void state_clear(State *state);
 void state_free(State *state);
@@ -41,7 +41,7 @@ void state_set_registers(const State *state, Wave *wave);
 
 // A state is the members "registers", "memory", "lds" and "gds" of a line.
 void state_to_json(const State *state, Arch arch, json_t *line);
-bool state_from_json(json_t *line, Registers *registers, State *state, Error *error);
+bool state_from_json(json_t *line, RegisterNames *registers, State *state, Error *error);
 
 extern const char *const space_names[3];
 void register_name(const RegisterValue *value, Arch arch, Text *name);

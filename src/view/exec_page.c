@@ -26,7 +26,8 @@ static void exec_caption(Viewer *viewer, Styled *out)
         add_saved_masks(&code->outline, code->target, entry->scope_before, out);
 }
 
-static void add_step(Viewer *viewer, const TrailStep *step, int strip_width, int width, Styled *out)
+static void add_step(Viewer *viewer, const RecentStep *step, int strip_width, int width,
+                     Styled *out)
 {
     const Disassembly *code = &viewer->code;
     const OutlineEntry *entry = disassembly_entry(code, step->address);
@@ -49,18 +50,18 @@ static void add_step(Viewer *viewer, const TrailStep *step, int strip_width, int
 
 static void exec_row(Viewer *viewer, int width, size_t row, Styled *out)
 {
-    const Trail *trail = viewer_trail(viewer);
+    const RecentSteps *recent = viewer_trail(viewer);
     unsigned lanes = viewer->code.target.wave_size;
     int strip_width = MIN(width - STEP_WIDTH - LABEL_WIDTH, MAX(width / 2, (int)lanes));
     styled_keep_whole(out);
     if (row) {
-        add_step(viewer, &trail->steps.items[row - 1], strip_width, width, out);
+        add_step(viewer, &recent->steps.items[row - 1], strip_width, width, out);
     } else {
         styled_printf(out, ROLE_DIM, "%*s ", STEP_WIDTH - 1, "step");
         render_lane_ruler(lanes, strip_width, out);
         styled_add(out, ROLE_DIM,
-                   trail->steps.count ? " ■ on, 1-9 waits in that saved mask"
-                                      : " no steps to show");
+                   recent->steps.count ? " ■ on, 1-9 waits in that saved mask"
+                                       : " no steps to show");
     }
     styled_end_line(out);
 }

@@ -7,7 +7,7 @@
 
 enum { MOST_RUNS = 4, SHORTEST_COUNT = 4 };
 
-Marks lanes_marks(const Lanes *lanes, uint64_t set)
+Marks lanes_marks(const LaneRow *lanes, uint64_t set)
 {
     return (Marks){(lanes->off & set) == set, lanes->changed & set, lanes->differing & set};
 }
@@ -19,7 +19,7 @@ typedef struct {
     bool down;
 } Run;
 
-static Run integer_count(const Lanes *lanes, unsigned first)
+static Run integer_count(const LaneRow *lanes, unsigned first)
 {
     uint32_t step = lanes->values[first + 1] - lanes->values[first];
     bool down = (int32_t)step < 0;
@@ -29,7 +29,7 @@ static Run integer_count(const Lanes *lanes, unsigned first)
     return run;
 }
 
-static Run float_count(const Lanes *lanes, unsigned first)
+static Run float_count(const LaneRow *lanes, unsigned first)
 {
     double start = f32_from_bits(lanes->values[first]);
     double step = (float)(f32_from_bits(lanes->values[first + 1]) - start);
@@ -41,7 +41,7 @@ static Run float_count(const Lanes *lanes, unsigned first)
 }
 
 // The lanes from `first` that count up or down, or else those that are equal, with no step.
-static Run find_run(const Lanes *lanes, unsigned first)
+static Run find_run(const LaneRow *lanes, unsigned first)
 {
     Run run = {first, .end = first};
     if (first + SHORTEST_COUNT <= lanes->count && lanes->format <= FORMAT_UNSIGNED)
@@ -56,7 +56,7 @@ static Run find_run(const Lanes *lanes, unsigned first)
     return run;
 }
 
-static void add_formula(Format format, Run run, Text *text)
+static void add_formula(DisplayFormat format, Run run, Text *text)
 {
     if (run.base)
         text_printf(text, "%s%s %c ", format == FORMAT_HEX ? "0x" : "",
@@ -69,7 +69,7 @@ static void add_formula(Format format, Run run, Text *text)
     text_add(text, "lane");
 }
 
-static void add_run(const Lanes *lanes, Run run, Styled *out)
+static void add_run(const LaneRow *lanes, Run run, Styled *out)
 {
     unsigned length = run.end - run.first;
     if (length == lanes->count)
@@ -87,7 +87,7 @@ static void add_run(const Lanes *lanes, Run run, Styled *out)
     text_free(&text);
 }
 
-bool fold_lanes(const Lanes *lanes, int width, Styled *out)
+bool fold_lanes(const LaneRow *lanes, int width, Styled *out)
 {
     Run runs[MOST_RUNS];
     unsigned count = 0;

@@ -7,12 +7,12 @@
 typedef struct {
     uint64_t values[MAX_LANES];
     unsigned count;
-    Format format;
+    DisplayFormat format;
     uint64_t off, changed, differing;
-} Lanes;
+} LaneRow;
 
 // For a set of lanes: off if all are, changed or differing if any is.
-Marks lanes_marks(const Lanes *lanes, uint64_t set);
+Marks lanes_marks(const LaneRow *lanes, uint64_t set);
 
 // Adds "all 7", "= 16 + 4×lane" or "0-11: lane  12-63: 0". False if there's no pattern that fits.
-bool fold_lanes(const Lanes *lanes, int width, Styled *out);
+bool fold_lanes(const LaneRow *lanes, int width, Styled *out);

@@ -22,7 +22,7 @@ static bool is_everyday_float(uint32_t bits)
            (size > 1e-6f && size < 1e6f);
 }
 
-Format format_guess(const uint32_t *values, size_t count)
+DisplayFormat format_guess(const uint32_t *values, size_t count)
 {
     bool small = true, floats = true;
     for (size_t i = 0; i < count; i++) {
@@ -32,7 +32,7 @@ Format format_guess(const uint32_t *values, size_t count)
     return small ? FORMAT_SIGNED : floats ? FORMAT_F32 : FORMAT_HEX;
 }
 
-Format format_of_type(OperandType type)
+DisplayFormat format_of_type(OperandType type)
 {
     switch (type) {
     case T_F16:
@@ -59,7 +59,7 @@ static void add_float(Cell *cell, uint64_t bits, View view, bool exact)
     text_free(&text);
 }
 
-Cell format_cell(Format format, uint64_t bits, bool exact)
+Cell format_cell(DisplayFormat format, uint64_t bits, bool exact)
 {
     Cell cell = {0};
     uint32_t dword = bits;

@@ -73,9 +73,9 @@ static uint64_t read_cell(const Machine *machine, const Region *region, uint64_t
     return bits;
 }
 
-static bool was_written(const Trail *trail, Space space, uint64_t address, unsigned size)
+static bool was_written(const RecentSteps *recent, Space space, uint64_t address, unsigned size)
 {
-    VEC_EACH (touch, &trail->touches)
+    VEC_EACH (touch, &recent->touches)
         if (touch->writes && touch->space == space && touch->address < address + size &&
             address < touch->address + touch->size)
             return true;
@@ -83,8 +83,8 @@ static bool was_written(const Trail *trail, Space space, uint64_t address, unsig
 }
 
 // What suits a row, leaving aside what was never written.
-static Format guess_row(const Machine *machine, const Layout *layout, const Region *region,
-                        uint64_t start)
+static DisplayFormat guess_row(const Machine *machine, const Layout *layout, const Region *region,
+                               uint64_t start)
 {
     uint32_t values[MOST_CELLS];
     size_t count = 0;
@@ -99,7 +99,7 @@ static void add_cells(Viewer *viewer, const Layout *layout, const Region *region
                       bool of_device, Styled *out)
 {
     const Machine *machine = viewer->session->machine, *device = viewer_device(viewer);
-    Format guess = guess_row(machine, layout, region, start);
+    DisplayFormat guess = guess_row(machine, layout, region, start);
     int end = styled_column(out) + layout->per_row / layout->step * (layout->cell_width + 1);
     for (uint64_t at = start; at < MIN(start + layout->per_row, region->size); at += layout->step) {
         uint64_t ours = read_cell(machine, region, at, layout->step);
@@ -108,9 +108,9 @@ static void add_cells(Viewer *viewer, const Layout *layout, const Region *region
         Marks marks = {.changed = was_written(viewer_trail(viewer), region->space,
                                               region->address + at, layout->step),
                        .differs = ours != theirs};
-        Format format = viewer->memory_format
-                            ?: dword == region->fill && dword ? format_guess(&dword, 1)
-                                                              : guess;
+        DisplayFormat format = viewer->memory_format
+                                   ?: dword == region->fill && dword ? format_guess(&dword, 1)
+                                                                     : guess;
         add_marked(format_cell(format, of_device ? theirs : ours, marks.differs).chars,
                    layout->cell_width, marks, out);
     }
@@ -164,10 +164,10 @@ static size_t memory_count(Viewer *viewer, int width)
 // Where the last step read or wrote.
 static int64_t memory_home(Viewer *viewer, int width)
 {
-    const Trail *trail = viewer_trail(viewer);
-    if (!trail->touches.count)
+    const RecentSteps *recent = viewer_trail(viewer);
+    if (!recent->touches.count)
         return NO_ROW;
-    const Touch *touch = trail->touches.items;
+    const Touch *touch = recent->touches.items;
     Layout layout = lay_out(viewer, width);
     int64_t row = NO_ROW;
     VEC_EACH (region, &layout.regions)

@@ -5,7 +5,7 @@
 #include "cpu/access.h"
 
 typedef struct {
-    Trail *trail;
+    RecentSteps *recent;
     const Disassembly *code;
     uint32_t group[3], wave;
     uint64_t last_step;
@@ -27,13 +27,13 @@ static bool before_step(void *context, const Machine *machine, const Wave *wave,
 {
     Follower *follower = context;
     if (machine->step == follower->last_step && is_followed(follower, wave)) {
-        follower->trail->before = *wave;
-        follower->trail->inst = lifted->inst;
+        follower->recent->before = *wave;
+        follower->recent->inst = lifted->inst;
     }
     return true;
 }
 
-static void find_waiting(const Disassembly *code, const Wave *wave, TrailStep *step)
+static void find_waiting(const Disassembly *code, const Wave *wave, RecentStep *step)
 {
     const OutlineEntry *entry = disassembly_entry(code, step->address);
     const MaskScope *scopes = code->outline.scopes.items;
@@ -48,7 +48,7 @@ static void find_waiting(const Disassembly *code, const Wave *wave, TrailStep *s
     }
 }
 
-static void find_touches(Trail *trail, const Step *step)
+static void find_touches(RecentSteps *recent, const Step *step)
 {
     const UopList *uops = &step->lifted->uops;
     VEC_EACH (op, &uops->ops) {
@@ -56,8 +56,8 @@ static void find_touches(Trail *trail, const Step *step)
             continue;
         EACH_BIT (lane, step_acting_lanes(step, op)) {
             uint64_t address = step_value(step, uop_arg(uops, op, ACCESS_ADDRESS), lane);
-            VEC_PUSH(&trail->touches, (Touch){op->access.space, address & ADDRESS_MASK,
-                                              op->access.bytes, op->kind != UOP_LOAD});
+            VEC_PUSH(&recent->touches, (Touch){op->access.space, address & ADDRESS_MASK,
+                                               op->access.bytes, op->kind != UOP_LOAD});
         }
     }
 }
@@ -65,43 +65,43 @@ static void find_touches(Trail *trail, const Step *step)
 static bool after_step(void *context, const Step *step)
 {
     Follower *follower = context;
-    Trail *trail = follower->trail;
+    RecentSteps *recent = follower->recent;
     if (!is_followed(follower, step->wave))
         return true;
-    TrailStep record = {.step = step->step,
-                        .address = step->lifted->address,
-                        .exec = wave_mask(step->wave, follower->code->target, REG_EXEC)};
+    RecentStep record = {.step = step->step,
+                         .address = step->lifted->address,
+                         .exec = wave_mask(step->wave, follower->code->target, REG_EXEC)};
     find_waiting(follower->code, step->wave, &record);
-    VEC_PUSH(&trail->steps, record);
+    VEC_PUSH(&recent->steps, record);
     const Operand *result = &step->lifted->inst.dst;
     for (unsigned n = 0; result->kind == OPERAND_VGPR && n < result->dwords; n++)
-        trail->written_as[result->reg + n] = n ? T_NONE : result->type;
+        recent->written_as[result->reg + n] = n ? T_NONE : result->type;
     if (step->step == follower->last_step) {
-        trail->took_last = true;
-        trail->after = *step->wave;
-        find_touches(trail, step);
+        recent->took_last = true;
+        recent->after = *step->wave;
+        find_touches(recent, step);
     }
     return true;
 }
 
-void trail_follow(Trail *trail, Session *session, const Disassembly *code)
+void recent_steps_follow(RecentSteps *recent, Session *session, const Disassembly *code)
 {
-    trail->steps.count = trail->touches.count = 0;
-    trail->took_last = false;
-    memset(trail->written_as, T_NONE, sizeof trail->written_as);
+    recent->steps.count = recent->touches.count = 0;
+    recent->took_last = false;
+    memset(recent->written_as, T_NONE, sizeof recent->written_as);
     uint64_t now = session->machine->step;
     if (!now)
         return;
     const Wave *wave = session_wave(session);
-    Follower follower = {trail, code, .wave = wave->index, .last_step = now - 1};
+    Follower follower = {recent, code, .wave = wave->index, .last_step = now - 1};
     memcpy(follower.group, wave->group, sizeof wave->group);
     Observer observer = {.before = before_step, .after = after_step, .context = &follower};
     Error ignored; // an interrupted replay only leaves the trail short
     machine_replay(session->machine, now - MIN(now, TRAIL_STEPS), &observer, &ignored);
 }
 
-void trail_free(Trail *trail)
+void recent_steps_free(RecentSteps *recent)
 {
-    VEC_FREE(&trail->steps);
-    VEC_FREE(&trail->touches);
+    VEC_FREE(&recent->steps);
+    VEC_FREE(&recent->touches);
 }

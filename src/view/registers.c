@@ -28,7 +28,7 @@ void rows_add_operands(RegisterRows *rows, Viewer *viewer, OperandKind kind)
     }
 }
 
-Format register_hint(Viewer *viewer, OperandKind kind, unsigned reg)
+DisplayFormat register_hint(Viewer *viewer, OperandKind kind, unsigned reg)
 {
     Inst inst;
     RegisterOperands operands = {0};

@@ -19,7 +19,7 @@ void rows_add_operands(RegisterRows *rows, Viewer *viewer, OperandKind kind);
 RegisterRow *rows_add(RegisterRows *rows, unsigned reg); // or finds it
 
 // The kind of float that a register is about to be read as, or else was lately written as.
-Format register_hint(Viewer *viewer, OperandKind kind, unsigned reg);
+DisplayFormat register_hint(Viewer *viewer, OperandKind kind, unsigned reg);
 
 enum { USE_WIDTH = 3 };
 void add_use(const RegisterRow *row, Styled *out); // "r", "w" or "rw"

@@ -175,10 +175,10 @@ static bool add_program(Viewer *viewer, Text *html, Error *error)
 
 static void add_step_row(Viewer *viewer, Text *html)
 {
-    const Trail *trail = viewer_trail(viewer);
-    if (!trail->took_last) // a group's last step, after which its waves are gone
+    const RecentSteps *recent = viewer_trail(viewer);
+    if (!recent->took_last) // a group's last step, after which its waves are gone
         return;
-    const TrailStep *step = &VEC_LAST(&trail->steps);
+    const RecentStep *step = &VEC_LAST(&recent->steps);
     const OutlineEntry *entry = disassembly_entry(&viewer->code, step->address);
     text_printf(html, "<tr><td class=\"dim\">%" PRIu64, step->step + 1);
     if (viewer->session->machine->wave_count > 1)

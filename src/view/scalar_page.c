@@ -37,7 +37,7 @@ static void add_name(Viewer *viewer, unsigned reg, unsigned dwords, Styled *out)
     text_free(&name);
 }
 
-static void add_value(Format format, uint64_t bits, Marks marks, int width, Styled *out)
+static void add_value(DisplayFormat format, uint64_t bits, Marks marks, int width, Styled *out)
 {
     uint32_t dword = bits;
     bool guessed = format == FORMAT_AUTO;
@@ -57,7 +57,7 @@ static unsigned add_row(Viewer *viewer, const RegisterRow *row, int width, Style
 {
     unsigned reg = row->reg, lanes = viewer->code.target.wave_size;
     bool mask = holds_mask(viewer, row);
-    Format format = reg < SGPR_COUNT ? viewer->scalar_formats[reg] : FORMAT_HEX;
+    DisplayFormat format = reg < SGPR_COUNT ? viewer->scalar_formats[reg] : FORMAT_HEX;
     format = format ? format : register_hint(viewer, OPERAND_SGPR, reg);
     unsigned dwords = mask ? lanes / 32 : format == FORMAT_F64 ? 2 : 1;
     const Wave *before = viewer_wave_before(viewer), *device = viewer_device_wave(viewer);

@@ -4,7 +4,7 @@
 
 typedef struct {
     Viewer *viewer;
-    const Trail *trail;
+    const RecentSteps *recent;
     const OutlineEntry *entry; // NULL outside the code
     Target target;
     const char *name;
@@ -60,7 +60,7 @@ static void say(const Deed *deed, const char *words, ...)
 
 static uint64_t kept(const Deed *deed, int reg)
 {
-    return reg < 0 ? 0 : wave_mask(&deed->trail->after, deed->target, reg);
+    return reg < 0 ? 0 : wave_mask(&deed->recent->after, deed->target, reg);
 }
 
 static void say_if(const Deed *deed)
@@ -82,10 +82,10 @@ static void say_if(const Deed *deed)
 // The lanes that it took out of EXEC, or out of a saved mask.
 static void say_leaving(const Deed *deed, const char *words)
 {
-    const Operand *from = &deed->trail->inst.dst;
+    const Operand *from = &deed->recent->inst.dst;
     bool saved = from->kind == OPERAND_SGPR && from->reg != REG_EXEC;
     uint64_t stay = saved ? kept(deed, from->reg) : deed->is;
-    uint64_t before = saved ? wave_mask(&deed->trail->before, deed->target, from->reg) : deed->was;
+    uint64_t before = saved ? wave_mask(&deed->recent->before, deed->target, from->reg) : deed->was;
     if (deed->entry->idiom == IDIOM_NEXT_VALUE)
         before = deed->was | deed->is;
     say(deed, words, before & ~stay, stay);
@@ -133,12 +133,12 @@ static void say_idiom(const Deed *deed)
 
 static void say_branch(const Deed *deed)
 {
-    const Wave *before = &deed->trail->before;
-    bool taken = deed->trail->after.address != before->address + deed->trail->inst.size;
+    const Wave *before = &deed->recent->before;
+    bool taken = deed->recent->after.address != before->address + deed->recent->inst.size;
     say(deed, taken ? " took the whole wave to " : " fell through");
     if (taken)
         styled_printf(deed->out, ROLE_LABEL, "0x%llx",
-                      (unsigned long long)viewer_pc(deed->viewer, deed->trail->after.address));
+                      (unsigned long long)viewer_pc(deed->viewer, deed->recent->after.address));
     if (strstr(deed->name, "_exec"))
         say(deed, deed->is ? ", as @ [is|are] on" : ", as no lane is on", deed->is);
     else if (strstr(deed->name, "_vcc"))
@@ -149,7 +149,7 @@ static void say_branch(const Deed *deed)
 
 static void say_value(const Deed *deed, const Operand *operand, uint32_t low, uint32_t high)
 {
-    Format format = format_of_type(operand->type) ?: format_guess(&low, 1);
+    DisplayFormat format = format_of_type(operand->type) ?: format_guess(&low, 1);
     styled_printf(deed->out, ROLE_NUMBER, "%s%s", format == FORMAT_HEX ? "0x" : "",
                   format_cell(format, (uint64_t)high << 32 | low, true).chars);
 }
@@ -166,14 +166,14 @@ static void say_vector_write(const Deed *deed, const Operand *dst)
     uint64_t off = low_bits(deed->target.wave_size) & ~deed->was;
     say(deed, off ? " in @" : " in all @", deed->was);
     styled_printf(deed->out, ROLE_PLAIN, " (lane %d: ", lane);
-    const Wave *after = &deed->trail->after;
+    const Wave *after = &deed->recent->after;
     say_value(deed, dst, after->vector[dst->reg][lane], after->vector[dst->reg + 1][lane]);
     say(deed, off ? "); the # off [is|are] unchanged" : ")", off);
 }
 
 static void say_scalar_write(const Deed *deed, const Operand *dst)
 {
-    const OutlineEntry *next = disassembly_entry(&deed->viewer->code, deed->trail->after.address);
+    const OutlineEntry *next = disassembly_entry(&deed->viewer->code, deed->recent->after.address);
     if (dst->reg == REG_EXEC || (next && scalar_set_has(&next->masks, dst->reg))) {
         say(deed, " left @ set in $", kept(deed, dst->reg), (int)dst->reg);
         return;
@@ -183,7 +183,7 @@ static void say_scalar_write(const Deed *deed, const Operand *dst)
     say(deed, " ran once for the whole wave: ");
     styled_add(deed->out, ROLE_SCALAR, name.chars);
     say(deed, " = ");
-    const uint32_t *values = &deed->trail->after.scalar[dst->reg];
+    const uint32_t *values = &deed->recent->after.scalar[dst->reg];
     say_value(deed, dst, values[0], values[1]);
     if (dst->dwords > 1)
         styled_printf(deed->out, ROLE_PLAIN, ", and %u more", dst->dwords - 1);
@@ -206,9 +206,9 @@ static void say_store(const Deed *deed, const Touch *touch)
         (unsigned long long)((touch->address - (buffer ? buffer->address : 0)) & ADDRESS_MASK));
 }
 
-static const Touch *first_store(const Trail *trail)
+static const Touch *first_store(const RecentSteps *recent)
 {
-    VEC_EACH (touch, &trail->touches)
+    VEC_EACH (touch, &recent->touches)
         if (touch->writes)
             return touch;
     return NULL;
@@ -216,7 +216,7 @@ static const Touch *first_store(const Trail *trail)
 
 static void say_plain(const Deed *deed)
 {
-    const Inst *inst = &deed->trail->inst;
+    const Inst *inst = &deed->recent->inst;
     bool vector = inst->encoding > ENC_SMEM;
     styled_add(deed->out, ROLE_KEYWORD, deed->name);
     if (strstr(deed->name, "branch") || inst->opcode == OP_s_setpc_b64 ||
@@ -234,9 +234,9 @@ static void say_plain(const Deed *deed)
         say(deed, " set # of the @ that [is|are] on, in $", kept(deed, inst->sdst.reg), deed->was,
             (int)inst->sdst.reg);
     else if (inst->encoding == ENC_SOPC)
-        say(deed, deed->trail->after.scalar[REG_SCC] ? " set SCC to 1" : " set SCC to 0");
-    else if (vector && first_store(deed->trail))
-        say_store(deed, first_store(deed->trail));
+        say(deed, deed->recent->after.scalar[REG_SCC] ? " set SCC to 1" : " set SCC to 0");
+    else if (vector && first_store(deed->recent))
+        say_store(deed, first_store(deed->recent));
     else if (vector)
         say(deed, inst->encoding == ENC_EXP ? " exported @" : " wrote nothing, with @ on",
             deed->was);
@@ -253,22 +253,22 @@ static void say_plain(const Deed *deed)
 void render_sentence(Viewer *viewer, Styled *out)
 {
     const Session *session = viewer->session;
-    const Trail *trail = viewer_trail(viewer);
-    Deed deed = {viewer, trail, .target = viewer->code.target, .out = out};
-    if (session->machine->finished && !trail->took_last) {
+    const RecentSteps *recent = viewer_trail(viewer);
+    Deed deed = {viewer, recent, .target = viewer->code.target, .out = out};
+    if (session->machine->finished && !recent->took_last) {
         styled_printf(out, ROLE_PLAIN,
                       "The dispatch has ended; this is wave %u of group 0, as it ended",
                       session->wave);
-    } else if (!trail->took_last) {
+    } else if (!recent->took_last) {
         static const char *const states[] = {" is ready, with @ on",
                                              " waits at a barrier, with @ on", " has ended"};
         styled_printf(out, ROLE_PLAIN, "Wave %u", session->wave);
         say(&deed, states[session_wave(session)->status], viewer_exec(viewer));
     } else {
-        deed.entry = disassembly_entry(&viewer->code, trail->before.address);
-        deed.name = opcode_info(trail->inst.opcode)->name;
-        deed.was = wave_mask(&trail->before, deed.target, REG_EXEC);
-        deed.is = wave_mask(&trail->after, deed.target, REG_EXEC);
+        deed.entry = disassembly_entry(&viewer->code, recent->before.address);
+        deed.name = opcode_info(recent->inst.opcode)->name;
+        deed.was = wave_mask(&recent->before, deed.target, REG_EXEC);
+        deed.is = wave_mask(&recent->after, deed.target, REG_EXEC);
         (deed.entry && deed.entry->idiom ? say_idiom : say_plain)(&deed);
     }
     styled_add(out, ROLE_PLAIN, ".");

@@ -11,12 +11,12 @@ typedef struct {
     bool used; // by some row
 } Grid;
 
-static bool is_wide(Format format)
+static bool is_wide(DisplayFormat format)
 {
     return format >= FORMAT_F16 && format != FORMAT_F32;
 }
 
-static uint64_t lane_bits(const Wave *wave, unsigned reg, unsigned lane, Format format)
+static uint64_t lane_bits(const Wave *wave, unsigned reg, unsigned lane, DisplayFormat format)
 {
     uint64_t high = format == FORMAT_F64 && reg + 1 < VGPR_COUNT ? wave->vector[reg + 1][lane] : 0;
     return high << 32 | wave->vector[reg][lane];
@@ -27,12 +27,12 @@ static uint64_t coverage(const Viewer *viewer, unsigned reg)
     return wave_pair(session_wave(viewer->session), REG_COVERAGE + (reg - REG_EXPORT) / 4 * 2);
 }
 
-static Lanes lanes_of(Viewer *viewer, unsigned reg, const Wave *wave)
+static LaneRow lanes_of(Viewer *viewer, unsigned reg, const Wave *wave)
 {
     const Wave *now = session_wave(viewer->session), *before = viewer_wave_before(viewer);
     const Wave *device = viewer_device_wave(viewer);
-    Lanes lanes = {.count = viewer->code.target.wave_size,
-                   .off = ~(reg < REG_EXPORT ? viewer_exec(viewer) : coverage(viewer, reg))};
+    LaneRow lanes = {.count = viewer->code.target.wave_size,
+                     .off = ~(reg < REG_EXPORT ? viewer_exec(viewer) : coverage(viewer, reg))};
     lanes.format = viewer->vector_formats[reg]
                        ?: register_hint(viewer, OPERAND_VGPR, reg)
                        ?: format_guess(now->vector[reg], lanes.count);
@@ -57,13 +57,13 @@ static void add_name(Viewer *viewer, unsigned reg, Styled *out)
     text_free(&name);
 }
 
-static void add_cell(const Lanes *lanes, unsigned lane, int width, bool exact, Styled *out)
+static void add_cell(const LaneRow *lanes, unsigned lane, int width, bool exact, Styled *out)
 {
     add_marked(format_cell(lanes->format, lanes->values[lane], exact).chars, width,
                lanes_marks(lanes, UINT64_C(1) << lane), out);
 }
 
-static int widest_cell(const Lanes *lanes, unsigned first, unsigned end, bool exact)
+static int widest_cell(const LaneRow *lanes, unsigned first, unsigned end, bool exact)
 {
     int widest = 0;
     for (unsigned lane = first; lane < MIN(end, lanes->count); lane++)
@@ -77,7 +77,7 @@ static int widest_cell(const Lanes *lanes, unsigned first, unsigned end, bool ex
 void render_all_lanes(Viewer *viewer, unsigned reg, int width, Styled *out)
 {
     const Wave *device = viewer_device_wave(viewer);
-    Lanes sides[2] = {lanes_of(viewer, reg, session_wave(viewer->session))};
+    LaneRow sides[2] = {lanes_of(viewer, reg, session_wave(viewer->session))};
     sides[1] = device ? lanes_of(viewer, reg, device) : sides[0];
     int cell = 1 + MAX(widest_cell(&sides[0], 0, MAX_LANES, true),
                        widest_cell(&sides[1], 0, MAX_LANES, true));
@@ -105,9 +105,9 @@ void render_all_lanes(Viewer *viewer, unsigned reg, int width, Styled *out)
 // ---- Many registers, a line each.
 
 // Values too long for the grid carry their own lane numbers. Two that differ need every digit.
-static void add_labelled(const Lanes sides[2], int side, unsigned first, int width, Styled *out)
+static void add_labelled(const LaneRow sides[2], int side, unsigned first, int width, Styled *out)
 {
-    const Lanes *lanes = &sides[side];
+    const LaneRow *lanes = &sides[side];
     uint64_t wanted = lanes->differing ? lanes->differing : low_bits(lanes->count);
     if (wanted >> first)
         wanted &= ~low_bits(first);
@@ -122,9 +122,9 @@ static void add_labelled(const Lanes sides[2], int side, unsigned first, int wid
     }
 }
 
-static void add_lanes(const Lanes sides[2], int side, Grid *grid, int width, Styled *out)
+static void add_lanes(const LaneRow sides[2], int side, Grid *grid, int width, Styled *out)
 {
-    const Lanes *lanes = &sides[side];
+    const LaneRow *lanes = &sides[side];
     if (!lanes->differing && fold_lanes(lanes, width - styled_column(out), out))
         return;
     if (lanes->differing || is_wide(lanes->format)) {
@@ -137,7 +137,7 @@ static void add_lanes(const Lanes sides[2], int side, Grid *grid, int width, Sty
 }
 
 // Takes the rows that it needs from the grid's spare ones.
-static bool unfolds(Viewer *viewer, unsigned reg, const Lanes *lanes, Grid *grid, int width)
+static bool unfolds(Viewer *viewer, unsigned reg, const LaneRow *lanes, Grid *grid, int width)
 {
     if (viewer->folds[reg] != FOLD_IF_NO_ROOM || grid->spare_rows <= 0)
         return viewer->folds[reg] == FOLD_NEVER;
@@ -155,7 +155,7 @@ static bool unfolds(Viewer *viewer, unsigned reg, const Lanes *lanes, Grid *grid
 static void add_row(Viewer *viewer, const RegisterRow *row, Grid *grid, int width, Styled *out)
 {
     const Wave *device = viewer_device_wave(viewer);
-    Lanes sides[2] = {lanes_of(viewer, row->reg, session_wave(viewer->session))};
+    LaneRow sides[2] = {lanes_of(viewer, row->reg, session_wave(viewer->session))};
     sides[1] = device ? lanes_of(viewer, row->reg, device) : sides[0];
     styled_link(out, LINK_REGISTER, LINK_VECTOR + row->reg);
     add_use(row, out);
@@ -225,7 +225,7 @@ static Grid make_grid(Viewer *viewer, const RegisterRows *rows, int width)
         tried = grid.cell_width;
         fit_lanes(viewer, width, &grid);
         for (unsigned i = 0; i < rows->count && tried == grid.cell_width; i++) {
-            Lanes lanes = lanes_of(viewer, rows->rows[i].reg, session_wave(viewer->session));
+            LaneRow lanes = lanes_of(viewer, rows->rows[i].reg, session_wave(viewer->session));
             styled_clear(&scrap);
             if (is_wide(lanes.format) || lanes.differing ||
                 fold_lanes(&lanes, width - USE_WIDTH - grid.name_width, &scrap))

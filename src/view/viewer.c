@@ -17,9 +17,9 @@ void viewer_free(Viewer *viewer)
         return;
     disassembly_free(&viewer->code);
     source_file_free(&viewer->source);
-    if (viewer->trail)
-        trail_free(viewer->trail);
-    free(viewer->trail);
+    if (viewer->recent)
+        recent_steps_free(viewer->recent);
+    free(viewer->recent);
     translations_free(viewer->translations);
     free(viewer);
 }
@@ -68,26 +68,26 @@ bool viewer_update(Viewer *viewer, Error *error)
     return true;
 }
 
-const Trail *viewer_trail(Viewer *viewer)
+const RecentSteps *viewer_trail(Viewer *viewer)
 {
     uint64_t key = viewer->moment ^ edits_key(viewer->session, false);
-    if (viewer->trail && key == viewer->trail_key)
-        return viewer->trail;
-    if (!viewer->trail) {
-        viewer->trail = aligned_alloc(_Alignof(Trail), sizeof(Trail));
-        if (!viewer->trail)
+    if (viewer->recent && key == viewer->trail_key)
+        return viewer->recent;
+    if (!viewer->recent) {
+        viewer->recent = aligned_alloc(_Alignof(RecentSteps), sizeof(RecentSteps));
+        if (!viewer->recent)
             abort();
-        memset(viewer->trail, 0, sizeof(Trail));
+        memset(viewer->recent, 0, sizeof(RecentSteps));
     }
-    trail_follow(viewer->trail, viewer->session, &viewer->code);
+    recent_steps_follow(viewer->recent, viewer->session, &viewer->code);
     viewer->trail_key = key;
-    return viewer->trail;
+    return viewer->recent;
 }
 
 const Wave *viewer_wave_before(Viewer *viewer)
 {
-    const Trail *trail = viewer_trail(viewer);
-    return trail->took_last ? &trail->before : NULL;
+    const RecentSteps *recent = viewer_trail(viewer);
+    return recent->took_last ? &recent->before : NULL;
 }
 
 const Machine *viewer_device(const Viewer *viewer)

@@ -121,9 +121,9 @@ static void prepare(Sweep *sweep, const Inst *inst)
 static void clean_up(Sweep *sweep, const UopList *uops)
 {
     enum { WHOLE_MODE = 31 << 11 | 1 }; // s_setreg's operand
-    SegmentRegister written[TRAIL_MAX_WRITES];
+    SegmentRegister written[CHANGE_HASH_MAX_WRITES];
     bool exec = false, mode = false;
-    for (size_t i = trail_registers(uops, written); i-- > 0;) {
+    for (size_t i = change_hash_registers(uops, written); i-- > 0;) {
         exec |= !written[i].is_vector && written[i].number / 2 == REG_EXEC / 2;
         mode |= !written[i].is_vector && written[i].number == REG_MODE;
     }
