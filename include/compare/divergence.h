@@ -1,24 +1,10 @@
 // The record of one place where two executions part, whoever the other side is: our own SPIR-V on a
-// device, a trace, or someone else's translator. The interpreter's side is "cpu", the other "gpu".
+// device, a trace, or someone else's translator. The interpreter's side is `expected`.
 #pragma once
 
 #include <jansson.h>
 
-#include "cpu/machine.h"
-
-typedef struct {
-    enum {
-        SITE_SCALAR, // `first` is a register
-        SITE_VECTOR,
-        SITE_MEMORY, // `first` is an address
-        SITE_LDS,
-        SITE_GDS,
-        SITE_PC,     // where the wave goes next, as a pc
-        SITE_STATUS, // whether it goes on: the values are Outcomes
-    } kind;
-    uint64_t first;
-    unsigned dwords; // 2 for a register pair that holds one value, else 1
-} Site;
+#include "compare/difference.h"
 
 typedef enum { OUTCOME_GOES_ON, OUTCOME_AT_BARRIER, OUTCOME_ENDED, OUTCOME_FAULTED } Outcome;
 
@@ -70,7 +56,7 @@ const char *cause_words(Cause cause);
 
 // A register that the instruction read, as it was before.
 typedef struct {
-    Site site;
+    Location at;
     char name[32];
     ValueStyle show;
     uint64_t values[MAX_LANES]; // a scalar fills them all
@@ -93,7 +79,7 @@ typedef struct {
     VEC(OperandValues) operands;
     VEC(Feeder) feeders; // the latest first; only where the fault may lie in any of them
 
-    Site site;
+    Location at; // the pc's values are pcs, and the status's are Outcomes
     char *place; // as a script names it: "v3", "s[4:5]", "out.u32[7]", "pc"
     ValueStyle show;
 
@@ -102,7 +88,7 @@ typedef struct {
     // lane (a scalar, a mask, a stray store) has `per_lane` false and is at index 0.
     uint64_t lanes;
     bool per_lane;
-    uint64_t cpu[MAX_LANES], gpu[MAX_LANES], addresses[MAX_LANES];
+    uint64_t expected[MAX_LANES], actual[MAX_LANES], addresses[MAX_LANES];
     char *also; // NULL, or the other places that differ after the same step
 
     Cause cause;
@@ -146,17 +132,10 @@ static inline uint64_t step_record_value(const StepRecord *record, unsigned op, 
 // other side. False if they agree; else the record is whole, cause included.
 bool divergence_in_wave(const StepRecord *record, const Wave *other, Divergence *divergence);
 
-// A dword of memory that differs after the step.
-typedef struct {
-    Space space;
-    uint64_t address;
-    uint32_t cpu, gpu;
-} WrongWord;
-
 // Both make a whole record. `words` has at least one.
-void divergence_in_memory(const StepRecord *record, const WrongWord *words, size_t count,
+void divergence_in_memory(const StepRecord *record, const Difference *words, size_t count,
                           Divergence *divergence);
-void divergence_in_outcome(const StepRecord *record, Outcome cpu, Outcome gpu,
+void divergence_in_outcome(const StepRecord *record, Outcome expected, Outcome actual,
                            Divergence *divergence);
 
 // Whether it's only the leeway that Vulkan gives a plain float operation (if `host_floats`) or an

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "cpu/memory.h"
-#include "launch/launch.h"
+#include "launch/location.h"
 #include "lift/lift.h"
 
 // An instruction and its meaning under one MODE.
@@ -20,11 +20,11 @@ typedef struct {
 // A change that the user made, which happens just before the instruction of its step.
 typedef struct {
     uint64_t step;
-    enum { EDIT_SCALAR, EDIT_VECTOR, EDIT_PC, EDIT_MEMORY, EDIT_LDS, EDIT_GDS, EDIT_CODE } kind;
+    Location at;    // machine_edit sets its count; the pc's new address is `first`
     uint32_t wave;  // in the group that's running then
-    uint64_t where; // the first register, or an address
-    uint64_t lanes; // EDIT_VECTOR: which lanes of `bytes`, a dword each, to take
+    uint64_t lanes; // of a vector: which lanes of `bytes`, a dword each, to take
     Bytes bytes;
+    bool is_patch; // of code
 } Edit;
 
 typedef struct {
@@ -57,6 +57,9 @@ void machine_free(Machine *machine);
 
 // The instruction at `address`, lifted once and kept until its bytes change. NULL outside memory.
 const Lifted *machine_lifted(Machine *machine, uint64_t address, uint32_t mode);
+
+// The bytes from a location in memory, LDS or GDS up to the end of what holds them; NULL outside.
+const uint8_t *machine_bytes(const Machine *machine, Location at, size_t *size);
 
 // Applies an edit now, and again whenever its step is reached anew. Takes its bytes. The edits and
 // history after this step are dropped.
@@ -125,8 +128,8 @@ typedef struct {
 
 // Stops after an instruction that changes these registers (in these lanes) or bytes.
 typedef struct Watch {
-    enum { WATCH_SCALAR, WATCH_VECTOR, WATCH_MEMORY, WATCH_LDS } kind;
-    uint64_t first, count, lanes;
+    Location at; // not GDS or the pc
+    uint64_t lanes;
     // NULL, or a list like a StopPoint's. If it's false after the change, the run needn't stop.
     const UopList *condition;
 } Watch;

@@ -11,8 +11,8 @@ static inline bool session_module_is_alone(const Session *session)
     return session->module && !session->source.path && !session->source.lines.count;
 }
 
-// For session_run_gpu and session_diverge. `step` can't be short of the end.
-bool session_run_module(Session *session, uint64_t step, bool compare, Error *error);
+// Its context is a started session. The step can't be short of the end.
+extern const Side module_side;
 
 // Runs a module that is alone on the machine's memory, which then holds the results.
 bool session_dispatch_module(Session *session, Error *error);

@@ -18,26 +18,15 @@ typedef struct {
 
 Scope scope_of(const Machine *machine, unsigned wave, int lane);
 
-typedef enum {
-    PLACE_SCALAR,
-    PLACE_VECTOR,
-    PLACE_PC,
-    PLACE_MEMORY,
-    PLACE_LDS,
-    PLACE_GDS,
-} PlaceKind;
-
 typedef struct {
-    PlaceKind kind;
+    Location at; // in memory, the view says how many bytes
     View view;
-    uint64_t where;  // the first register, or the address of an element
-    unsigned dwords; // of a register range
-    int lane;        // one lane of a vector, or one bit of a scalar; NO_LANE for all
+    int lane; // one lane of a vector, or one bit of a scalar; NO_LANE for all
 } Place;
 
 static inline bool place_is_memory(const Place *place)
 {
-    return place->kind >= PLACE_MEMORY;
+    return location_is_memory(place->at);
 }
 
 unsigned place_width(const Place *place); // in bits: the view's, or else the registers'

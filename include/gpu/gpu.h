@@ -2,7 +2,7 @@
 // interpreter.
 #pragma once
 
-#include "compare/divergence.h"
+#include "compare/side.h"
 #include "gpu/device.h"
 
 // Code that the GPU side runs in place of the instruction at `pc`. It may be of any size and hold
@@ -27,27 +27,7 @@ typedef struct {
 // after any other failure it's NULL.
 bool gpu_run(const GpuPlan *plan, Machine **machine, Error *error);
 
-typedef struct {
-    Divergences divergences;
-    uint64_t tolerated; // steps that differed within tolerance
-    uint64_t steps;     // compared
-    enum {
-        COMPARED_TO_STEP, // until_step
-        COMPARED_TO_END,
-        COMPARED_TO_FAULT,   // of both sides, which `fault` names, or of one, which is a divergence
-        COMPARED_TOO_UNLIKE, // the sides part so often, or so widely, that the rest wasn't compared
-        COMPARED_TO_FINDING, // the last divergence left nothing to go on from
-    } end;
-    Text notes;   // whole lines, for before the summary
-    Error fault;  // the interpreter's, or ERROR_NONE
-    Machine *gpu; // the device's machine after `steps`
-} Comparison;
-
 // `diverge`. After a difference the interpreter takes the device's value and goes on, so that each
 // one reported is a cause. False only if the device failed or the user interrupted; `comparison`
 // then has what was found so far, and no machine. Free it in either case.
 bool gpu_diverge(const GpuPlan *plan, Comparison *comparison, Error *error);
-void comparison_free(Comparison *comparison);
-
-// Each divergence, then a line that sums up.
-void comparison_print(const Comparison *comparison, Text *text);

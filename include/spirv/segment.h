@@ -7,6 +7,7 @@
 
 #include "cpu/machine.h"
 #include "image/sampler.h"
+#include "launch/location.h"
 #include "spirv/arena.h"
 #include "spirv/lowering.h"
 
@@ -60,16 +61,11 @@ enum {
 };
 
 typedef struct {
-    bool is_vector;
-    uint16_t number;
-} SegmentRegister;
-
-typedef struct {
     Words module;
     unsigned wave_size;
     VEC(uint64_t) addresses; // of each step
     VEC(SegmentExit) exits;
-    VEC(SegmentRegister) registers;
+    VEC(Location) registers;
     size_t first_register_row, written_count;
     bool stores_to[SPACE_GDS + 1];
 } Segment;
@@ -96,15 +92,15 @@ static inline uint32_t change_hash_mix(uint32_t change_hash, uint32_t value, uin
 }
 
 // Tells what changed, and where. `what` is a register, or 0 for a store or branch.
-static inline uint32_t change_hash_tag(uint64_t address, SegmentRegister what)
+static inline uint32_t change_hash_tag(uint64_t address, Location what)
 {
-    return (uint32_t)address << 9 ^ what.is_vector << 10 ^ what.number;
+    return (uint32_t)address << 9 ^ (what.in == IN_VECTOR) << 10 ^ (uint32_t)what.first;
 }
 
 enum { CHANGE_HASH_MAX_WRITES = 32 };
 
 // The registers that an instruction writes by number, whose changes go into the change hash.
-size_t change_hash_registers(const UopList *uops, SegmentRegister written[CHANGE_HASH_MAX_WRITES]);
+size_t change_hash_registers(const UopList *uops, Location written[CHANGE_HASH_MAX_WRITES]);
 
 // Whether an op goes into the change hash by its arguments instead.
 static inline bool change_hash_takes_arguments(const Uop *op)

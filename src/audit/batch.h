@@ -5,7 +5,7 @@
 // other, and a module has one set of stores however many it holds, which keeps it quick to compile.
 #pragma once
 
-#include "cpu/machine.h"
+#include "compare/difference.h"
 #include "foreign/translator.h"
 #include "trial.h"
 
@@ -112,25 +112,20 @@ bool batch_run_plainly(AuditBatch *batch, const bool *wanted, Device *device,
 void leeway_of_step(const Step *step, unsigned threads, ErrorBound error_bound[MAX_LANES]);
 
 // Whether a VGPR differs only as a float result may. The values are a lane's, from VGPR `reg` on.
-bool is_within_leeway(const Inst *inst, unsigned reg, ErrorBound error_bound, const uint32_t *right,
-                      const uint32_t *given);
+bool is_within_leeway(const Inst *inst, unsigned reg, ErrorBound error_bound,
+                      const uint32_t *expected, const uint32_t *actual);
 
 // ---- compare.c
 
 typedef struct {
-    Memories before, right, given;
+    Memories before, expected, actual;
     Memories plain; // empty until a fault is suspected
 } Results;
 
 typedef struct {
-    bool in_memory;
-    unsigned index, lane; // a row, or a word of the slice
-    uint32_t right, given;
-} Difference;
-
-typedef struct {
-    const Run *run;              // the first that went wrong, or NULL
-    VEC(Difference) differences; // of that run: the first lane of each row, and the first word
+    const Run *run; // the first that went wrong, or NULL
+    // Of that run: the first lane of each row, as IN_VECTOR, and the first word of the slice.
+    Differences differences;
     size_t runs, wrong_runs, tolerated;
 } AuditComparison;
 

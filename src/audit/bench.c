@@ -35,8 +35,8 @@ static void close_attempt(Attempt *attempt)
     VEC_FREE(&attempt->batch.spans);
     VEC_FREE(&attempt->batch.runs);
     memories_free(&attempt->results.before);
-    memories_free(&attempt->results.right);
-    memories_free(&attempt->results.given);
+    memories_free(&attempt->results.expected);
+    memories_free(&attempt->results.actual);
     memories_free(&attempt->results.plain);
     foreign_job_free(&attempt->job);
     foreign_module_free(&attempt->module);
@@ -54,10 +54,10 @@ static bool translate_and_run(Attempt *attempt, Error *error)
     job_fill(&attempt->job, before);
     if (!foreign_dispatch(translator, &attempt->module, &attempt->job, error))
         return false;
-    VEC_APPEND(&attempt->results.given.state, state->items, state->count);
-    VEC_APPEND(&attempt->results.given.data, data->items, data->count);
+    VEC_APPEND(&attempt->results.actual.state, state->items, state->count);
+    VEC_APPEND(&attempt->results.actual.data, data->items, data->count);
     return attempt->module.outcome != FOREIGN_RAN ||
-           batch_interpret(&attempt->batch, before, &attempt->results.right, error);
+           batch_interpret(&attempt->batch, before, &attempt->results.expected, error);
 }
 
 // `comparison` is NULL unless there's a fault. Takes the message.
@@ -85,8 +85,8 @@ static bool settle_failure(Attempt *attempt, size_t index, Error *error)
         [FOREIGN_DEVICE_LACKS] = TRIAL_UNTRIED, [FOREIGN_DRIVER_FAILED] = TRIAL_DRIVER};
     TrialStatus status = statuses[attempt->module.outcome];
     bool has_script = status == TRIAL_CRASHED || status == TRIAL_DRIVER;
-    if (has_script &&
-        !batch_interpret(&attempt->batch, &attempt->results.before, &attempt->results.right, error))
+    if (has_script && !batch_interpret(&attempt->batch, &attempt->results.before,
+                                       &attempt->results.expected, error))
         return false;
     Text message = {0};
     foreign_module_explain(&attempt->module, &message);
@@ -107,8 +107,8 @@ static bool is_spoiled(const Attempt *attempt)
     const AuditBatch *batch = &attempt->batch;
     VEC_EACH (run, &batch->runs)
         for (unsigned lane = 0; lane < batch->threads; lane++)
-            if (rows_of(batch, &attempt->results.given, run)[lane][ROW_AFTER + ROW_TRIAL] !=
-                rows_of(batch, &attempt->results.right, run)[lane][ROW_AFTER + ROW_TRIAL])
+            if (rows_of(batch, &attempt->results.actual, run)[lane][ROW_AFTER + ROW_TRIAL] !=
+                rows_of(batch, &attempt->results.expected, run)[lane][ROW_AFTER + ROW_TRIAL])
                 return true;
     return is_wrong(attempt, trial_count(attempt));
 }

@@ -30,13 +30,13 @@ static bool sees_scalars(const Comparer *c, unsigned lane)
     return before[lane][ROW_EXEC] || !any_on;
 }
 
-static bool is_tolerated(const Comparer *c, unsigned row, unsigned lane, const uint32_t *right,
-                         const uint32_t *given)
+static bool is_tolerated(const Comparer *c, unsigned row, unsigned lane, const uint32_t *expected,
+                         const uint32_t *actual)
 {
     const Inst *inst = &c->batch->trials.items[c->run->trial]->subject;
     ErrorBound error_bound = c->run->error_bound[lane];
     if (row >= ROW_VGPRS && row < ROW_MASKS)
-        return is_within_leeway(inst, V_WINDOW + row - ROW_VGPRS, error_bound, right, given);
+        return is_within_leeway(inst, V_WINDOW + row - ROW_VGPRS, error_bound, expected, actual);
     return error_bound.any;
 }
 
@@ -45,28 +45,29 @@ static void compare_row(Comparer *c, unsigned row)
     const Results *results = c->results;
     unsigned after = ROW_AFTER + row;
     for (unsigned lane = 0; lane < c->batch->threads; lane++) {
-        const uint32_t *right = &rows_of(c->batch, &results->right, c->run)[lane][after],
-                       *given = &rows_of(c->batch, &results->given, c->run)[lane][after];
-        if (*right == *given || (row != ROW_TRIAL && row < ROW_VGPRS && !sees_scalars(c, lane)))
+        const uint32_t *expected = &rows_of(c->batch, &results->expected, c->run)[lane][after],
+                       *actual = &rows_of(c->batch, &results->actual, c->run)[lane][after];
+        if (*expected == *actual || (row != ROW_TRIAL && row < ROW_VGPRS && !sees_scalars(c, lane)))
             continue;
-        if (row != ROW_TRIAL && is_tolerated(c, row, lane, right, given))
+        if (row != ROW_TRIAL && is_tolerated(c, row, lane, expected, actual))
             c->comparison->tolerated++;
         else if (!results->plain.state.count ||
-                 rows_of(c->batch, &results->plain, c->run)[lane][after] != *given)
-            return note(c, (Difference){false, row, lane, *right, *given});
+                 rows_of(c->batch, &results->plain, c->run)[lane][after] != *actual)
+            return note(c,
+                        (Difference){{IN_VECTOR, row, 1}, *expected, *actual, UINT64_C(1) << lane});
     }
 }
 
 static void compare_slice(Comparer *c)
 {
     const Results *results = c->results;
-    const uint32_t *right = slice_of(&results->right, c->run->slice),
-                   *given = slice_of(&results->given, c->run->slice);
+    const uint32_t *expected = slice_of(&results->expected, c->run->slice),
+                   *actual = slice_of(&results->actual, c->run->slice);
     for (unsigned word = 0; word < SLICE_WORDS; word++)
-        if (right[word] != given[word] &&
+        if (expected[word] != actual[word] &&
             (!results->plain.data.count ||
-             slice_of(&results->plain, c->run->slice)[word] != given[word]))
-            return note(c, (Difference){true, word, 0, right[word], given[word]});
+             slice_of(&results->plain, c->run->slice)[word] != actual[word]))
+            return note(c, (Difference){{IN_MEMORY, word, 4}, expected[word], actual[word], 1});
 }
 
 AuditComparison compare_trial(const AuditBatch *batch, size_t trial, const Results *results)

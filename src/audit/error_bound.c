@@ -171,16 +171,16 @@ void leeway_of_step(const Step *step, unsigned threads, ErrorBound error_bound[M
     free(seen);
 }
 
-static bool is_near(FloatFormat format, double error, uint64_t right_bits, uint64_t given_bits)
+static bool is_near(FloatFormat format, double error, uint64_t expected_bits, uint64_t actual_bits)
 {
-    double right = number(format, right_bits), given = number(format, given_bits);
-    return right_bits == given_bits || (isnan(right) && isnan(given)) ||
-           fabs(right - given) <= error ||
-           (right == 0 && is_denormal(format, given) && format == FLOAT_F32);
+    double expected = number(format, expected_bits), actual = number(format, actual_bits);
+    return expected_bits == actual_bits || (isnan(expected) && isnan(actual)) ||
+           fabs(expected - actual) <= error ||
+           (expected == 0 && is_denormal(format, actual) && format == FLOAT_F32);
 }
 
-bool is_within_leeway(const Inst *inst, unsigned reg, ErrorBound error_bound, const uint32_t *right,
-                      const uint32_t *given)
+bool is_within_leeway(const Inst *inst, unsigned reg, ErrorBound error_bound,
+                      const uint32_t *expected, const uint32_t *actual)
 {
     OperandType type = inst->dst.type;
     if (inst->dst.kind != OPERAND_VGPR || reg < inst->dst.reg ||
@@ -193,12 +193,12 @@ bool is_within_leeway(const Inst *inst, unsigned reg, ErrorBound error_bound, co
         type = opcode_has(inst->opcode, OPF_D16) ? T_2F16 : T_F32;
     if (type == T_F64) {
         uint64_t pairs[2];
-        memcpy(&pairs[0], right - (reg - inst->dst.reg), sizeof *pairs);
-        memcpy(&pairs[1], given - (reg - inst->dst.reg), sizeof *pairs);
+        memcpy(&pairs[0], expected - (reg - inst->dst.reg), sizeof *pairs);
+        memcpy(&pairs[1], actual - (reg - inst->dst.reg), sizeof *pairs);
         return is_near(FLOAT_F64, error, pairs[0], pairs[1]);
     }
     if (type == T_F32)
-        return is_near(FLOAT_F32, error, *right, *given);
-    return type_is_float(type) && is_near(FLOAT_F16, error, *right & 0xFFFF, *given & 0xFFFF) &&
-           is_near(FLOAT_F16, error, *right >> 16, *given >> 16);
+        return is_near(FLOAT_F32, error, *expected, *actual);
+    return type_is_float(type) && is_near(FLOAT_F16, error, *expected & 0xFFFF, *actual & 0xFFFF) &&
+           is_near(FLOAT_F16, error, *expected >> 16, *actual >> 16);
 }

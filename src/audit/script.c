@@ -40,20 +40,25 @@ static uint64_t mask_of(const AuditBatch *batch, Rows *rows, unsigned row)
     return mask;
 }
 
+static unsigned lane_of(const Difference *difference)
+{
+    return __builtin_ctzll(difference->lanes);
+}
+
 static void name_place(const AuditBatch *batch, const Run *run, const Difference *difference,
                        Text *text)
 {
-    if (difference->in_memory)
-        name_word(batch, run->slice, difference->index, text);
+    if (difference->at.in == IN_MEMORY)
+        name_word(batch, run->slice, difference->at.first, text);
     else
-        name_row(batch, difference->index, text);
-    if (!difference->in_memory && is_vector(difference->index))
-        text_printf(text, "[%u]", difference->lane);
+        name_row(batch, difference->at.first, text);
+    if (difference->at.in == IN_VECTOR && is_vector(difference->at.first))
+        text_printf(text, "[%u]", lane_of(difference));
 }
 
 static bool is_lost_lane(const Difference *difference)
 {
-    return !difference->in_memory && difference->index == ROW_TRIAL;
+    return difference->at.in == IN_VECTOR && difference->at.first == ROW_TRIAL;
 }
 
 static void describe_input(const AuditBatch *batch, const Run *run, Rows *before, unsigned row,
@@ -75,21 +80,22 @@ void describe_fault(const AuditBatch *batch, const Results *results,
     const Difference *first = comparison->differences.items;
     Rows *before = rows_of(batch, &results->before, run);
     if (is_lost_lane(first)) {
-        text_printf(text, "lane %u %s the end of the program", first->lane,
-                    first->right ? "didn't get to" : "got to");
+        text_printf(text, "lane %u %s the end of the program", lane_of(first),
+                    first->expected ? "didn't get to" : "got to");
     } else {
-        uint32_t old = first->in_memory ? slice_of(&results->before, run->slice)[first->index]
-                                        : before[first->lane][first->index];
-        if (!first->in_memory && first->index >= ROW_MASKS)
-            text_printf(text, "bit %u of ", first->lane);
+        uint32_t old = first->at.in == IN_MEMORY
+                           ? slice_of(&results->before, run->slice)[first->at.first]
+                           : before[lane_of(first)][first->at.first];
+        if (first->at.in == IN_VECTOR && first->at.first >= ROW_MASKS)
+            text_printf(text, "bit %u of ", lane_of(first));
         name_place(batch, run, first, text);
-        text_printf(text, " is 0x%x and should %s 0x%x", first->given,
-                    old == first->right ? "stay" : "be", first->right);
+        text_printf(text, " is 0x%x and should %s 0x%x", first->actual,
+                    old == first->expected ? "stay" : "be", first->expected);
     }
     const char *separator = ", from ";
-    EACH_BIT (row, first->in_memory ? 0 : run->rows_read & ~(1U << ROW_TRIAL)) {
+    EACH_BIT (row, first->at.in == IN_MEMORY ? 0 : run->rows_read & ~(1U << ROW_TRIAL)) {
         text_add(text, separator);
-        describe_input(batch, run, before, row, first->lane, text);
+        describe_input(batch, run, before, row, lane_of(first), text);
         separator = ", ";
     }
     if (mask_of(batch, before, ROW_EXEC) != low_bits(batch->threads))
@@ -143,36 +149,36 @@ static void expect(const AuditBatch *batch, const Run *run, const Difference *di
                    Text *script)
 {
     const Inst *inst = &batch->trials.items[run->trial]->subject;
-    unsigned row = difference->in_memory ? ROW_TRIAL : difference->index;
-    double error = run->error_bound[difference->lane].error;
+    unsigned row = difference->at.in == IN_MEMORY ? ROW_TRIAL : difference->at.first;
+    double error = run->error_bound[lane_of(difference)].error;
     text_add(script, "expect ");
     if (row == ROW_VGPRS + (unsigned)inst->dst.reg - V_WINDOW && inst->dst.type == T_F32 &&
         error > 0) {
         name_row(batch, row, script);
         text_printf(script, ".f32[%u] == %.9g abs %.3g  # the translator gave %.9g\n",
-                    difference->lane, f32_from_bits(difference->right), error,
-                    f32_from_bits(difference->given));
+                    lane_of(difference), f32_from_bits(difference->expected), error,
+                    f32_from_bits(difference->actual));
         return;
     }
     name_place(batch, run, difference, script);
     if (row >= ROW_MASKS)
         text_printf(script, " == 0x%" PRIx64 "  # the translator gave %u in bit %u\n",
-                    run->masks[row - ROW_MASKS], difference->given, difference->lane);
+                    run->masks[row - ROW_MASKS], difference->actual, lane_of(difference));
     else
-        text_printf(script, " == 0x%x  # the translator gave 0x%x\n", difference->right,
-                    difference->given);
+        text_printf(script, " == 0x%x  # the translator gave 0x%x\n", difference->expected,
+                    difference->actual);
 }
 
 // With no wrong value to go by, the script expects all that the trial changes in lane 0.
 static void expect_changes(const AuditBatch *batch, const Results *results, const Run *run,
                            Text *script)
 {
-    const uint32_t *rows = rows_of(batch, &results->right, run)[0];
+    const uint32_t *rows = rows_of(batch, &results->expected, run)[0];
     for (unsigned row = ROW_SCC; row < ROW_MASKS && rows[ROW_AFTER + ROW_TRIAL]; row++) {
         if (rows[ROW_AFTER + row] == rows[row])
             continue;
         text_add(script, "expect ");
-        name_place(batch, run, &(Difference){.index = row}, script);
+        name_place(batch, run, &(Difference){{IN_VECTOR, row, 1}, .lanes = 1}, script);
         text_printf(script, " == 0x%x\n", rows[ROW_AFTER + row]);
     }
 }
@@ -193,10 +199,10 @@ void write_script(const AuditBatch *batch, const Results *results, const Run *ru
     if (mask_of(batch, before, ROW_EXEC) != low_bits(batch->threads))
         shown.rows_read |= 1U << ROW_EXEC;
     VEC_EACH (difference, &comparison->differences) {
-        if (difference->in_memory)
-            shown.words_used[difference->index / 64] |= UINT64_C(1) << difference->index % 64;
-        else if (difference->index != ROW_EXEC)
-            shown.rows_read |= 1U << difference->index;
+        if (difference->at.in == IN_MEMORY)
+            shown.words_used[difference->at.first / 64] |= UINT64_C(1) << difference->at.first % 64;
+        else if (difference->at.first != ROW_EXEC)
+            shown.rows_read |= 1U << difference->at.first;
     }
     if (run->slice)
         set_memory(batch, &results->before, &shown, script);

@@ -5,14 +5,13 @@
 
 // A read of state that nothing had written.
 typedef struct {
-    enum { FROM_NOWHERE, FROM_SCALAR, FROM_VECTOR, FROM_LDS } kind;
-    uint32_t where;   // a register or an LDS address
+    Location at;      // a register or a byte of LDS; its count is 0 for none
     uint64_t address; // of the instruction
 } TaintSource;
 
 typedef struct {
     uint64_t whole, partly; // the lanes in which all bits are unknown, or those of `bits`
-    TaintSource source;     // FROM_NOWHERE if it's the register itself that was never written
+    TaintSource source;     // none if it's the register itself that was never written
     uint32_t bits[MAX_LANES];
 } VectorTaint;
 
@@ -35,7 +34,7 @@ static inline VectorTaint *touch_vector(WaveTaint *taint, unsigned reg)
         taint->touched[reg / 64] |= UINT64_C(1) << reg % 64;
         vector->whole = UINT64_MAX;
         vector->partly = 0;
-        vector->source.kind = FROM_NOWHERE;
+        vector->source.at.count = 0;
     }
     return vector;
 }

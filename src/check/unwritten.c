@@ -84,9 +84,9 @@ static uint32_t load_taint(const Flow *f, Space space, uint64_t address, unsigne
         const Word *word = word_at(f, space, address / 4 + n);
         bits |= (uint64_t)word->bits << 32 * n;
         if (word->bits)
-            *source = word->source.kind
+            *source = word->source.at.count
                           ? word->source
-                          : (TaintSource){FROM_LDS, address, f->step->lifted->address};
+                          : (TaintSource){{IN_LDS, address, 1}, f->step->lifted->address};
     }
     return bits >> 8 * (address % 4) & low_bits(8 * bytes);
 }
@@ -139,12 +139,10 @@ static void reach(const Flow *f, const OpTaint *taint, uint64_t lanes, uint64_t 
         if (!(taint->lanes[lane] & bits) || is_reported(f->checker, f->step, FINDING_UNWRITTEN))
             continue;
         Text name = {0};
-        if (taint->source.kind == FROM_SCALAR)
-            scalar_name(f->step->machine->context.target.arch, taint->source.where, &name);
-        else if (taint->source.kind == FROM_VECTOR)
-            vector_name(taint->source.where, &name);
+        if (location_is_register(taint->source.at))
+            location_name(taint->source.at, f->step->machine->launch, &name);
         else
-            name_memory(f->checker, SPACE_LDS, taint->source.where, &name);
+            name_memory(f->checker, SPACE_LDS, taint->source.at.first, &name);
         Finding *finding =
             report(f->checker, f->step, FINDING_UNWRITTEN,
                    "%s depends on %s, which was never written", what, text_string(&name));
@@ -174,9 +172,8 @@ static void read_register(const Flow *f, const Uop *op, OpTaint *out)
             set_lane(out, lane, vector->whole >> lane & 1 ? UINT32_MAX : vector->bits[lane]);
         out->source = vector->source;
     }
-    if (!out->source.kind)
-        out->source =
-            (TaintSource){scalar ? FROM_SCALAR : FROM_VECTOR, reg, f->step->lifted->address};
+    if (!out->source.at.count)
+        out->source = (TaintSource){register_location(!scalar, reg, 1), f->step->lifted->address};
 }
 
 static void write_register(const Flow *f, const Uop *op)
@@ -381,15 +378,15 @@ static void apply_edits(const Flow *f)
         const Edit *edit = &machine->edits.items[*next];
         WaveTaint *wave = &f->state->waves[edit->wave];
         for (size_t n = 0;
-             edit->kind == EDIT_SCALAR && n < edit->bytes.count / 4 && edit->where + n <= REG_SCC;
+             edit->at.in == IN_SCALAR && n < edit->bytes.count / 4 && edit->at.first + n <= REG_SCC;
              n++)
-            wave->scalars[edit->where + n] = 0;
-        for (size_t n = 0; edit->kind == EDIT_VECTOR && n * 4 * MAX_LANES < edit->bytes.count &&
-                           edit->where + n < VGPR_COUNT;
+            wave->scalars[edit->at.first + n] = 0;
+        for (size_t n = 0; edit->at.in == IN_VECTOR && n * 4 * MAX_LANES < edit->bytes.count &&
+                           edit->at.first + n < VGPR_COUNT;
              n++)
-            clean_lanes(wave, edit->where + n, edit->lanes);
-        for (size_t n = 0; edit->kind == EDIT_LDS && n < edit->bytes.count; n++)
-            store_taint(f, SPACE_LDS, edit->where + n, 1, 0, (TaintSource){0});
+            clean_lanes(wave, edit->at.first + n, edit->lanes);
+        for (size_t n = 0; edit->at.in == IN_LDS && n < edit->bytes.count; n++)
+            store_taint(f, SPACE_LDS, edit->at.first + n, 1, 0, (TaintSource){0});
     }
 }
 

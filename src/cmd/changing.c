@@ -10,7 +10,7 @@ static bool command_set(Call *call)
         return call_usage(call, "the place is missing");
     if (!(preset.place = expr_parse_place(&call->rest, &names, call->error)))
         return false;
-    if (preset.place->place.kind == PLACE_PC)
+    if (preset.place->place.at.in == IN_PC)
         names = call_names(call);
     bool ok = (!call_accept_sign(call, "==") && call_accept_sign(call, "=")) ||
               call_usage(call, "expected '=' after the place");

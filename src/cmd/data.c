@@ -100,7 +100,7 @@ static bool gather_cell(Printed *printed, const Place *cell, const Scope *scope,
 {
     VEC_PUSH(&printed->bits, 0);
     printed->view = cell->view;
-    printed->width = cell->kind == PLACE_PC ? 32 : place_width(cell);
+    printed->width = cell->at.in == IN_PC ? 32 : place_width(cell);
     return place_read(cell, scope, &VEC_LAST(&printed->bits), error);
 }
 
@@ -111,14 +111,14 @@ static bool gather_place(Printed *printed, Place place, uint64_t count, const Sc
     unsigned stride = view_bytes(place.view);
     if (place_is_memory(&place)) {
         uint64_t start, total = place_extent(&place, scope->launch, &start);
-        count = MIN(count, total - (place.where - start) / stride);
-    } else if (place.dwords > (place.view ? (stride + 3) / 4 : 2)) {
+        count = MIN(count, total - (place.at.first - start) / stride);
+    } else if (place.at.count > (place.view ? (stride + 3) / 4 : 2)) {
         stride = (stride + 3) / 4;
-        count = place.dwords / stride;
-        place.dwords = stride;
+        count = place.at.count / stride;
+        place.at.count = stride;
     }
     printed->is_list |= count > 1;
-    for (uint64_t i = 0; i < count; i++, place.where += stride)
+    for (uint64_t i = 0; i < count; i++, place.at.first += stride)
         if (!gather_cell(printed, &place, scope, error))
             return false;
     return true;
@@ -187,12 +187,12 @@ static bool print_line(Call *call, const ValueList *values, uint64_t count, cons
 
 static bool print_each_register(Call *call, Expr range, char format)
 {
-    unsigned count = range.place.dwords;
-    range.place.dwords = 1;
+    unsigned count = range.place.at.count;
+    range.place.at.count = 1;
     bool ok = true;
-    for (unsigned i = 0; ok && i < count; i++, range.place.where++) {
+    for (unsigned i = 0; ok && i < count; i++, range.place.at.first++) {
         Text name = {0};
-        vector_name(range.place.where, &name);
+        vector_name(range.place.at.first, &name);
         ok = print_line(call, &(ValueList){{&range, 1, 1}, false}, 1, name.chars, format);
         text_free(&name);
     }
@@ -214,7 +214,7 @@ static bool print_values(Call *call, const ValueList *values, const char *text, 
     }
     if (!call_end(call))
         return false;
-    if (place && place->kind == PLACE_VECTOR && place->dwords > 2 && first->per_lane)
+    if (place && place->at.in == IN_VECTOR && place->at.count > 2 && first->per_lane)
         return print_each_register(call, *first, format);
     return print_line(call, values, count, text, format);
 }

@@ -47,12 +47,12 @@ static bool read_from(Call *call, Place place, unsigned count, Words *words)
     if (!call_scope(call, true, &scope))
         return false;
     bool in_memory = place_is_memory(&place);
-    unsigned file = place.kind == PLACE_SCALAR ? SGPR_COUNT : VGPR_COUNT;
-    if (place.kind == PLACE_PC || (!in_memory && place.where + count > file))
+    unsigned file = place.at.in == IN_SCALAR ? SGPR_COUNT : VGPR_COUNT;
+    if (place.at.in == IN_PC || (!in_memory && place.at.first + count > file))
         return fail(call->error, ERROR_INPUT, "there aren't %u registers from there", count);
     place.view = VIEW_U32;
-    place.dwords = 1;
-    for (unsigned i = 0; i < count; i++, place.where += in_memory ? sizeof(uint32_t) : 1) {
+    place.at.count = 1;
+    for (unsigned i = 0; i < count; i++, place.at.first += in_memory ? sizeof(uint32_t) : 1) {
         uint64_t bits = 0;
         if (!place_read(&place, &scope, &bits, call->error))
             return false;
@@ -120,8 +120,7 @@ static bool find_words(Call *call, Subject subject, unsigned count, Words *words
             return false;
         const Kernel *kernel = session->program->kernel;
         if (subject == SUBJECT_KERNEL && kernel)
-            return read_from(call,
-                             (Place){PLACE_MEMORY, .where = kernel_descriptor_address(kernel)},
+            return read_from(call, (Place){.at = {IN_MEMORY, kernel_descriptor_address(kernel), 0}},
                              count, words);
         const StageWords *known = &session->launch.entry.words;
         if (subject != SUBJECT_KERNEL && known->known[registers[subject]]) {

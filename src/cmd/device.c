@@ -106,33 +106,28 @@ static void compare_waves(Differ *differ)
 {
     const Wave *a = differ->cpu.wave, *b = differ->gpu.wave;
     if (a->address != b->address && (a->status != WAVE_ENDED || b->status != WAVE_ENDED))
-        note_difference(differ, (Place){PLACE_PC, VIEW_NONE, 0, 2, NO_LANE}, 0, "");
-    for (unsigned reg = 0; reg <= REG_TRAPSTS; reg++)
-        if (a->scalar[reg] != b->scalar[reg])
-            note_difference(differ, (Place){PLACE_SCALAR, VIEW_NONE, reg, 1, NO_LANE}, 0, "");
-    for (unsigned reg = 0; reg < VECTOR_COUNT; reg++) {
-        uint64_t lanes = 0;
-        for (unsigned lane = 0; lane < differ->cpu.launch->program->target.wave_size; lane++)
-            lanes |= (uint64_t)(a->vector[reg][lane] != b->vector[reg][lane]) << lane;
-        if (lanes)
-            note_difference(differ,
-                            (Place){PLACE_VECTOR, VIEW_NONE, reg, 1, __builtin_ctzll(lanes)},
-                            __builtin_popcountll(lanes) - 1, "lane");
-    }
+        note_difference(differ, (Place){{IN_PC, 0, 2}, VIEW_NONE, NO_LANE}, 0, "");
+    Differences found = {0};
+    diff_registers(a, b, differ->cpu.launch->program->target.wave_size, &found);
+    VEC_EACH (scalar, &found)
+        if (scalar->at.in == IN_SCALAR && scalar->at.first <= REG_TRAPSTS)
+            note_difference(differ, (Place){scalar->at, VIEW_NONE, NO_LANE}, 0, "");
+    VEC_EACH (vector, &found)
+        if (vector->lanes)
+            note_difference(differ, (Place){vector->at, VIEW_NONE, __builtin_ctzll(vector->lanes)},
+                            __builtin_popcountll(vector->lanes) - 1, "lane");
+    VEC_FREE(&found);
 }
 
-static void compare_bytes(Differ *differ, PlaceKind kind, uint64_t address, const uint8_t *a,
-                          const uint8_t *b, size_t size)
+static void compare_bytes(Differ *differ, Location at)
 {
-    size_t unit = size % 4 ? 1 : 4, first = 0, count = 0;
-    if (!size || !memcmp(a, b, size))
-        return;
-    for (size_t at = 0; at < size; at += unit)
-        if (memcmp(a + at, b + at, unit) != 0 && !count++)
-            first = at;
-    note_difference(differ,
-                    (Place){kind, unit == 4 ? VIEW_U32 : VIEW_U8, address + first, 0, NO_LANE},
-                    count - 1, "element");
+    size_t unit = at.count % 4 ? 1 : 4, first = 0, size;
+    size_t count =
+        diff_count(machine_bytes(differ->cpu.machine, at, &size),
+                   machine_bytes(differ->gpu.machine, at, &size), at.count, unit, &first);
+    Place place = {{at.in, at.first + first, unit}, unit == 4 ? VIEW_U32 : VIEW_U8, NO_LANE};
+    if (count)
+        note_difference(differ, place, count - 1, "element");
 }
 
 static size_t print_differences(Call *call, const Machine *cpu, const Machine *gpu)
@@ -143,14 +138,10 @@ static size_t print_differences(Call *call, const Machine *cpu, const Machine *g
         differ.gpu = scope_of(gpu, wave, NO_LANE);
         compare_waves(&differ);
     }
-    compare_bytes(&differ, PLACE_LDS, 0, cpu->lds, gpu->lds, cpu->launch->lds_bytes);
-    compare_bytes(&differ, PLACE_GDS, 0, cpu->gds, gpu->gds, GDS_BYTES);
-    VEC_EACH (buffer, &cpu->launch->buffers) {
-        size_t size;
-        compare_bytes(&differ, PLACE_MEMORY, buffer->address,
-                      memory_view(cpu->memory, buffer->address, &size),
-                      memory_view(gpu->memory, buffer->address, &size), buffer->size);
-    }
+    compare_bytes(&differ, (Location){IN_LDS, 0, cpu->launch->lds_bytes});
+    compare_bytes(&differ, (Location){IN_GDS, 0, GDS_BYTES});
+    VEC_EACH (buffer, &cpu->launch->buffers)
+        compare_bytes(&differ, (Location){IN_MEMORY, buffer->address, buffer->size});
     return differ.count;
 }
 

@@ -18,15 +18,15 @@ static Watched list_cells(const Breakpoint *breakpoint, unsigned wave_size)
     Place place = breakpoint->place;
     unsigned stride = view_bytes(place.view);
     if (!place_is_memory(&place))
-        stride = place.dwords = !place.view && place.dwords == 2 ? 2 : (stride + 3) / 4;
-    uint64_t lanes = place.kind == PLACE_VECTOR ? breakpoint->watch.lanes & low_bits(wave_size) : 1;
-    for (uint64_t at = 0; at < breakpoint->watch.count && cells.count < MOST_CELLS_COMPARED;
+        stride = place.at.count = !place.view && place.at.count == 2 ? 2 : (stride + 3) / 4;
+    uint64_t lanes = place.at.in == IN_VECTOR ? breakpoint->watch.lanes & low_bits(wave_size) : 1;
+    for (uint64_t at = 0; at < breakpoint->watch.at.count && cells.count < MOST_CELLS_COMPARED;
          at += stride) {
         EACH_BIT (lane, lanes) {
             VEC_PUSH(&cells, (OldValue){place, 0});
-            VEC_LAST(&cells).place.lane = place.kind == PLACE_VECTOR ? (int)lane : NO_LANE;
+            VEC_LAST(&cells).place.lane = place.at.in == IN_VECTOR ? (int)lane : NO_LANE;
         }
-        place.where += stride;
+        place.at.first += stride;
     }
     return cells;
 }
@@ -87,7 +87,7 @@ static bool report_change(Call *call, const Breakpoint *breakpoint, uint64_t ste
     if (watching)
         cells = list_cells(breakpoint, machine->context.target.wave_size);
     else if (breakpoint->kind >= CATCH_EXEC_CHANGE)
-        VEC_PUSH(&cells, (OldValue){{PLACE_SCALAR, VIEW_NONE, REG_EXEC, 2, NO_LANE}, 0});
+        VEC_PUSH(&cells, (OldValue){{{IN_SCALAR, REG_EXEC, 2}, VIEW_NONE, NO_LANE}, 0});
     VEC_EACH (cell, &cells)
         place_read(&cell->place, &scope, &cell->old, call->error);
     bool ok = seek(call, step + 1);

@@ -145,8 +145,8 @@ static bool run_info_masks(Call *call)
 
 static bool has_row(const Place *place)
 {
-    return place->kind == PLACE_VECTOR ||
-           (place->kind == PLACE_SCALAR && place->where + place->dwords <= SGPR_COUNT);
+    return place->at.in == IN_VECTOR ||
+           (place->at.in == IN_SCALAR && place->at.first + place->at.count <= SGPR_COUNT);
 }
 
 static bool take_registers(Call *call, Place *place)
@@ -167,8 +167,8 @@ static bool print_register(Call *call, Viewer *viewer)
         free(command);
         return ok;
     }
-    for (unsigned reg = place.where; reg < place.where + place.dwords;) {
-        if (place.kind == PLACE_VECTOR)
+    for (unsigned reg = place.at.first; reg < place.at.first + place.at.count;) {
+        if (place.at.in == IN_VECTOR)
             render_all_lanes(viewer, reg++, call->console->columns, call->out);
         else
             reg += render_scalar(viewer, reg, call->console->columns, call->out);
@@ -208,10 +208,10 @@ static bool run_format(Call *call)
     Place place;
     if (!take_registers(call, &place))
         return false;
-    bool scalar = place.kind == PLACE_SCALAR;
+    bool scalar = place.at.in == IN_SCALAR;
     return take_format(call,
-                       (scalar ? viewer->scalar_formats : viewer->vector_formats) + place.where,
-                       place.dwords, scalar);
+                       (scalar ? viewer->scalar_formats : viewer->vector_formats) + place.at.first,
+                       place.at.count, scalar);
 }
 
 static bool run_fold(Call *call)
@@ -219,10 +219,10 @@ static bool run_fold(Call *call)
     Place place;
     if (!take_registers(call, &place))
         return false;
-    if (place.kind != PLACE_VECTOR)
+    if (place.at.in != IN_VECTOR)
         return call_usage(call, "only a vector register has lanes");
-    for (unsigned n = 0; n < place.dwords; n++)
-        console_viewer(call->console)->folds[place.where + n] =
+    for (unsigned n = 0; n < place.at.count; n++)
+        console_viewer(call->console)->folds[place.at.first + n] =
             strcmp(call->command->name, "fold") ? FOLD_NEVER : FOLD_ALWAYS;
     return true;
 }

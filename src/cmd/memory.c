@@ -14,9 +14,9 @@ enum { MOST_FOUND = 100, MOST_EXAMINED = 1 << 20 };
 static uint64_t elements_from(const Place *place, const Launch *launch)
 {
     uint64_t start;
-    Place bytes = {place->kind, VIEW_U8, place->where, 0, NO_LANE};
+    Place bytes = {{place->at.in, place->at.first, 0}, VIEW_U8, NO_LANE};
     uint64_t size = place_extent(&bytes, launch, &start);
-    return (size - MIN(size, (place->where - start) & ADDRESS_MASK)) / view_bytes(place->view);
+    return (size - MIN(size, (place->at.first - start) & ADDRESS_MASK)) / view_bytes(place->view);
 }
 
 // A buffer's name with no element, or `lds` or `gds`.
@@ -28,10 +28,12 @@ static bool accept_whole(Call *call, View view, Place *place)
     char *name = alloc_printf("%.*s", (int)length, call->rest);
     const Buffer *buffer = launch_find_buffer(&call->session->launch, name);
     bool lds = !strcasecmp(name, "lds"), found = buffer || lds || !strcasecmp(name, "gds");
-    *place = (Place){buffer ? PLACE_MEMORY
-                     : lds  ? PLACE_LDS
-                            : PLACE_GDS,
-                     view, buffer ? buffer->address : 0, 0, NO_LANE};
+    *place = (Place){{buffer ? IN_MEMORY
+                      : lds  ? IN_LDS
+                             : IN_GDS,
+                      buffer ? buffer->address : 0, 0},
+                     view,
+                     NO_LANE};
     call->rest += found ? length : 0;
     free(name);
     return found;
@@ -62,9 +64,7 @@ static bool take_memory_region(Call *call, Place *place, uint64_t *count)
 static const uint8_t *bytes_at(const Machine *machine, const Place *place)
 {
     size_t size;
-    if (place->kind == PLACE_MEMORY)
-        return memory_view(machine->memory, place->where, &size);
-    return (place->kind == PLACE_LDS ? machine->lds : machine->gds) + place->where;
+    return machine_bytes(machine, place->at, &size);
 }
 
 // ---- x
@@ -119,7 +119,7 @@ static bool take_start(Call *call, Examination *how, Place *place)
         if (!ok)
             return false;
         if (!is_element)
-            *place = (Place){PLACE_MEMORY, VIEW_NONE, address.bits, 0, NO_LANE};
+            *place = (Place){{IN_MEMORY, address.bits, 0}, VIEW_NONE, NO_LANE};
     }
     if (!how->view && !place->view && !how->format)
         how->format = 'x';
@@ -127,7 +127,7 @@ static bool take_start(Call *call, Examination *how, Place *place)
     how->count = MIN(how->count, elements_from(place, names.launch));
     return how->count || fail(call->error, ERROR_INPUT,
                               "there is no %s at 0x%" PRIX64 "; `info memory` lists memory",
-                              view_name(place->view), place->where);
+                              view_name(place->view), place->at.first);
 }
 
 static void add_row_heading(Call *call, const Place *place)
@@ -136,7 +136,7 @@ static void add_row_heading(Call *call, const Place *place)
     uint64_t start;
     place_extent(place, &call->session->launch, &start);
     Place first = *place;
-    if ((place->where - start) % view_bytes(place->view))
+    if ((place->at.first - start) % view_bytes(place->view))
         first.view = VIEW_U8;
     place_name(&first, &call->session->launch, &name);
     styled_printf(call->out, ROLE_ADDRESS, "%-16s", name.chars);
@@ -159,7 +159,7 @@ static bool command_x(Call *call)
     unsigned size = view_bytes(place.view),
              per_row = how.format == 't' ? MAX(4 / size, 1) : MIN(16 / size, 8);
     Text text = {0};
-    for (uint64_t i = 0; i < how.count; i++, place.where += size) {
+    for (uint64_t i = 0; i < how.count; i++, place.at.first += size) {
         if (i % per_row == 0) {
             styled_finish(call->out);
             add_row_heading(call, &place);
@@ -211,7 +211,7 @@ static bool find_in(Finder *finder, Place place, uint64_t count)
         return false;
     const uint8_t *bytes = bytes_at(call->session->machine, &place);
     unsigned size = view_bytes(place.view);
-    for (uint64_t i = 0; i < count; i++, place.where += size) {
+    for (uint64_t i = 0; i < count; i++, place.at.first += size) {
         uint64_t bits = 0;
         memcpy(&bits, bytes + i * size, size);
         if (i % 65536 == 0 && !progress_tick("searching", i, count, call->error))
@@ -230,10 +230,10 @@ static bool find_everywhere(Finder *finder)
     const Launch *launch = &finder->call->session->launch;
     VEC_EACH (buffer, &launch->buffers)
         if (buffer->kind == BUFFER_USER &&
-            !find_in(finder, (Place){PLACE_MEMORY, VIEW_U32, buffer->address, 0, NO_LANE},
+            !find_in(finder, (Place){{IN_MEMORY, buffer->address, 0}, VIEW_U32, NO_LANE},
                      buffer->size / 4))
             return false;
-    return find_in(finder, (Place){PLACE_LDS, VIEW_U32, 0, 0, NO_LANE}, launch->lds_bytes / 4);
+    return find_in(finder, (Place){{IN_LDS, 0, 0}, VIEW_U32, NO_LANE}, launch->lds_bytes / 4);
 }
 
 static void add_total(Styled *out, uint64_t found)

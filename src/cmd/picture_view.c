@@ -21,10 +21,10 @@ static void read_tile(const Wave *wave, const Place *place, Tile *tile)
 {
     View view = place->view ?: VIEW_F32;
     unsigned dwords = MAX(view_bytes(view) / 4, 1);
-    tile->channels = MIN(MAX(place->dwords / dwords, 1), 3);
+    tile->channels = MIN(MAX(place->at.count / dwords, 1), 3);
     EACH_BIT (lane, tile->lanes) {
         for (unsigned c = 0; c < tile->channels; c++) {
-            const uint32_t(*first)[MAX_LANES] = &wave->vector[place->where + c * dwords];
+            const uint32_t(*first)[MAX_LANES] = &wave->vector[place->at.first + c * dwords];
             uint64_t bits = first[0][lane] | (dwords > 1 ? (uint64_t)first[1][lane] << 32 : 0);
             unsigned width = 8 * view_bytes(view);
             tile->values[lane][c] = number_real(number_decode(bits & low_bits(width), view, width));
@@ -50,7 +50,7 @@ static void read_export(Session *session, unsigned reg, Tile *tile)
     const Wave *wave = session_wave(session);
     unsigned target = (reg - REG_EXPORT) / 4;
     tile->lanes &= wave_pair(wave, REG_COVERAGE + 2 * target);
-    read_tile(wave, &(Place){.where = reg, .dwords = target == EXPORT_MRTZ ? 1 : 3}, tile);
+    read_tile(wave, &(Place){.at.first = reg, .at.count = target == EXPORT_MRTZ ? 1 : 3}, tile);
     if (exports_halves(session, target))
         EACH_BIT (lane, tile->lanes)
             for (unsigned c = 0; c < tile->channels; c++)
@@ -90,7 +90,7 @@ static bool take_export(Call *call, Place *place)
     char *name = alloc_printf("%.*s.x", (int)length, call->rest);
     bool found = call->rest[length] != '.' &&
                  place_find_register(call->session->program->target.arch, name, place) &&
-                 place->kind == PLACE_VECTOR;
+                 place->at.in == IN_VECTOR;
     free(name);
     call->rest += found ? length : 0;
     return found;
@@ -103,10 +103,10 @@ static bool view_lanes(Call *call, Picture *picture, Text *caption)
     Tile tile = {.lanes = low_bits(wave_size)};
     Place place;
     if (take_export(call, &place))
-        read_export(session, place.where, &tile);
+        read_export(session, place.at.first, &tile);
     else if (!call_place(call, &place))
         return false;
-    else if (place.kind == PLACE_VECTOR)
+    else if (place.at.in == IN_VECTOR)
         read_tile(session_wave(session), &place, &tile);
     else
         return call_usage(call, "only images, exports and vector registers can be drawn");

@@ -177,12 +177,13 @@ static void add_cause(const Session *session, const WhyTree *tree, Text *text)
     isa_print(session->program->target, inst, text);
     text_add(text, "`");
     // One lane's operands don't explain a whole mask.
-    bool whole_mask = root->place.kind == PLACE_SCALAR && root->place.lane == NO_LANE &&
+    bool whole_mask = root->place.at.in == IN_SCALAR && root->place.lane == NO_LANE &&
                       starts_with(opcode_info(inst->opcode)->name, "v_cmp");
     for (size_t n = 0; !whole_mask && n < MIN(root->cause_count, MOST_CAUSES); n++) {
         const WhyNode *cause = &tree->items[root->first_cause + n];
         text_add(text, n ? ", " : " from ");
-        if (cause->place.kind == root->place.kind && cause->place.where == root->place.where)
+        if (cause->place.at.in == root->place.at.in &&
+            cause->place.at.first == root->place.at.first)
             text_add(text, "the old ");
         add_node(session, cause, text);
     }
@@ -198,8 +199,8 @@ static void add_provenance(Call *call, const Prediction *prediction, int lane, T
     Scope scope = scope_of(session->machine, session->wave, lane);
     Place place;
     WhyTree tree = {0};
-    if (named && expr_locate(named, &scope, &place, call->error) && place.kind != PLACE_PC) {
-        if (place.lane == NO_LANE && (place.kind == PLACE_VECTOR || !expr->per_lane))
+    if (named && expr_locate(named, &scope, &place, call->error) && place.at.in != IN_PC) {
+        if (place.lane == NO_LANE && (place.at.in == IN_VECTOR || !expr->per_lane))
             place.lane = lane;
         if (why_trace(session->machine, session->wave, place, 1, &tree, call->error))
             add_cause(session, &tree, text);

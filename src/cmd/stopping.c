@@ -90,18 +90,14 @@ static bool take_watched(Call *call, Breakpoint *breakpoint)
     uint64_t count = 1;
     if (!call_region(call, place, &count))
         return false;
-    if (place->kind == PLACE_PC || place->kind == PLACE_GDS ||
-        (place->kind == PLACE_SCALAR && place->lane != NO_LANE))
+    if (place->at.in == IN_PC || place->at.in == IN_GDS ||
+        (place->at.in == IN_SCALAR && place->lane != NO_LANE))
         return fail(call->error, ERROR_INPUT,
                     "a watchpoint is on whole scalar registers, vector registers, a buffer or LDS; "
                     "for a lane of EXEC see `catch lane-off`");
     breakpoint->watch = (Watch){
-        .kind = place->kind == PLACE_SCALAR   ? WATCH_SCALAR
-                : place->kind == PLACE_VECTOR ? WATCH_VECTOR
-                : place->kind == PLACE_LDS    ? WATCH_LDS
-                                              : WATCH_MEMORY,
-        .first = place->where,
-        .count = place_is_memory(place) ? count * view_bytes(place->view) : place->dwords,
+        .at = {place->at.in, place->at.first,
+               place_is_memory(place) ? count * view_bytes(place->view) : place->at.count},
         .lanes = place->lane == NO_LANE ? UINT64_MAX : UINT64_C(1) << place->lane,
     };
     return true;

@@ -35,7 +35,7 @@ static bool report(Call *call, const Machine *machine, const WholeResult *result
               compare_in_steps(call->session, machine, &stepped, call->error);
     if (ok && stepped.tolerated && stepped.end == COMPARED_TO_END && !stepped.divergences.count) {
         text_truncate(&differences, 0);
-        differs = whole_compare(stepped.gpu, result, &differences);
+        differs = whole_compare(stepped.actual, result, &differences);
     }
     if (ok && differs) {
         call_fail_check(call, "the whole module ends differently from the interpreter");

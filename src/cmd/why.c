@@ -13,9 +13,10 @@ enum { DEFAULT_DEPTH = 12, MOST_DEPTH = 100, QUIET_NAN = 0x7FC00000 };
 void add_why_value(const WhyNode *node, Text *text)
 {
     const Place *place = &node->place;
-    bool scalar = place->kind == PLACE_SCALAR;
-    bool is_bit = scalar && (place->lane != NO_LANE || place->where == REG_SCC);
-    bool is_mask = scalar && (place->where / 2 == REG_VCC / 2 || place->where / 2 == REG_EXEC / 2);
+    bool scalar = place->at.in == IN_SCALAR;
+    bool is_bit = scalar && (place->lane != NO_LANE || place->at.first == REG_SCC);
+    bool is_mask =
+        scalar && (place->at.first / 2 == REG_VCC / 2 || place->at.first / 2 == REG_EXEC / 2);
     float real = f32_from_bits(node->value);
     if (is_bit || (place->view == VIEW_NONE && node->value < 65536 && !is_mask))
         text_printf(text, "%" PRIu64, node->value);
@@ -43,7 +44,7 @@ static void add_maker(Session *session, const WhyNode *node, Styled *out)
     }
     // A narrow screen cuts the line, so what says most comes first.
     add_bare_instruction(session, node->address, out);
-    if (node->place.kind == PLACE_VECTOR || place_is_memory(&node->place))
+    if (node->place.at.in == IN_VECTOR || place_is_memory(&node->place))
         styled_link(out, LINK_LANE, node->maker_lane);
     styled_printf(out, ROLE_DIM, "  step %" PRIu64 ", ", node->step);
     if (place_is_memory(&node->place) && launch_group_count(machine->launch) > 1)
@@ -59,8 +60,7 @@ static void draw(Session *session, const WhyTree *tree, const WhyNode *node, Tex
     styled_keep_whole(out);
     Text name = {0};
     place_name(&node->place, &session->launch, &name);
-    styled_add(out, node->place.kind == PLACE_VECTOR ? ROLE_VECTOR : ROLE_SCALAR,
-               text_string(&name));
+    styled_add(out, node->place.at.in == IN_VECTOR ? ROLE_VECTOR : ROLE_SCALAR, text_string(&name));
     text_free(&name);
     Text value = {0};
     add_why_value(node, &value);
@@ -88,12 +88,12 @@ static void draw(Session *session, const WhyTree *tree, const WhyNode *node, Tex
 static void name_the_compare(Session *session, const WhyTree *tree, Styled *out)
 {
     const WhyNode *root = tree->items;
-    if (root->place.kind != PLACE_SCALAR || root->place.lane == NO_LANE)
+    if (root->place.at.in != IN_SCALAR || root->place.lane == NO_LANE)
         return;
     VEC_EACH (node, tree)
         if (node->by_compare && node->made == MADE_BY_STEP &&
             node->place.lane == root->place.lane) {
-            const char *state = root->place.where != REG_EXEC
+            const char *state = root->place.at.first != REG_EXEC
                                     ? (root->value ? "'s bit is set" : "'s bit is clear")
                                 : root->value ? " is on"
                                               : " is off";
@@ -116,11 +116,11 @@ bool command_why(Call *call)
         (call_accept(call, "depth") && !call_integer(call, "the depth", 0, MOST_DEPTH, &depth)) ||
         !call_end(call))
         return false;
-    if (place.kind == PLACE_PC)
+    if (place.at.in == IN_PC)
         return fail(
             call->error, ERROR_INPUT,
             "`why` explains registers and memory; `reverse-step` shows how the wave came here");
-    if (place.kind == PLACE_VECTOR && place.lane == NO_LANE) {
+    if (place.at.in == IN_VECTOR && place.lane == NO_LANE) {
         uint64_t exec = wave_mask(session_wave(session), session->program->target, REG_EXEC);
         place.lane = session->lane != NO_LANE ? session->lane : exec ? __builtin_ctzll(exec) : 0;
     }

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/bits.h"
-#include "site.h"
+#include "operands.h"
 
 // In the order tried: each habit alone, and then those that go together on real devices.
 static const struct {
@@ -65,18 +65,19 @@ static Cause cause_in_numbers(const StepRecord *record, const Divergence *d, uns
 {
     if (!is_float(d->show))
         return reads_nan(d, lane) ? CAUSE_NAN_HANDLING : CAUSE_UNKNOWN;
-    double cpu = show_number(d->show, d->cpu[lane]), gpu = show_number(d->show, d->gpu[lane]);
-    if (isnan(cpu) && isnan(gpu))
+    double expected = show_number(d->show, d->expected[lane]),
+           actual = show_number(d->show, d->actual[lane]);
+    if (isnan(expected) && isnan(actual))
         return CAUSE_NAN_BITS;
     if (reads_nan(d, lane))
         return CAUSE_NAN_HANDLING;
-    if (cpu == 0 && gpu == 0 && signbit(cpu) != signbit(gpu))
+    if (expected == 0 && actual == 0 && signbit(expected) != signbit(actual))
         return CAUSE_ZERO_SIGN;
-    if (gpu == 0 && is_denormal(d->show, d->cpu[lane]))
+    if (actual == 0 && is_denormal(d->show, d->expected[lane]))
         return CAUSE_DENORMAL_FLUSHED;
-    if (cpu == 0 && is_denormal(d->show, d->gpu[lane]) && approximating_op(&record->uops))
+    if (expected == 0 && is_denormal(d->show, d->actual[lane]) && approximating_op(&record->uops))
         return CAUSE_DENORMAL_KEPT;
-    bool is_near = fabs(cpu - gpu) <= 0x1p-7 * MAX(fabs(cpu), 1) && isfinite(cpu);
+    bool is_near = fabs(expected - actual) <= 0x1p-7 * MAX(fabs(expected), 1) && isfinite(expected);
     return is_near && approximating_op(&record->uops) ? CAUSE_PRECISION : CAUSE_UNKNOWN;
 }
 
@@ -84,12 +85,12 @@ static Cause cause_in_numbers(const StepRecord *record, const Divergence *d, uns
 static uint64_t lanes_explained(const StepRecord *record, const Divergence *d, unsigned habits)
 {
     uint64_t values[MAX_LANES], explained = 0;
-    if (!what_if(record, d->site, habits, values))
+    if (!what_if(record, d->at, habits, values))
         return 0;
     if (d->show == VALUE_MASK)
-        return d->lanes & ~(values[0] ^ d->gpu[0]);
+        return d->lanes & ~(values[0] ^ d->actual[0]);
     EACH_BIT (lane, d->per_lane ? d->lanes : 1)
-        explained |= (uint64_t)(values[lane] == d->gpu[lane]) << lane;
+        explained |= (uint64_t)(values[lane] == d->actual[lane]) << lane;
     return explained;
 }
 
@@ -102,13 +103,13 @@ static bool has_float(const UopList *uops)
 }
 
 // A subgroup's share of the mask is right, and the rest is empty or a copy of it.
-static bool is_partial_mask(uint64_t cpu, uint64_t gpu, unsigned wave_size)
+static bool is_partial_mask(uint64_t expected, uint64_t actual, unsigned wave_size)
 {
     for (unsigned width = 4; width < wave_size; width *= 2) {
-        uint64_t part = cpu & low_bits(width), copies = 0;
+        uint64_t part = expected & low_bits(width), copies = 0;
         for (unsigned at = 0; at < wave_size; at += width)
             copies |= part << at;
-        if (part && (gpu == part || gpu == copies))
+        if (part && (actual == part || actual == copies))
             return true;
     }
     return false;
@@ -118,10 +119,11 @@ static Cause cause_in_lane(const StepRecord *record, const Divergence *d, const 
                            unsigned lane)
 {
     if (d->show == VALUE_MASK)
-        return is_partial_mask(d->cpu[0], d->gpu[0], record->uops.wave_size) ? CAUSE_PARTIAL_MASK
-               : reads_nan(d, lane)                                          ? CAUSE_NAN_HANDLING
-                                                                             : CAUSE_WRONG_MASK;
-    if (site_has(d->site, false, REG_SCC))
+        return is_partial_mask(d->expected[0], d->actual[0], record->uops.wave_size)
+                   ? CAUSE_PARTIAL_MASK
+               : reads_nan(d, lane) ? CAUSE_NAN_HANDLING
+                                    : CAUSE_WRONG_MASK;
+    if (d->at.in == IN_SCALAR && d->at.first == REG_SCC)
         return CAUSE_WRONG_FLAG;
     if (d->per_lane && !step_record_value(record, uop_arg(&record->uops, writer, 1), lane))
         return CAUSE_INACTIVE_LANES;
@@ -131,7 +133,7 @@ static Cause cause_in_lane(const StepRecord *record, const Divergence *d, const 
 static bool kept_old_value(const StepRecord *record, const Divergence *d)
 {
     EACH_BIT (lane, d->per_lane ? low_bits(record->uops.wave_size) : 1)
-        if (d->gpu[lane] != site_read(d->site, record->before, lane))
+        if (d->actual[lane] != location_read(d->at, record->before, lane))
             return false;
     return true;
 }
@@ -140,7 +142,7 @@ static bool kept_old_value(const StepRecord *record, const Divergence *d)
 static void sort_lanes(const StepRecord *record, const Divergence *d, uint64_t lanes[CAUSE_COUNT])
 {
     uint64_t left = d->lanes ? d->lanes : 1;
-    const Uop *writer = site_writer(record, d->site.kind == SITE_VECTOR, d->site.first);
+    const Uop *writer = writer_of(record, (Location){d->at.in, d->at.first, 1});
     if (!writer) {
         lanes[CAUSE_STRAY_WRITE] = left;
         return;
@@ -211,16 +213,17 @@ static bool is_precise_enough(const StepRecord *record, const Divergence *d, uns
 {
     const Uop *op = approximating_op(&record->uops);
     uint64_t argument = step_record_value(record, uop_arg(&record->uops, op, 0), lane);
-    double cpu = show_number(d->show, d->cpu[lane]), gpu = show_number(d->show, d->gpu[lane]);
+    double expected = show_number(d->show, d->expected[lane]),
+           actual = show_number(d->show, d->actual[lane]);
     double x = show_number(d->show, argument);
-    return isfinite(x) &&
-           fabs(cpu - gpu) <= allowed_error(op, x, cpu) + ulp_of(op->mode.format, cpu);
+    return isfinite(x) && fabs(expected - actual) <=
+                              allowed_error(op, x, expected) + ulp_of(op->mode.format, expected);
 }
 
 bool divergence_is_tolerable(const StepRecord *record, const Divergence *divergence,
                              bool host_floats)
 {
-    if (!host_floats || divergence->site.kind != SITE_VECTOR || divergence->also)
+    if (!host_floats || divergence->at.in != IN_VECTOR || divergence->also)
         return false;
     uint64_t lanes[CAUSE_COUNT] = {0};
     sort_lanes(record, divergence, lanes);

@@ -18,7 +18,7 @@ typedef enum {
 
 // What the step would have written to a register site, in each lane, on a processor with these
 // habits. False if the step doesn't write it.
-bool what_if(const StepRecord *record, Site site, unsigned habits, uint64_t values[MAX_LANES]);
+bool what_if(const StepRecord *record, Location at, unsigned habits, uint64_t values[MAX_LANES]);
 
 // The op that only approximates its function, if the instruction has one.
 const Uop *approximating_op(const UopList *uops);

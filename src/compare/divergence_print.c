@@ -52,13 +52,18 @@ static void add_float(ValueStyle show, uint64_t bits, Text *text)
     text_add(text, digits);
 }
 
-static void add_number(Site site, ValueStyle show, uint64_t bits, Text *text)
+static int dwords_of(Location at)
+{
+    return location_is_memory(at) ? 1 : (int)at.count;
+}
+
+static void add_number(Location at, ValueStyle show, uint64_t bits, Text *text)
 {
     static const char *const outcomes[] = {"goes on", "waits at a barrier", "ends", "faults"};
-    if (site.kind == SITE_STATUS) {
+    if (at.in == IN_STATUS) {
         text_add(text, outcomes[bits]);
     } else if (show == VALUE_INTEGER) {
-        text_printf(text, "%" PRId64, site.dwords == 1 ? (int32_t)bits : (int64_t)bits);
+        text_printf(text, "%" PRId64, dwords_of(at) == 1 ? (int32_t)bits : (int64_t)bits);
     } else if (show == VALUE_MASK) {
         text_printf(text, "%d set", __builtin_popcountll(bits));
     } else {
@@ -69,21 +74,21 @@ static void add_number(Site site, ValueStyle show, uint64_t bits, Text *text)
     }
 }
 
-static void add_bits(Site site, ValueStyle show, uint64_t bits, Text *text)
+static void add_bits(Location at, ValueStyle show, uint64_t bits, Text *text)
 {
-    if (site.kind == SITE_STATUS)
-        add_number(site, show, bits, text);
+    if (at.in == IN_STATUS)
+        add_number(at, show, bits, text);
     else
-        text_printf(text, "0x%0*" PRIx64, 8 * (int)site.dwords, bits);
+        text_printf(text, "0x%0*" PRIx64, 8 * dwords_of(at), bits);
 }
 
-static void add_value(Site site, ValueStyle show, uint64_t bits, Text *text)
+static void add_value(Location at, ValueStyle show, uint64_t bits, Text *text)
 {
-    add_bits(site, show, bits, text);
-    if (!site.dwords)
+    add_bits(at, show, bits, text);
+    if (!dwords_of(at))
         return;
     text_add(text, " (");
-    add_number(site, show, bits, text);
+    add_number(at, show, bits, text);
     text_add(text, ")");
 }
 
@@ -127,10 +132,10 @@ static void add_operands(const Divergence *d, bool vectors, unsigned lane, const
 {
     const char *before = lead;
     VEC_EACH (source, &d->operands) {
-        if (vectors != (source->site.kind == SITE_VECTOR))
+        if (vectors != (source->at.in == IN_VECTOR))
             continue;
         text_printf(text, "%s%s = ", before, source->name);
-        add_value(source->site, source->show, source->values[lane], text);
+        add_value(source->at, source->show, source->values[lane], text);
         before = ", ";
     }
     text_add(text, before == lead ? "" : "\n");
@@ -139,14 +144,9 @@ static void add_operands(const Divergence *d, bool vectors, unsigned lane, const
 static void add_both_values(const Divergence *d, unsigned index, const char *other, Text *text)
 {
     text_add(text, "cpu ");
-    add_value(d->site, d->show, d->cpu[index], text);
+    add_value(d->at, d->show, d->expected[index], text);
     text_printf(text, ", %s ", other);
-    add_value(d->site, d->show, d->gpu[index], text);
-}
-
-static bool is_memory(const Divergence *d)
-{
-    return d->site.kind == SITE_MEMORY || d->site.kind == SITE_LDS || d->site.kind == SITE_GDS;
+    add_value(d->at, d->show, d->actual[index], text);
 }
 
 static void add_lanes(const Divergence *d, const char *other, Text *text)
@@ -161,9 +161,9 @@ static void add_lanes(const Divergence *d, const char *other, Text *text)
         if (d->per_lane)
             add_both_values(d, lane, other, text);
         else
-            text_printf(text, "cpu %d, %s %d", (int)(d->cpu[0] >> lane & 1), other,
-                        (int)(d->gpu[0] >> lane & 1));
-        if (is_memory(d))
+            text_printf(text, "cpu %d, %s %d", (int)(d->expected[0] >> lane & 1), other,
+                        (int)(d->actual[0] >> lane & 1));
+        if (location_is_memory(d->at))
             text_printf(text, ", at 0x%" PRIx64, d->addresses[lane]);
         text_add(text, "\n");
         add_operands(d, true, lane, "           from ", text);
@@ -203,15 +203,15 @@ void divergence_print(const Divergence *divergence, const char *other, Text *tex
 
 // ---- JSON. Each list of values has one for each of `lanes`, or just one that belongs to no lane.
 
-typedef void Formatter(Site site, ValueStyle show, uint64_t bits, Text *text);
+typedef void Formatter(Location at, ValueStyle show, uint64_t bits, Text *text);
 
-static json_t *values_json(Formatter *format, Site site, ValueStyle show, const uint64_t *values,
+static json_t *values_json(Formatter *format, Location at, ValueStyle show, const uint64_t *values,
                            uint64_t lanes)
 {
     json_t *list = json_array();
     EACH_BIT (lane, lanes) {
         Text text = {0};
-        format(site, show, values[lane], &text);
+        format(at, show, values[lane], &text);
         json_array_append_new(list, json_string(text_string(&text)));
         text_free(&text);
     }
@@ -222,13 +222,13 @@ static json_t *operands_json(const Divergence *d)
 {
     json_t *list = json_array();
     VEC_EACH (source, &d->operands) {
-        Site site = source->site;
-        uint64_t lanes = site.kind == SITE_VECTOR ? d->lanes : 1;
+        Location at = source->at;
+        uint64_t lanes = at.in == IN_VECTOR ? d->lanes : 1;
         json_array_append_new(
             list,
             json_pack("{ss so so}", "place", source->name, "bits",
-                      values_json(add_bits, site, source->show, source->values, lanes), "numbers",
-                      values_json(add_number, site, source->show, source->values, lanes)));
+                      values_json(add_bits, at, source->show, source->values, lanes), "numbers",
+                      values_json(add_number, at, source->show, source->values, lanes)));
     }
     return list;
 }
@@ -257,15 +257,16 @@ json_t *divergence_json(const Divergence *divergence)
         (json_int_t)d->group[1], (json_int_t)d->group[2], "wave", (json_int_t)d->wave, "pc",
         (json_int_t)d->pc, "instruction", d->instruction, "place", d->place, "lanes", lanes);
     uint64_t which = d->per_lane ? d->lanes : has_values(d);
-    json_object_set_new(object, "cpu", values_json(add_bits, d->site, d->show, d->cpu, which));
-    json_object_set_new(object, "gpu", values_json(add_bits, d->site, d->show, d->gpu, which));
+    json_object_set_new(object, "cpu", values_json(add_bits, d->at, d->show, d->expected, which));
+    json_object_set_new(object, "gpu", values_json(add_bits, d->at, d->show, d->actual, which));
     json_object_set_new(object, "cpu_numbers",
-                        values_json(add_number, d->site, d->show, d->cpu, which));
+                        values_json(add_number, d->at, d->show, d->expected, which));
     json_object_set_new(object, "gpu_numbers",
-                        values_json(add_number, d->site, d->show, d->gpu, which));
-    if (is_memory(d))
-        json_object_set_new(object, "addresses",
-                            values_json(add_bits, (Site){0}, VALUE_INTEGER, d->addresses, which));
+                        values_json(add_number, d->at, d->show, d->actual, which));
+    if (location_is_memory(d->at))
+        json_object_set_new(
+            object, "addresses",
+            values_json(add_bits, (Location){0}, VALUE_INTEGER, d->addresses, which));
     if (d->feeders.count)
         json_object_set_new(object, "fed_by", feeders_json(d));
     json_object_update_new(

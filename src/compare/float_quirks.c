@@ -1,7 +1,7 @@
 // Works an instruction out again as a processor with other floating-point habits would.
 #include "base/bits.h"
 #include "cause.h"
-#include "site.h"
+#include "operands.h"
 
 static uint64_t evaluate(const UopList *list, Uop op, const uint64_t *args, unsigned habits);
 
@@ -59,12 +59,11 @@ static void evaluate_op(const UopList *uops, unsigned index, unsigned habits, La
     }
 }
 
-bool what_if(const StepRecord *record, Site site, unsigned habits, uint64_t results[MAX_LANES])
+bool what_if(const StepRecord *record, Location at, unsigned habits, uint64_t results[MAX_LANES])
 {
     const UopList *uops = &record->uops;
-    bool is_vector = site.kind == SITE_VECTOR;
-    const Uop *low = site_writer(record, is_vector, site.first);
-    const Uop *high = site_writer(record, is_vector, site.first + site.dwords - 1);
+    const Uop *low = writer_of(record, (Location){at.in, at.first, 1});
+    const Uop *high = writer_of(record, (Location){at.in, at.first + at.count - 1, 1});
     if (!low || !high)
         return false;
     Lanes *values = alloc_copy(record->values.items, uops->ops.count * sizeof(Lanes));

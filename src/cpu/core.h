@@ -72,14 +72,6 @@ static inline Wave *current_wave(const Core *core)
     return &core->machine.waves[core->machine.turn];
 }
 
-// Whether a watch is on any of these registers or bytes.
-static inline bool watch_covers(const Watch *watch, unsigned kind, uint64_t first, uint64_t count)
-{
-    uint64_t start = watch->first & ADDRESS_MASK;
-    return watch->kind == kind &&
-           span_overlaps((ByteRange){start, start + watch->count}, first & ADDRESS_MASK, count);
-}
-
 // memory.c
 Memory *memory_create(const Launch *launch, Error *error);
 void memory_free(Memory *memory);

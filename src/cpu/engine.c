@@ -109,7 +109,7 @@ static uint64_t hash_plan(const RunPlan *plan)
     }
     for (size_t i = 0; i < plan->watch_count; i++) {
         const Watch *watch = &plan->watches[i];
-        uint64_t fields[] = {watch->kind, watch->first, watch->count, watch->lanes};
+        uint64_t fields[] = {watch->at.in, watch->at.first, watch->at.count, watch->lanes};
         hash = hash_bytes(hash, fields, sizeof fields);
         if (watch->condition)
             hash = hash_condition(hash, watch->condition);
@@ -124,9 +124,10 @@ static void mark_watched(Region *region, unsigned kind, const RunPlan *plan)
     region->watched = (ByteRange){0};
     for (size_t i = 0; i < plan->watch_count; i++) {
         const Watch *watch = &plan->watches[i];
-        if (watch_covers(watch, kind, region->address, region->size)) {
-            uint64_t first = watch->first & ADDRESS_MASK, start = MAX(first, region->address);
-            span_include(&region->watched, start - region->address, watch->count - (start - first));
+        if (locations_overlap(watch->at, (Location){kind, region->address, region->size})) {
+            uint64_t first = watch->at.first & ADDRESS_MASK, start = MAX(first, region->address);
+            span_include(&region->watched, start - region->address,
+                         watch->at.count - (start - first));
         }
     }
 }
@@ -140,9 +141,9 @@ void engine_follow(Engine *engine, const RunPlan *plan)
         return;
     engine->plan_hash = hash;
     engine_forget(engine);
-    mark_watched(&engine->lds, WATCH_LDS, plan);
+    mark_watched(&engine->lds, IN_LDS, plan);
     for (size_t i = 0; i < memory->count; i++)
-        mark_watched(&memory->regions[i], WATCH_MEMORY, plan);
+        mark_watched(&memory->regions[i], IN_MEMORY, plan);
 }
 
 static inline Block *compiled(Engine *engine, Cached *cached, bool single)

@@ -66,8 +66,8 @@ static NodeOperand changes(Builder *builder, const Write *write, uint64_t lanes)
 
 static bool is_watched(const Write *write, const Watch *watch)
 {
-    return watch_covers(watch, is_row(write->to) ? WATCH_VECTOR : WATCH_SCALAR, write->to.id,
-                        write->to.dwords);
+    return locations_overlap(watch->at, (Location){is_row(write->to) ? IN_VECTOR : IN_SCALAR,
+                                                   write->to.id, write->to.dwords});
 }
 
 // A condition is seldom true, so where there is one it's the only test. It would displace an

@@ -110,10 +110,10 @@ static bool needs_care(const Op *op, const uint8_t *wave, unsigned lane, const P
         if (memcmp(region->bytes + piece->offset, dwords, piece->size) == 0)
             return false;
     }
-    unsigned kind = site->access.space == SPACE_LDS ? WATCH_LDS : WATCH_MEMORY;
+    unsigned kind = site->access.space == SPACE_LDS ? IN_LDS : IN_MEMORY;
     for (size_t i = 0; i < site->engine->plan->watch_count; i++)
-        if (watch_covers(&site->engine->plan->watches[i], kind, region->address + piece->offset,
-                         piece->size))
+        if (locations_overlap(site->engine->plan->watches[i].at,
+                              (Location){kind, region->address + piece->offset, piece->size}))
             return true;
     return false;
 }

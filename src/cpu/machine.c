@@ -112,6 +112,15 @@ void machine_add_event(Machine *machine, uint64_t step, uint64_t address, EventK
         VEC_PUSH(&machine->events, event);
 }
 
+const uint8_t *machine_bytes(const Machine *machine, Location at, size_t *size)
+{
+    if (at.in == IN_MEMORY)
+        return memory_view(machine->memory, at.first, size);
+    size_t total = at.in == IN_LDS ? machine->launch->lds_bytes : GDS_BYTES;
+    *size = total - at.first;
+    return at.first < total ? (at.in == IN_LDS ? machine->lds : machine->gds) + at.first : NULL;
+}
+
 // Copies as much of an edit's bytes as fits.
 static void overwrite(void *space, size_t size, uint64_t offset, const Bytes *bytes)
 {
@@ -123,35 +132,35 @@ static void edit_vector(Wave *wave, const Edit *edit)
 {
     EACH_BIT (lane, edit->lanes)
         if (4 * lane + 4 <= edit->bytes.count)
-            memcpy(&wave->vector[edit->where][lane], edit->bytes.items + 4 * lane, 4);
+            memcpy(&wave->vector[edit->at.first][lane], edit->bytes.items + 4 * lane, 4);
 }
 
 static void apply_edit(Core *core, const Edit *edit)
 {
     Machine *machine = &core->machine;
     Wave *wave = &machine->waves[edit->wave];
-    switch (edit->kind) {
-    case EDIT_SCALAR:
-        overwrite(wave->scalar, sizeof wave->scalar, 4 * edit->where, &edit->bytes);
+    switch (edit->at.in) {
+    case IN_SCALAR:
+        overwrite(wave->scalar, sizeof wave->scalar, 4 * edit->at.first, &edit->bytes);
         core->written.scalars = SCALAR_COUNT;
         break;
-    case EDIT_VECTOR:
+    case IN_VECTOR:
         edit_vector(wave, edit);
-        core->written.vectors = MAX(core->written.vectors, edit->where + 1);
+        core->written.vectors = MAX(core->written.vectors, edit->at.first + 1);
         break;
-    case EDIT_PC: wave->address = edit->where; break;
-    case EDIT_MEMORY:
-    case EDIT_CODE:
-        memory_write(machine->memory, edit->where, edit->bytes.items, edit->bytes.count);
+    case IN_PC: wave->address = edit->at.first; break;
+    case IN_MEMORY:
+        memory_write(machine->memory, edit->at.first, edit->bytes.items, edit->bytes.count);
         break;
-    case EDIT_LDS:
-        overwrite(machine->lds, machine->launch->lds_bytes, edit->where, &edit->bytes);
+    case IN_LDS:
+        overwrite(machine->lds, machine->launch->lds_bytes, edit->at.first, &edit->bytes);
         core->written.lds = true;
         break;
-    case EDIT_GDS:
-        overwrite(machine->gds, GDS_BYTES, edit->where, &edit->bytes);
+    case IN_GDS:
+        overwrite(machine->gds, GDS_BYTES, edit->at.first, &edit->bytes);
         core->written.gds = true;
         break;
+    case IN_STATUS: break;
     }
 }
 
@@ -168,6 +177,8 @@ void machine_edit(Machine *machine, Edit edit)
     Core *core = core_of(machine);
     keep_edits(machine, core->progress.edits_applied);
     edit.step = machine->step;
+    size_t unit = edit.at.in == IN_VECTOR ? 4 * MAX_LANES : edit.at.in == IN_SCALAR ? 4 : 1;
+    edit.at.count = round_up(edit.bytes.count, unit) / unit;
     VEC_PUSH(&machine->edits, edit);
     apply_due_edits(core);
 }

@@ -18,7 +18,7 @@ typedef enum {
 } NodeOperandKind;
 
 typedef struct {
-    uint8_t kind;    // PlaceKind
+    uint8_t kind;    // Storage
     uint8_t part;    // 1 for the high dword of a temporary
     uint16_t dwords; // of a scalar; 1 for a row
     uint64_t id;     // a temporary's is OP_RESULTS times its node's index, plus which result it is

@@ -82,8 +82,8 @@ static void note_change(Plain *plain, unsigned kind, uint64_t where, unsigned la
 {
     for (size_t i = 0; i < plain->watch_count; i++) {
         const Watch *watch = &plain->watches[i];
-        bool covers = watch_covers(watch, kind, where, 1) &&
-                      (kind != WATCH_VECTOR || watch->lanes >> lane & 1);
+        bool covers = locations_overlap(watch->at, (Location){kind, where, 1}) &&
+                      (kind != IN_VECTOR || watch->lanes >> lane & 1);
         plain->changed |= (uint64_t)covers << i;
     }
 }
@@ -132,7 +132,7 @@ static uint64_t evaluate(const Plain *plain, const Uop *op, unsigned lane)
 static void set_dword(Plain *plain, uint64_t reg, uint32_t value)
 {
     if (plain->wave->scalar[reg] != value)
-        note_change(plain, WATCH_SCALAR, reg, 0);
+        note_change(plain, IN_SCALAR, reg, 0);
     plain->wave->scalar[reg] = value;
 }
 
@@ -150,7 +150,7 @@ static void set_vector(Plain *plain, const Uop *op, uint64_t reg)
     EACH_BIT (lane, arg_lanes(plain, op, 1)) {
         uint32_t value = arg(plain, op, 0, lane);
         if (plain->wave->vector[reg][lane] != value)
-            note_change(plain, WATCH_VECTOR, reg, lane);
+            note_change(plain, IN_VECTOR, reg, lane);
         plain->wave->vector[reg][lane] = value;
     }
 }
@@ -205,8 +205,7 @@ static void write_bytes(Plain *plain, Access access, uint64_t address, const voi
         return;
     for (size_t i = 0; plain->watch_count && access.space != SPACE_GDS && i < size; i++)
         if (old[i] != ((const uint8_t *)data)[i])
-            note_change(plain, access.space == SPACE_LDS ? WATCH_LDS : WATCH_MEMORY, address + i,
-                        0);
+            note_change(plain, access.space == SPACE_LDS ? IN_LDS : IN_MEMORY, address + i, 0);
     if (access.space == SPACE_GLOBAL)
         memory_write(machine->memory, address, data, size);
     else

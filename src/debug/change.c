@@ -27,14 +27,11 @@ static bool write_cell(void *context, const Pairing *pairing, Error *error)
     if (!place_is_memory(cell)) {
         place_write_register(cell, writer->session->program, writer->wave, pairing->bits);
     } else if (writer->lds) {
-        memcpy(writer->lds + cell->where, &pairing->bits, size);
+        memcpy(writer->lds + cell->at.first, &pairing->bits, size);
     } else {
         const Edit *last = writer->edits.count ? &VEC_LAST(&writer->edits) : NULL;
-        if (!last || last->where + last->bytes.count != cell->where)
-            VEC_PUSH(&writer->edits, (Edit){.kind = cell->kind == PLACE_MEMORY ? EDIT_MEMORY
-                                                    : cell->kind == PLACE_LDS  ? EDIT_LDS
-                                                                               : EDIT_GDS,
-                                            .where = cell->where});
+        if (!last || last->at.first + last->bytes.count != cell->at.first)
+            VEC_PUSH(&writer->edits, (Edit){.at = cell->at});
         VEC_APPEND(&VEC_LAST(&writer->edits).bytes, &pairing->bits, size);
     }
     return true;
@@ -59,7 +56,7 @@ static bool commit(Writer *writer, bool ok)
             continue;
         }
         if (ok)
-            launch_write(&session->launch, edit->where, edit->bytes.items, edit->bytes.count);
+            launch_write(&session->launch, edit->at.first, edit->bytes.items, edit->bytes.count);
         VEC_FREE(&edit->bytes);
     }
     VEC_FREE(&writer->edits);
@@ -68,9 +65,9 @@ static bool commit(Writer *writer, bool ok)
 
 // ---- Set-up.
 
-static PlaceKind kind_of(const Preset *preset)
+static Storage kind_of(const Preset *preset)
 {
-    return preset->place->place.kind;
+    return preset->place->place.at.in;
 }
 
 static void apply_preset(Writer *writer, Preset *preset, const Scope *scope)
@@ -89,7 +86,7 @@ static void preset_group(void *context, const uint32_t group[3], uint8_t *lds, s
     Session *session = context;
     Scope scope = {.launch = &session->launch, .group = group, .lds = lds, .lane = NO_LANE};
     VEC_EACH (preset, &session->presets)
-        if (kind_of(preset) == PLACE_LDS)
+        if (kind_of(preset) == IN_LDS)
             apply_preset(&(Writer){session, .lds = lds}, preset, &scope);
 }
 
@@ -102,7 +99,7 @@ static void preset_wave(void *context, Wave *wave)
             apply_preset(&(Writer){session, .wave = wave}, preset, &scope);
 }
 
-static void apply_once(Session *session, PlaceKind kind, size_t first)
+static void apply_once(Session *session, Storage kind, size_t first)
 {
     Scope scope = {.launch = &session->launch, .machine = session->machine, .lane = NO_LANE};
     for (size_t i = first; i < session->presets.count; i++)
@@ -127,20 +124,20 @@ bool presets_start_machine(Session *session, Error *error)
     *presets = (Presets){.context = session};
     VEC_EACH (preset, &session->presets) {
         const Place *place = &preset->place->place;
-        if (place->kind == PLACE_LDS)
+        if (place->at.in == IN_LDS)
             presets->start_group = preset_group;
         else if (!place_is_memory(place))
             presets->start_wave = preset_wave;
-        if (place->kind == PLACE_VECTOR)
-            presets->vector_count = MAX(presets->vector_count, place->where + place->dwords);
+        if (place->at.in == IN_VECTOR)
+            presets->vector_count = MAX(presets->vector_count, place->at.first + place->at.count);
     }
     session->preset_error.kind = ERROR_NONE;
-    apply_once(session, PLACE_MEMORY, session->presets_stored);
+    apply_once(session, IN_MEMORY, session->presets_stored);
     session->presets_stored = session->presets.count;
     session->machine = machine_create(&session->launch, error);
     if (!session->machine)
         return false;
-    apply_once(session, PLACE_GDS, 0);
+    apply_once(session, IN_GDS, 0);
     if (!session->preset_error.kind)
         return true;
     *error = session->preset_error;
@@ -159,17 +156,18 @@ static void add_edit(Writer *writer, Edit edit, const void *bytes, size_t size)
 static void edit_registers(Writer *writer, const Place *place, const Wave *old)
 {
     const Wave *wave = writer->wave;
-    if (place->kind == PLACE_PC)
-        add_edit(writer, (Edit){.kind = EDIT_PC, .where = wave->address}, NULL, 0);
-    if (place->kind == PLACE_SCALAR)
-        add_edit(writer, (Edit){.kind = EDIT_SCALAR, .where = place->where},
-                 &wave->scalar[place->where], 4 * place->dwords);
-    for (unsigned i = 0; place->kind == PLACE_VECTOR && i < place->dwords; i++) {
-        Edit edit = {.kind = EDIT_VECTOR, .where = place->where + i};
+    if (place->at.in == IN_PC)
+        add_edit(writer, (Edit){.at.in = IN_PC, .at.first = wave->address}, NULL, 0);
+    if (place->at.in == IN_SCALAR)
+        add_edit(writer, (Edit){.at.in = IN_SCALAR, .at.first = place->at.first},
+                 &wave->scalar[place->at.first], 4 * place->at.count);
+    for (unsigned i = 0; place->at.in == IN_VECTOR && i < place->at.count; i++) {
+        Edit edit = {.at.in = IN_VECTOR, .at.first = place->at.first + i};
         for (unsigned lane = 0; lane < MAX_LANES; lane++)
             edit.lanes |=
-                (uint64_t)(wave->vector[edit.where][lane] != old->vector[edit.where][lane]) << lane;
-        add_edit(writer, edit, wave->vector[edit.where], sizeof wave->vector[0]);
+                (uint64_t)(wave->vector[edit.at.first][lane] != old->vector[edit.at.first][lane])
+                << lane;
+        add_edit(writer, edit, wave->vector[edit.at.first], sizeof wave->vector[0]);
     }
 }
 
@@ -235,7 +233,7 @@ static bool pad_with_nops(Bytes *code, size_t room, Error *error)
 
 bool session_patch(Session *session, uint64_t pc, const Statement *assembly, Error *error)
 {
-    Edit edit = {.kind = EDIT_CODE};
+    Edit edit = {.at.in = IN_MEMORY, .is_patch = true};
     size_t room = 0;
     if (!session_assemble_at(session, pc, assembly, &edit.bytes, &room, error) ||
         !pad_with_nops(&edit.bytes, room, error)) {
@@ -250,7 +248,7 @@ bool session_patch(Session *session, uint64_t pc, const Statement *assembly, Err
         VEC_FREE(&edit.bytes);
         return session_start(session, error);
     }
-    edit.where = program_address(program, pc);
+    edit.at.first = program_address(program, pc);
     machine_edit(session->machine, edit);
     session_note_edit(session);
     session->code_version++;

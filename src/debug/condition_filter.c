@@ -14,10 +14,10 @@ typedef struct {
 
 static Value read_dword(UopList *list, const Expr *expr, unsigned dword)
 {
-    bool scalar = expr->place.kind == PLACE_SCALAR;
+    bool scalar = expr->place.at.in == IN_SCALAR;
     Uop read = {.kind = scalar ? UOP_GET_SCALAR : UOP_GET_VECTOR,
-                .type = expr->place.where == REG_SCC && scalar ? TYPE_BOOL : TYPE_B32,
-                .imm = expr->place.where + dword};
+                .type = expr->place.at.first == REG_SCC && scalar ? TYPE_BOOL : TYPE_B32,
+                .imm = expr->place.at.first + dword};
     Value value = uop_emit(list, read, 0, NULL);
     if (read.type == TYPE_BOOL)
         return pick(value, 1, 0);
@@ -32,20 +32,18 @@ static Value read_register(UopList *list, const Expr *expr)
 {
     const Place *place = &expr->place;
     const Expr *lane = expr->operands[0];
-    bool plain_lane = !lane || (place->kind == PLACE_VECTOR && lane->kind == EXPR_NUMBER &&
+    bool plain_lane = !lane || (place->at.in == IN_VECTOR && lane->kind == EXPR_NUMBER &&
                                 lane->number.bits < list->wave_size);
-    if (place->kind > PLACE_VECTOR || !plain_lane || place->dwords > 2 ||
-        (place->dwords == 2) != (place_width(place) == 64))
+    if (!location_is_register(place->at) || !plain_lane || place->at.count > 2 ||
+        (place->at.count == 2) != (place_width(place) == 64))
         return unknown;
     Value low = read_dword(list, expr, 0);
-    return place->dwords == 2 ? pair(low, read_dword(list, expr, 1)) : low;
+    return place->at.count == 2 ? pair(low, read_dword(list, expr, 1)) : low;
 }
 
 // An element that is at a fixed place in its buffer.
 static Value read_element(UopList *list, const Expr *expr, const Launch *launch)
 {
-    static const Space spaces[] = {
-        [PLACE_MEMORY] = SPACE_GLOBAL, [PLACE_LDS] = SPACE_LDS, [PLACE_GDS] = SPACE_GDS};
     Place place;
     Error outside;
     if (!expr->operands[0] || expr->operands[0]->kind != EXPR_NUMBER ||
@@ -53,8 +51,8 @@ static Value read_element(UopList *list, const Expr *expr, const Launch *launch)
         return unknown;
     Uop load = {.kind = UOP_LOAD,
                 .type = TYPE_B32,
-                .access = {.space = spaces[place.kind], .bytes = view_bytes(place.view)}};
-    Value address = constant(list, place.kind == PLACE_MEMORY ? TYPE_B64 : TYPE_B32, place.where);
+                .access = {.space = location_space(place.at), .bytes = view_bytes(place.view)}};
+    Value address = constant(list, place.at.in == IN_MEMORY ? TYPE_B64 : TYPE_B32, place.at.first);
     Value always = constant(list, TYPE_BOOL, true);
     Value low = uop_emit(list, load, VALUES(address, always, always));
     Uop high = {.kind = UOP_PART, .type = TYPE_B32, .imm = 1};
@@ -118,7 +116,7 @@ static Value divide(const Expr *expr, Value dividend)
 {
     const Expr *left = expr->operands[0], *right = expr->operands[1];
     bool is_dword = left->kind == EXPR_PLACE
-                        ? left->place.dwords == 1 && view_kind(left->place.view) != KIND_SIGNED
+                        ? left->place.at.count == 1 && view_kind(left->place.view) != KIND_SIGNED
                         : left->kind >= EXPR_LANE;
     if (!is_dword || right->kind != EXPR_NUMBER || right->number.bits - 1 >= UINT32_MAX)
         return unknown;

@@ -42,51 +42,78 @@ bool session_plan(Session *session, uint64_t step, GpuPlan *plan, Error *error)
     return ok;
 }
 
-// Whatever could change the device's results forgets them, but for an edit to another translator.
-static bool has_answer(const Session *session, uint64_t step, bool compare)
-{
-    const Machine *gpu = session->gpu;
-    const Comparison *comparison = &session->comparison;
-    if (!gpu || !gpu->step || session->trace || session->settings.translator ||
-        (gpu->finished ? step < gpu->step : step != gpu->step))
-        return false;
-    return !compare || (comparison->steps == gpu->step && (comparison->end == COMPARED_TO_STEP ||
-                                                           comparison->end == COMPARED_TO_END));
-}
+// ---- The sides that run on a device: wavestep's own SPIR-V, or another translator's.
 
-static bool run_on_device(Session *session, uint64_t step, bool compare, Error *error)
+static bool run_plan(Session *session, uint64_t step, Machine **machine, Comparison *comparison,
+                     Error *error)
 {
-    if (session->module)
-        return session_run_module(session, step, compare, error);
-    if (has_answer(session, step, compare))
-        return true;
     GpuPlan plan;
     const Settings *settings = &session->settings;
     Translator other = {settings->translator, settings->device, settings->translator_seconds};
     bool ok = session_plan(session, step, &plan, error);
-    if (ok && compare) {
-        session_forget_gpu(session);
-        ok = other.command ? foreign_diverge(&other, &plan, &session->comparison, error)
-                           : gpu_diverge(&plan, &session->comparison, error);
-        session->gpu = session->comparison.gpu;
-        session->comparison.gpu = NULL;
-    } else if (ok) {
-        machine_free(session->gpu);
-        ok = other.command ? foreign_run(&other, &plan, &session->gpu, error)
-                           : gpu_run(&plan, &session->gpu, error);
-    }
+    if (ok && comparison)
+        ok = other.command ? foreign_diverge(&other, &plan, comparison, error)
+                           : gpu_diverge(&plan, comparison, error);
+    else if (ok)
+        ok = other.command ? foreign_run(&other, &plan, machine, error)
+                           : gpu_run(&plan, machine, error);
     session_plan_free(&plan);
     return ok;
 }
 
+static bool device_run(void *session, uint64_t step, Machine **machine, Error *error)
+{
+    return run_plan(session, step, machine, NULL, error);
+}
+
+static bool device_diverge(void *session, uint64_t step, Comparison *comparison, Error *error)
+{
+    return run_plan(session, step, NULL, comparison, error);
+}
+
+static const Side *side_of(const Session *session)
+{
+    static const Side device_side = {device_run, device_diverge};
+    return session->module ? &module_side : &device_side;
+}
+
+// Whatever could change the device's results forgets them, but for an edit to another translator.
+static bool has_answer(const Session *session, uint64_t step)
+{
+    const Machine *gpu = session->gpu;
+    return gpu && gpu->step && !session->module && !session->trace &&
+           !session->settings.translator && (gpu->finished ? step >= gpu->step : step == gpu->step);
+}
+
 bool session_run_gpu(Session *session, uint64_t step, Error *error)
 {
-    return run_on_device(session, step, false, error);
+    if (has_answer(session, step))
+        return true;
+    if (!session_start(session, error))
+        return false;
+    machine_free(session->gpu);
+    session->gpu = NULL;
+    return side_of(session)->run(session, step, &session->gpu, error);
+}
+
+static bool compare_sides(Session *session, uint64_t step, Error *error)
+{
+    Comparison *comparison = &session->comparison;
+    if (has_answer(session, step) && comparison->steps == session->gpu->step &&
+        (comparison->end == COMPARED_TO_STEP || comparison->end == COMPARED_TO_END))
+        return true;
+    if (!session_start(session, error))
+        return false;
+    session_forget_gpu(session);
+    bool ok = side_of(session)->diverge(session, step, comparison, error);
+    session->gpu = comparison->actual;
+    comparison->actual = NULL;
+    return ok;
 }
 
 bool session_diverge(Session *session, uint64_t step, Error *error)
 {
-    if (!run_on_device(session, step, true, error))
+    if (!compare_sides(session, step, error))
         return false;
     const Comparison *comparison = &session->comparison;
     return comparison->end != COMPARED_TO_STEP || comparison->steps == step ||

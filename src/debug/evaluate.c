@@ -205,13 +205,13 @@ bool expr_locate(const Expr *expr, const Scope *scope, Place *place, Error *erro
             text_free(&name);
             return false;
         }
-        place->where += index.bits * view_bytes(place->view);
+        place->at.first += index.bits * view_bytes(place->view);
         return true;
     }
     const Program *program = scope->launch->program;
     unsigned lanes = program ? program->target.wave_size : MAX_LANES;
-    if (place->kind == PLACE_SCALAR)
-        lanes = 32 * place->dwords;
+    if (place->at.in == IN_SCALAR)
+        lanes = 32 * place->at.count;
     if (index.bits >= lanes) {
         fail(error, ERROR_INPUT, "there is no lane %" PRId64 "; the lanes are 0 to %u",
              (int64_t)index.bits, lanes - 1);
@@ -235,7 +235,7 @@ static bool pair(Spreader *spreader, Number number, Place cell)
     if (!number_encode(number, cell.view, width, &pairing.bits, spreader->error))
         return fail_at(&cell, &spreader->scope, spreader->error);
     if (!cell.view && number.kind == KIND_FLOAT) {
-        if (cell.kind == PLACE_PC)
+        if (cell.at.in == IN_PC)
             return fail(spreader->error, ERROR_INPUT, "pc is a count of bytes, and no float");
         pairing.as_bits = true;
         pairing.cell.view = width == 32 ? VIEW_F32 : VIEW_F64;
@@ -248,17 +248,17 @@ static bool pair_item(Spreader *spreader, const Expr *item, Place cell)
     Number number;
     if (item->kind == EXPR_SKIP)
         return true;
-    if (cell.kind == PLACE_VECTOR)
+    if (cell.at.in == IN_VECTOR)
         spreader->scope.lane = cell.lane;
     if (!expr_evaluate(item, &spreader->scope, &number, spreader->error))
         return false;
-    if (cell.dwords <= 2 || number.kind == KIND_FLOAT)
+    if (cell.at.count <= 2 || number.kind == KIND_FLOAT)
         return pair(spreader, number, cell);
 
     // An integer is extended over a longer range.
-    unsigned dwords = cell.dwords;
-    cell.dwords = 1;
-    for (unsigned i = 0; i < dwords; i++, cell.where++) {
+    unsigned dwords = cell.at.count;
+    cell.at.count = 1;
+    for (unsigned i = 0; i < dwords; i++, cell.at.first++) {
         uint32_t dword = i < 2 ? number.bits >> 32 * i : number_is_negative(number) ? ~0u : 0;
         if (!pair(spreader, number_of_integer(dword), cell))
             return false;
@@ -280,18 +280,18 @@ static Cells divide(const Place *place, bool is_list, const Launch *launch)
     if (place_is_memory(place)) {
         uint64_t start, total = place_extent(place, launch, &start);
         cells.stride = view_bytes(place->view);
-        cells.count = is_list ? total - (place->where - start) / cells.stride : 1;
+        cells.count = is_list ? total - (place->at.first - start) / cells.stride : 1;
         cells.noun = "elements from there on";
-    } else if (place->lane != NO_LANE && !(is_list && place->kind == PLACE_VECTOR)) {
+    } else if (place->lane != NO_LANE && !(is_list && place->at.in == IN_VECTOR)) {
         return cells;
-    } else if (place->kind == PLACE_VECTOR) {
+    } else if (place->at.in == IN_VECTOR) {
         cells.first.lane = MAX(place->lane, 0);
         cells.count = launch->program->target.wave_size - cells.first.lane;
         cells.stride = 0;
         cells.noun = "lanes";
-    } else if (place->kind == PLACE_SCALAR && (is_list || place->view)) {
-        cells.stride = cells.first.dwords = (view_bytes(place->view) + 3) / 4;
-        cells.count = place->dwords / cells.stride;
+    } else if (place->at.in == IN_SCALAR && (is_list || place->view)) {
+        cells.stride = cells.first.at.count = (view_bytes(place->view) + 3) / 4;
+        cells.count = place->at.count / cells.stride;
     }
     return cells;
 }
@@ -309,7 +309,7 @@ bool values_spread(const ValueList *values, const Place *place, const Scope *sco
     }
     Spreader spreader = {*scope, visit, context, error};
     Place cell = cells.first;
-    for (uint64_t i = 0; i < count; i++, cell.where += cells.stride, cell.lane += !cells.stride)
+    for (uint64_t i = 0; i < count; i++, cell.at.first += cells.stride, cell.lane += !cells.stride)
         if (!pair_item(&spreader, &values->items.items[values->is_list ? i : 0], cell))
             return false;
     return true;

@@ -12,7 +12,7 @@ static bool is_comparable(const Session *session, Error *error)
     if (session->faults.count)
         return fail(error, ERROR_INPUT, "a module can't be changed; use `mistranslate off`");
     VEC_EACH (edit, &session->machine->edits)
-        if (edit->step || edit->kind != EDIT_GDS)
+        if (edit->step || edit->at.in != IN_GDS)
             return fail(error, ERROR_INPUT,
                         "a module runs whole, so it can't follow an edit; `restart` drops them");
     return true;
@@ -44,27 +44,39 @@ static void adopt_all_but_memory(Machine *gpu, const Machine *cpu, const Machine
     }
 }
 
-bool session_run_module(Session *session, uint64_t step, bool compare, Error *error)
+// Only with a comparison are the stores blamed.
+static bool run_both(Session *session, uint64_t step, Machine **actual, Comparison *comparison,
+                     Error *error)
 {
-    if (!session_start(session, error) || !is_comparable(session, error))
-        return false;
-    session_forget_gpu(session);
     const Launch *launch = &session->launch;
-    Machine *cpu = machine_create(launch, error);
+    Machine *cpu = is_comparable(session, error) ? machine_create(launch, error) : NULL;
     Machine *results = cpu ? machine_create(launch, error) : NULL;
     bool ok = results && run_interpreter(session, cpu, step, error) &&
               module_run(session->module, session->settings.device, results, error) &&
-              (session->gpu = machine_create(launch, error));
+              (*actual = machine_create(launch, error));
     if (ok)
-        adopt_all_but_memory(session->gpu, cpu, results);
-    if (ok && compare) {
-        session->comparison = (Comparison){.steps = cpu->step, .end = COMPARED_TO_END};
-        ok = blame_stores(cpu, session->gpu, &session->comparison, error);
+        adopt_all_but_memory(*actual, cpu, results);
+    if (ok && comparison) {
+        comparison->steps = cpu->step;
+        comparison->end = COMPARED_TO_END;
+        ok = blame_stores(cpu, *actual, comparison, error);
     }
     machine_free(results);
     machine_free(cpu);
     return ok;
 }
+
+static bool run(void *session, uint64_t step, Machine **machine, Error *error)
+{
+    return run_both(session, step, machine, NULL, error);
+}
+
+static bool diverge(void *session, uint64_t step, Comparison *comparison, Error *error)
+{
+    return run_both(session, step, &comparison->actual, comparison, error);
+}
+
+const Side module_side = {run, diverge};
 
 static void take_results(Machine *machine, const Machine *results)
 {
@@ -73,7 +85,7 @@ static void take_results(Machine *machine, const Machine *results)
         const uint8_t *now = memory_view(results->memory, buffer->address, &size);
         if (!now || !memcmp(now, memory_view(machine->memory, buffer->address, &size), size))
             continue;
-        Edit edit = {.step = machine->step, .kind = EDIT_MEMORY, .where = buffer->address};
+        Edit edit = {.step = machine->step, .at.in = IN_MEMORY, .at.first = buffer->address};
         VEC_APPEND(&edit.bytes, now, buffer->size);
         machine_edit(machine, edit);
     }

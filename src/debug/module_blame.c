@@ -11,7 +11,7 @@
 enum { MOST_WORDS = 1 << 20, FEEDER_DEPTH = 8, MOST_FEEDERS = 12 };
 
 typedef struct {
-    WrongWord word;
+    Difference word;
     bool stored;
     bool untouched; // the module left it as it was at the start
     bool excused; // it holds what another lane of that store gave it; Vulkan sets no order on them
@@ -33,18 +33,12 @@ static uint32_t word_at(const uint8_t *bytes, size_t size)
 
 static void find_wrong_words(const Machine *cpu, const Machine *gpu, Blame *blame)
 {
-    VEC_EACH (buffer, &cpu->launch->buffers) {
-        size_t size;
-        const uint8_t *a = memory_view(cpu->memory, buffer->address, &size),
-                      *b = memory_view(gpu->memory, buffer->address, &size);
-        for (size_t at = 0; a && at < size && !blame->cut_off; at += 4) {
-            WrongWord word = {SPACE_GLOBAL, (buffer->address + at) & ADDRESS_MASK,
-                              word_at(a + at, size - at), word_at(b + at, size - at)};
-            if (word.cpu != word.gpu)
-                VEC_PUSH(&blame->suspects, (Suspect){.word = word});
-            blame->cut_off = blame->suspects.count == MOST_WORDS;
-        }
-    }
+    Differences words = {0};
+    diff_memory(cpu, gpu, MOST_WORDS, &words);
+    VEC_EACH (word, &words)
+        VEC_PUSH(&blame->suspects, (Suspect){.word = *word});
+    blame->cut_off = words.count == MOST_WORDS;
+    VEC_FREE(&words);
 }
 
 static void note_store(Blame *blame, const Step *step, const Uop *op, unsigned lane)
@@ -55,13 +49,13 @@ static void note_store(Blame *blame, const Step *step, const Uop *op, unsigned l
     // A buffer that starts off a dword boundary has words that reach into the next aligned one.
     for (uint64_t dword = (MAX(first, 3) - 3) / 4; dword <= (end - 1) / 4; dword++) {
         Suspect *suspect = map_get(&blame->by_address, dword);
-        if (!suspect || suspect->word.address >= end || first >= suspect->word.address + 4)
+        if (!suspect || suspect->word.at.first >= end || first >= suspect->word.at.first + 4)
             continue;
-        uint64_t offset = suspect->word.address - first;
+        uint64_t offset = suspect->word.at.first - first;
         bool whole = op->kind == UOP_STORE && offset % 4 == 0 && offset < op->access.bytes / 4 * 4U;
         suspect->excused &= suspect->step == step->step;
         suspect->excused |= whole && step_value(step, uop_arg(uops, op, ACCESS_DATA + offset / 4),
-                                                lane) == suspect->word.gpu;
+                                                lane) == suspect->word.actual;
         suspect->stored = true;
         suspect->step = step->step;
         suspect->address = step->lifted->address;
@@ -96,10 +90,10 @@ static bool find_stores(Machine *cpu, Blame *blame, Error *error)
         return false;
     VEC_EACH (suspect, &blame->suspects) {
         size_t size;
-        const uint8_t *start = memory_view(cpu->memory, suspect->word.address, &size);
-        suspect->untouched = word_at(start, size) == suspect->word.gpu;
+        const uint8_t *start = memory_view(cpu->memory, suspect->word.at.first, &size);
+        suspect->untouched = word_at(start, size) == suspect->word.actual;
         suspect->step = last;
-        map_put(&blame->by_address, suspect->word.address / 4, suspect);
+        map_put(&blame->by_address, suspect->word.at.first / 4, suspect);
     }
     Observer observer = {.after = see_step, .context = blame};
     RunPlan plan = {.until_step = UINT64_MAX, .observers = &observer, .observer_count = 1};
@@ -117,7 +111,7 @@ static int by_instruction(const void *a, const void *b)
     const Suspect *first = a, *second = b;
     return order(first->address, second->address)
                ?: order(first->step, second->step)
-                      ?: order(first->word.address, second->word.address);
+                      ?: order(first->word.at.first, second->word.at.first);
 }
 
 static int latest_first(const void *a, const void *b)
@@ -152,8 +146,8 @@ static void add_feeder(Machine *cpu, const WhyNode *node, Divergence *d)
 static bool find_feeders(Machine *cpu, Divergence *d, Error *error)
 {
     size_t size = 0;
-    memory_view(cpu->memory, d->site.first, &size);
-    Place place = {PLACE_MEMORY, size < 4 ? VIEW_U8 : VIEW_U32, d->site.first, 0, NO_LANE};
+    memory_view(cpu->memory, d->at.first, &size);
+    Place place = {{IN_MEMORY, d->at.first, 0}, size < 4 ? VIEW_U8 : VIEW_U32, NO_LANE};
     WhyTree tree = {0};
     bool ok = why_trace(cpu, d->wave, place, FEEDER_DEPTH, &tree, error);
     for (size_t i = 1; ok && i < tree.count && d->feeders.count < MOST_FEEDERS; i++)
@@ -177,7 +171,7 @@ static char *describe(const Blame *blame, const Suspect *first, size_t count)
 static bool blame_instruction(Machine *cpu, const Blame *blame, const Suspect *first, size_t count,
                               Divergences *found, Error *error)
 {
-    VEC(WrongWord) words = {0};
+    Differences words = {0};
     uint64_t steps = 1;
     bool untouched = first->stored;
     for (size_t i = 0; i < count; i++) {

@@ -231,7 +231,7 @@ static void adapt_comparison(Expr *place, Expr *other)
         return;
     unsigned width = place_width(&place->place);
     View *view = &place->place.view;
-    bool whole = !place->operands[0] || place->place.kind == PLACE_VECTOR;
+    bool whole = !place->operands[0] || place->place.at.in == IN_VECTOR;
     if (!*view && whole && (width == 32 || width == 64)) {
         if (other->type == KIND_FLOAT)
             *view = width == 32 ? VIEW_F32 : VIEW_F64;

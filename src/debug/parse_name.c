@@ -115,12 +115,12 @@ static bool parse_index(Parser *parser, Expr *node)
 }
 
 // memory = (BUFFER | "lds" | "gds") view index
-static Expr *parse_memory(Parser *parser, PlaceKind kind, uint64_t address)
+static Expr *parse_memory(Parser *parser, Storage kind, uint64_t address)
 {
     View view = accept_view(parser);
     if (!view)
         return wanted_view(parser);
-    Expr node = {EXPR_PLACE, number_kind_of(view, 0), .place = {kind, view, address, 0, NO_LANE}};
+    Expr node = {EXPR_PLACE, number_kind_of(view, 0), .place = {{kind, address, 0}, view, NO_LANE}};
     return parse_index(parser, &node) ? parser_make(parser, node) : NULL;
 }
 
@@ -147,8 +147,7 @@ static bool parse_range(Parser *parser, bool scalar, Place *place)
     if (last < first || last >= count)
         return parser_fail(parser, "a range goes upwards, within %c[0:%d]", scalar ? 's' : 'v',
                            (int)count - 1);
-    *place = (Place){scalar ? PLACE_SCALAR : PLACE_VECTOR, .where = first,
-                     .dwords = last - first + 1, .lane = NO_LANE};
+    *place = (Place){register_location(!scalar, first, last - first + 1), VIEW_NONE, NO_LANE};
     return true;
 }
 
@@ -177,13 +176,14 @@ static bool accept_register(Parser *parser, Name first, Place *place)
 static bool check_view(Parser *parser, const Expr *node)
 {
     const Place *place = &node->place;
-    bool mask = place->kind == PLACE_SCALAR && node->operands[0];
-    if (place->kind == PLACE_PC && (place->view || node->operands[0]))
+    bool mask = place->at.in == IN_SCALAR && node->operands[0];
+    if (place->at.in == IN_PC && (place->view || node->operands[0]))
         return parser_fail(parser, "pc has no lanes and takes no view");
-    if (mask && (place->view || place->dwords > 2))
+    if (mask && (place->view || place->at.count > 2))
         return parser_fail(parser, "only a mask, of one register or two and no view, has lanes");
     unsigned needed = (view_bytes(place->view) + 3) / 4;
-    bool fits = place->kind == PLACE_SCALAR ? place->dwords % needed == 0 : place->dwords == needed;
+    bool fits =
+        place->at.in == IN_SCALAR ? place->at.count % needed == 0 : place->at.count == needed;
     return !place->view || fits ||
            parser_fail(parser, "the view %s is for %s", view_name(place->view),
                        needed == 2 ? "a pair of registers, as in v[2:3]" : "a single register");
@@ -203,9 +203,9 @@ static Expr *parse_register_suffixes(Parser *parser, Place place)
         expr_free(node.operands[0]);
         return NULL;
     }
-    bool bit = place.kind == PLACE_SCALAR && node.operands[0];
+    bool bit = place.at.in == IN_SCALAR && node.operands[0];
     node.type = bit ? KIND_SIGNED : number_kind_of(node.place.view, place_width(&node.place));
-    node.per_lane = place.kind == PLACE_VECTOR && !node.operands[0];
+    node.per_lane = place.at.in == IN_VECTOR && !node.operands[0];
     return parser_make(parser, node);
 }
 
@@ -235,9 +235,9 @@ Expr *parse_name(Parser *parser)
     const Buffer *buffer = find_buffer(parser, name);
     bool element = element_follows(*parser);
     if (buffer && element)
-        return parse_memory(parser, PLACE_MEMORY, buffer->address);
+        return parse_memory(parser, IN_MEMORY, buffer->address);
     if (name_is(name, "lds") || name_is(name, "gds"))
-        return parse_memory(parser, name_is(name, "lds") ? PLACE_LDS : PLACE_GDS, 0);
+        return parse_memory(parser, name_is(name, "lds") ? IN_LDS : IN_GDS, 0);
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (name_is(name, words[i].name))
             return parse_word(parser, words[i].node);
@@ -257,7 +257,7 @@ Expr *parse_name(Parser *parser)
     if (label)
         return parser_constant(number_of_integer(label->pc));
     if (buffer && *parser->at == '.')
-        return parse_memory(parser, PLACE_MEMORY, buffer->address);
+        return parse_memory(parser, IN_MEMORY, buffer->address);
     if (buffer)
         return parser_fail(parser,
                            "%s is a buffer: write %s.u32[0] for an element, or &%s for its address",

@@ -22,7 +22,7 @@ typedef struct {
 // Only buffers and GDS outlive a group.
 static bool belongs_to_group(const Place *place)
 {
-    return place->kind != PLACE_MEMORY && place->kind != PLACE_GDS;
+    return place->at.in != IN_MEMORY && place->at.in != IN_GDS;
 }
 
 static void see_wave(void *context, const Machine *machine, const Wave *wave)
@@ -44,20 +44,11 @@ static bool see_step(void *context, const Step *step)
 static bool edit_covers(const Edit *edit, const WhyNode *node)
 {
     const Place *place = &node->place;
-    static const PlaceKind kinds[] = {
-        [EDIT_SCALAR] = PLACE_SCALAR, [EDIT_VECTOR] = PLACE_VECTOR, [EDIT_PC] = PLACE_PC,
-        [EDIT_MEMORY] = PLACE_MEMORY, [EDIT_LDS] = PLACE_LDS,       [EDIT_GDS] = PLACE_GDS,
-        [EDIT_CODE] = PLACE_MEMORY};
-    uint64_t unit = place->kind == PLACE_VECTOR   ? 4 * MAX_LANES
-                    : place->kind == PLACE_SCALAR ? 4
-                                                  : 1;
-    uint64_t first = place->where & ADDRESS_MASK,
-             count = place_is_memory(place) ? view_bytes(place->view) : place->dwords;
-    uint64_t edited = edit->where & ADDRESS_MASK;
-    if (kinds[edit->kind] != place->kind || edited >= first + count ||
-        first >= edited + round_up(edit->bytes.count, unit) / unit)
+    Location at = place->at;
+    at.count = place_is_memory(place) ? view_bytes(place->view) : at.count;
+    if (!locations_overlap(edit->at, at))
         return false;
-    return place_is_memory(place) || (edit->wave == node->wave && (place->kind == PLACE_SCALAR ||
+    return place_is_memory(place) || (edit->wave == node->wave && (place->at.in == IN_SCALAR ||
                                                                    edit->lanes >> place->lane & 1));
 }
 
@@ -91,8 +82,8 @@ static bool is_explained(const WhyTree *tree, size_t index)
     const WhyNode *node = &tree->items[index];
     for (const WhyNode *other = tree->items; other < node; other++)
         if (other->cause_count && other->step == node->step &&
-            other->place.kind == node->place.kind && other->place.where == node->place.where &&
-            other->place.lane == node->place.lane)
+            other->place.at.in == node->place.at.in &&
+            other->place.at.first == node->place.at.first && other->place.lane == node->place.lane)
             return true;
     return false;
 }

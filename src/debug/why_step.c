@@ -37,7 +37,7 @@ static void follow_address(Walk *w, const Uop *op, unsigned n, unsigned lane)
 static void add_cause(Walk *w, Place place, uint64_t value)
 {
     VEC_EACH (cause, w->causes)
-        if (cause->place.kind == place.kind && cause->place.where == place.where &&
+        if (cause->place.at.in == place.at.in && cause->place.at.first == place.at.first &&
             cause->place.lane == place.lane)
             return;
     VEC_PUSH(w->causes, (WhyNode){.place = place,
@@ -48,13 +48,8 @@ static void add_cause(Walk *w, Place place, uint64_t value)
 
 static void add_scalar(Walk *w, unsigned reg, unsigned width, uint64_t value, int bit)
 {
-    add_cause(w, (Place){PLACE_SCALAR, VIEW_NONE, reg, width == 64 ? 2 : 1, bit},
+    add_cause(w, (Place){{IN_SCALAR, reg, width == 64 ? 2 : 1}, VIEW_NONE, bit},
               bit == NO_LANE ? value : value >> bit & 1);
-}
-
-static PlaceKind place_of_space(Space space)
-{
-    return space == SPACE_GLOBAL ? PLACE_MEMORY : space == SPACE_LDS ? PLACE_LDS : PLACE_GDS;
 }
 
 static bool acts(const Walk *w, const Uop *op, unsigned lane)
@@ -70,7 +65,7 @@ static void follow_load(Walk *w, const Uop *op, unsigned dword, unsigned lane, u
     View view = bytes == 1 ? VIEW_U8 : bytes == 2 ? VIEW_U16 : bytes == 4 ? VIEW_U32 : VIEW_U64;
     uint64_t address = (argument(w, op, ACCESS_ADDRESS, lane) + 4 * dword) & ADDRESS_MASK;
     if (acts(w, op, lane))
-        add_cause(w, (Place){place_of_space(op->access.space), view, address, 0, NO_LANE}, value);
+        add_cause(w, (Place){{IN_MEMORY + op->access.space, address, 0}, view, NO_LANE}, value);
     follow_address(w, op, ACCESS_ADDRESS, lane);
 }
 
@@ -144,7 +139,7 @@ static void follow(Walk *w, unsigned id, unsigned lane, int bit)
     case UOP_GET_SCALAR_AT: add_scalar(w, MIN(reg, SCALAR_COUNT - 1), width, value, bit); break;
     case UOP_GET_VECTOR:
     case UOP_GET_VECTOR_AT:
-        add_cause(w, (Place){PLACE_VECTOR, VIEW_NONE, MIN(reg, VECTOR_COUNT - 1), 1, lane}, value);
+        add_cause(w, (Place){{IN_VECTOR, MIN(reg, VECTOR_COUNT - 1), 1}, VIEW_NONE, lane}, value);
         break;
     case UOP_ACTIVE: add_scalar(w, REG_EXEC, w->uops->wave_size, w->step->exec, lane); break;
     case UOP_LANE_BIT: follow_argument(w, op, 0, lane, lane); break;
@@ -172,9 +167,9 @@ static bool wrote_register(Walk *w, const Uop *op)
              dwords =
                  uop_width(w->uops, w->uops->ops.items[uop_arg(w->uops, op, 0)].type) == 64 ? 2 : 1;
     bool one_bit = scalar && place->lane != NO_LANE;
-    uint64_t first = place->where + (one_bit ? place->lane / 32 : 0),
-             count = one_bit ? 1 : place->dwords;
-    if (place->kind != (scalar ? PLACE_SCALAR : PLACE_VECTOR) || reg >= first + count ||
+    uint64_t first = place->at.first + (one_bit ? place->lane / 32 : 0),
+             count = one_bit ? 1 : place->at.count;
+    if (place->at.in != (scalar ? IN_SCALAR : IN_VECTOR) || reg >= first + count ||
         first >= reg + dwords || (!scalar && !argument(w, op, 1, lane)))
         return false;
     w->node->maker_lane = lane;
@@ -186,9 +181,9 @@ static bool wrote_register(Walk *w, const Uop *op)
 static bool wrote_memory(Walk *w, const Uop *op)
 {
     const Place *place = &w->node->place;
-    uint64_t first = place->where & ADDRESS_MASK, end = first + view_bytes(place->view);
+    uint64_t first = place->at.first & ADDRESS_MASK, end = first + view_bytes(place->view);
     for (unsigned lane = op->uniform ? 1 : w->uops->wave_size;
-         place->kind == place_of_space(op->access.space) && lane-- > 0;) {
+         location_space(place->at) == op->access.space && lane-- > 0;) {
         uint64_t address = argument(w, op, ACCESS_ADDRESS, lane) & ADDRESS_MASK;
         if (address >= end || first >= address + op->access.bytes || !acts(w, op, lane))
             continue;

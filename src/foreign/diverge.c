@@ -44,8 +44,8 @@ static void take_group(Machine *machine, const Trial *trial)
     for (unsigned wave = 0; wave < machine->wave_count; wave++)
         trial_apply(trial, &machine->waves[wave]);
     VEC_EACH (word, &trial->words)
-        if (word->space == SPACE_LDS && word->address + 4 <= machine->launch->lds_bytes)
-            memcpy(machine->lds + word->address, &word->gpu, sizeof word->gpu);
+        if (word->at.in == IN_LDS && word->at.first + 4 <= machine->launch->lds_bytes)
+            memcpy(machine->lds + word->at.first, &word->actual, sizeof word->actual);
 }
 
 static bool refuse_outcome(const ForeignModule *module, Error *error)
@@ -77,8 +77,8 @@ static bool run_groups(Search *search, Machine *machine, Error *error)
         last = trial;
     }
     VEC_EACH (word, &last.words)
-        for (unsigned n = 0; word->space == SPACE_GLOBAL && n < 4; n++)
-            memory_write(machine->memory, word->address + n, &(uint8_t){word->gpu >> 8 * n}, 1);
+        for (unsigned n = 0; word->at.in == IN_MEMORY && n < 4; n++)
+            memory_write(machine->memory, word->at.first + n, &(uint8_t){word->actual >> 8 * n}, 1);
     trial_free(&last);
     return ok;
 }
@@ -137,13 +137,13 @@ bool foreign_run(const Translator *translator, const GpuPlan *plan, Machine **ma
 
 static bool same_values(const Divergence *a, const Divergence *b)
 {
-    return a->step == b->step && a->site.kind == b->site.kind && a->site.first == b->site.first &&
-           a->lanes == b->lanes && !memcmp(a->gpu, b->gpu, sizeof a->gpu);
+    return a->step == b->step && a->at.in == b->at.in && a->at.first == b->at.first &&
+           a->lanes == b->lanes && !memcmp(a->actual, b->actual, sizeof a->actual);
 }
 
 static bool could_be_drivers(const Divergence *divergence)
 {
-    return divergence->site.kind == SITE_VECTOR && divergence->cause != CAUSE_STRAY_WRITE;
+    return divergence->at.in == IN_VECTOR && divergence->cause != CAUSE_STRAY_WRITE;
 }
 
 // Where the plain SPIR-V operation gives the very same values on this device, the translator has
@@ -217,7 +217,7 @@ static bool sum_up(Search *search, SearchVerdict verdict, Error *error)
     VEC_EACH (divergence, found)
         translates &= divergence->cause < CAUSE_REFUSED;
     add_cautions(search);
-    return (!translates || (comparison->gpu = device_machine(search, error))) &&
+    return (!translates || (comparison->actual = device_machine(search, error))) &&
            blame_driver(search->plan, found, error);
 }
 

@@ -37,7 +37,7 @@ static bool is_tolerable(const Search *search, const StepRecord *record,
                          const Divergence *divergence)
 {
     return divergence_is_tolerable(record, divergence, true) ||
-           (divergence->site.kind == SITE_VECTOR && divergence->cause != CAUSE_STRAY_WRITE &&
+           (divergence->at.in == IN_VECTOR && divergence->cause != CAUSE_STRAY_WRITE &&
             depends_on_order(search, record));
 }
 
@@ -70,7 +70,7 @@ static bool log_opcode(Subject *subject, Opcode opcode)
 // causes. Nothing else can.
 static SearchVerdict conclude(Search *search, const StepRecord *record, Divergence *divergence)
 {
-    bool is_result = divergence->site.kind == SITE_VECTOR && divergence->site.first < VGPR_COUNT &&
+    bool is_result = divergence->at.in == IN_VECTOR && divergence->at.first < VGPR_COUNT &&
                      divergence->cause != CAUSE_STRAY_WRITE && !divergence->also &&
                      !(divergence->lanes & ~divergence->exec);
     bool goes_on = is_result && log_opcode(&search->subject, record->inst.opcode);
@@ -120,7 +120,7 @@ static void describe(const Search *search, const StepRecord *record, const Trial
     if (after->words.count) {
         size_t count = 1;
         while (count < after->words.count &&
-               after->words.items[count].space == after->words.items[0].space)
+               after->words.items[count].at.in == after->words.items[0].at.in)
             count++;
         divergence_in_memory(record, after->words.items, count, divergence);
         return;
@@ -182,7 +182,7 @@ static SearchVerdict blame_entry(Search *search, size_t index, Cause cause, char
 {
     const Subject *subject = &search->subject;
     Divergence found = {.step = subject->facts[index].first_step,
-                        .site.kind = SITE_STATUS,
+                        .at.in = IN_STATUS,
                         .place = alloc_string("translation"),
                         .cause = cause,
                         .detail = detail,

@@ -102,15 +102,7 @@ static bool compare_wave(Trial *trial, const Walk *walk, unsigned wave)
 static void compare_bytes(Trial *trial, Space space, uint64_t address, const uint8_t *cpu,
                           const uint8_t *gpu, size_t size)
 {
-    if (memcmp(cpu, gpu, size) == 0)
-        return;
-    for (size_t at = 0; at < size; at += 4) {
-        WrongWord word = {space, address + at, 0, 0};
-        memcpy(&word.cpu, cpu + at, MIN(4, size - at));
-        memcpy(&word.gpu, gpu + at, MIN(4, size - at));
-        if (word.cpu != word.gpu)
-            VEC_PUSH(&trial->words, word);
-    }
+    diff_bytes(memory_location(space, address, size), cpu, gpu, SIZE_MAX, &trial->words);
 }
 
 static void compare(Trial *trial, const Walk *walk, const Machine *cpu, const ForeignJob *gpu)
@@ -133,7 +125,7 @@ static void compare(Trial *trial, const Walk *walk, const Machine *cpu, const Fo
 }
 
 // The copy borrows all but memory.
-static ForeignJob copy_memory(const ForeignJob *job, const WrongWords *carried)
+static ForeignJob copy_memory(const ForeignJob *job, const Differences *carried)
 {
     ForeignJob copy = *job;
     memset(&copy.memory, 0, sizeof copy.memory);
@@ -142,10 +134,10 @@ static ForeignJob copy_memory(const ForeignJob *job, const WrongWords *carried)
         uint8_t *bytes =
             memcpy(foreign_job_add_memory(&copy, region->address, size), region->bytes.items, size);
         for (size_t i = 0; carried && i < carried->count; i++) {
-            const WrongWord *word = &carried->items[i];
-            uint64_t at = word->address - region->address;
-            if (word->space == SPACE_GLOBAL && at < size)
-                memcpy(bytes + at, &word->gpu, MIN(4, size - at));
+            const Difference *word = &carried->items[i];
+            uint64_t at = word->at.first - region->address;
+            if (word->at.in == IN_MEMORY && at < size)
+                memcpy(bytes + at, &word->actual, MIN(4, size - at));
         }
     }
     return copy;
@@ -165,7 +157,7 @@ static Machine *interpret(const JobLaunch *job, Error *error)
     return NULL;
 }
 
-bool trial_run(Trial *trial, Bench *bench, const Walk *walk, const WrongWords *carried,
+bool trial_run(Trial *trial, Bench *bench, const Walk *walk, const Differences *carried,
                Error *error)
 {
     trial->found.count = trial->expected.count = trial->registers.count = trial->words.count = 0;

@@ -22,14 +22,12 @@ typedef struct {
     uint32_t values[MAX_LANES]; // the device's
 } WrongRegister;
 
-typedef VEC(WrongWord) WrongWords;
-
 typedef struct {
     Probe probe;
     ForeignModule *module; // the bench's
     Words expected, found; // the probe's buffer afterwards
     VEC(WrongRegister) registers;
-    WrongWords words;
+    Differences words;
     int lost_wave; // one that did not stop where it should, or -1
     uint32_t lost_site;
 } Trial;
@@ -39,7 +37,7 @@ bool trial_translate(Trial *trial, Bench *bench, const Walk *walk, ProbePlan pla
 
 // Runs both sides, unless the module can't run. It may be repeated. `carried` is NULL, or memory
 // that the device is to start with in place of the interpreter's.
-bool trial_run(Trial *trial, Bench *bench, const Walk *walk, const WrongWords *carried,
+bool trial_run(Trial *trial, Bench *bench, const Walk *walk, const Differences *carried,
                Error *error);
 
 void trial_free(Trial *trial);

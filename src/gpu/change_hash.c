@@ -10,11 +10,11 @@ static bool note_registers(void *context, const Machine *machine, const Wave *wa
     Tracker *tracker = context;
     tracker->count = change_hash_registers(&lifted->uops, tracker->written);
     for (size_t i = 0; i < tracker->count; i++) {
-        SegmentRegister reg = tracker->written[i];
-        if (reg.is_vector)
-            memcpy(tracker->before[i], wave->vector[reg.number], sizeof tracker->before[i]);
+        Location reg = tracker->written[i];
+        if (reg.in == IN_VECTOR)
+            memcpy(tracker->before[i], wave->vector[reg.first], sizeof tracker->before[i]);
         else
-            tracker->before[i][0] = wave->scalar[reg.number];
+            tracker->before[i][0] = wave->scalar[reg.first];
     }
     return true;
 }
@@ -68,18 +68,18 @@ static bool trace(void *context, const Step *step)
     Tracker *tracker = context;
     ChangeHash *change_hash = &tracker->change_hash;
     const Lifted *lifted = step->lifted;
-    uint32_t tag = change_hash_tag(lifted->address, (SegmentRegister){0});
+    uint32_t tag = change_hash_tag(lifted->address, (Location){0});
     VEC_EACH (op, &lifted->uops.ops)
         if (change_hash_takes_arguments(op))
             trace_arguments(change_hash, step, op, tag);
     for (size_t i = 0; i < tracker->count; i++) {
-        SegmentRegister reg = tracker->written[i];
+        Location reg = tracker->written[i];
         uint32_t own_tag = change_hash_tag(lifted->address, reg);
-        if (reg.is_vector)
-            mix_changes(change_hash->lanes, tracker->before[i], step->wave->vector[reg.number],
+        if (reg.in == IN_VECTOR)
+            mix_changes(change_hash->lanes, tracker->before[i], step->wave->vector[reg.first],
                         own_tag);
-        else if (tracker->before[i][0] != step->wave->scalar[reg.number])
-            mix_everywhere(change_hash, step->wave->scalar[reg.number], own_tag);
+        else if (tracker->before[i][0] != step->wave->scalar[reg.first])
+            mix_everywhere(change_hash, step->wave->scalar[reg.first], own_tag);
     }
     const Uop *flow = uop_flow(&lifted->uops);
     if (flow)

@@ -6,7 +6,7 @@
 typedef struct {
     ChangeHash change_hash;
     size_t count; // of the registers that the instruction under way writes
-    SegmentRegister written[CHANGE_HASH_MAX_WRITES];
+    Location written[CHANGE_HASH_MAX_WRITES];
     uint32_t before[CHANGE_HASH_MAX_WRITES][MAX_LANES];
 } Tracker;
 

@@ -8,7 +8,6 @@
 #include "base/bits.h"
 #include "base/limits.h"
 #include "change_hash.h"
-#include "compare/machines.h"
 #include "runner.h"
 
 enum {
@@ -17,6 +16,7 @@ enum {
     LONGEST_STRETCH = 1 << 20,
     MOST_DIVERGENCES = 1000,
     MOST_WRONG_STEPS = 10000, // repeats included
+    MOST_WRONG_WORDS = 1024,
     SPARE_STEPS = 10000,
     CHANCES = 6, // clean looks that clear a suspect: together, about the cost of finding it again
 };
@@ -166,7 +166,8 @@ static bool find_difference(const Search *s, Divergence *divergence)
         return false;
     if (divergence_in_wave(record, s->gpu.last_wave, divergence))
         return true;
-    WrongWords words = compare_memory(s->cpu, s->gpu.machine);
+    Differences words = {0};
+    diff_memory(s->cpu, s->gpu.machine, MOST_WRONG_WORDS, &words);
     if (words.count)
         divergence_in_memory(record, words.items, words.count, divergence);
     free(words.items);
@@ -267,7 +268,7 @@ bool gpu_diverge(const GpuPlan *plan, Comparison *comparison, Error *error)
     bool ok = s.interval.start && search(&s);
     if (ok) {
         comparison->steps = s.gpu.machine->step;
-        comparison->gpu = s.gpu.machine;
+        comparison->actual = s.gpu.machine;
         s.gpu.machine = NULL;
     }
     runner_close(&s.gpu);
@@ -277,35 +278,4 @@ bool gpu_diverge(const GpuPlan *plan, Comparison *comparison, Error *error)
     VEC_FREE(&s.suspects);
     VEC_FREE(&s.chances);
     return ok;
-}
-
-void comparison_free(Comparison *comparison)
-{
-    divergences_free(&comparison->divergences);
-    text_free(&comparison->notes);
-    machine_free(comparison->gpu);
-    comparison->gpu = NULL;
-}
-
-void comparison_print(const Comparison *comparison, Text *text)
-{
-    size_t count = comparison->divergences.count;
-    VEC_EACH (divergence, &comparison->divergences)
-        divergence_print(divergence, "gpu", text);
-    text_add(text, text_string(&comparison->notes));
-    if (count)
-        text_printf(text, "%zu divergence%s", count, count == 1 ? "" : "s");
-    else
-        text_add(text, "no divergence");
-    text_printf(text, " in %" PRIu64 " step%s", comparison->steps,
-                comparison->steps == 1 ? "" : "s");
-    if (comparison->tolerated)
-        text_printf(text, " (%" PRIu64 " more within tolerance)", comparison->tolerated);
-    if (comparison->end == COMPARED_TO_FAULT)
-        text_add(text, ", up to a fault");
-    if (comparison->end == COMPARED_TO_FINDING)
-        text_add(text, "; the rest was not compared");
-    if (comparison->end == COMPARED_TOO_UNLIKE)
-        text_add(text, "; the sides are too unlike to compare further, so mend these first");
-    text_add(text, "\n");
 }

@@ -71,7 +71,7 @@ bool image_narrow_divergence(const StepRecord *record, const Machine *machine, c
 {
     const Uop *op = image_reader(&record->uops);
     ImageUse use;
-    if (!op || divergence->site.kind != SITE_VECTOR || record->faulted ||
+    if (!op || divergence->at.in != IN_VECTOR || record->faulted ||
         !machine_image_use(machine, &record->uops, op, record->before->scalar, &use, &(Error){0}))
         return true;
     if (floats == FLOATS_HOST || image_op(op).action != IMAGE_LOAD) {
@@ -81,7 +81,7 @@ bool image_narrow_divergence(const StepRecord *record, const Machine *machine, c
         if (!divergence_in_wave(record, &forgiven, divergence))
             return false;
     }
-    if (divergence->site.kind == SITE_VECTOR) // only the T# says what kind of number a texel is
+    if (divergence->at.in == IN_VECTOR) // only the T# says what kind of number a texel is
         divergence->show = use.form.integer         ? VALUE_INTEGER
                            : record->inst.image.d16 ? VALUE_2F16
                                                     : VALUE_F32;

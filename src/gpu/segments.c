@@ -104,7 +104,7 @@ static bool may_fall_through(const SegmentStep *step)
     }
     // A call comes back; it's the jump that writes a register.
     if (flow_is(step, UOP_JUMP))
-        return change_hash_registers(last, (SegmentRegister[CHANGE_HASH_MAX_WRITES]){0}) > 0;
+        return change_hash_registers(last, (Location[CHANGE_HASH_MAX_WRITES]){0}) > 0;
     return !flow_is(step, UOP_END) && !flow_is(step, UOP_UNSUPPORTED);
 }
 

@@ -2,6 +2,7 @@
 #include "gpu/whole.h"
 
 #include "base/bits.h"
+#include "compare/difference.h"
 #include "gpu/image.h"
 
 static void fill_lds(const Launch *launch, const ArenaRegion *lds, uint8_t *arena)
@@ -142,17 +143,15 @@ void whole_result_free(WholeResult *result)
 static bool report_difference(const char *name, const char *view, const void *cpu, const void *gpu,
                               size_t size, Text *report)
 {
-    size_t count = 0;
-    for (size_t at = 0; at < size; at += 4) {
-        uint32_t words[2] = {0};
-        memcpy(&words[0], (const uint8_t *)cpu + at, MIN(4, size - at));
-        memcpy(&words[1], (const uint8_t *)gpu + at, MIN(4, size - at));
-        if (words[0] != words[1] && !count++)
-            text_printf(report, "%s%s[%zu]: cpu 0x%08x, gpu 0x%08x", name, view, at / 4, words[0],
-                        words[1]);
-    }
-    if (count)
-        text_printf(report, count > 1 ? ", and %zu more\n" : "\n", count - 1);
+    size_t at = 0, count = diff_count(cpu, gpu, size, 4, &at);
+    uint32_t words[2] = {0};
+    if (!count)
+        return false;
+    memcpy(&words[0], (const uint8_t *)cpu + at, MIN(4, size - at));
+    memcpy(&words[1], (const uint8_t *)gpu + at, MIN(4, size - at));
+    text_printf(report, "%s%s[%zu]: cpu 0x%08x, gpu 0x%08x", name, view, at / 4, words[0],
+                words[1]);
+    text_printf(report, count > 1 ? ", and %zu more\n" : "\n", count - 1);
     return count;
 }
 

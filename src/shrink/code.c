@@ -113,7 +113,7 @@ static void stock_straight(Stock *stock)
         isa_branch_target(&inst, 0, &target))
         memcpy(bytes, &(int16_t){1}, sizeof(int16_t));
     const Divergence *fault = stock->shrinker->fault;
-    if (last->changes_flow || (fault->site.kind >= SITE_PC && fault->cause < CAUSE_REFUSED)) {
+    if (last->changes_flow || (fault->at.in >= IN_PC && fault->cause < CAUSE_REFUSED)) {
         add_word(&stock->code, MARKER_WORD);
         stock->fixed = 1;
     }

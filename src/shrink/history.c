@@ -26,7 +26,7 @@ void wave_history_free(WaveHistory *history)
 static void add_register(const Machine *past, Fact fact, Facts *facts)
 {
     const Wave *wave = &past->waves[past->turn];
-    bool is_vector = fact.kind == PLACE_VECTOR;
+    bool is_vector = fact.kind == IN_VECTOR;
     if (fact.where >= (is_vector ? VECTOR_COUNT : SCALAR_COUNT))
         return;
     for (; fact.lane < (is_vector ? past->context.target.wave_size : 1); fact.lane++) {
@@ -47,7 +47,7 @@ static void add_register_op(const Machine *past, const Step *step, const Uop *op
     UopType type = writes ? uops->ops.items[uop_arg(uops, op, 0)].type : op->type;
     for (unsigned dword = 0; dword < (uop_width(uops, type) + 31) / 32; dword++)
         add_register(past,
-                     (Fact){reg + dword, .kind = is_vector ? PLACE_VECTOR : PLACE_SCALAR,
+                     (Fact){reg + dword, .kind = is_vector ? IN_VECTOR : IN_SCALAR,
                             .is_read = !writes, .is_written = writes},
                      facts);
 }
@@ -56,14 +56,8 @@ static void add_dwords(const Machine *past, Fact fact, uint64_t size, Facts *fac
 {
     uint64_t end = fact.where + size;
     for (fact.where &= ~UINT64_C(3); fact.where < end; fact.where += 4) {
-        size_t room = fact.kind == PLACE_LDS ? past->launch->lds_bytes : GDS_BYTES;
-        const uint8_t *bytes = NULL;
-        if (fact.kind == PLACE_MEMORY) {
-            bytes = memory_view(past->memory, fact.where, &room);
-        } else if (fact.where < room) {
-            bytes = (fact.kind == PLACE_LDS ? past->lds : past->gds) + fact.where;
-            room -= fact.where;
-        }
+        size_t room;
+        const uint8_t *bytes = machine_bytes(past, (Location){fact.kind, fact.where, 4}, &room);
         if (!bytes)
             continue;
         fact.value = 0;
@@ -74,10 +68,8 @@ static void add_dwords(const Machine *past, Fact fact, uint64_t size, Facts *fac
 
 static void add_access(const Machine *past, const Step *step, const Uop *op, Facts *facts)
 {
-    static const PlaceKind kinds[] = {
-        [SPACE_GLOBAL] = PLACE_MEMORY, [SPACE_LDS] = PLACE_LDS, [SPACE_GDS] = PLACE_GDS};
     const UopList *uops = &step->lifted->uops;
-    Fact fact = {.kind = kinds[op->access.space],
+    Fact fact = {.kind = IN_MEMORY + op->access.space,
                  .is_read = op->kind != UOP_STORE,
                  .is_written = op->kind != UOP_LOAD};
     EACH_BIT (lane, step_acting_lanes(step, op)) {
@@ -94,22 +86,22 @@ static void add_image(const Machine *past, const Inst *inst, Facts *facts)
     uint64_t address = record_get(&record, words, "base_address") & ADDRESS_MASK;
     size_t size;
     if (memory_view(past->memory, address, &size))
-        add_dwords(past, (Fact){address, .kind = PLACE_MEMORY}, MIN(size, MOST_IMAGE_BYTES), facts);
+        add_dwords(past, (Fact){address, .kind = IN_MEMORY}, MIN(size, MOST_IMAGE_BYTES), facts);
 }
 
 static void add_implied_registers(const Machine *past, Facts *facts)
 {
-    add_register(past, (Fact){REG_MODE, .kind = PLACE_SCALAR, .is_read = true}, facts);
+    add_register(past, (Fact){REG_MODE, .kind = IN_SCALAR, .is_read = true}, facts);
     for (unsigned half = 0; half < past->context.target.wave_size / 32; half++)
-        add_register(past, (Fact){REG_EXEC + half, .kind = PLACE_SCALAR, .is_read = true}, facts);
+        add_register(past, (Fact){REG_EXEC + half, .kind = IN_SCALAR, .is_read = true}, facts);
 }
 
 static void add_all_registers(const Machine *past, Facts *facts)
 {
     for (unsigned reg = 0; reg <= REG_MODE; reg++)
-        add_register(past, (Fact){reg, .kind = PLACE_SCALAR}, facts);
+        add_register(past, (Fact){reg, .kind = IN_SCALAR}, facts);
     for (unsigned reg = 0; reg < VGPR_COUNT; reg++)
-        add_register(past, (Fact){reg, .kind = PLACE_VECTOR}, facts);
+        add_register(past, (Fact){reg, .kind = IN_VECTOR}, facts);
 }
 
 static void add_what_was_met(const Recorder *recorder, const Step *step, Facts *facts)
@@ -159,13 +151,13 @@ static bool see_planted(void *context, const Step *step)
 static void add_other_side(Recorder *recorder, Machine *spare, const Bytes *planted)
 {
     const Divergence *fault = recorder->fault;
-    if (fault->site.kind == SITE_MEMORY)
-        add_dwords(recorder->past, (Fact){fault->site.first, .kind = PLACE_MEMORY}, 1,
+    if (fault->at.in == IN_MEMORY)
+        add_dwords(recorder->past, (Fact){fault->at.first, .kind = IN_MEMORY}, 1,
                    &VEC_LAST(&recorder->history->steps).met);
     if (!planted)
         return;
     machine_copy(spare, recorder->past);
-    Edit edit = {fault->step, EDIT_CODE, .where = spare->waves[fault->wave].address};
+    Edit edit = {fault->step, {IN_MEMORY, spare->waves[fault->wave].address, 0}, .is_patch = true};
     VEC_APPEND(&edit.bytes, planted->items, planted->count);
     machine_edit(spare, edit);
     Observer observer = {.after = see_planted, .context = recorder};

@@ -8,7 +8,7 @@
 typedef struct {
     uint64_t where;
     uint32_t value;
-    uint8_t kind; // PlaceKind
+    uint8_t kind; // Storage
     uint8_t lane;
     bool is_read, is_written; // by the step that met it
 } Fact;

@@ -14,7 +14,7 @@ typedef struct {
 
 static bool is_exec(const Fact *fact)
 {
-    return fact->kind == PLACE_SCALAR && fact->where / 2 == REG_EXEC / 2;
+    return fact->kind == IN_SCALAR && fact->where / 2 == REG_EXEC / 2;
 }
 
 static uint64_t exec_of(const TestCase *test_case)
@@ -34,7 +34,7 @@ static TestCase with_lanes(const TestCase *whole, uint64_t lanes, unsigned shift
     TestCase test_case = test_case_copy(whole);
     test_case.facts.count = 0;
     VEC_EACH (fact, &whole->facts) {
-        bool is_vector = fact->kind == PLACE_VECTOR;
+        bool is_vector = fact->kind == IN_VECTOR;
         if (is_vector ? !(lanes >> fact->lane & 1) : is_exec(fact))
             continue;
         VEC_PUSH(&test_case.facts, *fact);
@@ -42,8 +42,7 @@ static TestCase with_lanes(const TestCase *whole, uint64_t lanes, unsigned shift
     }
     uint64_t exec = (exec_of(whole) & lanes) >> shift;
     for (unsigned half = 0; half < whole->target.wave_size / 32; half++)
-        VEC_PUSH(&test_case.facts,
-                 (Fact){REG_EXEC + half, exec >> 32 * half, .kind = PLACE_SCALAR});
+        VEC_PUSH(&test_case.facts, (Fact){REG_EXEC + half, exec >> 32 * half, .kind = IN_SCALAR});
     return test_case;
 }
 
@@ -115,7 +114,7 @@ static void simplify_values(Shrinker *shrinker)
     static const uint32_t plain[] = {0, 1, 2, ONE_AS_F32, UINT32_MAX};
     for (size_t i = MIN(shrinker->best.facts.count, MOST_VALUES_SIMPLIFIED); i-- > 0;) {
         Fact fact = shrinker->best.facts.items[i];
-        if (fact.kind == PLACE_SCALAR && fact.where >= REG_EXEC)
+        if (fact.kind == IN_SCALAR && fact.where >= REG_EXEC)
             continue;
         for (size_t n = 0; n < COUNT_OF(plain) && fact.value != plain[n]; n++) {
             TestCase test_case = test_case_copy(&shrinker->best);

@@ -31,13 +31,13 @@ void test_case_free(TestCase *test_case)
 static bool holds_at_entry(const TestCase *test_case, const Fact *fact)
 {
     uint32_t value = 0;
-    if (fact->kind == PLACE_SCALAR && fact->where == REG_MODE)
+    if (fact->kind == IN_SCALAR && fact->where == REG_MODE)
         value = MODE_DEFAULT;
-    else if (fact->kind == PLACE_SCALAR && fact->where / 2 == REG_EXEC / 2)
+    else if (fact->kind == IN_SCALAR && fact->where / 2 == REG_EXEC / 2)
         value = low_bits(test_case->threads) >> 32 * (fact->where - REG_EXEC);
-    else if (fact->kind == PLACE_VECTOR && !fact->where && test_case->stage == STAGE_COMPUTE)
+    else if (fact->kind == IN_VECTOR && !fact->where && test_case->stage == STAGE_COMPUTE)
         value = fact->lane < test_case->threads ? fact->lane : 0;
-    return fact->kind != PLACE_MEMORY && fact->value == value;
+    return fact->kind != IN_MEMORY && fact->value == value;
 }
 
 static int by_place(const void *a, const void *b)
@@ -117,7 +117,7 @@ static void write_value(uint64_t value, Text *script)
 static const Fact *write_buffer(const Fact *first, const Fact *end, unsigned number, Text *script)
 {
     const Fact *next = first + 1;
-    while (next < end && next->kind == PLACE_MEMORY && next->where - next[-1].where < BUFFER_GAP)
+    while (next < end && next->kind == IN_MEMORY && next->where - next[-1].where < BUFFER_GAP)
         next++;
     text_printf(script, "buffer data%u %" PRIu64 " at 0x%" PRIX64 "\n", number,
                 next[-1].where + 4 - first->where, first->where);
@@ -135,13 +135,13 @@ static const Fact *write_buffer(const Fact *first, const Fact *end, unsigned num
 static void write_fact(Arch arch, const Fact *fact, Text *script)
 {
     text_add(script, "set ");
-    if (fact->kind == PLACE_SCALAR) {
+    if (fact->kind == IN_SCALAR) {
         scalar_name(arch, fact->where, script);
-    } else if (fact->kind == PLACE_VECTOR) {
+    } else if (fact->kind == IN_VECTOR) {
         vector_name(fact->where, script);
         text_printf(script, "[%u]", fact->lane);
     } else {
-        text_printf(script, "%s.u32[%" PRIu64 "]", fact->kind == PLACE_LDS ? "lds" : "gds",
+        text_printf(script, "%s.u32[%" PRIu64 "]", fact->kind == IN_LDS ? "lds" : "gds",
                     fact->where / 4);
     }
     text_add(script, " = ");
@@ -166,7 +166,7 @@ void test_case_write(const TestCase *test_case, bool as_words, Text *script)
     unsigned buffers = 0;
     for (size_t i = 0; i < test_case->facts.count;) {
         const Fact *facts = test_case->facts.items;
-        if (facts[i].kind == PLACE_MEMORY)
+        if (facts[i].kind == IN_MEMORY)
             i = write_buffer(&facts[i], facts + test_case->facts.count, buffers++, script) - facts;
         else
             write_fact(target.arch, &facts[i++], script);
@@ -189,16 +189,12 @@ static void write_expectation(Place place, const Machine *machine, Text *script)
 
 static Place place_of(const Divergence *divergence, unsigned lane)
 {
-    const Site *site = &divergence->site;
-    uint64_t address = divergence->per_lane ? divergence->addresses[lane] : site->first;
-    switch (site->kind) {
-    case SITE_SCALAR: return (Place){PLACE_SCALAR, VIEW_NONE, site->first, site->dwords, NO_LANE};
-    case SITE_VECTOR: return (Place){PLACE_VECTOR, VIEW_NONE, site->first, site->dwords, (int)lane};
-    case SITE_MEMORY: return (Place){PLACE_MEMORY, VIEW_U32, address, 0, NO_LANE};
-    case SITE_LDS: return (Place){PLACE_LDS, VIEW_U32, address, 0, NO_LANE};
-    case SITE_GDS: return (Place){PLACE_GDS, VIEW_U32, address, 0, NO_LANE};
-    default: return (Place){PLACE_SCALAR, VIEW_NONE, MARKER_REGISTER, 1, NO_LANE};
-    }
+    Location at = divergence->at;
+    if (location_is_register(at))
+        return (Place){at, VIEW_NONE, at.in == IN_VECTOR ? (int)lane : NO_LANE};
+    at.first = divergence->per_lane ? divergence->addresses[lane] : at.first;
+    return location_is_memory(at) ? (Place){at, VIEW_U32, NO_LANE}
+                                  : (Place){{IN_SCALAR, MARKER_REGISTER, 1}, VIEW_NONE, NO_LANE};
 }
 
 void write_expectations(const Divergence *divergence, const Machine *machine, Text *script)

@@ -24,7 +24,7 @@ static bool is_the_fault(const Shrinker *shrinker, const Divergences *found, uin
 {
     return found->count && found->items->pc == (int64_t)pc &&
            found->items->cause == shrinker->fault->cause &&
-           found->items->site.kind == shrinker->fault->site.kind;
+           found->items->at.in == shrinker->fault->at.in;
 }
 
 Console *show_fault(Shrinker *shrinker, const char *script, uint64_t pc)

@@ -17,14 +17,14 @@ typedef struct {
     SpvId f32, i32, texel, image_type; // types
     SpvId sampled;
     SpvId args[IMAGE_ARG_COUNT];
-} Site;
+} Location;
 
-static SpvId floats(const Site *site, unsigned count)
+static SpvId floats(const Location *site, unsigned count)
 {
     return spv_vector_type(site->w, site->f32, count);
 }
 
-static SpvId real(const Site *site, float value)
+static SpvId real(const Location *site, float value)
 {
     return spv_f32(site->w, value);
 }
@@ -32,22 +32,22 @@ static SpvId real(const Site *site, float value)
 #define math(site, op, ...) spv_op((site)->w, SpvOp##op, (site)->f32, __VA_ARGS__)
 #define glsl(site, op, ...) spv_glsl((site)->w, GLSLstd450##op, (site)->f32, __VA_ARGS__)
 
-static SpvId float_arg(const Site *site, unsigned arg)
+static SpvId float_arg(const Location *site, unsigned arg)
 {
     return math(site, Bitcast, site->args[arg]);
 }
 
-static unsigned filtered_axes(const Site *site)
+static unsigned filtered_axes(const Location *site)
 {
     return site->form.view == VIEW_VOLUME ? 3 : 2;
 }
 
-static SpvId bare_image(const Site *site)
+static SpvId bare_image(const Location *site)
 {
     return spv_op(site->w, SpvOpImage, site->image_type, site->sampled);
 }
 
-static SpvId existing_level(const Site *site, SpvId level)
+static SpvId existing_level(const Location *site, SpvId level)
 {
     SpvWriter *w = site->w;
     SpvId levels = spv_op(w, SpvOpImageQueryLevels, site->i32, bare_image(site));
@@ -56,7 +56,7 @@ static SpvId existing_level(const Site *site, SpvId level)
 
 // `level` is an id, or 0 for the first. This halves the size itself, since lavapipe answers a query
 // for only one lane's level.
-static SpvId level_size(const Site *site, SpvId level, unsigned axis)
+static SpvId level_size(const Location *site, SpvId level, unsigned axis)
 {
     SpvWriter *w = site->w;
     SpvId sizes = spv_op(w, SpvOpImageQuerySizeLod, spv_vector_type(w, w->u32, 3), bare_image(site),
@@ -68,12 +68,12 @@ static SpvId level_size(const Site *site, SpvId level, unsigned axis)
                     spv_u32(w, 1));
 }
 
-static SpvId first_level_size(const Site *site, unsigned axis)
+static SpvId first_level_size(const Location *site, unsigned axis)
 {
     return math(site, ConvertUToF, level_size(site, 0, axis));
 }
 
-static SpvId load(const Site *site)
+static SpvId load(const Location *site)
 {
     SpvWriter *w = site->w;
     const SpvId *at = site->args + IMAGE_X;
@@ -90,7 +90,7 @@ static SpvId load(const Site *site)
     return spv_select(w, site->texel, inside, texel, spv_zero(w, site->texel));
 }
 
-static SpvId whole_z(const Site *site)
+static SpvId whole_z(const Location *site)
 {
     // Not every driver's RoundEven works.
     Uop round = {.kind = UOP_FROUND, .mode.format = FLOAT_F32};
@@ -100,7 +100,7 @@ static SpvId whole_z(const Site *site)
     return glsl(site, FMax, math(site, Bitcast, whole), real(site, 0));
 }
 
-static SpvId cube_face(const Site *site)
+static SpvId cube_face(const Location *site)
 {
     SpvWriter *w = site->w;
     SpvId z = spv_op(w, SpvOpConvertFToU, w->u32, whole_z(site));
@@ -108,13 +108,13 @@ static SpvId cube_face(const Site *site)
                     spv_u32(w, 5));
 }
 
-static SpvId cube_number(const Site *site)
+static SpvId cube_number(const Location *site)
 {
     return glsl(site, Floor, math(site, FMul, whole_z(site), real(site, 0.125f)));
 }
 
 // The vector that goes s across the lane's face, t down it and `out` away from the cube's centre.
-static SpvId on_face(const Site *site, SpvId s, SpvId t, SpvId out)
+static SpvId on_face(const Location *site, SpvId s, SpvId t, SpvId out)
 {
     SpvWriter *w = site->w;
     SpvId minus_s = math(site, FNegate, s), minus_t = math(site, FNegate, t);
@@ -129,7 +129,7 @@ static SpvId on_face(const Site *site, SpvId s, SpvId t, SpvId out)
     return vector;
 }
 
-static SpvId face_layer(const Site *site)
+static SpvId face_layer(const Location *site)
 {
     SpvId last = math(site, FSub, first_level_size(site, 2), real(site, 6));
     SpvId first = glsl(site, FMin, math(site, FMul, cube_number(site), real(site, 6)), last);
@@ -137,7 +137,7 @@ static SpvId face_layer(const Site *site)
 }
 
 // Vulkan's coordinate for a place that is given from 0 to 1 on each filtered axis.
-static SpvId coordinate(const Site *site, const SpvId at[3])
+static SpvId coordinate(const Location *site, const SpvId at[3])
 {
     SpvWriter *w = site->w;
     if (site->form.view == VIEW_CUBES) {
@@ -153,7 +153,7 @@ static SpvId coordinate(const Site *site, const SpvId at[3])
 }
 
 // On a cube it stays short of the edge, where a direction would be on either face.
-static SpvId given_position(const Site *site, unsigned axis)
+static SpvId given_position(const Location *site, unsigned axis)
 {
     SpvId at = float_arg(site, IMAGE_X + axis);
     if (site->form.view != VIEW_CUBES && site->form.view != VIEW_FACES)
@@ -162,7 +162,7 @@ static SpvId given_position(const Site *site, unsigned axis)
                 real(site, 1 - 0x1p-22f));
 }
 
-static SpvId offset_along(const Site *site, unsigned axis)
+static SpvId offset_along(const Location *site, unsigned axis)
 {
     SpvWriter *w = site->w;
     SpvId top = spv_math_by(w, SpvOpShiftLeftLogical, site->args[IMAGE_OFFSETS], 26 - 8 * axis);
@@ -175,7 +175,7 @@ typedef struct {
     SpvId at[3], size[3];
 } Spot;
 
-static Spot spot_in_level(const Site *site, SpvId level)
+static Spot spot_in_level(const Location *site, SpvId level)
 {
     Spot spot = {.level = existing_level(site, level)};
     for (unsigned axis = 0; axis < filtered_axes(site); axis++) {
@@ -196,7 +196,7 @@ static Spot spot_in_level(const Site *site, SpvId level)
     return spot;
 }
 
-static SpvId spot_coordinate(const Site *site, const Spot *spot)
+static SpvId spot_coordinate(const Location *site, const Spot *spot)
 {
     SpvId at[3] = {0};
     for (unsigned axis = 0; axis < filtered_axes(site); axis++)
@@ -204,21 +204,21 @@ static SpvId spot_coordinate(const Site *site, const Spot *spot)
     return coordinate(site, at);
 }
 
-static SpvId reference(const Site *site)
+static SpvId reference(const Location *site)
 {
     SpvId value = float_arg(site, IMAGE_REFERENCE);
     return site->form.clamps_reference ? glsl(site, FClamp, value, real(site, 0), real(site, 1))
                                        : value;
 }
 
-static SpvId all_four(const Site *site, SpvId value)
+static SpvId all_four(const Location *site, SpvId value)
 {
     return spv_op(site->w, SpvOpCompositeConstruct, site->texel, value, value, value, value);
 }
 
 // A step across whichever face a direction meets, as a fraction of the face. It heads for the
 // middle, since NVIDIA's driver takes a step that goes far over the edge for a shorter one.
-static SpvId step_on_cube(const Site *site, SpvId direction, SpvId fraction)
+static SpvId step_on_cube(const Location *site, SpvId direction, SpvId fraction)
 {
     SpvWriter *w = site->w;
     SpvId zero = real(site, 0), at[3], size[3], step[3];
@@ -241,7 +241,7 @@ static SpvId step_on_cube(const Site *site, SpvId direction, SpvId fraction)
 
 // GLSL has no comparison at an explicit level of an array, so this gives a gradient that picks it.
 // The other is zero: a device may measure the ellipse that the two span, or add them up.
-static SpvId compare_at(const Site *site, SpvId place, SpvId lod)
+static SpvId compare_at(const Location *site, SpvId place, SpvId lod)
 {
     SpvId zero = real(site, 0), scale = glsl(site, Exp2, lod);
     SpvId step = math(site, FDiv, scale, first_level_size(site, 0));
@@ -255,7 +255,7 @@ static SpvId compare_at(const Site *site, SpvId place, SpvId lod)
 
 // The sampler takes the nearest level, and the first either magnified or minified. This aims low,
 // since Vulkan's "Scale Factor Operation" lets a gradient come out up to half a level too high.
-static SpvId sample_at(const Site *site, const Spot *spot)
+static SpvId sample_at(const Location *site, const Spot *spot)
 {
     SpvWriter *w = site->w;
     SpvId low = math(site, FSub, math(site, ConvertUToF, spot->level), real(site, 0.25f));
@@ -269,18 +269,18 @@ static SpvId sample_at(const Site *site, const Spot *spot)
                   SpvImageOperandsLodMask, lod);
 }
 
-static SpvId whole_level(const Site *site)
+static SpvId whole_level(const Location *site)
 {
     return spv_math_by(site->w, SpvOpShiftRightLogical, site->args[IMAGE_LEVEL], 8);
 }
 
-static SpvId in_levels(const Site *site, SpvId fixed_point)
+static SpvId in_levels(const Location *site, SpvId fixed_point)
 {
     return math(site, FMul, math(site, ConvertUToF, fixed_point), real(site, 0x1p-8f));
 }
 
 // A point sample of one of the texels within `reach` of a spot; `corner` has a bit for each axis.
-static SpvId sample_corner(const Site *site, Spot spot, unsigned corner, SpvId reach)
+static SpvId sample_corner(const Location *site, Spot spot, unsigned corner, SpvId reach)
 {
     unsigned axes = site->op.action == IMAGE_GATHER ? 2 : filtered_axes(site);
     for (unsigned axis = 0; axis < axes; axis++) {
@@ -291,13 +291,13 @@ static SpvId sample_corner(const Site *site, Spot spot, unsigned corner, SpvId r
     return sample_at(site, &spot);
 }
 
-static SpvId extreme(const Site *site, SpvId a, SpvId b)
+static SpvId extreme(const Location *site, SpvId a, SpvId b)
 {
     return spv_glsl(site->w, site->form.reduction == REDUCE_MIN ? GLSLstd450FMin : GLSLstd450FMax,
                     site->texel, a, b);
 }
 
-static SpvId sample_level(const Site *site, SpvId level)
+static SpvId sample_level(const Location *site, SpvId level)
 {
     Spot spot = spot_in_level(site, level);
     if (site->form.reduction == REDUCE_BLEND)
@@ -312,7 +312,7 @@ static SpvId sample_level(const Site *site, SpvId level)
     return result;
 }
 
-static SpvId sample_by_level(const Site *site)
+static SpvId sample_by_level(const Location *site)
 {
     SpvWriter *w = site->w;
     SpvId first = sample_level(site, whole_level(site));
@@ -328,7 +328,7 @@ static SpvId sample_by_level(const Site *site)
     return spv_select(w, site->texel, spv_test_by(w, SpvOpIEqual, fraction, 0), first, both);
 }
 
-static SpvId sample(const Site *site)
+static SpvId sample(const Location *site)
 {
     if (samples_by_level(site->op, site->form))
         return sample_by_level(site);
@@ -340,7 +340,7 @@ static SpvId sample(const Site *site)
                   in_levels(site, site->args[IMAGE_LEVEL]));
 }
 
-static SpvId gather(const Site *site)
+static SpvId gather(const Location *site)
 {
     SpvWriter *w = site->w;
     Spot spot = spot_in_level(site, whole_level(site));
@@ -362,7 +362,7 @@ static SpvId gather(const Site *site)
     return spv_op_words(w, SpvOpCompositeConstruct, site->texel, channels, 4);
 }
 
-static void declare_image(Site *site, uint32_t binding)
+static void declare_image(Location *site, uint32_t binding)
 {
     SpvWriter *w = site->w;
     ImageView view = site->form.view;
@@ -393,7 +393,7 @@ static SpvId reader_function(Emitter *e, ImageOp op, ImageForm form, uint32_t bi
 {
     static const struct {
         const char *name;
-        SpvId (*body)(const Site *site);
+        SpvId (*body)(const Location *site);
     } actions[] = {
         [IMAGE_LOAD] = {"load", load},
         [IMAGE_SAMPLE] = {"sample", sample},
@@ -410,7 +410,7 @@ static SpvId reader_function(Emitter *e, ImageOp op, ImageForm form, uint32_t bi
     snprintf(name, sizeof name, "%s_texture%u", actions[op.action].name, binding);
     SpvId uvec4 = spv_vector_type(w, w->u32, 4);
     spv_begin_function(w, name, uvec4, params, parameter_count(op));
-    Site site = {.e = e, .w = w, .op = op, .form = form, .f32 = spv_float_type(w, 32)};
+    Location site = {.e = e, .w = w, .op = op, .form = form, .f32 = spv_float_type(w, 32)};
     site.i32 = spv_int_type(w, 32, true);
     for (unsigned i = 0; i < parameter_count(op); i++)
         site.args[IMAGE_X + i] = params[i].id;

@@ -44,14 +44,14 @@ static void trace_flow(SegmentWriter *s, EmitFlow flow, uint32_t tag)
     advance_if(s, taken, mix(w, segment_get(s, ROW_CHANGE_HASH), value, tag));
 }
 
-SpvId segment_read_register(SegmentWriter *s, SegmentRegister reg)
+SpvId segment_read_register(SegmentWriter *s, Location reg)
 {
-    return reg.is_vector ? emit_vector(s->e, reg.number) : emit_scalar(s->e, reg.number);
+    return reg.in == IN_VECTOR ? emit_vector(s->e, reg.first) : emit_scalar(s->e, reg.first);
 }
 
 EmitFlow segment_write_traced(SegmentWriter *s, const SegmentStep *step, const UopList *uops)
 {
-    SegmentRegister written[CHANGE_HASH_MAX_WRITES];
+    Location written[CHANGE_HASH_MAX_WRITES];
     SpvId before[CHANGE_HASH_MAX_WRITES];
     size_t count = change_hash_registers(uops, written);
     for (size_t i = 0; i < count; i++)
@@ -59,7 +59,7 @@ EmitFlow segment_write_traced(SegmentWriter *s, const SegmentStep *step, const U
 
     EmitFlow flow = emit_instruction(s->e, uops, step->pc);
 
-    uint32_t tag = change_hash_tag(step->address, (SegmentRegister){0});
+    uint32_t tag = change_hash_tag(step->address, (Location){0});
     VEC_EACH (op, &uops->ops) {
         if (op->kind == UOP_STORE || op->kind == UOP_ATOMIC)
             s->segment->stores_to[op->access.space] = true;
@@ -77,7 +77,7 @@ EmitFlow segment_write_traced(SegmentWriter *s, const SegmentStep *step, const U
     return flow;
 }
 
-size_t change_hash_registers(const UopList *uops, SegmentRegister written[CHANGE_HASH_MAX_WRITES])
+size_t change_hash_registers(const UopList *uops, Location written[CHANGE_HASH_MAX_WRITES])
 {
     size_t count = 0;
     VEC_EACH (op, &uops->ops) {
@@ -86,7 +86,7 @@ size_t change_hash_registers(const UopList *uops, SegmentRegister written[CHANGE
         UopType type = uops->ops.items[uop_arg(uops, op, 0)].type;
         unsigned dwords = uop_width(uops, type) == 64 ? 2 : 1;
         for (unsigned i = 0; i < dwords && count < CHANGE_HASH_MAX_WRITES; i++)
-            written[count++] = (SegmentRegister){op->kind == UOP_SET_VECTOR, op->imm + i};
+            written[count++] = register_location(op->kind == UOP_SET_VECTOR, op->imm + i, 1);
     }
     return count;
 }

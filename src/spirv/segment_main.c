@@ -13,7 +13,7 @@ static void list_registers(SegmentWriter *s, bool written)
         unsigned number = is_vector ? reg - SCALAR_COUNT : reg;
         unsigned use = is_vector ? e->vector_use[number] : e->scalar_use[number];
         if (use && written == !!(use & REGISTER_WRITTEN))
-            VEC_PUSH(&s->segment->registers, (SegmentRegister){is_vector, number});
+            VEC_PUSH(&s->segment->registers, register_location(is_vector, number, 1));
     }
 }
 
@@ -53,10 +53,10 @@ static void set_registers(SegmentWriter *s, const SpvId *values)
 {
     SpvId scalars[SCALAR_COUNT] = {0};
     VEC_EACH (reg, &s->segment->registers) {
-        if (reg->is_vector)
-            emit_set_vector(s->e, reg->number, *values++);
+        if (reg->in == IN_VECTOR)
+            emit_set_vector(s->e, reg->first, *values++);
         else
-            scalars[reg->number] = *values++;
+            scalars[reg->first] = *values++;
     }
     for (unsigned reg = SCALAR_COUNT; reg-- > 0;)
         if (scalars[reg])

@@ -26,10 +26,10 @@ void segment_pack(const Segment *segment, const Wave *wave, const ChangeHash *ch
     fill_row(segment, state, ROW_LEFT, steps);
     memcpy(row_of(segment, state, ROW_CHANGE_HASH), change_hash->lanes, row_bytes);
     VEC_EACH (reg, &segment->registers) {
-        if (reg->is_vector)
-            memcpy(row_of(segment, state, row++), wave->vector[reg->number], row_bytes);
+        if (reg->in == IN_VECTOR)
+            memcpy(row_of(segment, state, row++), wave->vector[reg->first], row_bytes);
         else
-            fill_row(segment, state, row++, wave->scalar[reg->number]);
+            fill_row(segment, state, row++, wave->scalar[reg->first]);
     }
 }
 
@@ -72,12 +72,12 @@ bool segment_unpack(const Segment *segment, const Words *state, uint32_t steps, 
     wave->address = result->exit.to;
     memcpy(change_hash->lanes, row_of(segment, state, ROW_CHANGE_HASH), row_bytes);
     for (size_t i = 0; i < segment->written_count; i++) {
-        SegmentRegister reg = segment->registers.items[i];
+        Location reg = segment->registers.items[i];
         const uint32_t *row = row_of(segment, state, segment->first_register_row + i);
-        if (reg.is_vector)
-            memcpy(wave->vector[reg.number], row, row_bytes);
+        if (reg.in == IN_VECTOR)
+            memcpy(wave->vector[reg.first], row, row_bytes);
         else
-            wave->scalar[reg.number] = *row;
+            wave->scalar[reg.first] = *row;
     }
     return true;
 }

@@ -24,7 +24,7 @@ void segment_set(SegmentWriter *s, unsigned row, SpvId value);
 SpvId segment_half(SpvWriter *w, SpvId b64, unsigned half);
 
 // segment_hash.c
-SpvId segment_read_register(SegmentWriter *s, SegmentRegister reg);
+SpvId segment_read_register(SegmentWriter *s, Location reg);
 EmitFlow segment_write_traced(SegmentWriter *s, const SegmentStep *step, const UopList *uops);
 
 // segment_main.c: lists the registers, and writes a `main` that calls `body` with them loaded.

@@ -10,10 +10,10 @@ typedef struct {
     uint64_t lanes; // 0 for a value that belongs to none
     RegisterValue sides[2];
     bool valueless;
-} Difference;
+} LineDifference;
 
 static bool differ_in_number(const char *place, bool known, uint64_t a, uint64_t b,
-                             Difference *difference)
+                             LineDifference *difference)
 {
     if (!known || a == b)
         return false;
@@ -24,40 +24,39 @@ static bool differ_in_number(const char *place, bool known, uint64_t a, uint64_t
     return true;
 }
 
-static bool differ_in_registers(const State *a, const State *b, Arch arch, Difference *difference)
+static bool differ_in_registers(const State *a, const State *b, Arch arch,
+                                LineDifference *difference)
 {
     VEC_EACH (left, &a->registers)
         VEC_EACH (right, &b->registers) {
             uint64_t lanes = 0;
-            EACH_BIT (lane, left->is_vector == right->is_vector && left->reg == right->reg
-                                ? left->lanes & right->lanes
-                                : 0)
+            EACH_BIT (lane, locations_overlap(left->at, right->at) ? left->lanes & right->lanes : 0)
                 lanes |= (uint64_t)(left->values[lane] != right->values[lane]) << lane;
             if (lanes) {
-                *difference =
-                    (Difference){.lanes = left->is_vector ? lanes : 0, .sides = {*left, *right}};
-                register_name(left, arch, &difference->place);
+                *difference = (LineDifference){.lanes = left->at.in == IN_VECTOR ? lanes : 0,
+                                               .sides = {*left, *right}};
+                register_name(left->at, arch, &difference->place);
                 return true;
             }
         }
     return false;
 }
 
-static bool differ_in_stores(const State *a, const State *b, Difference *difference)
+static bool differ_in_stores(const State *a, const State *b, LineDifference *difference)
 {
     VEC_EACH (left, &a->stores)
         VEC_EACH (right, &b->stores) {
-            uint64_t end = left->space == right->space
-                               ? MIN(left->address + left->size, right->address + right->size)
-                               : 0;
-            for (uint64_t at = MAX(left->address, right->address); at < end; at += 4) {
+            uint64_t end = left->at.in == right->at.in ? MIN(left->at.first + left->at.count,
+                                                             right->at.first + right->at.count)
+                                                       : 0;
+            for (uint64_t at = MAX(left->at.first, right->at.first); at < end; at += 4) {
                 uint32_t *x = difference->sides[0].values, *y = difference->sides[1].values;
                 *x = *y = 0;
-                memcpy(x, a->bytes.items + left->first + (at - left->address), MIN(end - at, 4));
-                memcpy(y, b->bytes.items + right->first + (at - right->address), MIN(end - at, 4));
+                memcpy(x, a->bytes.items + left->first + (at - left->at.first), MIN(end - at, 4));
+                memcpy(y, b->bytes.items + right->first + (at - right->at.first), MIN(end - at, 4));
                 if (*x != *y) {
-                    text_printf(&difference->place, "%s at 0x%" PRIx64, space_names[left->space],
-                                at);
+                    text_printf(&difference->place, "%s at 0x%" PRIx64,
+                                space_names[location_space(left->at)], at);
                     return true;
                 }
             }
@@ -65,7 +64,7 @@ static bool differ_in_stores(const State *a, const State *b, Difference *differe
     return false;
 }
 
-static bool lines_differ(const Line *a, const Line *b, Arch arch, Difference *difference)
+static bool lines_differ(const Line *a, const Line *b, Arch arch, LineDifference *difference)
 {
     static const char *const axes[] = {"group.x", "group.y", "group.z"};
     for (unsigned axis = 0; axis < 3; axis++)
@@ -79,13 +78,13 @@ static bool lines_differ(const Line *a, const Line *b, Arch arch, Difference *di
            differ_in_stores(&a->state, &b->state, difference);
 }
 
-static bool differ_in(const char *place, Difference *difference)
+static bool differ_in(const char *place, LineDifference *difference)
 {
     text_add(&difference->place, place);
     return difference->valueless = true;
 }
 
-static bool ends_differ(const Line *a, const Line *b, Difference *difference)
+static bool ends_differ(const Line *a, const Line *b, LineDifference *difference)
 {
     if (a->end < END_FINISHED || b->end < END_FINISHED)
         return false;
@@ -97,12 +96,12 @@ static bool ends_differ(const Line *a, const Line *b, Difference *difference)
 
 // ---- Saying how they differ.
 
-static uint64_t lanes_shown(const Difference *difference)
+static uint64_t lanes_shown(const LineDifference *difference)
 {
     return difference->valueless ? 0 : difference->lanes ? difference->lanes : 1;
 }
 
-static json_t *json_of_values(const Difference *difference, unsigned side)
+static json_t *json_of_values(const LineDifference *difference, unsigned side)
 {
     json_t *values = json_array();
     EACH_BIT (lane, lanes_shown(difference))
@@ -142,8 +141,8 @@ static json_t *describe_step(const Line *a, const Line *b, const Program *progra
     return json;
 }
 
-static json_t *describe(const Reader sides[2], const Program *program, const Difference *difference,
-                        Text *text)
+static json_t *describe(const Reader sides[2], const Program *program,
+                        const LineDifference *difference, Text *text)
 {
     json_t *json = describe_step(&sides[0].line, &sides[1].line, program, text);
     text_printf(text, "\n  %s differs%s", text_string(&difference->place),
@@ -199,7 +198,7 @@ static bool never_comes_to(const Reader *side, const Line *other)
 }
 
 // Both are read to their ends, unless they differ.
-static bool walk(Reader sides[2], uint64_t *compared, bool *differ, Difference *difference,
+static bool walk(Reader sides[2], uint64_t *compared, bool *differ, LineDifference *difference,
                  Error *error)
 {
     const Line *a = &sides[0].line, *b = &sides[1].line;
@@ -231,7 +230,7 @@ bool trace_diff(const char *a, const char *b, bool *differ, Text *text, json_t *
 {
     Reader sides[2] = {0};
     Program *programs[2] = {0};
-    Difference difference = {0};
+    LineDifference difference = {0};
     uint64_t compared = 0;
     *differ = false;
     bool ok = true;

@@ -10,18 +10,19 @@ enum { BYTES_SHOWN = 24 };
 static void print_state(const State *state, Arch arch, Text *text)
 {
     VEC_EACH (value, &state->registers) {
-        register_name(value, arch, text);
-        text_add(text, value->is_vector ? ", " : "");
-        if (value->is_vector)
+        register_name(value->at, arch, text);
+        text_add(text, value->at.in == IN_VECTOR ? ", " : "");
+        if (value->at.in == IN_VECTOR)
             lanes_print(value->lanes, text);
         text_add(text, ":");
         register_print(value, value->lanes, text);
     }
     VEC_EACH (store, &state->stores) {
-        text_printf(text, "%s at 0x%" PRIx64 ":", space_names[store->space], store->address);
-        for (size_t i = 0; i < MIN(store->size, BYTES_SHOWN); i++)
+        text_printf(text, "%s at 0x%" PRIx64 ":", space_names[location_space(store->at)],
+                    store->at.first);
+        for (size_t i = 0; i < MIN(store->at.count, BYTES_SHOWN); i++)
             text_printf(text, " %02x", state->bytes.items[store->first + i]);
-        text_add(text, store->size > BYTES_SHOWN ? " ...\n" : "\n");
+        text_add(text, store->at.count > BYTES_SHOWN ? " ...\n" : "\n");
     }
 }
 
@@ -33,11 +34,11 @@ static void overlay(const Line *line, unsigned wave, Machine *machine)
     VEC_EACH (store, &state->stores) {
         const uint8_t *bytes = state->bytes.items + store->first;
         size_t room;
-        if (store->space == SPACE_GLOBAL)
-            memory_write(machine->memory, store->address, bytes, store->size);
-        else if (machine_bytes(machine, store->space, store->address, &room))
-            memcpy((store->space == SPACE_LDS ? machine->lds : machine->gds) + store->address,
-                   bytes, MIN(room, store->size));
+        if (store->at.in == IN_MEMORY)
+            memory_write(machine->memory, store->at.first, bytes, store->at.count);
+        else if (machine_bytes(machine, store->at, &room))
+            memcpy((store->at.in == IN_LDS ? machine->lds : machine->gds) + store->at.first, bytes,
+                   MIN(room, store->at.count));
     }
 }
 

@@ -94,24 +94,22 @@ static void write_edit(Recorder *recorder, const Edit *edit)
     uint32_t dwords[MAX_LANES] = {0};
     json_t *line = json_pack("{s:s, s:I, s:i}", "kind", "edit", "step", (json_int_t)edit->step,
                              "wave", edit->wave);
-    if (edit->kind == EDIT_PC) {
+    if (edit->at.in == IN_PC) {
         json_object_set_new(line, "pc",
-                            json_of_number(program_pc(recorder->launch->program, edit->where)));
-    } else if (edit->kind == EDIT_VECTOR) {
+                            json_of_number(program_pc(recorder->launch->program, edit->at.first)));
+    } else if (edit->at.in == IN_VECTOR) {
         memcpy(dwords, edit->bytes.items, MIN(edit->bytes.count, sizeof dwords));
-        state_add_vector(state, edit->where,
+        state_add_vector(state, edit->at.first,
                          edit->lanes & low_bits(recorder->launch->program->target.wave_size),
                          dwords);
-    } else if (edit->kind == EDIT_SCALAR) {
+    } else if (edit->at.in == IN_SCALAR) {
         for (size_t n = 0; 4 * n < edit->bytes.count; n++) {
             memcpy(dwords, edit->bytes.items + 4 * n, 4);
-            state_add_scalar(state, edit->where + n, dwords[0]);
+            state_add_scalar(state, edit->at.first + n, dwords[0]);
         }
     } else {
-        Space space = edit->kind == EDIT_LDS   ? SPACE_LDS
-                      : edit->kind == EDIT_GDS ? SPACE_GDS
-                                               : SPACE_GLOBAL;
-        state_add_store(state, space, edit->where, edit->bytes.items, edit->bytes.count);
+        state_add_store(state, location_space(edit->at), edit->at.first, edit->bytes.items,
+                        edit->bytes.count);
     }
     write_line(recorder, line);
 }
@@ -130,7 +128,8 @@ static void write_preset_lds(Recorder *recorder, const Machine *machine)
     while (first < end && !lds[first])
         first++;
     if (end)
-        write_edit(recorder, &(Edit){machine->step, EDIT_LDS, .where = first,
+        write_edit(recorder, &(Edit){machine->step,
+                                     {IN_LDS, first, end - first},
                                      .bytes = {lds + first, end - first, 0}});
     free(lds);
 }
@@ -197,7 +196,8 @@ static void add_stores(State *state, const Step *step, const Uop *op)
     EACH_BIT (lane, lanes & low_bits(op->uniform ? 1 : uops->wave_size)) {
         uint64_t address = step_value(step, uop_arg(uops, op, ACCESS_ADDRESS), lane) & ADDRESS_MASK;
         size_t size;
-        const uint8_t *bytes = machine_bytes(step->machine, op->access.space, address, &size);
+        const uint8_t *bytes =
+            machine_bytes(step->machine, memory_location(op->access.space, address, 1), &size);
         if (bytes)
             state_add_store(state, op->access.space, address, bytes, MIN(size, op->access.bytes));
     }
@@ -254,10 +254,10 @@ static void add_register_values(State *state, const Wave *device, const Wave *ex
     bool scalars[SCALAR_COUNT] = {0};
     uint64_t vectors[VECTOR_COUNT] = {0};
     VEC_EACH (value, &state->registers)
-        if (value->is_vector)
-            vectors[value->reg] |= value->lanes;
+        if (value->at.in == IN_VECTOR)
+            vectors[value->at.first] |= value->lanes;
         else
-            scalars[value->reg] = true;
+            scalars[value->at.first] = true;
     state->registers.count = 0;
     for (unsigned reg = 0; reg < SCALAR_COUNT; reg++)
         if (scalars[reg] || device->scalar[reg] != expected->scalar[reg])
@@ -274,8 +274,8 @@ static void add_stray_bytes(State *state, const Machine *device, const Machine *
                             Space space, uint64_t address, size_t size)
 {
     size_t room;
-    const uint8_t *right = machine_bytes(expected, space, address, &room),
-                  *found = machine_bytes(device, space, address, &room);
+    const uint8_t *right = machine_bytes(expected, memory_location(space, address, 1), &room),
+                  *found = machine_bytes(device, memory_location(space, address, 1), &room);
     if (!right || !memcmp(right, found, size))
         return;
     for (size_t at = 0; at < size; at += 4)
@@ -289,8 +289,8 @@ static void add_memory_values(State *state, const Machine *device, const Machine
     const Launch *launch = device->launch;
     VEC_EACH (store, &state->stores) {
         size_t room;
-        const uint8_t *found = machine_bytes(device, store->space, store->address, &room);
-        memcpy(state->bytes.items + store->first, found, MIN(room, store->size));
+        const uint8_t *found = machine_bytes(device, store->at, &room);
+        memcpy(state->bytes.items + store->first, found, MIN(room, store->at.count));
     }
     VEC_EACH (buffer, &launch->buffers)
         add_stray_bytes(state, device, expected, SPACE_GLOBAL, buffer->address, buffer->size);

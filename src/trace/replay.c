@@ -50,14 +50,13 @@ static bool same_values(const State *state, const Machine *machine, const Wave *
 {
     VEC_EACH (value, &state->registers)
         EACH_BIT (lane, value->lanes)
-            if (value->values[lane] !=
-                (value->is_vector ? wave->vector[value->reg][lane] : wave->scalar[value->reg]))
+            if (value->values[lane] != location_read(value->at, wave, lane))
                 return false;
     VEC_EACH (store, &state->stores) {
         size_t size;
-        const uint8_t *bytes = machine_bytes(machine, store->space, store->address, &size);
-        if (!bytes || size < store->size ||
-            memcmp(bytes, state->bytes.items + store->first, store->size) != 0)
+        const uint8_t *bytes = machine_bytes(machine, store->at, &size);
+        if (!bytes || size < store->at.count ||
+            memcmp(bytes, state->bytes.items + store->first, store->at.count) != 0)
             return false;
     }
     return true;
@@ -79,26 +78,24 @@ static bool after_step(void *context, const Step *step)
 
 // ---- Saying how it differs.
 
-typedef VEC(WrongWord) WrongWords;
-
 // The first MAX_LANES of them.
-static WrongWords find_wrong_words(const State *state, const Machine *machine)
+static Differences find_wrong_words(const State *state, const Machine *machine)
 {
-    WrongWords words = {0};
+    Differences words = {0};
     VEC_EACH (store, &state->stores)
-        for (uint64_t at = store->address & ~UINT64_C(3);
-             at < store->address + store->size && words.count < MAX_LANES; at += 4) {
+        for (uint64_t at = store->at.first & ~UINT64_C(3);
+             at < store->at.first + store->at.count && words.count < MAX_LANES; at += 4) {
+            Difference word = {.at = {store->at.in, at, 4}};
             size_t size;
-            const uint8_t *bytes = machine_bytes(machine, store->space, at, &size);
-            WrongWord word = {store->space, at, 0, 0};
+            const uint8_t *bytes = machine_bytes(machine, word.at, &size);
             if (bytes)
-                memcpy(&word.cpu, bytes, MIN(size, 4));
-            word.gpu = word.cpu;
-            for (uint64_t byte = MAX(at, store->address);
-                 byte < MIN(at + 4, store->address + store->size); byte++)
-                ((uint8_t *)&word.gpu)[byte - at] =
-                    state->bytes.items[store->first + (byte - store->address)];
-            if (word.cpu != word.gpu || !bytes)
+                memcpy(&word.expected, bytes, MIN(size, 4));
+            word.actual = word.expected;
+            for (uint64_t byte = MAX(at, store->at.first);
+                 byte < MIN(at + 4, store->at.first + store->at.count); byte++)
+                ((uint8_t *)&word.actual)[byte - at] =
+                    state->bytes.items[store->first + (byte - store->at.first)];
+            if (word.expected != word.actual || !bytes)
                 VEC_PUSH(&words, word);
         }
     return words;
@@ -114,12 +111,11 @@ static void set_detail(Divergence *divergence, char *detail)
 static void explain_stores(const StepRecord *record, const State *state, const Machine *machine,
                            Divergence *divergence)
 {
-    WrongWords words = find_wrong_words(state, machine);
+    Differences words = find_wrong_words(state, machine);
     if (!words.count) // it reaches past the end of a buffer within a dword
-        VEC_PUSH(&words,
-                 (WrongWord){state->stores.items->space, state->stores.items->address, 0, 0});
+        VEC_PUSH(&words, (Difference){.at = state->stores.items->at});
     divergence_in_memory(record, words.items, words.count, divergence);
-    if (words.items->cpu == words.items->gpu)
+    if (words.items->expected == words.items->actual)
         set_detail(divergence, alloc_string("the header gives no memory there"));
     VEC_FREE(&words);
 }
@@ -146,7 +142,7 @@ static void explain(const StepRecord *record, const Line *line, const Machine *m
         if (!divergence_in_wave(&unmoved, other, divergence))
             divergence_in_outcome(record, OUTCOME_GOES_ON, OUTCOME_GOES_ON, divergence);
         const uint32_t *group = line->has_group ? line->group : before->group;
-        bool other_mask = divergence->site.kind == SITE_SCALAR;
+        bool other_mask = divergence->at.in == IN_SCALAR;
         divergence->cause = other_mask ? CAUSE_WRONG_MASK : CAUSE_WRONG_BRANCH;
         set_detail(
             divergence,
@@ -164,27 +160,24 @@ static void apply_edit(Machine *machine, const Line *line)
 {
     const State *state = &line->state;
     VEC_EACH (value, &state->registers) {
-        Edit edit = {.kind = value->is_vector ? EDIT_VECTOR : EDIT_SCALAR,
-                     .wave = line->wave,
-                     .where = value->reg,
-                     .lanes = value->lanes};
-        VEC_APPEND(&edit.bytes, value->values, value->is_vector ? sizeof value->values : 4);
+        Edit edit = {.at = value->at, .wave = line->wave, .lanes = value->lanes};
+        VEC_APPEND(&edit.bytes, value->values,
+                   value->at.in == IN_VECTOR ? sizeof value->values : 4);
         machine_edit(machine, edit);
     }
     VEC_EACH (store, &state->stores) {
-        const Buffer *buffer = launch_buffer_at(machine->launch, store->address);
-        Edit edit = {.kind = store->space == SPACE_LDS               ? EDIT_LDS
-                             : store->space == SPACE_GDS             ? EDIT_GDS
-                             : buffer && buffer->kind == BUFFER_CODE ? EDIT_CODE
-                                                                     : EDIT_MEMORY,
-                     .where = store->address};
-        VEC_APPEND(&edit.bytes, state->bytes.items + store->first, store->size);
+        const Buffer *buffer = launch_buffer_at(machine->launch, store->at.first);
+        Edit edit = {.at = store->at,
+                     .is_patch =
+                         store->at.in == IN_MEMORY && buffer && buffer->kind == BUFFER_CODE};
+        VEC_APPEND(&edit.bytes, state->bytes.items + store->first, store->at.count);
         machine_edit(machine, edit);
     }
     if (line->has_pc)
-        machine_edit(machine, (Edit){.kind = EDIT_PC,
-                                     .wave = line->wave,
-                                     .where = program_address(machine->launch->program, line->pc)});
+        machine_edit(machine,
+                     (Edit){.at.in = IN_PC,
+                            .wave = line->wave,
+                            .at.first = program_address(machine->launch->program, line->pc)});
 }
 
 // Returns the step of the next.
@@ -296,16 +289,16 @@ static bool run_to_end(Player *player, Error *error)
 // No step is to blame, so this is a failure and no divergence.
 static bool check_final_memory(const State *state, const Machine *machine, Error *error)
 {
-    WrongWords words = find_wrong_words(state, machine);
+    Differences words = find_wrong_words(state, machine);
     bool same = !words.count;
     if (!same) {
-        const WrongWord *word = words.items;
-        const Buffer *buffer =
-            word->space == SPACE_GLOBAL ? launch_buffer_at(machine->launch, word->address) : NULL;
-        uint64_t offset = (word->address - (buffer ? buffer->address : 0)) & ADDRESS_MASK;
+        const Difference *word = words.items;
+        Text name = {0};
+        location_name(word->at, machine->launch, &name);
         fail(error, ERROR_FAILED,
-             "at the end, %s.u32[%" PRIu64 "] is 0x%08x on the interpreter and 0x%08x in the trace",
-             buffer ? buffer->name : space_names[word->space], offset / 4, word->cpu, word->gpu);
+             "at the end, %s is 0x%08x on the interpreter and 0x%08x in the trace", name.chars,
+             word->expected, word->actual);
+        text_free(&name);
     }
     VEC_FREE(&words);
     return same;
@@ -315,17 +308,17 @@ static bool check_stores(const Launch *launch, const State *state, Error *error)
 {
     VEC_EACH (store, &state->stores) {
         const Buffer *buffer =
-            store->space == SPACE_GLOBAL ? launch_buffer_at(launch, store->address) : NULL;
-        uint64_t size = buffer                      ? buffer->size
-                        : store->space == SPACE_LDS ? launch->lds_bytes
-                        : store->space == SPACE_GDS ? GDS_BYTES
-                                                    : 0;
+            store->at.in == IN_MEMORY ? launch_buffer_at(launch, store->at.first) : NULL;
+        uint64_t size = buffer                   ? buffer->size
+                        : store->at.in == IN_LDS ? launch->lds_bytes
+                        : store->at.in == IN_GDS ? GDS_BYTES
+                                                 : 0;
         uint64_t offset =
-            buffer ? (store->address - buffer->address) & ADDRESS_MASK : store->address;
-        if (offset > size || store->size > size - offset)
+            buffer ? (store->at.first - buffer->address) & ADDRESS_MASK : store->at.first;
+        if (offset > size || store->at.count > size - offset)
             return fail(error, ERROR_INPUT,
                         "the %s at 0x%" PRIx64 " doesn't fit in what the header gives",
-                        space_names[store->space], store->address);
+                        space_names[location_space(store->at)], store->at.first);
     }
     return true;
 }
@@ -339,12 +332,12 @@ static bool take_contents(Player *player, Error *error)
         return fail(error, ERROR_INPUT,
                     "contents come before the first step; later, memory is changed by an edit");
     VEC_EACH (store, &state->stores)
-        if (store->space == SPACE_GLOBAL)
-            launch_write(player->replay->launch, store->address, state->bytes.items + store->first,
-                         store->size);
+        if (store->at.in == IN_MEMORY)
+            launch_write(player->replay->launch, store->at.first, state->bytes.items + store->first,
+                         store->at.count);
         else
-            state_add_store(&edit.state, store->space, store->address,
-                            state->bytes.items + store->first, store->size);
+            state_add_store(&edit.state, location_space(store->at), store->at.first,
+                            state->bytes.items + store->first, store->at.count);
     if (edit.state.stores.count)
         VEC_PUSH(&player->edits, edit);
     return true;

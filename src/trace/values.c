@@ -25,14 +25,14 @@ void state_free(State *state)
 
 void state_add_scalar(State *state, unsigned reg, uint32_t value)
 {
-    VEC_PUSH(&state->registers, (RegisterValue){false, reg, 1, {value}});
+    VEC_PUSH(&state->registers, (RegisterValue){{IN_SCALAR, reg, 1}, 1, {value}});
 }
 
 void state_add_vector(State *state, unsigned reg, uint64_t lanes, const uint32_t *values)
 {
     if (!lanes)
         return;
-    VEC_PUSH(&state->registers, (RegisterValue){true, reg, lanes, {0}});
+    VEC_PUSH(&state->registers, (RegisterValue){{IN_VECTOR, reg, 1}, lanes, {0}});
     EACH_BIT (lane, lanes)
         VEC_LAST(&state->registers).values[lane] = values[lane];
 }
@@ -40,10 +40,11 @@ void state_add_vector(State *state, unsigned reg, uint64_t lanes, const uint32_t
 void state_add_store(State *state, Space space, uint64_t address, const void *bytes, size_t size)
 {
     Store *last = state->stores.count ? &VEC_LAST(&state->stores) : NULL;
-    if (last && last->space == space && last->address + last->size == address)
-        last->size += size;
+    if (last && location_space(last->at) == space && last->at.first + last->at.count == address)
+        last->at.count += size;
     else
-        VEC_PUSH(&state->stores, (Store){space, address, state->bytes.count, size});
+        VEC_PUSH(&state->stores,
+                 (Store){memory_location(space, address, size), state->bytes.count});
     VEC_APPEND(&state->bytes, bytes, size);
 }
 
@@ -51,16 +52,7 @@ void state_set_registers(const State *state, Wave *wave)
 {
     VEC_EACH (value, &state->registers)
         EACH_BIT (lane, value->lanes)
-            *(value->is_vector ? &wave->vector[value->reg][lane] : &wave->scalar[value->reg]) =
-                value->values[lane];
-}
-
-void register_name(const RegisterValue *value, Arch arch, Text *name)
-{
-    if (value->is_vector)
-        vector_name(value->reg, name);
-    else
-        scalar_name(arch, value->reg, name);
+            location_write(value->at, wave, lane, value->values[lane]);
 }
 
 void register_print(const RegisterValue *value, uint64_t lanes, Text *text)
@@ -70,15 +62,6 @@ void register_print(const RegisterValue *value, uint64_t lanes, Text *text)
         if (shown++ < 8)
             text_printf(text, " 0x%08x", value->values[lane]);
     text_add(text, shown > 8 ? " ...\n" : "\n");
-}
-
-const uint8_t *machine_bytes(const Machine *machine, Space space, uint64_t address, size_t *size)
-{
-    if (space == SPACE_GLOBAL)
-        return memory_view(machine->memory, address, size);
-    size_t total = space == SPACE_LDS ? machine->launch->lds_bytes : GDS_BYTES;
-    *size = total - address;
-    return address < total ? (space == SPACE_LDS ? machine->lds : machine->gds) + address : NULL;
 }
 
 // ---- Writing.
@@ -137,14 +120,14 @@ void state_to_json(const State *state, Arch arch, json_t *line)
     Text key = {0};
     VEC_EACH (value, &state->registers) {
         text_truncate(&key, 0);
-        register_name(value, arch, &key);
+        register_name(value->at, arch, &key);
         json_object_set_new(member(line, "registers"), text_string(&key), json_of_register(value));
     }
     VEC_EACH (store, &state->stores) {
         text_truncate(&key, 0);
-        text_printf(&key, "0x%" PRIx64, store->address);
-        json_t *bytes = json_of_bytes(state->bytes.items + store->first, store->size);
-        json_t *stores = member(line, space_names[store->space]),
+        text_printf(&key, "0x%" PRIx64, store->at.first);
+        json_t *bytes = json_of_bytes(state->bytes.items + store->first, store->at.count);
+        json_t *stores = member(line, space_names[location_space(store->at)]),
                *earlier = json_object_get(stores, text_string(&key));
         // Lanes that collide give the same final bytes, of which the longer run says more.
         if (json_string_length(earlier) < json_string_length(bytes))
@@ -236,7 +219,7 @@ static const Place *find_register(RegisterNames *registers, const char *name)
     for (size_t i = 0; name[i] && i < sizeof lower - 1; i++)
         lower[i] = (char)tolower((unsigned char)name[i]);
     if (!*name || !place_find_register(registers->target.arch, lower, &place) ||
-        place.kind == PLACE_PC || place.dwords > 2)
+        place.at.in == IN_PC || place.at.count > 2)
         return NULL;
     map_put(&registers->places, key, known = alloc_copy(&place, sizeof place));
     return known;
@@ -249,8 +232,8 @@ static bool parse_register(const char *name, const char *text, RegisterNames *re
     unsigned wave_size = registers->target.wave_size;
     if (!place)
         return fail(error, ERROR_INPUT, "there is no register \"%.40s\"", name);
-    if (place->kind == PLACE_VECTOR) {
-        RegisterValue value = {true, place->where, 0, {0}};
+    if (place->at.in == IN_VECTOR) {
+        RegisterValue value = {place->at, 0, {0}};
         if (!text || !parse_lanes(text, wave_size, &value))
             return fail(error, ERROR_INPUT,
                         "%s must be a string of up to %u hex dwords between spaces, with _ for a "
@@ -260,22 +243,22 @@ static bool parse_register(const char *name, const char *text, RegisterNames *re
         return true;
     }
     uint64_t number;
-    if (!text || !take_hex(&text, 32 * place->dwords, &number) || *text ||
-        (place->where == REG_SCC && number > 1))
+    if (!text || !take_hex(&text, 32 * place->at.count, &number) || *text ||
+        (place->at.first == REG_SCC && number > 1))
         return fail(error, ERROR_INPUT, "%s must be a hex string that fits the register", name);
-    for (unsigned n = 0; n < place->dwords; n++)
-        state_add_scalar(state, place->where + n, number >> 32 * n);
+    for (unsigned n = 0; n < place->at.count; n++)
+        state_add_scalar(state, place->at.first + n, number >> 32 * n);
     return true;
 }
 
 static bool parse_store(Space space, const char *key, json_t *value, State *state, Error *error)
 {
-    Store store = {space, 0, state->bytes.count, 0};
-    if (!parse_number(key, "an address", &store.address, error) ||
+    Store store = {memory_location(space, 0, 0), state->bytes.count};
+    if (!parse_number(key, "an address", &store.at.first, error) ||
         !parse_bytes(value, "what is stored", &state->bytes, error))
         return false;
-    store.size = state->bytes.count - store.first;
-    if (store.size)
+    store.at.count = state->bytes.count - store.first;
+    if (store.at.count)
         VEC_PUSH(&state->stores, store);
     return true;
 }

@@ -7,16 +7,14 @@
 #include "cpu/machine.h"
 
 typedef struct {
-    bool is_vector;
-    unsigned reg;
+    Location at;    // one register
     uint64_t lanes; // that are given; a scalar is lane 0
     uint32_t values[MAX_LANES];
 } RegisterValue;
 
 typedef struct {
-    Space space;
-    uint64_t address;
-    size_t first, size; // in `bytes`
+    Location at;
+    size_t first; // in `bytes`
 } Store;
 
 typedef struct {
@@ -44,7 +42,6 @@ void state_to_json(const State *state, Arch arch, json_t *line);
 bool state_from_json(json_t *line, RegisterNames *registers, State *state, Error *error);
 
 extern const char *const space_names[3];
-void register_name(const RegisterValue *value, Arch arch, Text *name);
 void register_print(const RegisterValue *value, uint64_t lanes, Text *text); // the first few
 
 json_t *json_of_number(uint64_t number); // as a hex string
@@ -52,6 +49,3 @@ json_t *json_of_triple(const uint32_t triple[3]);
 json_t *json_of_bytes(const uint8_t *bytes, size_t size);
 bool parse_number(const char *text, const char *what, uint64_t *number, Error *error);
 bool parse_bytes(json_t *string, const char *what, Bytes *bytes, Error *error); // appends
-
-// The bytes at an address in any space, up to the end of what holds them; NULL outside.
-const uint8_t *machine_bytes(const Machine *machine, Space space, uint64_t address, size_t *size);

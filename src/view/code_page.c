@@ -101,8 +101,8 @@ static bool is_patched(const Viewer *viewer, uint64_t address)
 {
     const Machine *machine = viewer->session->machine;
     VEC_EACH (edit, &machine->edits)
-        if (edit->kind == EDIT_CODE && edit->step <= machine->step &&
-            address - edit->where < edit->bytes.count)
+        if (edit->is_patch && edit->step <= machine->step &&
+            address - edit->at.first < edit->bytes.count)
             return true;
     return false;
 }

@@ -82,9 +82,8 @@ static Marks find_marks(const Viewer *viewer)
     }
     VEC_EACH (edit, &machine->edits)
         if (marks.count < MOST_MARKS && (!marks.count || VEC_LAST(&marks).step != edit->step))
-            VEC_PUSH(&marks,
-                     (Mark){edit->step, "=", ROLE_CHANGED,
-                            alloc_string(edit->kind == EDIT_CODE ? "patched" : "set a value")});
+            VEC_PUSH(&marks, (Mark){edit->step, "=", ROLE_CHANGED,
+                                    alloc_string(edit->is_patch ? "patched" : "set a value")});
     VEC_EACH (event, &machine->events)
         if (marks.count < MOST_MARKS)
             VEC_PUSH(&marks, (Mark){event->step + 1, "◆", ROLE_LABEL,

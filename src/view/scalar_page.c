@@ -30,7 +30,7 @@ static uint64_t bits_of(const Wave *wave, unsigned reg, unsigned dwords)
 static void add_name(Viewer *viewer, unsigned reg, unsigned dwords, Styled *out)
 {
     Text name = {0};
-    Place place = {.kind = PLACE_SCALAR, .where = reg, .dwords = dwords, .lane = NO_LANE};
+    Place place = {.at.in = IN_SCALAR, .at.first = reg, .at.count = dwords, .lane = NO_LANE};
     place_name(&place, &viewer->session->launch, &name);
     styled_printf(out, reg == REG_EXEC ? ROLE_MASK : ROLE_SCALAR, "%-*s ", NAME_WIDTH - 1,
                   name.chars);

@@ -29,9 +29,9 @@ static uint64_t edits_key(const Session *session, bool only_code)
 {
     uint64_t key = hash_mix(session->code_version + 1);
     VEC_EACH (edit, &session->machine->edits) {
-        if (edit->step > session->machine->step || (only_code && edit->kind != EDIT_CODE))
+        if (edit->step > session->machine->step || (only_code && !edit->is_patch))
             continue;
-        uint64_t facts[] = {edit->step, edit->kind, edit->wave, edit->where, edit->lanes};
+        uint64_t facts[] = {edit->step, edit->at.in, edit->wave, edit->at.first, edit->lanes};
         key =
             hash_bytes(hash_bytes(key, facts, sizeof facts), edit->bytes.items, edit->bytes.count);
     }

@@ -121,11 +121,11 @@ static void prepare(Sweep *sweep, const Inst *inst)
 static void clean_up(Sweep *sweep, const UopList *uops)
 {
     enum { WHOLE_MODE = 31 << 11 | 1 }; // s_setreg's operand
-    SegmentRegister written[CHANGE_HASH_MAX_WRITES];
+    Location written[CHANGE_HASH_MAX_WRITES];
     bool exec = false, mode = false;
     for (size_t i = change_hash_registers(uops, written); i-- > 0;) {
-        exec |= !written[i].is_vector && written[i].number / 2 == REG_EXEC / 2;
-        mode |= !written[i].is_vector && written[i].number == REG_MODE;
+        exec |= written[i].in == IN_SCALAR && written[i].first / 2 == REG_EXEC / 2;
+        mode |= written[i].in == IN_SCALAR && written[i].first == REG_MODE;
     }
     if (uop_flow(uops))
         emit(sweep, (Inst){.opcode = OP_s_nop}); // to be skipped

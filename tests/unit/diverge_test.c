@@ -117,10 +117,12 @@ static void every_prefix_agrees_with_edits_and_patches(void **state)
     assert_true(trial.machine->finished);
 
     Edit edits[] = {
-        {.kind = EDIT_LDS, .where = 8},
-        {.kind = EDIT_SCALAR, .wave = 1, .where = 9},
-        {.kind = EDIT_CODE, .where = program_address(trial.rig.program, pc_of(&trial, "patched"))},
-        {.kind = EDIT_MEMORY, .where = RIG_DATA + 4},
+        {.at.in = IN_LDS, .at.first = 8},
+        {.at.in = IN_SCALAR, .wave = 1, .at.first = 9},
+        {.at.in = IN_MEMORY,
+         .is_patch = true,
+         .at.first = program_address(trial.rig.program, pc_of(&trial, "patched"))},
+        {.at.in = IN_MEMORY, .at.first = RIG_DATA + 4},
     };
     uint32_t subtract = 0x4C000700; // v_sub_nc_u32 v0, v0, v3
     for (size_t i = 0; i < COUNT_OF(edits); i++) {
@@ -267,7 +269,7 @@ static void guest_faults_stop_before_their_instruction(void **state)
     plant(&trial, "load", "global_load_dword v2, v1, s[2:3]");
     const Divergence *d = diverge(&trial, 1);
     assert_divergence(d, 2, "status", 0, CAUSE_ONE_SIDED_FAULT);
-    assert_int_equal(d->gpu[0], OUTCOME_FAULTED);
+    assert_int_equal(d->actual[0], OUTCOME_FAULTED);
 
     plant(&trial, "load", "s_endpgm\ns_nop 0");
     assert_false(gpu_run(&trial.plan, &gpu, &error));

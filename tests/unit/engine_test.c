@@ -77,10 +77,11 @@ static bool digest_values(void *context, const Step *step)
 
 static Watch random_watch(Random *random)
 {
-    Watch watch = {random_below(random, WATCH_LDS + 1), random_below(random, RANDOM_REGISTERS),
-                   1 + random_below(random, 2), .lanes = random_next(random)};
-    if (watch.kind == WATCH_MEMORY || watch.kind == WATCH_LDS)
-        watch.first = (watch.kind == WATCH_MEMORY ? RIG_DATA : 0) + random_below(random, 256);
+    Watch watch = {{random_below(random, IN_LDS + 1), random_below(random, RANDOM_REGISTERS),
+                    1 + random_below(random, 2)},
+                   .lanes = random_next(random)};
+    if (watch.at.in == IN_MEMORY || watch.at.in == IN_LDS)
+        watch.at.first = (watch.at.in == IN_MEMORY ? RIG_DATA : 0) + random_below(random, 256);
     return watch;
 }
 

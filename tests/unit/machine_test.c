@@ -45,7 +45,7 @@ static void discard(Rig *rig, Machine *machine)
 
 static Edit dword_edit(unsigned kind, unsigned wave, uint64_t where, uint32_t value)
 {
-    Edit edit = {.kind = kind, .wave = wave, .where = where, .lanes = 1};
+    Edit edit = {.at.in = kind, .wave = wave, .at.first = where, .lanes = 1};
     VEC_APPEND(&edit.bytes, (const uint8_t *)&value, sizeof value);
     return edit;
 }
@@ -173,10 +173,10 @@ static const char counting[] = DATA_IN_S0 "trip: s_add_u32 s2, s2, 1\n"
 static void a_watch_stops_just_after_the_first_change(void **state)
 {
     (void)state;
-    static const Watch watches[] = {{WATCH_SCALAR, 3, 1, .lanes = 0},
-                                    {WATCH_VECTOR, 2, 1, .lanes = 1 << 5},
-                                    {WATCH_LDS, 8, 4, .lanes = 0},
-                                    {WATCH_MEMORY, RIG_DATA + 16, 1, .lanes = 0}};
+    static const Watch watches[] = {{{IN_SCALAR, 3, 1}, .lanes = 0},
+                                    {{IN_VECTOR, 2, 1}, .lanes = 1 << 5},
+                                    {{IN_LDS, 8, 4}, .lanes = 0},
+                                    {{IN_MEMORY, RIG_DATA + 16, 1}, .lanes = 0}};
     for (size_t i = 0; i < COUNT_OF(watches); i++) {
         Rig rig;
         Machine *machine = start(&rig, counting, 1, 64);
@@ -191,9 +191,9 @@ static void a_watch_stops_just_after_the_first_change(void **state)
 static void every_watch_that_an_instruction_changes_is_named(void **state)
 {
     (void)state;
-    static const Watch watches[] = {{WATCH_SCALAR, 9, 1, .lanes = 0},
-                                    {WATCH_LDS, 8, 1, .lanes = 0},
-                                    {WATCH_LDS, 0, 16, .lanes = 0}};
+    static const Watch watches[] = {{{IN_SCALAR, 9, 1}, .lanes = 0},
+                                    {{IN_LDS, 8, 1}, .lanes = 0},
+                                    {{IN_LDS, 0, 16}, .lanes = 0}};
     Rig rig;
     Machine *machine = start(&rig, counting, 1, 64);
     Stop stop =
@@ -278,14 +278,13 @@ static Edit random_edit(const Rig *rig, uint64_t seed)
     unsigned wave = random_below(&random, 3);
     uint32_t value = random_next(&random);
     switch (random_below(&random, 5)) {
-    case 0: return dword_edit(EDIT_SCALAR, wave, 7, value);
-    case 1: return dword_edit(EDIT_VECTOR, wave, value % 2 ? 3 : 20, value);
-    case 2: return dword_edit(EDIT_LDS, wave, 0, value);
+    case 0: return dword_edit(IN_SCALAR, wave, 7, value);
+    case 1: return dword_edit(IN_VECTOR, wave, value % 2 ? 3 : 20, value);
+    case 2: return dword_edit(IN_LDS, wave, 0, value);
     case 3:
-        return dword_edit(EDIT_MEMORY, wave, (value % 2 ? RIG_DATA : RIG_FAR) + value % 8192,
-                          value);
+        return dword_edit(IN_MEMORY, wave, (value % 2 ? RIG_DATA : RIG_FAR) + value % 8192, value);
     default: // the v_add_nc_u32, with another SGPR
-        return dword_edit(EDIT_CODE, wave, program_address(rig->program, 32),
+        return dword_edit(IN_MEMORY, wave, program_address(rig->program, 32),
                           0x4A060600 | value % 8);
     }
 }

@@ -49,7 +49,7 @@ static bool take_step(Machine *machine)
 
 static void patch(Machine *machine, uint64_t address, const Inst *inst)
 {
-    Edit edit = {.kind = EDIT_CODE, .where = address};
+    Edit edit = {.at.in = IN_MEMORY, .is_patch = true, .at.first = address};
     VEC_APPEND(&edit.bytes, inst->words, inst->size);
     machine_edit(machine, edit);
 }

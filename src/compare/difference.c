@@ -1,0 +1,84 @@
+// Compares registers, bytes and whole machines.
+#include "compare/difference.h"
+
+#include "base/bits.h"
+
+void diff_registers(const Wave *expected, const Wave *actual, unsigned wave_size,
+                    Differences *found)
+{
+    for (unsigned reg = 0; reg < VECTOR_COUNT; reg++) {
+        const uint32_t *a = expected->vector[reg], *b = actual->vector[reg];
+        if (memcmp(a, b, 4 * wave_size) == 0)
+            continue;
+        uint64_t lanes = 0;
+        for (unsigned lane = 0; lane < wave_size; lane++)
+            lanes |= (uint64_t)(a[lane] != b[lane]) << lane;
+        int first = __builtin_ctzll(lanes);
+        VEC_PUSH(found, (Difference){{IN_VECTOR, reg, 1}, a[first], b[first], lanes});
+    }
+    for (unsigned reg = 0; reg < SCALAR_COUNT; reg++) {
+        uint32_t a = expected->scalar[reg], b = actual->scalar[reg];
+        if (a != b && (reg < REG_LOWERING || reg >= REG_LOWERING + LOWERING_REGS))
+            VEC_PUSH(found, (Difference){{IN_SCALAR, reg, 1}, a, b, 0});
+    }
+}
+
+void diff_bytes(Location at, const void *expected, const void *actual, size_t most,
+                Differences *found)
+{
+    if (!at.count || memcmp(expected, actual, at.count) == 0)
+        return;
+    for (size_t n = 0; n < at.count && found->count < most; n += 4) {
+        Difference word = {.at = {at.in, (at.first + n) & ADDRESS_MASK, MIN(4, at.count - n)}};
+        memcpy(&word.expected, (const uint8_t *)expected + n, word.at.count);
+        memcpy(&word.actual, (const uint8_t *)actual + n, word.at.count);
+        if (word.expected != word.actual)
+            VEC_PUSH(found, word);
+    }
+}
+
+void diff_memory(const Machine *expected, const Machine *actual, size_t most, Differences *found)
+{
+    const Launch *launch = expected->launch;
+    size_t size;
+    VEC_EACH (buffer, &launch->buffers)
+        diff_bytes((Location){IN_MEMORY, buffer->address, buffer->size},
+                   memory_view(expected->memory, buffer->address, &size),
+                   memory_view(actual->memory, buffer->address, &size), most, found);
+    diff_bytes((Location){IN_LDS, 0, launch->lds_bytes}, expected->lds, actual->lds, most, found);
+    diff_bytes((Location){IN_GDS, 0, GDS_BYTES}, expected->gds, actual->gds, most, found);
+}
+
+size_t diff_count(const void *expected, const void *actual, size_t size, size_t unit, size_t *first)
+{
+    const uint8_t *a = expected, *b = actual;
+    size_t count = 0;
+    for (size_t at = size && memcmp(a, b, size) ? 0 : size; at < size; at += unit)
+        if (memcmp(a + at, b + at, MIN(unit, size - at)) != 0 && !count++)
+            *first = at;
+    return count;
+}
+
+// The scalars from REG_LOWERING are the device's own.
+static bool waves_agree(const Wave *a, const Wave *b)
+{
+    return a->address == b->address && a->status == b->status &&
+           memcmp(a->scalar, b->scalar, 4 * REG_LOWERING) == 0 &&
+           memcmp(a->scalar + REG_COVERAGE, b->scalar + REG_COVERAGE,
+                  4 * (SCALAR_COUNT - REG_COVERAGE)) == 0 &&
+           memcmp(a->vector, b->vector, sizeof a->vector) == 0;
+}
+
+bool machines_agree(const Machine *expected, const Machine *actual)
+{
+    if (expected->step != actual->step || expected->finished != actual->finished ||
+        expected->turn != actual->turn)
+        return false;
+    for (unsigned i = 0; i < expected->wave_count; i++)
+        if (!waves_agree(&expected->waves[i], &actual->waves[i]))
+            return false;
+    Differences words = {0};
+    diff_memory(expected, actual, 1, &words);
+    free(words.items);
+    return !words.count;
+}
