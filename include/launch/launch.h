@@ -26,6 +26,7 @@ typedef struct {
     uint32_t fill;
     enum { BUFFER_USER, BUFFER_CODE, BUFFER_SYSTEM, BUFFER_SCRATCH } kind;
     uint32_t tsharp[8]; // of the image that the user supplied here, in linear layout; else all 0
+    bool captured;      // it holds a capture's memory, and gives way to a buffer put over it
 } Buffer;
 
 // Bytes that a buffer starts with, over its fill. Later ones win.
@@ -68,8 +69,6 @@ typedef struct {
     uint32_t ring_item_bytes;    // of one thread in a ring buffer
 } Graphics;
 
-enum { ENTRY_SGPRS = 48 };
-
 // What launch_prepare works out, so that starting a wave is little more than copying.
 typedef struct {
     StageWords words; // the launch's, or else the program's
@@ -110,6 +109,8 @@ void launch_free(Launch *launch);
 // `address` is NULL to have one chosen. The result is good until the next buffer is added.
 const Buffer *launch_add_buffer(Launch *launch, const char *name, uint64_t size,
                                 const uint64_t *address, uint32_t fill, Error *error);
+// Adds a capture's memory, as buffers named captured0 and up. Call it once for a program.
+bool launch_add_captured(Launch *launch, const Program *program, Error *error);
 const Buffer *launch_find_buffer(const Launch *launch, const char *name);
 const Buffer *launch_buffer_at(const Launch *launch, uint64_t address);
 void launch_write(Launch *launch, uint64_t address, const void *bytes, size_t size);

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/vec.h"
-#include "isa/target.h"
+#include "isa/inst.h"
 
 // Clear of the round addresses that people give to buffers, and low enough to fit in one register.
 #define CODE_ADDRESS UINT64_C(0x56000000)
@@ -61,6 +61,31 @@ static inline void stage_words_set(StageWords *words, StageWord word, uint32_t v
     words->known[word] = true;
 }
 
+typedef struct {
+    uint32_t start, end; // pcs
+} CodeRange;
+
+typedef struct {
+    uint64_t address;
+    Bytes bytes;
+} CapturedMemory;
+
+enum { ENTRY_SGPRS = 48 };
+
+// The state that a capture brings. Its RSRC words, pixel inputs and threads are the program's.
+typedef struct {
+    uint32_t sgprs[ENTRY_SGPRS];
+    uint64_t known_sgprs;       // a bit for each, even those that hold 0
+    VEC(CapturedMemory) memory; // by address, and apart; a table may have holes
+    uint32_t input_control[ATTRIBUTE_COUNT];
+} CapturedState;
+
+// Why a program is taken for what it is. Each is a constant phrase, or NULL if it needs none.
+typedef struct {
+    const char *arch, *stage, *wave_size;
+    const char *lacks; // a part of the program that the file doesn't hold
+} Reasons;
+
 // A `pc` counts bytes from `code_start`, which in a code object is the start of .text.
 typedef struct {
     Target target;
@@ -68,6 +93,7 @@ typedef struct {
     uint64_t address; // of `image` in guest memory
     uint32_t code_start, code_size; // within `image`
     uint32_t entry;                 // a pc
+    VEC(CodeRange) data;            // by pc: the padding, tables and trailer among the code
     VEC(Symbol) symbols;            // by pc
     VEC(LineRow) lines;             // by pc
     Strings source_files;
@@ -79,7 +105,10 @@ typedef struct {
     uint32_t threads[3];    // all 0 if it doesn't say
     uint32_t scratch_bytes; // of a lane
     uint32_t fetch_pc;      // of a fetch shader, which ends the code; 0 if there's none
-    bool is_dump;           // an emulator's or a console's shader, which comes with no state
+    bool is_dump;           // an emulator's or a console's shader, which comes with little state
+    uint32_t main_pc;       // of the main part that a fetch prologue jumps to; 0 if there's none
+    CapturedState captured;
+    Reasons reasons;
 } Program;
 
 typedef struct {
@@ -107,6 +136,28 @@ void program_free(Program *program);
 // Puts the code of `fetch` behind the program's, under the symbol "fetch".
 bool program_add_fetch(Program *program, const Program *fetch, Error *error);
 
+// Whether a file in a folder is a program's machine code. A texture, log or module is not, nor is a
+// file that is loaded with another: a fetch shader, or the main part behind a fetch prologue.
+bool path_is_dump(const char *path);
+
+// "pixel shader (it exports colours), gfx1013 (...), wave64 (...); 87 instructions, then data".
+// `stage` is the one that it runs as.
+void program_describe(const Program *program, Stage stage, Text *text);
+
+// Whether all of these bytes of guest memory came with the capture.
+bool program_captured(const Program *program, uint64_t address, uint64_t size);
+
+// `pc`, or the end of the data that it lies in. To visit each instruction up to the true end:
+//     for (pc = program_skip_data(p, 0); pc < p->code_size; pc = program_next_instruction(p, pc))
+uint32_t program_skip_data(const Program *program, uint32_t pc);
+uint32_t program_next_instruction(const Program *program, uint32_t pc);
+uint32_t program_instruction_count(const Program *program); // it decodes them all
+
+static inline bool program_is_data(const Program *program, uint32_t pc)
+{
+    return program_skip_data(program, pc) != pc;
+}
+
 // The name of a code object's kernel, and where its 64-byte descriptor is in guest memory.
 const char *kernel_name(const Kernel *kernel);
 uint64_t kernel_descriptor_address(const Kernel *kernel);
@@ -114,6 +165,13 @@ uint64_t kernel_descriptor_address(const Kernel *kernel);
 static inline uint64_t program_address(const Program *program, uint64_t pc)
 {
     return program->address + program->code_start + pc;
+}
+
+// The instruction at `pc`, which is less than `code_size`.
+static inline bool program_decode(const Program *program, uint32_t pc, Inst *inst)
+{
+    return isa_decode(program->target, program->image.items + program->code_start + pc,
+                      program->code_size - pc, inst);
 }
 
 static inline int64_t program_pc(const Program *program, uint64_t address)

@@ -9,14 +9,14 @@ typedef struct {
     bool ends;              // has an s_endpgm
     bool may_use_scratch;   // by flat or scratch instructions
     bool names_flat_scratch;
-    bool has_narrow_masks, has_wide_masks; // of 32 lanes, and of 64
+    bool knows_own_address; // has an s_getpc_b64
+    bool needs_state;       // reaches memory or interpolates
+    bool interpolates;
+    bool allocates_vertices; // sends MSG_GS_ALLOC_REQ
+    uint64_t exports;        // a bit for each target
     int call_sgpr; // the pair that the first s_swappc_b64 jumps through; -1 if there's none
+    int jump_sgpr; // likewise for s_setpc_b64
 } Survey;
 
 Survey survey_code(Target target, const uint8_t *code, size_t size);
-
-static inline Survey survey_program(const Program *program)
-{
-    return survey_code(program->target, program->image.items + program->code_start,
-                       program->code_size);
-}
+Survey survey_program(const Program *program); // it leaves out the data

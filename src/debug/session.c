@@ -102,7 +102,8 @@ static Program *assemble(const Session *session, Error *error)
 static bool adopt_program(Session *session, Program *program, Error *error)
 {
     const Program *fetch = session->source.fetch;
-    if (!program || (fetch && !program_add_fetch(program, fetch, error))) {
+    if (!program || (fetch && !program_add_fetch(program, fetch, error)) ||
+        !launch_add_captured(&session->launch, program, error)) {
         program_free(program);
         return false;
     }

@@ -1,5 +1,6 @@
 // A launch's buffers: where they lie and what they start with.
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "launch/prepare.h"
 
@@ -7,7 +8,7 @@
 #define SYSTEM_ADDRESS UINT64_C(0x4D000000)
 #define USER_ADDRESS (CODE_ADDRESS + IMAGE_BYTES_MAX + 16 * MIB)
 
-enum { BUFFER_ALIGNMENT = 256, BUFFER_GAP = 4096 };
+enum { BUFFER_ALIGNMENT = 256, BUFFER_GAP = 4096, CAPTURED_SLACK = 256 };
 
 static uint64_t buffer_start(const Buffer *buffer)
 {
@@ -47,7 +48,7 @@ static bool check_place(const Launch *launch, const Buffer *added, Error *error)
                     "buffer '%s' runs past the end of the 48-bit address space; put it lower",
                     added->name);
     VEC_EACH (other, &launch->buffers)
-        if (overlaps(other, start, end))
+        if (overlaps(other, start, end) && (!other->captured || added->kind != BUFFER_USER))
             return fail(error, ERROR_INPUT,
                         "'%s' (0x%" PRIx64 " to 0x%" PRIx64 ") overlaps '%s' (0x%" PRIx64
                         " to 0x%" PRIx64 "); change the address after `at`, or leave it out",
@@ -56,10 +57,30 @@ static bool check_place(const Launch *launch, const Buffer *added, Error *error)
     return true;
 }
 
+// Leaves of the captured buffers what lies outside the range. Their contents stay as they are.
+static void trim_captured(Launch *launch, uint64_t start, uint64_t end)
+{
+    for (size_t i = launch->buffers.count; i--;) {
+        Buffer old = launch->buffers.items[i];
+        if (!old.captured || !overlaps(&old, start, end))
+            continue;
+        VEC_REMOVE(&launch->buffers, i);
+        if (old.address + old.size > end)
+            VEC_PUSH(&launch->buffers, (Buffer){alloc_printf("captured_%" PRIx64, end), end,
+                                                old.address + old.size - end, .captured = true});
+        if (old.address < start)
+            VEC_PUSH(&launch->buffers,
+                     (Buffer){old.name, old.address, start - old.address, .captured = true});
+        else
+            free(old.name);
+    }
+}
+
 static const Buffer *add(Launch *launch, Buffer buffer, Error *error)
 {
     if (!check_place(launch, &buffer, error))
         return NULL;
+    trim_captured(launch, buffer_start(&buffer), buffer_start(&buffer) + buffer.size);
     buffer.name = alloc_string(buffer.name);
     VEC_PUSH(&launch->buffers, buffer);
     return &VEC_LAST(&launch->buffers);
@@ -94,6 +115,30 @@ const Buffer *launch_add_buffer(Launch *launch, const char *name, uint64_t size,
         return NULL;
     uint64_t start = address ? *address : choose_address(launch, USER_ADDRESS, size);
     return add(launch, (Buffer){(char *)name, start, size, fill, .kind = BUFFER_USER}, error);
+}
+
+// A capture has only the words that were read. Those that lie near one another share a buffer, with
+// room behind them for the rest of their table.
+bool launch_add_captured(Launch *launch, const Program *program, Error *error)
+{
+    const CapturedMemory *memory = program->captured.memory.items;
+    size_t count = program->captured.memory.count;
+    for (size_t i = 0, number = 0; i < count; number++) {
+        uint64_t start = memory[i].address, end = start;
+        uint64_t limit = start < program->address ? program->address : ADDRESS_MASK + 1;
+        size_t first = i;
+        for (; i < count && memory[i].address <= end && memory[i].address < limit; i++)
+            end = MIN(memory[i].address + memory[i].bytes.count + CAPTURED_SLACK, limit);
+        char name[32];
+        snprintf(name, sizeof name, "captured%zu", number);
+        if (!check_room(launch, name, end - start, error) ||
+            !add(launch, (Buffer){name, start, end - start, .captured = true}, error))
+            return false;
+        for (; first < i; first++)
+            launch_write(launch, memory[first].address, memory[first].bytes.items,
+                         memory[first].bytes.count);
+    }
+    return true;
 }
 
 bool launch_add_code(Launch *launch, Error *error)

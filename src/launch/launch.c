@@ -190,14 +190,20 @@ static void prepare_thread_ids(Launch *launch)
     }
 }
 
-// The caller is handed its fetch shader's address in the user SGPRs that it calls through.
-static void point_at_fetch_shader(Launch *launch, const Survey *survey)
+static void point_at_code(Launch *launch, int sgpr, uint32_t pc)
+{
+    uint64_t address = program_address(launch->program, pc);
+    if (pc && sgpr >= 0 && sgpr + 2 <= ENTRY_SGPRS)
+        memcpy(&launch->entry.sgprs[sgpr], &address, sizeof address);
+}
+
+// Code that comes in two parts is handed the other's address, in the SGPRs that it jumps through.
+static void prepare_user_sgprs(Launch *launch, const Survey *survey)
 {
     const Program *program = launch->program;
-    if (!program->fetch_pc || survey->call_sgpr < 0 || survey->call_sgpr + 2 > ENTRY_SGPRS)
-        return;
-    uint64_t address = program_address(program, program->fetch_pc);
-    memcpy(&launch->entry.sgprs[survey->call_sgpr], &address, sizeof address);
+    memcpy(launch->entry.sgprs, program->captured.sgprs, sizeof launch->entry.sgprs);
+    point_at_code(launch, survey->call_sgpr, program->fetch_pc);
+    point_at_code(launch, survey->jump_sgpr, program->main_pc);
 }
 
 static bool check_stage(const Launch *launch, Error *error)
@@ -230,7 +236,7 @@ bool launch_prepare(Launch *launch, const Program *program, Error *error)
         prepare_thread_ids(launch);
 
     Survey survey = program->kernel ? (Survey){0} : survey_program(program);
-    point_at_fetch_shader(launch, &survey);
+    prepare_user_sgprs(launch, &survey);
     if (!launch_add_code(launch, error) || !prepare_scratch(launch, &survey, error) ||
         !(program->kernel ? prepare_dispatch(launch, error) : prepare_graphics(launch, error)))
         return false;

@@ -145,14 +145,7 @@ static bool read_sharpemu_line(Listing *listing, const char *line, size_t length
 
 bool read_sharpemu_listing(Loader *loader, const char *path, const char *text)
 {
-    Program *program = loader->program;
-    program->is_dump = true;
-    // Downloading may have added to the name, as in "NAME.ps.ir (1).txt".
-    const char *name = basename(path);
-    if (strcasestr(name, ".ps.ir"))
-        program->stage = STAGE_PIXEL;
-    else if (strcasestr(name, ".vs.ir") || strcasestr(name, ".depth-vs.ir"))
-        program->stage = STAGE_MERGED;
-    loader_assume_arch(loader, ARCH_GFX1013);
+    loader->program->is_dump = true;
+    loader_assume_arch(loader, ARCH_GFX1013, "it is SharpEmu's listing");
     return read_lines(loader, path, text, read_sharpemu_line);
 }

@@ -59,6 +59,10 @@ void program_free(Program *program)
         free(symbol->name);
     VEC_FREE(&program->symbols);
     VEC_FREE(&program->lines);
+    VEC_FREE(&program->data);
+    VEC_EACH (memory, &program->captured.memory)
+        VEC_FREE(&memory->bytes);
+    VEC_FREE(&program->captured.memory);
     VEC_FREE(&program->image);
     strings_free(&program->source_files);
     kernel_free(program->kernel);
@@ -120,19 +124,26 @@ bool program_add_fetch(Program *program, const Program *fetch, Error *error)
     if ((uint64_t)program->code_size + fetch->code_size > LIMIT_CODE_BYTES)
         return fail(error, ERROR_INPUT, "with its fetch shader the program is over %u MiB",
                     (unsigned)(LIMIT_CODE_BYTES / MIB));
+    program->fetch_pc = program->code_size;
+    program_append(program, fetch, "fetch");
+    return true;
+}
 
-    uint32_t pc = program->fetch_pc = program->code_size;
-    VEC_APPEND(&program->image, fetch->image.items, fetch->code_size);
-    program->code_size += fetch->code_size;
-    program_add_symbol(program, "fetch", strlen("fetch"), pc);
-    VEC_EACH (symbol, &fetch->symbols)
+void program_append(Program *program, const Program *part, const char *label)
+{
+    uint32_t pc = program->code_size;
+    VEC_APPEND(&program->image, part->image.items, part->code_size);
+    program->code_size += part->code_size;
+    VEC_EACH (range, &part->data)
+        VEC_PUSH(&program->data, (CodeRange){pc + range->start, pc + range->end});
+    program_add_symbol(program, label, strlen(label), pc);
+    VEC_EACH (symbol, &part->symbols)
         program_add_symbol(program, symbol->name, strlen(symbol->name), pc + symbol->pc);
     program_sort_symbols(program);
-    VEC_EACH (row, &fetch->lines) {
-        uint32_t file = program_add_source_file(program, fetch->source_files.items[row->file]);
+    VEC_EACH (row, &part->lines) {
+        uint32_t file = program_add_source_file(program, part->source_files.items[row->file]);
         VEC_PUSH(&program->lines, (LineRow){pc + row->pc, row->line, file, row->column});
     }
-    return true;
 }
 
 const Symbol *program_find_symbol(const Program *program, const char *name)
@@ -170,4 +181,37 @@ const LineRow *program_line_at(const Program *program, uint32_t pc)
     const LineRow *row = last_up_to(program->lines.items, program->lines.count, sizeof(LineRow),
                                     offsetof(LineRow, pc), pc);
     return row && row->line && pc < program->code_size ? row : NULL;
+}
+
+uint32_t program_skip_data(const Program *program, uint32_t pc)
+{
+    const CodeRange *range = last_up_to(program->data.items, program->data.count, sizeof(CodeRange),
+                                        offsetof(CodeRange, start), pc);
+    return range && pc < range->end ? range->end : pc;
+}
+
+uint32_t program_next_instruction(const Program *program, uint32_t pc)
+{
+    Inst inst;
+    program_decode(program, pc, &inst);
+    return program_skip_data(program, pc + MAX(inst.size, 1));
+}
+
+uint32_t program_instruction_count(const Program *program)
+{
+    uint32_t count = 0;
+    for (uint32_t pc = program_skip_data(program, 0); pc < program->code_size;
+         pc = program_next_instruction(program, pc))
+        count++;
+    return count;
+}
+
+bool program_captured(const Program *program, uint64_t address, uint64_t size)
+{
+    VEC_EACH (memory, &program->captured.memory) {
+        uint64_t offset = (address & ADDRESS_MASK) - memory->address;
+        if (offset <= memory->bytes.count && size <= memory->bytes.count - offset)
+            return true;
+    }
+    return false;
 }

@@ -1,6 +1,4 @@
-// Binary shaders from the PS4: shadPS4's file names, the OrbShdr trailer and the .sb container.
-#include <ctype.h>
-
+// Binary shaders from the PS4: the OrbShdr trailer and the .sb container.
 #include "loaders.h"
 
 enum {
@@ -18,38 +16,6 @@ enum {
     HEADER_INPUT_ENA = 32, // of a pixel shader
     HEADER_INPUT_ADDR = 36,
 };
-
-#define TRAILER_POINTER 0xBEEB03FFU // s_mov_b32 vcc_hi, K: the trailer is at byte (K + 1) * 8
-
-bool read_shadps4_name(const char *path, Stage *stage, char **fetch_path)
-{
-    static const struct {
-        char prefix[6];
-        Stage stage;
-    } stages[] = {
-        {"fs_0x", STAGE_PIXEL},   {"vs_0x", STAGE_VERTEX}, {"gs_0x", STAGE_GEOMETRY},
-        {"es_0x", STAGE_EXPORT},  {"hs_0x", STAGE_HULL},   {"ls_0x", STAGE_LOCAL},
-        {"cs_0x", STAGE_COMPUTE},
-    };
-    const char *name = basename(path);
-    for (size_t i = 0; i < COUNT_OF(stages); i++) {
-        if (!starts_with(name, stages[i].prefix))
-            continue;
-        const char *hash = name + strlen(stages[i].prefix), *end = hash;
-        while (isxdigit((unsigned char)*end))
-            end++;
-        if (end == hash)
-            return false;
-        *stage = stages[i].stage;
-        // The fetch shader is named for the vertex stage, however that runs.
-        bool fetches = *stage == STAGE_VERTEX || *stage == STAGE_EXPORT || *stage == STAGE_LOCAL;
-        if (fetches && !starts_with(end, ".fetch"))
-            *fetch_path = alloc_printf("%.*svs_0x%.*s.fetch.bin", (int)(name - path), path,
-                                       (int)(end - hash), hash);
-        return true;
-    }
-    return false;
-}
 
 static const uint8_t *find_trailer(const uint8_t *code, size_t size)
 {
@@ -88,9 +54,9 @@ static bool read_code(Loader *loader, const uint8_t *code, size_t size)
         if (type >= COUNT_OF(stages))
             return fail(loader->error, ERROR_INPUT,
                         "the OrbShdr trailer is damaged: there is no shader type %u", type);
-        program->stage = stages[type];
+        loader_state_stage(loader, stages[type], "by its OrbShdr trailer");
         program->is_dump = true;
-        loader_assume_arch(loader, ARCH_GFX700);
+        loader_assume_arch(loader, ARCH_GFX700, "by its OrbShdr trailer");
     }
     VEC_APPEND(&program->image, code, size);
     return true;
@@ -142,10 +108,10 @@ static bool read_container(Loader *loader, const uint8_t *shdr, size_t size)
                     offset + length - size);
 
     Program *program = loader->program;
-    program->stage = types[type].stage;
+    loader_state_stage(loader, types[type].stage, "by its Shdr header");
     program->is_dump = true;
     read_stage_header(program, header);
-    loader_assume_arch(loader, ARCH_GFX700);
+    loader_assume_arch(loader, ARCH_GFX700, "by its Shdr header");
     const uint8_t *code = header + offset;
     return read_code(loader, code, find_trailer(code, size - offset) ? size - offset : length);
 }

@@ -10,22 +10,17 @@ static bool names_sgpr(const Operand *operand, unsigned reg)
            reg < operand->reg + operand->dwords;
 }
 
-// A mask of 64 lanes is in an even pair of registers, and that of EXEC has a high half.
-static void note_mask_width(Survey *survey, const Inst *inst)
+static void note_stage(Survey *survey, const Inst *inst)
 {
-    const Operand *operands[] = {&inst->dst, &inst->sdst, &inst->src[0], &inst->src[1],
-                                 &inst->src[2]};
-    for (size_t i = 0; i < COUNT_OF(operands); i++) {
-        const Operand *operand = operands[i];
-        bool odd_mask =
-            operand->kind == OPERAND_SGPR && operand->type == T_MASK && operand->reg % 2;
-        if (odd_mask || (names_sgpr(operand, REG_EXEC) && operand->dwords == 1))
-            survey->has_narrow_masks = true;
-        else if (names_sgpr(operand, REG_EXEC + 1))
-            survey->has_wide_masks = true;
-    }
-    if (inst->encoding == ENC_SOP1 && opcode_info(inst->opcode)->flags & OPF_WRITES_EXEC)
-        *(inst->dst.dwords == 1 ? &survey->has_narrow_masks : &survey->has_wide_masks) = true;
+    enum { MSG_GS_ALLOC_REQ = 9 };
+    survey->interpolates |= opcode_has(inst->opcode, OPF_INTERPOLATES);
+    survey->allocates_vertices |=
+        inst->opcode == OP_s_sendmsg && (inst->simm16 & 0xF) == MSG_GS_ALLOC_REQ;
+    if (inst->encoding == ENC_EXP)
+        survey->exports |= UINT64_C(1) << inst->export.target;
+    bool reaches_memory = opcode_has(inst->opcode, OPF_LOAD | OPF_STORE | OPF_ATOMIC) &&
+                          inst->encoding != ENC_DS && inst->encoding != ENC_SCRATCH;
+    survey->needs_state |= reaches_memory || inst->encoding == ENC_MIMG || survey->interpolates;
 }
 
 static void survey_instruction(Survey *survey, const Inst *inst)
@@ -34,21 +29,31 @@ static void survey_instruction(Survey *survey, const Inst *inst)
     survey->may_use_scratch |= inst->encoding == ENC_FLAT || inst->encoding == ENC_SCRATCH;
     survey->names_flat_scratch |= names_sgpr(&inst->dst, REG_GCN_FLAT_SCRATCH) ||
                                   names_sgpr(&inst->dst, REG_GCN_FLAT_SCRATCH + 1);
-    note_mask_width(survey, inst);
+    survey->knows_own_address |= inst->opcode == OP_s_getpc_b64;
+    note_stage(survey, inst);
+    if (inst->opcode == OP_s_setpc_b64 && inst->src[0].kind == OPERAND_SGPR &&
+        survey->jump_sgpr < 0)
+        survey->jump_sgpr = inst->src[0].reg;
     if (inst->opcode == OP_s_swappc_b64 && inst->src[0].kind == OPERAND_SGPR &&
         survey->call_sgpr < 0)
         survey->call_sgpr = inst->src[0].reg;
 }
 
-Survey survey_code(Target target, const uint8_t *code, size_t size)
+Survey survey_program(const Program *program)
 {
-    Survey survey = {.call_sgpr = -1};
+    Survey survey = {.call_sgpr = -1, .jump_sgpr = -1};
     Inst inst;
-    for (size_t pc = 0; pc < size; pc += MAX(inst.size, 1)) {
-        if (isa_decode(target, code + pc, size - pc, &inst))
+    for (uint32_t pc = 0; (pc = program_skip_data(program, pc)) < program->code_size;
+         pc += MAX(inst.size, 1)) {
+        if (program_decode(program, pc, &inst))
             survey_instruction(&survey, &inst);
         else if (!survey.invalid_words++)
             survey.first_invalid = pc;
     }
     return survey;
+}
+
+Survey survey_code(Target target, const uint8_t *code, size_t size)
+{
+    return survey_program(&(Program){target, .image = {(uint8_t *)code, size}, .code_size = size});
 }

@@ -284,7 +284,8 @@ static void wrong_files_are_named(void **state)
     const uint32_t clause = 0xBFA10001; // s_clause 1
     WRITE_WORDS("rdna.bin", clause, clause, ENDPGM);
     must_refuse("rdna.bin", gfx700, NULL, "use --arch gfx1013");
-    must_refuse("rdna.bin", unstated, NULL, "pass --arch");
+    WRITE_WORDS("any.bin", ENDPGM);
+    must_refuse("any.bin", unstated, NULL, "pass --arch");
 }
 
 static void damaged_files_load_or_are_refused(void **state)

@@ -1,0 +1,98 @@
+// Programs that come in two files, and which files of a folder are programs.
+#include <strings.h>
+
+#include "load/survey.h"
+#include "loaders.h"
+
+static Program *load_part(const Loader *loader, char *path)
+{
+    LoadOptions options = {loader->program->target, true, true, .alone = true};
+    Program *part = program_load(path, &options, loader->error);
+    free(path);
+    return part;
+}
+
+// The main part follows the prologue's last instruction, unless tables of its own lie there. One
+// that is missing is replaced by an s_endpgm, so that the prologue can still be run.
+static bool add_main_part(Loader *loader, char *path)
+{
+    static const uint32_t s_endpgm = 0xBF810000;
+    Program *program = loader->program;
+    Program *part = path ? load_part(loader, path)
+                         : program_from_code(program->target, &s_endpgm, sizeof s_endpgm);
+    if (!part)
+        return false;
+    program->reasons.lacks =
+        path ? part->reasons.lacks : "the main part that it jumps to is missing";
+    if (program->data.count && VEC_LAST(&program->data).end == program->code_size &&
+        !survey_program(program).knows_own_address)
+        program->image.count = program->code_size =
+            program->data.items[--program->data.count].start;
+    program->main_pc = program->code_size;
+    program_append(program, part, "main");
+    program_free(part);
+    return program->code_size <= LIMIT_CODE_BYTES ||
+           fail(loader->error, ERROR_INPUT, "with its main part the program is over %u MiB",
+                (unsigned)(LIMIT_CODE_BYTES / MIB));
+}
+
+bool load_other_part(Loader *loader, const char *path)
+{
+    if (loader->options.alone || !loader->program->is_dump)
+        return true;
+    if (is_fetch_prologue(loader->program))
+        return add_main_part(loader, find_main_part(path));
+    char *fetch_path = find_fetch_shader(path);
+    if (!fetch_path)
+        return true;
+    Program *fetch = load_part(loader, fetch_path);
+    bool ok = fetch && program_add_fetch(loader->program, fetch, loader->error);
+    program_free(fetch);
+    return ok;
+}
+
+static bool has_ending(const char *path, const char *const *endings)
+{
+    size_t length = strlen(path);
+    for (; *endings; endings++)
+        if (length > strlen(*endings) && !strcasecmp(path + length - strlen(*endings), *endings))
+            return true;
+    return false;
+}
+
+// A texture's bytes may well decode, but no path through them ends as a shader's does.
+static bool holds_shader(const char *path)
+{
+    Error error;
+    LoadOptions options = {{ARCH_GFX1013, 64}, .alone = true, .all_kernels = true};
+    Program *program = program_load(path, &options, &error);
+    options.arch_given = true; // code that fits several is a shader all the same
+    program = program ?: program_load(path, &options, &error);
+    if (!program)
+        return false;
+    Survey survey = survey_program(program);
+    bool holds = program->is_dump || program->kernel ||
+                 (survey.ends && !survey.invalid_words && !program->reasons.lacks);
+    program_free(program);
+    return holds;
+}
+
+// A file with a dump's name counts even if it is damaged, so that it is reported.
+bool path_is_dump(const char *path)
+{
+    static const char *const named[] = {".bin", ".ir.txt", NULL};
+    static const char *const always[] = {".req", ".sb", ".prgcap", ".prgbundle", NULL};
+    static const char *const never[] = {".spv", ".log",           ".rdna2",   ".ws",
+                                        ".s",   ".irprogram.txt", ".asl.txt", ".srtprogram.txt",
+                                        NULL};
+    DumpName name = dump_name(path);
+    if (name.is_part) {
+        char *prologue = find_prologue(path);
+        bool alone = !prologue && name.stage == STAGE_MERGED && has_ending(path, named);
+        free(prologue);
+        return alone;
+    }
+    if (has_ending(path, always) || (name.reason && has_ending(path, named)))
+        return true;
+    return !has_ending(path, never) && holds_shader(path);
+}

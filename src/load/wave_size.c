@@ -1,0 +1,95 @@
+// Tells a program's wave size from how its code handles lane masks.
+//
+// VCC is no guide: both sizes keep numbers in its halves, and wave32 keeps masks in either.
+#include "load/kernel.h"
+#include "loaders.h"
+
+// The weightiest first.
+typedef enum {
+    SIGN_HIGH_EXEC,
+    SIGN_EXEC_64,
+    SIGN_EXEC_32,
+    SIGN_ODD_MASK,
+    SIGN_MASK_64,
+    SIGN_HIGH_LANES,
+    SIGN_MASK_32,
+    SIGN_NONE,
+} WaveSign;
+
+static const struct {
+    unsigned wave_size;
+    const char *reason;
+} signs[] = {
+    [SIGN_HIGH_EXEC] = {64, "it uses exec_hi"},
+    [SIGN_EXEC_64] = {64, "it uses EXEC as 64 bits"},
+    [SIGN_EXEC_32] = {32, "it uses EXEC as 32 bits"},
+    [SIGN_ODD_MASK] = {32, "it keeps a lane mask in an odd register"},
+    [SIGN_MASK_64] = {64, "it combines lane masks as 64 bits"},
+    [SIGN_HIGH_LANES] = {64, "it counts the lanes above 31"},
+    [SIGN_MASK_32] = {32, "it combines lane masks as 32 bits"},
+    [SIGN_NONE] = {64, "the code shows no sign of either; --wave 32 is the other"},
+};
+
+typedef struct {
+    bool seen[SIGN_NONE + 1];
+    bool holds_mask[SGPR_COUNT]; // as a vector instruction last wrote it
+    bool writes_narrow_exec;
+} MaskWatch;
+
+static void watch_operand(MaskWatch *watch, const Inst *inst, const Operand *operand)
+{
+    if (operand->kind != OPERAND_SGPR)
+        return;
+    bool scalar = inst->encoding <= ENC_SOPC, is_source = operand != &inst->dst;
+    if (operand->type == T_MASK)
+        watch->seen[SIGN_ODD_MASK] |= operand->reg % 2;
+    else if (operand->reg == REG_EXEC + 1)
+        watch->seen[SIGN_HIGH_EXEC] = true;
+    else if (operand->reg == REG_EXEC)
+        watch->seen[operand->dwords == 1 ? SIGN_EXEC_32 : SIGN_EXEC_64] = true;
+    else if (scalar && is_source && watch->holds_mask[operand->reg])
+        watch->seen[operand->dwords == 1 ? SIGN_MASK_32 : SIGN_MASK_64] = true;
+}
+
+static void watch_instruction(MaskWatch *watch, const Inst *inst)
+{
+    const Operand *operands[] = {&inst->dst, &inst->sdst, &inst->src[0], &inst->src[1],
+                                 &inst->src[2]};
+    for (size_t i = 0; i < COUNT_OF(operands); i++)
+        watch_operand(watch, inst, operands[i]);
+    bool saves_exec = inst->encoding == ENC_SOP1 && opcode_has(inst->opcode, OPF_WRITES_EXEC);
+    if (saves_exec)
+        watch->seen[inst->dst.dwords == 1 ? SIGN_EXEC_32 : SIGN_EXEC_64] = true;
+    watch->seen[SIGN_HIGH_LANES] |= inst->opcode == OP_v_mbcnt_hi_u32_b32;
+
+    if (inst->dst.kind == OPERAND_SGPR) {
+        watch->writes_narrow_exec |=
+            inst->dst.dwords == 1 && (saves_exec || inst->dst.reg == REG_EXEC);
+        memset(&watch->holds_mask[inst->dst.reg], 0, inst->dst.dwords);
+    }
+    if (inst->sdst.kind == OPERAND_SGPR)
+        watch->holds_mask[inst->sdst.reg] = true;
+}
+
+void infer_wave_size(Loader *loader)
+{
+    Program *program = loader->program;
+    if (loader->options.wave_given || loader->wave_stated || program->kernel ||
+        program->target.arch == ARCH_GFX700)
+        return;
+    MaskWatch watch = {.seen[SIGN_NONE] = true};
+    Inst inst;
+    for (uint32_t pc = 0; (pc = program_skip_data(program, pc)) < program->code_size;
+         pc += MAX(inst.size, 1))
+        if (program_decode(program, pc, &inst))
+            watch_instruction(&watch, &inst);
+    // Code written by hand for wave64 may well read half of a mask; it seldom writes half of EXEC.
+    if (!program->is_dump) {
+        watch.seen[SIGN_EXEC_32] = watch.writes_narrow_exec;
+        watch.seen[SIGN_MASK_32] = false;
+    }
+    WaveSign sign = 0;
+    while (!watch.seen[sign])
+        sign++;
+    loader_state_wave_size(loader, signs[sign].wave_size, signs[sign].reason);
+}
