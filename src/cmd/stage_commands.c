@@ -179,21 +179,21 @@ static bool run_fetch(Call *call)
 static bool run_invent(Call *call)
 {
     Session *session = call->session;
-    InventOptions options = {.seed = 1};
-    if (!call_at_end(call) && !call_integer(call, "the seed", 0, UINT64_MAX, &options.seed))
+    uint64_t seed = 1;
+    if (!call_at_end(call) && !call_integer(call, "the seed", 0, UINT64_MAX, &seed))
         return false;
     Console *console = call->console;
     if (session->invented && !call->origin.file && console->path &&
         !path_is_script(console->path) && !console->reopening) {
-        console->seed = options.seed;
+        console->seed = seed;
         return call_end(call) && console_reopen(call, console->path, NULL, true);
     }
     Strings commands = {0};
     if (!call_end(call) || !call_change_set_up(call))
         return false;
-    options.choose_threads = !session->launch.threads[0];
+    bool choose_threads = !session->launch.threads[0];
     bool ok = session_start(session, call->error) &&
-              invent_state(&session->launch, options, &commands, call->error);
+              invent_state(&session->launch, seed, choose_threads, &commands, call->error);
     VEC_EACH (command, &commands)
         ok = ok && console_run(call->console, &(Statement){*command, call->origin}, call->out,
                                call->error);

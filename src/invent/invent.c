@@ -339,12 +339,13 @@ static void find_given(const Launch *launch, Wave *wave, Given *given)
         given->scalar[reg + 1] |= launch->entry.sgprs[reg] != 0;
 }
 
-bool invent_state(const Launch *launch, InventOptions options, Strings *commands, Error *error)
+bool invent_state(const Launch *launch, uint64_t seed, bool choose_threads, Strings *commands,
+                  Error *error)
 {
     if (launch->program->kernel)
         return fail(error, ERROR_INPUT,
                     "a code object says what it starts with; give it `buffer` and `arg` lines");
-    Inventor inventor = {launch, .random = {options.seed}, .commands = commands};
+    Inventor inventor = {launch, .random = {seed}, .commands = commands};
     Wave wave;
     Given given;
     find_given(launch, &wave, &given);
@@ -355,7 +356,7 @@ bool invent_state(const Launch *launch, InventOptions options, Strings *commands
             invent_pixel_inputs(&inventor);
         else if (launch->stage != STAGE_COMPUTE)
             invent_vertex_inputs(&inventor, &given);
-        else if (options.choose_threads && !launch->program->threads[0])
+        else if (choose_threads && !launch->program->threads[0])
             invent_compute_shape(&inventor);
         invent_attributes(&inventor, &wave);
     }

@@ -19,7 +19,7 @@ static void start(const Program *program)
     REQUIRE_REASON(prepared, error);
     if (prepared) {
         Strings commands = {0};
-        REQUIRE_REASON(invent_state(&launch, (InventOptions){1, true}, &commands, &error), error);
+        REQUIRE_REASON(invent_state(&launch, 1, true, &commands, &error), error);
         strings_free(&commands);
         Machine *machine = machine_create(&launch, &error);
         if (machine)
