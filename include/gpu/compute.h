@@ -7,6 +7,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include "gpu/device.h"
+#include "module/parse.h"
 
 typedef uint64_t DeviceObject; // a buffer, image or sampler; never 0
 
@@ -40,12 +41,6 @@ void device_write_image(Device *device, DeviceObject image, unsigned level, cons
 // What an image of this format may be used for. Like device_finish, this runs what is queued.
 bool device_format_features(Device *device, VkFormat format, VkFormatFeatureFlags *features,
                             Error *error);
-
-typedef struct {
-    uint32_t id;
-    uint32_t size; // 1, 2, 4 or 8 bytes; a bool has 4
-    uint64_t value;
-} SpecConstant;
 
 // A valid module. It's compiled when first dispatched, and remembered by content.
 typedef struct {
