@@ -67,7 +67,7 @@ enum {
     OPF_CLASS = 1ULL << 4, // v_cmp_class
 
     // Operands beyond what the types say.
-    OPF_MASK_OUT = 1ULL << 5,     // writes a lane mask to sdst (but v_cmpx on RDNA does not)
+    OPF_MASK_OUT = 1ULL << 5,     // writes a lane mask to sdst (for v_cmpx, see cmpx_writes_mask)
     OPF_WRITES_EXEC = 1ULL << 6,  // whatever its operands
     OPF_READS_VCC = 1ULL << 7,    // as src[3]
     OPF_TIED = 1ULL << 8,         // src[2] is dst
@@ -108,43 +108,47 @@ enum {
     OPF_BUFFER = 1ULL << 39,     // scalar memory through a V#
     OPF_NO_ADDRESS = 1ULL << 40, // no address VGPR, or for SMEM no base
 
-    // Images alone.
-    OPF_SAMPLE = 1ULL << 41,
-    OPF_GATHER = 1ULL << 42,
-    OPF_GET_LOD = 1ULL << 43,
-    OPF_RAY = 1ULL << 44,
-    OPF_MIP = 1ULL << 45,       // also image_get_resinfo, whose one address is the level
-    OPF_PACKED = 1ULL << 46,    // _pck
-    OPF_OFFSET = 1ULL << 47,    // _o
-    OPF_BIAS = 1ULL << 48,      // _b
-    OPF_COMPARE = 1ULL << 49,   // _c
-    OPF_GRADIENTS = 1ULL << 50, // _d and _cd
-    OPF_COARSE = 1ULL << 51,    // _cd
-    OPF_G16 = 1ULL << 52,
-    OPF_LOD = 1ULL << 53,       // _l
-    OPF_LOD_ZERO = 1ULL << 54,  // _lz
-    OPF_LOD_CLAMP = 1ULL << 55, // _cl
-    OPF_ADJUST = 1ULL << 56,    // the PS5's _a
-    OPF_ROW = 1ULL << 57,       // gathers texels that lie side by side
-    OPF_SEVERAL = 1ULL << 58,   // moves 2 to 8 whole texels of a row
-
     // What is allowed, beyond what the types say.
-    OPF_SATURATES = 1ULL << 59,       // an integer opcode that takes clamp on RDNA
-    OPF_OP_SEL = 1ULL << 60,          // a VOP3 opcode that takes op_sel, and clamp
-    OPF_RELATIVE = 1ULL << 61,        // adds M0 to a register's number
-    OPF_REGISTER_SOURCE = 1ULL << 62, // src[0] must be a register of the instruction's own file
+    OPF_SATURATES = 1ULL << 41,       // an integer opcode that takes clamp, under clamps_integers
+    OPF_OP_SEL = 1ULL << 42,          // a VOP3 opcode that takes op_sel, and clamp
+    OPF_RELATIVE = 1ULL << 43,        // adds M0 to a register's number
+    OPF_REGISTER_SOURCE = 1ULL << 44, // src[0] must be a register of the instruction's own file
 
     OPF_RELATION = OPF_LESS | OPF_EQUAL | OPF_GREATER | OPF_UNORDERED,
     OPF_FORMAT = OPF_FORMAT_X | OPF_FORMAT_XY | OPF_FORMAT_XYZ | OPF_FORMAT_XYZW,
-    OPF_SAMPLER = OPF_SAMPLE | OPF_GATHER | OPF_GET_LOD,
+};
+
+// The flags of image opcodes alone.
+enum {
+    IMG_SAMPLE = 1 << 0,
+    IMG_GATHER = 1 << 1,
+    IMG_GET_LOD = 1 << 2,
+    IMG_RAY = 1 << 3,
+    IMG_MIP = 1 << 4,       // also image_get_resinfo, whose one address is the level
+    IMG_PACKED = 1 << 5,    // _pck
+    IMG_OFFSET = 1 << 6,    // _o
+    IMG_BIAS = 1 << 7,      // _b
+    IMG_COMPARE = 1 << 8,   // _c
+    IMG_GRADIENTS = 1 << 9, // _d and _cd
+    IMG_COARSE = 1 << 10,   // _cd
+    IMG_G16 = 1 << 11,
+    IMG_LOD = 1 << 12,       // _l
+    IMG_LOD_ZERO = 1 << 13,  // _lz
+    IMG_LOD_CLAMP = 1 << 14, // _cl
+    IMG_ADJUST = 1 << 15,    // the PS5's _a
+    IMG_ROW = 1 << 16,       // gathers texels that lie side by side
+    IMG_SEVERAL = 1 << 17,   // moves 2 to 8 whole texels of a row
+
+    IMG_SAMPLER = IMG_SAMPLE | IMG_GATHER | IMG_GET_LOD,
 };
 
 typedef struct {
     const char *name;
-    Encoding encoding;          // the shortest one that it has in any generation
-    int16_t number[ARCH_COUNT]; // in opcode_encoding(); -1 where the generation lacks it
-    uint8_t dst, src[3];        // OperandType
-    uint64_t flags;             // OPF_
+    Encoding encoding;    // the shortest one that it has in any generation
+    int16_t number[3];    // for each OpcodeColumn, or -1; ask opcode_number()
+    uint8_t dst, src[3];  // OperandType
+    uint64_t flags;       // OPF_
+    uint32_t image_flags; // IMG_
 } OpcodeInfo;
 
 const OpcodeInfo *opcode_info(Opcode opcode);
@@ -157,6 +161,11 @@ unsigned opcode_format_channels(Opcode opcode);     // 1 to 4 under OPF_FORMAT, 
 static inline bool opcode_has(Opcode opcode, uint64_t flags)
 {
     return opcode_info(opcode)->flags & flags;
+}
+
+static inline bool image_opcode_has(Opcode opcode, uint32_t image_flags)
+{
+    return opcode_info(opcode)->image_flags & image_flags;
 }
 
 // Between opcodes and the numbers in an encoding's opcode field, ENC_VOP3 for a shorter opcode

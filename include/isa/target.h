@@ -5,8 +5,11 @@
 #include <stdint.h>
 
 #include "base/text.h"
+#include "isa/targets.def"
 
-typedef enum { ARCH_GFX700, ARCH_GFX1013, ARCH_GFX1030, ARCH_COUNT } Arch;
+#define ENUMERATOR(id, ...) ARCH_##id,
+typedef enum { TARGETS(ENUMERATOR) ARCH_COUNT } Arch;
+#undef ENUMERATOR
 
 typedef struct {
     Arch arch;
@@ -14,12 +17,9 @@ typedef struct {
 } Target;
 
 const char *arch_name(Arch arch);
-bool arch_parse(const char *name, Arch *arch, Error *error); // also takes ps4 and ps5
-
-static inline bool arch_is_rdna(Arch arch)
-{
-    return arch != ARCH_GFX700;
-}
+bool arch_parse(const char *name, Arch *arch, Error *error); // also takes an alias
+bool target_check(Target target, Error *error);              // whether it has waves of that size
+void arch_list(Text *text); // for messages: "gfx700 (or ps4), ... or gfx1030"
 
 enum { MAX_LANES = 64, VGPR_COUNT = 256, EXPORT_TARGETS = 64, ATTRIBUTE_COUNT = 32 };
 
@@ -65,7 +65,6 @@ void scalar_name(Arch arch, unsigned reg, Text *name);
 void vector_name(unsigned reg, Text *name);
 void export_target_name(unsigned target, Text *name);  // "mrt0"
 const char *scalar_pair_name(Arch arch, unsigned reg); // "vcc"; NULL if no named pair starts there
-unsigned first_ttmp(Arch arch);
 
 // Fields of the MODE register. Each pair is for f32, then for f16 and f64.
 enum {

@@ -3,6 +3,7 @@
 
 #include "base/bits.h"
 #include "base/limits.h"
+#include "isa/target_rules.h"
 #include "launch/launch.h"
 
 bool launch_add_code(Launch *launch, Error *error);
@@ -38,12 +39,12 @@ static inline void set_pair(Wave *wave, unsigned reg, uint64_t value)
     wave->scalar[reg + 1] = value >> 32;
 }
 
-// RDNA runs all the stages before the rasterizer, other than a plain vertex shader, merged in
-// pairs.
+// Where stages are merged, all those before the rasterizer are, other than a plain vertex shader.
 static inline bool is_merged(const Launch *launch)
 {
-    return arch_is_rdna(launch->program->target.arch) && launch->stage != STAGE_COMPUTE &&
-           launch->stage != STAGE_PIXEL && launch->stage != STAGE_VERTEX;
+    return target_rules(launch->program->target.arch)->merges_stages &&
+           launch->stage != STAGE_COMPUTE && launch->stage != STAGE_PIXEL &&
+           launch->stage != STAGE_VERTEX;
 }
 
 enum { MERGED_FIRST_USER_SGPR = 8, RSRC2_SCRATCH = 1 << 0 };

@@ -8,10 +8,10 @@
 typedef struct {
     Target target;
     bool has_lds, has_scratch;  // whether a flat address can mean these
-    unsigned first_shared_vgpr; // RDNA wave64: the halves share VGPRs from here up; 0 for none
+    unsigned first_shared_vgpr; // wave64: the halves share VGPRs from here up; 0 for none
 } LiftContext;
 
-// The bits of MODE that a meaning can depend on. VSKIP makes gfx700 skip vector instructions.
+// The bits of MODE that a meaning can depend on. VSKIP skips vector instructions.
 enum { LIFT_MODE_VSKIP = 1 << 28, LIFT_MODE_BITS = 0x3FF | MODE_FP16_OVERFLOW | LIFT_MODE_VSKIP };
 
 // Fills `uops`, reusing its memory. It never fails: what can't be run gets UOP_UNSUPPORTED.

@@ -1,6 +1,7 @@
 // The trials of memory instructions: each way to make an address, and each kind of format.
 #include "base/bits.h"
 #include "isa/descriptor.h"
+#include "isa/target_rules.h"
 #include "trial.h"
 
 enum { SMALL_OFFSET = 8 };
@@ -59,8 +60,9 @@ static void set_format(const Plan *plan, AuditTrial *trial, Shape shape)
     bool is_integer = ends_with(shape.format, "INT");
     trial->values = is_integer ? VALUES_SMALL : VALUES_FRACTIONS;
     if (trial->subject.encoding == ENC_MTBUF)
-        trial->subject.memory.format =
-            arch_is_rdna(plan->target.arch) ? format : (format & 7) << 4 | format >> 3;
+        trial->subject.memory.format = has_unified_formats(target_rules(plan->target.arch))
+                                           ? format
+                                           : (format & 7) << 4 | format >> 3;
     else
         reshape(plan, trial, shape);
 }

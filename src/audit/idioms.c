@@ -1,5 +1,6 @@
 // The patterns in which compilers use masks and branches.
 #include "base/bits.h"
+#include "isa/target_rules.h"
 #include "trial.h"
 
 // Operands are spelled here as numbers, and a branch counts instructions, not words. An opcode that
@@ -116,7 +117,8 @@ static bool build_line(Target target, const Line *line, Inst *inst)
     *inst = (Inst){mask_opcode(target, line->opcode),
                    .src = {operand_of(line->a), operand_of(line->b), operand_of(line->c)}};
     if (opcode_info(line->opcode)->encoding == ENC_VOPC) {
-        if (!opcode_has(line->opcode, OPF_WRITES_EXEC) || !arch_is_rdna(target.arch))
+        if (!opcode_has(line->opcode, OPF_WRITES_EXEC) ||
+            target_rules(target.arch)->cmpx_writes_mask)
             inst->sdst = operand_of(line->result);
     } else if (!opcode_has(line->opcode, OPF_BRANCH)) {
         inst->dst = operand_of(line->result);

@@ -2,6 +2,7 @@
 #include "base/bits.h"
 #include "batch.h"
 #include "isa/edges.h"
+#include "isa/target_rules.h"
 
 typedef struct {
     const AuditBatch *batch;
@@ -103,7 +104,7 @@ static void set_address(Drawing *d, const Run *run, unsigned lane, uint32_t *row
 static uint32_t draw_m0(Drawing *d)
 {
     if (d->batch->harness == HARNESS_LDS || d->batch->harness == HARNESS_MEMORY)
-        return arch_is_rdna(d->batch->target.arch) ? 0 : 0xFFFF;
+        return target_rules(d->batch->target.arch)->m0_bounds_lds ? 0xFFFF : 0;
     return random_below(&d->random, 2) *
            (opcode_has(d->trial->subject.opcode, OPF_RELATIVE) ? 2 : 9);
 }

@@ -3,6 +3,7 @@
 // Vector memory results arrive in order, and so do LDS results. Scalar loads overtake each other,
 // so only a count of 0 waits for them.
 #include "checker.h"
+#include "isa/target_rules.h"
 
 typedef enum { QUEUE_VECTOR, QUEUE_LDS, QUEUE_SCALAR, QUEUE_COUNT } Queue;
 
@@ -36,14 +37,13 @@ static void wait_until(Waits *waits, Queue queue, uint64_t outstanding)
         waits->arrived[QUEUE_SCALAR] = waits->issued[QUEUE_SCALAR];
 }
 
-static void apply_wait(Waits *waits, const Step *step, bool rdna)
+static void apply_wait(Waits *waits, const Step *step, Arch arch)
 {
     const Inst *inst = &step->lifted->inst;
     unsigned imm = (uint16_t)inst->simm16;
     if (inst->opcode == OP_s_waitcnt) {
-        wait_until(waits, QUEUE_VECTOR,
-                   bit_field(imm, 3, 0) | (rdna ? bit_field(imm, 15, 14) << 4 : 0));
-        wait_until(waits, QUEUE_LDS, bit_field(imm, rdna ? 13 : 11, 8));
+        wait_until(waits, QUEUE_VECTOR, wait_counts(arch, imm).vmcnt);
+        wait_until(waits, QUEUE_LDS, wait_counts(arch, imm).lgkmcnt);
     } else if (inst->opcode == OP_s_waitcnt_vmcnt || inst->opcode == OP_s_waitcnt_lgkmcnt) {
         uint64_t more =
             inst->src[0].kind == OPERAND_SGPR ? step->wave->scalar[inst->src[0].reg] : 0;
@@ -54,8 +54,8 @@ static void apply_wait(Waits *waits, const Step *step, bool rdna)
     }
 }
 
-// The queues that an instruction joins, as bits. RDNA counts stores apart.
-static unsigned queues_of(const Step *step, bool rdna)
+// The queues that an instruction joins, as bits.
+static unsigned queues_of(const Step *step, const TargetRules *rules)
 {
     const Inst *inst = &step->lifted->inst;
     bool returns = inst->dst.kind != OPERAND_NONE || inst->memory.lds;
@@ -63,7 +63,7 @@ static unsigned queues_of(const Step *step, bool rdna)
         return 1 << (inst->encoding == ENC_DS ? QUEUE_LDS : QUEUE_SCALAR);
     if (inst->encoding < ENC_MUBUF || inst->encoding == ENC_EXP)
         return 0;
-    unsigned queues = returns || !rdna ? 1 << QUEUE_VECTOR : 0;
+    unsigned queues = returns || !rules->counts_stores_apart ? 1 << QUEUE_VECTOR : 0;
     if (inst->encoding == ENC_FLAT)
         VEC_EACH (op, &step->lifted->uops.ops)
             if (is_access(op) && op->access.space == SPACE_LDS && acting_lanes(step, op))
@@ -115,19 +115,20 @@ static void after(void *state, Checker *checker, const Step *step)
 {
     Waits *waits = &((State *)state)->waves[step->wave->index];
     const Inst *inst = &step->lifted->inst;
-    bool rdna = arch_is_rdna(step->machine->context.target.arch);
-    unsigned queues = queues_of(step, rdna);
+    Arch arch = step->machine->context.target.arch;
+    const TargetRules *rules = target_rules(arch);
+    unsigned queues = queues_of(step, rules);
     if (memcmp(waits->arrived, waits->issued, sizeof waits->arrived) != 0) {
         check_reads(waits, checker, step, queues);
-        apply_wait(waits, step, rdna);
+        apply_wait(waits, step, arch);
     }
     if (!queues)
         return;
     Pending pending = {.address = step->lifted->address};
     EACH_BIT (queue, queues) {
         pending.tickets[queue] = ++waits->issued[queue];
-        if (queue != QUEUE_SCALAR)
-            wait_until(waits, queue, rdna ? 63 : 15); // a full counter stalls the wave
+        if (queue != QUEUE_SCALAR) // a full counter stalls the wave
+            wait_until(waits, queue, queue == QUEUE_LDS ? rules->most_lgkmcnt : rules->most_vmcnt);
     }
     for (unsigned n = 0; n < inst->dst.dwords; n++)
         if (inst->dst.kind == OPERAND_SGPR)

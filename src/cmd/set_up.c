@@ -39,9 +39,8 @@ bool set_wave_size(Call *call, unsigned size)
 {
     Session *session = call->session;
     Target target = {current_target(session).arch, size};
-    if (size == 32 && !arch_is_rdna(target.arch))
-        return fail(call->error, ERROR_INPUT, "%s has only waves of 64", arch_name(target.arch));
-    if (!call_change_set_up(call) || !change_target(call, target))
+    if (!target_check(target, call->error) || !call_change_set_up(call) ||
+        !change_target(call, target))
         return false;
     session->settings.load.wave_given = true;
     return true;

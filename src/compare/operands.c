@@ -60,7 +60,8 @@ Location location_of_result(const StepRecord *record, Location reg, ValueStyle *
     *show = locations_overlap(masks[1], reg) ? VALUE_MASK : VALUE_INTEGER;
     if (*show == VALUE_MASK)
         return masks[1];
-    if (reg.in == IN_VECTOR && (reg.first >= REG_EXPORT || opcode_has(inst->opcode, OPF_SAMPLER)))
+    if (reg.in == IN_VECTOR &&
+        (reg.first >= REG_EXPORT || image_opcode_has(inst->opcode, IMG_SAMPLER)))
         *show = inst->export.compressed || inst->image.d16 ? VALUE_2F16 : VALUE_F32;
     return reg;
 }

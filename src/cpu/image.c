@@ -5,6 +5,7 @@
 
 #include "base/bits.h"
 #include "cpu/memory.h"
+#include "isa/target_rules.h"
 
 // A tiled T# may stand for an image that the user supplied, if both would lay the texels out alike.
 static bool check_tiling(const Machine *machine, Texture *texture, Error *error)
@@ -25,7 +26,7 @@ static bool check_tiling(const Machine *machine, Texture *texture, Error *error)
     fail(error, ERROR_FAILED,
          "the T# is of a tiled image (%s %u), and wavestep reads only linear ones; supply its "
          "texels with `image NAME tsharp {%s} from FILE`",
-         arch_is_rdna(texture->arch) ? "swizzle mode" : "tiling index",
+         has_unified_formats(target_rules(texture->arch)) ? "swizzle mode" : "tiling index",
          (unsigned)bit_field(texture->words[3], 24, 20), text_string(&words));
     text_free(&words);
     return false;

@@ -1,5 +1,6 @@
 // Finds, by a trial run, which image each instruction reads.
 #include "cpu/image.h"
+#include "isa/target_rules.h"
 
 enum { TRIAL_STEPS = 200000 };
 
@@ -32,8 +33,9 @@ static void use_stand_in(Arch arch, const Lifted *lifted, ImageUse *use)
 {
     const Uop *op = lifted ? image_reader(&lifted->uops) : NULL;
     use->op = op ? image_op(op) : (ImageOp){.action = IMAGE_LOAD};
-    TextureType type =
-        lifted && arch_is_rdna(arch) ? TEXTURE_1D + lifted->inst.image.dim : TEXTURE_2D;
+    TextureType type = lifted && target_rules(arch)->has_image_dim
+                           ? TEXTURE_1D + lifted->inst.image.dim
+                           : TEXTURE_2D;
     if (type > TEXTURE_CUBE || (type == TEXTURE_3D && use->op.compares))
         type = TEXTURE_2D;
     TextureShape shape = {type, "32_float", {1, 1, type == TEXTURE_CUBE ? 6 : 1}, 1};

@@ -1,6 +1,6 @@
 // Descriptors made from named fields. A script may choose its arch after it has made one, so each
-// is made for both generations: a dword's expression holds GCN's in the low half of its number and
-// RDNA's in the high half, and `part` has a bit for each generation that took the fields.
+// is made for every family of descriptors: a dword's expression holds 32 bits of its number for
+// each, and `part` has a bit for each that took the fields.
 #include "descriptor_value.h"
 
 #include <math.h>
@@ -8,6 +8,7 @@
 
 #include "base/bits.h"
 #include "isa/descriptor.h"
+#include "isa/target_rules.h"
 
 static const char *const functions[] = {
     [DESCRIPTOR_BUFFER] = "vsharp", [DESCRIPTOR_IMAGE] = "tsharp", [DESCRIPTOR_SAMPLER] = "ssharp"};
@@ -80,7 +81,7 @@ static bool take_value(Parser *parser, const Field *field, uint64_t *value)
 static bool take_named_field(Maker *m, const char *name)
 {
     Parser *parser = &m->parser;
-    if (!arch_is_rdna(m->arch) && m->kind != DESCRIPTOR_SAMPLER &&
+    if (!has_unified_formats(target_rules(m->arch)) && m->kind != DESCRIPTOR_SAMPLER &&
         strcasecmp(name, "format") == 0) {
         char *format = take_word(parser);
         bool set = descriptor_set_format(m->arch, m->kind, m->words, format, parser->error);
@@ -176,15 +177,18 @@ static bool make(Maker *m)
 bool parse_descriptor(Parser *parser, Name function, ValueList *values)
 {
     DescriptorKind kind = find_function(function);
-    bool current = arch_is_rdna(parser->names->arch);
-    Maker makers[2];
+    DescriptorFamily current = target_rules(parser->names->arch)->descriptors;
+    Maker makers[DESCRIPTORS_COUNT];
+    _Static_assert(DESCRIPTORS_COUNT == 2, "a Number holds a dword for each family");
     Error ignored;
     uint8_t made = 0;
-    for (unsigned rdna = 0; rdna < 2; rdna++) {
-        Arch arch = rdna ? ARCH_GFX1030 : ARCH_GFX700;
-        makers[rdna] = (Maker){*parser, arch, kind, .record = descriptor_record(arch, kind)};
-        makers[rdna].parser.error = rdna == current ? parser->error : &ignored;
-        made |= make(&makers[rdna]) << rdna;
+    for (DescriptorFamily family = 0; family < DESCRIPTORS_COUNT; family++) {
+        Arch arch = 0;
+        while (target_rules(arch)->descriptors != family)
+            arch++;
+        makers[family] = (Maker){*parser, arch, kind, .record = descriptor_record(arch, kind)};
+        makers[family].parser.error = family == current ? parser->error : &ignored;
+        made |= make(&makers[family]) << family;
     }
     if (!(made >> current & 1))
         return error_prefix(parser->error, "%s for %s", functions[kind],
@@ -200,9 +204,9 @@ bool parse_descriptor(Parser *parser, Name function, ValueList *values)
 
 bool descriptor_dword(const Expr *expr, Arch arch, uint64_t *value, Error *error)
 {
-    bool rdna = arch_is_rdna(arch);
-    *value = (uint32_t)(expr->number.bits >> 32 * rdna);
-    return expr->part >> rdna & 1 ||
+    DescriptorFamily family = target_rules(arch)->descriptors;
+    *value = (uint32_t)(expr->number.bits >> 32 * family);
+    return expr->part >> family & 1 ||
            fail(error, ERROR_INPUT, "this descriptor's fields don't suit %s; put `arch` before it",
                 arch_name(arch));
 }

@@ -154,10 +154,8 @@ bool session_make_program(Session *session, Error *error)
     if (!session_has_program(session))
         return fail(error, ERROR_INPUT,
                     "there is no program; give one with `load`, `asm` or `words`");
-    Target target = session->settings.load.target;
-    if (target.wave_size == 32 && !arch_is_rdna(target.arch))
-        return fail(error, ERROR_INPUT, "%s has only waves of 64", arch_name(target.arch));
-    return adopt_program(session, assemble(session, error), error);
+    return target_check(session->settings.load.target, error) &&
+           adopt_program(session, assemble(session, error), error);
 }
 
 bool session_start(Session *session, Error *error)

@@ -1,6 +1,7 @@
 // Tells from each instruction what its operands are for.
 #include "base/bits.h"
 #include "follow.h"
+#include "isa/target_rules.h"
 
 enum {
     AREAS_MAX = 256, // more are left as null descriptors
@@ -105,14 +106,15 @@ static KnownValue note_scalar_memory(Usage *usage, const Path *path, const Inst 
     return loaded;
 }
 
-static KnownValue note_lane_access(InputRegion *area, uint64_t flags)
+static KnownValue note_lane_access(InputRegion *area, const Inst *inst)
 {
+    uint64_t flags = opcode_info(inst->opcode)->flags;
     if (!area)
         return (KnownValue){0};
     area->indexed = true;
     area->written |= (flags & (OPF_STORE | OPF_ATOMIC)) != 0;
     area->atomic |= (flags & OPF_ATOMIC) != 0;
-    if (flags & (OPF_LOAD | OPF_SAMPLER))
+    if (flags & OPF_LOAD || image_opcode_has(inst->opcode, IMG_SAMPLER))
         area->lane_use = MAX(area->lane_use, USE_COPIED);
     return (KnownValue){area, .per_lane = true};
 }
@@ -142,47 +144,46 @@ static KnownValue note_buffer_access(Usage *usage, const Path *path, const Inst 
     }
     if (area && inst->encoding == ENC_MUBUF && flags & OPF_FORMAT)
         area->formatted = true;
-    return note_lane_access(area, flags);
+    return note_lane_access(area, inst);
 }
 
-static KnownValue note_global_access(Usage *usage, const Path *path, const Inst *inst,
-                                     uint64_t flags)
+static KnownValue note_global_access(Usage *usage, const Path *path, const Inst *inst)
 {
     const Operand *base = &inst->memory.base, *address = &inst->memory.address;
     const Operand *pointer = base->kind == OPERAND_SGPR ? base : address;
     InputRegion *area =
         note_pointer(usage, path_operand(path, pointer, 0), path_operand(path, pointer, 1));
     note_operand(path, address, USE_INTEGER);
-    return note_lane_access(area, flags);
+    return note_lane_access(area, inst);
 }
 
-// gfx700's instructions say only whether there's a layer; a cube is then as good as an array.
+// Without DIM an instruction says only whether there's a layer; a cube is then as good as an array.
 static Shape image_shape(const Inst *inst, Arch arch)
 {
     static const Shape by_dim[8] = {SHAPE_1D,       SHAPE_2D,       SHAPE_3D, SHAPE_CUBE,
                                     SHAPE_1D_ARRAY, SHAPE_2D_ARRAY, SHAPE_2D, SHAPE_2D_ARRAY};
-    if (arch_is_rdna(arch))
+    if (target_rules(arch)->has_image_dim)
         return by_dim[inst->image.dim % COUNT_OF(by_dim)];
     return inst->image.da ? SHAPE_2D_ARRAY : SHAPE_2D;
 }
 
 static KnownValue note_image_access(Usage *usage, const Path *path, const Inst *inst, Arch arch)
 {
-    uint64_t flags = opcode_info(inst->opcode)->flags;
     InputRegion *area = note_descriptor(usage, path, &inst->memory.base, USE_IMAGE);
-    if (flags & OPF_SAMPLER)
+    if (image_opcode_has(inst->opcode, IMG_SAMPLER))
         note_descriptor(usage, path, &inst->image.sampler, USE_SAMPLER);
     for (unsigned i = 0; i < MIN(inst->memory.address.dwords, IMAGE_MAX_ADDRESSES); i++) {
         Operand address = {OPERAND_VGPR, .dwords = 1, .reg = inst->image.addresses[i]};
-        note_operand(path, &address, flags & OPF_SAMPLER ? USE_FLOAT : USE_INTEGER);
+        note_operand(path, &address,
+                     image_opcode_has(inst->opcode, IMG_SAMPLER) ? USE_FLOAT : USE_INTEGER);
     }
     if (!area || inst->opcode == OP_image_get_resinfo)
         return (KnownValue){0};
     area->shape = MAX(area->shape, image_shape(inst, arch));
-    area->compared |= (flags & OPF_COMPARE) != 0;
-    if (flags & OPF_SAMPLE)
+    area->compared |= image_opcode_has(inst->opcode, IMG_COMPARE);
+    if (image_opcode_has(inst->opcode, IMG_SAMPLE))
         area->lane_use = USE_FLOAT; // integers can't be filtered
-    return note_lane_access(area, flags);
+    return note_lane_access(area, inst);
 }
 
 // Moves and selections say nothing of what they carry.
@@ -239,7 +240,7 @@ KnownValue note_uses(Usage *usage, const Path *path, const Inst *inst, Arch arch
     case ENC_MUBUF:
     case ENC_MTBUF: return note_buffer_access(usage, path, inst, flags);
     case ENC_FLAT:
-    case ENC_GLOBAL: return note_global_access(usage, path, inst, flags);
+    case ENC_GLOBAL: return note_global_access(usage, path, inst);
     default: note_operand(path, &inst->memory.address, USE_INTEGER); return (KnownValue){0};
     }
 }

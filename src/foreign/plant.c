@@ -5,6 +5,7 @@
 #include "foreign/adapter.h"
 #include "isa/encode.h"
 #include "isa/rewrite.h"
+#include "isa/target_rules.h"
 
 enum { STRAY_VALUE = 0xBAD };
 
@@ -75,7 +76,7 @@ static bool flip_vector(Planter *p, unsigned reg, unsigned bit, Words *code)
 // Runs `change` with SCC kept in a trap register, and then tests that with `restore`.
 static bool around_scc(Planter *p, Inst change, Opcode restore)
 {
-    Operand kept = sgpr(first_ttmp(p->target.arch));
+    Operand kept = sgpr(target_rules(p->target.arch)->first_ttmp);
     Inst save = {OP_s_cselect_b32, .dst = kept, .src = {immediate(1), immediate(0)}};
     return isa_emit(p->target, save, &p->after, p->error) &&
            isa_emit(p->target, change, &p->after, p->error) &&

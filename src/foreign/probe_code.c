@@ -1,6 +1,7 @@
 // A probed job's code: its entry, what goes round each instruction, and its end.
 #include "base/bits.h"
 #include "isa/rewrite.h"
+#include "isa/target_rules.h"
 #include "probe.h"
 
 enum { HW_REG_FLAT_SCRATCH = 20, WHOLE_HW_REG = 31 << 11 };
@@ -65,7 +66,7 @@ static void copy_lds(Writer *w, bool inwards)
     unsigned threads = w->subject->threads;
     Operand in_lds = spare_v(s, V_GATE), in_buffer = spare_v(s, V_LEFT), data = spare_v(s, V_VALUE);
     Operand trips = spare_s(s, S_COUNT);
-    if (!arch_is_rdna(w->subject->target.arch))
+    if (target_rules(w->subject->target.arch)->m0_bounds_lds)
         spell_copy(s, sgpr(REG_M0), immediate(-1));
     spell_shift_left(s, in_lds, in_lds, 2);
     spell_copy(s, in_buffer, in_lds);

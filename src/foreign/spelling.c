@@ -57,10 +57,10 @@ void spell_copy_mask(Speller *s, Operand to, Operand from)
         op2(s, OP_s_cselect_b64, to, from, from);
 }
 
-// gfx700 has no addition without a carry, which would land in VCC.
+// Some targets have no addition without a carry, which would land in VCC.
 static void plain_add(Speller *s, Operand to, Operand a, Operand vector)
 {
-    if (arch_is_rdna(s->subject->target.arch))
+    if (opcode_exists(OP_v_add_nc_u32, s->subject->target.arch))
         op2(s, OP_v_add_nc_u32, to, a, vector);
     else
         spell_inst(
@@ -149,7 +149,9 @@ void spell_vcc_of_bit(Speller *s, Operand bit)
 Operand spell_item(Speller *s, Item item)
 {
     Operand value = spare_v(s, V_VALUE), from = sgpr(item.reg), zero = immediate(0);
-    Opcode add_carry = arch_is_rdna(s->subject->target.arch) ? OP_v_add_co_ci_u32 : OP_v_addc_u32;
+    Opcode add_carry = opcode_exists(OP_v_add_co_ci_u32, s->subject->target.arch)
+                           ? OP_v_add_co_ci_u32
+                           : OP_v_addc_u32;
     if (item.kind == ITEM_VECTOR)
         return vgpr(item.reg);
     if (item.kind == ITEM_BIT && s->dialect == DIALECT_PLAIN) {

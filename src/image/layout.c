@@ -5,6 +5,7 @@
 #include "image/layout.h"
 
 #include "base/bits.h"
+#include "isa/target_rules.h"
 
 enum { MAX_LEVELS = 15, ROW_ALIGNMENT = 256 };
 
@@ -29,8 +30,9 @@ static Value is_layered(const Image *image)
 static Value full_width(const Image *image)
 {
     const Value *word = image->word;
-    return add(arch_is_rdna(image->arch) ? bor(shr(word[1], 30), shl(ubits(word[2], 0, 12), 2))
-                                         : ubits(word[2], 0, 14),
+    return add(has_unified_formats(target_rules(image->arch))
+                   ? bor(shr(word[1], 30), shl(ubits(word[2], 0, 12), 2))
+                   : ubits(word[2], 0, 14),
                1);
 }
 
@@ -57,15 +59,15 @@ static Value last_level(const Image *image)
 
 static Value first_layer(const Image *image)
 {
-    Value layer =
-        arch_is_rdna(image->arch) ? ubits(image->word[4], 16, 13) : ubits(image->word[5], 0, 13);
+    Value layer = has_unified_formats(target_rules(image->arch)) ? ubits(image->word[4], 16, 13)
+                                                                 : ubits(image->word[5], 0, 13);
     return pick(has_type(image, TEXTURE_3D), 0, layer);
 }
 
 static Value layer_count(const Image *image)
 {
-    Value last =
-        arch_is_rdna(image->arch) ? ubits(image->word[4], 0, 13) : ubits(image->word[5], 13, 13);
+    Value last = has_unified_formats(target_rules(image->arch)) ? ubits(image->word[4], 0, 13)
+                                                                : ubits(image->word[5], 13, 13);
     Value count = pick(is_layered(image), add(smax(sub(last, first_layer(image)), 0), 1), 1);
     return pick(has_type(image, TEXTURE_CUBE), umax(count, 6), count);
 }
@@ -134,7 +136,7 @@ static Value halved_upwards(Value size, Value level)
 static Extent rdna_extent(const Image *image, Value level)
 {
     Value width = in_elements(image, full_width(image));
-    if (image->arch == ARCH_GFX1030) { // where a plain image's depth field may hold its pitch
+    if (target_rules(image->arch)->has_pitch_in_depth) {
         Value is_plain = bor(has_type(image, TEXTURE_1D), has_type(image, TEXTURE_2D));
         width = umax(width, pick(is_plain, add(ubits(image->word[4], 0, 14), 1), 0));
     }
@@ -145,7 +147,8 @@ static Extent rdna_extent(const Image *image, Value level)
 
 static Extent extent_of(const Image *image, Value level)
 {
-    return arch_is_rdna(image->arch) ? rdna_extent(image, level) : gcn_extent(image, level);
+    return target_rules(image->arch)->has_layer_major_images ? rdna_extent(image, level)
+                                                             : gcn_extent(image, level);
 }
 
 // The elements in the levels from `first` up to but not `end`: on gfx700 of all layers, else of
@@ -157,7 +160,9 @@ static Value elements_between(const Image *image, Value first, Value end)
         Extent extent = extent_of(image, constant(first.list, TYPE_B32, level));
         Value counted = band(uge(level, first), ult(level, end));
         Value elements = zext64(pick(counted, mul(extent.pitch, extent.rows), 0));
-        sum = add(sum, arch_is_rdna(image->arch) ? elements : mul(elements, zext64(extent.slices)));
+        sum = add(sum, target_rules(image->arch)->has_layer_major_images
+                           ? elements
+                           : mul(elements, zext64(extent.slices)));
     }
     return sum;
 }
@@ -169,7 +174,7 @@ static Value levels_in_memory(const Image *image)
 
 static Value slice_elements(const Image *image, Value level)
 {
-    if (arch_is_rdna(image->arch))
+    if (target_rules(image->arch)->has_layer_major_images)
         return elements_between(image, constant(level.list, TYPE_B32, 0), levels_in_memory(image));
     Extent extent = gcn_extent(image, level);
     return zext64(mul(extent.pitch, extent.rows));
@@ -177,7 +182,7 @@ static Value slice_elements(const Image *image, Value level)
 
 static Value offset_elements(const Image *image, Value level)
 {
-    Value before = arch_is_rdna(image->arch)
+    Value before = target_rules(image->arch)->has_layer_major_images
                        ? elements_between(image, add(level, 1), levels_in_memory(image))
                        : elements_between(image, constant(level.list, TYPE_B32, 0), level);
     return add(before, mul(slice_elements(image, level), zext64(first_layer(image))));

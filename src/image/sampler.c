@@ -98,8 +98,7 @@ bool image_use_decode(ImageUse *use, const uint32_t ssharp[4], Error *error)
     decode_border(use, ssharp);
     if (field(use, ssharp, "force_degamma"))
         *format = texel_as_srgb(*format);
-    if (format->number == NUMBER_SRGB && arch_is_rdna(use->texture.arch) &&
-        field(use, ssharp, "skip_degamma"))
+    if (format->number == NUMBER_SRGB && field(use, ssharp, "skip_degamma"))
         format->number = NUMBER_UNORM;
     use->form.unnormalized = (op.unnormalized || field(use, ssharp, "force_unnormalized")) &&
                              use->texture.type != TEXTURE_CUBE;

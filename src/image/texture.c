@@ -4,6 +4,7 @@
 #include "base/bits.h"
 #include "block.h"
 #include "isa/descriptor.h"
+#include "isa/target_rules.h"
 
 enum { GCN_LINEAR_ALIGNED = 8, RDNA_LINEAR = 0, LINEAR_GENERAL = 31 };
 
@@ -27,8 +28,9 @@ static void print_field(const Texture *texture, const char *name, Text *text)
 
 static void print_format(const Texture *texture, Text *text)
 {
-    print_field(texture, arch_is_rdna(texture->arch) ? "format" : "data_format", text);
-    if (!arch_is_rdna(texture->arch)) {
+    print_field(texture,
+                has_unified_formats(target_rules(texture->arch)) ? "format" : "data_format", text);
+    if (!has_unified_formats(target_rules(texture->arch))) {
         text_add(text, "_");
         print_field(texture, "num_format", text);
     }
@@ -47,15 +49,15 @@ bool texture_decode(Texture *texture, Arch arch, const uint32_t words[8], Error 
 {
     *texture = (Texture){.arch = arch};
     memcpy(texture->words, words, sizeof texture->words);
-    bool rdna = arch_is_rdna(arch);
-    unsigned code = field(texture, rdna ? "format" : "data_format");
-    unsigned tiling = field(texture, rdna ? "sw_mode" : "tiling_index");
+    bool unified = has_unified_formats(target_rules(arch));
+    unsigned code = field(texture, unified ? "format" : "data_format");
+    unsigned tiling = field(texture, unified ? "sw_mode" : "tiling_index");
     texture->type = field(texture, "type");
     texture->address = field(texture, "base_address");
     texture->tiled =
-        tiling != LINEAR_GENERAL && tiling != (rdna ? RDNA_LINEAR : GCN_LINEAR_ALIGNED);
-    texture->format =
-        rdna ? texel_format_from_unified(code) : (TexelFormat){code, field(texture, "num_format")};
+        tiling != LINEAR_GENERAL && tiling != (unified ? RDNA_LINEAR : GCN_LINEAR_ALIGNED);
+    texture->format = unified ? texel_format_from_unified(code)
+                              : (TexelFormat){code, field(texture, "num_format")};
     if (texture->type < TEXTURE_1D || code == 0)
         return true;
     if (texture->type >= TEXTURE_2D_MSAA)
@@ -97,7 +99,9 @@ bool texture_create(Texture *texture, Arch arch, const TextureShape *shape, Erro
         {"type", shape->type},
         {"width", shape->size[0]},
         {"height", shape->size[1]},
-        {"depth", shape->type == TEXTURE_CUBE && !arch_is_rdna(arch) ? depth / 6 : depth},
+        {"depth", shape->type == TEXTURE_CUBE && target_rules(arch)->descriptors == DESCRIPTORS_GCN
+                      ? depth / 6
+                      : depth},
         {"pitch", round_up(shape->size[0], row_alignment)},
         {"last_array", shape->type == TEXTURE_3D ? 0 : depth - 1},
         {"last_level", shape->levels - 1},

@@ -1,5 +1,6 @@
 // Machine code to Inst.
 #include "base/bits.h"
+#include "isa/target_rules.h"
 #include "layout.h"
 
 typedef struct {
@@ -41,7 +42,8 @@ bool constant_value(Arch arch, unsigned code, uint32_t literal, OperandType type
         *value = code - CODE_ZERO;
     else if (code >= CODE_MINUS_ONE && code < CODE_MINUS_ONE + 16)
         *value = ~(uint64_t)(code - CODE_MINUS_ONE) & mask;
-    else if (code >= CODE_HALF && code < (unsigned)CODE_INVERSE_2PI + arch_is_rdna(arch))
+    else if (code >= CODE_HALF &&
+             code < (unsigned)CODE_INVERSE_2PI + target_rules(arch)->has_inverse_2pi)
         *value = inline_float(code - CODE_HALF, type);
     else if (code != CODE_LITERAL)
         return false;
@@ -56,14 +58,15 @@ static bool is_special(Arch arch, unsigned code)
 {
     bool aperture = code >= SPECIAL_SHARED_BASE && code <= SPECIAL_POPS_EXITING_WAVE_ID;
     return (code >= SPECIAL_VCCZ && code <= SPECIAL_LDS_DIRECT) ||
-           (arch_is_rdna(arch) && (aperture || code == SPECIAL_NULL));
+           (aperture && target_rules(arch)->has_apertures) ||
+           (code == SPECIAL_NULL && target_rules(arch)->has_null);
 }
 
 static bool takes_literal(const Decoder *d)
 {
     Encoding encoding = d->inst->encoding;
-    return d->words == 1 ||
-           (arch_is_rdna(d->target.arch) && (encoding == ENC_VOP3 || encoding == ENC_VOP3P));
+    return d->words == 1 || (target_rules(d->target.arch)->has_vop3_literals &&
+                             (encoding == ENC_VOP3 || encoding == ENC_VOP3P));
 }
 
 static unsigned source_code(const Decoder *d, const OperandSlot *slot)
@@ -142,7 +145,7 @@ static bool find_extension(Decoder *d)
     Inst *inst = d->inst;
     bool is_short =
         inst->encoding == ENC_VOP1 || inst->encoding == ENC_VOP2 || inst->encoding == ENC_VOPC;
-    if (!is_short || !arch_is_rdna(d->target.arch))
+    if (!is_short || !target_rules(d->target.arch)->has_sdwa)
         return true;
     switch (field(d, 0, 9)) {
     case CODE_SDWA: inst->extension = EXTENSION_SDWA; break;
@@ -161,10 +164,10 @@ static void find_optional_operands(Decoder *d)
 {
     Inst *inst = d->inst;
     if (inst->encoding == ENC_SMEM && !opcode_has(inst->opcode, OPF_NO_ADDRESS)) {
-        bool rdna = arch_is_rdna(d->target.arch);
-        if (rdna ? field(d, 57, 7) != SPECIAL_NULL : !field(d, 8, 1))
+        bool smrd = target_rules(d->target.arch)->has_smrd;
+        if (smrd ? !field(d, 8, 1) : field(d, 57, 7) != SPECIAL_NULL)
             inst->memory.soffset.kind =
-                !rdna && field(d, 0, 8) == CODE_LITERAL ? OPERAND_CONSTANT : OPERAND_SGPR;
+                smrd && field(d, 0, 8) == CODE_LITERAL ? OPERAND_CONSTANT : OPERAND_SGPR;
     } else if (inst->encoding == ENC_GLOBAL || inst->encoding == ENC_SCRATCH) {
         unsigned saddr = field(d, 48, 7);
         if (saddr != SADDR_OFF && saddr != SADDR_AND_VADDR_OFF)

@@ -3,8 +3,15 @@
 
 #include "format_names.h"
 #include "isa/field_table.h"
+#include "isa/target_rules.h"
 
-enum { IS_GCN = 1, IS_RDNA = 2, IS_COMPUTE = 4, IS_VERTEX = 8, IS_PIXEL = 16 };
+enum {
+    IS_GCN = 1 << DESCRIPTORS_GCN,
+    IS_RDNA = 1 << DESCRIPTORS_RDNA,
+    IS_COMPUTE = 4,
+    IS_VERTEX = 8,
+    IS_PIXEL = 16
+};
 
 // Where a field is found, as the variants that lack it.
 enum {
@@ -240,7 +247,7 @@ static const Record records[] = {
 Record descriptor_record(Arch arch, DescriptorKind kind)
 {
     Record record = records[kind];
-    record.variant |= arch_is_rdna(arch) ? IS_RDNA : IS_GCN;
+    record.variant |= 1 << target_rules(arch)->descriptors;
     return record;
 }
 
@@ -285,7 +292,7 @@ bool descriptor_set_format(Arch arch, DescriptorKind kind, uint32_t *words, cons
                            Error *error)
 {
     Record record = descriptor_record(arch, kind);
-    if (arch_is_rdna(arch))
+    if (has_unified_formats(target_rules(arch)))
         return set_by_name(&record, words, "format", name, error);
     const char *number = strrchr(name, '_');
     if (!number)

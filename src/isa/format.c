@@ -1,5 +1,6 @@
 // The bit fields of each encoding, other than its operands.
 #include "base/bits.h"
+#include "isa/target_rules.h"
 #include "layout.h"
 
 // clang-format off
@@ -101,7 +102,7 @@ LIST(mimg,       IMAGE, BITS(image.nsa, 2, 1), BITS(image.dim, 5, 3), BIT(memory
 LIST(export,     BITS(export.enable, 3, 0), BITS(export.target, 9, 4), BIT(export.compressed, 10),
                  BIT(export.done, 11), BIT(export.valid_mask, 12));
 
-static const Modifier *const usual_modifiers[ENC_COUNT][2] = {
+static const Modifier *const usual_modifiers[ENC_COUNT][ENCODINGS_COUNT] = {
     //               GCN        RDNA
     [ENC_SOPK]    = {immediate, immediate},
     [ENC_SOPP]    = {immediate, immediate},
@@ -122,14 +123,14 @@ static const Modifier *const usual_modifiers[ENC_COUNT][2] = {
 
 const EncodingLayout *format_of(Arch arch, Encoding encoding)
 {
-    bool differs = !arch_is_rdna(arch) && gcn_formats[encoding].words;
+    bool differs = target_rules(arch)->encodings != ENCODINGS_RDNA && gcn_formats[encoding].words;
     return differs ? &gcn_formats[encoding] : &rdna_formats[encoding];
 }
 
 const Modifier *modifiers_of(Arch arch, const Inst *inst)
 {
     const OpcodeInfo *info = opcode_info(inst->opcode);
-    bool rdna = arch_is_rdna(arch);
+    const TargetRules *rules = target_rules(arch);
     switch (inst->extension) {
     case EXTENSION_SDWA: return !info->src[1] ? sdwa_vop1 : (info->dst ? sdwa_vop2 : sdwa_vopc);
     case EXTENSION_DPP16: return dpp16;
@@ -143,10 +144,10 @@ const Modifier *modifiers_of(Arch arch, const Inst *inst)
     if (inst->encoding == ENC_VOP3 && info->flags & OPF_INTERPOLATES)
         return interp_e64;
     if (inst->encoding == ENC_VOP3 && info->flags & OPF_MASK_OUT && info->encoding != ENC_VOPC)
-        return rdna ? vop3b : gcn_vop3b;
-    if (inst->encoding == ENC_SMEM && !rdna && inst->memory.soffset.kind != OPERAND_NONE)
+        return rules->encodings == ENCODINGS_RDNA ? vop3b : gcn_vop3b;
+    if (inst->encoding == ENC_SMEM && rules->has_smrd && inst->memory.soffset.kind != OPERAND_NONE)
         return none;
-    const Modifier *usual = usual_modifiers[inst->encoding][rdna];
+    const Modifier *usual = usual_modifiers[inst->encoding][rules->encodings];
     return usual ? usual : none;
 }
 
@@ -154,7 +155,11 @@ bool takes_extension(Arch arch, Opcode opcode, Extension extension)
 {
     const OpcodeInfo *info = opcode_info(opcode);
     Encoding encoding = opcode_encoding(opcode, arch);
-    if (!arch_is_rdna(arch) || encoding < ENC_VOP1 || encoding > ENC_VOPC ||
+    const TargetRules *rules = target_rules(arch);
+    bool exists = extension == EXTENSION_SDWA    ? rules->has_sdwa
+                  : extension == EXTENSION_DPP16 ? rules->has_dpp
+                                                 : rules->has_dpp8;
+    if (!exists || encoding < ENC_VOP1 || encoding > ENC_VOPC ||
         info->flags & (OPF_LITERAL1 | OPF_LITERAL2 | OPF_SCALAR_DST) || opcode == OP_v_swap_b32 ||
         opcode == OP_v_swaprel_b32)
         return false;

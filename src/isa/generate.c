@@ -3,6 +3,7 @@
 
 #include "base/bits.h"
 #include "isa/encode.h"
+#include "isa/target_rules.h"
 #include "layout.h"
 
 typedef struct {
@@ -50,7 +51,7 @@ static Operand draw_sgpr(Generator *g, const OperandSlot *slot)
     static const unsigned named[] = {REG_VCC, REG_EXEC, REG_VCC + 1, REG_EXEC + 1, REG_M0};
     bool is_base = slot->offset == offsetof(Inst, memory.base);
     if (g->pool->specials && slot->dwords <= 2 && !is_base && one_in(g, 4)) {
-        if (arch_is_rdna(g->target.arch) && one_in(g, 5))
+        if (target_rules(g->target.arch)->has_null && one_in(g, 5))
             return special(SPECIAL_NULL);
         return sgpr(named[below(g, slot->dwords == 1 ? COUNT_OF(named) : 2)]);
     }
@@ -107,9 +108,9 @@ static Inst plain_inst(InstForm form)
         inst.op_sel_hi = 7;
     inst.memory.gds = opcode_has(opcode, OPF_GWS) || opcode == OP_ds_ordered_count;
     inst.memory.glc = opcode == OP_buffer_atomic_csub || opcode == OP_global_atomic_csub;
-    inst.image.unorm = inst.image.r128 = opcode_has(opcode, OPF_RAY);
+    inst.image.unorm = inst.image.r128 = image_opcode_has(opcode, IMG_RAY);
     inst.image.dmask =
-        opcode_has(opcode, OPF_ATOMIC) ? 3 : (opcode_has(opcode, OPF_GATHER) ? 1 : 15);
+        opcode_has(opcode, OPF_ATOMIC) ? 3 : (image_opcode_has(opcode, IMG_GATHER) ? 1 : 15);
     inst.image.dim = opcode == OP_image_msaa_load ? MIMG_2D_MSAA : MIMG_1D;
     inst.export.enable = 15;
     return inst;
@@ -134,8 +135,9 @@ static void draw_modifiers(Generator *g, Inst *inst)
 static void draw_optional_operands(Generator *g, Inst *inst)
 {
     if (inst->encoding == ENC_SMEM && !opcode_has(inst->opcode, OPF_NO_ADDRESS) && one_in(g, 2))
-        inst->memory.soffset.kind =
-            !arch_is_rdna(g->target.arch) && one_in(g, 2) ? OPERAND_CONSTANT : OPERAND_SGPR;
+        inst->memory.soffset.kind = target_rules(g->target.arch)->has_smrd && one_in(g, 2)
+                                        ? OPERAND_CONSTANT
+                                        : OPERAND_SGPR;
     if ((inst->encoding == ENC_GLOBAL || inst->encoding == ENC_SCRATCH) && one_in(g, 2))
         inst->memory.base.kind = OPERAND_SGPR;
     else if (inst->encoding == ENC_SCRATCH && !one_in(g, 4))

@@ -2,6 +2,7 @@
 #include "layout.h"
 
 #include "base/bits.h"
+#include "isa/target_rules.h"
 
 typedef struct {
     Target target;
@@ -47,6 +48,11 @@ static bool has(const Planner *p, uint64_t flags)
     return p->info->flags & flags;
 }
 
+static bool image_has(const Planner *p, uint32_t image_flags)
+{
+    return p->info->image_flags & image_flags;
+}
+
 static void plan_scalar(Planner *p)
 {
     add(p, DST, p->info->dst, SGPR_AT(16));
@@ -61,7 +67,8 @@ static void plan_scalar(Planner *p)
 
 static bool writes_mask(const Planner *p)
 {
-    return has(p, OPF_MASK_OUT) && !(has(p, OPF_WRITES_EXEC) && arch_is_rdna(p->target.arch));
+    return has(p, OPF_MASK_OUT) &&
+           (!has(p, OPF_WRITES_EXEC) || target_rules(p->target.arch)->cmpx_writes_mask);
 }
 
 static Place vector_dst(const Planner *p, unsigned low)
@@ -135,19 +142,19 @@ static void add_data(Planner *p, Place result, Place data)
 
 static void plan_scalar_memory(Planner *p)
 {
-    bool rdna = arch_is_rdna(p->target.arch);
+    bool smrd = target_rules(p->target.arch)->has_smrd;
     OperandKind soffset = p->inst->memory.soffset.kind;
-    add_data(p, SGPR_AT(rdna ? 6 : 15), SGPR_AT(6));
+    add_data(p, SGPR_AT(smrd ? 15 : 6), SGPR_AT(6));
     if (has(p, OPF_NO_ADDRESS))
         return;
-    add(p, BASE, has(p, OPF_BUFFER) ? T_B128 : T_U64, SGPR_PAIR_AT(rdna ? 0 : 9));
+    add(p, BASE, has(p, OPF_BUFFER) ? T_B128 : T_U64, SGPR_PAIR_AT(smrd ? 9 : 0));
     if (soffset == OPERAND_NONE) {
-        p->layout->fixed = rdna ? (uint64_t)SPECIAL_NULL << 57 : 1 << 8;
-    } else if (!rdna && soffset == OPERAND_CONSTANT) {
+        p->layout->fixed = smrd ? 1 << 8 : (uint64_t)SPECIAL_NULL << 57;
+    } else if (smrd && soffset == OPERAND_CONSTANT) {
         p->layout->fixed = CODE_LITERAL;
         add(p, SOFFSET, T_U32, (Place){CODING_LITERAL, 0, 0, 2});
     } else {
-        add(p, SOFFSET, T_U32, rdna ? SGPR_AT(57) : (Place){CODING_SGPR, 0, 8, 0});
+        add(p, SOFFSET, T_U32, smrd ? (Place){CODING_SGPR, 0, 8, 0} : SGPR_AT(57));
     }
 }
 
@@ -183,7 +190,7 @@ static void plan_flat(Planner *p)
     add(p, ADDRESS, address, VGPR_AT(32));
     if (based)
         add(p, BASE, scratch ? T_U32 : T_U64, SGPR_AT(48));
-    else if (arch_is_rdna(p->target.arch))
+    else if (target_rules(p->target.arch)->has_flat_segments)
         p->layout->fixed = (uint64_t)(scratch && !address ? SADDR_AND_VADDR_OFF : SADDR_OFF) << 48;
 }
 
@@ -194,20 +201,21 @@ static unsigned image_address_dwords(const Planner *p)
                          axes[] = {1, 2, 3, 2, 1, 2, 2, 2};
     const Inst *inst = p->inst;
     bool a16 = inst->image.a16;
-    if (has(p, OPF_RAY))
+    if (image_has(p, IMG_RAY))
         return (a16 ? 8 : 11) + (inst->opcode == OP_image_bvh64_intersect_ray);
     unsigned dim = inst->image.dim % COUNT_OF(axes);
     unsigned body = inst->opcode == OP_image_get_resinfo ? 0 : coordinates[dim];
-    body += has(p, OPF_MIP | OPF_LOD | OPF_LOD_CLAMP);
-    unsigned gradients = has(p, OPF_G16) ? (axes[dim] + 1) / 2 : axes[dim];
-    return has(p, OPF_OFFSET) + has(p, OPF_BIAS) + has(p, OPF_COMPARE) +
-           (has(p, OPF_GRADIENTS) ? 2 * gradients : 0) + (a16 ? (body + 1) / 2 : body);
+    body += image_has(p, IMG_MIP | IMG_LOD | IMG_LOD_CLAMP);
+    unsigned gradients = image_has(p, IMG_G16) ? (axes[dim] + 1) / 2 : axes[dim];
+    return image_has(p, IMG_OFFSET) + image_has(p, IMG_BIAS) + image_has(p, IMG_COMPARE) +
+           (image_has(p, IMG_GRADIENTS) ? 2 * gradients : 0) + (a16 ? (body + 1) / 2 : body);
 }
 
 static void plan_image(Planner *p)
 {
     const Inst *inst = p->inst;
-    unsigned channels = has(p, OPF_GATHER | OPF_RAY) ? 4 : __builtin_popcount(inst->image.dmask);
+    unsigned channels =
+        image_has(p, IMG_GATHER | IMG_RAY) ? 4 : __builtin_popcount(inst->image.dmask);
     unsigned data = MAX(inst->image.d16 ? (channels + 1) / 2 : channels, 1U);
     bool swaps =
         inst->opcode == OP_image_atomic_cmpswap || inst->opcode == OP_image_atomic_fcmpswap;
@@ -217,8 +225,8 @@ static void plan_image(Planner *p)
     if (has(p, OPF_STORE | OPF_ATOMIC))
         add_range(p, SRC(0), T_U32, data, VGPR_AT(40));
     add_range(p, ADDRESS, T_U32, image_address_dwords(p), VGPR_AT(32));
-    add(p, BASE, inst->image.r128 || has(p, OPF_RAY) ? T_B128 : T_B256, SGPR_QUAD_AT(48));
-    if (has(p, OPF_SAMPLER))
+    add(p, BASE, inst->image.r128 || image_has(p, IMG_RAY) ? T_B128 : T_B256, SGPR_QUAD_AT(48));
+    if (image_has(p, IMG_SAMPLER))
         add(p, offsetof(Inst, image.sampler), T_B128, SGPR_QUAD_AT(53));
 }
 

@@ -1,6 +1,7 @@
 // What llvm-mc can't assemble, or assembles to other bytes, although the hardware takes it.
 #include "base/bits.h"
 #include "isa/encode.h"
+#include "isa/target_rules.h"
 #include "layout.h"
 #include "printer.h"
 
@@ -44,7 +45,7 @@ static Assembles constant_assembles(Arch arch, const Inst *inst, const OperandSl
         return ASSEMBLES_IN_SOME;
     bool half = slot->type == T_F16 || slot->type == T_I16 || slot->type == T_U16;
     bool packed = slot->type == T_2F16 || slot->type == T_2I16 || slot->type == T_2U16;
-    if (half && !arch_is_rdna(arch) && inst->encoding == ENC_VOP3) // GCN has no 16-bit constants
+    if (half && !target_rules(arch)->has_half_arithmetic && inst->encoding == ENC_VOP3)
         return ASSEMBLES_NEVER;
     if (operand->code != CODE_LITERAL)
         return varies_if(operand->code >= CODE_HALF && (half || packed) &&
@@ -97,7 +98,7 @@ static bool has_source_modifier(const Inst *inst, unsigned index)
 static bool is_long_cmpx(Arch arch, const Inst *inst)
 {
     return inst->encoding == ENC_VOP3 && opcode_has(inst->opcode, OPF_WRITES_EXEC) &&
-           arch_is_rdna(arch);
+           !target_rules(arch)->cmpx_writes_mask;
 }
 
 static Assembles vector_opcode_assembles(Arch arch, const Inst *inst)
@@ -107,7 +108,9 @@ static Assembles vector_opcode_assembles(Arch arch, const Inst *inst)
     case OP_v_mac_legacy_f32:
     case OP_v_fmac_legacy_f32: return never_if(inst->extension);
     case OP_v_readlane_b32:
-    case OP_v_writelane_b32: return never_if(inst->encoding == ENC_VOP3 && !arch_is_rdna(arch));
+    case OP_v_writelane_b32:
+        return never_if(inst->encoding == ENC_VOP3 &&
+                        opcode_encoding(inst->opcode, arch) != ENC_VOP3);
     case OP_v_interp_p2_f16: return never_if(inst->omod);
     case OP_v_illegal: return ASSEMBLES_IN_SOME;
     case OP_v_cvt_pkrtz_f16_f32: return varies_if(inst->extension);
@@ -150,15 +153,15 @@ static Assembles image_assembles(Arch arch, const Inst *inst)
 {
     // The text names more registers than these instructions use, and they must exist.
     Operand resource = inst->memory.base;
-    resource.dwords = opcode_has(inst->opcode, OPF_RAY) ? 4 : 8;
+    resource.dwords = image_opcode_has(inst->opcode, IMG_RAY) ? 4 : 8;
     if (!is_aligned(arch, &resource) ||
         (!inst->image.nsa &&
          inst->memory.address.reg + image_address_span(arch, inst) > VGPR_COUNT))
         return ASSEMBLES_NEVER;
-    bool gathers_halves = opcode_has(inst->opcode, OPF_GATHER) && inst->image.d16;
+    bool gathers_halves = image_opcode_has(inst->opcode, IMG_GATHER) && inst->image.d16;
     // LLVM has only some of the address lengths that this meaningless case needs.
     bool filters_samples = inst->image.dim == MIMG_2D_MSAA_ARRAY &&
-                           opcode_has(inst->opcode, OPF_SAMPLER | OPF_MIP) &&
+                           image_opcode_has(inst->opcode, IMG_SAMPLER | IMG_MIP) &&
                            inst->opcode != OP_image_get_resinfo;
     return varies_if(inst->opcode == OP_image_gather4h || filters_samples ||
                      (inst->memory.tfe && (inst->src[0].kind || gathers_halves)) ||
@@ -220,7 +223,7 @@ Assembles isa_assembles(Target target, const Inst *inst)
     if (implied->type == T_MASK)
         implied->dwords = 2;
     if (inst->opcode == OP_INVALID || !isa_is_well_formed(target, &meant) ||
-        opcode_has(inst->opcode, OPF_ADJUST | OPF_SEVERAL))
+        image_opcode_has(inst->opcode, IMG_ADJUST | IMG_SEVERAL))
         return ASSEMBLES_NEVER;
     // Versions differ over what they put in the unused result field of a long v_cmpx.
     if (has_stray_bits(target, inst) && !is_long_cmpx(target.arch, inst))

@@ -4,12 +4,16 @@
 #include <string.h>
 
 #include "base/bits.h"
+#include "isa/target_rules.h"
 
 // What the rows' shorthand expands to. NO stays negative when a run of compares adds to it.
-enum { NO = -256, T__ = T_NONE, OPF_ = 0 };
+enum { NO = -256, T__ = T_NONE, OPF_ = 0, IMG_ = 0 };
 
 #define FLAGS(a, b, c, d, e, f, g, h, ...)                                                         \
     (OPF_##a | OPF_##b | OPF_##c | OPF_##d | OPF_##e | OPF_##f | OPF_##g | OPF_##h)
+#define IMAGE_FLAGS(a, b, c, d, e, f, g, h, ...)                                                   \
+    (IMG_##a | IMG_##b | IMG_##c | IMG_##d | IMG_##e | IMG_##f | IMG_##g | IMG_##h)
+#define OPF_IMG(...) ((unsigned __int128)IMAGE_FLAGS(__VA_ARGS__, , , , , , , , ) << 64)
 #define NUMBER(number) ((number) < 0 ? -1 : (number))
 
 static const OpcodeInfo opcodes[OP_COUNT] = {
@@ -20,7 +24,8 @@ static const OpcodeInfo opcodes[OP_COUNT] = {
      {NUMBER(gfx700), NUMBER(gfx1013), NUMBER(gfx1030)},                                           \
      T_##dst,                                                                                      \
      {T_##src0, T_##src1, T_##src2},                                                               \
-     FLAGS(__VA_ARGS__, , , , , , , , )},
+     (uint64_t)FLAGS(__VA_ARGS__, , , , , , , , ),                                                 \
+     (unsigned __int128)FLAGS(__VA_ARGS__, , , , , , , , ) >> 64},
 #include "isa/opcodes/all.def"
 #undef OP
 };
@@ -31,14 +36,14 @@ enum { PAGE = 256, VOP3_PAGES = ENC_COUNT * PAGE, PARKED = VOP3_PAGES + 4 * PAGE
 
 #define PLACE(encoding, number)                                                                    \
     (((int)(number) >= PAGE || (encoding) == ENC_VOP3 ? VOP3_PAGES : (encoding)*PAGE) + (number))
-#define ENTRY(arch, encoding, number, opcode)                                                      \
-    [arch][(number) < 0 ? PARKED + (opcode) : PLACE(encoding, number)] = (opcode)
+#define ENTRY(column, encoding, number, opcode)                                                    \
+    [column][(number) < 0 ? PARKED + (opcode) : PLACE(encoding, number)] = (opcode)
 
-static const uint16_t by_number[ARCH_COUNT][PARKED + OP_COUNT] = {
+static const uint16_t by_number[NUMBERS_COUNT][PARKED + OP_COUNT] = {
 #define OP(encoding, name, gfx700, gfx1013, gfx1030, ...)                                          \
-    ENTRY(ARCH_GFX700, ENC_##encoding, gfx700, OP_##name),                                         \
-        ENTRY(ARCH_GFX1013, ENC_##encoding, gfx1013, OP_##name),                                   \
-        ENTRY(ARCH_GFX1030, ENC_##encoding, gfx1030, OP_##name),
+    ENTRY(NUMBERS_GFX700, ENC_##encoding, gfx700, OP_##name),                                      \
+        ENTRY(NUMBERS_GFX1013, ENC_##encoding, gfx1013, OP_##name),                                \
+        ENTRY(NUMBERS_GFX1030, ENC_##encoding, gfx1030, OP_##name),
 #include "isa/opcodes/all.def"
 #undef OP
 };
@@ -50,6 +55,16 @@ static const struct {
 } promotions[] = {
     {ENC_VOPC, 0, 0x100}, {ENC_VOP2, 0x100, 0x40}, {ENC_VOP1, 0x180, 0x80}, {ENC_VINTRP, 0x200, 3}};
 
+static int own_number(Opcode opcode, Arch arch)
+{
+    return opcodes[opcode].number[target_rules(arch)->numbers_from];
+}
+
+static Opcode opcode_at(Arch arch, unsigned place)
+{
+    return by_number[target_rules(arch)->numbers_from][place];
+}
+
 const OpcodeInfo *opcode_info(Opcode opcode)
 {
     return &opcodes[opcode];
@@ -57,7 +72,7 @@ const OpcodeInfo *opcode_info(Opcode opcode)
 
 bool opcode_exists(Opcode opcode, Arch arch)
 {
-    return opcodes[opcode].number[arch] >= 0;
+    return own_number(opcode, arch) >= 0;
 }
 
 Opcode opcode_find(const char *name)
@@ -70,7 +85,7 @@ Opcode opcode_find(const char *name)
 
 Encoding opcode_encoding(Opcode opcode, Arch arch)
 {
-    return opcodes[opcode].number[arch] >= PAGE ? ENC_VOP3 : opcodes[opcode].encoding;
+    return own_number(opcode, arch) >= PAGE ? ENC_VOP3 : opcodes[opcode].encoding;
 }
 
 unsigned opcode_format_channels(Opcode opcode)
@@ -81,22 +96,24 @@ unsigned opcode_format_channels(Opcode opcode)
 Opcode opcode_from_number(Arch arch, Encoding encoding, unsigned number)
 {
     if (encoding != ENC_VOP3)
-        return number < PAGE ? by_number[arch][encoding * PAGE + number] : OP_INVALID;
-    if (number >= (arch_is_rdna(arch) ? 4 : 2) * PAGE)
+        return number < PAGE ? opcode_at(arch, encoding * PAGE + number) : OP_INVALID;
+    if (number >= 4 * PAGE)
         return OP_INVALID;
     for (size_t i = 0; i < COUNT_OF(promotions); i++) {
         unsigned short_number = number - promotions[i].first;
         if (short_number < promotions[i].count) {
-            Opcode opcode = by_number[arch][promotions[i].encoding * PAGE + short_number];
-            return opcode_has(opcode, OPF_NO_VOP3) ? OP_INVALID : opcode;
+            Opcode opcode = opcode_at(arch, promotions[i].encoding * PAGE + short_number);
+            bool lacking =
+                promotions[i].encoding == ENC_VINTRP && !target_rules(arch)->has_vop3_interpolation;
+            return lacking || opcode_has(opcode, OPF_NO_VOP3) ? OP_INVALID : opcode;
         }
     }
-    return by_number[arch][VOP3_PAGES + number];
+    return opcode_at(arch, VOP3_PAGES + number);
 }
 
 int opcode_number(Opcode opcode, Arch arch, Encoding encoding)
 {
-    int number = opcodes[opcode].number[arch];
+    int number = own_number(opcode, arch);
     if (number < 0 || encoding == opcode_encoding(opcode, arch))
         return number;
     for (size_t i = 0; i < COUNT_OF(promotions); i++) {

@@ -1,5 +1,6 @@
 // Instructions as text, in LLVM's syntax: mnemonics and operands.
 #include "base/bits.h"
+#include "isa/target_rules.h"
 #include "printer.h"
 
 static void print_range(const char *file, unsigned first, unsigned count, Text *text)
@@ -17,8 +18,8 @@ static void print_sgprs(Arch arch, const Operand *operand, Text *text)
         scalar_name(arch, operand->reg, text);
     else if (pair)
         text_add(text, pair);
-    else if (operand->reg >= first_ttmp(arch) && operand->reg < REG_M0)
-        print_range("ttmp", operand->reg - first_ttmp(arch), operand->dwords, text);
+    else if (operand->reg >= target_rules(arch)->first_ttmp && operand->reg < REG_M0)
+        print_range("ttmp", operand->reg - target_rules(arch)->first_ttmp, operand->dwords, text);
     else
         print_range("s", operand->reg, operand->dwords, text);
 }

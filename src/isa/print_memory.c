@@ -1,6 +1,7 @@
 // The operands and modifiers of memory, image and export instructions.
 #include "base/bits.h"
 #include "format_names.h"
+#include "isa/target_rules.h"
 #include "printer.h"
 
 static void print_number(Printer *p, const char *name, int value)
@@ -35,7 +36,7 @@ void print_scalar_memory(Printer *p)
     print_data(p);
     print_operand(p, &inst->memory.base);
     int64_t offset = inst->memory.offset + (int64_t)soffset->value;
-    offset /= arch_is_rdna(p->target.arch) ? 1 : 4;
+    offset /= target_rules(p->target.arch)->has_smrd ? 4 : 1;
     const char *sign = offset < 0 ? "-" : "";
     unsigned magnitude = offset < 0 ? -offset : offset;
     if (soffset->kind == OPERAND_SGPR) {
@@ -43,7 +44,7 @@ void print_scalar_memory(Printer *p)
         if (offset)
             text_printf(p->text, " offset:%s0x%x", sign, magnitude);
     } else if (inst->memory.base.kind != OPERAND_NONE) {
-        if (offset == 0 && arch_is_rdna(p->target.arch))
+        if (offset == 0 && target_rules(p->target.arch)->has_null)
             text_add(print_next(p), "null");
         else
             text_printf(print_next(p), "%s0x%x", sign, magnitude);
@@ -105,9 +106,9 @@ static void print_format(Arch arch, unsigned format, Text *text)
     unsigned data = format & 15, number = format >> 4;
     if (format == 1) // 8_UNORM goes unsaid
         return;
-    if (arch_is_rdna(arch) && format >= RDNA_BUFFER_FORMATS)
+    if (has_unified_formats(target_rules(arch)) && format >= RDNA_BUFFER_FORMATS)
         text_printf(text, " format:%u", format);
-    else if (arch_is_rdna(arch))
+    else if (has_unified_formats(target_rules(arch)))
         text_printf(text, " format:[BUF_FMT_%s]", rdna_format_names[format]);
     else if (data == 1)
         text_printf(text, " format:[BUF_NUM_FORMAT_%s]", gcn_number_format_names[number]);
@@ -154,9 +155,10 @@ void print_flat(Printer *p)
 
 unsigned image_address_span(Arch arch, const Inst *inst)
 {
-    // GCN's instruction doesn't say how long its address is, and LLVM lacks the odd lengths.
+    // Without DIM an instruction doesn't say how long its address is, and LLVM lacks the odd
+    // lengths.
     unsigned dwords = inst->memory.address.dwords;
-    return !arch_is_rdna(arch) && dwords > 4 ? 8 : dwords;
+    return !target_rules(arch)->has_image_dim && dwords > 4 ? 8 : dwords;
 }
 
 static void print_image_address(Printer *p)
@@ -179,7 +181,7 @@ void print_image(Printer *p)
     static const char *const dims[] = {"1D",       "2D",       "3D",      "CUBE",
                                        "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY"};
     const Inst *inst = p->inst;
-    bool ray = p->info->flags & OPF_RAY;
+    bool ray = p->info->image_flags & IMG_RAY;
     Operand resource = inst->memory.base;
     resource.dwords = ray ? 4 : 8; // even under r128
     print_data(p);
@@ -192,7 +194,7 @@ void print_image(Printer *p)
     }
     if (inst->image.dmask)
         text_printf(p->text, " dmask:0x%x", inst->image.dmask);
-    if (arch_is_rdna(p->target.arch))
+    if (target_rules(p->target.arch)->has_image_dim)
         text_printf(p->text, " dim:SQ_RSRC_IMG_%s", dims[inst->image.dim]);
     print_flag(p, inst->image.unorm, "unorm");
     print_cache_flags(p);

@@ -1,5 +1,6 @@
 // The operands of scalar instructions, and the names in their immediates.
 #include "base/bits.h"
+#include "isa/target_rules.h"
 #include "printer.h"
 
 static void print_hardware_register(Arch arch, unsigned imm, Text *text)
@@ -16,7 +17,7 @@ static void print_hardware_register(Arch arch, unsigned imm, Text *text)
                                           "POPS_PACKER",   [29] = "SHADER_CYCLES"};
     unsigned id = bit_field(imm, 5, 0), offset = bit_field(imm, 10, 6);
     unsigned width = bit_field(imm, 15, 11) + 1;
-    bool known = arch_is_rdna(arch) ? id != 4 && (id != 29 || arch == ARCH_GFX1030) : id < 8;
+    bool known = target_rules(arch)->hardware_registers >> id & 1;
     if (known && names[id])
         text_printf(text, "hwreg(HW_REG_%s", names[id]);
     else
@@ -26,22 +27,17 @@ static void print_hardware_register(Arch arch, unsigned imm, Text *text)
     text_add(text, ")");
 }
 
-unsigned wait_count_bits(Arch arch)
-{
-    return arch_is_rdna(arch) ? 0xFF7F : 0x0F7F;
-}
-
 static void print_wait_counts(Arch arch, unsigned imm, Text *text)
 {
     imm &= wait_count_bits(arch);
-    bool rdna = arch_is_rdna(arch);
+    WaitCounts counts = wait_counts(arch, imm), most = wait_counts(arch, UINT16_MAX);
     const struct {
         const char *name;
         unsigned count, most;
     } counters[] = {
-        {"vmcnt", bit_field(imm, 3, 0) | bit_field(imm, 15, 14) << 4, rdna ? 63 : 15},
-        {"expcnt", bit_field(imm, 6, 4), 7},
-        {"lgkmcnt", bit_field(imm, 13, 8), rdna ? 63 : 15},
+        {"vmcnt", counts.vmcnt, most.vmcnt},
+        {"expcnt", counts.expcnt, most.expcnt},
+        {"lgkmcnt", counts.lgkmcnt, most.lgkmcnt},
     };
 
     const char *separator = "";
@@ -68,7 +64,8 @@ static void print_message(Arch arch, unsigned imm, Text *text)
     unsigned id = bit_field(imm, 3, 0), operation = bit_field(imm, 6, 4), stream = imm >> 8;
     if (imm & ~0x37FU)
         text_printf(text, "%u", imm);
-    else if (imm < COUNT_OF(plain) && plain[imm] && (arch_is_rdna(arch) || imm == MSG_INTERRUPT))
+    else if (imm < COUNT_OF(plain) && plain[imm] &&
+             (target_rules(arch)->has_more_messages || imm == MSG_INTERRUPT))
         text_printf(text, "sendmsg(MSG_%s)", plain[imm]);
     else if (imm == MSG_GS_DONE)
         text_add(text, "sendmsg(MSG_GS_DONE, GS_OP_NOP)");

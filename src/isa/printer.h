@@ -29,7 +29,5 @@ void print_export(Printer *p);
 // Appends DPP16's control, if `text` isn't NULL. False if the number means nothing.
 bool print_dpp_control(unsigned control, Text *text);
 
-unsigned wait_count_bits(Arch arch); // those of s_waitcnt's immediate that mean anything
-
 // The VGPRs that LLVM wants named as an image instruction's contiguous address.
 unsigned image_address_span(Arch arch, const Inst *inst);

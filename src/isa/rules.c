@@ -1,5 +1,6 @@
 // The hardware's rules for operands and modifiers, beyond what fits in the fields.
 #include "base/bits.h"
+#include "isa/target_rules.h"
 #include "layout.h"
 #include "printer.h"
 
@@ -11,8 +12,8 @@ bool is_aligned(Arch arch, const Operand *operand)
     if (operand->dwords == 2 && scalar_pair_name(arch, first))
         return true;
     return first % (operand->dwords == 2 ? 2 : 4) == 0 &&
-           (end <= (arch_is_rdna(arch) ? REG_VCC : REG_GCN_FLAT_SCRATCH) ||
-            (first >= first_ttmp(arch) && end <= REG_M0));
+           (end <= target_rules(arch)->sgprs ||
+            (first >= target_rules(arch)->first_ttmp && end <= REG_M0));
 }
 
 static bool is_special(const Operand *operand, Special special)
@@ -49,7 +50,7 @@ static bool fits_scalar_bus(Arch arch, const Inst *inst)
     }
     bool wide_shift = inst->opcode == OP_v_lshlrev_b64 || inst->opcode == OP_v_lshrrev_b64 ||
                       inst->opcode == OP_v_ashrrev_i64;
-    return count <= (arch_is_rdna(arch) && !wide_shift ? 2 : 1);
+    return count <= (wide_shift ? 1 : target_rules(arch)->constant_bus_reads);
 }
 
 static bool source_is_allowed(const Inst *inst, unsigned index)
@@ -91,7 +92,7 @@ static bool takes_clamp(Arch arch, const Inst *inst)
     const OpcodeInfo *info = opcode_info(inst->opcode);
     if (type_is_float(info->dst) || inst->encoding != ENC_VOP3)
         return true;
-    return arch_is_rdna(arch) && !(info->flags & OPF_CLASS) &&
+    return target_rules(arch)->clamps_integers && !(info->flags & OPF_CLASS) &&
            (type_is_float(info->src[0]) || info->flags & (OPF_SATURATES | OPF_OP_SEL));
 }
 
@@ -152,10 +153,11 @@ static bool image_is_well_formed(const Inst *inst)
     unsigned dmask = inst->image.dmask;
     if (inst->image.nsa && (inst->memory.address.dwords + 2U) / 4 != inst->image.nsa)
         return false;
-    if (opcode_has(inst->opcode, OPF_RAY))
+    if (image_opcode_has(inst->opcode, IMG_RAY))
         return dmask == 15 && inst->image.unorm && inst->image.r128 && !inst->image.dim &&
                !inst->image.d16 && !inst->image.lwe && !inst->memory.tfe && !uses_cache_flags(inst);
-    if (inst->image.d16 && (opcode_has(inst->opcode, OPF_ATOMIC | OPF_PACKED | OPF_GET_LOD) ||
+    if (inst->image.d16 && (opcode_has(inst->opcode, OPF_ATOMIC) ||
+                            image_opcode_has(inst->opcode, IMG_PACKED | IMG_GET_LOD) ||
                             inst->opcode == OP_image_get_resinfo))
         return false;
     if (inst->opcode == OP_image_msaa_load)
@@ -164,7 +166,7 @@ static bool image_is_well_formed(const Inst *inst)
         return dmask == 3 || dmask == 15;
     if (opcode_has(inst->opcode, OPF_ATOMIC))
         return dmask == 1 || dmask == 3;
-    return !opcode_has(inst->opcode, OPF_GATHER) || __builtin_popcount(dmask) == 1;
+    return !image_opcode_has(inst->opcode, IMG_GATHER) || __builtin_popcount(dmask) == 1;
 }
 
 static bool data_share_is_well_formed(const Inst *inst)
@@ -186,8 +188,8 @@ static bool memory_is_well_formed(Arch arch, const Inst *inst)
         return !uses_cache_flags(inst) && !inst->memory.lds && !inst->memory.tfe &&
                !inst->memory.offen && !inst->memory.idxen && !inst->memory.addr64 &&
                !(info->flags & OPF_NO_ADDRESS && inst->memory.offset);
-    if (inst->encoding == ENC_SCRATCH && arch != ARCH_GFX1030 && !inst->memory.address.kind &&
-        !inst->memory.base.kind)
+    if (inst->encoding == ENC_SCRATCH && !target_rules(arch)->has_bare_scratch &&
+        !inst->memory.address.kind && !inst->memory.base.kind)
         return false;
     return !(inst->memory.lds && (!plain_load || inst->memory.tfe)) &&
            !(inst->memory.tfe && !(info->flags & OPF_LOAD)) &&
@@ -200,10 +202,10 @@ static bool memory_is_well_formed(Arch arch, const Inst *inst)
 static bool export_is_well_formed(Arch arch, const Inst *inst)
 {
     unsigned target = inst->export.target, enable = inst->export.enable;
-    bool rdna = arch_is_rdna(arch);
+    const TargetRules *rules = target_rules(arch);
     bool exists = target <= EXPORT_NULL || target >= EXPORT_PARAM0 ||
-                  (target >= EXPORT_POS0 && target < EXPORT_POS0 + 4U + rdna) ||
-                  (target == EXPORT_PRIM && rdna);
+                  (target >= EXPORT_POS0 && target - EXPORT_POS0 < rules->position_exports) ||
+                  (target == EXPORT_PRIM && rules->merges_stages);
     return exists && (!inst->export.compressed || (enable & 5) == (enable >> 1 & 5));
 }
 

@@ -4,29 +4,66 @@
 #include <strings.h>
 
 #include "base/bits.h"
+#include "isa/target_rules.h"
 
-static const struct {
-    const char *name, *alias;
-} arches[ARCH_COUNT] = {{"gfx700", "ps4"}, {"gfx1013", "ps5"}, {"gfx1030", NULL}};
+#define RULES(id, ...) [ARCH_##id] = {__VA_ARGS__},
+const TargetRules all_target_rules[ARCH_COUNT] = {TARGETS(RULES)};
 
 static const char channels[] = "xyzw";
 
 const char *arch_name(Arch arch)
 {
-    return arches[arch].name;
+    return target_rules(arch)->name;
+}
+
+void arch_list(Text *text)
+{
+    for (Arch arch = 0; arch < ARCH_COUNT; arch++) {
+        text_printf(text, "%s%s",
+                    !arch                   ? ""
+                    : arch + 1 < ARCH_COUNT ? ", "
+                                            : " or ",
+                    arch_name(arch));
+        if (target_rules(arch)->alias)
+            text_printf(text, " (or %s)", target_rules(arch)->alias);
+    }
 }
 
 bool arch_parse(const char *name, Arch *arch, Error *error)
 {
     for (Arch each = 0; each < ARCH_COUNT; each++) {
-        const char *alias = arches[each].alias;
-        if (strcasecmp(name, arches[each].name) == 0 || (alias && strcasecmp(name, alias) == 0)) {
+        const char *alias = target_rules(each)->alias;
+        if (strcasecmp(name, arch_name(each)) == 0 || (alias && strcasecmp(name, alias) == 0)) {
             *arch = each;
             return true;
         }
     }
-    return fail(error, ERROR_INPUT,
-                "unknown arch '%s'; use gfx700 (or ps4), gfx1013 (or ps5) or gfx1030", name);
+    Text known = {0};
+    arch_list(&known);
+    fail(error, ERROR_INPUT, "unknown arch '%s'; use %s", name, known.chars);
+    text_free(&known);
+    return false;
+}
+
+bool target_check(Target target, Error *error)
+{
+    return target.wave_size != 32 || target_rules(target.arch)->has_wave32 ||
+           fail(error, ERROR_INPUT,
+                "%s has only waves of 64; leave out --wave (`wave` in a script)",
+                arch_name(target.arch));
+}
+
+unsigned wait_count_bits(Arch arch)
+{
+    const TargetRules *rules = target_rules(arch);
+    return rules->most_vmcnt >> 4 << 14 | rules->most_lgkmcnt << 8 | 0x7F;
+}
+
+WaitCounts wait_counts(Arch arch, unsigned immediate)
+{
+    unsigned bits = immediate & wait_count_bits(arch);
+    return (WaitCounts){bit_field(bits, 3, 0) | bit_field(bits, 15, 14) << 4, bit_field(bits, 6, 4),
+                        bit_field(bits, 13, 8)};
 }
 
 void export_target_name(unsigned target, Text *name)
@@ -47,20 +84,16 @@ void export_target_name(unsigned target, Text *name)
         text_printf(name, "invalid_target_%u", target);
 }
 
-unsigned first_ttmp(Arch arch)
-{
-    return arch_is_rdna(arch) ? 108 : 112;
-}
-
 const char *scalar_pair_name(Arch arch, unsigned reg)
 {
+    const TargetRules *rules = target_rules(arch);
+    if (reg == REG_FLAT_SCRATCH || reg == rules->flat_scratch)
+        return "flat_scratch";
     switch (reg) {
     case REG_VCC: return "vcc";
     case REG_EXEC: return "exec";
-    case REG_FLAT_SCRATCH: return "flat_scratch";
-    case REG_GCN_FLAT_SCRATCH: return arch_is_rdna(arch) ? NULL : "flat_scratch";
-    case REG_VCC + 2: return arch_is_rdna(arch) ? NULL : "tba";
-    case REG_VCC + 4: return arch_is_rdna(arch) ? NULL : "tma";
+    case REG_VCC + 2: return reg < rules->first_ttmp ? "tba" : NULL;
+    case REG_VCC + 4: return reg < rules->first_ttmp ? "tma" : NULL;
     default: return NULL;
     }
 }
@@ -91,7 +124,7 @@ void scalar_name(Arch arch, unsigned reg, Text *name)
     } else if (reg < REG_VCC) {
         text_printf(name, "s%u", reg);
     } else if (reg < REG_M0) {
-        text_printf(name, "ttmp%u", reg - first_ttmp(arch));
+        text_printf(name, "ttmp%u", reg - target_rules(arch)->first_ttmp);
     } else if (reg < REG_COVERAGE) {
         text_printf(name, "state%u", reg);
     } else if (reg < REG_ATTRIBUTE) {

@@ -17,7 +17,7 @@ typedef struct {
     uint64_t reserved1, completion_signal;
 } DispatchPacket;
 
-// Before code object version 5, gfx700 code finds the apertures here.
+// Before code object version 5, code with no aperture registers finds the apertures here.
 typedef struct {
     uint8_t runtime_fields[0x40];
     uint32_t shared_aperture, private_aperture;
@@ -225,19 +225,20 @@ static void scratch_descriptor(const Launch *launch, uint32_t words[4])
     words[0] = (uint32_t)launch->entry.scratch_address;
     words[1] = swizzle;
     words[2] = launch->scratch_bytes * target.wave_size * launch_waves_per_group(launch);
-    words[3] =
-        SELECT_XYZW | ADD_THREAD_ID | (target.wave_size == 32 ? INDEX_STRIDE_32 : INDEX_STRIDE_64) |
-        (arch_is_rdna(target.arch) ? RDNA_32_UINT | RDNA_RESOURCE_LEVEL | RDNA_RANGE_UNCHECKED
-                                   : GCN_32_UINT | GCN_ELEMENT_DWORD);
+    words[3] = SELECT_XYZW | ADD_THREAD_ID |
+               (target.wave_size == 32 ? INDEX_STRIDE_32 : INDEX_STRIDE_64) |
+               (has_unified_formats(target_rules(target.arch))
+                    ? RDNA_32_UINT | RDNA_RESOURCE_LEVEL | RDNA_RANGE_UNCHECKED
+                    : GCN_32_UINT | GCN_ELEMENT_DWORD);
 }
 
 static void fill_user_sgprs(Launch *launch, const Addresses *addresses)
 {
     uint32_t scratch[4];
     scratch_descriptor(launch, scratch);
-    // The prologue adds the wave's offset to this. gfx700 wants a lane's size in the high half.
+    // The prologue adds the wave's offset to this. An SGPR pair wants a lane's size too.
     uint64_t flat_scratch = launch->entry.scratch_address;
-    if (!arch_is_rdna(launch->program->target.arch))
+    if (!flat_scratch_is_address(target_rules(launch->program->target.arch)))
         flat_scratch |= (uint64_t)launch->scratch_bytes << 32;
     const uint64_t dispatch_id = 0;
     const struct {

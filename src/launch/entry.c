@@ -3,12 +3,13 @@
 
 enum { RSRC2_GROUP_X = 1 << 7, RSRC2_GROUP_INFO = 1 << 10 };
 
-// The number of waves, the wave's index (which gfx1030 has twice), and whether it's the first.
+// The number of waves, the wave's index, and whether it's the first.
 static uint32_t group_info(const Launch *launch, const Wave *wave)
 {
     uint32_t info =
         launch_waves_per_group(launch) | wave->index << 6 | (uint32_t)!wave->index << 31;
-    return launch->program->target.arch == ARCH_GFX1030 ? info | wave->index << 20 : info;
+    return target_rules(launch->program->target.arch)->repeats_wave_index ? info | wave->index << 20
+                                                                          : info;
 }
 
 static unsigned start_compute_wave(const Launch *launch, Wave *wave, unsigned sgpr)
@@ -37,10 +38,9 @@ static void start_scratch(const Launch *launch, Wave *wave, unsigned offset_sgpr
     if (!entry->sets_flat_scratch)
         return;
     uint64_t base = entry->scratch_address + offset;
-    if (arch_is_rdna(target.arch))
-        set_pair(wave, REG_FLAT_SCRATCH, base);
-    else
-        set_pair(wave, REG_GCN_FLAT_SCRATCH, base >> 8 << 32 | launch->scratch_bytes);
+    const TargetRules *rules = target_rules(target.arch);
+    set_pair(wave, rules->flat_scratch,
+             flat_scratch_is_address(rules) ? base : base >> 8 << 32 | launch->scratch_bytes);
 }
 
 void launch_start_wave(const Launch *launch, Wave *wave)

@@ -30,7 +30,8 @@ bool prepare_graphics(const Launch *launch, Error *error)
     const Graphics *graphics = &launch->graphics;
     Stage stage = launch->stage;
     if (stage == STAGE_MERGED && !is_merged(launch))
-        return fail(error, ERROR_INPUT, "gfx700 has no merged stage; use `stage vertex`");
+        return fail(error, ERROR_INPUT, "%s has no merged stage; use `stage vertex`",
+                    arch_name(launch->program->target.arch));
     if (is_merged(launch) && group_threads(launch) > MERGED_THREADS_MAX)
         return fail(error, ERROR_INPUT, "a group of the %s stage has at most %d threads",
                     stage_name(stage), MERGED_THREADS_MAX);

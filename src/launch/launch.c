@@ -88,8 +88,8 @@ static uint32_t mode_from_rsrc1(const Launch *launch, uint32_t rsrc1)
         [STAGE_COMPUTE] = 26, [STAGE_VERTEX] = 31,   [STAGE_PIXEL] = 29,
         [STAGE_LOCAL] = 30,   [STAGE_EXPORT] = 31,   [STAGE_HULL] = 30,
         [STAGE_DOMAIN] = 31,  [STAGE_GEOMETRY] = 31, [STAGE_MERGED] = 31};
-    bool limits_overflow =
-        arch_is_rdna(launch->program->target.arch) && rsrc1 >> overflow_bits[launch->stage] & 1;
+    bool limits_overflow = target_rules(launch->program->target.arch)->has_fp16_overflow &&
+                           rsrc1 >> overflow_bits[launch->stage] & 1;
     return bit_field(rsrc1, 19, 12) | (rsrc1 & RSRC1_DX10_CLAMP ? MODE_DX10_CLAMP : 0) |
            (rsrc1 & RSRC1_IEEE ? MODE_IEEE : 0) | (limits_overflow ? MODE_FP16_OVERFLOW : 0);
 }
@@ -104,17 +104,18 @@ static void read_stage_words(Launch *launch)
             stage_words_set(&entry->words, word, launch->words.value[word]);
 
     const uint32_t *value = entry->words.value;
-    bool rdna = arch_is_rdna(program->target.arch), compute = launch->stage == STAGE_COMPUTE;
+    bool newer = target_rules(program->target.arch)->has_wave32,
+         compute = launch->stage == STAGE_COMPUTE;
     entry->mode = entry->words.known[STAGE_RSRC1] ? mode_from_rsrc1(launch, value[STAGE_RSRC1])
                                                   : MODE_DEFAULT;
     entry->user_sgprs = bit_field(value[STAGE_RSRC2], 5, 1);
-    if (rdna && !compute && bit_field(value[STAGE_RSRC2], 27, 27))
+    if (newer && !compute && bit_field(value[STAGE_RSRC2], 27, 27))
         entry->user_sgprs = 32;
     if (compute && entry->words.known[STAGE_RSRC2])
         launch->lds_bytes = bit_field(value[STAGE_RSRC2], 23, 15) * LDS_GRANULE;
     bool shares_vgprs =
         compute ? bit_field(value[STAGE_RSRC3], 3, 0) : bit_field(value[STAGE_RSRC2], 31, 28);
-    if (rdna && program->target.wave_size == 64 && shares_vgprs)
+    if (newer && program->target.wave_size == 64 && shares_vgprs)
         launch->first_shared_vgpr = (bit_field(value[STAGE_RSRC1], 5, 0) + 1) * 4;
 }
 
@@ -163,7 +164,8 @@ static bool prepare_scratch(Launch *launch, const Survey *survey, Error *error)
     if (!bytes)
         return true;
     launch->entry.sets_flat_scratch =
-        !program->kernel && (arch_is_rdna(program->target.arch) || !survey->names_flat_scratch);
+        !program->kernel && (flat_scratch_is_address(target_rules(program->target.arch)) ||
+                             !survey->names_flat_scratch);
     uint64_t size = bytes * program->target.wave_size * launch_waves_per_group(launch);
     return launch_add_system(launch, "scratch", size, BUFFER_SCRATCH,
                              &launch->entry.scratch_address, error);
@@ -209,8 +211,8 @@ static void prepare_user_sgprs(Launch *launch, const Survey *survey)
 static bool check_stage(const Launch *launch, Error *error)
 {
     const Program *program = launch->program;
-    if (program->target.wave_size == 32 && !arch_is_rdna(program->target.arch))
-        return fail(error, ERROR_INPUT, "gfx700 has only 64-lane waves; leave out `wave 32`");
+    if (!target_check(program->target, error))
+        return false;
     if (program->kernel && launch->stage != STAGE_COMPUTE)
         return fail(error, ERROR_INPUT, "kernel '%s' is compute work; leave out `stage %s`",
                     program->kernel->name, stage_name(launch->stage));

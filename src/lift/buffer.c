@@ -87,15 +87,16 @@ GuestAddress buffer_location(Lift *l, unsigned offset, unsigned alignment)
             index = add(read_dword(l, address, 0), index);
         if (inst->memory.offen)
             within = add(read_dword(l, address, inst->memory.idxen), within);
-        Value place = call(buffer_offset, on_rdna(l), word1, word3, index, within);
+        Value place =
+            call(buffer_offset, has_unified_formats(l->rules), word1, word3, index, within);
         at.address = add(base, zext64(place));
         at.in_range = call(buffer_in_range,
-                           on_rdna(l)           ? ON_RDNA
-                           : inst->memory.idxen ? INDEXED
-                                                : 0,
+                           has_unified_formats(l->rules) ? ON_RDNA
+                           : inst->memory.idxen          ? INDEXED
+                                                         : 0,
                            word1, descriptor(l, 2), word3, index, within, place, soffset);
     }
-    if (!on_rdna(l))
+    if (l->rules->aligns_buffer_addresses)
         at.address = band(at.address, -(uint64_t)alignment);
     return at;
 }
@@ -105,7 +106,7 @@ static ElementFormat element_format(Lift *l)
 {
     bool own = l->inst->encoding == ENC_MTBUF;
     Value bits = own ? number(l, l->inst->memory.format) : ubits(descriptor(l, 3), 12, 7);
-    if (on_rdna(l))
+    if (has_unified_formats(l->rules))
         return format_from_unified(bits);
     return own ? format_from_pair(band(bits, 15), shr(bits, 4))
                : format_from_pair(shr(bits, 3), band(bits, 7));

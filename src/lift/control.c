@@ -100,7 +100,7 @@ static Value set_field(Lift *l, unsigned reg, unsigned low, unsigned width, Valu
 // Where a writable hardware register is kept, or 0.
 static unsigned backing_register(const Lift *l, unsigned id)
 {
-    if (on_rdna(l) && (id == HW_FLAT_SCR_LO || id == HW_FLAT_SCR_HI))
+    if (flat_scratch_is_address(l->rules) && (id == HW_FLAT_SCR_LO || id == HW_FLAT_SCR_HI))
         return REG_FLAT_SCRATCH + id - HW_FLAT_SCR_LO;
     return id == HW_MODE ? REG_MODE : id == HW_TRAPSTS ? REG_TRAPSTS : 0;
 }
@@ -126,10 +126,11 @@ static Value read_hardware_register(Lift *l, unsigned id)
         return get_scalar(l, backing_register(l, id), TYPE_B32);
     if (id == HW_STATUS)
         return read_status(l);
-    if (id == HW_CYCLES && l->context->target.arch == ARCH_GFX1030)
+    if (id == HW_CYCLES && l->rules->hardware_registers >> id & 1)
         return ubits(read_clock(l), 0, 20);
-    return number(l,
-                  id == HW_MEM_BASES && on_rdna(l) ? APERTURE_SHARED | APERTURE_PRIVATE >> 16 : 0);
+    return number(l, id == HW_MEM_BASES && l->rules->has_apertures
+                         ? APERTURE_SHARED | APERTURE_PRIVATE >> 16
+                         : 0);
 }
 
 DEFINE(get_register)

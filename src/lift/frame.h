@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/bits.h"
+#include "isa/target_rules.h"
 #include "lift/lift.h"
 #include "uop/float.h"
 
@@ -54,6 +55,7 @@ typedef struct {
 
 struct Lift {
     const LiftContext *context;
+    const TargetRules *rules;
     const Inst *inst;
     UopList *uops;
     uint64_t address;
@@ -97,11 +99,6 @@ Value compare_integers(unsigned relations, bool is_signed, Value a, Value b);
 static inline bool has(const Lift *l, unsigned trait)
 {
     return l->traits & trait;
-}
-
-static inline bool on_rdna(const Lift *l)
-{
-    return arch_is_rdna(l->context->target.arch);
 }
 
 static inline uint64_t next_address(const Lift *l)

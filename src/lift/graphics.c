@@ -16,7 +16,8 @@ static Value parameter(Lift *l, unsigned which)
 DEFINE(interpolation)
 {
     Value before = l->param == P10 ? parameter(l, P0) : read_dword(l, &l->inst->dst, 0);
-    return float_op(on_rdna(l) ? UOP_FMA : UOP_FMAD, l->out, parameter(l, l->param), a, before);
+    return float_op(l->rules->fuses_interpolation ? UOP_FMA : UOP_FMAD, l->out,
+                    parameter(l, l->param), a, before);
 }
 
 static Value half_parameter(Lift *l, unsigned which)

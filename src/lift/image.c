@@ -9,7 +9,7 @@
 static ElementFormat format_of(Lift *l, const ImageOperands *operands)
 {
     Value word = operands->tsharp[1];
-    if (!on_rdna(l))
+    if (!has_unified_formats(l->rules))
         return format_from_pair(ubits(word, 20, 6), ubits(word, 26, 4));
     return format_from_image_code(ubits(word, 20, 9));
 }
@@ -51,10 +51,10 @@ static void use_texture_unit(Lift *l, ImageAction action, const ImageOperands *o
     ImageOp op = {.imm = 0};
     op.action = action;
     op.channel = action == IMAGE_GATHER ? __builtin_ctz(inst->image.dmask | 8) : 0;
-    op.compares = opcode_has(inst->opcode, OPF_COMPARE);
-    op.offsets = opcode_has(inst->opcode, OPF_OFFSET);
+    op.compares = image_opcode_has(inst->opcode, IMG_COMPARE);
+    op.offsets = image_opcode_has(inst->opcode, IMG_OFFSET);
     op.unnormalized = inst->image.unorm;
-    op.in_row = opcode_has(inst->opcode, OPF_ROW);
+    op.in_row = image_opcode_has(inst->opcode, IMG_ROW);
 
     Value args[IMAGE_ARG_COUNT] = {[IMAGE_ACTIVE] = lane_active(l),
                                    [IMAGE_LEVEL] = operands->level,
@@ -143,7 +143,7 @@ static void shift_integer_gather(Lift *l, ImageOperands *operands)
 DEFINE(gather)
 {
     ImageOperands operands = sampling_operands(l);
-    if (!on_rdna(l))
+    if (l->rules->shifts_integer_gathers)
         shift_integer_gather(l, &operands);
     Value texels[4];
     use_texture_unit(l, IMAGE_GATHER, &operands, texels);
@@ -230,7 +230,7 @@ DEFINE(store_texel)
     }
     format_encode(format, channels, stored);
     format_store(l, format, addresses, at.in_range,
-                 opcode_has(inst->opcode, OPF_PACKED) ? data : stored);
+                 image_opcode_has(inst->opcode, IMG_PACKED) ? data : stored);
     return NO_VALUE;
 }
 
@@ -293,22 +293,30 @@ static const Definition atomic_definitions[OP_COUNT] = {
 // The first row whose flags an opcode all has is its definition.
 static const struct {
     uint64_t flags;
+    uint32_t image_flags;
     Definition definition;
 } families[] = {
-    {OPF_LOAD | OPF_PACKED, {load_packed, "loads a texel's bits without converting them"}},
-    {OPF_LOAD, {load_texel, "loads a texel by whole coordinates"}},
-    {OPF_STORE | OPF_PACKED, {store_texel, "stores a texel's bits without converting them"}},
-    {OPF_STORE, {store_texel, "converts a texel to the image's format and stores it"}},
-    {OPF_GATHER | OPF_COMPARE, {gather, "compares a depth with each of four neighbouring texels"}},
-    {OPF_GATHER | OPF_ROW, {gather, "fetches one channel of the four nearest texels in a row"}},
-    {OPF_GATHER, {gather, "fetches one channel of the four texels that a filter would blend"}},
-    {OPF_SAMPLE | OPF_COMPARE, {sample, "compares a depth with texels and filters the outcomes"}},
-    {OPF_SAMPLE | OPF_LOD_ZERO, {sample, "samples an image at its first mip level"}},
-    {OPF_SAMPLE | OPF_LOD, {sample, "samples an image at the given mip level"}},
-    {OPF_SAMPLE | OPF_GRADIENTS, {sample, "samples an image at the mip level that gradients give"}},
-    {OPF_SAMPLE, {sample, "samples an image at the mip level that the quad's coordinates give"}},
-    {OPF_GET_LOD, {get_lod, "gives the mip level that a sample would use, clamped and not"}},
-    {OPF_MIP,
+    {OPF_LOAD, IMG_PACKED, {load_packed, "loads a texel's bits without converting them"}},
+    {OPF_LOAD, 0, {load_texel, "loads a texel by whole coordinates"}},
+    {OPF_STORE, IMG_PACKED, {store_texel, "stores a texel's bits without converting them"}},
+    {OPF_STORE, 0, {store_texel, "converts a texel to the image's format and stores it"}},
+    {0,
+     IMG_GATHER | IMG_COMPARE,
+     {gather, "compares a depth with each of four neighbouring texels"}},
+    {0, IMG_GATHER | IMG_ROW, {gather, "fetches one channel of the four nearest texels in a row"}},
+    {0, IMG_GATHER, {gather, "fetches one channel of the four texels that a filter would blend"}},
+    {0,
+     IMG_SAMPLE | IMG_COMPARE,
+     {sample, "compares a depth with texels and filters the outcomes"}},
+    {0, IMG_SAMPLE | IMG_LOD_ZERO, {sample, "samples an image at its first mip level"}},
+    {0, IMG_SAMPLE | IMG_LOD, {sample, "samples an image at the given mip level"}},
+    {0,
+     IMG_SAMPLE | IMG_GRADIENTS,
+     {sample, "samples an image at the mip level that gradients give"}},
+    {0, IMG_SAMPLE, {sample, "samples an image at the mip level that the quad's coordinates give"}},
+    {0, IMG_GET_LOD, {get_lod, "gives the mip level that a sample would use, clamped and not"}},
+    {0,
+     IMG_MIP,
      {get_resinfo, "gives a mip level's width, height and depth, and the count of levels"}},
 };
 
@@ -316,11 +324,12 @@ const Definition *image_definition(Opcode opcode)
 {
     // What little AMD says of the first is at odds with what others measured, and multisampled
     // images have no linear layout.
-    if (opcode_info(opcode)->encoding != ENC_MIMG || opcode_has(opcode, OPF_SEVERAL) ||
+    if (opcode_info(opcode)->encoding != ENC_MIMG || image_opcode_has(opcode, IMG_SEVERAL) ||
         opcode == OP_image_msaa_load)
         return NULL;
+    const OpcodeInfo *info = opcode_info(opcode);
     for (size_t i = 0; i < COUNT_OF(families); i++)
-        if ((opcode_info(opcode)->flags & families[i].flags) == families[i].flags)
+        if (!(families[i].flags & ~info->flags) && !(families[i].image_flags & ~info->image_flags))
             return &families[i].definition;
     return &atomic_definitions[opcode];
 }

@@ -10,9 +10,9 @@ static const FloatMode f32 = {.format = FLOAT_F32};
 // denormals and NaNs on the way can't show.
 static const FloatMode plain = {.format = FLOAT_F32, .native = true};
 
-static bool is(const Lift *l, uint64_t flags)
+static bool is(const Lift *l, uint32_t flags)
 {
-    return opcode_has(l->inst->opcode, flags);
+    return image_opcode_has(l->inst->opcode, flags);
 }
 
 typedef struct {
@@ -28,7 +28,7 @@ static Value take(Cursor *cursor, bool half)
     if (!half)
         return dword;
     Value bits = ubits(dword, 16 * (at % 2), 16);
-    return is(cursor->l, OPF_SAMPLER) ? f_convert(f32, FLOAT_F16, bits) : bits;
+    return is(cursor->l, IMG_SAMPLER) ? f_convert(f32, FLOAT_F16, bits) : bits;
 }
 
 static void end_register(Cursor *cursor)
@@ -48,14 +48,14 @@ static void take_address(Lift *l, TextureType type, ImageOperands *operands)
     Cursor cursor = {.l = l};
     bool a16 = l->inst->image.a16;
     Value zero = number(l, 0);
-    operands->offsets = is(l, OPF_OFFSET) ? take(&cursor, false) : zero;
-    operands->bias = is(l, OPF_BIAS) ? take(&cursor, a16) : zero;
-    operands->reference = is(l, OPF_COMPARE) ? take(&cursor, false) : zero;
+    operands->offsets = is(l, IMG_OFFSET) ? take(&cursor, false) : zero;
+    operands->bias = is(l, IMG_BIAS) ? take(&cursor, a16) : zero;
+    operands->reference = is(l, IMG_COMPARE) ? take(&cursor, false) : zero;
     for (unsigned way = 0; way < 2; way++) {
         end_register(&cursor);
         for (unsigned axis = 0; axis < 3; axis++)
-            operands->gradients[way][axis] = is(l, OPF_GRADIENTS) && axes[type].filtered >> axis & 1
-                                                 ? take(&cursor, is(l, OPF_G16))
+            operands->gradients[way][axis] = is(l, IMG_GRADIENTS) && axes[type].filtered >> axis & 1
+                                                 ? take(&cursor, is(l, IMG_G16))
                                                  : zero;
     }
     end_register(&cursor);
@@ -63,10 +63,11 @@ static void take_address(Lift *l, TextureType type, ImageOperands *operands)
     for (unsigned axis = 0; axis < 3; axis++)
         operands->at[axis] =
             has_place && axes[type].coordinates >> axis & 1 ? take(&cursor, a16) : zero;
-    operands->level = is(l, OPF_MIP | OPF_LOD | OPF_LOD_CLAMP) ? take(&cursor, a16) : zero;
+    operands->level = is(l, IMG_MIP | IMG_LOD | IMG_LOD_CLAMP) ? take(&cursor, a16) : zero;
 }
 
-// On gfx700 the T# says how many axes there are, and the instruction whether a layer follows them.
+// Without DIM the T# says how many axes there are, and the instruction whether a layer follows
+// them.
 static TextureType declared_type(const Lift *l, TextureType type)
 {
     bool layered = l->inst->image.da;
@@ -112,7 +113,7 @@ ImageOperands image_operands(Lift *l)
     operands.type = shr(operands.tsharp[3], 28);
 
     TextureType type = TEXTURE_1D + inst->image.dim;
-    if (!on_rdna(l)) {
+    if (!l->rules->has_image_dim) {
         take_address_by_type(l, &operands);
         return operands;
     }
@@ -211,14 +212,15 @@ static Value detail_from_gradients(Lift *l, const ImageOperands *operands)
         squares[i] = call(square_texels_body, 0, number(l, 0), operands->gradients[i / 3][i % 3],
                           scales[i % 3]);
     Value detail = uop_call(uop_function(log_step_body, 0), 6, squares);
-    return is(l, OPF_COARSE) ? from_quad(l, detail, 0) : detail;
+    return is(l, IMG_COARSE) ? from_quad(l, detail, 0) : detail;
 }
 
 // A quad has one level of detail, from its top left pixel's steps to the next across and down.
 static Value detail_from_quad(Lift *l, const ImageOperands *operands)
 {
     TextureType stated = TEXTURE_1D + l->inst->image.dim;
-    Value cube = on_rdna(l) ? truth(l, stated == TEXTURE_CUBE) : eq(operands->type, TEXTURE_CUBE);
+    Value cube = l->rules->has_image_dim ? truth(l, stated == TEXTURE_CUBE)
+                                         : eq(operands->type, TEXTURE_CUBE);
     const Value *at = operands->at;
     Value scales[3], squares[6];
     scales_of(l, operands, scales);
@@ -245,9 +247,9 @@ static Value fixed_level_body(UopList *function, uint32_t variant)
 
 Value image_detail(Lift *l, const ImageOperands *operands)
 {
-    Value detail = is(l, OPF_LOD_ZERO)    ? number(l, 0)
-                   : is(l, OPF_LOD)       ? call(fixed_level_body, 0, operands->level)
-                   : is(l, OPF_GRADIENTS) ? detail_from_gradients(l, operands)
+    Value detail = is(l, IMG_LOD_ZERO)    ? number(l, 0)
+                   : is(l, IMG_LOD)       ? call(fixed_level_body, 0, operands->level)
+                   : is(l, IMG_GRADIENTS) ? detail_from_gradients(l, operands)
                                           : detail_from_quad(l, operands);
     detail = add(detail, call(fixed_level_body, 0, operands->bias));
     return add(detail, sbits(operands->ssharp[2], 0, 14));
@@ -274,7 +276,7 @@ static Value choose_level_body(UopList *function, uint32_t variant)
 
 Value image_level(Lift *l, const ImageOperands *operands, Value detail)
 {
-    if (is(l, OPF_LOD_CLAMP))
+    if (is(l, IMG_LOD_CLAMP))
         detail = smax(detail, call(fixed_level_body, 0, operands->level));
     // The T#'s own least level counts from the image's first, not from the base.
     Value least =

@@ -17,17 +17,16 @@ static GuestAddress unbounded(Lift *l, Value address)
     return (GuestAddress){space, address, lane_active(l), truth(l, true), false};
 }
 
-// For GDS, M0 holds the base in its high half and the size in its low one. On GCN it also bounds
-// LDS, and addresses are aligned to the size of the access.
+// For GDS, M0 holds the base in its high half and the size in its low one.
 static GuestAddress locate(Lift *l, Value address, unsigned bytes)
 {
-    if (!on_rdna(l))
+    if (l->rules->aligns_lds_addresses)
         address = band(address, -(bytes == 12 ? 16 : bytes));
     GuestAddress at = unbounded(l, address);
     if (l->inst->memory.gds) {
         at.in_range = ult(address, ubits(m0(l), 0, 16));
         at.address = add(address, shr(m0(l), 16));
-    } else if (!on_rdna(l)) {
+    } else if (l->rules->m0_bounds_lds) {
         at.in_range = ult(address, m0(l));
     }
     return at;
@@ -165,9 +164,9 @@ static Value swizzled_lane(Lift *l, unsigned pattern)
 {
     Value lane = band(lane_id(l), 31);
     unsigned mask = pattern & 31, second = pattern >> 5 & 31;
-    if (pattern >= 0xE000 && on_rdna(l)) // the butterflies of an FFT
+    if (pattern >= 0xE000 && l->rules->has_rotating_swizzles) // the butterflies of an FFT
         return bor(shr(shr(bitrev(lane), 27), __builtin_popcount(mask)), band(lane, mask));
-    if (pattern >= 0xC000 && on_rdna(l)) // a rotation
+    if (pattern >= 0xC000 && l->rules->has_rotating_swizzles) // a rotation
         return bor(band(lane, mask), band(add(lane, pattern & 0x400 ? -second : second), ~mask));
     if (pattern & 0x8000) // within each quad
         return bor(band(lane, ~3U), band(shr(pattern, shl(band(lane, 3), 1)), 3));

@@ -46,14 +46,19 @@ void lift(const LiftContext *context, const Inst *inst, uint64_t address, uint32
     free(uops->name);
     uops->name = NULL;
     uops->wave_size = context->target.wave_size;
-    Lift l = {.context = context, .inst = inst, .uops = uops, .address = address, .mode = mode};
+    Lift l = {.context = context,
+              .rules = target_rules(context->target.arch),
+              .inst = inst,
+              .uops = uops,
+              .address = address,
+              .mode = mode};
 
     Frame *frame;
     const Definition *definition = find_definition(inst->opcode, &frame);
     if (!definition) {
         unsupported(&l, inst->opcode == OP_INVALID ? "these words are no instruction"
                                                    : "wavestep can't run this instruction");
-    } else if (!(mode & LIFT_MODE_VSKIP) || on_rdna(&l) || inst->encoding <= ENC_SMEM) {
+    } else if (!(mode & LIFT_MODE_VSKIP) || !l.rules->has_vskip || inst->encoding <= ENC_SMEM) {
         l.param = definition->param;
         l.traits = definition->traits;
         frame(&l, definition->define);

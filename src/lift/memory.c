@@ -40,8 +40,9 @@ static Value scalar_in_range(Lift *l, unsigned n)
 // Scratch interleaves the lanes a dword at a time.
 static Value scratch_address(Lift *l, Value offset)
 {
-    Value base = on_rdna(l) ? get_scalar(l, REG_FLAT_SCRATCH, TYPE_B64)
-                            : shl(zext64(get_scalar(l, REG_GCN_FLAT_SCRATCH + 1, TYPE_B32)), 8);
+    Value base = flat_scratch_is_address(l->rules)
+                     ? get_scalar(l, REG_FLAT_SCRATCH, TYPE_B64)
+                     : shl(zext64(get_scalar(l, l->rules->flat_scratch + 1, TYPE_B32)), 8);
     Value row = mul(band(offset, ~3U), l->uops->wave_size);
     return add(base, zext64(add(row, bor(shl(lane_id(l), 2), band(offset, 3)))));
 }
@@ -107,12 +108,12 @@ static unsigned piece_bytes(const Lift *l, unsigned bytes)
     return whole ? bytes : MIN(bytes, 4);
 }
 
-// RDNA allows unaligned scratch, where a piece may go on in the lane's next dword. Gives the bytes
+// In unaligned scratch a piece may go on in the lane's next dword. Gives the bytes
 // of other lanes that then lie within it, or 0; NO_VALUE if there can be none.
 static Value gap_within(Lift *l, Value address, unsigned piece)
 {
     const Inst *inst = l->inst;
-    if (!on_rdna(l) || !l->context->has_scratch || piece == 1)
+    if (l->rules->aligns_buffer_addresses || !l->context->has_scratch || piece == 1)
         return NO_VALUE;
     Value lanes = number(l, l->uops->wave_size);
     if (inst->encoding == ENC_FLAT)

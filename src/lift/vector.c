@@ -91,7 +91,7 @@ static Value finish(Lift *l, Value value, const Value sources[3])
     unsigned width = type_width(type);
     if (type_is_float(type) && (type != T_2F16 || has(l, PACKED))) {
         value = apply_omod(l, value);
-        if (width == 16 && l->mode & MODE_FP16_OVERFLOW && on_rdna(l))
+        if (width == 16 && l->mode & MODE_FP16_OVERFLOW && l->rules->has_fp16_overflow)
             value = limit_overflow(l, value, sources);
         return l->inst->clamp ? float_clamp(l->out.format, l->mode & MODE_DX10_CLAMP, value)
                               : value;
@@ -108,7 +108,7 @@ Value place_result(Lift *l, Value value, Value old)
     bool is_half = type_width(inst->dst.type) == 16 && inst->dst.type < T_2U16;
     if (inst->extension != EXTENSION_SDWA) {
         bool high = has(l, LOW_HALF | HIGH_HALF) ? has(l, HIGH_HALF) : inst->op_sel & 8;
-        return is_half && on_rdna(l) ? replace_half(old, high, value) : value;
+        return is_half && l->rules->has_half_arithmetic ? replace_half(old, high, value) : value;
     }
     unsigned width = select_width(inst->dst.select), offset = select_offset(inst->dst.select);
     value = extract(is_half ? band(value, 0xFFFF) : value, 0, width, inst->unused == UNUSED_SEXT);

@@ -7,11 +7,11 @@ static Value convert(Lift *l, FloatMode to, Value x)
     return f_convert(to, l->in.format, x);
 }
 
-// GCN has no f16 arithmetic, and so no mode for it: f16 denormals stay, and round as an f32 does.
+// Without f16 arithmetic there is no mode for it: f16 denormals stay, and round as an f32 does.
 DEFINE(float_to_float)
 {
     FloatMode to = l->out;
-    if (!on_rdna(l)) {
+    if (!l->rules->has_half_arithmetic) {
         l->in.flush_in &= l->in.format != FLOAT_F16;
         to.flush_out &= to.format != FLOAT_F16;
         to.round = float_mode(l, FLOAT_F32).round;
@@ -86,7 +86,7 @@ DEFINE(pack_truncated)
 {
     FloatMode half = float_mode(l, FLOAT_F16);
     half.round = ROUND_ZERO;
-    half.flush_out &= on_rdna(l);
+    half.flush_out &= l->rules->has_half_arithmetic;
     Value low = convert(l, half, a);
     return pack_halves(low, convert(l, half, b));
 }

@@ -50,11 +50,10 @@ DEFINE(lighting_product)
     return pick(usable, legacy_product(l, a, b, NO_VALUE), lowest);
 }
 
-// GCN's minimum and maximum pass denormals through, whatever the mode.
 static Value choose(Lift *l, UopKind kind, Value a, Value b)
 {
     FloatMode mode = l->out;
-    if (!on_rdna(l))
+    if (l->rules->min_max_keep_denormals)
         mode.flush_in = mode.flush_out = false;
     return float_op(kind, mode, a, b);
 }
@@ -127,10 +126,9 @@ DEFINE(legacy_function)
     return pick(is_infinite(l->out, result), band(result, float_sign_bit(l->out.format)), result);
 }
 
-// GCN takes an angle beyond 256 turns as 0.
 DEFINE(trigonometric)
 {
-    if (!on_rdna(l)) {
+    if (l->rules->limits_angles) {
         Value size = magnitude(l->in, a);
         a = pick(band(ugt(size, f32_bits(256)), ult(size, f32_bits(__builtin_inff()))), 0, a);
     }

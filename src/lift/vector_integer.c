@@ -4,7 +4,7 @@
 // Under clamp, arithmetic is done in 64 bits, and the frame saturates it.
 static Value wide(Lift *l, Value x)
 {
-    if (!l->inst->clamp || !on_rdna(l))
+    if (!l->inst->clamp || !l->rules->clamps_integers)
         return x;
     return has(l, SIGNED) ? sext64(x) : zext64(x);
 }
@@ -65,10 +65,10 @@ DEFINE(wide_product)
 {
     Value p = pair(mul(a, b), has(l, SIGNED) ? smulhi(a, b) : umulhi(a, b)), d = add(p, c);
     if (!has(l, SIGNED))
-        return with_carry_out(l, l->inst->clamp && on_rdna(l) ? pick(ult(d, c), -1, d) : d,
-                              ult(d, c));
+        return with_carry_out(
+            l, l->inst->clamp && l->rules->clamps_integers ? pick(ult(d, c), -1, d) : d, ult(d, c));
     Value overflows = slt(band(bxor(p, d), bxor(c, d)), 0), negative = bxor(slt(d, 0), overflows);
-    if (l->inst->clamp && on_rdna(l))
+    if (l->inst->clamp && l->rules->clamps_integers)
         d = pick(overflows, bxor(sar(c, 63), INT64_MAX), d);
     return with_carry_out(l, d, negative);
 }

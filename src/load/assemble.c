@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include "base/file.h"
+#include "isa/target_rules.h"
 #include "loaders.h"
 #include "toolchain/case.h"
 #include "toolchain/tool.h"
@@ -146,7 +147,7 @@ static bool run_assembler(Build *build, const char *folder, const char *output, 
                                               : "-mattr=-wavefrontsize32,+wavefrontsize64";
     // clang-format off
     const char *arguments[] = {
-        "-triple=amdgcn-amd-amdhsa", "-mcpu", arch_name(target.arch), wave, "-filetype=obj",
+        "-triple=amdgcn-amd-amdhsa", "-mcpu", target_rules(target.arch)->processor, wave, "-filetype=obj",
         "-g", "-fdebug-compilation-dir=.", "-save-temp-labels", "-I", search ? search : ".",
         INPUT_NAME, "-o", output, NULL,
     };

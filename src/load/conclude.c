@@ -1,5 +1,6 @@
 // Settles a program's target and stage, from what the user, the file and the code say, in that
 // order.
+#include "isa/target_rules.h"
 #include "load/survey.h"
 #include "loaders.h"
 
@@ -39,7 +40,8 @@ bool loader_require_arch(Loader *loader, const char *processor)
                     "again with one of those as -mcpu",
                     processor);
     loader_assume_arch(loader, arch, NULL);
-    if (loader->options.target.arch != arch)
+    if (strcmp(target_rules(loader->options.target.arch)->processor,
+               target_rules(arch)->processor) != 0)
         return fail(loader->error, ERROR_INPUT,
                     "this code is for %s, not %s; leave out --arch (`arch` in a script), as the "
                     "file states its own",
@@ -54,9 +56,8 @@ bool loader_settle_target(Loader *loader)
         return fail(loader->error, ERROR_INPUT,
                     "the file doesn't say which GPU it is for; pass --arch gfx700 (PS4), gfx1013 "
                     "(PS5) or gfx1030, or put `arch` before `load`");
-    if (target.wave_size == 32 && !arch_is_rdna(target.arch))
-        return fail(loader->error, ERROR_INPUT, "%s has only 64-lane waves; leave out `wave 32`",
-                    arch_name(target.arch));
+    if (!target_check(target, loader->error))
+        return false;
     loader->program->target = (Target){target.arch, target.wave_size == 32 ? 32 : 64};
     return true;
 }

@@ -3,6 +3,7 @@
 
 #include <msgpack.h>
 
+#include "isa/target_rules.h"
 #include "object.h"
 
 #define DESCRIPTOR_SUFFIX ".kd"
@@ -169,7 +170,8 @@ static bool take_wave_size(Loader *loader, const KernelDescriptor *descriptor)
 {
     Target *target = &loader->options.target;
     unsigned size =
-        arch_is_rdna(target->arch) && descriptor->properties & PROPERTY_WAVE32 ? 32 : 64;
+        target_rules(target->arch)->has_wave32 && descriptor->properties & PROPERTY_WAVE32 ? 32
+                                                                                           : 64;
     if (loader->options.wave_given && target->wave_size != size)
         return fail(loader->error, ERROR_INPUT,
                     "the kernel was built for wave%u, not wave%u; leave out --wave (`wave` in a "

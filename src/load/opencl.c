@@ -1,5 +1,6 @@
 // OpenCL C, compiled by clang and linked by lld into a code object.
 #include "base/file.h"
+#include "isa/target_rules.h"
 #include "loaders.h"
 #include "toolchain/tool.h"
 
@@ -145,7 +146,7 @@ bool load_opencl(Loader *loader, const char *path, const char *text)
     Target target = program->target;
     Compilation compilation = {.path = path};
     snprintf(compilation.cpu_option, sizeof compilation.cpu_option, "-mcpu=%s",
-             arch_name(target.arch));
+             target_rules(target.arch)->processor);
     compilation.wave_option = target.wave_size == 64 ? "-mwavefrontsize64" : "-mno-wavefrontsize64";
 
     char *key = alloc_printf("clang %s wave%u %s\n%s%s", arch_name(target.arch), target.wave_size,

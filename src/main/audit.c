@@ -183,9 +183,7 @@ static int run_audit(const Options *options, Error *error)
         fail(error, ERROR_INPUT, "audit needs --arch: gfx700, gfx1013 or gfx1030");
     else if (!given->translator && !options->list)
         fail(error, ERROR_INPUT, "audit needs --translator COMMAND; try 'wavestep adapter'");
-    else if (!arch_is_rdna(settings.target.arch) && settings.target.wave_size != 64)
-        fail(error, ERROR_INPUT, "gfx700 has only waves of 64; leave out --wave");
-    else
+    else if (target_check(settings.target, error))
         audit = audit_plan(&settings, error);
     if (!audit)
         return ERROR_INPUT;

@@ -5,6 +5,7 @@
 #include "base/bits.h"
 #include "base/file.h"
 #include "gpu/observe.h"
+#include "isa/target_rules.h"
 #include "reader.h"
 #include "trace/trace.h"
 
@@ -73,7 +74,7 @@ static void write_start(Recorder *recorder, const Wave *wave)
     memset(&start->scalar[REG_WAVE_INDEX], 0, (REG_SPARE - REG_WAVE_INDEX) * sizeof(uint32_t));
 
     Target target = recorder->launch->program->target;
-    unsigned flat_scratch = arch_is_rdna(target.arch) ? REG_FLAT_SCRATCH : REG_GCN_FLAT_SCRATCH;
+    unsigned flat_scratch = target_rules(target.arch)->flat_scratch;
     for (unsigned reg = 0; reg < SCALAR_COUNT; reg++)
         if (start->scalar[reg] || reg == REG_MODE || (reg & ~1U) == REG_EXEC ||
             (reg & ~1U) == flat_scratch)

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "base/bits.h"
+#include "isa/target_rules.h"
 #include "support/machine_rig.h"
 #include "support/random_uops.h"
 #include "support/unit.h"
@@ -220,7 +221,8 @@ static void real_instructions_match_the_plain_interpreter(void **state)
 {
     for (uint64_t seed = 0; seed < 30 * *(uint64_t *)*state; seed++) {
         Random random = {seed};
-        Target target = {seed % ARCH_COUNT, seed % ARCH_COUNT != ARCH_GFX700 && seed % 2 ? 32 : 64};
+        Target target = {seed % ARCH_COUNT,
+                         target_rules(seed % ARCH_COUNT)->has_wave32 && seed % 2 ? 32 : 64};
         Words words = {0};
         for (unsigned i = 0; i < PROGRAM_LENGTH; i++)
             add_random_instruction(&random, target,

@@ -1,6 +1,7 @@
 // Buffers, and what a kernel's waves start with.
 #include "base/bits.h"
 #include "base/limits.h"
+#include "isa/target_rules.h"
 #include "support/loading.h"
 #include "support/unit.h"
 
@@ -204,7 +205,7 @@ static void flat_code_gets_ready_scratch(void **state)
         must_prepare(&launch, program);
         start(&launch, 1, &wave);
         uint64_t base = launch_find_buffer(&launch, "scratch")->address + 64 * 4096;
-        if (arch_is_rdna(cases[i].arch))
+        if (flat_scratch_is_address(target_rules(cases[i].arch)))
             assert_int_equal(wave_pair(&wave, REG_FLAT_SCRATCH), base);
         else
             assert_int_equal(wave_pair(&wave, REG_GCN_FLAT_SCRATCH),

@@ -4,6 +4,7 @@
 #include "base/bits.h"
 #include "base/hash.h"
 #include "isa/encode.h"
+#include "isa/target_rules.h"
 #include "lift/lift.h"
 
 static void check_list(const UopList *uops)
@@ -34,9 +35,10 @@ static void any_words_lift_to_a_sound_list(void **state)
     Text text = {0};
     for (unsigned trial = 0; trial < 200000; trial++) {
         Arch arch = trial % ARCH_COUNT;
-        LiftContext context = {.target = {arch, arch_is_rdna(arch) && trial & 8 ? 32 : 64},
-                               .has_lds = trial & 16,
-                               .has_scratch = trial & 32};
+        LiftContext context = {
+            .target = {arch, target_rules(arch)->has_wave32 && trial & 8 ? 32 : 64},
+            .has_lds = trial & 16,
+            .has_scratch = trial & 32};
         uint64_t words[] = {random_next(&random), random_next(&random), random_next(&random)};
         words[0] |= (trial & 1) << 31; // most opcodes are in the encodings with this bit set
         Inst inst;
