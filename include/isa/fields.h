@@ -18,6 +18,7 @@ typedef struct {
     uint8_t style;      // FieldStyle
     uint8_t bias, shift;
     uint8_t name_count;
+    uint16_t id;              // a DescriptorField, in that table
     const char *const *names; // of its values; NULL where one has none
 } Field;
 

@@ -10,11 +10,20 @@ typedef enum { NUMBERS_GFX700, NUMBERS_GFX1013, NUMBERS_GFX1030, NUMBERS_COUNT }
 typedef enum { ENCODINGS_GCN, ENCODINGS_RDNA, ENCODINGS_COUNT } EncodingFamily;
 typedef enum { DESCRIPTORS_GCN, DESCRIPTORS_RDNA, DESCRIPTORS_COUNT } DescriptorFamily;
 
+// The hardware that the rules of isa/measured.h were measured on.
+enum {
+    CHIP_PS4 = 1 << 0,   // either model
+    CHIP_RDNA2 = 1 << 1, // desktop parts, which are the best evidence for the PS5 too
+    CHIP_PS5 = 1 << 2,   // where it differs from those
+    CHIP_EVERY = CHIP_PS4 | CHIP_RDNA2 | CHIP_PS5,
+};
+
 typedef struct {
     const char *name, *alias;
     const char *processor;        // what LLVM builds its code for
     OpcodeColumn numbers_from;    // in isa/opcodes
     EncodingFamily encodings;     // where an instruction's fields lie
+    unsigned chips;               // CHIP_: whose measurements speak for it
     DescriptorFamily descriptors; // where a descriptor's do, and how it numbers formats
 
     // Registers and counters.

@@ -3,6 +3,7 @@
 
 #include "base/bits.h"
 #include "base/limits.h"
+#include "isa/descriptor.h"
 #include "isa/target_rules.h"
 #include "launch/launch.h"
 
@@ -47,4 +48,11 @@ static inline bool is_merged(const Launch *launch)
            launch->stage != STAGE_VERTEX;
 }
 
-enum { MERGED_FIRST_USER_SGPR = 8, RSRC2_SCRATCH = 1 << 0 };
+enum { MERGED_FIRST_USER_SGPR = 8 };
+
+// A field of the stage's RSRC1 or RSRC2.
+static inline uint32_t stage_field(const Launch *launch, DescriptorField id)
+{
+    return field_read(launch->program->target.arch, id,
+                      &launch->entry.words.value[id < RSRC1_END ? STAGE_RSRC1 : STAGE_RSRC2]);
+}

@@ -9,6 +9,7 @@ typedef struct {
     Target target;
     bool has_lds, has_scratch;  // whether a flat address can mean these
     unsigned first_shared_vgpr; // wave64: the halves share VGPRs from here up; 0 for none
+    unsigned waived; // a MeasuredRule to do without, to see what a translator that lacks it gives
 } LiftContext;
 
 // The bits of MODE that a meaning can depend on. VSKIP skips vector instructions.

@@ -22,23 +22,22 @@ static void put_scalar(const Plan *plan, AuditTrial *trial, Opcode opcode, unsig
 
 typedef struct {
     bool strided;
-    const char *format; // NULL for the default
-    const char *field;  // one more of word 3 to set, or NULL
+    const char *format;    // NULL for the default
+    DescriptorField field; // one more of word 3 to set, or 0
     unsigned value;
 } Shape;
 
 static uint32_t last_word(Arch arch, Shape shape)
 {
-    Record record = descriptor_record(arch, DESCRIPTOR_BUFFER);
     uint32_t words[4];
     Error lacking;
     descriptor_defaults(arch, DESCRIPTOR_BUFFER, words);
     if (shape.strided)
-        record_set(&record, words, "oob_select", 0, &lacking);
+        field_write(arch, VSHARP_oob_select, words, 0, &lacking);
     if (shape.format)
         descriptor_set_format(arch, DESCRIPTOR_BUFFER, words, shape.format, &lacking);
     if (shape.field)
-        record_set(&record, words, shape.field, shape.value, &lacking);
+        field_write(arch, shape.field, words, shape.value, &lacking);
     return words[3];
 }
 
@@ -88,7 +87,7 @@ static void add_formats(Plan *plan, int parent)
     if (opcode_has(plan->trials.items[parent].subject.opcode, OPF_LOAD)) {
         enum { SELECT_Z = 6 };
         AuditTrial trial = plan_child(plan, parent, "dst_sel");
-        reshape(plan, &trial, (Shape){false, "32_32_32_32_FLOAT", "dst_sel_x", SELECT_Z});
+        reshape(plan, &trial, (Shape){false, "32_32_32_32_FLOAT", VSHARP_dst_sel_x, SELECT_Z});
         plan_offer(plan, trial);
     }
 }
@@ -205,7 +204,7 @@ static const struct {
     {"off", drop_address},
     {"idxen", use_index, {.strided = true}},
     {"idxen-offen", use_index_and_offset, {.strided = true}},
-    {"add_tid", use_thread_index, {true, NULL, "add_tid_enable", 1}},
+    {"add_tid", use_thread_index, {true, NULL, VSHARP_add_tid_enable, 1}},
     {"pointer", use_pointer},
     {"out-of-range", leave_range},
     {"glc", return_old_value},

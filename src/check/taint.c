@@ -1,16 +1,21 @@
 // Where unknown bits start, and how operations spread them.
 #include "taint.h"
 
-enum { RSRC2_SYSTEM_SGPRS = 1 | 15 << 7, MOST_GEOMETRY_SGPRS = 8 };
+#include "launch/prepare.h"
+
+enum { MOST_GEOMETRY_SGPRS = 8 };
 
 static unsigned entry_sgprs(const Launch *launch)
 {
-    uint32_t rsrc2 = launch->entry.words.value[STAGE_RSRC2];
-    return launch->entry.user_sgprs + (launch->stage == STAGE_COMPUTE
-                                           ? __builtin_popcount(rsrc2 & RSRC2_SYSTEM_SGPRS)
-                                       : launch->stage == STAGE_PIXEL ? 1 + (rsrc2 & 1)
-                                       : rsrc2                        ? MOST_GEOMETRY_SGPRS
-                                                                      : 0);
+    unsigned count = launch->entry.user_sgprs;
+    if (launch->stage != STAGE_COMPUTE && launch->stage != STAGE_PIXEL)
+        return count + (launch->entry.words.value[STAGE_RSRC2] ? MOST_GEOMETRY_SGPRS : 0);
+    count += stage_field(launch, RSRC2_scratch_en);
+    if (launch->stage == STAGE_PIXEL)
+        return count + 1;
+    for (DescriptorField id = RSRC2_tgid_x_en; id <= RSRC2_tg_size_en; id++)
+        count += stage_field(launch, id);
+    return count;
 }
 
 // A bit is given a value if it's the same after starting from all zeros and from all ones.

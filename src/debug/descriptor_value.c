@@ -107,10 +107,10 @@ static bool take_field(Maker *m)
 }
 
 // Sets a field that follows from others, if this generation has it and the user left it alone.
-static void imply(Maker *m, const char *name, uint64_t value)
+static void imply(Maker *m, DescriptorField id, uint64_t value)
 {
     Error ignored;
-    const Field *field = record_find(&m->record, name, &ignored);
+    const Field *field = field_of(m->arch, id);
     if (field && !(m->given >> (field - m->record.fields) & 1))
         field_set(field, m->words, value, &ignored);
 }
@@ -123,20 +123,20 @@ static bool is_supplied_image(const Maker *m)
 static void imply_the_rest(Maker *m)
 {
     enum { CHECK_INDEX = 1, FIRST_ARRAY_TYPE = 11 };
-    const Record *record = &m->record;
     if (m->buffer)
-        imply(m, "base_address", m->buffer->address & ADDRESS_MASK);
+        imply(m, m->kind == DESCRIPTOR_BUFFER ? VSHARP_base_address : TSHARP_base_address,
+              m->buffer->address & ADDRESS_MASK);
     if (m->kind == DESCRIPTOR_BUFFER) {
-        uint64_t stride = record_get(record, m->words, "stride");
+        uint64_t stride = field_read(m->arch, VSHARP_stride, m->words);
         if (m->buffer)
-            imply(m, "num_records", MIN(m->buffer->size / MAX(stride, 1U), UINT32_MAX));
+            imply(m, VSHARP_num_records, MIN(m->buffer->size / MAX(stride, 1U), UINT32_MAX));
         if (stride)
-            imply(m, "oob_select", CHECK_INDEX);
+            imply(m, VSHARP_oob_select, CHECK_INDEX);
     } else if (m->kind == DESCRIPTOR_IMAGE && !is_supplied_image(m)) {
-        imply(m, "pitch", record_get(record, m->words, "width"));
-        imply(m, "max_mip", record_get(record, m->words, "last_level"));
-        if (record_get(record, m->words, "type") >= FIRST_ARRAY_TYPE)
-            imply(m, "last_array", record_get(record, m->words, "depth") - 1);
+        imply(m, TSHARP_pitch, field_read(m->arch, TSHARP_width, m->words));
+        imply(m, TSHARP_max_mip, field_read(m->arch, TSHARP_last_level, m->words));
+        if (field_read(m->arch, TSHARP_type, m->words) >= FIRST_ARRAY_TYPE)
+            imply(m, TSHARP_last_array, field_read(m->arch, TSHARP_depth, m->words) - 1);
     }
 }
 
@@ -162,8 +162,8 @@ static bool make(Maker *m)
         if (is_supplied_image(m))
             memcpy(m->words, m->buffer->tsharp, sizeof m->buffer->tsharp);
         else if (m->kind == DESCRIPTOR_IMAGE &&
-                 !record_set(&m->record, m->words, "base_address",
-                             m->buffer->address & ADDRESS_MASK, parser->error))
+                 !field_write(m->arch, TSHARP_base_address, m->words,
+                              m->buffer->address & ADDRESS_MASK, parser->error))
             return false;
         more = parser_accept(parser, ",");
     }

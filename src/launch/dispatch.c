@@ -209,27 +209,22 @@ static bool add_packet(Launch *launch, Addresses *addresses, Error *error)
 // A V# that adds the lane to the index, and interleaves a wave's lanes dword by dword.
 static void scratch_descriptor(const Launch *launch, uint32_t words[4])
 {
-    enum {
-        SELECT_XYZW = 0xFAC,
-        GCN_32_UINT = 4 << 12 | 4 << 15,
-        GCN_ELEMENT_DWORD = 1 << 19,
-        RDNA_32_UINT = 20 << 12,
-        RDNA_RESOURCE_LEVEL = 1 << 24,
-        RDNA_RANGE_UNCHECKED = 2 << 28,
-        INDEX_STRIDE_32 = 2 << 21,
-        INDEX_STRIDE_64 = 3 << 21,
-        ADD_THREAD_ID = 1 << 23,
-    };
-    const uint32_t swizzle = UINT32_C(1) << 31;
     Target target = launch->program->target;
-    words[0] = (uint32_t)launch->entry.scratch_address;
-    words[1] = swizzle;
-    words[2] = launch->scratch_bytes * target.wave_size * launch_waves_per_group(launch);
-    words[3] = SELECT_XYZW | ADD_THREAD_ID |
-               (target.wave_size == 32 ? INDEX_STRIDE_32 : INDEX_STRIDE_64) |
-               (has_unified_formats(target_rules(target.arch))
-                    ? RDNA_32_UINT | RDNA_RESOURCE_LEVEL | RDNA_RANGE_UNCHECKED
-                    : GCN_32_UINT | GCN_ELEMENT_DWORD);
+    const uint64_t fields[][2] = {
+        {VSHARP_base_address, launch->entry.scratch_address},
+        {VSHARP_swizzle_enable, true},
+        {VSHARP_num_records,
+         (uint32_t)(launch->scratch_bytes * target.wave_size * launch_waves_per_group(launch))},
+        {VSHARP_index_stride, __builtin_ctz(target.wave_size / 8)},
+        {VSHARP_add_tid_enable, true},
+        {VSHARP_element_size, 1}, // a dword
+        {VSHARP_oob_select, 2},   // unchecked
+    };
+    Error never;
+    descriptor_defaults(target.arch, DESCRIPTOR_BUFFER, words);
+    descriptor_set_format(target.arch, DESCRIPTOR_BUFFER, words, "32_uint", &never);
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        field_write(target.arch, fields[i][0], words, fields[i][1], &never);
 }
 
 static void fill_user_sgprs(Launch *launch, const Addresses *addresses)

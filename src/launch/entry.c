@@ -1,8 +1,6 @@
 // The state that a wave starts with. This runs for every wave of a dispatch, so it must be quick.
 #include "launch/prepare.h"
 
-enum { RSRC2_GROUP_X = 1 << 7, RSRC2_GROUP_INFO = 1 << 10 };
-
 // The number of waves, the wave's index, and whether it's the first.
 static uint32_t group_info(const Launch *launch, const Wave *wave)
 {
@@ -19,11 +17,10 @@ static unsigned start_compute_wave(const Launch *launch, Wave *wave, unsigned sg
     for (unsigned axis = 0; axis < entry->id_vgprs; axis++)
         memcpy(wave->vector[axis], ids + axis * MAX_LANES, sizeof wave->vector[axis]);
 
-    uint32_t rsrc2 = entry->words.value[STAGE_RSRC2];
     for (unsigned axis = 0; axis < 3; axis++)
-        if (rsrc2 & RSRC2_GROUP_X << axis)
+        if (stage_field(launch, RSRC2_tgid_x_en + axis))
             wave->scalar[sgpr++] = wave->group[axis];
-    if (rsrc2 & RSRC2_GROUP_INFO)
+    if (stage_field(launch, RSRC2_tg_size_en))
         wave->scalar[sgpr++] = group_info(launch, wave);
     return sgpr;
 }
@@ -33,7 +30,7 @@ static void start_scratch(const Launch *launch, Wave *wave, unsigned offset_sgpr
     const Entry *entry = &launch->entry;
     Target target = launch->program->target;
     uint32_t offset = wave->index * target.wave_size * launch->scratch_bytes;
-    if (entry->words.value[STAGE_RSRC2] & RSRC2_SCRATCH)
+    if (stage_field(launch, RSRC2_scratch_en))
         wave->scalar[offset_sgpr] = offset;
     if (!entry->sets_flat_scratch)
         return;

@@ -5,8 +5,6 @@
 #include "launch/prepare.h"
 
 enum {
-    RSRC2_OFFCHIP_LDS = 1 << 7,
-    RSRC2_STREAM_OUT = 1 << 12,
     OFFCHIP_GROUP_BYTES = 32768, // of tessellation data, for each group
     FACTOR_PATCH_BYTES = 24,     // the six tessellation factors of a quad
     PRIMITIVE_VERTICES_MAX = 6,  // a triangle with its neighbours
@@ -164,10 +162,11 @@ static uint32_t factor_offset(const Work *work)
 static unsigned put_separate_sgprs(const Work *work, unsigned sgpr)
 {
     Stage stage = work->launch->stage;
-    uint32_t *scalar = work->wave->scalar, rsrc2 = work->launch->entry.words.value[STAGE_RSRC2];
-    if ((stage == STAGE_VERTEX || stage == STAGE_DOMAIN) && rsrc2 & RSRC2_STREAM_OUT)
-        sgpr += 2 + __builtin_popcount(bit_field(rsrc2, 11, 8));
-    if (stage != STAGE_LOCAL && stage != STAGE_GEOMETRY && rsrc2 & RSRC2_OFFCHIP_LDS)
+    uint32_t *scalar = work->wave->scalar;
+    if ((stage == STAGE_VERTEX || stage == STAGE_DOMAIN) && stage_field(work->launch, RSRC2_so_en))
+        sgpr += 2 + __builtin_popcount(stage_field(work->launch, RSRC2_so_base_en));
+    if (stage != STAGE_LOCAL && stage != STAGE_GEOMETRY &&
+        stage_field(work->launch, RSRC2_oc_lds_en))
         scalar[sgpr++] = work->group * OFFCHIP_GROUP_BYTES;
     if (stage == STAGE_HULL)
         scalar[sgpr++] = factor_offset(work);

@@ -9,9 +9,6 @@ enum {
     DEFAULT_SCRATCH_BYTES = 4096, // of a lane, where a program doesn't say
     DYNAMIC_STACK_BYTES = 16384,  // what LLVM assumes when it can't bound the calls
     SCRATCH_GRANULE = 16,
-    LDS_GRANULE = 512,
-    RSRC1_DX10_CLAMP = 1 << 21,
-    RSRC1_IEEE = 1 << 23,
 };
 
 void launch_init(Launch *launch)
@@ -84,14 +81,19 @@ static bool prepare_shape(Launch *launch, Error *error)
 
 static uint32_t mode_from_rsrc1(const Launch *launch, uint32_t rsrc1)
 {
-    static const uint8_t overflow_bits[STAGE_COUNT] = {
-        [STAGE_COMPUTE] = 26, [STAGE_VERTEX] = 31,   [STAGE_PIXEL] = 29,
-        [STAGE_LOCAL] = 30,   [STAGE_EXPORT] = 31,   [STAGE_HULL] = 30,
-        [STAGE_DOMAIN] = 31,  [STAGE_GEOMETRY] = 31, [STAGE_MERGED] = 31};
-    bool limits_overflow = target_rules(launch->program->target.arch)->has_fp16_overflow &&
-                           rsrc1 >> overflow_bits[launch->stage] & 1;
-    return bit_field(rsrc1, 19, 12) | (rsrc1 & RSRC1_DX10_CLAMP ? MODE_DX10_CLAMP : 0) |
-           (rsrc1 & RSRC1_IEEE ? MODE_IEEE : 0) | (limits_overflow ? MODE_FP16_OVERFLOW : 0);
+    Stage stage = launch->stage;
+    Record record =
+        descriptor_record(launch->program->target.arch,
+                          stage == STAGE_COMPUTE                        ? DESCRIPTOR_COMPUTE_RSRC1
+                          : stage == STAGE_PIXEL                        ? DESCRIPTOR_PIXEL_RSRC1
+                          : stage == STAGE_LOCAL || stage == STAGE_HULL ? DESCRIPTOR_HULL_RSRC1
+                                                                        : DESCRIPTOR_VERTEX_RSRC1);
+    uint32_t mode = 0;
+    for (unsigned i = 0; i < 4; i++) // the rounding and denormal fields, in MODE's order
+        mode |= record_read(&record, RSRC1_round_mode_32 + i, &rsrc1) << 2 * i;
+    return mode | record_read(&record, RSRC1_dx10_clamp, &rsrc1) * MODE_DX10_CLAMP |
+           record_read(&record, RSRC1_ieee_mode, &rsrc1) * MODE_IEEE |
+           record_read(&record, RSRC1_fp16_ovfl, &rsrc1) * MODE_FP16_OVERFLOW;
 }
 
 static void read_stage_words(Launch *launch)
@@ -104,19 +106,19 @@ static void read_stage_words(Launch *launch)
             stage_words_set(&entry->words, word, launch->words.value[word]);
 
     const uint32_t *value = entry->words.value;
-    bool newer = target_rules(program->target.arch)->has_wave32,
-         compute = launch->stage == STAGE_COMPUTE;
+    bool compute = launch->stage == STAGE_COMPUTE;
     entry->mode = entry->words.known[STAGE_RSRC1] ? mode_from_rsrc1(launch, value[STAGE_RSRC1])
                                                   : MODE_DEFAULT;
-    entry->user_sgprs = bit_field(value[STAGE_RSRC2], 5, 1);
-    if (newer && !compute && bit_field(value[STAGE_RSRC2], 27, 27))
+    entry->user_sgprs = stage_field(launch, RSRC2_user_sgpr);
+    if (!compute && stage_field(launch, RSRC2_user_sgpr_msb))
         entry->user_sgprs = 32;
     if (compute && entry->words.known[STAGE_RSRC2])
-        launch->lds_bytes = bit_field(value[STAGE_RSRC2], 23, 15) * LDS_GRANULE;
+        launch->lds_bytes = stage_field(launch, RSRC2_lds_size);
     bool shares_vgprs =
-        compute ? bit_field(value[STAGE_RSRC3], 3, 0) : bit_field(value[STAGE_RSRC2], 31, 28);
-    if (newer && program->target.wave_size == 64 && shares_vgprs)
-        launch->first_shared_vgpr = (bit_field(value[STAGE_RSRC1], 5, 0) + 1) * 4;
+        compute ? field_read(program->target.arch, RSRC3_shared_vgpr_cnt, &value[STAGE_RSRC3])
+                : stage_field(launch, RSRC2_shared_vgpr_cnt);
+    if (program->target.wave_size == 64 && shares_vgprs)
+        launch->first_shared_vgpr = stage_field(launch, RSRC1_vgpr_blocks) * 4;
 }
 
 // OpenCL C forbids recursion, so clang accepts it but states the size of one frame only. Any
@@ -145,7 +147,7 @@ static uint64_t scratch_needed(const Launch *launch, const Survey *survey)
     uint64_t bytes = program->scratch_bytes;
     if (program->kernel && has_unbounded_stack(program))
         bytes = MAX(bytes, MIN(bytes + DYNAMIC_STACK_BYTES, LIMIT_SCRATCH_BYTES));
-    bool enabled = launch->entry.words.value[STAGE_RSRC2] & RSRC2_SCRATCH;
+    bool enabled = stage_field(launch, RSRC2_scratch_en);
     if (!program->kernel && !bytes && !launch->scratch_asked &&
         (survey->may_use_scratch || enabled))
         bytes = DEFAULT_SCRATCH_BYTES;
@@ -176,7 +178,7 @@ static void prepare_thread_ids(Launch *launch)
     Entry *entry = &launch->entry;
     unsigned axes = launch->threads[2] > 1 ? 3 : launch->threads[1] > 1 ? 2 : 1;
     if (entry->words.known[STAGE_RSRC2])
-        axes = MIN(axes, bit_field(entry->words.value[STAGE_RSRC2], 12, 11) + 1);
+        axes = MIN(axes, stage_field(launch, RSRC2_tidig_comp_cnt) + 1);
     entry->id_vgprs = axes;
 
     unsigned waves = launch_waves_per_group(launch);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/bits.h"
+#include "isa/measured.h"
 #include "isa/target_rules.h"
 #include "lift/lift.h"
 #include "uop/float.h"
@@ -99,6 +100,11 @@ Value compare_integers(unsigned relations, bool is_signed, Value a, Value b);
 static inline bool has(const Lift *l, unsigned trait)
 {
     return l->traits & trait;
+}
+
+static inline bool holds(const Lift *l, MeasuredRule rule)
+{
+    return rule_holds_unless(l->context->target.arch, rule, l->context->waived);
 }
 
 static inline uint64_t next_address(const Lift *l)

@@ -48,10 +48,10 @@ static Resource resource_of(const Machine *machine, const Wave *wave, const Lift
     if (memory_view(machine->memory, resource.address, &room))
         resource.size = room;
     if (!resource.is_pointer) {
-        Record record = descriptor_record(machine->context.target.arch, DESCRIPTOR_BUFFER);
+        Arch arch = machine->context.target.arch;
         const uint32_t *words = &wave->scalar[base->reg];
-        uint64_t size = record_get(&record, words, "num_records") *
-                        MAX(record_get(&record, words, "stride"), 1);
+        uint64_t size = field_read(arch, VSHARP_num_records, words) *
+                        MAX(field_read(arch, VSHARP_stride, words), 1);
         resource.size = MIN(resource.size, size);
     }
     return resource;

@@ -81,9 +81,9 @@ static void add_access(const Machine *past, const Step *step, const Uop *op, Fac
 // Which texels are used doesn't show in the micro-ops, so this takes the start of their buffer.
 static void add_image(const Machine *past, const Inst *inst, Facts *facts)
 {
-    Record record = descriptor_record(past->context.target.arch, DESCRIPTOR_IMAGE);
     const uint32_t *words = &past->waves[past->turn].scalar[inst->memory.base.reg];
-    uint64_t address = record_get(&record, words, "base_address") & ADDRESS_MASK;
+    uint64_t address =
+        field_read(past->context.target.arch, TSHARP_base_address, words) & ADDRESS_MASK;
     size_t size;
     if (memory_view(past->memory, address, &size))
         add_dwords(past, (Fact){address, .kind = IN_MEMORY}, MIN(size, MOST_IMAGE_BYTES), facts);

@@ -12,10 +12,14 @@ static void add_descriptor(Viewer *viewer, DescriptorKind kind, const Operand *o
     styled_link(out, LINK_REGISTER, operand->reg);
     styled_printf(out, ROLE_HEADING, "%c# ", "VTS"[kind]);
     styled_printf(out, ROLE_SCALAR, "s[%u:%u]", operand->reg, operand->reg + operand->dwords - 1);
-    const Buffer *buffer = kind == DESCRIPTOR_SAMPLER
-                               ? NULL
-                               : launch_buffer_at(&viewer->session->launch,
-                                                  record_get(&record, words, "base_address"));
+    const Buffer *buffer =
+        kind == DESCRIPTOR_SAMPLER
+            ? NULL
+            : launch_buffer_at(
+                  &viewer->session->launch,
+                  record_read(&record,
+                              kind == DESCRIPTOR_IMAGE ? TSHARP_base_address : VSHARP_base_address,
+                              words));
     if (buffer)
         styled_printf(out, ROLE_LABEL, " in %s", buffer->name);
     RECORD_EACH (field, &record) {

@@ -1,0 +1,21 @@
+// The table of measured rules, and the targets that each holds on.
+#include "isa/measured.h"
+
+#include "isa/target_rules.h"
+
+static const MeasuredRuleInfo rules[RULE_COUNT] = {
+    [RULE_NONE] = {0},
+#define RULE(id, ...) {#id, __VA_ARGS__},
+#include "isa/measured/all.def"
+#undef RULE
+};
+
+const MeasuredRuleInfo *rule_info(MeasuredRule rule)
+{
+    return &rules[rule];
+}
+
+bool rule_holds(Arch arch, MeasuredRule rule)
+{
+    return rules[rule].chips & target_rules(arch)->chips;
+}
