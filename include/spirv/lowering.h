@@ -23,6 +23,9 @@ typedef struct {
 // As users spell them, each list ending in NULL.
 extern const char *const mask_lowering_names[], *const float_lowering_names[];
 
+// The lines of a script that choose it, where it isn't the default.
+void lowering_write(Lowering lowering, Text *script);
+
 // Fails for `bool` in wave32, where nothing tells a mask from a number. The emitter then uses
 // `wave`.
 bool lowering_suits(Lowering lowering, Target target, Error *error);

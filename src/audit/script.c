@@ -3,33 +3,34 @@
 
 #include "base/bits.h"
 #include "batch.h"
+#include "script/writer.h"
 
 static bool is_vector(unsigned row)
 {
     return row == ROW_THREAD || (row >= ROW_VGPRS && row < ROW_MASKS);
 }
 
-static void name_row(const AuditBatch *batch, unsigned row, Text *text)
+static Location row_location(const AuditBatch *batch, unsigned row)
 {
-    bool is_wide = batch->target.wave_size == 64;
+    static const unsigned masks[] = {REG_VCC, S_MASK, REG_EXEC};
     if (is_vector(row))
-        vector_name(row == ROW_THREAD ? 0 : V_WINDOW + row - ROW_VGPRS, text);
-    else if (row == ROW_MASK)
-        text_printf(text, is_wide ? "s[%u:%u]" : "s%u", S_MASK, S_MASK + 1);
-    else if (row >= ROW_MASKS)
-        text_printf(text, "%s%s", row == ROW_VCC ? "vcc" : "exec", is_wide ? "" : "_lo");
-    else if (row >= ROW_SGPRS)
-        scalar_name(batch->target.arch, S_WINDOW + row - ROW_SGPRS, text);
-    else
-        text_add(text, row == ROW_SCC ? "scc" : "m0");
+        return (Location){IN_VECTOR, row == ROW_THREAD ? 0 : V_WINDOW + row - ROW_VGPRS, 1};
+    if (row >= ROW_MASKS)
+        return (Location){IN_SCALAR, masks[row - ROW_MASKS], batch->target.wave_size / 32};
+    unsigned named = row == ROW_SCC ? REG_SCC : REG_M0;
+    return (Location){IN_SCALAR, row >= ROW_SGPRS ? S_WINDOW + row - ROW_SGPRS : named, 1};
 }
 
-static void name_word(const AuditBatch *batch, size_t slice, unsigned word, Text *text)
+static void name_row(const AuditBatch *batch, unsigned row, Text *text)
 {
-    if (batch->harness == HARNESS_LDS)
-        text_printf(text, "lds.u32[%u]", word);
-    else
-        text_printf(text, "data.u32[%zu]", slice * SLICE_WORDS + word);
+    register_name(row_location(batch, row), batch->target.arch, text);
+}
+
+static Location word_location(const AuditBatch *batch, size_t slice, unsigned word)
+{
+    return batch->harness == HARNESS_LDS
+               ? (Location){IN_LDS, 4 * word, 4}
+               : (Location){IN_MEMORY, DATA_ADDRESS + slice * SLICE_BYTES + 4 * word, 4};
 }
 
 static uint64_t mask_of(const AuditBatch *batch, Rows *rows, unsigned row)
@@ -45,14 +46,22 @@ static unsigned lane_of(const Difference *difference)
     return __builtin_ctzll(difference->lanes);
 }
 
+static Location location_of(const AuditBatch *batch, const Run *run, const Difference *difference)
+{
+    return difference->at.in == IN_MEMORY ? word_location(batch, run->slice, difference->at.first)
+                                          : row_location(batch, difference->at.first);
+}
+
 static void name_place(const AuditBatch *batch, const Run *run, const Difference *difference,
                        Text *text)
 {
-    if (difference->at.in == IN_MEMORY)
-        name_word(batch, run->slice, difference->at.first, text);
+    Location at = location_of(batch, run, difference);
+    Buffer data = {"data", DATA_ADDRESS, .size = (run->slice + 1) * SLICE_BYTES};
+    if (location_is_memory(at))
+        location_name(at, &(Launch){.buffers = {&data, 1, 1}}, text);
     else
-        name_row(batch, difference->at.first, text);
-    if (difference->at.in == IN_VECTOR && is_vector(difference->at.first))
+        register_name(at, batch->target.arch, text);
+    if (at.in == IN_VECTOR)
         text_printf(text, "[%u]", lane_of(difference));
 }
 
@@ -103,84 +112,69 @@ void describe_fault(const AuditBatch *batch, const Results *results,
     text_printf(text, " (%zu of %zu runs)", comparison->wrong_runs, comparison->runs);
 }
 
-static void set_row(const AuditBatch *batch, Rows *rows, unsigned row, Text *script)
+static void set_row(const AuditBatch *batch, Rows *rows, unsigned row, ScriptWriter *writer)
 {
-    text_add(script, "set ");
-    name_row(batch, row, script);
-    if (!is_vector(row)) {
-        text_printf(script, " = 0x%" PRIx64 "\n",
-                    row >= ROW_MASKS ? mask_of(batch, rows, row) : rows[0][row]);
-        return;
-    }
+    uint32_t values[MAX_LANES] = {0};
     for (unsigned lane = 0; lane < batch->threads; lane++)
-        text_printf(script, "%s0x%x",
-                    !lane      ? " = {"
-                    : lane % 8 ? ", "
-                               : ",\n    ",
-                    rows[lane][row]);
-    text_add(script, "}\n");
+        values[lane] = rows[lane][row];
+    if (is_vector(row))
+        script_set_list(writer, row_location(batch, row), values, batch->threads);
+    else
+        script_set(writer, row_location(batch, row), ALL_LANES,
+                   row >= ROW_MASKS ? mask_of(batch, rows, row) : values[0]);
 }
 
 static void set_memory(const AuditBatch *batch, const Memories *before, const Run *run,
-                       Text *script)
+                       ScriptWriter *writer)
 {
     size_t slice = run->used_first_slice ? 0 : run->slice;
-    if (batch->harness == HARNESS_LDS)
-        text_printf(script, "lds %u\n", SLICE_BYTES);
-    else
-        text_printf(script, "buffer data %zu at 0x%x\nset s[%u:%u] = vsharp(data)\n",
-                    (slice + 2) * SLICE_BYTES, DATA_ADDRESS, S_DATA, S_DATA + 3);
-    bool in_list = false;
-    for (unsigned word = 0; word <= SLICE_WORDS; word++) {
-        bool used = word < SLICE_WORDS && run->words_used[word / 64] >> word % 64 & 1;
-        if (used && !in_list) {
-            text_add(script, "set ");
-            name_word(batch, slice, word, script);
-        }
-        if (used)
-            text_printf(script, "%s0x%x", in_list ? ", " : " = {", slice_of(before, slice)[word]);
-        else if (in_list)
-            text_add(script, "}\n");
-        in_list = used;
+    if (batch->harness == HARNESS_LDS) {
+        text_printf(writer->text, "lds %u\n", SLICE_BYTES);
+    } else {
+        script_buffer(writer, "data", (slice + 2) * SLICE_BYTES, DATA_ADDRESS);
+        script_set_text(writer, (Location){IN_SCALAR, S_DATA, 4}, "vsharp(data)");
+    }
+    for (unsigned first = 0, word = 0; word <= SLICE_WORDS; word++) {
+        if (word < SLICE_WORDS && run->words_used[word / 64] >> word % 64 & 1)
+            continue;
+        if (word > first)
+            script_set_list(writer, word_location(batch, slice, first),
+                            slice_of(before, slice) + first, word - first);
+        first = word + 1;
     }
 }
 
 static void expect(const AuditBatch *batch, const Run *run, const Difference *difference,
-                   Text *script)
+                   ScriptWriter *writer)
 {
     const Inst *inst = &batch->trials.items[run->trial]->subject;
     unsigned row = difference->at.in == IN_MEMORY ? ROW_TRIAL : difference->at.first;
-    double error = run->error_bound[lane_of(difference)].error;
-    text_add(script, "expect ");
+    unsigned lane = lane_of(difference);
+    double error = run->error_bound[lane].error;
     if (row == ROW_VGPRS + (unsigned)inst->dst.reg - V_WINDOW && inst->dst.type == T_F32 &&
         error > 0) {
-        name_row(batch, row, script);
-        text_printf(script, ".f32[%u] == %.9g abs %.3g  # the translator gave %.9g\n",
-                    lane_of(difference), f32_from_bits(difference->expected), error,
+        text_printf(writer->text,
+                    "expect v%u.f32[%u] == %.9g abs %.3g  # the translator gave %.9g\n",
+                    inst->dst.reg, lane, f32_from_bits(difference->expected), error,
                     f32_from_bits(difference->actual));
         return;
     }
-    name_place(batch, run, difference, script);
-    if (row >= ROW_MASKS)
-        text_printf(script, " == 0x%" PRIx64 "  # the translator gave %u in bit %u\n",
-                    run->masks[row - ROW_MASKS], difference->actual, lane_of(difference));
-    else
-        text_printf(script, " == 0x%x  # the translator gave 0x%x\n", difference->expected,
-                    difference->actual);
+    char *gave = row >= ROW_MASKS
+                     ? alloc_printf("the translator gave %u in bit %u", difference->actual, lane)
+                     : alloc_printf("the translator gave 0x%x", difference->actual);
+    script_expect(writer, location_of(batch, run, difference), lane,
+                  row >= ROW_MASKS ? run->masks[row - ROW_MASKS] : difference->expected, gave);
+    free(gave);
 }
 
 // With no wrong value to go by, the script expects all that the trial changes in lane 0.
 static void expect_changes(const AuditBatch *batch, const Results *results, const Run *run,
-                           Text *script)
+                           ScriptWriter *writer)
 {
     const uint32_t *rows = rows_of(batch, &results->expected, run)[0];
-    for (unsigned row = ROW_SCC; row < ROW_MASKS && rows[ROW_AFTER + ROW_TRIAL]; row++) {
-        if (rows[ROW_AFTER + row] == rows[row])
-            continue;
-        text_add(script, "expect ");
-        name_place(batch, run, &(Difference){{IN_VECTOR, row, 1}, .lanes = 1}, script);
-        text_printf(script, " == 0x%x\n", rows[ROW_AFTER + row]);
-    }
+    for (unsigned row = ROW_SCC; row < ROW_MASKS && rows[ROW_AFTER + ROW_TRIAL]; row++)
+        if (rows[ROW_AFTER + row] != rows[row])
+            script_expect(writer, row_location(batch, row), 0, rows[ROW_AFTER + row], NULL);
 }
 
 void write_script(const AuditBatch *batch, const Results *results, const Run *run,
@@ -188,9 +182,11 @@ void write_script(const AuditBatch *batch, const Results *results, const Run *ru
 {
     const AuditTrial *trial = batch->trials.items[run->trial];
     Rows *before = rows_of(batch, &results->before, run);
-    text_printf(script, "case %s\narch %s\nwave %u\nthreads %u\n", trial->name,
-                arch_name(batch->target.arch), batch->target.wave_size, batch->threads);
-    print_code(batch->target, &trial->code, "asm ", "\n", script);
+    ScriptWriter writer = {script, batch->target, .all_hex = true};
+    text_printf(script, "case %s\n", trial->name);
+    script_target(&writer);
+    text_printf(script, "threads %u\n", batch->threads);
+    script_code(&writer, trial->code.items, 4 * trial->code.count, CODE_AS_ASSEMBLY);
     text_add(script, "asm s_endpgm\n");
     if (trial->subject.encoding == ENC_SCRATCH)
         text_printf(script, "scratch %u\n", SCRATCH_BYTES);
@@ -205,13 +201,15 @@ void write_script(const AuditBatch *batch, const Results *results, const Run *ru
             shown.rows_read |= 1U << difference->at.first;
     }
     if (run->slice)
-        set_memory(batch, &results->before, &shown, script);
+        set_memory(batch, &results->before, &shown, &writer);
     EACH_BIT (row, shown.rows_read & ~(1U << ROW_TRIAL))
-        set_row(batch, before, row, script);
+        set_row(batch, before, row, &writer);
 
     text_add(script, "run\n");
     if (!comparison->differences.count || is_lost_lane(comparison->differences.items))
-        return expect_changes(batch, results, run, script);
-    VEC_EACH (difference, &comparison->differences)
-        expect(batch, run, difference, script);
+        expect_changes(batch, results, run, &writer);
+    else
+        VEC_EACH (difference, &comparison->differences)
+            expect(batch, run, difference, &writer);
+    script_writer_free(&writer);
 }

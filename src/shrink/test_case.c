@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "base/bits.h"
-#include "isa/listing.h"
+#include "script/writer.h"
 
 enum {
     BUFFER_GAP = 256, // dwords nearer than this many bytes share a buffer
@@ -61,26 +61,12 @@ void test_case_tidy(TestCase *test_case)
         qsort(test_case->facts.items, count, sizeof(Fact), by_place);
 }
 
-static void write_instruction(Target target, const Inst *inst, bool as_words, Text *script)
-{
-    if (as_words || isa_assembles(target, inst) != ASSEMBLES_ALWAYS) {
-        text_add(script, "words");
-        for (unsigned i = 0; i < inst->size / 4; i++)
-            text_printf(script, " 0x%08X", inst->words[i]);
-        text_add(script, "   # ");
-    } else {
-        text_add(script, "asm ");
-    }
-    isa_print(target, inst, script);
-    text_add(script, "\n");
-}
-
-static void write_planted(const TestCase *test_case, const Inst *culprit, Text *script)
+static void write_planted(const TestCase *test_case, Text *script)
 {
     Bytes code = {0};
     VEC_APPEND(&code, test_case->planted->items, test_case->planted->count);
     if (test_case->planted_follows)
-        memcpy(code.items, culprit->words, sizeof(int16_t));
+        memcpy(code.items, test_case->code.items + test_case->culprit, sizeof(int16_t));
     Inst inst;
     text_printf(script, "mistranslate %" PRIu64 " ", test_case->culprit);
     if (isa_decode(test_case->target, code.items, code.count, &inst) && inst.size == code.count) {
@@ -93,116 +79,64 @@ static void write_planted(const TestCase *test_case, const Inst *culprit, Text *
     VEC_FREE(&code);
 }
 
-static void write_code(const TestCase *test_case, bool as_words, Text *script)
+static Location location_of(const Fact *fact)
 {
-    Listing listing =
-        listing_make(test_case->target, test_case->code.items, test_case->code.count, 0);
-    for (size_t i = 0; i < listing.entries.count; i++) {
-        Inst inst = listing_inst(&listing, i);
-        write_instruction(test_case->target, &inst, as_words, script);
-    }
-    if (test_case->planted) {
-        Inst culprit = listing_inst(&listing, listing_find(&listing, test_case->culprit));
-        write_planted(test_case, &culprit, script);
-    }
-    listing_free(&listing);
+    return (Location){fact->kind, fact->where, fact->kind <= IN_VECTOR ? 1 : 4};
 }
 
-static void write_value(uint64_t value, Text *script)
-{
-    text_printf(script, value < 100 ? "%" PRIu64 : "0x%" PRIX64, value);
-}
-
-// Writes the buffer that starts with `first`, and gives the fact after its last.
-static const Fact *write_buffer(const Fact *first, const Fact *end, unsigned number, Text *script)
+// Declares the buffer that starts with `first`, and gives the fact after its last.
+static const Fact *write_buffer(const Fact *first, const Fact *end, ScriptWriter *writer)
 {
     const Fact *next = first + 1;
     while (next < end && next->kind == IN_MEMORY && next->where - next[-1].where < BUFFER_GAP)
         next++;
-    text_printf(script, "buffer data%u %" PRIu64 " at 0x%" PRIX64 "\n", number,
-                next[-1].where + 4 - first->where, first->where);
-    for (const Fact *fact = first; fact < next; fact++) {
-        if (!fact->value)
-            continue;
-        text_printf(script, "set data%u.u32[%" PRIu64 "] = ", number,
-                    (fact->where - first->where) / 4);
-        write_value(fact->value, script);
-        text_add(script, "\n");
-    }
+    char *name = alloc_printf("data%zu", writer->declared.buffers.count);
+    script_buffer(writer, name, next[-1].where + 4 - first->where, first->where);
+    free(name);
     return next;
-}
-
-static void write_fact(Arch arch, const Fact *fact, Text *script)
-{
-    text_add(script, "set ");
-    if (fact->kind == IN_SCALAR) {
-        scalar_name(arch, fact->where, script);
-    } else if (fact->kind == IN_VECTOR) {
-        vector_name(fact->where, script);
-        text_printf(script, "[%u]", fact->lane);
-    } else {
-        text_printf(script, "%s.u32[%" PRIu64 "]", fact->kind == IN_LDS ? "lds" : "gds",
-                    fact->where / 4);
-    }
-    text_add(script, " = ");
-    write_value(fact->value, script);
-    text_add(script, "\n");
 }
 
 void test_case_write(const TestCase *test_case, bool as_words, Text *script)
 {
-    Target target = test_case->target;
-    text_printf(script, "arch %s\nwave %u\n", arch_name(target.arch), target.wave_size);
+    ScriptWriter writer = {script, .target = test_case->target};
+    script_target(&writer);
     if (test_case->stage != STAGE_COMPUTE)
         text_printf(script, "stage %s\n", stage_name(test_case->stage));
-    if (test_case->threads != target.wave_size)
+    if (test_case->threads != test_case->target.wave_size)
         text_printf(script, "threads %u\n", test_case->threads);
-    if (test_case->lowering.floats != FLOATS_EXACT)
-        text_printf(script, "float %s\n", float_lowering_names[test_case->lowering.floats]);
-    if (test_case->lowering.masks != MASKS_WAVE)
-        text_printf(script, "masks %s\n", mask_lowering_names[test_case->lowering.masks]);
-    write_code(test_case, as_words, script);
+    lowering_write(test_case->lowering, script);
+    script_code(&writer, test_case->code.items, test_case->code.count,
+                as_words ? CODE_AS_WORDS : CODE_AS_EITHER);
+    if (test_case->planted)
+        write_planted(test_case, script);
 
-    unsigned buffers = 0;
-    for (size_t i = 0; i < test_case->facts.count;) {
-        const Fact *facts = test_case->facts.items;
-        if (facts[i].kind == IN_MEMORY)
-            i = write_buffer(&facts[i], facts + test_case->facts.count, buffers++, script) - facts;
-        else
-            write_fact(target.arch, &facts[i++], script);
+    const Fact *undeclared = test_case->facts.items;
+    VEC_EACH (fact, &test_case->facts) {
+        if (fact->kind == IN_MEMORY && fact >= undeclared)
+            undeclared = write_buffer(fact, &VEC_LAST(&test_case->facts) + 1, &writer);
+        if (fact->kind != IN_MEMORY || fact->value)
+            script_set(&writer, location_of(fact), fact->lane, fact->value);
     }
-}
-
-static void write_expectation(Place place, const Machine *machine, Text *script)
-{
-    Scope scope = scope_of(machine, 0, NO_LANE);
-    uint64_t value;
-    Error unreadable;
-    if (!place_read(&place, &scope, &value, &unreadable))
-        return;
-    text_add(script, "expect ");
-    place_name(&place, machine->launch, script);
-    text_add(script, " == ");
-    write_value(value, script);
-    text_add(script, "\n");
-}
-
-static Place place_of(const Divergence *divergence, unsigned lane)
-{
-    Location at = divergence->at;
-    if (location_is_register(at))
-        return (Place){at, VIEW_NONE, at.in == IN_VECTOR ? (int)lane : NO_LANE};
-    at.first = divergence->per_lane ? divergence->addresses[lane] : at.first;
-    return location_is_memory(at) ? (Place){at, VIEW_U32, NO_LANE}
-                                  : (Place){{IN_SCALAR, MARKER_REGISTER, 1}, VIEW_NONE, NO_LANE};
+    script_writer_free(&writer);
 }
 
 void write_expectations(const Divergence *divergence, const Machine *machine, Text *script)
 {
     if (divergence->cause >= CAUSE_REFUSED) // nothing ran, and it is enough that it should
         return;
+    ScriptWriter writer = {script, machine->context.target, .declared = *machine->launch};
+    Location at =
+        divergence->at.in < IN_PC ? divergence->at : (Location){IN_SCALAR, MARKER_REGISTER, 1};
+    Scope scope = scope_of(machine, 0, NO_LANE);
     unsigned count = 0;
-    EACH_BIT (lane, divergence->per_lane ? divergence->lanes : 1)
-        if (count++ < MOST_EXPECTED_LANES)
-            write_expectation(place_of(divergence, lane), machine, script);
+    EACH_BIT (lane, divergence->per_lane ? divergence->lanes : 1) {
+        if (location_is_memory(at) && divergence->per_lane)
+            at.first = divergence->addresses[lane];
+        Place place = {at, location_is_memory(at) ? VIEW_U32 : VIEW_NONE,
+                       at.in == IN_VECTOR ? (int)lane : NO_LANE};
+        uint64_t value;
+        Error unreadable;
+        if (count++ < MOST_EXPECTED_LANES && place_read(&place, &scope, &value, &unreadable))
+            script_expect(&writer, at, place.lane, value, NULL);
+    }
 }
