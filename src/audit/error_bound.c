@@ -7,28 +7,11 @@
 
 #include "base/bits.h"
 #include "batch.h"
-
-static const struct {
-    double epsilon, least_normal;
-} formats[] = {[FLOAT_F16] = {0x1p-10, 0x1p-14},
-               [FLOAT_F32] = {0x1p-23, 0x1p-126},
-               [FLOAT_F64] = {0x1p-52, 0x1p-1022}};
-
-static double number(FloatFormat format, uint64_t bits)
-{
-    return format == FLOAT_F16   ? f16_from_bits(bits)
-           : format == FLOAT_F32 ? f32_from_bits(bits)
-                                 : f64_from_bits(bits);
-}
-
-static bool is_denormal(FloatFormat format, double x)
-{
-    return x != 0 && fabs(x) < formats[format].least_normal;
-}
+#include "compare/precision.h"
 
 static bool is_special(FloatFormat format, double x)
 {
-    return !isfinite(x) || is_denormal(format, x);
+    return !isfinite(x) || float_is_denormal(format, x);
 }
 
 static FloatFormat format_of_type(OperandType type)
@@ -48,28 +31,6 @@ static uint64_t argument(const Walk *walk, const Uop *op, unsigned n)
     return step_value(walk->step, uop_arg(&walk->step->lifted->uops, op, n), walk->lane);
 }
 
-static double allowed_error(const Uop *op, const double *x, double result)
-{
-    // Vulkan asks no more of a double's functions than of a float's.
-    double unit = formats[op->mode.format].epsilon, rough = fmax(unit, 0x1p-23);
-    switch (op->kind) {
-    case UOP_FADD:
-    case UOP_FMUL:
-    case UOP_FROM_INT: return unit * fabs(result);
-    case UOP_FCONVERT: return op->mode.round == ROUND_EVEN ? unit * fabs(result) : 0;
-    case UOP_FMA:
-    case UOP_FMAD: return unit * (fabs(x[0] * x[1]) + fabs(result));
-    case UOP_FRCP:
-    case UOP_FRSQ:
-    case UOP_FSQRT: return 6 * rough * fabs(result);
-    case UOP_FEXP2: return (4 + 2 * fabs(x[0])) * rough * fabs(result);
-    case UOP_FLOG2: return 4 * rough * fmax(fabs(result), 1);
-    case UOP_FSIN:
-    case UOP_FCOS: return fabs(x[0]) > 0.5 ? INFINITY : fmax(0x1p-11, 8 * unit);
-    default: return 0;
-    }
-}
-
 // Flushing moves a sum or product only a little, but changes a compare or a function outright.
 static bool is_gentle(UopKind kind)
 {
@@ -82,6 +43,8 @@ static bool is_unpromised(const Inst *inst, const Uop *op, double source, double
     // For a compare instruction, SPIR-V has an operation for each way to treat a NaN.
     if (op->kind == UOP_FCMP)
         return isnan(source) && opcode_info(inst->opcode)->encoding != ENC_VOPC;
+    if ((op->kind == UOP_FSIN || op->kind == UOP_FCOS) && fabs(source) > 0.5)
+        return true; // past half a turn, not even the driver is to blame
     // A driver may apply an output modifier to a source, and so take that out of range.
     return !isfinite(source) ||
            (inst->omod && source != 0 && (fabs(source) < 2 * least || fabs(source) * least >= 1));
@@ -92,19 +55,19 @@ static void weigh_float(const Walk *walk, const Uop *op, uint64_t bits)
     FloatFormat format = op->mode.format, source = op->kind == UOP_FCONVERT ? op->imm : format;
     unsigned floats = op->kind == UOP_FROM_INT ? 0 : op->kind == UOP_FLDEXP ? 1 : op->arg_count;
     bool fuses = op->kind == UOP_FMA || op->kind == UOP_FMAD, flushes = false;
-    double x[3] = {0}, result = number(format, bits), least = formats[format].least_normal;
+    double x[3] = {0}, result = float_number(format, bits), least = float_least_normal(format);
     ErrorBound *error_bound = walk->error_bound;
     for (unsigned n = 0; n < floats; n++) {
-        x[n] = number(source, argument(walk, op, n));
-        flushes |= is_denormal(source, x[n]);
+        x[n] = float_number(source, argument(walk, op, n));
+        flushes |= float_is_denormal(source, x[n]);
         error_bound->any |= is_unpromised(&walk->step->lifted->inst, op, x[n], least);
     }
     error_bound->any |= flushes && !is_gentle(op->kind);
     if (op->kind == UOP_FCMP || op->kind == UOP_TO_INT)
         return;
-    error_bound->error += allowed_error(op, x, result);
+    error_bound->error += vulkan_error_bound(op, x, result);
     if (flushes)
-        error_bound->error += formats[source].least_normal *
+        error_bound->error += float_least_normal(source) *
                               (fuses || op->kind == UOP_FMUL ? 1 + fabs(x[0]) + fabs(x[1]) : 2);
     if (fabs(result) < least || (fuses && fabs(x[0] * x[1]) < least))
         error_bound->error += least;
@@ -122,9 +85,10 @@ static void weigh_call(const Walk *walk, const Uop *op, uint64_t bits)
     FloatFormat format =
         format_of_type(type_is_float(inst->dst.type) ? inst->dst.type : inst->src[0].type);
     for (unsigned n = 0; n < op->arg_count && !opcode_has(inst->opcode, OPF_CLASS); n++)
-        walk->error_bound->any |= is_special(format, number(format, argument(walk, op, n)));
+        walk->error_bound->any |= is_special(format, float_number(format, argument(walk, op, n)));
     if (strstr(op->function->name, "fract"))
-        walk->error_bound->error += formats[format].epsilon * fabs(number(format, bits));
+        walk->error_bound->error += vulkan_error_bound(
+            &(Uop){.kind = UOP_FADD, .mode.format = format}, NULL, float_number(format, bits));
 }
 
 static void visit(const Walk *walk, unsigned index)
@@ -173,10 +137,11 @@ void leeway_of_step(const Step *step, unsigned threads, ErrorBound error_bound[M
 
 static bool is_near(FloatFormat format, double error, uint64_t expected_bits, uint64_t actual_bits)
 {
-    double expected = number(format, expected_bits), actual = number(format, actual_bits);
+    double expected = float_number(format, expected_bits),
+           actual = float_number(format, actual_bits);
     return expected_bits == actual_bits || (isnan(expected) && isnan(actual)) ||
            fabs(expected - actual) <= error ||
-           (expected == 0 && is_denormal(format, actual) && format == FLOAT_F32);
+           (expected == 0 && float_is_denormal(format, actual) && format == FLOAT_F32);
 }
 
 bool is_within_leeway(const Inst *inst, unsigned reg, ErrorBound error_bound,

@@ -4,34 +4,39 @@
 #include <math.h>
 
 #include "base/bits.h"
+#include "compare/precision.h"
 #include "operands.h"
 
-// In the order tried: each habit alone, and then those that go together on real devices.
+// In the order tried: each quirk alone, and then those that go together on real devices.
 static const struct {
-    unsigned habits;
+    unsigned quirks;
     Cause cause;
 } suspicions[] = {
-    {HABIT_FLUSHES, CAUSE_DENORMAL_FLUSHED},
-    {HABIT_KEEPS, CAUSE_DENORMAL_KEPT},
-    {HABIT_UNFUSES, CAUSE_NOT_FUSED},
-    {HABIT_FUSES, CAUSE_FUSED},
-    {HABIT_ROUNDS_EVEN, CAUSE_ROUNDING_MODE},
-    {HABIT_TRUNCATES, CAUSE_ROUNDING_MODE},
-    {HABIT_UNFUSES | HABIT_KEEPS, CAUSE_NOT_FUSED},
-    {HABIT_UNFUSES | HABIT_FLUSHES, CAUSE_NOT_FUSED},
-    {HABIT_UNFUSES | HABIT_ROUNDS_EVEN, CAUSE_NOT_FUSED},
-    {HABIT_ROUNDS_EVEN | HABIT_KEEPS, CAUSE_DENORMAL_KEPT},
-    {HABIT_ROUNDS_EVEN | HABIT_FLUSHES, CAUSE_DENORMAL_FLUSHED},
+    {QUIRK_FLUSHES, CAUSE_DENORMAL_FLUSHED},
+    {QUIRK_KEEPS, CAUSE_DENORMAL_KEPT},
+    {QUIRK_UNFUSES, CAUSE_NOT_FUSED},
+    {QUIRK_FUSES, CAUSE_FUSED},
+    {QUIRK_ROUNDS_EVEN, CAUSE_ROUNDING_MODE},
+    {QUIRK_TRUNCATES, CAUSE_ROUNDING_MODE},
+    {QUIRK_UNFUSES | QUIRK_KEEPS, CAUSE_NOT_FUSED},
+    {QUIRK_UNFUSES | QUIRK_FLUSHES, CAUSE_NOT_FUSED},
+    {QUIRK_UNFUSES | QUIRK_ROUNDS_EVEN, CAUSE_NOT_FUSED},
+    {QUIRK_ROUNDS_EVEN | QUIRK_KEEPS, CAUSE_DENORMAL_KEPT},
+    {QUIRK_ROUNDS_EVEN | QUIRK_FLUSHES, CAUSE_DENORMAL_FLUSHED},
 };
+
+static FloatFormat format_of(ValueStyle show)
+{
+    return show == VALUE_F64 ? FLOAT_F64 : show == VALUE_F32 ? FLOAT_F32 : FLOAT_F16;
+}
 
 double show_number(ValueStyle show, uint64_t bits)
 {
-    return show == VALUE_F64   ? f64_from_bits(bits)
-           : show == VALUE_F32 ? f32_from_bits(bits)
-                               : f16_from_bits(bits);
+    return float_number(format_of(show), bits);
 }
 
-const Uop *approximating_op(const UopList *uops)
+// The op that only approximates its function, if the instruction has one.
+static const Uop *approximating_op(const UopList *uops)
 {
     VEC_EACH (op, &uops->ops)
         if (op->kind >= UOP_FRCP && op->kind <= UOP_FCOS)
@@ -42,14 +47,6 @@ const Uop *approximating_op(const UopList *uops)
 static bool is_float(ValueStyle show)
 {
     return show == VALUE_F16 || show == VALUE_F32 || show == VALUE_F64;
-}
-
-static bool is_denormal(ValueStyle show, uint64_t bits)
-{
-    double size = fabs(show_number(show, bits));
-    return size > 0 && size < (show == VALUE_F64   ? 0x1p-1022
-                               : show == VALUE_F32 ? 0x1p-126
-                                                   : 0x1p-14);
 }
 
 static bool reads_nan(const Divergence *d, unsigned lane)
@@ -73,19 +70,42 @@ static Cause cause_in_numbers(const StepRecord *record, const Divergence *d, uns
         return CAUSE_NAN_HANDLING;
     if (expected == 0 && actual == 0 && signbit(expected) != signbit(actual))
         return CAUSE_ZERO_SIGN;
-    if (actual == 0 && is_denormal(d->show, d->expected[lane]))
+    if (actual == 0 && float_is_denormal(format_of(d->show), expected))
         return CAUSE_DENORMAL_FLUSHED;
-    if (expected == 0 && is_denormal(d->show, d->actual[lane]) && approximating_op(&record->uops))
+    if (expected == 0 && float_is_denormal(format_of(d->show), actual) &&
+        approximating_op(&record->uops))
         return CAUSE_DENORMAL_KEPT;
     bool is_near = fabs(expected - actual) <= 0x1p-7 * MAX(fabs(expected), 1) && isfinite(expected);
     return is_near && approximating_op(&record->uops) ? CAUSE_PRECISION : CAUSE_UNKNOWN;
 }
 
-// The lanes, of those that differ, in which these habits give just what the other side has.
-static uint64_t lanes_explained(const StepRecord *record, const Divergence *d, unsigned habits)
+// What the step would have written to registers, in each lane, with these quirks. False if the
+// step doesn't write them.
+static bool what_if(const StepRecord *record, Location at, unsigned quirks,
+                    uint64_t results[MAX_LANES])
+{
+    const UopList *uops = &record->uops;
+    const Uop *low = writer_of(record, (Location){at.in, at.first, 1});
+    const Uop *high = writer_of(record, (Location){at.in, at.first + at.count - 1, 1});
+    if (!low || !high)
+        return false;
+    uint64_t(*values)[MAX_LANES] =
+        alloc_copy(record->values.items, uops->ops.count * sizeof *values);
+    quirks_evaluate(uops, quirks, values);
+    for (unsigned lane = 0; lane < MAX_LANES; lane++) {
+        results[lane] = values[uop_arg(uops, low, 0)][lane];
+        if (high != low)
+            results[lane] |= values[uop_arg(uops, high, 0)][lane] << 32;
+    }
+    free(values);
+    return true;
+}
+
+// The lanes, of those that differ, in which these quirks give just what the other side has.
+static uint64_t lanes_explained(const StepRecord *record, const Divergence *d, unsigned quirks)
 {
     uint64_t values[MAX_LANES], explained = 0;
-    if (!what_if(record, d->at, habits, values))
+    if (!what_if(record, d->at, quirks, values))
         return 0;
     if (d->show == VALUE_MASK)
         return d->lanes & ~(values[0] ^ d->actual[0]);
@@ -148,7 +168,7 @@ static void sort_lanes(const StepRecord *record, const Divergence *d, uint64_t l
         return;
     }
     for (size_t i = 0; left && i < COUNT_OF(suspicions) && has_float(&record->uops); i++) {
-        uint64_t explained = left & lanes_explained(record, d, suspicions[i].habits);
+        uint64_t explained = left & lanes_explained(record, d, suspicions[i].quirks);
         lanes[suspicions[i].cause] |= explained;
         left &= ~explained;
     }
@@ -160,7 +180,7 @@ static void sort_lanes(const StepRecord *record, const Divergence *d, uint64_t l
     }
 }
 
-// Where some lanes are simply wrong, the others' looking like a habit is chance. Otherwise the
+// Where some lanes are simply wrong, the others' looking like a quirk is chance. Otherwise the
 // cause is the first in DIVERGENCE_CAUSES that any lane has.
 void cause_find(const StepRecord *record, Divergence *divergence)
 {
@@ -182,33 +202,6 @@ void cause_find(const StepRecord *record, Divergence *divergence)
     divergence->detail = detail.length ? text_take(&detail) : NULL;
 }
 
-// A double need be no more precise than a float.
-static double ulp_of(FloatFormat format, double value)
-{
-    int least = format == FLOAT_F16 ? -24 : format == FLOAT_F32 ? -149 : -1074;
-    int fraction_bits = format == FLOAT_F16 ? 10 : 23;
-    return ldexp(1,
-                 value != 0 && isfinite(value) ? MAX(ilogb(value) - fraction_bits, least) : least);
-}
-
-// The error that Vulkan's "Precision of Individual Operations" allows in `result`. It bounds sines
-// and cosines only within half a turn of 0, and here they're held to that bound everywhere.
-static double allowed_error(const Uop *op, double x, double result)
-{
-    FloatFormat format = op->mode.format;
-    bool is_half = format == FLOAT_F16;
-    double ulp = ulp_of(format, result);
-    switch (op->kind) {
-    case UOP_FRCP: return 2.5 * ulp;
-    case UOP_FRSQ: return 2 * ulp;
-    case UOP_FSQRT: return 2 * ulp_of(format, 1 / result) * x + 2.5 * ulp; // 1 / inversesqrt(x)
-    case UOP_FEXP2: return ((is_half ? 1 : 3) + 2 * fabs(x)) * ulp;
-    case UOP_FLOG2: return x >= 0.5 && x <= 2 ? (is_half ? 0x1p-7 : 0x1p-21) : 3 * ulp;
-    default: return is_half ? 0x1p-7 : 0x1p-11;
-    }
-}
-
-// The guest's own result may be one unit in the last place from the true one.
 static bool is_precise_enough(const StepRecord *record, const Divergence *d, unsigned lane)
 {
     const Uop *op = approximating_op(&record->uops);
@@ -216,8 +209,7 @@ static bool is_precise_enough(const StepRecord *record, const Divergence *d, uns
     double expected = show_number(d->show, d->expected[lane]),
            actual = show_number(d->show, d->actual[lane]);
     double x = show_number(d->show, argument);
-    return isfinite(x) && fabs(expected - actual) <=
-                              allowed_error(op, x, expected) + ulp_of(op->mode.format, expected);
+    return isfinite(x) && fabs(expected - actual) <= vulkan_error_bound(op, &x, expected);
 }
 
 bool divergence_is_tolerable(const StepRecord *record, const Divergence *divergence,
