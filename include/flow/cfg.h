@@ -7,6 +7,7 @@
 #pragma once
 
 #include "cpu/machine.h"
+#include "flow/graph.h"
 
 // How it's known that a block is to run, or a loop to repeat.
 typedef enum {
@@ -36,7 +37,7 @@ typedef struct {
     CfgTest repeat;     // that loop's
     // A loop with several entries is a dispatcher. Each of these has its guard inside the loop.
     bool is_dispatched;
-    uint32_t entry_of; // where the loop starts that this is an entry of, if any
+    uint32_t loop; // where the innermost loop that holds it starts, or NO_LOOP
 } CfgBlock;
 
 typedef struct {

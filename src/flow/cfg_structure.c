@@ -1,152 +1,28 @@
-// Laying a graph out as nested loops and ifs.
-//
-// A loop is a strongly connected component. Without the edges into its entries it falls apart into
-// smaller ones, which are its body in order. Any graph yields to this, reducible or not.
+// Lays a graph's blocks out in order, and chooses the tests that make them nested loops and ifs.
 #include "base/bits.h"
 #include "flow/cfg.h"
 
-// Deeper loops become a dispatcher, and deeper ifs a sequence. SPIR-V allows 1023 levels.
-enum { MAX_DEPTH = 64 };
-
-typedef struct {
-    Words sources;
-    uint32_t set;       // the part of the graph that it's being ordered in
-    uint32_t next_edge; // for a search to follow
-    bool seen;
-    bool is_entry; // of a loop, so that edges into it no longer count
-    uint32_t position;
-} Vertex;
-
-typedef struct {
-    Cfg *cfg;
-    Vertex *vertices;
-    uint32_t sets;
-    Words order;
-} Layout;
-
-static bool is_open(const Layout *l, uint32_t block, uint32_t set)
-{
-    return l->vertices[block].set == set && !l->vertices[block].is_entry;
-}
-
-// Appends in postorder. The taken edge goes first, which puts the fall-through first in the end.
-static void search(Layout *l, uint32_t root, Words *postorder)
-{
-    Words path = {0};
-    VEC_PUSH(&path, root);
-    while (path.count) {
-        const CfgBlock *block = &l->cfg->blocks.items[VEC_LAST(&path)];
-        Vertex *vertex = &l->vertices[VEC_LAST(&path)];
-        vertex->seen = true;
-        if (vertex->next_edge == block->edge_count) {
-            VEC_PUSH(postorder, path.items[--path.count]);
-            continue;
-        }
-        uint32_t to = cfg_edges(l->cfg, block)[vertex->next_edge++];
-        if (is_open(l, to, vertex->set) && !l->vertices[to].seen)
-            VEC_PUSH(&path, to);
-    }
-    VEC_FREE(&path);
-}
-
-// Moves `root`, and what leads to it, into a set of their own. Tells whether they form a cycle.
-static bool take_component(Layout *l, uint32_t root, Words *component)
-{
-    uint32_t old_set = l->vertices[root].set, set = l->vertices[root].set = ++l->sets;
-    bool cycles = false;
-    VEC_PUSH(component, root);
-    for (size_t i = 0; i < component->count && !l->vertices[root].is_entry; i++)
-        VEC_EACH (source, &l->vertices[component->items[i]].sources) {
-            Vertex *vertex = &l->vertices[*source];
-            if (vertex->set == old_set) {
-                vertex->set = set;
-                VEC_PUSH(component, *source);
-            }
-            cycles |= vertex->set == set;
-        }
-    return cycles;
-}
-
-static void lay_out(Layout *l, const Words *members, const Words *roots, unsigned depth);
-
-static void lay_out_loop(Layout *l, const Words *members, unsigned depth)
-{
-    Words entries = {0};
-    VEC_EACH (member, members) {
-        Vertex *vertex = &l->vertices[*member];
-        vertex->is_entry = *member == 0 || depth == MAX_DEPTH;
-        VEC_EACH (source, &vertex->sources)
-            vertex->is_entry |= l->vertices[*source].set != vertex->set;
-        if (vertex->is_entry)
-            VEC_PUSH(&entries, *member);
-    }
-    uint32_t start = l->order.count;
-    lay_out(l, members, &entries, depth + 1);
-    CfgBlock *blocks = l->cfg->blocks.items;
-    blocks[l->order.items[start]].loop_end = l->order.count;
-    VEC_EACH (entry, &entries) {
-        blocks[*entry].entry_of = start;
-        blocks[*entry].is_dispatched = entries.count > 1;
-    }
-    l->cfg->has_dispatcher |= entries.count > 1;
-    VEC_FREE(&entries);
-}
-
-// `members` are one set, all of which `roots` lead to.
-static void lay_out(Layout *l, const Words *members, const Words *roots, unsigned depth)
-{
-    uint32_t set = l->vertices[roots->items[0]].set;
-    VEC_EACH (member, members) {
-        l->vertices[*member].seen = false;
-        l->vertices[*member].next_edge = 0;
-    }
-    Words postorder = {0};
-    VEC_EACH (root, roots)
-        search(l, *root, &postorder);
-    while (postorder.count) {
-        uint32_t block = postorder.items[--postorder.count];
-        Words component = {0};
-        if (l->vertices[block].set != set)
-            continue;
-        if (take_component(l, block, &component))
-            lay_out_loop(l, &component, depth);
-        else
-            VEC_PUSH(&l->order, block);
-        VEC_FREE(&component);
-    }
-    VEC_FREE(&postorder);
-}
-
-static void renumber(Layout *l)
-{
-    Cfg *cfg = l->cfg;
-    CfgBlock *old = alloc_copy(cfg->blocks.items, cfg->blocks.count * sizeof *old);
-    for (uint32_t position = 0; position < l->order.count; position++) {
-        cfg->blocks.items[position] = old[l->order.items[position]];
-        l->vertices[l->order.items[position]].position = position;
-    }
-    VEC_EACH (edge, &cfg->edges)
-        *edge = l->vertices[*edge].position;
-    free(old);
-}
+enum { MAX_DEPTH = 64 }; // deeper ifs become a sequence; SPIR-V allows 1023 levels
 
 static void order_blocks(Cfg *cfg)
 {
-    Layout l = {.cfg = cfg, .vertices = alloc_zeroed(cfg->blocks.count, sizeof(Vertex))};
-    Words all = {0};
-    for (uint32_t from = 0; from < cfg->blocks.count; from++) {
-        VEC_PUSH(&all, from);
-        const CfgBlock *block = &cfg->blocks.items[from];
-        for (uint32_t n = 0; n < block->edge_count; n++)
-            VEC_PUSH(&l.vertices[cfg_edges(cfg, block)[n]].sources, from);
+    Graph graph = {.edges = cfg->edges};
+    VEC_EACH (block, &cfg->blocks)
+        VEC_PUSH(&graph.nodes, (GraphNode){block->first_edge, .edge_count = block->edge_count});
+    graph_order(&graph, 0);
+    CfgBlock *old = alloc_copy(cfg->blocks.items, cfg->blocks.count * sizeof *old);
+    VEC_EACH (node, &graph.nodes) {
+        CfgBlock *block = &cfg->blocks.items[node->position];
+        *block = old[node - graph.nodes.items];
+        block->loop = node->loop;
+        block->loop_end = node->loop_end;
+        cfg->has_dispatcher |= block->is_dispatched = node->is_dispatched;
     }
-    lay_out(&l, &all, &(Words){.items = all.items, .count = 1}, 0);
-    renumber(&l);
-    VEC_EACH (block, &all)
-        VEC_FREE(&l.vertices[*block].sources);
-    VEC_FREE(&all);
-    VEC_FREE(&l.order);
-    free(l.vertices);
+    VEC_EACH (edge, &cfg->edges)
+        *edge = graph.nodes.items[*edge].position;
+    graph.edges = (Words){0};
+    graph_free(&graph);
+    free(old);
 }
 
 // ---- Guards.
@@ -170,7 +46,7 @@ static void find_links(Guards *g)
         own->reach = goes_on ? 0 : UINT32_MAX;
         for (uint32_t n = 0; n < blocks[from].edge_count; n++) {
             uint32_t to = cfg_edges(g->cfg, &blocks[from])[n];
-            own->reach = MAX(own->reach, to > from ? to : blocks[blocks[to].entry_of].loop_end);
+            own->reach = MAX(own->reach, to > from ? to : blocks[blocks[to].loop].loop_end);
             if (to <= from)
                 g->links[to].back_sources++;
             else if (!g->links[to].forward_sources++)

@@ -325,25 +325,27 @@ static uint32_t common_scope(const Finder *finder, uint32_t a, uint32_t b)
 
 enum { UNREACHED, REACHED, LABELLED };
 
-static void pass_on(Finder *finder, uint8_t *stages)
+static void pass_on(Finder *finder, const Graph *graph, uint8_t *stages)
 {
     ScalarSet masks = masks_after(entry_at(finder, finder->at)->masks, &finder->gists[finder->at]);
-    int32_t next[2];
-    for (unsigned n = outline_successors(finder->outline, finder->gists, finder->at, next); n--;) {
-        OutlineEntry *to = entry_at(finder, next[n]);
-        if (stages[next[n]] == LABELLED)
+    const GraphNode *node = &graph->nodes.items[finder->at];
+    for (unsigned n = node->edge_count; n--;) {
+        uint32_t next = graph->edges.items[node->first_edge + n];
+        OutlineEntry *to = entry_at(finder, next);
+        if (stages[next] == LABELLED)
             continue;
-        to->scope_before = stages[next[n]] == REACHED
+        to->scope_before = stages[next] == REACHED
                                ? common_scope(finder, to->scope_before, finder->scope)
                                : finder->scope;
         for (size_t i = 0; i < COUNT_OF(masks.bits); i++)
             to->masks.bits[i] |= masks.bits[i];
-        stages[next[n]] = REACHED;
+        stages[next] = REACHED;
     }
 }
 
-void idioms_find(Outline *outline, const Gist *gists, const Words *order, bool pixel)
+void idioms_find(Outline *outline, const Gist *gists, const Graph *graph, bool pixel)
 {
+    const Words *order = &graph->order;
     Finder finder = {outline, gists, alloc_zeroed(order->count, sizeof(Loop)), .pixel = pixel};
     uint8_t *stages = alloc_zeroed(order->count, 1);
     for (size_t i = 0; i < order->count; i++)
@@ -359,7 +361,7 @@ void idioms_find(Outline *outline, const Gist *gists, const Words *order, bool p
         entry->idiom = recognise(&finder, &gists[finder.at]);
         entry->scope_after = finder.scope;
         stages[finder.at] = LABELLED;
-        pass_on(&finder, stages);
+        pass_on(&finder, graph, stages);
     }
     free(stages);
     free(finder.loops);

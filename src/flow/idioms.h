@@ -1,6 +1,7 @@
 // What outline.c tells idioms.c about each instruction.
 #pragma once
 
+#include "flow/graph.h"
 #include "flow/outline.h"
 
 typedef enum {
@@ -35,9 +36,5 @@ typedef struct {
     int16_t result, mask_result, sources[2]; // SGPRs, or NO_REGISTER
 } Gist;
 
-// Labels the entries, whose branches and loops are known. In `order`, each comes after all that
-// lead to it, but for a loop's way back.
-void idioms_find(Outline *outline, const Gist *gists, const Words *order, bool pixel);
-
-// The entries that can follow one: up to 2, the next in memory first.
-unsigned outline_successors(const Outline *outline, const Gist *gists, int32_t at, int32_t next[2]);
+// Labels the entries, which are the nodes of `graph`, and whose branches and loops are known.
+void idioms_find(Outline *outline, const Gist *gists, const Graph *graph, bool pixel);

@@ -117,7 +117,6 @@ static void decode_all(Outline *outline, const OutlineSource *source, Gists *gis
                         target < source->size;
         VEC_PUSH(&outline->entries, (OutlineEntry){.offset = offset,
                                                    .target = branches ? (int32_t)target : NO_ENTRY,
-                                                   .loop = NO_ENTRY,
                                                    .reg = NO_REGISTER});
         VEC_PUSH(gists, gist_of(&inst));
         note_registers(outline, &inst);
@@ -137,90 +136,25 @@ static void resolve_targets(Outline *outline)
     }
 }
 
-unsigned outline_successors(const Outline *outline, const Gist *gists, int32_t at, int32_t next[2])
+// Compilers often put a loop's end before its start, so the direction of a branch says nothing.
+static void find_loops(Outline *outline, const Gist *gists, size_t first, Graph *graph)
 {
-    unsigned count = 0;
-    Act act = gists[at].act;
-    if (act != ACT_GO && act != ACT_LEAVE && act != ACT_END && at + 1u < outline->entries.count)
-        next[count++] = at + 1;
-    if (outline->entries.items[at].target != NO_ENTRY)
-        next[count++] = outline->entries.items[at].target;
-    return count;
-}
-
-// ---- Loops, from one depth-first search: an edge to an entry on the path closes a loop. Compilers
-// often put a loop's end before its start, so the direction of a branch says nothing.
-
-typedef struct {
-    int32_t around; // the start of the innermost loop around it, other than its own
-    uint32_t place; // on the path, from 1; 0 once off it
-    uint8_t edges_done;
-    bool seen;
-} Visit;
-
-// Puts `start` in its place in the chain of loops around `at`, which runs from inner to outer.
-static void enclose(Visit *visits, int32_t at, int32_t start)
-{
-    while (start != NO_ENTRY && start != at) {
-        int32_t around = visits[at].around;
-        if (around == NO_ENTRY || visits[around].place < visits[start].place) {
-            visits[at].around = start;
-            at = start;
-            start = around;
-        } else {
-            at = around;
-        }
+    for (size_t at = 0; at < outline->entries.count; at++) {
+        uint32_t first_edge = graph->edges.count;
+        Act act = gists[at].act;
+        if (act != ACT_GO && act != ACT_LEAVE && act != ACT_END && at + 1 < outline->entries.count)
+            VEC_PUSH(&graph->edges, at + 1);
+        if (outline->entries.items[at].target != NO_ENTRY)
+            VEC_PUSH(&graph->edges, outline->entries.items[at].target);
+        VEC_PUSH(&graph->nodes,
+                 (GraphNode){first_edge, .edge_count = graph->edges.count - first_edge});
     }
-}
-
-static void follow_seen_edge(Outline *outline, Visit *visits, int32_t from, int32_t to)
-{
-    if (visits[to].place)
-        outline->entries.items[to].starts = IDIOM_LOOP;
-    while (to != NO_ENTRY && !visits[to].place)
-        to = visits[to].around;
-    enclose(visits, from, to);
-}
-
-// Appends what `root` leads to, in reverse postorder.
-static void search(Outline *outline, const Gist *gists, Visit *visits, int32_t root, Words *order)
-{
-    Words path = {0}, done = {0};
-    for (int32_t enter = root; enter != NO_ENTRY || path.count;) {
-        if (enter != NO_ENTRY) {
-            VEC_PUSH(&path, enter);
-            visits[enter] = (Visit){.around = NO_ENTRY, .place = path.count, .seen = true};
-            enter = NO_ENTRY;
-        }
-        int32_t at = VEC_LAST(&path), next[2];
-        if (visits[at].edges_done == outline_successors(outline, gists, at, next)) {
-            visits[at].place = 0;
-            path.count--;
-            VEC_PUSH(&done, at);
-        } else if (!visits[next[visits[at].edges_done]].seen) {
-            enter = next[visits[at].edges_done];
-        } else {
-            follow_seen_edge(outline, visits, at, next[visits[at].edges_done++]);
-        }
+    graph_order(graph, first);
+    VEC_EACH (node, &graph->nodes) {
+        OutlineEntry *entry = &outline->entries.items[node - graph->nodes.items];
+        entry->starts = node->loop_end ? IDIOM_LOOP : IDIOM_NONE;
+        entry->loop = node->loop == NO_LOOP ? NO_ENTRY : (int32_t)graph->order.items[node->loop];
     }
-    while (done.count)
-        VEC_PUSH(order, done.items[--done.count]);
-    VEC_FREE(&path);
-    VEC_FREE(&done);
-}
-
-static void find_loops(Outline *outline, const Gist *gists, size_t first, Words *order)
-{
-    size_t count = outline->entries.count;
-    Visit *visits = alloc_zeroed(count, sizeof *visits);
-    search(outline, gists, visits, first, order);
-    for (size_t i = 0; i < count; i++)
-        if (!visits[i].seen)
-            search(outline, gists, visits, i, order);
-    for (size_t i = 0; i < count; i++)
-        outline->entries.items[i].loop =
-            outline->entries.items[i].starts ? (int32_t)i : visits[i].around;
-    free(visits);
 }
 
 void outline_make(Outline *outline, const OutlineSource *source)
@@ -228,15 +162,15 @@ void outline_make(Outline *outline, const OutlineSource *source)
     *outline = (Outline){0};
     VEC_PUSH(&outline->scopes, (MaskScope){.reg = NO_REGISTER});
     Gists gists = {0};
-    Words order = {0};
+    Graph graph = {0};
     decode_all(outline, source, &gists);
     if (gists.count) {
         resolve_targets(outline);
-        find_loops(outline, gists.items, outline_find(outline, source->entry), &order);
-        idioms_find(outline, gists.items, &order, source->pixel);
+        find_loops(outline, gists.items, outline_find(outline, source->entry), &graph);
+        idioms_find(outline, gists.items, &graph, source->pixel);
     }
     VEC_FREE(&gists);
-    VEC_FREE(&order);
+    graph_free(&graph);
 }
 
 void outline_free(Outline *outline)

@@ -199,7 +199,7 @@ static SpvId any_entry_is_flagged(Flow *f, uint32_t start)
 {
     SpvId any = load_bool(f, flag(f, start));
     for (uint32_t i = start + 1; i < f->blocks[start].loop_end; i++)
-        if (f->blocks[i].is_dispatched && f->blocks[i].entry_of == start)
+        if (f->blocks[i].is_dispatched && f->blocks[i].loop == start)
             any = spv_test(f->w, SpvOpLogicalOr, any, load_bool(f, flag(f, i)));
     return any;
 }

@@ -55,7 +55,7 @@ static bool repeats(const Walk *walk, uint32_t start)
         return walk->due == (int)start;
     bool flagged = walk->flags[start];
     for (uint32_t i = start; i < blocks[start].loop_end; i++)
-        flagged |= blocks[i].is_dispatched && blocks[i].entry_of == start && walk->flags[i];
+        flagged |= blocks[i].is_dispatched && blocks[i].loop == start && walk->flags[i];
     return flagged;
 }
 
