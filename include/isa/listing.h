@@ -34,5 +34,3 @@ Inst listing_inst(const Listing *listing, size_t index);
 // The address that an entry refers to: where a direct branch or call goes, or, for the s_add_u32
 // that follows an s_getpc_b64, the sum. It may lie outside the listing.
 bool listing_reference(const Listing *listing, size_t index, uint64_t *pc);
-
-void listing_label(uint64_t pc, Text *text); // "L1c"

@@ -49,9 +49,13 @@ static void choose(Audit *audit)
             continue;
         VEC_PUSH(&audit->chosen, index);
         finding->name = trial->name;
-        print_code(audit->plan.target, &trial->code, "", "; ", &finding->code);
-        if (finding->code.length)
-            text_truncate(&finding->code, finding->code.length - strlen("; "));
+        Inst inst;
+        for (size_t at = 0; at < trial->code.count; at += inst.size / 4) {
+            isa_decode(audit->plan.target, (const uint8_t *)&trial->code.items[at],
+                       4 * (trial->code.count - at), &inst);
+            text_add(&finding->code, at ? "; " : "");
+            isa_print_exact(audit->plan.target, &inst, &finding->code);
+        }
     }
 }
 

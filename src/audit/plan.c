@@ -22,17 +22,6 @@ Opcode mask_opcode(Target target, Opcode wide)
     return opcode;
 }
 
-void print_code(Target target, const Words *code, const char *before, const char *after, Text *text)
-{
-    Inst inst;
-    for (size_t at = 0; at < code->count; at += inst.size / 4) {
-        isa_decode(target, (const uint8_t *)&code->items[at], 4 * (code->count - at), &inst);
-        text_add(text, before);
-        isa_print_exact(target, &inst, text);
-        text_add(text, after);
-    }
-}
-
 int plan_add(Plan *plan, AuditTrial trial)
 {
     VEC_PUSH(&plan->trials, trial);

@@ -21,11 +21,6 @@ static Location row_location(const AuditBatch *batch, unsigned row)
     return (Location){IN_SCALAR, row >= ROW_SGPRS ? S_WINDOW + row - ROW_SGPRS : named, 1};
 }
 
-static void name_row(const AuditBatch *batch, unsigned row, Text *text)
-{
-    register_name(row_location(batch, row), batch->target.arch, text);
-}
-
 static Location word_location(const AuditBatch *batch, size_t slice, unsigned word)
 {
     return batch->harness == HARNESS_LDS
@@ -73,7 +68,7 @@ static bool is_lost_lane(const Difference *difference)
 static void describe_input(const AuditBatch *batch, const Run *run, Rows *before, unsigned row,
                            unsigned lane, Text *text)
 {
-    name_row(batch, row, text);
+    register_name(row_location(batch, row), batch->target.arch, text);
     if (run->rows_fetched >> row & 1 && run->source[lane] < batch->threads) {
         lane = run->source[lane];
         text_printf(text, "[%u]", lane);

@@ -92,7 +92,3 @@ void plan_add_idioms(Plan *plan);
 void put(Target target, Words *code, Inst inst);
 
 Opcode mask_opcode(Target target, Opcode wide); // its _b32 twin in wave32
-
-// Appends each instruction between `before` and `after`.
-void print_code(Target target, const Words *code, const char *before, const char *after,
-                Text *text);

@@ -76,17 +76,12 @@ void name_memory(const Checker *checker, Space space, uint64_t address, Text *na
 {
     const Buffer *buffer =
         space == SPACE_GLOBAL ? launch_buffer_at(checker->machine->launch, address) : NULL;
-    if (space == SPACE_GLOBAL && !buffer) {
+    unsigned unit = (address - (buffer ? buffer->address : 0)) % 4 ? 1 : 4;
+    if (space == SPACE_GLOBAL && !buffer)
         text_printf(name, "address 0x%" PRIX64, address);
-        return;
-    }
-    uint64_t offset = buffer ? (address - buffer->address) & ADDRESS_MASK : address;
-    unsigned unit = offset % 4 ? 1 : 4;
-    text_printf(name, "%s.u%u[%" PRIu64 "]",
-                buffer               ? buffer->name
-                : space == SPACE_LDS ? "lds"
-                                     : "gds",
-                8 * unit, offset / unit);
+    else
+        element_name(memory_location(space, address, unit), unit == 4 ? "u32" : "u8",
+                     checker->machine->launch, name);
 }
 
 void access_addresses(const Step *step, const Uop *op, uint64_t addresses[restrict MAX_LANES])

@@ -99,12 +99,6 @@ static bool compare_wave(Trial *trial, const Walk *walk, unsigned wave)
     return !parted;
 }
 
-static void compare_bytes(Trial *trial, Space space, uint64_t address, const uint8_t *cpu,
-                          const uint8_t *gpu, size_t size)
-{
-    diff_bytes(memory_location(space, address, size), cpu, gpu, SIZE_MAX, &trial->words);
-}
-
 static void compare(Trial *trial, const Walk *walk, const Machine *cpu, const ForeignJob *gpu)
 {
     const GuestRegion *buffer = &VEC_LAST(&gpu->memory);
@@ -115,13 +109,13 @@ static void compare(Trial *trial, const Walk *walk, const Machine *cpu, const Fo
     for (unsigned wave = 0; wave < walk->subject->waves; wave++)
         whole &= compare_wave(trial, walk, wave);
     for (const GuestRegion *region = gpu->memory.items; whole && region < buffer; region++)
-        compare_bytes(trial, SPACE_GLOBAL, region->address,
-                      memory_view(cpu->memory, region->address, &size), region->bytes.items,
-                      region->bytes.count);
+        diff_bytes((Location){IN_MEMORY, region->address, region->bytes.count},
+                   memory_view(cpu->memory, region->address, &size), region->bytes.items, SIZE_MAX,
+                   &trial->words);
     size_t lds = trial->probe.lds_at;
     if (whole && trial->probe.dumps_lds)
-        compare_bytes(trial, SPACE_LDS, 0, (const uint8_t *)(trial->expected.items + lds),
-                      (const uint8_t *)(trial->found.items + lds), 4 * walk->subject->lds_words);
+        diff_bytes((Location){IN_LDS, 0, 4 * walk->subject->lds_words}, trial->expected.items + lds,
+                   trial->found.items + lds, SIZE_MAX, &trial->words);
 }
 
 // The copy borrows all but memory.

@@ -1,8 +1,6 @@
 // A linear listing of a range of code.
 #include "isa/listing.h"
 
-#include <inttypes.h>
-
 #include "base/bits.h"
 #include "relative.h"
 
@@ -131,9 +129,4 @@ bool listing_reference(const Listing *listing, size_t index, uint64_t *pc)
         return false;
     *pc = address.pc;
     return true;
-}
-
-void listing_label(uint64_t pc, Text *text)
-{
-    text_printf(text, "L%" PRIx64, pc);
 }

@@ -271,32 +271,19 @@ static void add_register_values(State *state, const Wave *device, const Wave *ex
     }
 }
 
-static void add_stray_bytes(State *state, const Machine *device, const Machine *expected,
-                            Space space, uint64_t address, size_t size)
-{
-    size_t room;
-    const uint8_t *right = machine_bytes(expected, memory_location(space, address, 1), &room),
-                  *found = machine_bytes(device, memory_location(space, address, 1), &room);
-    if (!right || !memcmp(right, found, size))
-        return;
-    for (size_t at = 0; at < size; at += 4)
-        if (memcmp(right + at, found + at, MIN(size - at, 4)) != 0)
-            state_add_store(state, space, (address & ADDRESS_MASK) + at, found + at,
-                            MIN(size - at, 4));
-}
-
 static void add_memory_values(State *state, const Machine *device, const Machine *expected)
 {
-    const Launch *launch = device->launch;
     VEC_EACH (store, &state->stores) {
         size_t room;
         const uint8_t *found = machine_bytes(device, store->at, &room);
         memcpy(state->bytes.items + store->first, found, MIN(room, store->at.count));
     }
-    VEC_EACH (buffer, &launch->buffers)
-        add_stray_bytes(state, device, expected, SPACE_GLOBAL, buffer->address, buffer->size);
-    add_stray_bytes(state, device, expected, SPACE_LDS, 0, launch->lds_bytes);
-    add_stray_bytes(state, device, expected, SPACE_GDS, 0, GDS_BYTES);
+    Differences strays = {0};
+    diff_memory(expected, device, SIZE_MAX, &strays);
+    VEC_EACH (word, &strays)
+        state_add_store(state, location_space(word->at), word->at.first, &word->actual,
+                        word->at.count);
+    VEC_FREE(&strays);
 }
 
 static bool is_edited(const Recorder *recorder, uint64_t step)
