@@ -2,6 +2,7 @@
 // explains, asks or shows progress, and the key line.
 #include "base/bits.h"
 #include "base/progress.h"
+#include "debug/verdict.h"
 #include "screen.h"
 
 #define PROGRESS_INTERVAL 0.1 // seconds
@@ -34,6 +35,14 @@ static void add_position(const Session *session, int detail, Styled *out)
         styled_printf(out, ROLE_PLAIN, "  lane %d", session->lane);
 }
 
+static void add_verdict(const Verdict *verdict, Styled *out)
+{
+    if (verdict->has_program)
+        styled_printf(out, ROLE_HEADING, "%s, %u/%u ran  ",
+                      verdict_status_names[verdict_status(verdict)], verdict->reach.executed,
+                      verdict->reach.instructions);
+}
+
 static void add_status(const Screen *screen, int detail, Styled *left, Styled *right)
 {
     const Console *console = screen->console;
@@ -51,8 +60,13 @@ static void add_status(const Screen *screen, int detail, Styled *left, Styled *r
     add_position(session, detail, left);
     if (session->invented)
         styled_add(right, ROLE_HEADING, "invented state  ");
-    if (session->module || session->settings.translator) {
-        styled_printf(right, ROLE_PLAIN, "GPU: %s ", session->module ? "module" : "translator");
+    add_verdict(&session->verdict, right);
+    AgainstKind side = session->verdict.against_kind;
+    if (!session->verdict.against)
+        free(session_name_side(session, &side));
+    if (side != AGAINST_OWN) {
+        styled_printf(right, ROLE_PLAIN, "GPU: %s ",
+                      side == AGAINST_MODULE ? "module" : "translator");
         return;
     }
     Lowering lowering = session->settings.lowering;

@@ -9,6 +9,7 @@ typedef enum {
     ERROR_FAILED = 1, // a check failed, the guest faulted, the sides diverged, or a run was cut off
     ERROR_INPUT = 2,  // bad input or usage
     ERROR_DEVICE = 3, // no usable device
+    ERROR_UNCHECKED = 4, // the comparison that was asked for could not be made
 } ErrorKind;
 
 typedef struct {

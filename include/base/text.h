@@ -32,6 +32,11 @@ void text_free(Text *text);
 bool starts_with(const char *string, const char *prefix);
 bool ends_with(const char *string, const char *suffix);
 
+static inline const char *plural_s(unsigned long long count)
+{
+    return count == 1 ? "" : "s";
+}
+
 static inline const char *skip_blanks(const char *at)
 {
     return at + strspn(at, " \t");

@@ -84,6 +84,10 @@ void console_reset(Console *console);
 bool console_open(Console *console, const char *path, const char *case_name, Styled *out,
                   Error *error);
 
+// The same for a case of a script that has been read.
+bool console_open_case(Console *console, const char *path, const Script *script, size_t index,
+                       Styled *out, Error *error);
+
 // Checks a trace as a batch run's case, in constant memory unless other work is to follow.
 bool console_replay(Console *console, const char *path, Styled *out, Error *error);
 
@@ -107,6 +111,10 @@ void console_write_reference(const Console *console, Text *roff);
 
 // Appends a line on where the selected wave is.
 void console_print_position(Console *console, Styled *out);
+
+// Appends each divergence, and the lines that sum up. Those of the state `seed` lead to their
+// steps.
+void render_verdict(const Verdict *verdict, uint64_t seed, Styled *out);
 
 // Counts a failed check, and writes its first line: "FILE:LINE: MESSAGE".
 void call_fail_check(Call *call, const char *format, ...) __attribute__((format(printf, 2, 3)));

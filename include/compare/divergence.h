@@ -152,4 +152,3 @@ void divergence_summary(const Divergence *divergence, Text *text); // one line, 
 void divergence_print(const Divergence *divergence, const char *other, Text *text);
 
 json_t *divergence_json(const Divergence *divergence);
-json_t *divergences_json(const Divergences *list); // {"divergences": [...]}

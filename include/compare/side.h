@@ -21,9 +21,6 @@ typedef struct {
 
 void comparison_free(Comparison *comparison);
 
-// Each divergence, then a line that sums up.
-void comparison_print(const Comparison *comparison, Text *text);
-
 // Both start from step 0, and go up to `step`, which is UINT64_MAX for the end.
 typedef struct {
     // Gives the side's machine, for the caller to free. If the guest faults there, the result is

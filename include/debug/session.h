@@ -1,6 +1,7 @@
 // One case being debugged: its set-up, its machine, what is selected and what stops it.
 #pragma once
 
+#include "compare/verdict.h"
 #include "debug/breakpoint.h"
 #include "gpu/gpu.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     bool stage_given;
     Lowering lowering;
     const char *translator;    // the command of one to use in place of our own, or NULL; borrowed
+    const char *against;       // "own", a module's path, or NULL to go by the files; borrowed
     double translator_seconds; // its patience, or 0
     Device *device;            // the client's, kept from case to case
     bool gpu;                  // each `run` also executes on the device
@@ -68,6 +70,7 @@ typedef struct {
     size_t presets_stored; // how many have had their say in the launch's contents
     Error preset_error;    // of a wave or group that started in mid-run
     bool default_threads;  // the launch chose them
+    uint64_t seed;         // of the invented state
     bool invented;         // some of the state was made up
 
     char *trace; // the path of the trace that gave all the set-up, or NULL
@@ -84,10 +87,13 @@ typedef struct {
     unsigned last_breakpoint, last_display; // numbers
 
     struct Module *module; // from a file, in place of any translation; may be NULL
+    char *module_path;
     VEC(PlantedFault) faults;
-    char *translator;      // what `settings` borrows, if a command chose it
-    Machine *gpu;          // the device's state from the last `gpu` or `diverge`, or NULL
-    Comparison comparison; // of the last `diverge`; its machine has moved to `gpu`
+    char *translator, *against; // what `settings` borrows, if a command chose it
+    Machine *gpu;               // the device's state from the last `gpu` or `diverge`, or NULL
+    Comparison comparison;      // of the last `diverge`; its machine has moved to `gpu`
+    Verdict verdict;            // of that, and of the other states that it tried
+    uint64_t verified, checked; // the steps that --gpu and --check have dealt with
 
     // For caches. `version` rises with every command, `code_version` when the machine is replaced
     // or the code or lowering changes.

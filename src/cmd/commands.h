@@ -58,6 +58,14 @@ typedef struct {
 
 extern const HelpTopic language_topics[]; // ended by a row with no name
 
+// ---- verdict.c
+
+bool command_diverge(Call *call);
+bool command_against(Call *call);
+void fail_on_verdict(Call *call, const Verdict *verdict); // if it has a culprit
+bool call_may_choose_side(Call *call);                    // if not, it says so, and is no error
+void forget_side(Session *session);                       // its translator, and `against`
+
 // ---- Between commands.
 
 char *call_buffer_name(Call *call); // a new one; the caller frees it

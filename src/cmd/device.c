@@ -3,74 +3,26 @@
 
 #include "base/bits.h"
 #include "commands.h"
+#include "debug/verdict.h"
 #include "foreign/translator.h"
 
 enum { MOST_DIFFERENCES_SHOWN = 12 };
-
-static void print_divergences(Call *call)
-{
-    const Comparison *comparison = &call->session->comparison;
-    Text text = {0};
-    comparison_print(comparison, &text);
-    // Each divergence's first line is unindented, and leads to just after its step.
-    size_t next = 0;
-    for (const char *line = text_string(&text); *line; line += *line == '\n') {
-        size_t length = strcspn(line, "\n");
-        bool heading = length && *line != ' ' && next < comparison->divergences.count;
-        if (heading)
-            styled_link(call->out, LINK_STEP,
-                        (int64_t)comparison->divergences.items[next++].step + 1);
-        styled_append(call->out, heading ? ROLE_WARNING : ROLE_PLAIN, line, length);
-        styled_end_line(call->out);
-        line += length;
-    }
-    text_free(&text);
-}
-
-static void fail_on_divergence(Call *call)
-{
-    Text summary = {0};
-    divergence_summary(call->session->comparison.divergences.items, &summary);
-    call_fail_check(call, "the device diverges: %s", summary.chars);
-    text_free(&summary);
-}
 
 bool compare_with_device(Call *call)
 {
     Session *session = call->session;
     const Machine *machine = session->machine;
-    if (!session_diverge(session, machine->finished ? UINT64_MAX : machine->step, call->error))
+    uint64_t step = machine->finished ? UINT64_MAX : machine->step;
+    if (!session_diverge(session, step, call->error))
         return false;
-    if (session->comparison.divergences.count) {
-        fail_on_divergence(call);
-        print_divergences(call);
-    }
-    return true;
-}
-
-static bool command_diverge(Call *call)
-{
-    Session *session = call->session;
-    uint64_t step = UINT64_MAX;
-    if ((!call_at_end(call) && !call_integer(call, "the step", 0, UINT64_MAX, &step)) ||
-        !call_end(call) || !session_diverge(session, step, call->error))
-        return false;
-    const Divergences *found = &session->comparison.divergences;
-    if (found->count && !session->settings.history)
-        fail_on_divergence(call);
-    print_divergences(call);
-    if (!found->count)
+    if (!session->comparison.divergences.count)
         return true;
-    // If the interpreter faults at that very step, it stays just before it.
-    const Divergence *first = found->items;
-    if (!session_goto(session, first->step + 1, call->error) &&
-        session->machine->step != first->step)
-        return false;
-    if (!session->machine->finished &&
-        !memcmp(session_wave(session)->group, first->group, sizeof first->group))
-        session->wave = first->wave;
-    return !session->settings.history || session->module || first->cause >= CAUSE_REFUSED ||
-           session_run_gpu(session, session->machine->step, call->error);
+    Verdict verdict = {0};
+    bool ok = session_add_comparison(session, &verdict, call->error);
+    fail_on_verdict(call, &verdict);
+    render_verdict(&verdict, session->seed, call->out);
+    verdict_free(&verdict);
+    return ok;
 }
 
 // ---- `gpu`: what differs between two machines at one step.
@@ -236,11 +188,10 @@ static bool choose_translator(Call *call)
     Strings words = {0};
     bool ok = own || (call_check_trust(call) && command_split(command, &words, call->error));
     strings_free(&words);
-    if (!ok)
-        return false;
-    free(session->translator);
+    if (!ok || !call_may_choose_side(call))
+        return ok;
+    forget_side(session);
     session->settings.translator = session->translator = own ? NULL : alloc_string(command);
-    session_forget_gpu(session);
     return true;
 }
 
@@ -261,9 +212,15 @@ static const Command commands[] = {
      "interpreter goes there too.",
      NULL},
     {"diverge", "[N]", command_diverge, COMMAND_STARTS, COMPLETE_NOTHING,
-     "Names each step at which the device parts from the interpreter. It compares the whole run, "
-     "or its first N steps, and goes to just after the first divergence. In a batch run, one fails "
-     "the case.",
+     "Names each step at which the other side parts from the interpreter. It compares the whole "
+     "run, or its first N steps, says how much of the code that reached, and goes to just after "
+     "the first "
+     "divergence. One fails the case.",
+     NULL},
+    {"against", "[own | MODULE]", command_against, COMMAND_KEPT, COMPLETE_FILE,
+     "Chooses the other side of `gpu` and `diverge`. `own` is wavestep's own SPIR-V, which is the "
+     "default unless an emulator's module lies beside the dump. Alone, it says what the other side "
+     "is.",
      NULL},
     {"mistranslate", "PC ASSEMBLY | off", command_mistranslate, COMMAND_RAW | COMMAND_KEPT,
      COMPLETE_OPCODE,

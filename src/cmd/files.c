@@ -20,6 +20,28 @@ static bool ends_set_up(const char *text)
            statement_is(text, "lesson");
 }
 
+static size_t count_set_up(const Statement *statements, size_t count)
+{
+    size_t set_up = 0;
+    while (set_up < count && !ends_set_up(statements[set_up].text))
+        set_up++;
+    return set_up;
+}
+
+static bool set_up_case(Console *console, const Script *script, const ScriptCase *chosen,
+                        Styled *out, Error *error)
+{
+    if (!chosen->count)
+        return true;
+    const Statement *statements = script->statements.items + chosen->first;
+    size_t set_up = count_set_up(statements, chosen->count);
+    bool ok = console_run_all(console, statements, set_up, out, error);
+    for (size_t i = set_up; i < chosen->count; i++)
+        VEC_PUSH(&console->pending,
+                 (Statement){alloc_string(statements[i].text), statements[i].origin});
+    return ok;
+}
+
 static bool open_script(Console *console, Styled *out, Error *error)
 {
     Script script;
@@ -30,19 +52,20 @@ static bool open_script(Console *console, Styled *out, Error *error)
         if (each->name)
             VEC_PUSH(&console->cases, alloc_string(each->name));
     const ScriptCase *chosen = script_find_case(&script, console->case_name, error);
-    bool ok = chosen || error_locate(error, path, 0);
-    if (chosen && chosen->count) {
-        Statement *statements = script.statements.items + chosen->first;
-        size_t set_up = 0;
-        while (set_up < chosen->count && !ends_set_up(statements[set_up].text))
-            set_up++;
-        ok = console_run_all(console, statements, set_up, out, error);
-        for (size_t i = set_up; i < chosen->count; i++) {
-            VEC_PUSH(&console->pending, statements[i]);
-            statements[i].text = NULL;
-        }
-    }
+    bool ok =
+        chosen ? set_up_case(console, &script, chosen, out, error) : error_locate(error, path, 0);
     script_free(&script);
+    return ok;
+}
+
+bool console_open_case(Console *console, const char *path, const Script *script, size_t index,
+                       Styled *out, Error *error)
+{
+    replace_string(&console->path, path);
+    replace_string(&console->case_name, script->cases.items[index].name);
+    console_reset(console);
+    bool ok = set_up_case(console, script, &script->cases.items[index], out, error);
+    console->opened_entries = console->log.count;
     return ok;
 }
 

@@ -32,11 +32,20 @@ static bool command_module(Call *call)
             ok = call_end(call);
         }
     }
-    Module *module = ok ? module_load(path, entry, call->error) : NULL;
+    // The script's bindings then serve the module that --against names.
+    const char *against = call->origin.file ? call->console->settings.against : NULL;
+    const char *chosen = against && strcmp(against, "own") != 0 ? against : path;
+    Module *module = ok ? module_load(chosen, entry, call->error) : NULL;
+    if (module) {
+        free(call->session->module_path);
+        call->session->module_path = alloc_string(chosen);
+    }
     free(path);
     free(entry);
     if (!module)
         return false;
+    if (!against)
+        call->session->settings.against = NULL;
     if (module->warning.length)
         styled_printf(call->out, ROLE_WARNING, "The module is not valid, and may misbehave: %s\n",
                       module->warning.chars);

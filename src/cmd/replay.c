@@ -32,6 +32,8 @@ static void add_settings(Text *text, const Settings *settings)
         text_printf(text, "wave %u\n", settings->load.target.wave_size);
     if (settings->stage != STAGE_COMPUTE)
         text_printf(text, "stage %s\n", stage_name(settings->stage));
+    if (settings->against && !strcmp(settings->against, "own"))
+        text_add(text, "against own\n");
     if (settings->lowering.floats != FLOATS_EXACT)
         text_printf(text, "float %s\n", float_lowering_names[settings->lowering.floats]);
     if (settings->lowering.masks != MASKS_WAVE)

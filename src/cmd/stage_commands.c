@@ -197,6 +197,7 @@ static bool run_invent(Call *call)
     VEC_EACH (command, &commands)
         ok = ok && console_run(call->console, &(Statement){*command, call->origin}, call->out,
                                call->error);
+    session->seed = seed;
     session->invented |= ok && commands.count;
     strings_free(&commands);
     return ok;

@@ -275,11 +275,3 @@ json_t *divergence_json(const Divergence *divergence)
                           (json_int_t)d->count, "exec", exec, "operands", operands_json(d)));
     return object;
 }
-
-json_t *divergences_json(const Divergences *list)
-{
-    json_t *array = json_array();
-    VEC_EACH (divergence, list)
-        json_array_append_new(array, divergence_json(divergence));
-    return json_pack("{so}", "divergences", array);
-}

@@ -1,5 +1,6 @@
 // The session's GPU side.
 #include "debug/module.h"
+#include "debug/verdict.h"
 #include "foreign/diverge.h"
 
 void session_forget_gpu(Session *session)
@@ -8,6 +9,8 @@ void session_forget_gpu(Session *session)
     session->gpu = NULL;
     comparison_free(&session->comparison);
     session->comparison = (Comparison){0};
+    verdict_free(&session->verdict);
+    session->verified = 0;
 }
 
 const Machine *session_gpu_here(const Session *session)
@@ -87,10 +90,10 @@ static bool has_answer(const Session *session, uint64_t step)
 
 bool session_run_gpu(Session *session, uint64_t step, Error *error)
 {
+    if (!session_start(session, error) || !session_choose_side(session, error))
+        return false;
     if (has_answer(session, step))
         return true;
-    if (!session_start(session, error))
-        return false;
     machine_free(session->gpu);
     session->gpu = NULL;
     return side_of(session)->run(session, step, &session->gpu, error);
@@ -99,11 +102,13 @@ bool session_run_gpu(Session *session, uint64_t step, Error *error)
 static bool compare_sides(Session *session, uint64_t step, Error *error)
 {
     Comparison *comparison = &session->comparison;
+    if (!session_start(session, error) || !session_choose_side(session, error)) {
+        session_forget_gpu(session);
+        return false;
+    }
     if (has_answer(session, step) && comparison->steps == session->gpu->step &&
         (comparison->end == COMPARED_TO_STEP || comparison->end == COMPARED_TO_END))
         return true;
-    if (!session_start(session, error))
-        return false;
     session_forget_gpu(session);
     bool ok = side_of(session)->diverge(session, step, comparison, error);
     session->gpu = comparison->actual;

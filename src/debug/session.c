@@ -22,6 +22,8 @@ void session_init(Session *session, const Settings *settings)
 void session_free(Session *session)
 {
     free(session->translator);
+    free(session->against);
+    free(session->module_path);
     session_restart(session);
     session_drop_program(session);
     launch_free(&session->launch);

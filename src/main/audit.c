@@ -130,11 +130,11 @@ static void print_as_junit(const Audit *audit, const Options *options, double st
                                      text_string(&finding->message));
         Job job = {&file, finding->name,
                    .skip_reason = failed || finding->status == TRIAL_RIGHT ? NULL : message};
-        Verdict verdict = {failed ? ERROR_FAILED : ERROR_NONE, .message = message};
+        CaseResult result = {failed ? ERROR_FAILED : ERROR_NONE, .message = message};
         if (finding->script.length)
-            styled_printf(&verdict.output, ROLE_PLAIN, "%s\n%s\n", text_string(&finding->code),
+            styled_printf(&result.output, ROLE_PLAIN, "%s\n%s\n", text_string(&finding->code),
                           finding->script.chars);
-        report_case(&report, &job, &verdict);
+        report_case(&report, &job, &result);
     }
     report_finish(&report);
 }

@@ -18,6 +18,7 @@ typedef struct {
 
 struct CaseFile {
     char *path;
+    const char *name; // the end of `path`: what lies below the folder that was named
     const CaseKind *kind;
     Script script; // if it is one
     Error *error;  // why it can't be read; it then counts as one case
@@ -32,6 +33,7 @@ struct Job {
 };
 
 typedef struct {
+    bool of_dumps; // a folder means the dumps below it, and not the scripts and traces
     VEC(CaseFile *) files;
     Jobs jobs; // those chosen, in order
     Text skip_list;
@@ -40,6 +42,7 @@ typedef struct {
 // Finds the operands' cases, and keeps those that the options choose.
 bool corpus_gather(Corpus *corpus, const Options *options, Error *error);
 bool corpus_skip(Corpus *corpus, const char *path, Error *error); // the cases that the file lists
+void corpus_print(const Corpus *corpus);                          // each case's label
 void corpus_free(Corpus *corpus);
 char *job_label(const Job *job); // "FILE:NAME", or "FILE"; the caller frees it
 
@@ -49,11 +52,23 @@ typedef struct {
     bool device_lacks; // what its module needs, so it was skipped, as `message` says
     Styled output;
     json_t *divergences; // an array, or NULL
+    Verdict verdict;     // of `diverge`
     double seconds;
-} Verdict;
+} CaseResult;
 
-void verdict_free(Verdict *verdict);
+void case_result_free(CaseResult *result);
 
+// Jobs that are run on several threads.
+typedef struct {
+    const Options *options;
+    const Jobs *jobs;
+    const char *failing; // what the progress bar calls those whose result has a kind
+    void (*run)(const Job *job, Console *console, CaseResult *result); // on a fresh console
+    void (*report)(void *context, const Job *job, CaseResult *result); // in order; frees `result`
+    void *context;
+} Pool;
+
+size_t pool_run(const Pool *pool); // how many were reported, which is all unless interrupted
 size_t count_workers(const Options *options, size_t jobs); // by -j, or else by the cores
 
 typedef struct {
@@ -67,5 +82,6 @@ typedef struct {
 } Report;
 
 // Cases are added in order. Text is printed at once, and the other formats at the end.
-void report_case(Report *report, const Job *job, Verdict *verdict); // frees the verdict
+void report_case(Report *report, const Job *job, CaseResult *result); // frees the result
 void report_finish(Report *report);
+void report_print_junit(Report *report); // only the document

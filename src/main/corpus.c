@@ -89,10 +89,12 @@ static const CaseKind *kind_of(const char *path)
 }
 
 // `problem` is an errno, or 0.
-static void add_file(Corpus *corpus, const char *path, int problem, const Options *options)
+static void add_file(Corpus *corpus, const char *path, size_t name_start, int problem,
+                     const Options *options)
 {
     CaseFile *file = NEW(CaseFile);
     *file = (CaseFile){.path = path ? alloc_string(path) : NULL, .kind = kind_of(path)};
+    file->name = path ? file->path + name_start : NULL;
     VEC_PUSH(&corpus->files, file);
     Error error;
     if (problem)
@@ -109,6 +111,28 @@ static int by_name(const FTSENT **a, const FTSENT **b)
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
+static bool is_sought(const Corpus *corpus, const char *path)
+{
+    return corpus->of_dumps ? path_is_dump(path) : kind_of(path)->in_folders;
+}
+
+// Where the entry's path leaves the folder that was named; of a named file, where its base name is.
+static size_t name_start(const FTSENT *entry)
+{
+    size_t start = basename(entry->fts_path) - entry->fts_path;
+    for (; entry->fts_level > FTS_ROOTLEVEL + 1; entry = entry->fts_parent)
+        start -= entry->fts_parent->fts_namelen + 1;
+    return start;
+}
+
+static bool refuse_empty_folder(const Corpus *corpus, const char *path, Error *error)
+{
+    return fail(error, ERROR_INPUT,
+                corpus->of_dumps ? "there is no dump below %s; to compare scripts, name them"
+                                 : "there is no script or trace below %s",
+                path);
+}
+
 static bool add_path(Corpus *corpus, char *path, const Options *options, Error *error)
 {
     FTS *tree = fts_open((char *[]){path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
@@ -121,15 +145,13 @@ static bool add_path(Corpus *corpus, char *path, const Options *options, Error *
         bool folder =
             entry->fts_info == FTS_D || entry->fts_info == FTS_DP || entry->fts_info == FTS_DC;
         bool special = entry->fts_info == FTS_DEFAULT; // reading a pipe could hang
-        if (unreadable ||
-            (!folder && (named || (!special && kind_of(entry->fts_path)->in_folders))))
-            add_file(corpus, entry->fts_path,
+        if (unreadable || (!folder && (named || (!special && is_sought(corpus, entry->fts_path)))))
+            add_file(corpus, entry->fts_path, name_start(entry),
                      unreadable || entry->fts_info == FTS_NS ? entry->fts_errno : 0, options);
         ok = progress_tick("reading", corpus->files.count, 0, error);
     }
     fts_close(tree);
-    return ok && (corpus->files.count > before ||
-                  fail(error, ERROR_INPUT, "there is no script or trace below %s", path));
+    return ok && (corpus->files.count > before || refuse_empty_folder(corpus, path, error));
 }
 
 char *job_label(const Job *job)
@@ -221,7 +243,7 @@ static bool refuse_no_match(const Corpus *corpus, const Options *options, Error 
 bool corpus_gather(Corpus *corpus, const Options *options, Error *error)
 {
     if (!options->operand_count)
-        add_file(corpus, NULL, 0, options);
+        add_file(corpus, NULL, 0, 0, options);
     for (size_t i = 0; i < options->operand_count; i++)
         if (!add_path(corpus, options->operands[i], options, error))
             return false;
@@ -233,6 +255,18 @@ bool corpus_gather(Corpus *corpus, const Options *options, Error *error)
     if (options->shard_count)
         keep_jobs(&corpus->jobs, is_in_shard, options, options->shard_count);
     return !options->skip_list || corpus_skip(corpus, options->skip_list, error);
+}
+
+void corpus_print(const Corpus *corpus)
+{
+    Styled out = {0};
+    VEC_EACH (job, &corpus->jobs) {
+        char *label = job_label(job);
+        styled_printf(&out, ROLE_PLAIN, "%s\n", label);
+        free(label);
+    }
+    print_styled(stdout, &out);
+    styled_free(&out);
 }
 
 void corpus_free(Corpus *corpus)

@@ -92,8 +92,7 @@ const Subcommand debug_subcommand = {
     "[OPTION]... [FILE]",
     0,
     1,
-    CASE_OPTIONS " " LOWERING_OPTIONS
-                 " gpu check max-steps plain no-start-up translator translator-timeout",
+    CASE_OPTIONS " " LOWERING_OPTIONS " " SIDE_OPTIONS " gpu check max-steps plain no-start-up",
     "Opens the debugger on a script, a trace or a program. A script stops before its first `run`. "
     "With no terminal it reads commands from standard input.",
     run_debugger,

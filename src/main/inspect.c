@@ -1,53 +1,7 @@
-// The subcommands that do one thing to one program: diverge and disasm; and devices.
+// `wavestep disasm` and `wavestep devices`.
 #include "isa/listing.h"
 #include "options.h"
 #include "trace/trace.h"
-
-static void print_comparison(const Comparison *comparison, unsigned format)
-{
-    if (format == REPORT_JSON) {
-        print_json(divergences_json(&comparison->divergences));
-        return;
-    }
-    Text text = {0};
-    Styled out = {0};
-    comparison_print(comparison, &text);
-    styled_add(&out, ROLE_PLAIN, text_string(&text));
-    print_styled(stdout, &out);
-    styled_free(&out);
-    text_free(&text);
-}
-
-static int run_diverge(const Options *options, Error *error)
-{
-    if (options->format == REPORT_JUNIT)
-        return !fail(error, ERROR_INPUT,
-                     "diverge's formats are text and json; for junit use `run --gpu`");
-    Console *console = open_operand(options, error);
-    if (!console)
-        return 1;
-    const Comparison *comparison = &console->session.comparison;
-    bool compared = session_diverge(&console->session, UINT64_MAX, error);
-    if (compared || comparison->divergences.count)
-        print_comparison(comparison, options->format);
-    if (compared)
-        *error = comparison->fault;
-    if (error->kind == ERROR_FAILED)
-        error_locate(error, options->operands[0], 0);
-    int status = error->kind || comparison->divergences.count;
-    close_console(console);
-    return status;
-}
-
-const Subcommand diverge_subcommand = {
-    "diverge",
-    "[--format text|json] FILE",
-    1,
-    1,
-    CASE_OPTIONS " " LOWERING_OPTIONS " translator translator-timeout format max-steps",
-    "Runs a program on the interpreter and on the device, and names where they part.",
-    run_diverge,
-};
 
 static void print_code(const Program *program)
 {

@@ -124,8 +124,9 @@ TAKER(take_shard)
 
 static const Option table[] = {
     {"case", 0, "NAME", take_string, AT(case_name),
-     "Picks one case of a script. Without it, `run` takes every case and the others take the "
-     "first."},
+     "Picks one case of a script. Without it, `run` and `diverge` take every case, and the others "
+     "take the "
+     "first and say so."},
     {"arch", 0, "ARCH", take_arch, AT(settings.load.target.arch),
      "The guest processor, for a file that doesn't say: `gfx700` (`ps4`), `gfx1013` (`ps5`) or "
      "`gfx1030`."},
@@ -151,6 +152,11 @@ static const Option table[] = {
     {"masks", 0, "wave|subgroup|bool", take_choice, AT(settings.lowering.masks),
      "Lowers a lane mask to a real number, which is the default, to a ballot of the device's "
      "subgroup, or to a bool for each lane."},
+    {"against", 0, "own|MODULE", take_string, AT(settings.against),
+     "Names the other side: wavestep's own SPIR-V, or a module's file. Without it, a dump is "
+     "compared with its emulator's module if that lies beside it."},
+    {"baseline", 0, "REPORT", take_string, AT(baseline),
+     "Holds the verdicts against an earlier JSON report, so that only what is new fails."},
     {"translator", 0, "COMMAND", take_string, AT(settings.translator),
      "Checks another translator in place of wavestep's own. The command speaks the protocol of "
      "wavestep-translator(7). It's split into words at spaces outside quotes, and no shell is "

@@ -7,7 +7,7 @@ typedef enum { REPORT_TEXT, REPORT_JSON, REPORT_JUNIT } ReportFormat;
 
 typedef struct {
     Settings settings; // with no device yet
-    const char *device, *case_name, *output, *filter, *skip_list;
+    const char *device, *case_name, *output, *filter, *skip_list, *baseline;
     Strings commands; // -e's
     Strings plants;
     unsigned format; // ReportFormat
@@ -37,6 +37,8 @@ typedef struct {
 // The options of every subcommand that opens a case.
 #define CASE_OPTIONS "case arch wave stage kernel trust eval"
 #define LOWERING_OPTIONS "float masks device"
+#define SIDE_OPTIONS "against translator translator-timeout"
+#define BATCH_OPTIONS "format jobs filter shard sample seed skip list verbose max-steps timeout"
 
 #define SUBCOMMAND(name) extern const Subcommand name##_subcommand;
 #include "subcommands.def"

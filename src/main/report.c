@@ -1,54 +1,43 @@
 // The report of a batch run, as text, JSON or JUnit XML.
 #include "base/bits.h"
+#include "base/json.h"
 #include "base/progress.h"
 #include "batch.h"
 
-static const char *status_of(const Job *job, const Verdict *verdict)
+static const char *status_of(const Job *job, const CaseResult *result)
 {
-    return job->skip_reason ? "skipped" : verdict->kind ? "failed" : "passed";
+    return job->skip_reason ? "skipped" : result->kind ? "failed" : "passed";
 }
 
-static void print_text(const Report *report, const Job *job, Verdict *verdict)
+static void print_text(const Report *report, const Job *job, CaseResult *result)
 {
     Styled heading = {0};
     char *label = job_label(job);
     if (job->skip_reason)
         styled_printf(&heading, ROLE_WARNING, "SKIP %s: %s\n", label, job->skip_reason);
-    else if (verdict->kind)
+    else if (result->kind)
         styled_printf(&heading, ROLE_ERROR, "FAIL %s\n", label);
-    else if (report->options->verbose || (verdict->output.lines.count && job->name))
+    else if (report->options->verbose || (result->output.lines.count && job->name))
         styled_printf(&heading, ROLE_GOOD, "PASS %s\n", label);
-    if (heading.lines.count || verdict->output.lines.count) {
+    if (heading.lines.count || result->output.lines.count) {
         print_styled(stdout, &heading);
-        print_styled(stdout, &verdict->output);
+        print_styled(stdout, &result->output);
         fflush(stdout);
     }
     styled_free(&heading);
     free(label);
 }
 
-// NULL for NULL.
-static json_t *printable(const char *string)
-{
-    if (!string)
-        return json_null();
-    Text text = {0};
-    text_add_printable(&text, string);
-    json_t *json = json_string(text_string(&text));
-    text_free(&text);
-    return json;
-}
-
-static void add_json(Report *report, const Job *job, const Verdict *verdict, const char *output)
+static void add_json(Report *report, const Job *job, const CaseResult *result, const char *output)
 {
     json_array_append_new(
         report->cases,
-        json_pack("{so so sI ss si so so sf sO*}", "file", printable(job->file->path), "name",
-                  printable(job->name), "line", (json_int_t)job->line, "status",
-                  status_of(job, verdict), "code", (int)verdict->kind, "message",
-                  printable(job->skip_reason ? job->skip_reason : verdict->message), "output",
-                  printable(output), "seconds", (double)(int64_t)(verdict->seconds * 1e6) / 1e6,
-                  "divergences", verdict->divergences));
+        json_pack("{so so sI ss si so so sf sO*}", "file", json_printable(job->file->path), "name",
+                  json_printable(job->name), "line", (json_int_t)job->line, "status",
+                  status_of(job, result), "code", (int)result->kind, "message",
+                  json_printable(job->skip_reason ? job->skip_reason : result->message), "output",
+                  json_printable(output), "seconds", (double)(int64_t)(result->seconds * 1e6) / 1e6,
+                  "divergences", result->divergences));
 }
 
 static void add_attribute(Text *xml, const char *name, const char *value)
@@ -68,52 +57,53 @@ static void add_element(Text *xml, const char *tag, const char *message, const c
     text_printf(xml, "</%s>\n    ", tag);
 }
 
-static void add_junit(Text *xml, const Job *job, const Verdict *verdict, const char *output)
+static void add_junit(Text *xml, const Job *job, const CaseResult *result, const char *output)
 {
     const char *path = job->file->path ? job->file->path : "-e";
     text_add(xml, "    <testcase");
     add_attribute(xml, "classname", path);
     add_attribute(xml, "name", job->name ? job->name : basename(path));
     add_attribute(xml, "file", path);
-    text_printf(xml, " line=\"%u\" time=\"%.6f\">", job->line, verdict->seconds);
+    text_printf(xml, " line=\"%u\" time=\"%.6f\">", job->line, result->seconds);
     if (job->skip_reason)
         add_element(xml, "skipped", job->skip_reason, "");
-    else if (verdict->kind)
-        add_element(xml, verdict->kind == ERROR_FAILED ? "failure" : "error", verdict->message,
+    else if (result->kind)
+        add_element(xml, result->kind == ERROR_FAILED ? "failure" : "error", result->message,
                     output);
     else if (*output)
         add_element(xml, "system-out", NULL, output);
     text_add(xml, "</testcase>\n");
 }
 
-void report_case(Report *report, const Job *job, Verdict *verdict)
+void report_case(Report *report, const Job *job, CaseResult *result)
 {
-    ++*(job->skip_reason ? &report->skipped : verdict->kind ? &report->failed : &report->passed);
-    report->errors += verdict->kind > ERROR_FAILED;
-    report->worst = MAX(report->worst, verdict->kind);
+    ++*(job->skip_reason ? &report->skipped : result->kind ? &report->failed : &report->passed);
+    report->errors += result->kind > ERROR_FAILED;
+    report->worst = MAX(report->worst, result->kind);
 
     Text output = {0};
     if (report->options->format == REPORT_TEXT)
-        print_text(report, job, verdict);
+        print_text(report, job, result);
     else
-        styled_print(&verdict->output, (Printing){0}, &output);
+        styled_print(&result->output, (Printing){0}, &output);
     if (report->options->format == REPORT_JSON)
-        add_json(report, job, verdict, text_string(&output));
+        add_json(report, job, result, text_string(&output));
     if (report->options->format == REPORT_JUNIT)
-        add_junit(&report->elements, job, verdict, text_string(&output));
+        add_junit(&report->elements, job, result, text_string(&output));
     text_free(&output);
-    verdict_free(verdict);
+    case_result_free(result);
 }
 
-void verdict_free(Verdict *verdict)
+void case_result_free(CaseResult *result)
 {
-    free(verdict->message);
-    styled_free(&verdict->output);
-    json_decref(verdict->divergences);
-    *verdict = (Verdict){0};
+    free(result->message);
+    styled_free(&result->output);
+    json_decref(result->divergences);
+    verdict_free(&result->verdict);
+    *result = (CaseResult){0};
 }
 
-static void print_junit(const Report *report)
+void report_print_junit(Report *report)
 {
     char *counts = alloc_printf("name=\"wavestep\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" "
                                 "skipped=\"%zu\" time=\"%.3f\"",
@@ -124,6 +114,7 @@ static void print_junit(const Report *report)
            "</testsuite>\n</testsuites>\n",
            counts, counts, text_string(&report->elements));
     free(counts);
+    text_free(&report->elements);
 }
 
 void report_finish(Report *report)
@@ -134,7 +125,7 @@ void report_finish(Report *report)
                              (json_int_t)report->failed, "skipped", (json_int_t)report->skipped,
                              "cases", report->cases));
     if (format == REPORT_JUNIT)
-        print_junit(report);
+        report_print_junit(report);
     fflush(stdout);
 
     // A document is all that stdout may hold.
@@ -144,5 +135,4 @@ void report_finish(Report *report)
         fprintf(stream, ", %zu skipped", report->skipped);
     fputc('\n', stream);
     json_decref(report->cases);
-    text_free(&report->elements);
 }

@@ -1,30 +1,7 @@
-// `wavestep run`: worker threads take the cases in turn, and this one reports them in order.
-#include <pthread.h>
-#include <sched.h>
-#include <unistd.h>
-
-#include "base/bits.h"
+// `wavestep run`.
 #include "base/progress.h"
 #include "batch.h"
 #include "module/module.h"
-
-enum { MOST_WORKERS = 256, BAR_WIDTH = 30 };
-
-#define BAR_SECONDS 0.1
-
-typedef struct {
-    Verdict verdict;
-    bool done;
-} Slot;
-
-typedef struct {
-    const Options *options;
-    const Jobs *jobs;
-    pthread_mutex_t lock; // for all that follows
-    pthread_cond_t changed;
-    Slot *slots; // one for each job
-    size_t taken, done, failed, awaited;
-} Batch;
 
 static bool run_commands(const Job *job, Console *console, Styled *out, Error *error)
 {
@@ -38,152 +15,47 @@ static bool run_commands(const Job *job, Console *console, Styled *out, Error *e
            error_locate(error, job->file->path ? job->file->path : "-e", job->line);
 }
 
-static Verdict run_job(const Job *job, const Options *options, Device *device)
+static void run_job(const Job *job, Console *console, CaseResult *result)
 {
-    Console *console = make_console_on(options, device);
-    Verdict verdict = {.seconds = -clock_seconds()};
     Error error;
-    progress_allow(options->timeout);
-    if (!run_commands(job, console, &verdict.output, &error)) {
+    if (!run_commands(job, console, &result->output, &error)) {
         const Module *module = console->session.module;
-        verdict.device_lacks = module && module->device_lacks && !console->failures;
-        verdict.kind = verdict.device_lacks ? ERROR_NONE : error.kind;
-        if (verdict.kind)
-            styled_add_error(&verdict.output, &error);
+        result->device_lacks = module && module->device_lacks && !console->failures;
+        result->kind = result->device_lacks ? ERROR_NONE : error.kind;
+        if (result->kind)
+            styled_add_error(&result->output, &error);
     } else if (console->failures) {
         error = console->first_failure;
-        verdict.kind = ERROR_FAILED;
+        result->kind = ERROR_FAILED;
     }
-    if (verdict.kind || verdict.device_lacks) {
+    if (result->kind || result->device_lacks) {
         Text message = {0};
         text_add_error(&message, &error);
-        verdict.message = text_take(&message);
+        result->message = text_take(&message);
     }
     VEC_EACH (divergence, &console->session.comparison.divergences) {
-        verdict.divergences = verdict.divergences ? verdict.divergences : json_array();
-        json_array_append_new(verdict.divergences, divergence_json(divergence));
+        result->divergences = result->divergences ? result->divergences : json_array();
+        json_array_append_new(result->divergences, divergence_json(divergence));
     }
-    drop_console(console);
-    verdict.seconds += clock_seconds();
-    return verdict;
 }
 
-static void *work(void *context)
+static void report_job(void *context, const Job *given, CaseResult *result)
 {
-    Batch *batch = context;
-    Device *device = device_create(batch->options->device);
-    pthread_mutex_lock(&batch->lock);
-    while (batch->taken < batch->jobs->count && !progress_interrupted()) {
-        size_t index = batch->taken++;
-        pthread_mutex_unlock(&batch->lock);
-        const Job *job = &batch->jobs->items[index];
-        Verdict verdict = job->skip_reason ? (Verdict){0} : run_job(job, batch->options, device);
-        pthread_mutex_lock(&batch->lock);
-        batch->slots[index] = (Slot){verdict, true};
-        batch->done++;
-        batch->failed += verdict.kind != ERROR_NONE;
-        if (index == batch->awaited)
-            pthread_cond_signal(&batch->changed);
-    }
-    pthread_mutex_unlock(&batch->lock);
-    device_free(device);
-    return NULL;
-}
-
-typedef struct {
-    bool wanted, shown;
-    double due;
-} Bar;
-
-static void hide_bar(Bar *bar)
-{
-    if (bar->shown)
-        fputs("\r\033[K", stderr);
-    bar->shown = false;
-}
-
-static void show_bar(Bar *bar, const Batch *batch)
-{
-    if (!bar->wanted || clock_seconds() < bar->due)
-        return;
-    char cells[BAR_WIDTH + 1] = "";
-    memset(cells, '#', batch->done * BAR_WIDTH / batch->jobs->count);
-    fprintf(stderr, "\r[%-*s] %zu/%zu, %zu failed\033[K", BAR_WIDTH, cells, batch->done,
-            batch->jobs->count, batch->failed);
-    bar->shown = true;
-    bar->due = clock_seconds() + BAR_SECONDS;
-}
-
-// False if the user interrupted before the job was begun.
-static bool await_job(Batch *batch, size_t index, Bar *bar)
-{
-    pthread_mutex_lock(&batch->lock);
-    batch->awaited = index;
-    show_bar(bar, batch);
-    while (!batch->slots[index].done && (index < batch->taken || !progress_interrupted())) {
-        double until = clock_seconds() + BAR_SECONDS;
-        struct timespec deadline = {(time_t)until, (long)((until - (double)(time_t)until) * 1e9)};
-        pthread_cond_clockwait(&batch->changed, &batch->lock, CLOCK_MONOTONIC, &deadline);
-        show_bar(bar, batch);
-    }
-    bool done = batch->slots[index].done;
-    pthread_mutex_unlock(&batch->lock);
-    return done;
-}
-
-size_t count_workers(const Options *options, size_t jobs)
-{
-    cpu_set_t cores;
-    size_t wanted = options->jobs;
-    if (!wanted)
-        wanted = sched_getaffinity(0, sizeof cores, &cores) ? 1 : CPU_COUNT(&cores);
-    return MIN(MIN(wanted, jobs), MOST_WORKERS);
+    Job job = *given;
+    if (result->device_lacks)
+        job.skip_reason = result->message;
+    report_case(context, &job, result);
 }
 
 static int run_jobs(const Jobs *jobs, const Options *options, Error *error)
 {
-    Batch batch = {options, jobs, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
-                   .slots = alloc_zeroed(jobs->count + 1, sizeof(Slot))};
     Report report = {options, .started = clock_seconds(), .cases = json_array()};
-    pthread_t workers[MOST_WORKERS];
-    size_t started = 0, reported = 0;
-    for (size_t wanted = count_workers(options, jobs->count); started < wanted; started++)
-        if (pthread_create(&workers[started], NULL, work, &batch))
-            break;
-    if (!started)
-        work(&batch);
-
-    Bar bar = {isatty(STDERR_FILENO), false, clock_seconds() + 3 * BAR_SECONDS};
-    for (; reported < jobs->count && await_job(&batch, reported, &bar); reported++) {
-        Job job = jobs->items[reported];
-        Verdict *verdict = &batch.slots[reported].verdict;
-        if (verdict->device_lacks)
-            job.skip_reason = verdict->message;
-        if (verdict->output.lines.count || job.skip_reason || options->verbose)
-            hide_bar(&bar);
-        report_case(&report, &job, verdict);
-    }
-    hide_bar(&bar);
-    while (started)
-        pthread_join(workers[--started], NULL);
+    size_t reported = pool_run(&(Pool){options, jobs, "failed", run_job, report_job, &report});
     report_finish(&report);
-    free(batch.slots);
     if (reported < jobs->count)
         return !fail(error, ERROR_FAILED, "interrupted, with %zu cases not run",
                      jobs->count - reported);
     return (int)report.worst;
-}
-
-static void list_jobs(const Jobs *jobs)
-{
-    Styled out = {0};
-    VEC_EACH (job, jobs) {
-        char *label = job_label(job);
-        styled_printf(&out, ROLE_PLAIN, "%s\n", label);
-        free(label);
-    }
-    print_styled(stdout, &out);
-    styled_free(&out);
 }
 
 static int run_batch(const Options *options, Error *error)
@@ -195,7 +67,7 @@ static int run_batch(const Options *options, Error *error)
     Corpus corpus = {0};
     int status = !corpus_gather(&corpus, options, error);
     if (!status && options->list)
-        list_jobs(&corpus.jobs);
+        corpus_print(&corpus);
     else if (!status)
         status = run_jobs(&corpus.jobs, options, error);
     corpus_free(&corpus);
@@ -207,9 +79,7 @@ const Subcommand run_subcommand = {
     "[--gpu] [-j N] [--format text|json|junit] [-e COMMAND]... PATH...",
     0,
     SIZE_MAX,
-    CASE_OPTIONS
-    " " LOWERING_OPTIONS " translator translator-timeout"
-    " gpu check format jobs filter shard sample seed skip list verbose max-steps timeout",
+    CASE_OPTIONS " " LOWERING_OPTIONS " " SIDE_OPTIONS " " BATCH_OPTIONS " gpu check",
     "Runs scripts, traces and programs with no screen. A folder means every script and trace below "
     "it. The last line counts the cases, as `N passed, N failed`.",
     run_batch,

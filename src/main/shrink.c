@@ -4,11 +4,6 @@
 #include "base/file.h"
 #include "options.h"
 
-static const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 static bool write_result(const char *path, const Shrunk *shrunk, Error *error)
 {
     if (!path || !strcmp(path, "-")) {
@@ -20,8 +15,8 @@ static bool write_result(const char *path, const Shrunk *shrunk, Error *error)
     Styled out = {0};
     styled_printf(&out, ROLE_PLAIN,
                   "%s: %zu instruction%s, %zu lane%s and %zu value%s, after %u trials\n%s\n", path,
-                  shrunk->instructions, plural(shrunk->instructions), shrunk->lanes,
-                  plural(shrunk->lanes), shrunk->values, plural(shrunk->values), shrunk->trials,
+                  shrunk->instructions, plural_s(shrunk->instructions), shrunk->lanes,
+                  plural_s(shrunk->lanes), shrunk->values, plural_s(shrunk->values), shrunk->trials,
                   shrunk->summary.chars);
     print_styled(stdout, &out);
     styled_free(&out);
@@ -47,7 +42,7 @@ const Subcommand shrink_subcommand = {
     "FILE [-o OUT.ws]",
     1,
     1,
-    CASE_OPTIONS " " LOWERING_OPTIONS " translator translator-timeout output max-steps",
+    CASE_OPTIONS " " LOWERING_OPTIONS " " SIDE_OPTIONS " output max-steps",
     "Cuts the first divergence down to a script that can be shared. It has the few instructions, "
     "lanes and values that still show the fault, in one wave, and `expect` lines with the right "
     "results. The exit status is 1 if the sides agree.",

@@ -53,7 +53,7 @@ const Subcommand report_subcommand = {
     "FILE -o OUT.html",
     1,
     1,
-    CASE_OPTIONS " " LOWERING_OPTIONS " gpu check max-steps output",
+    CASE_OPTIONS " " LOWERING_OPTIONS " " SIDE_OPTIONS " gpu check max-steps output",
     "Writes a run as one self-contained web page: the lanes of its first 500 steps, and the "
     "source, machine code, SPIR-V and GLSL of its first 1000 instructions. A run that fails gets "
     "its page too, and status 1.",

@@ -53,7 +53,11 @@ void render_instruction(const Disassembly *code, const OutlineEntry *entry, int 
 
 static void add_gutter(const Viewer *viewer, uint64_t address, Styled *out)
 {
+    const Verdict *verdict = &viewer->session->verdict;
     const char *mark = " ";
+    VEC_EACH (culprit, &verdict->culprits)
+        if (culprit->pc == viewer_pc(viewer, address))
+            mark = "≠";
     VEC_EACH (divergence, &viewer->session->comparison.divergences)
         if (divergence->pc == viewer_pc(viewer, address))
             mark = "≠";
@@ -132,6 +136,10 @@ static void add_entry(const Viewer *viewer, const OutlineEntry *entry, int width
     add_idioms(entry, &labels);
     if (is_patched(viewer, code->address + entry->offset))
         styled_add(&labels, ROLE_CHANGED, " patched");
+    const Verdict *verdict = &viewer->session->verdict;
+    if (verdict->states &&
+        reach_missed(&verdict->reach, viewer_pc(viewer, code->address + entry->offset)))
+        styled_add(&labels, ROLE_WARNING, " not run");
 
     int room = width - styled_column(&labels);
     add_instruction(code, entry, width < ROOMY, room - styled_column(&line), &line);

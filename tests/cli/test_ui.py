@@ -324,7 +324,7 @@ class Prompt(ScreenTest):
     def test_completions_are_listed_in_columns(self):
         self.open(TOUR)
         self.send(":\t")
-        self.see(r"^ answer +apropos ", r"^ and \d+ more\n:$")
+        self.see(r"^ \w+ +answer +apropos ", r"^ and \d+ more\n:$")
         self.send("break v_\t")
         self.see(r"^ v_cmp_gt_u32 +v_cvt_f32_u32 +v_fma_f32 +v_lshlrev_b32 +v_mul_f32\n:break v_$")
 

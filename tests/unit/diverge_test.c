@@ -60,7 +60,8 @@ static const Divergence *diverge(Trial *trial, size_t expected_count)
     if (!gpu_diverge(&trial->plan, &trial->comparison, &error))
         fail_msg("%s", error.message);
     Text report = {0};
-    comparison_print(&trial->comparison, &report);
+    VEC_EACH (each, &trial->comparison.divergences)
+        divergence_print(each, "gpu", &report);
     if (trial->comparison.divergences.count != expected_count)
         fail_msg("%s", text_string(&report));
     text_free(&report);

@@ -85,7 +85,8 @@ static bool sides_agree(Device *device, const Launch *launch, Text *report)
     bool ran =
         gpu_diverge(&(GpuPlan){device, machine, .until_step = UINT64_MAX}, &comparison, &error);
     bool agree = ran && !comparison.divergences.count && comparison.end == COMPARED_TO_END;
-    comparison_print(&comparison, report);
+    VEC_EACH (each, &comparison.divergences)
+        divergence_print(each, "gpu", report);
     text_add(report, ran ? comparison.fault.message : error.message);
     comparison_free(&comparison);
     machine_free(machine);

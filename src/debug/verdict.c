@@ -1,0 +1,137 @@
+// Chooses a session's other side, and judges the session by it.
+#include "debug/verdict.h"
+
+#include "base/progress.h"
+#include "debug/module.h"
+#include "module/dump.h"
+
+static bool wants_own(const Session *session)
+{
+    return session->settings.against && !strcmp(session->settings.against, "own");
+}
+
+// The module that is to be the other side, though the session has yet to load it; or NULL.
+static char *awaited_module(const Session *session)
+{
+    const Settings *settings = &session->settings;
+    if (session->module || settings->translator || wants_own(session))
+        return NULL;
+    if (settings->against)
+        return alloc_string(settings->against);
+    return session->source.path ? dump_find_module(session->source.path) : NULL;
+}
+
+char *session_name_side(const Session *session, AgainstKind *kind)
+{
+    char *awaited = awaited_module(session);
+    const char *translator = session->settings.translator;
+    bool has_module = session->module && !wants_own(session);
+    *kind = awaited || has_module ? AGAINST_MODULE : translator ? AGAINST_TRANSLATOR : AGAINST_OWN;
+    return awaited ?: alloc_string(has_module ? session->module_path : translator ?: "own");
+}
+
+// Makes the file the session's module, with bindings that follow from the guest's state.
+static bool take_module(Session *session, const char *path, Error *error)
+{
+    (void)session;
+    return fail(error, ERROR_UNCHECKED,
+                "the module %s can't be compared, as its bindings aren't known; give them with "
+                "`module` and `bind`, or compare with wavestep's own SPIR-V by --against own",
+                path);
+}
+
+bool session_choose_side(Session *session, Error *error)
+{
+    if (session->module && session->settings.translator)
+        return fail(
+            error, ERROR_INPUT,
+            "the other side is a module or a translator, and both are given; leave one out");
+    if (wants_own(session) && !session_module_is_alone(session)) {
+        module_free(session->module);
+        session->module = NULL;
+    }
+    char *path = awaited_module(session);
+    bool ok = !path || take_module(session, path, error);
+    free(path);
+    return ok;
+}
+
+static void describe(const Session *session, Verdict *verdict)
+{
+    verdict->has_program = true;
+    verdict->target = session->program->target;
+    verdict->stage = session->launch.stage;
+    verdict->invented = session->invented;
+    verdict->against = session_name_side(session, &verdict->against_kind);
+    reach_begin(&verdict->reach, session->program);
+    if (session->program->is_dump) {
+        Text text = {0};
+        program_describe(session->program, verdict->stage, &text);
+        verdict->description = text_take(&text);
+    }
+}
+
+// Asking opens the device, so it is named only where it has been used.
+static void name_device(const Session *session, Verdict *verdict)
+{
+    Error unseen;
+    bool used = verdict->against_kind != AGAINST_MODULE || session->settings.gpu;
+    const DeviceInfo *info = used ? device_info(session->settings.device, &unseen) : NULL;
+    if (info && !verdict->runs_on)
+        verdict->runs_on = alloc_string(info->name);
+}
+
+// Status 1 is kept for what the sides or the guest did, and a run that was cut off is neither.
+static bool give_up(const Session *session, Verdict *verdict, Error *error)
+{
+    if (error->kind == ERROR_FAILED && !progress_interrupted() &&
+        (session->invented || !session->module))
+        error->kind = ERROR_UNCHECKED;
+    verdict_add_gap(verdict, error);
+    return false;
+}
+
+bool session_add_comparison(const Session *session, Verdict *verdict, Error *error)
+{
+    if (!verdict->has_program)
+        describe(session, verdict);
+    verdict_add(verdict, &session->comparison, session->seed);
+    if (session->comparison.steps)
+        name_device(session, verdict);
+    return reach_add_run(&verdict->reach, session->machine, session->comparison.steps, error);
+}
+
+// What was found before a failure is still reported.
+static bool judge_state(Session *session, uint64_t step, Verdict *verdict, Error *error)
+{
+    const Comparison *comparison = &session->comparison;
+    if (session_diverge(session, step, error))
+        return session_add_comparison(session, verdict, error) || give_up(session, verdict, error);
+    give_up(session, verdict, error);
+    Error unseen;
+    if (comparison->divergences.count || comparison->steps) {
+        session_add_comparison(session, verdict, &unseen);
+        verdict->ending = verdict->ending ?: "; the rest was not compared";
+    }
+    return false;
+}
+
+bool session_judge(Session *session, uint64_t step, Verdict *verdict, Error *error)
+{
+    if (!session_start(session, error)) {
+        verdict_add_gap(verdict, error);
+        return false;
+    }
+    describe(session, verdict);
+    bool ok = judge_state(session, step, verdict, error);
+    const char *lacks = session->program->reasons.lacks;
+    if (ok && lacks && !verdict->culprits.count) {
+        fail(error, ERROR_UNCHECKED, "only a part of the program was compared: %s", lacks);
+        return give_up(session, verdict, error);
+    }
+    if (ok && step && !verdict->reach.executed && !verdict->gap && !verdict->culprits.count) {
+        fail(error, ERROR_UNCHECKED, "none of the program's instructions ran");
+        return give_up(session, verdict, error);
+    }
+    return ok;
+}
