@@ -27,6 +27,7 @@ typedef struct {
     enum { BUFFER_USER, BUFFER_CODE, BUFFER_SYSTEM, BUFFER_SCRATCH } kind;
     uint32_t tsharp[8]; // of the image that the user supplied here, in linear layout; else all 0
     bool captured;      // it holds a capture's memory, and gives way to a buffer put over it
+    bool invented;
 } Buffer;
 
 // Bytes that a buffer starts with, over its fill. Later ones win.
@@ -50,6 +51,24 @@ typedef struct {
     void *context;
     unsigned vector_count; // start_wave sets no vector register from here up
 } Presets;
+
+typedef struct {
+    unsigned reg;
+    uint32_t value;
+} ScalarInput;
+
+typedef struct {
+    unsigned reg;
+    uint32_t lanes[MAX_LANES];
+} VectorInput;
+
+// Entry state that was made up. It lies over the stage's own, and under the presets.
+typedef struct {
+    bool any;             // even if it's only buffers or settings
+    bool guessed_threads; // the code doesn't tell the group's size
+    VEC(ScalarInput) scalars;
+    VEC(VectorInput) vectors;
+} InventedEntry;
 
 // A corner of the triangle that a pixel wave shades, in pixels from the top left.
 typedef struct {
@@ -93,7 +112,8 @@ typedef struct {
     VEC(Buffer) buffers;
     VEC(Contents) contents;
     VEC(Argument) arguments;
-    Presets presets;        // either function may be NULL
+    Presets presets; // either function may be NULL
+    InventedEntry invented;
     uint32_t scratch_asked; // the least that `scratch_bytes` is to be
     StageWords words;
     Graphics graphics;
@@ -105,6 +125,7 @@ enum { GDS_BYTES = 65536 };
 
 void launch_init(Launch *launch);
 void launch_free(Launch *launch);
+void launch_copy(Launch *to, const Launch *from); // it borrows the program and the presets' context
 
 // `address` is NULL to have one chosen. The result is good until the next buffer is added.
 const Buffer *launch_add_buffer(Launch *launch, const char *name, uint64_t size,

@@ -59,6 +59,10 @@ void launch_start_wave(const Launch *launch, Wave *wave)
     }
     if (launch->scratch_bytes)
         start_scratch(launch, wave, sgpr);
+    VEC_EACH (input, &launch->invented.scalars)
+        wave->scalar[input->reg] = input->value;
+    VEC_EACH (input, &launch->invented.vectors)
+        memcpy(wave->vector[input->reg], input->lanes, sizeof input->lanes);
     if (launch->presets.start_wave)
         launch->presets.start_wave(launch->presets.context, wave);
     if (launch->stage == STAGE_PIXEL)

@@ -34,6 +34,31 @@ void launch_free(Launch *launch)
     VEC_FREE(&launch->contents);
     VEC_FREE(&launch->arguments);
     VEC_FREE(&launch->entry.thread_ids);
+    VEC_FREE(&launch->invented.scalars);
+    VEC_FREE(&launch->invented.vectors);
+}
+
+#define OWN_ITEMS(vec)                                                                             \
+    ((vec)->capacity = (vec)->count,                                                               \
+     (vec)->items =                                                                                \
+         (vec)->count ? alloc_copy((vec)->items, (vec)->count * sizeof *(vec)->items) : NULL)
+
+void launch_copy(Launch *to, const Launch *from)
+{
+    *to = *from;
+    to->release_capture = NULL;
+    OWN_ITEMS(&to->buffers);
+    OWN_ITEMS(&to->contents);
+    OWN_ITEMS(&to->arguments);
+    OWN_ITEMS(&to->entry.thread_ids);
+    OWN_ITEMS(&to->invented.scalars);
+    OWN_ITEMS(&to->invented.vectors);
+    VEC_EACH (buffer, &to->buffers)
+        buffer->name = alloc_string(buffer->name);
+    VEC_EACH (contents, &to->contents)
+        OWN_ITEMS(&contents->bytes);
+    VEC_EACH (argument, &to->arguments)
+        OWN_ITEMS(&argument->value);
 }
 
 unsigned launch_waves_per_group(const Launch *launch)
