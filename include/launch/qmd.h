@@ -19,7 +19,6 @@ typedef struct {
     } constants[QMD_CONSTANT_BUFFERS];
 } QmdLaunch;
 
-const char *qmd_version_name(QmdVersion version); // "2.2"
 bool qmd_version_parse(const char *name, QmdVersion *version, Error *error);
 bool qmd_version_of(const uint32_t words[QMD_DWORDS], QmdVersion *version, Error *error);
 
@@ -28,4 +27,3 @@ Record qmd_record(QmdVersion version);
 // Fails, naming the field, on a value that the version can't hold.
 bool qmd_encode(QmdVersion version, const QmdLaunch *launch, uint32_t words[QMD_DWORDS],
                 Error *error);
-QmdLaunch qmd_decode(QmdVersion version, const uint32_t words[QMD_DWORDS]);

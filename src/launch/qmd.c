@@ -117,11 +117,6 @@ static const struct {
     {"shared_memory_size", offsetof(QmdLaunch, shared_bytes), ALL, 256},
 };
 
-const char *qmd_version_name(QmdVersion version)
-{
-    return versions[version].name;
-}
-
 bool qmd_version_parse(const char *name, QmdVersion *version, Error *error)
 {
     for (*version = 0; *version < QMD_VERSION_COUNT; ++*version)
@@ -225,21 +220,4 @@ bool qmd_encode(QmdVersion version, const QmdLaunch *launch, uint32_t words[QMD_
     memset(words, 0, QMD_DWORDS * sizeof *words);
     return encode(version, launch, words, error) ||
            error_prefix(error, "%s", versions[version].record_name);
-}
-
-QmdLaunch qmd_decode(QmdVersion version, const uint32_t words[QMD_DWORDS])
-{
-    Record record = qmd_record(version);
-    QmdLaunch launch = {0};
-    for (size_t i = 0; i < COUNT_OF(members); i++)
-        if (!(members[i].absent & record.variant))
-            *(uint64_t *)((char *)&launch + members[i].member) =
-                record_get(&record, words, members[i].field);
-    for (unsigned i = 0; i < QMD_CONSTANT_BUFFERS; i++) {
-        if (field_get(constant_field(&record, i, "valid"), words)) {
-            launch.constants[i].address = field_get(constant_field(&record, i, "addr"), words);
-            launch.constants[i].bytes = field_get(constant_field(&record, i, "size"), words);
-        }
-    }
-    return launch;
 }

@@ -129,11 +129,6 @@ static void a_launch_lands_at_the_published_positions(void **state)
         QmdVersion found = QMD_VERSION_COUNT;
         assert_true(qmd_version_of(words, &found, &error));
         assert_int_equal(found, version);
-        given.local_bytes = 0x800010;
-        given.stack_bytes = round_up(given.stack_bytes, 512);
-        given.shared_bytes = 0x4100;
-        QmdLaunch decoded = qmd_decode(version, words);
-        assert_memory_equal(&decoded, &given, sizeof given);
     }
 }
 
