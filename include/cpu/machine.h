@@ -92,7 +92,7 @@ typedef struct {
     const Wave *wave; // after the instruction, but before the schedule moves on
     const Lifted *lifted;
     uint64_t exec; // before
-    const struct Values *values;
+    const struct StepValues *values;
 } Step;
 
 // As uop_evaluate gives values. A register's old value is that of the op that read it.

@@ -218,7 +218,7 @@ static void note_descriptor(Engine *engine, Cached *cached, const Wave *wave)
     }
 }
 
-bool engine_step(Engine *engine, Cached *cached, TurnEnd *end, struct Values *values)
+bool engine_step(Engine *engine, Cached *cached, TurnEnd *end, struct StepValues *values)
 {
     if (!engine->handlers)
         return false;
@@ -232,6 +232,6 @@ bool engine_step(Engine *engine, Cached *cached, TurnEnd *end, struct Values *va
         return false;
     const Exit *exit = block->ops->run(block->ops, (uint8_t *)wave);
     leave(wave, exit, end);
-    *values = (struct Values){.slots = block->slots};
+    *values = (struct StepValues){.slots = block->slots};
     return !exit->careful;
 }

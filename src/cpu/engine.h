@@ -52,7 +52,7 @@ void engine_follow(Engine *engine, const RunPlan *plan);
 uint64_t engine_run(Engine *engine, uint64_t budget, TurnEnd *end);
 
 // Takes one step in the same way, if it can.
-bool engine_step(Engine *engine, Cached *cached, TurnEnd *end, struct Values *values);
+bool engine_step(Engine *engine, Cached *cached, TurnEnd *end, struct StepValues *values);
 
 // trace.c
 void compile_block(Engine *engine, Cached *first, bool single, Block *block);

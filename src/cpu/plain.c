@@ -332,7 +332,7 @@ static TurnEnd follow(Plain *plain, const Uop *flow)
     }
 }
 
-bool plain_execute(Plain *plain, const Lifted *lifted, TurnEnd *end, struct Values *values,
+bool plain_execute(Plain *plain, const Lifted *lifted, TurnEnd *end, struct StepValues *values,
                    Error *error)
 {
     const Uop *flow = uop_flow(&lifted->uops);
@@ -341,7 +341,7 @@ bool plain_execute(Plain *plain, const Lifted *lifted, TurnEnd *end, struct Valu
     if (!execute_list(plain, lifted, &lifted->uops, error))
         return false;
     *end = follow(plain, flow);
-    *values = (struct Values){.lanes = plain->values.items};
+    *values = (struct StepValues){.lanes = plain->values.items};
     return true;
 }
 

@@ -10,7 +10,7 @@ Plain *plain_create(Core *core);
 void plain_free(Plain *plain);
 
 // Executes the current wave's next instruction, without telling the schedule. False on a fault.
-bool plain_execute(Plain *plain, const Lifted *lifted, TurnEnd *end, struct Values *values,
+bool plain_execute(Plain *plain, const Lifted *lifted, TurnEnd *end, struct StepValues *values,
                    Error *error);
 
 // Whether a StopPoint's condition holds for the current wave.

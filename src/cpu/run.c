@@ -80,7 +80,7 @@ static bool step_carefully(Run *run)
         fault_no_code(core, run->error);
         return stop_for(run, STOP_FAULT, 0);
     }
-    struct Values values;
+    struct StepValues values;
     Step step = {machine->step, machine, wave, &cached->lifted, wave_pair(wave, REG_EXEC), &values};
     if (!tell_before(run, &step))
         return false;

@@ -15,7 +15,7 @@ typedef struct {
     uint32_t low, high; // a constant's own dwords
 } ValueSlot;
 
-struct Values {
+struct StepValues {
     const LaneValues *lanes; // or else NULL
     const ValueSlot *slots;
 };

@@ -58,7 +58,7 @@ static bool log_opcode(Subject *subject, Opcode opcode)
 {
     bool added = false;
     for (size_t i = 0; i < subject->listing.entries.count; i++) {
-        Facts *facts = &subject->facts[i];
+        SubjectFacts *facts = &subject->facts[i];
         if (subject->listing.entries.items[i].opcode == opcode && facts->executed &&
             !is_taped(facts))
             added = facts->logged = true;

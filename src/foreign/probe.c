@@ -11,7 +11,7 @@ enum { HASH_SEED = 0x1E3779B9, CODE_ROOM = 16 << 20, TAPE_GRANULE = 64 };
 
 bool probe_hashes(const Probe *probe, const Subject *subject, size_t index)
 {
-    const Facts *facts = &subject->facts[index];
+    const SubjectFacts *facts = &subject->facts[index];
     return index >= probe->plan.hash_from && index < probe->plan.hash_to && !facts->changes_flow &&
            subject->listing.entries.items[index].opcode != OP_exp;
 }

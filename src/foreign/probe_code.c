@@ -276,7 +276,7 @@ static void write_exports(Writer *w, const Inst *inst)
 static void write_results(Writer *w, size_t index)
 {
     Speller *s = &w->s;
-    const Facts *facts = &w->subject->facts[index];
+    const SubjectFacts *facts = &w->subject->facts[index];
     Operand tape = spare_v(s, V_TAPE);
     VEC_EACH (result, &facts->results) {
         if (is_taped(facts) && item_is_vgpr(*result)) {

@@ -72,7 +72,8 @@ void shadow_step(Shadow *shadow, const Step *step, size_t index)
     }
 }
 
-static void add_results(Facts *facts, const UopList *uops, const Uop *op, const Shadow *shadow)
+static void add_results(SubjectFacts *facts, const UopList *uops, const Uop *op,
+                        const Shadow *shadow)
 {
     unsigned reg = op->imm;
     if (op->kind == UOP_SET_VECTOR) {
@@ -101,7 +102,7 @@ static void name_scalars(Survey *survey, const UopList *uops, const Uop *op)
     survey->subject->writes_exec |= op->kind == UOP_SET_SCALAR && (op->imm | 1) == REG_EXEC + 1;
 }
 
-static void learn_instruction(Survey *survey, const Step *step, Facts *facts)
+static void learn_instruction(Survey *survey, const Step *step, SubjectFacts *facts)
 {
     const Inst *inst = &step->lifted->inst;
     const UopList *uops = &step->lifted->uops;
@@ -236,7 +237,7 @@ static bool list_code(Subject *subject, Error *error)
     VEC_APPEND(&subject->code, (const uint8_t *)last.words, last.size);
     subject->listing = listing_make(subject->target, subject->code.items, subject->code.count,
                                     program_address(program, 0) - first.size);
-    subject->facts = alloc_zeroed(subject->listing.entries.count, sizeof(Facts));
+    subject->facts = alloc_zeroed(subject->listing.entries.count, sizeof(SubjectFacts));
     return true;
 }
 
@@ -244,7 +245,7 @@ static void find_loose_flags(Subject *subject)
 {
     bool read = false;
     for (size_t i = subject->listing.entries.count; i--;) {
-        Facts *facts = &subject->facts[i];
+        SubjectFacts *facts = &subject->facts[i];
         facts->loose_scc &= facts->writes_scc && !read;
         for (size_t n = facts->results.count; facts->loose_scc && n--;)
             if (facts->results.items[n].kind == ITEM_SCALAR &&

@@ -31,7 +31,7 @@ typedef struct {
     bool reads_scc, writes_scc, changes_flow;
     bool loose_scc; // it comes of a mask and nothing reads it, so it may differ from lane to lane
     VEC(Item) results;
-} Facts;
+} SubjectFacts;
 
 typedef struct {
     const Launch *launch;
@@ -39,7 +39,7 @@ typedef struct {
     unsigned threads, waves; // of a group
     Bytes code;              // the program's, between a first and a last instruction of ours
     Listing listing;         // of `code`, by guest address
-    Facts *facts;            // for each entry
+    SubjectFacts *facts;     // for each entry
     VEC(Register) registers;
     unsigned spare_sgpr, spare_vgpr; // the first of those that are free for probes
     uint32_t mode, lds_bytes, lds_words;

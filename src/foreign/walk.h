@@ -30,7 +30,7 @@ bool walk_to(Walk *walk, uint64_t step, Error *error); // from the group's start
 // A lane of MAX_LANES gives the visits of the wave as a whole.
 uint32_t *walk_visits(const Walk *walk, unsigned wave, size_t index, unsigned lane);
 
-static inline bool is_taped(const Facts *facts)
+static inline bool is_taped(const SubjectFacts *facts)
 {
     return facts->supplied || facts->logged;
 }
