@@ -21,11 +21,8 @@ typedef struct {
 
 void comparison_free(Comparison *comparison);
 
-// Both start from step 0, and go up to `step`, which is UINT64_MAX for the end.
-typedef struct {
-    // Gives the side's machine, for the caller to free. If the guest faults there, the result is
-    // false but the machine may still be given, stopped before that instruction.
-    bool (*run)(void *context, uint64_t step, Machine **machine, Error *error);
-    // False only if the side failed or the user interrupted. Free `comparison` in either case.
-    bool (*diverge)(void *context, uint64_t step, Comparison *comparison, Error *error);
-} Side;
+// Runs the other side from step 0 up to `step`, which is UINT64_MAX for the end, and gives its
+// machine, for the caller to free. If the guest faults there, that is stopped before the fault.
+// Unless `comparison` is NULL it also compares, and `machine` is then the comparison's own.
+typedef bool Side(void *context, uint64_t step, Machine **machine, Comparison *comparison,
+                  Error *error);

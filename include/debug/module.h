@@ -12,7 +12,7 @@ static inline bool session_module_is_alone(const Session *session)
 }
 
 // Its context is a started session. The step can't be short of the end.
-extern const Side module_side;
+Side module_side;
 
 // Runs a module that is alone on the machine's memory, which then holds the results.
 bool session_dispatch_module(Session *session, Error *error);

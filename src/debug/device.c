@@ -47,9 +47,10 @@ bool session_plan(Session *session, uint64_t step, GpuPlan *plan, Error *error)
 
 // ---- The sides that run on a device: wavestep's own SPIR-V, or another translator's.
 
-static bool run_plan(Session *session, uint64_t step, Machine **machine, Comparison *comparison,
-                     Error *error)
+static bool device_side(void *context, uint64_t step, Machine **machine, Comparison *comparison,
+                        Error *error)
 {
+    Session *session = context;
     GpuPlan plan;
     const Settings *settings = &session->settings;
     Translator other = {settings->translator, settings->device, settings->translator_seconds};
@@ -64,20 +65,9 @@ static bool run_plan(Session *session, uint64_t step, Machine **machine, Compari
     return ok;
 }
 
-static bool device_run(void *session, uint64_t step, Machine **machine, Error *error)
+static Side *side_of(const Session *session)
 {
-    return run_plan(session, step, machine, NULL, error);
-}
-
-static bool device_diverge(void *session, uint64_t step, Comparison *comparison, Error *error)
-{
-    return run_plan(session, step, NULL, comparison, error);
-}
-
-static const Side *side_of(const Session *session)
-{
-    static const Side device_side = {device_run, device_diverge};
-    return session->module ? &module_side : &device_side;
+    return session->module ? module_side : device_side;
 }
 
 // Whatever could change the device's results forgets them, but for an edit to another translator.
@@ -96,7 +86,7 @@ bool session_run_gpu(Session *session, uint64_t step, Error *error)
         return true;
     machine_free(session->gpu);
     session->gpu = NULL;
-    return side_of(session)->run(session, step, &session->gpu, error);
+    return side_of(session)(session, step, &session->gpu, NULL, error);
 }
 
 static bool compare_sides(Session *session, uint64_t step, Error *error)
@@ -110,7 +100,7 @@ static bool compare_sides(Session *session, uint64_t step, Error *error)
         (comparison->end == COMPARED_TO_STEP || comparison->end == COMPARED_TO_END))
         return true;
     session_forget_gpu(session);
-    bool ok = side_of(session)->diverge(session, step, comparison, error);
+    bool ok = side_of(session)(session, step, &comparison->actual, comparison, error);
     session->gpu = comparison->actual;
     comparison->actual = NULL;
     return ok;

@@ -45,9 +45,10 @@ static void adopt_all_but_memory(Machine *gpu, const Machine *cpu, const Machine
 }
 
 // Only with a comparison are the stores blamed.
-static bool run_both(Session *session, uint64_t step, Machine **actual, Comparison *comparison,
-                     Error *error)
+bool module_side(void *context, uint64_t step, Machine **actual, Comparison *comparison,
+                 Error *error)
 {
+    Session *session = context;
     const Launch *launch = &session->launch;
     Machine *cpu = is_comparable(session, error) ? machine_create(launch, error) : NULL;
     Machine *results = cpu ? machine_create(launch, error) : NULL;
@@ -65,18 +66,6 @@ static bool run_both(Session *session, uint64_t step, Machine **actual, Comparis
     machine_free(cpu);
     return ok;
 }
-
-static bool run(void *session, uint64_t step, Machine **machine, Error *error)
-{
-    return run_both(session, step, machine, NULL, error);
-}
-
-static bool diverge(void *session, uint64_t step, Comparison *comparison, Error *error)
-{
-    return run_both(session, step, &comparison->actual, comparison, error);
-}
-
-const Side module_side = {run, diverge};
 
 static void take_results(Machine *machine, const Machine *results)
 {
