@@ -102,6 +102,10 @@ uint64_t step_lanes(const Step *step, unsigned op); // where a BOOL op is true
 // The low or high dword of an op in every lane: in place if it can be, and otherwise in `spare`.
 const uint32_t *step_dwords(const Step *step, unsigned op, bool high, uint32_t spare[MAX_LANES]);
 
+// Works out what an instruction would do as the next step, and changes nothing. False if it would
+// fault. The values last until the next step or preview, and only those of `lanes` can be trusted.
+bool machine_preview(const Machine *machine, const Lifted *lifted, uint64_t lanes, Step *step);
+
 typedef struct {
     // Any may be NULL. `start_wave` sees each wave just before its group's first step. `before` and
     // `after` see every instruction, which is the slow way to run, and return false to stop there.
@@ -110,6 +114,9 @@ typedef struct {
     bool (*after)(void *context, const Step *step);
     void *context;
     bool selective; // it needn't see steps beyond the plan's `interest`, so the run stays quick
+    // NULL, or gives what to run in place of an instruction, with the same address and size. It
+    // is asked at every step, before `before`, and may give the instruction back.
+    const Lifted *(*replace)(void *context, const Lifted *lifted);
 } Observer;
 
 // Steps that leave EXEC, or a float result of an active lane, like this.

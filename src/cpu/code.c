@@ -41,7 +41,7 @@ static void drop_overwritten(Core *core)
     core->machine.memory->code_written = false;
 }
 
-static void note_writes(Extent *written, const UopList *uops)
+void code_note_writes(Extent *written, const UopList *uops)
 {
     VEC_EACH (op, &uops->ops) {
         if (op->kind == UOP_SET_VECTOR)
@@ -72,7 +72,7 @@ static Cached *lift_anew(Core *core, uint64_t address, uint32_t mode)
     span_include(&region->code, offset,
                  valid ? lifted->inst.size : MIN(room, sizeof lifted->inst.words));
     lift(&machine->context, &lifted->inst, address, mode, &lifted->uops);
-    note_writes(&core->written, &lifted->uops);
+    code_note_writes(&core->written, &lifted->uops);
     return cached;
 }
 

@@ -92,6 +92,7 @@ void snapshot_free(Snapshot *snapshot);
 
 // code.c
 Cached *code_find(Core *core, uint64_t address, uint32_t mode);
+void code_note_writes(Extent *written, const UopList *uops);
 void code_free(Core *core);
 
 // NULL outside memory.

@@ -13,6 +13,7 @@ struct Plain {
     const Watch *watches;
     size_t watch_count;
     uint64_t changed; // a bit for each
+    struct StepValues previewed;
 };
 
 Plain *plain_create(Core *core)
@@ -248,10 +249,15 @@ static void access_lane(Plain *plain, const Uop *op, unsigned lane, bool acts)
     }
 }
 
+static uint64_t acting_lanes(const Plain *plain, const Uop *op)
+{
+    return arg_lanes(plain, op, ACCESS_ACTIVE) & arg_lanes(plain, op, ACCESS_IN_RANGE) &
+           low_bits(lane_count(plain, op));
+}
+
 static bool access_memory(Plain *plain, const Uop *op, Error *error)
 {
-    uint64_t acting = arg_lanes(plain, op, ACCESS_ACTIVE) & arg_lanes(plain, op, ACCESS_IN_RANGE) &
-                      low_bits(lane_count(plain, op));
+    uint64_t acting = acting_lanes(plain, op);
     if (plain->lifted && op->access.faults && op->access.space == SPACE_GLOBAL) {
         EACH_BIT (lane, acting) {
             uint64_t address = arg(plain, op, ACCESS_ADDRESS, lane);
@@ -264,9 +270,9 @@ static bool access_memory(Plain *plain, const Uop *op, Error *error)
     return true;
 }
 
-static bool access_image(Plain *plain, const Uop *op, Error *error)
+static bool access_image(Plain *plain, const Uop *op, uint64_t lanes, Error *error)
 {
-    uint64_t active = arg_lanes(plain, op, IMAGE_ACTIVE);
+    uint64_t active = lanes & arg_lanes(plain, op, IMAGE_ACTIVE);
     ImageUse use;
     if (active && !machine_image_use(&plain->core->machine, plain->list, op, plain->wave->scalar,
                                      &use, error))
@@ -289,7 +295,8 @@ static bool execute(Plain *plain, const Uop *op, Error *error)
     Machine *machine = &plain->core->machine;
     switch (uop_class(op->kind)) {
     case CLASS_MEMORY:
-        return (op->kind == UOP_IMAGE ? access_image : access_memory)(plain, op, error);
+        return op->kind == UOP_IMAGE ? access_image(plain, op, UINT64_MAX, error)
+                                     : access_memory(plain, op, error);
     case CLASS_WRITE: write_register(plain, op); return true;
     case CLASS_EVENT:
         machine_add_event(machine, machine->step, plain->wave->address, op->imm,
@@ -349,4 +356,50 @@ bool plain_test(Plain *plain, const UopList *condition)
 {
     execute_list(plain, NULL, condition, NULL);
     return lanes_of(plain, condition->result) != 0;
+}
+
+// ---- Previews.
+
+// An atomic only reads, and a store does nothing.
+static bool preview_op(Plain *plain, const Uop *op, uint64_t lanes)
+{
+    Error ignored;
+    if (op->kind == UOP_IMAGE)
+        return access_image(plain, op, lanes, &ignored);
+    if (op->kind == UOP_LOAD || op->kind == UOP_ATOMIC) {
+        uint64_t acting = acting_lanes(plain, op);
+        EACH_BIT (lane, op->uniform ? 1 : lanes) {
+            uint32_t dwords[MAX_ACCESS_BYTES / 4] = {0};
+            if (acting >> lane & 1)
+                read_bytes(plain, op->access, arg(plain, op, ACCESS_ADDRESS, lane), dwords);
+            deliver(plain, op, lane, dwords);
+            if (op->kind == UOP_ATOMIC)
+                result_of(plain, op)[lane] |= (uint64_t)dwords[1] << 32;
+        }
+    } else if (uop_class(op->kind) <= CLASS_READ && op->kind != UOP_PART) {
+        EACH_BIT (lane, op->uniform ? 1 : lanes)
+            result_of(plain, op)[lane] = evaluate(plain, op, lane);
+    }
+    return op->kind != UOP_UNSUPPORTED;
+}
+
+bool machine_preview(const Machine *machine, const Lifted *lifted, uint64_t lanes, Step *step)
+{
+    Plain *plain = ((const Core *)machine)->plain;
+    plain->lifted = lifted;
+    plain->list = &lifted->uops;
+    plain->wave = current_wave(plain->core);
+    VEC_EACH (op, &lifted->uops.ops)
+        if (op->kind >= UOP_BALLOT && op->kind <= UOP_SCATTER)
+            lanes = UINT64_MAX;
+    lanes &= low_bits(wave_size(plain));
+    VEC_RESERVE(&plain->values, lifted->uops.ops.count + 1);
+    memset(plain->values.items, 0, lifted->uops.ops.count * sizeof(LaneValues));
+    plain->previewed.lanes = plain->values.items;
+    uint64_t exec = wave_pair(plain->wave, REG_EXEC);
+    *step = (Step){machine->step, machine, plain->wave, lifted, exec, &plain->previewed};
+    VEC_EACH (op, &lifted->uops.ops)
+        if (!preview_op(plain, op, lanes))
+            return false;
+    return true;
 }

@@ -68,6 +68,14 @@ static bool tell_after(Run *run, const Step *step)
     return going;
 }
 
+static const Lifted *replace(const Run *run, const Lifted *lifted)
+{
+    for (size_t i = 0; i < run->plan->observer_count; i++)
+        if (run->plan->observers[i].replace)
+            lifted = run->plan->observers[i].replace(run->plan->observers[i].context, lifted);
+    return lifted;
+}
+
 static bool step_carefully(Run *run)
 {
     Core *core = run->core;
@@ -81,13 +89,16 @@ static bool step_carefully(Run *run)
         return stop_for(run, STOP_FAULT, 0);
     }
     struct StepValues values;
-    Step step = {machine->step, machine, wave, &cached->lifted, wave_pair(wave, REG_EXEC), &values};
+    const Lifted *lifted = replace(run, &cached->lifted);
+    if (lifted != &cached->lifted)
+        code_note_writes(&core->written, &lifted->uops);
+    Step step = {machine->step, machine, wave, lifted, wave_pair(wave, REG_EXEC), &values};
     if (!tell_before(run, &step))
         return false;
     TurnEnd end;
 
     run->work += CAREFUL_WORK;
-    if (!engine_step(core->engine, cached, &end, &values)) {
+    if (lifted != &cached->lifted || !engine_step(core->engine, cached, &end, &values)) {
         run->work += PLAIN_WORK;
         if (!plain_execute(core->plain, step.lifted, &end, &values, run->error))
             return stop_for(run, STOP_FAULT, 0);
@@ -130,7 +141,7 @@ static bool tick(Run *run)
 static bool sees_every_step(const RunPlan *plan)
 {
     for (size_t i = 0; i < plan->observer_count; i++)
-        if ((plan->observers[i].before || plan->observers[i].after) &&
+        if ((plan->observers[i].before || plan->observers[i].after || plan->observers[i].replace) &&
             !plan->observers[i].selective)
             return true;
     return false;
