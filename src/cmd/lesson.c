@@ -200,8 +200,10 @@ static bool command_on_device(Call *call)
     if (!statement_is(statement.text, "gpu") && !statement_is(statement.text, "diverge"))
         return call_usage(call, "only `gpu` and `diverge` run on the device");
     bool history = call->session->settings.history;
-    call->session->settings.history = true; // as at the prompt, where a divergence is no failure
+    unsigned failures = console->failures; // a divergence is what the lesson shows, and no failure
+    call->session->settings.history = true;
     bool ok = console_run(console, &statement, call->out, call->error);
+    console->failures = failures;
     call->session->settings.history = history;
     if (ok || call->error->kind != ERROR_DEVICE)
         return ok;
