@@ -5,6 +5,7 @@
 
 #include "base/vec.h"
 #include "isa/target.h"
+#include "module/bindings.h"
 
 enum { PROTOCOL_VERSION = 1 };
 
@@ -53,29 +54,14 @@ json_t *request_json(const TranslatorRequest *request);
 bool request_parse(const void *bytes, size_t size, TranslatorRequest *request, Error *error);
 void request_free(TranslatorRequest *request);
 
-// Guest memory that appears in a buffer, at `offset`.
-typedef struct {
-    uint64_t address, size, offset;
-} Window;
-
-// One descriptor: a window on guest memory, or a buffer of the translator's own.
-typedef struct {
-    uint32_t set, binding, index;
-    bool is_uniform, is_window;
-    uint64_t address; // of a window
-    uint64_t size;
-    Bytes data;          // what its own buffer starts with; the rest is zeros
-    VEC(Window) windows; // parts of its own buffer that stand for guest memory
-} ReplyElement;
-
 typedef struct {
     bool refused;
     char *message; // of a refusal; may be NULL
     int64_t pc;    // of a refusal, or -1
     Bytes push_constants;
     Strings features;
-    unsigned subgroup_size;     // 0 for any
-    VEC(ReplyElement) elements; // each binding's are together, in order
+    unsigned subgroup_size;      // 0 for any
+    VEC(BufferBinding) elements; // each binding's are together, in order
 } TranslatorReply;
 
 json_t *reply_json(const TranslatorReply *reply);

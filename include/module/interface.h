@@ -90,8 +90,6 @@ typedef struct {
 // not this fails.
 bool interface_read(const SpirvModule *module, const char *entry, Interface *interface,
                     Error *error);
-// The same, but another stage than compute, and an image or sampler that is used, are refused.
-bool interface_reflect(const Words *module, const char *entry, Interface *interface, Error *error);
 void interface_free(Interface *interface);
 
 const BufferSlot *interface_slot(const Interface *interface, uint32_t set, uint32_t binding);

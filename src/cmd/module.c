@@ -105,7 +105,7 @@ static const BufferSlot *take_slot(Call *call, const Interface *interface)
     return slot;
 }
 
-static bool take_window(Call *call, ReplyElement *window)
+static bool take_window(Call *call, BufferBinding *window)
 {
     if (call_at_end(call))
         return call_usage(call, "the buffer is missing");
@@ -139,9 +139,10 @@ static bool command_bind_buffers(Call *call)
         return false;
     call_accept_sign(call, "=");
     do {
-        ReplyElement window = {.index = index++,
-                               .is_uniform = ends_with(call->command->name, "uniform")};
-        if (!take_window(call, &window) || !module_bind_buffer(module, slot, window, call->error))
+        BufferBinding window = {.index = index++,
+                                .is_uniform = ends_with(call->command->name, "uniform")};
+        if (!take_window(call, &window) ||
+            !module_inputs_bind(&module->inputs, slot, window, call->error))
             return false;
         call_accept_sign(call, ",");
     } while (!call_at_end(call));
@@ -157,7 +158,8 @@ static bool command_bind_push(Call *call)
     uint64_t offset = ok ? round_up(module->inputs.push.count, view_bytes(view)) : 0;
     ok = ok &&
          (!call_accept(call, "at") || call_integer(call, "the offset", 0, UINT32_MAX, &offset)) &&
-         call_end(call) && module_bind_push(module, offset, &bytes, call->error);
+         call_end(call) &&
+         module_inputs_push(&module->inputs, &module->interface, offset, &bytes, call->error);
     VEC_FREE(&bytes);
     return ok;
 }
@@ -209,7 +211,7 @@ static bool command_layout(Call *call)
     Module *module = call_module(call);
     if (!module || !call_end(call))
         return false;
-    module->layout = ends_with(call->command->name, "sharpemu") ? LAYOUT_SHARPEMU : LAYOUT_SHADPS4;
+    module->emulator = emulator_named(strchr(call->command->name, ' ') + 1);
     uint32_t *threads = call->session->launch.threads;
     if (!threads[0])
         memcpy(threads, module->interface.threads, sizeof module->interface.threads);
@@ -232,7 +234,7 @@ bool command_dispatch(Call *call)
     return true;
 }
 
-static void print_element(const ReplyElement *element, const Launch *launch, Text *text)
+static void print_element(const BufferBinding *element, const Launch *launch, Text *text)
 {
     const Buffer *buffer = element->is_window ? launch_buffer_at(launch, element->address) : NULL;
     if (buffer)
@@ -246,7 +248,7 @@ static void print_slot(const BufferSlot *slot, const ModuleInputs *inputs, const
                        Styled *out)
 {
     for (uint32_t index = 0; index < LIMIT_BUFFERS; index++) {
-        const ReplyElement *element = module_inputs_find(inputs, slot, index);
+        const BufferBinding *element = module_inputs_find(inputs, slot, index);
         if (!element && index >= MAX(slot->elements, 1))
             return;
         Text line = {0};
@@ -280,12 +282,13 @@ static bool command_info_module(Call *call)
     const Launch *launch = &call->session->launch;
     ModuleInputs inputs = {0};
     bool ok = module && session_start(call->session, call->error) &&
-              module_gather_inputs(module, launch, &inputs, call->error);
+              session_module_inputs(call->session, &inputs, call->error);
     if (ok) {
         const Interface *interface = &module->interface;
         const uint32_t *threads = interface->threads;
         styled_printf(call->out, ROLE_HEADING, "entry %s, %zu words, layout %s", interface->entry,
-                      module->words.count, module_layout_names[module->layout]);
+                      module->spirv->words.count,
+                      module->emulator ? module->emulator->word : "none");
         if (threads[0])
             styled_printf(call->out, ROLE_HEADING, ", threads %u %u %u", threads[0], threads[1],
                           threads[2]);
@@ -326,17 +329,15 @@ static const Command commands[] = {
      "Gives push constants. They follow those already given, unless `at` places them.", NULL},
     {"bind constant", "CONSTANT VALUE", command_bind_constant, COMMAND_SET_UP, COMPLETE_NOTHING,
      "Sets a specialisation constant, by its id or its name.", NULL},
-    {"layout sharpemu", "", command_layout, COMMAND_SET_UP, COMPLETE_NOTHING,
-     "Binds the module as SharpEmu does. That gives `threads`, the thread limits, the entry SGPRs "
-     "and, if the first group uses as many buffers as the module has, `guestBuffers`. What you "
-     "`bind` comes first.",
-     NULL},
     {"layout shadps4", "", command_layout, COMMAND_SET_UP, COMPLETE_NOTHING,
-     "Binds the module as shadPS4 does. That gives `threads`, the user SGPRs in `push_data`, "
-     "`gds_buffer`, `ssbo_shmem`, `srt_flatbuf` if the code has no s_load and, if the first group "
-     "uses as many buffers as the module has, each `ssbo_N`. What you `bind` comes first. This "
-     "layout was written from shadPS4's source, and has not met a real module.",
+     "Binds the module as shadPS4 does, and takes `threads` from it. A module that has an "
+     "emulator's "
+     "own names is bound so without this. What you `bind` comes first.",
      NULL},
+    {"layout kytyps5", "", command_layout, COMMAND_SET_UP, COMPLETE_NOTHING,
+     "Likewise, as KytyPS5 does.", NULL},
+    {"layout sharpemu", "", command_layout, COMMAND_SET_UP, COMPLETE_NOTHING,
+     "Likewise, as SharpEmu does.", NULL},
     {"dispatch", "", command_dispatch, 0, COMPLETE_NOTHING,
      "Runs the module on the device. If it's alone, the buffers then hold its results. With a "
      "guest program, this is `run --gpu`.",

@@ -32,6 +32,33 @@ static bool run_interpreter(const Session *session, Machine *cpu, uint64_t step,
                  cpu->step));
 }
 
+bool session_module_inputs(const Session *session, ModuleInputs *inputs, Error *error)
+{
+    Origins origins;
+    ModuleLayout layout;
+    origins_find(&origins, session->program);
+    layout_infer(&layout, session->module, &origins, NULL);
+    Machine *start = machine_create(&session->launch, error);
+    bool ok = start && layout_bind(&layout, start, inputs, error);
+    machine_free(start);
+    layout_free(&layout);
+    origins_free(&origins);
+    return ok;
+}
+
+static bool run_as_first_guessed(Session *session, Machine *machine, Error *error)
+{
+    Origins origins;
+    ModuleLayout layout;
+    origins_find(&origins, session->program);
+    layout_infer(&layout, session->module, &origins, NULL);
+    bool ok =
+        module_run_on_device(session->module, &layout, session->settings.device, machine, error);
+    layout_free(&layout);
+    origins_free(&origins);
+    return ok;
+}
+
 // A module shows nothing but memory, so the rest of its machine is the interpreter's.
 static void adopt_all_but_memory(Machine *gpu, const Machine *cpu, const Machine *results)
 {
@@ -53,7 +80,7 @@ bool module_side(void *context, uint64_t step, Machine **actual, Comparison *com
     Machine *cpu = is_comparable(session, error) ? machine_create(launch, error) : NULL;
     Machine *results = cpu ? machine_create(launch, error) : NULL;
     bool ok = results && run_interpreter(session, cpu, step, error) &&
-              module_run(session->module, session->settings.device, results, error) &&
+              run_as_first_guessed(session, results, error) &&
               (*actual = machine_create(launch, error));
     if (ok)
         adopt_all_but_memory(*actual, cpu, results);
@@ -86,7 +113,7 @@ bool session_dispatch_module(Session *session, Error *error)
     if (!results)
         return false;
     machine_copy(results, session->machine);
-    bool ok = module_run(session->module, session->settings.device, results, error) &&
+    bool ok = run_as_first_guessed(session, results, error) &&
               machine_seek(session->machine, UINT64_MAX, error).reason == STOP_FINISHED;
     if (ok)
         take_results(session->machine, results);

@@ -13,9 +13,9 @@ static bool refuse(TranslatorReply *reply, int64_t pc, const char *message)
 
 // All guest memory is in one buffer, so each region is a window within that. The code is no region
 // of the request's, and goes in as data.
-static ReplyElement arena_element(const Launch *launch, const Arena *arena)
+static BufferBinding arena_element(const Launch *launch, const Arena *arena)
 {
-    ReplyElement element = {.binding = BINDING_ARENA, .size = arena->size};
+    BufferBinding element = {.binding = BINDING_ARENA, .size = arena->size};
     Bytes *data = &element.data;
     *data = (Bytes){alloc_zeroed(arena->size, 1), arena->size, arena->size};
     arena_write_table(arena, data->items);
@@ -38,13 +38,13 @@ static void describe(const Launch *launch, const Translation *translation, unsig
     reply->subgroup_size = subgroup_size && lanes % subgroup_size == 0 ? subgroup_size : 0;
     VEC_PUSH(&reply->elements, arena_element(launch, &translation->arena));
 
-    ReplyElement entry = {.binding = BINDING_ENTRY, .size = 4 * translation->entry.count};
+    BufferBinding entry = {.binding = BINDING_ENTRY, .size = 4 * translation->entry.count};
     VEC_APPEND(&entry.data, (const uint8_t *)translation->entry.items, entry.size);
     VEC_PUSH(&reply->elements, entry);
 
     uint64_t outputs = launch_group_count(launch) * lanes * translation->outputs.count;
-    VEC_PUSH(&reply->elements, (ReplyElement){.binding = BINDING_OUTPUT,
-                                              .size = 4 * (OUTPUT_HEADER_DWORDS + outputs)});
+    VEC_PUSH(&reply->elements, (BufferBinding){.binding = BINDING_OUTPUT,
+                                               .size = 4 * (OUTPUT_HEADER_DWORDS + outputs)});
 }
 
 static void answer(const Launch *launch, const TranslateOptions *options, TranslatorReply *reply,

@@ -7,7 +7,7 @@
 
 // A buffer on the device. Windows that overlap share one, so that each sees the other's stores.
 typedef struct {
-    const ReplyElement *own; // or NULL for `span`
+    const BufferBinding *own; // or NULL for `span`
     Window span;
     uint64_t size;
     DeviceObject object;
@@ -22,13 +22,13 @@ typedef struct {
 
 static int by_address(const void *a, const void *b)
 {
-    uint64_t first = ((const ReplyElement *)a)->address,
-             second = ((const ReplyElement *)b)->address;
+    uint64_t first = ((const BufferBinding *)a)->address,
+             second = ((const BufferBinding *)b)->address;
     return (first > second) - (first < second);
 }
 
 // A buffer that a window may share, given in order of address; the device must allow the offset.
-static Backing *overlapped(Bound *bound, const ReplyElement *window, unsigned alignment)
+static Backing *overlapped(Bound *bound, const BufferBinding *window, unsigned alignment)
 {
     VEC_EACH (backing, &bound->backings) {
         uint64_t offset = window->address - backing->span.address;
@@ -38,7 +38,7 @@ static Backing *overlapped(Bound *bound, const ReplyElement *window, unsigned al
     return NULL;
 }
 
-static void place_element(Bound *bound, const ReplyElement *element, unsigned alignment)
+static void place_element(Bound *bound, const BufferBinding *element, unsigned alignment)
 {
     Backing *backing = element->is_window ? overlapped(bound, element, alignment) : NULL;
     if (!backing) {
@@ -176,7 +176,7 @@ bool foreign_dispatch(const Translator *translator, ForeignModule *module, Forei
     if (!info)
         return false;
     TranslatorReply *reply = &module->reply;
-    ReplyElement *sorted = alloc_zeroed(reply->elements.count + 1, sizeof *sorted);
+    BufferBinding *sorted = alloc_zeroed(reply->elements.count + 1, sizeof *sorted);
     for (size_t i = 0; i < reply->elements.count; i++)
         sorted[i] = reply->elements.items[i];
     qsort(sorted, reply->elements.count, sizeof *sorted, by_address);

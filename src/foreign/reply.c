@@ -24,7 +24,7 @@ void reply_free(TranslatorReply *reply)
     reply->message = NULL;
 }
 
-static json_t *element_json(const ReplyElement *element)
+static json_t *element_json(const BufferBinding *element)
 {
     json_t *json = json_pack("{sI}", "size", (json_int_t)element->size);
     if (element->is_window)
@@ -73,7 +73,7 @@ static bool read_window(const json_t *json, uint64_t most, Window *window, Error
     return read;
 }
 
-static bool read_own_buffer(const json_t *json, ReplyElement *element, Error *error)
+static bool read_own_buffer(const json_t *json, BufferBinding *element, Error *error)
 {
     if (!has_field(json, "data") && !has_field(json, "size"))
         return fail(error, ERROR_INPUT, "it needs \"address\" and \"size\", or \"data\"");
@@ -92,7 +92,7 @@ static bool read_own_buffer(const json_t *json, ReplyElement *element, Error *er
     return true;
 }
 
-static bool read_element(const json_t *json, ReplyElement *element, Error *error)
+static bool read_element(const json_t *json, BufferBinding *element, Error *error)
 {
     element->is_window = has_field(json, "address");
     if (!element->is_window)
@@ -106,7 +106,7 @@ static bool read_element(const json_t *json, ReplyElement *element, Error *error
 
 static bool read_binding(const json_t *json, TranslatorReply *reply, Error *error)
 {
-    ReplyElement element = {0};
+    BufferBinding element = {0};
     const char *type = "storage";
     const json_t *list = NULL;
     if (!need_field(json, "binding", error) || !need_field(json, "elements", error) ||

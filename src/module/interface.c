@@ -389,30 +389,3 @@ bool interface_read(const SpirvModule *module, const char *name, Interface *inte
               images_by_binding);
     return ok;
 }
-
-static bool has_only_buffers(const Interface *interface, Error *error)
-{
-    static const char *const nouns[] = {"an image", "a storage image", "a sampled image",
-                                        "a sampler", "an acceleration structure"};
-    if (interface->stage != SpvExecutionModelGLCompute)
-        return fail(error, ERROR_INPUT,
-                    "this is a %s module, and only a compute module can be run; --translator "
-                    "checks other stages",
-                    execution_model_name(interface->stage));
-    VEC_EACH (slot, &interface->images)
-        if (slot->is_used)
-            return fail(error, ERROR_INPUT,
-                        "the module uses %s at binding %u.%u, and only buffers can be bound",
-                        nouns[slot->kind], slot->set, slot->binding);
-    return true;
-}
-
-bool interface_reflect(const Words *words, const char *entry, Interface *interface, Error *error)
-{
-    *interface = (Interface){0};
-    SpirvModule *module = spirv_parse(words->items, words->count, error);
-    bool ok = module && interface_read(module, entry, interface, error) &&
-              has_only_buffers(interface, error);
-    spirv_module_free(module);
-    return ok;
-}

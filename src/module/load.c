@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "glsl/intake.h"
-#include "module/module.h"
+#include "module/layout.h"
 
 static bool take_words(const char *path, const Bytes *bytes, Words *words, Error *error)
 {
@@ -27,9 +27,9 @@ static bool take_words(const char *path, const Bytes *bytes, Words *words, Error
 }
 
 // Real translators bend the rules and their modules still run, so that only gets a warning.
-static bool judge(Module *module, Error *error)
+static bool judge(Module *module, const Words *words, Error *error)
 {
-    return spirv_examine(&module->words, &module->warning) != SPIRV_BROKEN ||
+    return spirv_examine(words, &module->warning) != SPIRV_BROKEN ||
            fail(error, ERROR_INPUT, "the module is not valid SPIR-V: %s",
                 text_string(&module->warning));
 }
@@ -37,14 +37,19 @@ static bool judge(Module *module, Error *error)
 Module *module_load(const char *path, const char *entry, Error *error)
 {
     Module *module = NEW(Module);
-    module->layout = LAYOUT_NONE;
+    module->path = alloc_string(path);
     Bytes bytes = {0};
+    Words words = {0};
     bool ok = file_read(path, LIMIT_FILE_BYTES, &bytes, error) &&
-              take_words(path, &bytes, &module->words, error) && judge(module, error) &&
-              interface_reflect(&module->words, entry, &module->interface, error);
+              take_words(path, &bytes, &words, error) && judge(module, &words, error) &&
+              (module->spirv = spirv_parse(words.items, words.count, error)) &&
+              interface_read(module->spirv, entry, &module->interface, error);
     VEC_FREE(&bytes);
-    if (ok)
+    VEC_FREE(&words);
+    if (ok) {
+        module->emulator = emulator_of_module(module);
         return module;
+    }
     error->kind = ERROR_INPUT;
     error_locate(error, path, 0);
     module_free(module);
@@ -55,10 +60,21 @@ void module_free(Module *module)
 {
     if (!module)
         return;
-    VEC_FREE(&module->words);
+    free(module->path);
+    spirv_module_free(module->spirv);
     text_free(&module->warning);
     interface_free(&module->interface);
     module_inputs_free(&module->inputs);
     VEC_FREE(&module->constants);
     free(module);
+}
+
+void module_bind_constant(Module *module, const ConstantSlot *slot, uint64_t bits)
+{
+    VEC_EACH (constant, &module->constants)
+        if (constant->id == slot->id) {
+            constant->value = bits;
+            return;
+        }
+    VEC_PUSH(&module->constants, (SpecConstant){slot->id, slot->bytes, bits});
 }

@@ -200,7 +200,7 @@ static void make_module_text(Viewer *viewer, Language language, ModuleText *text
     const Session *session = viewer->session;
     text->made = true;
     if (session->module) {
-        listing_of_module(&session->module->words, language, &text->lines, &text->error);
+        listing_of_module(&session->module->spirv->words, language, &text->lines, &text->error);
         return;
     }
     // The code as it stands now, patches and all, goes over what the launch starts with.

@@ -12,9 +12,6 @@ LAYOUT = """
     debug trace audit view cmd shrink ui main
 """.split()
 
-# These are against the layout, and are to go. Add none.
-EXCEPTIONS = {("module", "foreign"), ("module", "gpu")}
-
 SOURCES = sorted(path for top in ("src", "include", "ui") for path in (ROOT / top).rglob("*")
                  if path.suffix in (".c", ".h", ".def"))
 
@@ -41,7 +38,7 @@ class Layout(unittest.TestCase):
             for name, header in included(path):
                 other = folder_of(header)
                 is_public = header.is_relative_to(ROOT / "include") or header == ROOT / "ui/ui.h"
-                is_before = other in LAYOUT[:LAYOUT.index(own)] or (own, other) in EXCEPTIONS
+                is_before = other in LAYOUT[:LAYOUT.index(own)]
                 if other != own and not (is_public and is_before):
                     wrong.append(f"{path.relative_to(ROOT)} includes {name}")
         self.assertEqual(wrong, [])

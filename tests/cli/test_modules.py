@@ -124,11 +124,8 @@ class ModuleTest(CliTest):
             with self.subTest(lines):
                 self.assertIn(message, self.script(BUFFERS + lines, "--device", "none", status=2))
 
-    def test_files_that_are_no_compute_module(self):
-        pixel = MODULE.replace("GLCompute", "Fragment") \
-                      .replace("LocalSize 4 1 1", "OriginUpperLeft")
+    def test_files_that_are_no_module(self):
         for content, options, message in [
-            (pixel, "", "fragment (pixel) module"),
             (MODULE.replace("OpIMul", "OpFMul"), "", "not valid SPIR-V"),
             (MODULE.replace("OpIMul", "OpMul"), "", "m.spvasm:50:"),
             (MODULE, "entry other", "no entry point 'other'"),
@@ -180,8 +177,8 @@ class ModuleTest(CliTest):
         self.assertIn("made for `threads 4 1 1`",
                       self.script(script + GUEST + "threads 8\ndispatch", status=2))
 
-    def test_shadps4_layout_packs_the_user_sgprs_that_are_read(self):
-        self.write("m.spvasm", MODULE.replace("%Word 0 Offset 0", "%Word 0 Offset 20"))
+    def test_shadps4_layout_packs_the_user_sgprs_that_are_live(self):
+        self.write("m.spvasm", MODULE.replace("%Word 0 Offset 0", "%Word 0 Offset 16"))
         guest = GUEST.replace("104, v2", "s11, v2\nasm s_mov_b32 s20, s9")
         script = BUFFERS + guest + """
             buffer zeros 32

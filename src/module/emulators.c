@@ -1,0 +1,129 @@
+// The emulators whose dumps are known: which one made a module, and which module goes with a dump.
+#include <dirent.h>
+#include <fnmatch.h>
+#include <sys/stat.h>
+
+#include "infer.h"
+#include "module/dump.h"
+
+static void infer_prosper(ModuleLayout *layout)
+{
+    set_reason(&layout->gap,
+               "prosper numbers its bindings by the resource table in the game's shader "
+               "header, which it doesn't dump");
+    layout_infer_plainly(layout);
+}
+
+static const Emulator prosper_emulator = {
+    "prosper", "prosper", {{"success_?s_*.bin", ".bin"}}, .infer = infer_prosper};
+
+static const Emulator *const emulators[] = {&shadps4_emulator, &kytyps5_emulator,
+                                            &sharpemu_emulator, &prosper_emulator};
+
+const Emulator *emulator_named(const char *word)
+{
+    for (size_t i = 0; i < COUNT_OF(emulators); i++)
+        if (!strcmp(emulators[i]->word, word))
+            return emulators[i];
+    return NULL;
+}
+
+static bool has_mark(const Emulator *emulator, const Module *module)
+{
+    for (size_t i = 0; i < COUNT_OF(emulator->marks) && emulator->marks[i]; i++)
+        if (module_variable(module->spirv, emulator->marks[i]))
+            return true;
+    return false;
+}
+
+static bool has_its_name(const Emulator *emulator, const Module *module)
+{
+    const DumpPattern *name = emulator->dump_names;
+    char *pattern = alloc_printf("%.*s.spv", (int)(strlen(name->pattern) - strlen(name->suffix)),
+                                 name->pattern);
+    bool matches =
+        strcmp(pattern, "*.spv") != 0 && fnmatch(pattern, basename(module->path), 0) == 0;
+    free(pattern);
+    return matches;
+}
+
+const Emulator *emulator_of_module(const Module *module)
+{
+    for (size_t i = 0; i < 2 * COUNT_OF(emulators); i++) {
+        const Emulator *emulator = emulators[i % COUNT_OF(emulators)];
+        if ((i < COUNT_OF(emulators) ? has_mark : has_its_name)(emulator, module))
+            return emulator;
+    }
+    return NULL;
+}
+
+// ---- Pairing files.
+
+static char *keep_if_file(char *path)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISDIR(status.st_mode))
+        return path;
+    free(path);
+    return NULL;
+}
+
+// With no ".." where the dump's own path names the folder to leave.
+static char *folder_of(const char *dump, const char *relative)
+{
+    int length = (int)(basename(dump) - dump), own = (int)strlen("original/");
+    bool leaves = *relative && length >= own && starts_with(dump + length - own, "original/") &&
+                  (length == own || dump[length - own - 1] == '/');
+    return leaves ? alloc_printf("%.*s", length - own, dump)
+                  : alloc_printf("%.*s%s", length, dump, relative);
+}
+
+// The first by name of the modules that differ from `name` only in their opening number.
+static char *find_renumbered(const char *folder, const char *name)
+{
+    const char *rest = name + strspn(name, "0123456789");
+    char *best = NULL;
+    DIR *listing = opendir(*folder ? folder : ".");
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        const char *other = entry->d_name;
+        if (!strcmp(other + strspn(other, "0123456789"), rest) &&
+            (!best || strcmp(other, basename(best)) < 0)) {
+            free(best);
+            best = alloc_printf("%s%s", folder, other);
+        }
+    }
+    if (listing)
+        closedir(listing);
+    return best;
+}
+
+static char *find_in(const char *dump, const char *relative, const char *name, bool renumbered)
+{
+    char *folder = folder_of(dump, relative);
+    char *path = renumbered ? find_renumbered(folder, name)
+                            : keep_if_file(alloc_printf("%s%s", folder, name));
+    free(folder);
+    return path;
+}
+
+static char *find_module(const Emulator *emulator, const DumpPattern *form, const char *dump)
+{
+    const char *file = basename(dump);
+    char *name = alloc_printf("%.*s.spv", (int)(strlen(file) - strlen(form->suffix)), file);
+    char *path = find_in(dump, "", name, false);
+    if (!path && emulator->keeps_code_apart)
+        path = find_in(dump, "../", name, false) ?: find_in(dump, "../", name, true);
+    free(name);
+    return path;
+}
+
+char *dump_find_module(const char *dump)
+{
+    for (size_t i = 0; i < COUNT_OF(emulators); i++)
+        for (size_t n = 0; n < COUNT_OF(emulators[i]->dump_names); n++) {
+            const DumpPattern *form = &emulators[i]->dump_names[n];
+            if (form->pattern && fnmatch(form->pattern, basename(dump), 0) == 0)
+                return find_module(emulators[i], form, dump);
+        }
+    return NULL;
+}
