@@ -1,0 +1,277 @@
+// Lets the guest take a module's float result where Vulkan allows it to differ.
+//
+// The leeway is that of one instruction, on inputs that the two sides share. It isn't added up
+// along the program, so a result that only moves or converts a value has none at all.
+#include <math.h>
+
+#include "compare/precision.h"
+#include "cpu/image.h"
+#include "runs.h"
+
+enum { QUIRK_SETS = 4, CONVERSION_ULPS = 4 };
+
+static const struct {
+    unsigned quirks;
+    Leeway leeway;
+} quirk_sets[QUIRK_SETS] = {
+    {QUIRK_FUSES, LEEWAY_FUSING},
+    {QUIRK_UNFUSES, LEEWAY_FUSING},
+    {QUIRK_KEEPS | QUIRK_FUSES, LEEWAY_DENORMAL},
+    {QUIRK_KEEPS, LEEWAY_DENORMAL},
+};
+
+typedef uint64_t LaneValues[MAX_LANES];
+
+typedef struct {
+    PairRuns *runs;
+    const Step *step;
+    const FloatIndex *floats;
+    uint32_t first;                                  // invocation
+    const Uop *multiply_add, *approximation, *image; // that the instruction has, or NULL
+    LaneValues *what_ifs[QUIRK_SETS];                // of each op, once they're needed
+    bool prefers_fused;
+    int64_t pc;
+} Adopter;
+
+static const UopList *uops_of(const Adopter *adopter)
+{
+    return &adopter->step->lifted->uops;
+}
+
+static double argument(const Adopter *adopter, const Uop *op, unsigned n, unsigned lane)
+{
+    return float_number(op->mode.format,
+                        step_value(adopter->step, uop_arg(uops_of(adopter), op, n), lane));
+}
+
+static uint32_t what_if(Adopter *adopter, unsigned set, unsigned op, unsigned lane)
+{
+    const UopList *uops = uops_of(adopter);
+    if (set == 0 && &uops->ops.items[op] == adopter->multiply_add)
+        return f32_bits(fmaf((float)argument(adopter, adopter->multiply_add, 0, lane),
+                             (float)argument(adopter, adopter->multiply_add, 1, lane),
+                             (float)argument(adopter, adopter->multiply_add, 2, lane)));
+    if (!adopter->what_ifs[set]) {
+        LaneValues *values = adopter->what_ifs[set] = alloc_zeroed(uops->ops.count, sizeof *values);
+        for (unsigned i = 0; i < uops->ops.count; i++)
+            for (unsigned n = 0; uops->ops.items[i].type != TYPE_VOID && n < uops->wave_size; n++)
+                values[i][n] = step_value(adopter->step, i, n);
+        quirks_evaluate(uops, quirk_sets[set].quirks, values);
+    }
+    return adopter->what_ifs[set][op][lane];
+}
+
+static bool meets_denormal(const Adopter *adopter, unsigned lane, float result)
+{
+    bool meets = fabsf(result) < 0x1p-100F;
+    VEC_EACH (op, &uops_of(adopter)->ops)
+        if (op->kind == UOP_GET_VECTOR || (op->kind == UOP_GET_SCALAR && op->type == TYPE_B32))
+            meets |= float_is_denormal(
+                FLOAT_F32,
+                f32_from_bits(step_value(adopter->step, op - uops_of(adopter)->ops.items, lane)));
+    return meets;
+}
+
+// What the instruction gives on a processor that fuses, or treats denormals, otherwise.
+static bool find_quirk(Adopter *adopter, unsigned op, unsigned lane, uint32_t *bits, Leeway *leeway)
+{
+    const Uop *sum = adopter->multiply_add;
+    bool may_be[QUIRK_SETS] = {sum && sum->kind == UOP_FMAD, sum && sum->kind == UOP_FMA};
+    for (unsigned set = 0; set < QUIRK_SETS; set++) {
+        if (set == 2)
+            may_be[2] = may_be[3] = meets_denormal(adopter, lane, f32_from_bits(*bits));
+        uint32_t other = may_be[set] ? what_if(adopter, set, op, lane) : *bits;
+        if (other != *bits && float_index_has(adopter->floats, adopter->first + lane, other)) {
+            *bits = other;
+            *leeway = quirk_sets[set].leeway;
+            return true;
+        }
+    }
+    return false;
+}
+
+static double approximation_bound(const Adopter *adopter, unsigned lane)
+{
+    const Uop *op = adopter->approximation;
+    unsigned index = op - uops_of(adopter)->ops.items;
+    double x = argument(adopter, op, 0, lane),
+           result = float_number(op->mode.format, step_value(adopter->step, index, lane));
+    // An output modifier scales the error too.
+    return vulkan_error_bound(op, &x, result) * (adopter->step->lifted->inst.omod ? 4 : 1);
+}
+
+// A module may blend the three corners, where the guest blends their differences.
+static double interpolation_bound(const Adopter *adopter, unsigned lane, double result)
+{
+    const Inst *inst = &adopter->step->lifted->inst;
+    const uint32_t *parameters =
+        &adopter->step->wave
+             ->scalar[REG_ATTRIBUTE + (inst->interp.attribute * 4 + inst->interp.channel) * 3];
+    double size = fabs(result), weight = 0;
+    for (unsigned i = 0; i < 3; i++)
+        size += fabsf(f32_from_bits(parameters[i]));
+    if (adopter->multiply_add)
+        weight = fabs(argument(adopter, adopter->multiply_add, 1, lane));
+    return 0x1p-21 * size * (1 + weight);
+}
+
+static bool is_filtered_so(const Adopter *adopter, unsigned lane, uint32_t own, uint32_t bits)
+{
+    const Step *step = adopter->step;
+    ImageUse use;
+    uint32_t args[IMAGE_ARG_COUNT];
+    if (!machine_image_use(step->machine, uops_of(adopter), adopter->image, step->wave->scalar,
+                           &use, &(Error){0}))
+        return false;
+    for (unsigned n = 0; n < IMAGE_ARG_COUNT; n++)
+        args[n] = step_value(step, uop_arg(uops_of(adopter), adopter->image, n), lane);
+    uint32_t texel[4];
+    image_read(&use, args, texel);
+    for (unsigned channel = 0; channel < 4; channel++)
+        if (texel[channel] == own && image_tolerates(&use, args, channel, bits, 0))
+            return true;
+    return false;
+}
+
+// Past a few turns Vulkan promises nothing of a sine, and the angle's rounding decides it.
+static float sine_in_radians(const Adopter *adopter, unsigned lane)
+{
+    const Uop *op = adopter->approximation;
+    float angle = (float)argument(adopter, op, 0, lane) * (float)(2 * M_PI);
+    return (float)(op->kind == UOP_FSIN ? sin((double)angle) : cos((double)angle));
+}
+
+static bool find_near(Adopter *adopter, unsigned lane, uint32_t *bits, Leeway *leeway)
+{
+    const Inst *inst = &adopter->step->lifted->inst;
+    const Uop *op = adopter->approximation;
+    float value = f32_from_bits(*bits), centre = value;
+    if (op && (op->kind == UOP_FSIN || op->kind == UOP_FCOS) && !inst->omod && !inst->clamp &&
+        fabs(argument(adopter, op, 0, lane)) > 2)
+        centre = sine_in_radians(adopter, lane);
+    uint32_t near;
+    if (!float_index_nearest(adopter->floats, adopter->first + lane, centre, &near))
+        return false;
+    double distance = fabs((double)f32_from_bits(near) - centre), bound = 0;
+    *leeway = isnan(value)                  ? LEEWAY_NAN
+              : value == 0 && distance == 0 ? LEEWAY_ZERO
+                                            : LEEWAY_PRECISION;
+    if (op)
+        bound = fmin(approximation_bound(adopter, lane), fmax(fabs((double)value) / 16, 0x1p-11));
+    else if (inst->opcode == OP_v_interp_p2_f32)
+        bound = interpolation_bound(adopter, lane, value);
+    else if (opcode_has(inst->opcode, OPF_FORMAT) || adopter->image)
+        bound = CONVERSION_ULPS * 0x1p-24 * fabs((double)value);
+    if (!isnan(centre) && distance > bound) {
+        *leeway = LEEWAY_FILTER;
+        if (!adopter->image || !is_filtered_so(adopter, lane, *bits, near))
+            return false;
+    }
+    *bits = near;
+    return true;
+}
+
+// A small integer that is loaded looks like a denormal, and must stay as it is.
+static bool is_open(const Adopter *adopter, uint32_t bits)
+{
+    const Inst *inst = &adopter->step->lifted->inst;
+    float value = f32_from_bits(bits);
+    if (inst->encoding >= ENC_DS)
+        return isnormal(value);
+    return adopter->multiply_add || adopter->approximation || !isnormal(value);
+}
+
+static void adopt_single(Adopter *adopter, const Uop *write, unsigned lane, uint32_t *bits)
+{
+    uint32_t invocation = adopter->first + lane;
+    bool is_there =
+        is_open(adopter, *bits) ? float_index_has(adopter->floats, invocation, *bits) : true;
+    if (is_there && !(adopter->prefers_fused && adopter->multiply_add))
+        return;
+    Leeway leeway;
+    bool computes = adopter->step->lifted->inst.encoding < ENC_DS;
+    if ((computes &&
+         find_quirk(adopter, uop_arg(uops_of(adopter), write, 0), lane, bits, &leeway)) ||
+        (!is_there && find_near(adopter, lane, bits, &leeway)))
+        leeway_count(&adopter->runs->guest.leeway, leeway, adopter->pc);
+}
+
+// Modules work an f16 out as an f32 and round that, which may give the next f16.
+static void adopt_halves(Adopter *adopter, unsigned lane, uint32_t *bits, unsigned halves)
+{
+    EACH_BIT (half, halves) {
+        uint16_t own = *bits >> 16 * half;
+        uint32_t near;
+        if (!float_index_nearest(adopter->floats, adopter->first + lane, (float)f16_from_bits(own),
+                                 &near))
+            continue;
+        uint16_t other = f16_bits(f32_from_bits(near));
+        if (abs(other - own) != 1)
+            continue;
+        *bits ^= (uint32_t)(own ^ other) << 16 * half;
+        leeway_count(&adopter->runs->guest.leeway, LEEWAY_PRECISION, adopter->pc);
+    }
+}
+
+static void adopt_double(Adopter *adopter, unsigned lane, uint32_t *low, uint32_t *high)
+{
+    uint64_t own = *low | (uint64_t)*high << 32, near = own;
+    if (!float_index_nearest_wide(adopter->floats, adopter->first + lane, &near) || near == own)
+        return;
+    // Vulkan asks no more of an f64 function than of an f32 one.
+    if (!(fabs(f64_from_bits(near) - f64_from_bits(own)) <= 0x1p-21 * fabs(f64_from_bits(own))))
+        return;
+    *low = (uint32_t)near;
+    *high = near >> 32;
+    leeway_count(&adopter->runs->guest.leeway, LEEWAY_PRECISION, adopter->pc);
+}
+
+static void adopt_register(Adopter *adopter, const Uop *write)
+{
+    const Step *step = adopter->step;
+    const Inst *inst = &step->lifted->inst;
+    uint32_t *lanes = ((Wave *)step->wave)->vector[write->imm];
+    bool is_inexact = adopter->approximation || adopter->multiply_add;
+    bool is_high =
+        inst->op_sel & 8 || inst->dst.select == SEL_WORD1 || inst->opcode == OP_v_fma_mixhi_f16;
+    uint64_t written =
+        step_lanes(step, uop_arg(uops_of(adopter), write, 1)) &
+        low_bits(MIN(uops_of(adopter)->wave_size, adopter->runs->invocations - adopter->first));
+    EACH_BIT (lane, written) {
+        if (inst->dst.type == T_F64 && adopter->approximation && write->imm == inst->dst.reg)
+            adopt_double(adopter, lane, &lanes[lane], &lanes[MAX_LANES + lane]);
+        else if ((inst->dst.type == T_F16 || inst->dst.type == T_2F16) && is_inexact)
+            adopt_halves(adopter, lane, &lanes[lane], inst->dst.type == T_2F16 ? 3 : 1 + is_high);
+        else if (inst->dst.type == T_F32 || inst->encoding >= ENC_DS)
+            adopt_single(adopter, write, lane, &lanes[lane]);
+    }
+}
+
+void adopt_floats(PairRuns *runs, const Step *step, uint32_t first_invocation, Adoption adoption)
+{
+    const UopList *uops = &step->lifted->uops;
+    // Modules have no value for half an interpolation.
+    if (step->lifted->inst.opcode == OP_v_interp_p1_f32)
+        return;
+    Adopter adopter = {runs,
+                       step,
+                       &runs->module.floats,
+                       first_invocation,
+                       .pc = program_pc(step->machine->launch->program, step->lifted->address),
+                       .prefers_fused = adoption == ADOPTS_FUSED_FIRST};
+    VEC_EACH (op, &uops->ops) {
+        if (op->kind == UOP_FMA || op->kind == UOP_FMAD)
+            adopter.multiply_add = op;
+        if (op->kind >= UOP_FRCP && op->kind <= UOP_FCOS)
+            adopter.approximation = op;
+        if (op->kind == UOP_IMAGE)
+            adopter.image = op;
+    }
+    if (step->lifted->inst.encoding >= ENC_DS)
+        adopter.multiply_add = adopter.approximation = NULL;
+    VEC_EACH (op, &uops->ops)
+        if (op->kind == UOP_SET_VECTOR && op->imm < VGPR_COUNT)
+            adopt_register(&adopter, op);
+    for (unsigned set = 0; set < QUIRK_SETS; set++)
+        free(adopter.what_ifs[set]);
+}

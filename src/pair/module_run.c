@@ -1,0 +1,192 @@
+// Runs the module on a state: on a copy of its memory, with what the layout binds.
+#include "cpu/image.h"
+#include "isa/descriptor.h"
+#include "runs.h"
+
+enum { LEAST_STEPS = 200000, STEPS_FOR_EACH = 2000 }; // SharpEmu takes 900 for a formatted load
+
+typedef struct {
+    VEC(SpirvBuffer) buffers;
+    VEC(SpirvImage) images;
+    Texture *textures;
+    VEC(Bytes) own; // the buffers that are no guest memory
+} Bound;
+
+static int by_address(const void *a, const void *b)
+{
+    uint64_t first = ((const MemoryCopy *)a)->address, second = ((const MemoryCopy *)b)->address;
+    return (first > second) - (first < second);
+}
+
+static void forget_memory(ModuleRun *module)
+{
+    VEC_EACH (copy, &module->memory)
+        VEC_FREE(&copy->bytes);
+    module->memory.count = module->gds.count = 0;
+    module->buffer_addresses.count = module->image_addresses.count = 0;
+}
+
+// Scratch is the guest's own affair.
+static void copy_memory(ModuleRun *module, const Machine *start)
+{
+    forget_memory(module);
+    VEC_EACH (buffer, &start->launch->buffers) {
+        size_t size;
+        const uint8_t *bytes = memory_view(start->memory, buffer->address, &size);
+        if (!bytes || buffer->kind == BUFFER_SCRATCH)
+            continue;
+        VEC_PUSH(&module->memory, (MemoryCopy){.address = buffer->address & ADDRESS_MASK});
+        VEC_APPEND(&VEC_LAST(&module->memory).bytes, bytes, MIN(size, buffer->size));
+    }
+    if (module->memory.count)
+        qsort(module->memory.items, module->memory.count, sizeof(MemoryCopy), by_address);
+}
+
+uint8_t *module_memory_at(const ModuleRun *module, uint64_t address, size_t *size)
+{
+    VEC_EACH (copy, &module->memory)
+        if (address - copy->address < copy->bytes.count) {
+            *size = copy->bytes.count - (address - copy->address);
+            return copy->bytes.items + (address - copy->address);
+        }
+    *size = 0;
+    return NULL;
+}
+
+// Copies between a buffer of the module's own and the guest memory that its windows stand for.
+static void transfer(const ModuleRun *module, const BufferBinding *binding, uint8_t *own, bool in)
+{
+    VEC_EACH (window, &binding->windows) {
+        size_t room;
+        uint8_t *guest = module_memory_at(module, window->address & ADDRESS_MASK, &room);
+        if (guest && window->offset < binding->size)
+            memcpy(in ? own + window->offset : guest, in ? guest : own + window->offset,
+                   MIN(MIN(room, window->size), binding->size - window->offset));
+    }
+}
+
+static void bind_buffer(PairRuns *runs, const BufferBinding *binding, Bound *bound)
+{
+    ModuleRun *module = &runs->module;
+    SpirvBuffer buffer = {binding->set, binding->binding, binding->index, .size = binding->size};
+    if (binding->is_window) {
+        size_t room;
+        buffer.bytes = module_memory_at(module, binding->address, &room);
+        buffer.size = MIN(buffer.size, room);
+    } else if (binding->is_gds) {
+        VEC_APPEND(&module->gds, runs->start->gds, GDS_BYTES - module->gds.count);
+        buffer.bytes = module->gds.items;
+    } else {
+        buffer.bytes = alloc_zeroed(binding->size + 1, 1);
+        VEC_PUSH(&bound->own, (Bytes){.items = buffer.bytes});
+        if (binding->data.count)
+            memcpy(buffer.bytes, binding->data.items, MIN(binding->data.count, binding->size));
+        transfer(module, binding, buffer.bytes, true);
+    }
+    VEC_PUSH(&bound->buffers, buffer);
+    VEC_PUSH(&module->buffer_addresses, binding->is_window ? binding->address
+                                        : binding->is_gds  ? IS_GDS
+                                                           : NOT_GUEST);
+}
+
+static bool bind_image(PairRuns *runs, const ImageBinding *binding, Bound *bound, Error *error)
+{
+    const Machine *start = runs->start;
+    SpirvImage image = {binding->set, binding->binding, binding->index,
+                        .arch = start->context.target.arch};
+    memcpy(image.sampler, binding->ssharp, sizeof image.sampler);
+    const Buffer *colours = launch_find_buffer(start->launch, BORDER_COLOURS);
+    if (colours)
+        memory_read(start->memory,
+                    colours->address +
+                        sizeof image.border_colour *
+                            field_read(image.arch, SSHARP_border_color_ptr, image.sampler),
+                    image.border_colour, sizeof image.border_colour);
+    if (binding->has_image) {
+        image.texture = &bound->textures[bound->images.count];
+        if (!machine_texture(start, binding->tsharp, image.texture, error))
+            return false;
+        image.texture->bytes = image.writable =
+            module_memory_at(&runs->module, image.texture->address, &image.texture->size);
+    }
+    VEC_PUSH(&bound->images, image);
+    VEC_PUSH(&runs->module.image_addresses, image.texture ? image.texture->address : NOT_GUEST);
+    return true;
+}
+
+static bool keeps_denormals(const Machine *start)
+{
+    return start->waves[0].scalar[REG_MODE] >> MODE_DENORM_SHIFT & 3;
+}
+
+static bool launch_module(PairRuns *runs, const Bound *bound, const ModuleInputs *inputs,
+                          const SpirvInputs *stage, Error *error)
+{
+    ModuleRun *module = &runs->module;
+    const uint32_t *groups = runs->start->launch->groups;
+    unsigned subgroup = runs->layout->subgroup_size;
+    SpirvLaunch launch = {
+        subgroup,
+        {groups[0], groups[1], groups[2]},
+        runs->invocations,
+        runs->entry_states.items,
+        bound->buffers.items,
+        bound->buffers.count,
+        bound->images.items,
+        bound->images.count,
+        stage->items,
+        stage->count,
+        inputs->push.items,
+        inputs->push.count,
+        .flushes_denormals = !keeps_denormals(runs->start),
+        .undefined_bits = module->undefined_bits,
+        .most_steps = LEAST_STEPS + runs->steps * STEPS_FOR_EACH / subgroup,
+        .keeps_steps = module->has_values,
+        .keeps_writes = true,
+    };
+    bool ran = spirv_run(runs->program, &launch, &module->result, error);
+    module->never_ends = module->result.ran_out_of_steps;
+    return ran || module->never_ends;
+}
+
+bool module_run(PairRuns *runs, bool keeps_values, Error *error)
+{
+    ModuleRun *module = &runs->module;
+    ModuleInputs inputs;
+    SpirvInputs stage = {0};
+    Bound bound = {0};
+    module->has_values = keeps_values;
+    float_index_free(&module->floats);
+    copy_memory(module, runs->start);
+    bool ok = layout_bind(runs->layout, runs->start, &inputs, error) &&
+              layout_check_inputs(runs->layout, &inputs, error) && feed_stage(runs, &stage, error);
+    bound.textures = alloc_zeroed(inputs.images.count + 1, sizeof(Texture));
+    VEC_EACH (binding, &inputs.buffers)
+        bind_buffer(runs, binding, &bound);
+    VEC_EACH (binding, &inputs.images)
+        ok = ok && bind_image(runs, binding, &bound, error);
+    ok = ok && launch_module(runs, &bound, &inputs, &stage, error);
+    for (size_t i = 0; ok && i < inputs.buffers.count; i++)
+        transfer(module, &inputs.buffers.items[i], bound.buffers.items[i].bytes, false);
+
+    VEC_EACH (own, &bound.own)
+        VEC_FREE(own);
+    VEC_FREE(&bound.own);
+    VEC_FREE(&bound.buffers);
+    VEC_FREE(&bound.images);
+    free(bound.textures);
+    spirv_inputs_free(&stage);
+    module_inputs_free(&inputs);
+    return ok;
+}
+
+void module_run_free(ModuleRun *module)
+{
+    forget_memory(module);
+    spirv_result_free(&module->result);
+    VEC_FREE(&module->memory);
+    VEC_FREE(&module->buffer_addresses);
+    VEC_FREE(&module->image_addresses);
+    VEC_FREE(&module->gds);
+    float_index_free(&module->floats);
+}

@@ -1,0 +1,273 @@
+// Checks a pair on its states, and tries the layout's other guesses before it says that they
+// differ.
+#include "base/progress.h"
+#include "runs.h"
+
+enum { MOST_ROUNDS = 3, INVENTED_STEP_LIMIT = 4000000 };
+
+// Where the states come from: one that is given, or a launch to invent the rest of.
+typedef struct {
+    const Machine *start;
+    const Launch *launch;
+    bool first_is_enough;
+} StateSource;
+
+static SpvExecutionModel model_of(Stage stage)
+{
+    switch (stage) {
+    case STAGE_COMPUTE: return SpvExecutionModelGLCompute;
+    case STAGE_PIXEL: return SpvExecutionModelFragment;
+    case STAGE_VERTEX:
+    case STAGE_MERGED: return SpvExecutionModelVertex;
+    default: return SpvExecutionModelMax;
+    }
+}
+
+bool pair_open(Pair *pair, const Module *module, const Program *program, Stage stage, Error *error)
+{
+    *pair = (Pair){.module = module};
+    SpvExecutionModel model = module->interface.stage;
+    if (model_of(stage) == SpvExecutionModelMax ||
+        (model != SpvExecutionModelVertex && model != SpvExecutionModelFragment &&
+         model != SpvExecutionModelGLCompute))
+        return fail(error, ERROR_UNCHECKED,
+                    "this is a %s module for the %s stage, and only compute, pixel and vertex "
+                    "shaders can be compared with their modules",
+                    execution_model_name(model), stage_name(stage));
+    if (model != model_of(stage))
+        return fail(error, ERROR_UNCHECKED, "this is a %s module, and the guest is a %s shader",
+                    execution_model_name(model), stage_name(stage));
+    SpirvChoices choices = {module->interface.entry, module->constants.items,
+                            module->constants.count};
+    pair->program = spirv_program_create(module->spirv, &choices, error);
+    if (!pair->program)
+        return false;
+    pair->origins = NEW(Origins);
+    origins_find(pair->origins, program);
+    return true;
+}
+
+// Frees what one choice of guesses has made.
+static void forget_attempt(Pair *pair)
+{
+    VEC_EACH (state, &pair->states)
+        pair_state_free(state);
+    VEC_FREE(&pair->states);
+    if (pair->invention)
+        invention_free(pair->invention);
+    if (pair->layout)
+        layout_free(pair->layout);
+    free(pair->layout);
+    pair->invention = NULL;
+    pair->layout = NULL;
+}
+
+void pair_free(Pair *pair)
+{
+    forget_attempt(pair);
+    if (pair->origins)
+        origins_free(pair->origins);
+    free(pair->origins);
+    spirv_program_free(pair->program);
+    *pair = (Pair){0};
+}
+
+bool pair_differs(const Pair *pair)
+{
+    VEC_EACH (state, &pair->states)
+        if (state->wrong.count)
+            return true;
+    return false;
+}
+
+static bool add_state(Pair *pair, const Machine *start, Launch *own, InventedState invented,
+                      Error *error)
+{
+    PairState state;
+    bool ok = pair_state_open(&state, pair, start, own, error);
+    state.seed = invented.seed;
+    state.is_edge = invented.is_edge;
+    // One state that needs the module's values tells that the others will.
+    state.runs->module.has_values =
+        pair->states.count && VEC_LAST(&pair->states).runs->module.has_values;
+    VEC_PUSH(&pair->states, state);
+    return ok && pair_state_check(&VEC_LAST(&pair->states), error);
+}
+
+static bool add_invented_states(Pair *pair, const StateSource *source, Error *error)
+{
+    const ModuleLayout *layout = pair->layout;
+    if (layout->needs_real_state)
+        return fail(
+            error, ERROR_UNCHECKED,
+            "the module has a game's SGPRs compiled in, so no state can be invented for it");
+    Launch shaped;
+    launch_copy(&shaped, source->launch);
+    layout_shape_launch(layout, &shaped);
+    InventOptions options = layout->invent;
+    options.first_is_enough = source->first_is_enough;
+    pair->invention = invent_search(&shaped, pair->origins->program, &options, error);
+    launch_free(&shaped);
+    size_t count = pair->invention ? invent_state_count(pair->invention) : 0;
+    bool ok = count;
+    for (size_t i = 0; ok && i < 2 * count; i++) {
+        InventedState state = invent_state_at(pair->invention, i % count);
+        if (state.is_edge != (i >= count))
+            continue;
+        Launch *launch = NEW(Launch);
+        if (invent_launch(pair->invention, state.seed, launch, error)) {
+            ok = add_state(pair, NULL, launch, state, error);
+        } else {
+            launch_free(launch);
+            free(launch);
+            ok = false;
+        }
+    }
+    return ok;
+}
+
+// Replaces the pair's layout and states. `guesses` may be the old layout's.
+static bool attempt(Pair *pair, const StateSource *source, const Guesses *guesses, Error *error)
+{
+    ModuleLayout *layout = NEW(ModuleLayout);
+    layout_infer(layout, pair->module, pair->origins, guesses);
+    forget_attempt(pair);
+    pair->layout = layout;
+    return source->start ? add_state(pair, source->start, NULL, (InventedState){0}, error)
+                         : add_invented_states(pair, source, error);
+}
+
+// How wrong the outputs are on the whole, from 0 to about GROSS_WEIGHT.
+static double wrongness(const Pair *pair)
+{
+    double weight = 0, compared = 1;
+    VEC_EACH (state, &pair->states) {
+        weight += (double)wrong_weight(&state->wrong);
+        compared += (double)MAX(state->runs->compared, state->wrong.count);
+    }
+    return weight / compared;
+}
+
+// Other guesses bring other states, so only a clear gain counts.
+static bool take_if_better(Pair *pair, const StateSource *source, const Guesses *guesses)
+{
+    Pair other = {pair->module, pair->program, pair->origins, .step_limit = pair->step_limit};
+    bool is_better =
+        attempt(&other, source, guesses, &(Error){0}) && wrongness(&other) < 0.75 * wrongness(pair);
+    forget_attempt(is_better ? pair : &other);
+    if (is_better)
+        *pair = other;
+    return is_better;
+}
+
+static PairState *worst_state(const Pair *pair)
+{
+    PairState *worst = pair->states.items;
+    VEC_EACH (state, &pair->states)
+        if (state->wrong.count &&
+            (!worst->wrong.count ||
+             (!state->is_edge && wrong_weight(&state->wrong) > wrong_weight(&worst->wrong))))
+            worst = state;
+    return worst;
+}
+
+static bool try_formats(Pair *pair, const StateSource *source)
+{
+    Guesses guesses = {0};
+    VEC_APPEND(&guesses, pair->layout->guesses.items, pair->layout->guesses.count);
+    bool gained = !source->start && fit_formats(worst_state(pair), &guesses) &&
+                  take_if_better(pair, source, &guesses);
+    VEC_FREE(&guesses);
+    return gained;
+}
+
+// A given state settles all but what is bound and what is compared.
+static bool try_ways(Pair *pair, const StateSource *source, size_t index)
+{
+    Guess guess = pair->layout->guesses.items[index];
+    bool gained = false;
+    for (uint32_t way = 0; way < guess.ways && pair_differs(pair); way++) {
+        if (way == guess.taken || (source->start && guess.shapes_state) || progress_interrupted())
+            continue;
+        Guesses guesses = {0};
+        VEC_APPEND(&guesses, pair->layout->guesses.items, pair->layout->guesses.count);
+        guesses_take(&guesses, guess.key, way);
+        gained |= take_if_better(pair, source, &guesses);
+        VEC_FREE(&guesses);
+    }
+    return gained;
+}
+
+// Gives whether any guess has changed.
+static bool improve(Pair *pair, const StateSource *source)
+{
+    bool changed = false, gained = true;
+    for (unsigned round = 0; gained && round < MOST_ROUNDS && pair_differs(pair); round++) {
+        gained = try_formats(pair, source);
+        for (size_t i = 0; i < pair->layout->guesses.count; i++)
+            gained |= try_ways(pair, source, i);
+        changed |= gained;
+    }
+    return changed;
+}
+
+static bool has_other_guesses(const ModuleLayout *layout)
+{
+    VEC_EACH (guess, &layout->guesses)
+        if (guess->ways > 1)
+            return true;
+    return layout->formats.count;
+}
+
+static bool differs_grossly(const Pair *pair)
+{
+    VEC_EACH (state, &pair->states)
+        if (!state->is_edge && wrong_weight(&state->wrong) > state->wrong.count)
+            return true;
+    return false;
+}
+
+static bool conclude(const Pair *pair, Error *error)
+{
+    if (!progress_tick("comparing", 0, 0, error))
+        return false;
+    VEC_EACH (state, &pair->states) {
+        const char *doubt = pair->layout->doubt;
+        if (state->runs->module.result.lacks_steps && !state->runs->module.never_ends)
+            doubt = "the run is too long to keep the module's floats; give less work";
+        if (state->wrong.count && doubt)
+            return fail(error, ERROR_UNCHECKED, "the outputs differ, but that may be no fault: %s",
+                        doubt);
+    }
+    return true;
+}
+
+bool pair_check_given(Pair *pair, const Machine *start, Error *error)
+{
+    StateSource source = {.start = start};
+    if (!attempt(pair, &source, NULL, error))
+        return false;
+    improve(pair, &source);
+    return conclude(pair, error);
+}
+
+// The guesses are settled on one state, which is quick. Only a difference that this doesn't show
+// has them tried on all.
+bool pair_check_invented(Pair *pair, const Launch *launch, Error *error)
+{
+    StateSource one = {.launch = launch, .first_is_enough = true}, all = {.launch = launch};
+    pair->step_limit = pair->step_limit ?: INVENTED_STEP_LIMIT;
+    ModuleLayout first;
+    layout_infer(&first, pair->module, pair->origins, NULL);
+    bool is_open = has_other_guesses(&first), is_explained = false;
+    layout_free(&first);
+    if (is_open && attempt(pair, &one, NULL, error)) {
+        improve(pair, &one);
+        is_explained = differs_grossly(pair);
+    }
+    if (!attempt(pair, &all, pair->layout ? &pair->layout->guesses : NULL, error))
+        return false;
+    if (is_open && !is_explained && differs_grossly(pair))
+        improve(pair, &all);
+    return conclude(pair, error);
+}
