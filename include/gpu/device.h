@@ -4,11 +4,15 @@
 // crash or hang is an Error and a compile can be interrupted. One thread uses a Device at a time;
 // keep it from case to case, since it remembers what it has compiled.
 //
+// The SPIR-V interpreter is a device too, which needs no driver and no worker.
+//
 // With WAVESTEP_VALIDATE=1 in the environment the worker runs under the Khronos validation layer,
 // and any warning or error from that fails the call.
 #pragma once
 
 #include "spirv/lowering.h"
+
+#define INTERPRETER_NAME "interpreter"
 
 typedef struct {
     unsigned number; // as `--device N` takes it
@@ -17,18 +21,20 @@ typedef struct {
     char kind[16];    // "discrete", "integrated", "virtual", "software" or "other"
     unsigned vulkan_major, vulkan_minor;
     unsigned subgroup_size;
+    unsigned least_subgroup, most_subgroup; // that a compute module may ask for
     unsigned shared_bytes;
     uint32_t max_storage_bytes; // of one binding
     char lacks[64];             // empty, or what it would need in order to be used
     unsigned storage_alignment; // of a storage or uniform binding's offset
     char features[4096];        // Vulkan's names for those that are turned on, separated by spaces
     bool has_float64;
-    bool is_default;
+    bool is_default, is_interpreter;
 } DeviceInfo;
 
 typedef VEC(DeviceInfo) DeviceList;
 
-// Appends every device. Having none is ERROR_DEVICE, with what to install.
+// Appends every device, the interpreter last. Having no other is ERROR_DEVICE, with what to
+// install.
 bool device_list(DeviceList *list, Error *error);
 
 typedef struct Device Device;

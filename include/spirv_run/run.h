@@ -88,6 +88,7 @@ typedef struct {
     bool flushes_denormals;  // of f32, where the module has no execution mode for them
     uint64_t undefined_bits; // what a tainted value starts as. Vary it to see whether it matters
     uint64_t most_steps;     // instructions, each counted once for a subgroup; 0 for ten million
+    bool limits_each_group;  // to that many, and not the whole launch
     bool keeps_steps, keeps_writes;
 } SpirvLaunch;
 
@@ -179,7 +180,7 @@ typedef struct {
     unsigned subgroup_size;
     uint64_t step_count;
     bool ran_out_of_steps;
-    bool lacks_steps; // there were too many to keep, so only the first are here
+    bool lacks_steps, lacks_writes; // there were too many to keep, so only the first are here
     VEC(SpirvRemark) remarks;
     VEC(SpirvStep) steps; // in the order that they ran
     Words values;

@@ -124,8 +124,13 @@ void device_dispatch(Device *device, const Dispatch *dispatch)
 static bool run_queue(Device *device, const char *what, Bytes *answers, Error *error)
 {
     if (device_connect(device, error) &&
-        link_exchange(&device->link, &device->batch, what, device->patience, answers, error))
+        (device->interpreter ? interpreter_exchange(device->interpreter, &device->batch,
+                                                    device->patience, answers, error)
+                             : link_exchange(&device->link, &device->batch, what, device->patience,
+                                             answers, error)))
         return true;
+    interpreter_close(device->interpreter);
+    device->interpreter = NULL;
     batch_free(&device->batch);
     map_free(&device->compiled, NULL);
     return false;

@@ -21,11 +21,20 @@ static bool start_and_list(Link *link, DeviceList *list, Error *error)
     return ok;
 }
 
+static void list_interpreter(DeviceList *list)
+{
+    DeviceInfo info;
+    interpreter_describe(&info, &(DeviceFacts){0});
+    info.number = list->count;
+    VEC_PUSH(list, info);
+}
+
 bool device_list(DeviceList *list, Error *error)
 {
     Link link = {0};
     bool ok = start_and_list(&link, list, error);
     link_stop(&link);
+    list_interpreter(list);
     return ok;
 }
 
@@ -42,6 +51,7 @@ void device_free(Device *device)
     if (!device)
         return;
     link_stop(&device->link);
+    interpreter_close(device->interpreter);
     batch_free(&device->batch);
     map_free(&device->compiled, NULL);
     free(device->choice);
@@ -99,15 +109,29 @@ static bool open_chosen(Device *device, Error *error)
     return ok;
 }
 
+static bool open_interpreter(Device *device)
+{
+    unsigned number = device->info.number;
+    interpreter_describe(&device->info, &device->facts);
+    device->info.number = number;
+    device->interpreter = interpreter_open();
+    device->probed = true;
+    return true;
+}
+
 bool device_connect(Device *device, Error *error)
 {
-    if (device->link.pid)
+    if (device->link.pid || device->interpreter)
         return true;
+    if (device->choice && strcasecmp(device->choice, INTERPRETER_NAME) == 0)
+        return open_interpreter(device);
     DeviceList list = {0};
-    bool ok = start_and_list(&device->link, &list, error) && choose(device, &list, error) &&
-              open_chosen(device, error);
+    bool ok = start_and_list(&device->link, &list, error);
+    list_interpreter(&list);
+    ok = ok && choose(device, &list, error) &&
+         (device->info.is_interpreter ? open_interpreter(device) : open_chosen(device, error));
     VEC_FREE(&list);
-    if (!ok)
+    if (!ok || device->interpreter)
         link_stop(&device->link);
     return ok;
 }
@@ -119,7 +143,7 @@ const DeviceInfo *device_info(Device *device, Error *error)
 
 const DeviceFacts *device_facts(Device *device, Error *error)
 {
-    device->probed = device->probed ||
-                     (device_connect(device, error) && device_probe(device, &device->facts, error));
+    if (!device->probed && device_connect(device, error) && !device->interpreter)
+        device->probed = device_probe(device, &device->facts, error);
     return device->probed ? &device->facts : NULL;
 }

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "base/map.h"
-#include "link.h"
+#include "interpreter.h"
 
 struct Device {
     char *choice;
     Link link;
-    RequestBatch batch; // what is queued
+    InterpreterDevice *interpreter; // in place of the link
+    RequestBatch batch;             // what is queued
     double patience;
 
     DeviceInfo info;

@@ -60,3 +60,9 @@ typedef struct {
     uint64_t error; // ErrorKind
     uint64_t answer_bytes;
 } ReplyHeader;
+
+// The next part of a batch. What these give points into it.
+const void *request_take(const uint8_t **cursor, size_t size);
+#define TAKE(Type, count) ((const Type *)request_take(cursor, (count) * sizeof(Type)))
+Dispatch request_take_compile(const uint8_t **cursor);
+Dispatch request_take_dispatch(const uint8_t **cursor);

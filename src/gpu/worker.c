@@ -115,43 +115,6 @@ void worker_submit(Worker *worker)
     worker_destroy_released(worker);
 }
 
-// The next part of a batch.
-static const void *take(const uint8_t **cursor, size_t size)
-{
-    const void *part = *cursor;
-    *cursor += round_up(size, REQUEST_ALIGNMENT);
-    return part;
-}
-
-#define TAKE(Type, count) ((const Type *)take(cursor, (count) * sizeof(Type)))
-
-static void serve_compile(Worker *worker, uint64_t key, const uint8_t **cursor)
-{
-    const CompileRequest *request = TAKE(CompileRequest, 1);
-    Dispatch dispatch = {
-        .shader = {.word_count = request->word_count,
-                   .constant_count = request->constant_count,
-                   .subgroup_size = request->subgroup_size},
-        .binding_count = request->binding_count,
-        .push_size = request->push_size,
-    };
-    dispatch.shader.words = TAKE(uint32_t, request->word_count);
-    dispatch.shader.entry = TAKE(char, request->entry_bytes);
-    dispatch.shader.constants = TAKE(SpecConstant, request->constant_count);
-    dispatch.bindings = TAKE(Binding, request->binding_count);
-    worker_compile(worker, key, &dispatch);
-}
-
-static void serve_dispatch(Worker *worker, uint64_t key, const uint8_t **cursor)
-{
-    const DispatchRequest *request = TAKE(DispatchRequest, 1);
-    Dispatch dispatch = {.binding_count = request->binding_count, .push_size = request->push_size};
-    memcpy(dispatch.groups, request->groups, sizeof dispatch.groups);
-    dispatch.bindings = TAKE(Binding, request->binding_count);
-    dispatch.push = TAKE(uint8_t, request->push_size);
-    worker_dispatch(worker, key, &dispatch);
-}
-
 static void serve_write(Worker *worker, DeviceObject object, const BatchHeader *batch,
                         const uint8_t **cursor)
 {
@@ -183,8 +146,12 @@ static void serve(Worker *worker, const BatchHeader *batch, const uint8_t **curs
     case REQUEST_RELEASE: worker_release(worker, object); break;
     case REQUEST_WRITE: serve_write(worker, object, batch, cursor); break;
     case REQUEST_READ: worker_transfer(worker, object, *TAKE(Transfer, 1), false); break;
-    case REQUEST_COMPILE: serve_compile(worker, object, cursor); break;
-    case REQUEST_DISPATCH: serve_dispatch(worker, object, cursor); break;
+    case REQUEST_COMPILE:
+        worker_compile(worker, object, (Dispatch[]){request_take_compile(cursor)});
+        break;
+    case REQUEST_DISPATCH:
+        worker_dispatch(worker, object, (Dispatch[]){request_take_dispatch(cursor)});
+        break;
     case REQUEST_FORGET: worker_forget_pipelines(worker); break;
     }
 }

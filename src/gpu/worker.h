@@ -19,6 +19,7 @@ typedef struct {
     VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT float_atomics2;
     VkPhysicalDeviceShaderClockFeaturesKHR clock;
     VkPhysicalDeviceCustomBorderColorFeaturesEXT borders;
+    VkPhysicalDeviceFragmentShaderBarycentricFeaturesKHR barycentrics;
 
     VkPhysicalDeviceProperties2 properties;
     VkPhysicalDeviceVulkan11Properties p11;
@@ -26,7 +27,7 @@ typedef struct {
     VkPhysicalDeviceVulkan13Properties p13;
     VkPhysicalDeviceCustomBorderColorPropertiesEXT border_limits;
 
-    const char *extensions[8];
+    const char *extensions[32];
     unsigned extension_count;
 } Abilities;
 
@@ -87,7 +88,7 @@ void worker_open(Worker *worker, unsigned number);
 void abilities_query(Abilities *has, VkPhysicalDevice physical);
 void abilities_enable(Abilities *enabled, const Abilities *has);
 void abilities_name_features(const Abilities *has, char *names, size_t size);
-void abilities_check_module(const Abilities *has, const uint32_t *words, size_t count);
+void abilities_check_module(const Abilities *has, const SpirvModule *module);
 
 // worker_demands.c
 typedef struct {
@@ -95,7 +96,7 @@ typedef struct {
     uint64_t shared_bytes; // at least
 } Demands;
 
-Demands demands_of(const Shader *shader);
+Demands demands_of(SpirvModule *module, const Shader *shader); // which changes the module
 
 // worker_objects.c
 const WorkerObject *worker_object(const Worker *worker, DeviceObject id);
@@ -108,6 +109,7 @@ void worker_reserve_staging(Worker *worker, uint64_t size);
 void worker_transfer(Worker *worker, DeviceObject id, Transfer transfer, bool to_device);
 
 // worker_pipelines.c
+Demands worker_check_shader(const Worker *worker, const Shader *shader);
 void worker_make_descriptor_pool(Worker *worker);
 void worker_compile(Worker *worker, uint64_t key, const Dispatch *dispatch);
 void worker_dispatch(Worker *worker, uint64_t key, const Dispatch *dispatch);

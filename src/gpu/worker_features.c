@@ -1,5 +1,5 @@
-// Which device features each SPIR-V capability needs. All of these that a device has are turned on
-// when it's opened, and each module is checked against them.
+// What each SPIR-V capability and extension needs of a device. All of these that a device has are
+// turned on when it's opened, and each module is checked against them.
 #include <spirv/unified1/spirv.h>
 #include <stdio.h>
 
@@ -40,6 +40,21 @@ static const Feature features[] = {
     ALWAYS(StorageImageExtendedFormats),
     ALWAYS(DeviceGroup),
     ALWAYS(ShaderNonUniform),
+    ALWAYS(Groups), // this and the next five come with an extension, which is checked
+    ALWAYS(SubgroupBallotKHR),
+    ALWAYS(SubgroupVoteKHR),
+    ALWAYS(ImageReadWriteLodAMD),
+    ALWAYS(ImageGatherBiasLodAMD),
+    ALWAYS(StencilExportEXT),
+    CORE(Geometry, geometryShader),
+    CORE(ClipDistance, shaderClipDistance),
+    CORE(CullDistance, shaderCullDistance),
+    CORE(SampleRateShading, sampleRateShading),
+    CORE(InterpolationFunction, sampleRateShading),
+    NEEDS(DrawParameters, v11, shaderDrawParameters),
+    NEEDS(ShaderLayer, v12, shaderOutputLayer),
+    NEEDS(ShaderViewportIndex, v12, shaderOutputViewportIndex),
+    NEEDS(FragmentBarycentricKHR, barycentrics, fragmentShaderBarycentric),
     CORE(Float64, shaderFloat64),
     CORE(Int64, shaderInt64),
     CORE(Int16, shaderInt16),
@@ -104,6 +119,10 @@ static const Feature features[] = {
     FLOAT_CONTROL(RoundingModeRTZ, shaderRoundingModeRTZ),
     WANTED(core.features, robustBufferAccess), // no module reaches past its own buffers
     WANTED(core.features, textureCompressionBC),
+    WANTED(core.features, fragmentStoresAndAtomics),
+    WANTED(core.features, vertexPipelineStoresAndAtomics),
+    WANTED(v13, dynamicRendering),
+    WANTED(v13, robustImageAccess),
     WANTED(v12, samplerMirrorClampToEdge),
     WANTED(v12, scalarBlockLayout),
     WANTED(v12, uniformBufferStandardLayout),
@@ -140,10 +159,66 @@ static const struct {
     {GROUP(float_atomics2, SHADER_ATOMIC_FLOAT_2_FEATURES_EXT), 0, "VK_EXT_shader_atomic_float2"},
     {GROUP(clock, SHADER_CLOCK_FEATURES_KHR), 0, "VK_KHR_shader_clock"},
     {GROUP(borders, CUSTOM_BORDER_COLOR_FEATURES_EXT), 0, "VK_EXT_custom_border_color"},
+    {GROUP(barycentrics, FRAGMENT_SHADER_BARYCENTRIC_FEATURES_KHR), 0,
+     "VK_KHR_fragment_shader_barycentric"},
     {GROUP(p11, VULKAN_1_1_PROPERTIES), VK_API_VERSION_1_2, NULL},
     {GROUP(p12, VULKAN_1_2_PROPERTIES), VK_API_VERSION_1_2, NULL},
     {GROUP(p13, VULKAN_1_3_PROPERTIES), VK_API_VERSION_1_3, NULL},
     {GROUP(border_limits, CUSTOM_BORDER_COLOR_PROPERTIES_EXT), 0, "VK_EXT_custom_border_color"},
+};
+
+#define SINCE(minor, name)                                                                         \
+    {                                                                                              \
+        "SPV_" name, NULL, VK_API_VERSION_1_##minor                                                \
+    }
+#define UNDER(name, vulkan)                                                                        \
+    {                                                                                              \
+        "SPV_" name, "VK_" vulkan, UINT32_MAX                                                      \
+    }
+#define ALIKE(name) UNDER(name, name)
+
+// From Vulkan's SPIR-V environment. Either the device's extension or its version will do.
+static const struct {
+    const char *spirv, *vulkan;
+    uint32_t version;
+} extensions[] = {
+    SINCE(2, "KHR_variable_pointers"),
+    SINCE(2, "KHR_shader_draw_parameters"),
+    SINCE(2, "KHR_8bit_storage"),
+    SINCE(2, "KHR_16bit_storage"),
+    SINCE(2, "KHR_float_controls"),
+    SINCE(2, "KHR_storage_buffer_storage_class"),
+    SINCE(2, "KHR_multiview"),
+    SINCE(2, "KHR_device_group"),
+    SINCE(2, "KHR_vulkan_memory_model"),
+    SINCE(2, "KHR_physical_storage_buffer"),
+    SINCE(2, "KHR_no_integer_wrap_decoration"),
+    SINCE(2, "EXT_physical_storage_buffer"),
+    SINCE(2, "EXT_descriptor_indexing"),
+    SINCE(2, "EXT_shader_viewport_index_layer"),
+    SINCE(3, "KHR_terminate_invocation"),
+    SINCE(3, "KHR_integer_dot_product"),
+    SINCE(3, "EXT_demote_to_helper_invocation"),
+    {"SPV_KHR_non_semantic_info", "VK_KHR_shader_non_semantic_info", VK_API_VERSION_1_3},
+    ALIKE("KHR_shader_clock"),
+    ALIKE("KHR_workgroup_memory_explicit_layout"),
+    ALIKE("KHR_fragment_shader_barycentric"),
+    ALIKE("AMD_gcn_shader"),
+    ALIKE("AMD_shader_ballot"),
+    ALIKE("AMD_shader_trinary_minmax"),
+    ALIKE("AMD_shader_explicit_vertex_parameter"),
+    ALIKE("AMD_shader_image_load_store_lod"),
+    ALIKE("AMD_texture_gather_bias_lod"),
+    ALIKE("AMD_gpu_shader_half_float"),
+    ALIKE("AMD_gpu_shader_int16"),
+    ALIKE("EXT_shader_stencil_export"),
+    ALIKE("GOOGLE_decorate_string"),
+    ALIKE("GOOGLE_hlsl_functionality1"),
+    ALIKE("GOOGLE_user_type"),
+    UNDER("KHR_shader_ballot", "EXT_shader_subgroup_ballot"),
+    UNDER("KHR_subgroup_vote", "EXT_shader_subgroup_vote"),
+    UNDER("EXT_shader_atomic_float_add", "EXT_shader_atomic_float"),
+    UNDER("EXT_shader_atomic_float_min_max", "EXT_shader_atomic_float2"),
 };
 
 static const Abilities no_abilities = {
@@ -167,13 +242,20 @@ static uint32_t field(const Abilities *abilities, size_t offset)
     return value;
 }
 
-// Turns an extension on, if it's among those offered.
-static bool take_extension(Abilities *has, const char *name, const VkExtensionProperties *offered,
-                           uint32_t count)
+static bool has_extension(const Abilities *has, const char *name)
 {
     for (unsigned i = 0; i < has->extension_count; i++)
         if (strcmp(has->extensions[i], name) == 0)
             return true;
+    return false;
+}
+
+// Turns an extension on, if it's among those offered.
+static bool take_extension(Abilities *has, const char *name, const VkExtensionProperties *offered,
+                           uint32_t count)
+{
+    if (has_extension(has, name))
+        return true;
     for (uint32_t i = 0; i < count; i++)
         if (strcmp(offered[i].extensionName, name) == 0) {
             has->extensions[has->extension_count++] = name;
@@ -199,6 +281,9 @@ void abilities_query(Abilities *has, VkPhysicalDevice physical)
                       : version >= groups[group].version)
             chain(has, group);
     }
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (extensions[i].vulkan && version < extensions[i].version)
+            take_extension(has, extensions[i].vulkan, offered, count);
     // A guest's depths may lie outside 0 to 1.
     take_extension(has, "VK_EXT_depth_range_unrestricted", offered, count);
     free(offered);
@@ -244,19 +329,37 @@ static void check_capability(const Abilities *has, SpvCapability capability)
     if (missing)
         worker_fail(ERROR_DEVICE, "%s lacks %s, which the module's capability %s needs",
                     has->properties.properties.deviceName, missing->name, missing->capability_name);
-    worker_fail(ERROR_DEVICE,
-                "the module declares capability %u, which wavestep doesn't enable "
-                "for compute modules",
+    worker_fail(ERROR_DEVICE, "the module declares capability %u, which wavestep doesn't enable",
                 capability);
 }
 
-void abilities_check_module(const Abilities *has, const uint32_t *words, size_t count)
+static void check_extension(const Abilities *has, const char *name)
 {
-    enum { HEADER_WORDS = 5, SPIRV_1_5 = 0x10500, OP_CAPABILITY = 2 << 16 | SpvOpCapability };
+    const char *device = has->properties.properties.deviceName;
+    for (size_t i = 0; i < COUNT_OF(extensions); i++) {
+        if (strcmp(extensions[i].spirv, name) != 0)
+            continue;
+        if (has->properties.properties.apiVersion >= extensions[i].version ||
+            (extensions[i].vulkan && has_extension(has, extensions[i].vulkan)))
+            return;
+        worker_fail(ERROR_DEVICE, "%s lacks %s, which the module's extension %s needs", device,
+                    extensions[i].vulkan ? extensions[i].vulkan : "Vulkan 1.3", name);
+    }
+    Text printable = {0};
+    text_add_printable(&printable, name);
+    worker_fail(ERROR_DEVICE, "the module declares the extension %s, which wavestep doesn't enable",
+                text_string(&printable));
+}
+
+void abilities_check_module(const Abilities *has, const SpirvModule *module)
+{
+    enum { SPIRV_1_5 = 0x10500 };
     const VkPhysicalDeviceProperties *properties = &has->properties.properties;
-    if (count > HEADER_WORDS && words[1] > SPIRV_1_5 && properties->apiVersion < VK_API_VERSION_1_3)
+    if (module->version > SPIRV_1_5 && properties->apiVersion < VK_API_VERSION_1_3)
         worker_fail(ERROR_DEVICE, "%s lacks Vulkan 1.3, which a SPIR-V 1.6 module needs",
                     properties->deviceName);
-    for (size_t i = HEADER_WORDS; i + 1 < count && words[i] == OP_CAPABILITY; i += 2)
-        check_capability(has, words[i + 1]);
+    VEC_EACH (capability, &module->capabilities)
+        check_capability(has, *capability);
+    VEC_EACH (extension, &module->extensions)
+        check_extension(has, *extension);
 }

@@ -180,11 +180,22 @@ static Pipeline *when_compiled(Pipeline *pipeline)
     return pipeline;
 }
 
+Demands worker_check_shader(const Worker *worker, const Shader *shader)
+{
+    Error error;
+    SpirvModule *module = spirv_parse(shader->words, shader->word_count, &error);
+    if (!module)
+        worker_fail(ERROR_FAILED, "%s", error.message);
+    abilities_check_module(&worker->has, module);
+    Demands demands = demands_of(module, shader);
+    spirv_module_free(module);
+    return demands;
+}
+
 void worker_compile(Worker *worker, uint64_t key, const Dispatch *dispatch)
 {
     const Shader *shader = &dispatch->shader;
-    abilities_check_module(&worker->has, shader->words, shader->word_count);
-    Demands demands = demands_of(shader);
+    Demands demands = worker_check_shader(worker, shader);
     check_demands(worker, demands);
     Pipeline *pipeline = NEW(Pipeline);
     create_layout(worker, dispatch, pipeline);

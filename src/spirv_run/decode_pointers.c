@@ -1,0 +1,381 @@
+// Decodes variables, access chains, loads, stores and atomics.
+#include <spirv/unified1/AMD_shader_explicit_vertex_parameter.h>
+
+#include "decoder.h"
+
+enum { MOST_VARIABLE_ROWS = 1 << 20, MOST_SHARED_BYTES = 1 << 20 };
+
+static bool is_own(SpvStorageClass storage)
+{
+    return storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate ||
+           storage == SpvStorageClassInput || storage == SpvStorageClassOutput;
+}
+
+static bool is_physical(SpvStorageClass storage)
+{
+    return storage == SpvStorageClassPhysicalStorageBuffer;
+}
+
+static bool has_decoration(const SpirvDecoder *d, uint32_t id, SpvDecoration kind)
+{
+    return spirv_decorated(d->module, id, SPIRV_NO_MEMBER, kind, NULL);
+}
+
+static bool is_block(const SpirvDecoder *d, const DecodedType *type)
+{
+    return has_decoration(d, type->definition->result, SpvDecorationBlock) ||
+           has_decoration(d, type->definition->result, SpvDecorationBufferBlock);
+}
+
+static RowRef wide(SpirvDecoder *d, uint64_t value)
+{
+    return constant_row(d, 64, value);
+}
+
+// The row that a pointer to an invocation's own variables is known to lead to.
+static bool known_row(const SpirvDecoder *d, RowRef pointer, uint64_t offset, uint64_t *row)
+{
+    return known_value(d, pointer, row) &&
+           (*row = pointer_step(*row, 1, offset)) < d->program->variable_rows;
+}
+
+static RowRef load_scalar(SpirvDecoder *d, SpvStorageClass storage, RowRef pointer, size_t index)
+{
+    TypeLeaf leaf = d->leaves.items[index];
+    uint64_t row;
+    if (storage == SpvStorageClassUniformConstant) // a handle is the pointer to it
+        return pointer;
+    if (!is_own(storage))
+        return emit_result(d,
+                           (RowOp){rows_load, .arguments = 1, .variant = is_physical(storage),
+                                   .number = leaf.offset},
+                           leaf.bits, &pointer);
+    if (known_row(d, pointer, index, &row))
+        return emit_result(d, (RowOp){rows_load_row, .arguments = 1}, leaf.bits,
+                           ROWS(variable_row(d, row, leaf.bits)));
+    return emit_result(d, (RowOp){rows_load_own, .arguments = 1, .number = index}, leaf.bits,
+                       &pointer);
+}
+
+static void give_loaded(SpirvDecoder *d, DecodedValue pointer, RowRef address)
+{
+    SpvStorageClass storage = storage_of(pointer.type);
+    const DecodedType *type = pointee_of(d, pointer.type);
+    if (storage == SpvStorageClassUniformConstant && type->op == SpvOpTypeArray)
+        lack(d, "loads of a whole array of images or samplers");
+    find_leaves(d, type, pointer.layout);
+    for (size_t i = 0; i < d->leaves.count; i++)
+        give_row(d, load_scalar(d, storage, address, i));
+}
+
+void emit_store(SpirvDecoder *d, DecodedValue pointer, const RowRef *scalars, size_t count)
+{
+    SpvStorageClass storage = storage_of(pointer.type);
+    RowRef address = part_of(d, pointer, 0);
+    find_leaves(d, pointee_of(d, pointer.type), pointer.layout);
+    if (count != d->leaves.count)
+        reject(d, "the value doesn't suit its pointer");
+    for (size_t i = 0; i < count && !d->failed; i++) {
+        bool is_output = storage == SpvStorageClassOutput;
+        RowOp to_row = {rows_store_own, .arguments = 2, .variant = is_output, .number = i};
+        RowOp to_bytes = {rows_store, .arguments = 2, .variant = is_physical(storage),
+                          .number = d->leaves.items[i].offset};
+        uint64_t row;
+        if (is_own(storage) && !is_output && known_row(d, address, i, &row))
+            emit_copy(d, variable_row(d, row, scalars[i].bits), scalars[i]);
+        else
+            emit_op(d, is_own(storage) ? to_row : to_bytes, NULL, ROWS(scalars[i], address));
+    }
+}
+
+static void store_value(SpirvDecoder *d, DecodedValue pointer, DecodedValue value)
+{
+    emit_store(d, pointer, value.count ? d->references.items + value.first : NULL, value.count);
+}
+
+RULE(load)
+{
+    give_loaded(d, value_at(d, 0), scalar_at(d, 0));
+}
+
+// The variant says which operand is the value.
+RULE(store)
+{
+    emit_keep(d, value_at(d, rule->variant));
+    store_value(d, value_at(d, 0), value_at(d, rule->variant));
+}
+
+RULE(copy_memory)
+{
+    give_loaded(d, value_at(d, 1), scalar_at(d, 1));
+    DecodedValue value = {pointee_of(d, value_at(d, 1).type), d->references.count, d->made.count};
+    VEC_APPEND(&d->references, d->made.items, d->made.count);
+    emit_keep(d, value);
+    store_value(d, value_at(d, 0), value);
+}
+
+static void initialise(SpirvDecoder *d, uint32_t first, uint32_t scalars)
+{
+    uint64_t rows = first | (uint64_t)scalars << 32;
+    d->stretch_instructions += scalars / 4;
+    if (d->count < 2) {
+        emit_op(d, (RowOp){rows_forget, .number = rows}, NULL, NULL);
+    } else if (spirv_definition(d->module, d->operands[1])->op == SpvOpConstantNull &&
+               storage_of(d->type) != SpvStorageClassOutput) {
+        emit_op(d, (RowOp){rows_fill, .arguments = 1, .number = rows}, NULL, ROWS(wide(d, 0)));
+    } else {
+        VEC_PUSH(&d->references, wide(d, first));
+        store_value(d, (DecodedValue){d->type, d->references.count - 1, 1}, value_at(d, 1));
+    }
+}
+
+static uint64_t place_own(SpirvDecoder *d, SpvStorageClass storage, const DecodedType *type)
+{
+    SpirvProgram *program = d->program;
+    bool is_input = storage == SpvStorageClassInput;
+    StageVariable variable = {d->instruction->result, program->variable_rows, type->scalars,
+                              is_input && d->interpolates ? INPUT_COPIES : 1,
+                              program->output_scalars};
+    if (variable.row + (uint64_t)variable.scalars * variable.copies > MOST_VARIABLE_ROWS) {
+        lack(d, "room for variables of more than %d scalars", MOST_VARIABLE_ROWS);
+        return 0;
+    }
+    program->variable_rows += variable.scalars * variable.copies;
+    if (is_input) {
+        VEC_PUSH(&program->inputs, variable);
+        d->result.input = program->inputs.count;
+        return variable.row;
+    }
+    if (storage == SpvStorageClassOutput) {
+        VEC_PUSH(&program->outputs, variable);
+        program->output_scalars += variable.scalars;
+    }
+    initialise(d, variable.row, variable.scalars);
+    return variable.row;
+}
+
+// Blocks all lie at one place.
+static uint64_t place_shared(SpirvDecoder *d, const DecodedType *type)
+{
+    SpirvProgram *program = d->program;
+    SharedRange range = {is_block(d, type) ? 0 : program->shared_bytes, type->bytes};
+    program->shared_bytes = MAX(program->shared_bytes, range.offset + range.size);
+    if (program->shared_bytes > MOST_SHARED_BYTES)
+        lack(d, "room for more than %d KiB of shared memory", MOST_SHARED_BYTES >> 10);
+    if (d->count > 1)
+        VEC_PUSH(&program->zeroed_shared, range);
+    return (uint64_t)RESOURCE_SHARED << POINTER_RESOURCE_SHIFT | range.offset;
+}
+
+static uint64_t place_resource(SpirvDecoder *d, SpvStorageClass storage)
+{
+    BoundResource resource = {.is_image = storage == SpvStorageClassUniformConstant};
+    uint32_t id = d->instruction->result;
+    spirv_decorated(d->module, id, SPIRV_NO_MEMBER, SpvDecorationDescriptorSet, &resource.set);
+    spirv_decorated(d->module, id, SPIRV_NO_MEMBER, SpvDecorationBinding, &resource.binding);
+    uint64_t number = FIRST_BOUND_RESOURCE + d->program->resources.count;
+    if (number == POINTER_RESOURCES)
+        lack(d, "room for more than %d resources", POINTER_RESOURCES - FIRST_BOUND_RESOURCE);
+    VEC_PUSH(&d->program->resources, resource);
+    return number << POINTER_RESOURCE_SHIFT;
+}
+
+void decode_variable(SpirvDecoder *d)
+{
+    const DecodedType *type = pointee_of(d, d->type);
+    SpvStorageClass storage = storage_of(d->type);
+    uint64_t pointer = (uint64_t)RESOURCE_PUSH << POINTER_RESOURCE_SHIFT;
+    if (is_own(storage))
+        pointer = place_own(d, storage, type);
+    else if (storage == SpvStorageClassWorkgroup)
+        pointer = place_shared(d, type);
+    else if (storage == SpvStorageClassUniform || storage == SpvStorageClassStorageBuffer ||
+             storage == SpvStorageClassUniformConstant)
+        pointer = place_resource(d, storage);
+    else if (storage != SpvStorageClassPushConstant)
+        lack(d, "variables of storage class %u", storage);
+    give_row(d, wide(d, pointer));
+}
+
+// `length` is 0 where nothing bounds the index but the end of the buffer.
+static RowRef stepped(SpirvDecoder *d, SpvStorageClass storage, RowRef pointer, RowRef index,
+                      uint64_t stride, uint32_t length)
+{
+    uint64_t known;
+    if (!stride || (known_value(d, index, &known) && !known))
+        return pointer;
+    if (is_physical(storage))
+        return APPLY(d, DO_ADD, pointer,
+                     APPLY(d, DO_MUL, APPLY_TO(d, 64, DO_SIGN_EXTEND, index), wide(d, stride)));
+    return APPLY_TO(d, 64, length ? DO_STEP_WITHIN : DO_STEP, index, pointer, wide(d, stride),
+                    wide(d, length));
+}
+
+static bool is_array_of_descriptors(const SpirvDecoder *d, SpvStorageClass storage,
+                                    const DecodedType *type)
+{
+    return storage == SpvStorageClassUniformConstant ||
+           ((storage == SpvStorageClassUniform || storage == SpvStorageClassStorageBuffer) &&
+            is_block(d, type->element));
+}
+
+// Follows one index, and leaves `type` as what it leads to.
+static RowRef follow(SpirvDecoder *d, SpvStorageClass storage, RowRef pointer, uint32_t operand,
+                     const DecodedType **type)
+{
+    const DecodedType *from = *type;
+    if (from->members && constant_at(d, operand) < from->length) {
+        const DecodedMember *member = &from->members[constant_at(d, operand)];
+        *type = member->type;
+        d->result.layout = member->layout;
+        return stepped(d, storage, pointer, WORD(d, 1),
+                       is_own(storage) ? member->first_scalar : member->offset, 0);
+    }
+    if (!from->element) {
+        reject(d, "an index leads to nothing");
+        return pointer;
+    }
+    *type = from->element;
+    RowRef index = scalar_at(d, operand);
+    if (is_array_of_descriptors(d, storage, from))
+        return APPLY_TO(d, 64, DO_ELEMENT, index, pointer, wide(d, 0),
+                        wide(d, MIN(from->length ? from->length : UINT32_MAX, POINTER_ELEMENTS)));
+    return stepped(d, storage, pointer, index,
+                   is_own(storage) ? from->element->scalars
+                                   : element_stride(from, d->result.layout),
+                   is_own(storage) || storage == SpvStorageClassWorkgroup ? from->length : 0);
+}
+
+// From one thing that it may point at to the next.
+static uint64_t pointer_stride(SpirvDecoder *d, const DecodedType *pointer)
+{
+    const DecodedType *type = pointee_of(d, pointer);
+    return is_own(storage_of(pointer)) ? type->scalars
+           : pointer->stride           ? pointer->stride
+                                       : type->bytes;
+}
+
+// The variant says that the first index moves the pointer itself.
+RULE(access_chain)
+{
+    d->result = value_at(d, 0);
+    SpvStorageClass storage = storage_of(d->result.type);
+    const DecodedType *type = pointee_of(d, d->result.type);
+    RowRef pointer = scalar_at(d, 0);
+    if (rule->variant)
+        pointer =
+            stepped(d, storage, pointer, scalar_at(d, 1), pointer_stride(d, d->result.type), 0);
+    for (uint32_t operand = 1 + rule->variant; operand < d->count && !d->failed; operand++)
+        pointer = follow(d, storage, pointer, operand, &type);
+    give_row(d, pointer);
+}
+
+RULE(pointer_difference)
+{
+    give_row(d,
+             APPLY_TO(d, d->type->bits, DO_SDIV, APPLY(d, DO_SUB, scalar_at(d, 0), scalar_at(d, 1)),
+                      wide(d, pointer_stride(d, value_at(d, 0).type))));
+}
+
+RULE(array_length)
+{
+    const DecodedType *block = pointee_of(d, value_at(d, 0).type);
+    uint32_t index = literal_at(d, 1);
+    if (!block->members || index >= block->length || !block->members[index].type->element) {
+        reject(d, "a block's array is needed");
+        return;
+    }
+    const DecodedMember *member = &block->members[index];
+    RowRef start =
+        stepped(d, SpvStorageClassStorageBuffer, scalar_at(d, 0), WORD(d, 1), member->offset, 0);
+    RowRef bytes = emit_result(d, (RowOp){rows_bytes_left, .arguments = 1}, 64, &start);
+    give_row(d, APPLY_TO(d, d->type->bits, DO_UDIV, bytes,
+                         wide(d, element_stride(member->type, member->layout))));
+}
+
+// The variant says which operand is the value, or is 0 for a value of 1. A comparator follows it.
+RULE(atomic)
+{
+    SpvStorageClass storage = storage_of(value_at(d, 0).type);
+    if (is_own(storage))
+        reject(d, "an invocation's own variables have no atomics");
+    RowRef value = rule->variant ? scalar_at(d, rule->variant) : constant_row(d, d->type->bits, 1);
+    RowRef comparator =
+        rule->operation == DO_COMPARE_SWAP ? scalar_at(d, rule->variant + 1) : value;
+    RowOp op = {rows_atomic, .arguments = 3, .operation = rule->operation,
+                .variant = is_physical(storage)};
+    give_row(d, emit_result(d, op, d->type->bits, ROWS(value, scalar_at(d, 0), comparator)));
+}
+
+// Loads from one of an input's further copies.
+static void give_copy(SpirvDecoder *d, RowRef copy)
+{
+    DecodedValue pointer = value_at(d, 0);
+    if (!pointer.input || !d->interpolates) {
+        reject(d, "only an input can be interpolated, with the capability for that");
+        return;
+    }
+    give_loaded(d, pointer,
+                stepped(d, SpvStorageClassInput, scalar_at(d, 0), copy,
+                        d->program->inputs.items[pointer.input - 1].scalars, INPUT_COPIES));
+}
+
+RULE(at_centroid)
+{
+    give_copy(d, WORD(d, INPUT_CENTROID));
+}
+
+RULE(at_vertex)
+{
+    give_copy(d, APPLY(d, DO_ADD, scalar_at(d, 1), WORD(d, INPUT_VERTEX)));
+}
+
+RULE(at_offset)
+{
+    load(d, rule);
+    VEC_EACH (x, &d->made) {
+        RowRef centre = *x;
+        for (unsigned axis = 0; axis < 2; axis++) {
+            RowRef offset = APPLY_TO(d, x->bits, DO_FCONVERT, part_of(d, value_at(d, 1), axis));
+            *x = APPLY(d, DO_FADD, *x,
+                       APPLY(d, DO_FMUL, emit_derivative(d, centre, axis, true), offset));
+        }
+    }
+}
+
+const DecodeRule pointer_rules[] = {
+    {SpvOpLoad, load},
+    {SpvOpStore, store, .variant = 1},
+    {SpvOpCopyMemory, copy_memory},
+    {SpvOpAccessChain, access_chain},
+    {SpvOpInBoundsAccessChain, access_chain},
+    {SpvOpPtrAccessChain, access_chain, .variant = true},
+    {SpvOpInBoundsPtrAccessChain, access_chain, .variant = true},
+    {SpvOpPtrDiff, pointer_difference},
+    {SpvOpArrayLength, array_length},
+    {SpvOpAtomicLoad, load},
+    {SpvOpAtomicStore, store, .variant = 3},
+    {SpvOpAtomicExchange, atomic, DO_SECOND, 3},
+    {SpvOpAtomicCompareExchange, atomic, DO_COMPARE_SWAP, 4},
+    {SpvOpAtomicCompareExchangeWeak, atomic, DO_COMPARE_SWAP, 4},
+    {SpvOpAtomicIIncrement, atomic, DO_ADD},
+    {SpvOpAtomicIDecrement, atomic, DO_SUB},
+    {SpvOpAtomicIAdd, atomic, DO_ADD, 3},
+    {SpvOpAtomicISub, atomic, DO_SUB, 3},
+    {SpvOpAtomicSMin, atomic, DO_SMIN, 3},
+    {SpvOpAtomicUMin, atomic, DO_UMIN, 3},
+    {SpvOpAtomicSMax, atomic, DO_SMAX, 3},
+    {SpvOpAtomicUMax, atomic, DO_UMAX, 3},
+    {SpvOpAtomicAnd, atomic, DO_AND, 3},
+    {SpvOpAtomicOr, atomic, DO_OR, 3},
+    {SpvOpAtomicXor, atomic, DO_XOR, 3},
+    {SpvOpAtomicFAddEXT, atomic, DO_FADD, 3},
+    {SpvOpAtomicFMinEXT, atomic, DO_NMIN, 3},
+    {SpvOpAtomicFMaxEXT, atomic, DO_NMAX, 3},
+    {GLSL(InterpolateAtCentroid), at_centroid},
+    {GLSL(InterpolateAtSample), load}, // a pixel has one sample, at its centre
+    {GLSL(InterpolateAtOffset), at_offset},
+    {EXTENDED(SET_VERTEX_PARAMETER, AMD_shader_explicit_vertex_parameterInterpolateAtVertexAMD),
+     at_vertex},
+    {0},
+};
