@@ -14,7 +14,8 @@ void launch_drop_prepared(Launch *launch); // the buffers that aren't the user's
 
 // Lays out a code object's arguments and dispatch packet, and gives it its LDS and user SGPRs.
 bool prepare_dispatch(Launch *launch, Error *error);
-bool prepare_graphics(const Launch *launch, Error *error);
+void prepare_pixel_inputs(Launch *launch);
+bool prepare_graphics(Launch *launch, Error *error);
 
 // These set a stage's own registers. `sgpr` is the first that follows the user's; the result is the
 // one for the scratch offset.

@@ -40,6 +40,7 @@ struct Kernel {
     uint64_t address; // of the descriptor
     KernelDescriptor descriptor;
     bool has_metadata;
+    uint32_t most_threads;     // in a group; 0 if it isn't said
     VEC(Parameter) parameters; // hidden ones too
 };
 

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/vec.h"
+#include "isa/descriptor.h"
 #include "isa/inst.h"
 
 // Clear of the round addresses that people give to buffers, and low enough to fit in one register.
@@ -24,6 +25,7 @@ typedef enum {
 } Stage;
 
 const char *stage_name(Stage stage);
+Record stage_rsrc1_record(Arch arch, Stage stage);
 bool stage_parse(const char *name, Stage *stage, Error *error);
 
 typedef struct {
@@ -47,8 +49,12 @@ typedef enum {
     STAGE_RSRC3,
     STAGE_PS_INPUT_ENA,
     STAGE_PS_INPUT_ADDR,
+    STAGE_BARYC_CNTL,
+    STAGE_SHADER_STAGES_EN,
     STAGE_WORD_COUNT,
 } StageWord;
+
+enum { BARYC_FRONT_FACE_ALL_BITS = 1 << 24, STAGES_PRIMGEN_PASSTHRU = 1 << 25 };
 
 typedef struct {
     uint32_t value[STAGE_WORD_COUNT];
@@ -114,7 +120,7 @@ typedef struct {
 typedef struct {
     Target target;
     bool arch_given, wave_given; // if not, a file that states its own decides
-    const char *kernel; // NULL picks the only one; in other programs, the label to start at
+    const char *kernel; // NULL picks the only one; else one of a file's programs, or a label
     bool alone;         // read no other file, and run no assembler or compiler
     bool all_kernels;   // the code is only to be read, so any kernel will do
 } LoadOptions;

@@ -13,10 +13,19 @@ typedef struct {
     bool needs_state;       // reaches memory or interpolates
     bool interpolates;
     bool allocates_vertices; // sends MSG_GS_ALLOC_REQ
-    uint64_t exports;        // a bit for each target
-    int call_sgpr; // the pair that the first s_swappc_b64 jumps through; -1 if there's none
-    int jump_sgpr; // likewise for s_setpc_b64
+    bool passes_primitives;  // exports v0 as `prim` before anything has written it
+    bool writes_v0;
+    uint64_t exports; // a bit for each target
+    int call_sgpr;    // the pair that the first s_swappc_b64 jumps through; -1 if there's none
+    int jump_sgpr;    // likewise for s_setpc_b64
 } Survey;
 
 Survey survey_code(Target target, const uint8_t *code, size_t size);
 Survey survey_program(const Program *program); // it leaves out the data
+
+// What the code shows itself to be, and by what sign. The size is 0 if it shows neither.
+Stage survey_stage(const Program *program, const char **reason);
+unsigned survey_wave_size(const Program *program, const char **reason);
+
+// A PS5 vertex shader's first part, which fetches the attributes and jumps to the main part.
+bool is_fetch_prologue(const Program *program);

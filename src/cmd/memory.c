@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/progress.h"
 #include "commands.h"
+#include "opening.h"
 
 enum { MOST_FOUND = 100, MOST_EXAMINED = 1 << 20 };
 
@@ -322,6 +323,8 @@ static bool command_info_program(Call *call)
                   launch->lds_bytes, launch->scratch_bytes,
                   float_lowering_names[session->settings.lowering.floats],
                   mask_lowering_names[session->settings.lowering.masks]);
+    if (session->source.path && !program->kernel)
+        add_conclusion(session, call->out);
     console_print_position(call->console, call->out);
     return true;
 }

@@ -123,6 +123,9 @@ bool launch_add_captured(Launch *launch, const Program *program, Error *error)
 {
     const CapturedMemory *memory = program->captured.memory.items;
     size_t count = program->captured.memory.count;
+    for (size_t i = 0; i < ATTRIBUTE_COUNT; i++)
+        if (!launch->graphics.input_control[i])
+            launch->graphics.input_control[i] = program->captured.input_control[i];
     for (size_t i = 0, number = 0; i < count; number++) {
         uint64_t start = memory[i].address, end = start;
         uint64_t limit = start < program->address ? program->address : ADDRESS_MASK + 1;

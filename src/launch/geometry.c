@@ -3,6 +3,7 @@
 // The work is one instance of a draw with no index buffer: thread t of the dispatch is vertex t,
 // and primitives and patches are lists, which share no vertices.
 #include "launch/prepare.h"
+#include "load/survey.h"
 
 enum {
     OFFCHIP_GROUP_BYTES = 32768, // of tessellation data, for each group
@@ -23,7 +24,7 @@ typedef struct {
     uint32_t wave_index; // in the dispatch
 } Work;
 
-bool prepare_graphics(const Launch *launch, Error *error)
+bool prepare_graphics(Launch *launch, Error *error)
 {
     const Graphics *graphics = &launch->graphics;
     Stage stage = launch->stage;
@@ -42,6 +43,10 @@ bool prepare_graphics(const Launch *launch, Error *error)
         return fail(error, ERROR_INPUT, "a triangle is for a pixel shader; add `stage pixel`");
     if (graphics->has_triangle && triangle_area(graphics->triangle) == 0)
         return fail(error, ERROR_INPUT, "the triangle's corners are in a line; move one");
+    if (stage == STAGE_PIXEL)
+        prepare_pixel_inputs(launch);
+    if (is_merged(launch) && survey_program(launch->program).passes_primitives)
+        stage_words_set(&launch->entry.words, STAGE_SHADER_STAGES_EN, STAGES_PRIMGEN_PASSTHRU);
     return true;
 }
 
@@ -104,18 +109,22 @@ static void put_ring_primitive(const Work *work, uint32_t thread)
     put(work, 2, thread, primitive);
 }
 
-// Two to a VGPR: a vertex's index in the group, or for a geometry shader its dword in LDS.
+// Two to a VGPR: a vertex's index in the group, or for a geometry shader its dword in LDS. Code
+// that exports v0 as it is runs in passthrough mode, where v0 has all three, 10 bits apart.
 static void put_merged_primitive(const Work *work, uint32_t thread)
 {
     static const uint8_t vgprs[] = {0, 1, 4};
     const Launch *launch = work->launch;
     bool in_lds = launch->stage == STAGE_GEOMETRY || launch->stage == STAGE_EXPORT;
     uint32_t scale = in_lds ? launch->graphics.ring_item_bytes / 4 : 1;
+    bool passes = launch->entry.words.value[STAGE_SHADER_STAGES_EN] & STAGES_PRIMGEN_PASSTHRU &&
+                  !in_lds && work->vertices <= 3;
     if (thread >= whole_primitives(work))
         return;
     for (unsigned i = 0; i < MIN(work->vertices, PRIMITIVE_VERTICES_MAX); i++) {
         uint32_t offset = (thread * work->vertices + i) * scale & 0xFFFF;
-        work->wave->vector[vgprs[i / 2]][thread - work->first] |= offset << (i % 2 * 16);
+        unsigned vgpr = passes ? 0 : vgprs[i / 2], shift = passes ? i * 10 : i % 2 * 16;
+        work->wave->vector[vgpr][thread - work->first] |= offset << shift;
     }
     put(work, 2, thread, work->group * whole_primitives(work) + thread);
 }

@@ -26,7 +26,7 @@ typedef enum {
 typedef struct {
     uint32_t pixel[2];
     double weights[3]; // of the corners, on the screen
-    bool covered, front;
+    bool covered, front, face_is_integer;
 } Fragment;
 
 void launch_pixel(const Launch *launch, const Wave *wave, unsigned lane, uint32_t pixel[2])
@@ -101,7 +101,9 @@ static unsigned input_values(PixelInput input, const Corner corners[3], const Fr
     case POSITION_Y: return put_floats(words, 1, fragment->pixel[1] + 0.5, 0, 0);
     case POSITION_Z: return put_floats(words, 1, z, 0, 0);
     case POSITION_W: return put_floats(words, 1, 1 / inverse_w, 0, 0);
-    case FRONT_FACE: return put_floats(words, 1, fragment->front ? 1 : -1, 0, 0);
+    case FRONT_FACE:
+        return fragment->face_is_integer ? put_word(words, fragment->front)
+                                         : put_floats(words, 1, fragment->front ? 1 : -1, 0, 0);
     case SAMPLE_COVERAGE: return put_word(words, fragment->covered);
     case POSITION_FIXED:
         return put_word(words, (fragment->pixel[0] & 0xFFFF) | fragment->pixel[1] << 16);
@@ -127,6 +129,38 @@ static void load_inputs(const Launch *launch, Wave *wave, unsigned lane, const C
     }
 }
 
+// Neither 1.0 nor -1.0 is 0, so code that asks whether the face is 0 expects an integer.
+static bool tests_for_zero(const Program *program, unsigned vgpr)
+{
+    Inst inst;
+    for (uint32_t pc = program_skip_data(program, program->entry); pc < program->code_size;
+         pc = program_next_instruction(program, pc)) {
+        program_decode(program, pc, &inst);
+        uint64_t relation = opcode_info(inst.opcode)->flags & (OPF_LESS | OPF_EQUAL | OPF_GREATER);
+        bool equality = relation == OPF_EQUAL || relation == (OPF_LESS | OPF_GREATER);
+        for (unsigned i = 0; i < 2 && equality; i++)
+            if (inst.src[i].kind == OPERAND_VGPR && inst.src[i].reg == vgpr &&
+                inst.src[!i].kind == OPERAND_CONSTANT && !inst.src[!i].value)
+                return true;
+        if (inst.dst.kind == OPERAND_VGPR && vgpr - inst.dst.reg < inst.dst.dwords)
+            break;
+    }
+    return false;
+}
+
+void prepare_pixel_inputs(Launch *launch)
+{
+    StageWords *words = &launch->entry.words;
+    uint32_t laid_out = words->value[STAGE_PS_INPUT_ENA] | words->value[STAGE_PS_INPUT_ADDR];
+    const Corner corners[3] = {{.w = 1}, {.w = 1}, {.w = 1}};
+    unsigned vgpr = 0;
+    EACH_BIT (input, laid_out & low_bits(FRONT_FACE))
+        vgpr += input_values(input, corners, &(Fragment){.weights = {1}}, (uint32_t[3]){0});
+    if (!words->known[STAGE_BARYC_CNTL] && laid_out >> FRONT_FACE & 1 &&
+        tests_for_zero(launch->program, vgpr))
+        stage_words_set(words, STAGE_BARYC_CNTL, BARYC_FRONT_FACE_ALL_BITS);
+}
+
 unsigned start_pixel_wave(const Launch *launch, Wave *wave, unsigned sgpr)
 {
     const Graphics *graphics = &launch->graphics;
@@ -143,7 +177,8 @@ unsigned start_pixel_wave(const Launch *launch, Wave *wave, unsigned sgpr)
 
     uint64_t coverage = 0;
     for (unsigned lane = 0; lane < launch->program->target.wave_size; lane++) {
-        Fragment fragment;
+        Fragment fragment = {.face_is_integer = launch->entry.words.value[STAGE_BARYC_CNTL] &
+                                                BARYC_FRONT_FACE_ALL_BITS};
         launch_pixel(launch, wave, lane, fragment.pixel);
         rasterize(corners, &fragment);
         load_inputs(launch, wave, lane, corners, &fragment);

@@ -3,21 +3,17 @@
 
 #include <errno.h>
 #include <fts.h>
-#include <strings.h>
 
 #include "base/bits.h"
 #include "base/progress.h"
 #include "lift/lift.h"
+#include "loaders.h"
 
-static bool has_program_name(const char *name)
+// One that has a program's name is reported if it can't be read. Fetch shaders count too.
+static bool is_program(const char *path)
 {
-    static const char *const endings[] = {".bin", ".sb", ".ir.txt", ".hex", ".hsaco", ".co"};
-    size_t length = strlen(name);
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (length > strlen(endings[i]) &&
-            strcasecmp(name + length - strlen(endings[i]), endings[i]) == 0)
-            return true;
-    return false;
+    static const char *const endings[] = {".hex", ".hsaco", ".co", NULL};
+    return path_has_ending(path, endings) || dump_name(path).is_part || path_is_dump(path);
 }
 
 bool census_can_run(Opcode opcode)
@@ -27,12 +23,12 @@ bool census_can_run(Opcode opcode)
 
 static void count_program(Census *census, const char *path, const Program *program)
 {
-    const uint8_t *code = program->image.items + program->code_start;
     bool seen[OP_COUNT] = {0}, runnable = true, ended = false;
     Inst inst;
-    for (uint32_t pc = 0; pc < program->code_size; pc += MAX(inst.size, 1)) {
-        bool valid = isa_decode(program->target, code + pc, program->code_size - pc, &inst);
-        // Padding and tables of data follow the last instruction.
+    for (uint32_t pc = 0; (pc = program_skip_data(program, pc)) < program->code_size;
+         pc += MAX(inst.size, 1)) {
+        bool valid = program_decode(program, pc, &inst);
+        // A code object has padding between its functions.
         if (ended && (!valid || !inst.words[0] || inst.opcode == OP_s_code_end))
             continue;
         ended = opcode_info(inst.opcode)->flags & OPF_END || inst.opcode == OP_s_setpc_b64;
@@ -83,7 +79,7 @@ bool census_add(Census *census, const char *path, const LoadOptions *options, Er
             ok = fail(error, ERROR_INPUT, "can't read %s: %s", entry->fts_path,
                       strerror(entry->fts_errno));
         else if ((kind == FTS_F || kind == FTS_SL) &&
-                 (entry->fts_level == FTS_ROOTLEVEL || has_program_name(entry->fts_name)))
+                 (entry->fts_level == FTS_ROOTLEVEL || is_program(entry->fts_path)))
             count_file(census, entry->fts_path, &alone);
         ok = ok && progress_tick("counting opcodes", census->programs, 0, error);
     }

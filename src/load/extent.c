@@ -5,11 +5,11 @@
 #include "loaders.h"
 
 enum {
-    ADDRESS_REACH = 64, // the bytes after an s_getpc_b64 in which its constant is added
+    ADDRESS_REACH = 128, // the bytes after an s_getpc_b64 in which its use is looked for
     // A word's marks.
     WORD_IS_CODE = 1,
     WORD_STARTS = 2,
-    WORD_IS_TRIED = 4, // as part of a run, which was no code
+    WORD_IS_TRIED = 4, // as part of a run, or it starts a table
 };
 
 typedef struct {
@@ -33,16 +33,33 @@ static bool is_padding(const Inst *inst)
     return inst->opcode == OP_s_code_end || !inst->words[0];
 }
 
+static bool is_loaded_through(const Listing *near, size_t from, unsigned sgpr)
+{
+    for (size_t i = from; i < near->entries.count; i++) {
+        Inst inst = listing_inst(near, i);
+        if (inst.memory.base.kind == OPERAND_SGPR && inst.memory.base.reg == sgpr)
+            return true;
+        if (opcode_has(inst.opcode, OPF_JUMP | OPF_END))
+            break;
+    }
+    return false;
+}
+
 static void note_addresses(CodeWalk *walk, uint32_t pc)
 {
     const Program *program = walk->program;
     Listing near = listing_make(program->target, program->image.items + pc,
                                 MIN(program->code_size - pc, ADDRESS_REACH), pc);
     uint64_t address;
-    for (size_t i = 0; i < near.entries.count; i++)
-        if (!opcode_has(near.entries.items[i].opcode, OPF_BRANCH) &&
-            listing_reference(&near, i, &address) && address < program->code_size)
+    for (size_t i = 0; i < near.entries.count; i++) {
+        if (opcode_has(near.entries.items[i].opcode, OPF_BRANCH) ||
+            !listing_reference(&near, i, &address) || address >= program->code_size)
+            continue;
+        if (is_loaded_through(&near, i, listing_inst(&near, i).dst.reg))
+            walk->marks[address / 4] |= WORD_IS_TRIED;
+        else
             VEC_PUSH(&walk->addresses, address & ~3U);
+    }
     listing_free(&near);
     walk->knows_own_address = true;
 }

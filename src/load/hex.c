@@ -1,10 +1,10 @@
 // Machine code as hex, the way people paste it: bytes or words, from a log or from an array in C or
 // a language like it.
-#include <ctype.h>
-
-#include "loaders.h"
+#include "scan.h"
 
 #define SEPARATORS " \t\r\f,[]{}()\"'_"
+
+enum { TITLE_LINES_MAX = 8 };
 
 typedef struct {
     const char *digits;
@@ -106,9 +106,38 @@ static bool next_token(Scanner *scanner, Token *token)
     return found;
 }
 
+// Prose, and neither an instruction, a declaration nor a line of code with a slip in it.
+static bool is_title(const char *line)
+{
+    size_t numbers = 0, words = 0;
+    const char *first = line + strspn(line, SEPARATORS);
+    if (*first == '.' || memchr(first, '_', MIN(strcspn(first, " \t\n"), 8)) ||
+        starts_with(first, "exp ") || first[strcspn(first, "{=\\*\n")] != '\n')
+        return false;
+    for (const char *at = first; *at != '\n'; at += *at != '\n') {
+        bool opens_line = at == first;
+        const char *start = at = skip_hex_prefix(at);
+        while (isalnum((unsigned char)*at))
+            at++;
+        size_t length = at - start, digits = strspn(start, HEX_DIGITS);
+        if (opens_line && (isdigit((unsigned char)*first) || digits >= MAX(MIN(length, 5), 2)))
+            return false;
+        numbers += digits == length && (length == 2 || length == 8);
+        words += length >= 3 && digits < length;
+    }
+    return words && numbers < 2;
+}
+
+// It starts below any title.
 static Scanner scanner_start(const char *text)
 {
-    return (Scanner){.at = text, .line = 1, .line_start = true};
+    Scanner scanner = {.at = text, .line = 1, .line_start = true};
+    for (; *scanner.at && scanner.line <= TITLE_LINES_MAX; scanner.line++) {
+        if (!at_line_end(scanner.at) && !is_title(scanner.at))
+            break;
+        scanner.at = next_line(scanner.at);
+    }
+    return scanner;
 }
 
 bool is_hex(const char *text)

@@ -1,9 +1,8 @@
 // Hex dumps, whose rows start with an offset: those of xxd, hexdump, od, gdb, readelf, objdump -s
 // and hex editors. The offsets show that no row is missing.
-#include <ctype.h>
 #include <inttypes.h>
 
-#include "loaders.h"
+#include "scan.h"
 
 enum { ROW_BYTES_MAX = 256, HEADING_LINES_MAX = 8 };
 
@@ -18,12 +17,6 @@ typedef struct {
     enum { ORDER_UNKNOWN, ORDER_WRITTEN, ORDER_NUMBERS } order; // as its characters show
     const char *unread;                                         // NULL if all of it made sense
 } Row;
-
-static const char *next_line(const char *line)
-{
-    line = strchrnul(line, '\n');
-    return line + (*line == '\n');
-}
 
 static bool ends_line(const char *at)
 {

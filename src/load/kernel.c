@@ -1,14 +1,12 @@
 // Picks a code object's kernel, and reads its descriptor and metadata.
 #include "load/kernel.h"
 
-#include <msgpack.h>
-
 #include "isa/target_rules.h"
-#include "object.h"
+#include "metadata.h"
 
 #define DESCRIPTOR_SUFFIX ".kd"
 
-enum { NOTE_AMDGPU_METADATA = 32, ARGUMENT_BYTES_MAX = 1 << 20 };
+enum { ARGUMENT_BYTES_MAX = 1 << 20 };
 
 const char *kernel_name(const Kernel *kernel)
 {
@@ -33,31 +31,7 @@ void kernel_free(Kernel *kernel)
     free(kernel);
 }
 
-// ---- Metadata. What is absent or of another type reads as empty.
-
-static bool is_string(msgpack_object value, const char *string)
-{
-    return value.type == MSGPACK_OBJECT_STR && value.via.str.size == strlen(string) &&
-           memcmp(value.via.str.ptr, string, value.via.str.size) == 0;
-}
-
-static msgpack_object member(msgpack_object map, const char *key)
-{
-    for (size_t i = 0; map.type == MSGPACK_OBJECT_MAP && i < map.via.map.size; i++)
-        if (is_string(map.via.map.ptr[i].key, key))
-            return map.via.map.ptr[i].val;
-    return (msgpack_object){.type = MSGPACK_OBJECT_NIL};
-}
-
-static msgpack_object_array as_array(msgpack_object value)
-{
-    return value.type == MSGPACK_OBJECT_ARRAY ? value.via.array : (msgpack_object_array){0};
-}
-
-static uint32_t as_number(msgpack_object value)
-{
-    return value.type == MSGPACK_OBJECT_POSITIVE_INTEGER ? MIN(value.via.u64, UINT32_MAX) : 0;
-}
+// ---- Metadata.
 
 static char *copy_string(msgpack_object value)
 {
@@ -71,6 +45,7 @@ static bool read_kernel_metadata(const ElfObject *object, msgpack_object metadat
     Program *program = object->loader->program;
     Kernel *kernel = program->kernel;
     kernel->has_metadata = true;
+    kernel->most_threads = as_number(member(metadata, ".max_flat_workgroup_size"));
     msgpack_object_array required = as_array(member(metadata, ".reqd_workgroup_size"));
     for (size_t axis = 0; required.size == 3 && axis < 3; axis++)
         program->threads[axis] = as_number(required.ptr[axis]);
@@ -88,35 +63,47 @@ static bool read_kernel_metadata(const ElfObject *object, msgpack_object metadat
     return true;
 }
 
-static bool read_metadata_note(const ElfObject *object, const char *symbol, const char *note,
-                               size_t size)
+static bool read_metadata(const ElfObject *object, const char *symbol, msgpack_object metadata)
+{
+    if (!symbol) {
+        read_pal_metadata(object, metadata);
+        return true;
+    }
+    msgpack_object_array kernels = as_array(member(metadata, "amdhsa.kernels"));
+    for (size_t i = 0; i < kernels.size && !object->loader->program->kernel->has_metadata; i++)
+        if (is_string(member(kernels.ptr[i], ".symbol"), symbol))
+            return read_kernel_metadata(object, kernels.ptr[i]);
+    return true;
+}
+
+static bool read_note(const ElfObject *object, const char *symbol, const char *note, size_t size)
 {
     msgpack_unpacked unpacked;
     msgpack_unpacked_init(&unpacked);
-    bool ok = msgpack_unpack_next(&unpacked, note, size, NULL) == MSGPACK_UNPACK_SUCCESS ||
-              object_damaged(object, "its metadata can't be read");
-    msgpack_object_array kernels = {0};
-    if (ok)
-        kernels = as_array(member(unpacked.data, "amdhsa.kernels"));
-    for (size_t i = 0; ok && i < kernels.size && !object->loader->program->kernel->has_metadata;
-         i++)
-        if (is_string(member(kernels.ptr[i], ".symbol"), symbol))
-            ok = read_kernel_metadata(object, kernels.ptr[i]);
+    bool ok = msgpack_unpack_next(&unpacked, note, size, NULL) == MSGPACK_UNPACK_SUCCESS
+                  ? read_metadata(object, symbol, unpacked.data)
+                  : object_damaged(object, "its metadata can't be read");
     msgpack_unpacked_destroy(&unpacked);
     return ok;
 }
 
-static bool read_metadata(const ElfObject *object, const char *symbol)
+// `symbol` is the kernel's descriptor, or NULL in a file that has none.
+static bool read_notes(const ElfObject *object, const char *symbol)
 {
+    enum { NOTE_PAL_REGISTERS = 12, NOTE_AMDGPU_METADATA = 32 };
     VEC_EACH (section, &object->sections) {
         Elf_Data *data =
             section->header.sh_type == SHT_NOTE ? elf_getdata(section->handle, NULL) : NULL;
         GElf_Nhdr note;
         size_t offset = 0, name, contents;
-        while (data && (offset = gelf_getnote(data, offset, &note, &name, &contents)))
+        while (data && (offset = gelf_getnote(data, offset, &note, &name, &contents))) {
+            const char *bytes = (char *)data->d_buf + contents;
+            if (note.n_type == NOTE_PAL_REGISTERS && !symbol)
+                read_pal_registers(object, (const uint8_t *)bytes, note.n_descsz);
             if (note.n_type == NOTE_AMDGPU_METADATA &&
-                !read_metadata_note(object, symbol, (char *)data->d_buf + contents, note.n_descsz))
+                !read_note(object, symbol, bytes, note.n_descsz))
                 return false;
+        }
     }
     return true;
 }
@@ -188,7 +175,7 @@ bool object_read_kernel(const ElfObject *object)
     if (!choose_kernel(object, &symbol))
         return false;
     if (!symbol.name)
-        return true;
+        return read_notes(object, NULL);
     if (symbol.offset > program->image.count ||
         program->image.count - symbol.offset < sizeof(KernelDescriptor))
         return object_damaged(object, "the kernel descriptor lies outside it");
@@ -207,5 +194,5 @@ bool object_read_kernel(const ElfObject *object)
     stage_words_set(&program->words, STAGE_RSRC1, descriptor->rsrc1);
     stage_words_set(&program->words, STAGE_RSRC2, descriptor->rsrc2);
     stage_words_set(&program->words, STAGE_RSRC3, descriptor->rsrc3);
-    return take_wave_size(object->loader, descriptor) && read_metadata(object, symbol.name);
+    return take_wave_size(object->loader, descriptor) && read_notes(object, symbol.name);
 }

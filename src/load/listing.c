@@ -1,8 +1,8 @@
 // Listings that give each instruction's address and words: llvm-objdump's and SharpEmu's.
-#include <ctype.h>
 #include <inttypes.h>
 
-#include "loaders.h"
+#include "base/file.h"
+#include "scan.h"
 
 typedef struct {
     Loader *loader;
@@ -10,26 +10,6 @@ typedef struct {
     uint64_t origin; // the address of the first line
     bool may_skip;   // zeros or padding, up to the next address
 } Listing;
-
-// Reads a number of `least` to `most` hex digits, and moves past it.
-static bool take_hex(const char **at, size_t least, size_t most, uint64_t *value)
-{
-    size_t length = 0;
-    while (isxdigit((unsigned char)(*at)[length]))
-        length++;
-    if (length < least || length > most)
-        return false;
-    *value = strtoull(*at, NULL, 16);
-    *at += length;
-    return true;
-}
-
-static bool take(const char **at, const char *literal)
-{
-    bool found = starts_with(*at, literal);
-    *at += found ? strlen(literal) : 0;
-    return found;
-}
 
 // Fills the code with zeros up to `address`, where the listing has left them out.
 static bool move_to(Listing *listing, uint64_t address)
@@ -130,7 +110,10 @@ bool read_objdump_listing(Loader *loader, const char *path, const char *text)
 
 bool is_sharpemu_listing(const char *text)
 {
-    return starts_with(text + strspn(text, " \t\n"), "address=0x");
+    EACH_LINE (line, number, text)
+        if (starts_with(skip_blanks(line), "address=0x"))
+            return true;
+    return false;
 }
 
 static bool read_sharpemu_line(Listing *listing, const char *line, size_t length)
@@ -143,9 +126,33 @@ static bool read_sharpemu_line(Listing *listing, const char *line, size_t length
     return append_words(listing, pc, skip_blanks(at), "_");
 }
 
+// Its compute modules declare LocalInvocationIndex for wave64, and only then.
+static void read_sharpemu_module(Loader *loader, const char *path)
+{
+    enum { HEADER_BYTES = 20, DECORATE_4_WORDS = 4 << 16 | 71, BUILT_IN = 11, LOCAL_INDEX = 29 };
+    const char *stem_end = strcasestr(basename(path), ".cs.ir");
+    if (!stem_end || loader->options.alone)
+        return;
+    char *name = alloc_printf("%.*s.cs.spv", (int)(stem_end - path), path);
+    Bytes module = {0};
+    Error absent;
+    if (file_read(name, LIMIT_FILE_BYTES, &module, &absent) && module.count > HEADER_BYTES) {
+        bool wide = false;
+        for (size_t at = HEADER_BYTES; at + 16 <= module.count;) {
+            const uint32_t *words = (const uint32_t *)(module.items + at);
+            wide |= words[0] == DECORATE_4_WORDS && words[2] == BUILT_IN && words[3] == LOCAL_INDEX;
+            at += 4 * MAX(words[0] >> 16, 1);
+        }
+        loader->hinted_wave_size = wide ? 64 : 32;
+    }
+    VEC_FREE(&module);
+    free(name);
+}
+
 bool read_sharpemu_listing(Loader *loader, const char *path, const char *text)
 {
     loader->program->is_dump = true;
-    loader_assume_arch(loader, ARCH_GFX1013, "it is SharpEmu's listing");
+    loader_assume_arch(loader, ARCH_GFX1013, loader->favoured_reason ?: "it is SharpEmu's listing");
+    read_sharpemu_module(loader, path);
     return read_lines(loader, path, text, read_sharpemu_line);
 }

@@ -3,7 +3,7 @@
 
 #include "base/bits.h"
 #include "base/limits.h"
-#include "load/program.h"
+#include "load/survey.h"
 
 typedef struct {
     const char *path;
@@ -16,7 +16,9 @@ typedef struct {
     LoadOptions options; // with what the file has said of its target so far
     Error *error;
     bool stage_stated, wave_stated; // by the file or its name
-    bool from_pc;                   // the form is that of a PC's tool, which favours gfx1030
+    Arch favoured_arch;             // by the file's name or form, unless the code is another's
+    const char *favoured_reason;    // NULL if none is
+    unsigned hinted_wave_size;      // by a module beside it, for code that shows none; or 0
 } Loader;
 
 // What an emulator's name for a file says of it.
@@ -28,6 +30,7 @@ typedef struct {
 } DumpName;
 
 DumpName dump_name(const char *path);
+bool path_has_ending(const char *path, const char *const *endings); // in any case; NULL ends them
 // Each gives the path of a file that lies beside this one, or NULL. The caller frees it.
 char *find_fetch_shader(const char *path);
 char *find_main_part(const char *prologue);
@@ -63,6 +66,9 @@ void program_add_symbol(Program *program, const char *name, size_t length, uint3
 void program_append(Program *program, const Program *part, const char *label);
 // Fills in `data`, by following the code from its start and its symbols. False if a path leaves it.
 bool program_find_data(Program *program);
+// Adds a capture's memory, once the image is whole. Merge it when it is all there.
+void program_add_captured(Program *program, uint64_t address, const uint8_t *bytes, size_t size);
+void program_merge_captured(Program *program);
 uint32_t program_add_source_file(Program *program, const char *path);
 
 // A tool that ran in the folder of `source` names files from there. The caller frees the path.
@@ -71,6 +77,7 @@ void program_resolve_source_files(Program *program, const char *source);
 
 // Takes the architecture that a kind of file is usually for, unless the user named one.
 void loader_assume_arch(Loader *loader, Arch arch, const char *reason);
+void loader_favour_arch(Loader *loader, Arch arch, const char *reason);
 void loader_state_stage(Loader *loader, Stage stage, const char *reason);
 void loader_state_wave_size(Loader *loader, unsigned size, const char *reason); // likewise
 // Takes the processor that a file states, which must be one of ours and any that the user named.
@@ -79,25 +86,58 @@ bool loader_require_arch(Loader *loader, const char *processor);
 bool loader_settle_target(Loader *loader);
 
 // These go by the code, where nothing has stated them.
-void infer_stage(Loader *loader);
+void infer_arch(Loader *loader);
 void infer_wave_size(Loader *loader);
-bool is_fetch_prologue(const Program *program);
+bool opens_as_ps5_shader(const uint8_t *code);
+bool check_arch(Program *program, const Survey *survey, Error *error);
 // Adds the fetch shader or the main part that lies beside the file.
 bool load_other_part(Loader *loader, const char *path);
+
+// One of the programs that a file holds.
+typedef struct {
+    char *name;
+    unsigned line;
+    Bytes bytes;
+} Choice;
+
+typedef VEC(Choice) Choices;
+
+Bytes *choices_add(Choices *choices, unsigned line, char *name); // takes the name
+void choices_free(Choices *choices);
+const Choice *loader_choose(Loader *loader, const Choices *choices); // by the `kernel` option
+bool loader_choose_code(Loader *loader, Choices *choices); // makes it the image, and frees them
 
 // These fill in only the image; loader_finish_code then checks it and makes it the code.
 bool read_hex(Loader *loader, const char *path, const char *text);
 bool read_hex_dump(Loader *loader, const char *path, const char *text);
 bool read_objdump_listing(Loader *loader, const char *path, const char *text);
 bool read_sharpemu_listing(Loader *loader, const char *path, const char *text);
+bool read_arrays(Loader *loader, const char *path, const char *text);
+bool read_anyps5_request(Loader *loader, const char *path, const char *text);
+bool read_clrx_listing(Loader *loader, const char *path, const char *text);
+bool read_rocgdb_listing(Loader *loader, const char *path, const char *text);
+bool read_umr_listing(Loader *loader, const char *path, const char *text);
+bool read_aco_listing(Loader *loader, const char *path, const char *text);
+bool read_refusal_log(Loader *loader, const char *path, const char *text);
+bool read_shadps4_log(Loader *loader, const char *path, const char *text);
 bool read_binary(Loader *loader, const InputFile *source);
 bool loader_finish_code(Loader *loader);
 
 bool is_objdump_listing(const char *text);
 bool is_sharpemu_listing(const char *text);
+bool has_arrays(const char *text);
+bool is_anyps5_request(const char *text);
+bool is_clrx_listing(const char *text);
+bool is_rocgdb_listing(const char *text);
+bool is_umr_listing(const char *text);
+bool is_aco_listing(const char *text);
+bool is_refusal_log(const char *text);
+bool is_shadps4_log(const char *text);
+bool is_fpps4_dump(const InputFile *source);
 bool is_hex(const char *text); // a dump too
 bool is_hex_dump(const char *text);
 
+bool load_fpps4_dump(Loader *loader, const InputFile *source);
 bool load_elf(Loader *loader, const void *bytes, size_t size);
 bool load_assembly(Loader *loader, const AsmLine *lines, size_t count);
 bool load_assembly_text(Loader *loader, const char *path, const char *text);

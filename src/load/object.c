@@ -7,17 +7,18 @@ enum { OSABI_HSA = 64, ABI_CODE_OBJECT_V2 = 0, FLAGS_PROCESSOR = 0xFF };
 
 // EF_AMDGPU_MACH, so that a file for another GPU can be named.
 static const char *const processors[] = {
-    [0x20] = "gfx600",  [0x21] = "gfx601",  [0x22] = "gfx700",  [0x23] = "gfx701",
-    [0x24] = "gfx702",  [0x25] = "gfx703",  [0x26] = "gfx704",  [0x28] = "gfx801",
-    [0x29] = "gfx802",  [0x2A] = "gfx803",  [0x2B] = "gfx810",  [0x2C] = "gfx900",
-    [0x2D] = "gfx902",  [0x2E] = "gfx904",  [0x2F] = "gfx906",  [0x30] = "gfx908",
-    [0x31] = "gfx909",  [0x32] = "gfx90c",  [0x33] = "gfx1010", [0x34] = "gfx1011",
-    [0x35] = "gfx1012", [0x36] = "gfx1030", [0x37] = "gfx1031", [0x38] = "gfx1032",
-    [0x39] = "gfx1033", [0x3A] = "gfx602",  [0x3B] = "gfx705",  [0x3C] = "gfx805",
-    [0x3D] = "gfx1035", [0x3E] = "gfx1034", [0x3F] = "gfx90a",  [0x40] = "gfx940",
-    [0x41] = "gfx1100", [0x42] = "gfx1013", [0x43] = "gfx1150", [0x44] = "gfx1103",
-    [0x45] = "gfx1036", [0x46] = "gfx1101", [0x47] = "gfx1102", [0x48] = "gfx1200",
-    [0x4A] = "gfx1151", [0x4B] = "gfx941",  [0x4C] = "gfx942",  [0x4E] = "gfx1201",
+    [0x20] = "gfx600",          [0x21] = "gfx601",  [0x22] = "gfx700",  [0x23] = "gfx701",
+    [0x24] = "gfx702",          [0x25] = "gfx703",  [0x26] = "gfx704",  [0x28] = "gfx801",
+    [0x29] = "gfx802",          [0x2A] = "gfx803",  [0x2B] = "gfx810",  [0x2C] = "gfx900",
+    [0x2D] = "gfx902",          [0x2E] = "gfx904",  [0x2F] = "gfx906",  [0x30] = "gfx908",
+    [0x31] = "gfx909",          [0x32] = "gfx90c",  [0x33] = "gfx1010", [0x34] = "gfx1011",
+    [0x35] = "gfx1012",         [0x36] = "gfx1030", [0x37] = "gfx1031", [0x38] = "gfx1032",
+    [0x39] = "gfx1033",         [0x3A] = "gfx602",  [0x3B] = "gfx705",  [0x3C] = "gfx805",
+    [0x3D] = "gfx1035",         [0x3E] = "gfx1034", [0x3F] = "gfx90a",  [0x40] = "gfx940",
+    [0x41] = "gfx1100",         [0x42] = "gfx1013", [0x43] = "gfx1150", [0x44] = "gfx1103",
+    [0x45] = "gfx1036",         [0x46] = "gfx1101", [0x47] = "gfx1102", [0x48] = "gfx1200",
+    [0x4A] = "gfx1151",         [0x4B] = "gfx941",  [0x4C] = "gfx942",  [0x4E] = "gfx1201",
+    [0x53] = "gfx10-3-generic",
 };
 
 static const char *machine_name(unsigned machine)

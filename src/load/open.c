@@ -20,6 +20,10 @@ static const struct {
     {"__CLANG_OFFLOAD_BUNDLE__",
      "a bundle of code objects; take one out with `clang-offload-bundler --unbundle`"},
     {"{\"wtrace\"", "a trace; `replay` or `wavestep FILE` opens one whose name ends in .wtrace"},
+    {"PRGPCAP", "a capture of prosper's, a whole submit; take a shader out of it with prosper's "
+                "`gpu_replay --dump-realized-shader` or `--dump-compute-raw`"},
+    {"PRGBNDL", "a bundle of prosper's captures; take a shader out of it with prosper's "
+                "`gpu_replay --dump-realized-shader` or `--dump-compute-raw`"},
     {"\x89PNG", "a PNG picture, not a program"},
     {"PK\x03\x04", "a zip archive; unpack it first"},
     {"\x1F\x8B\x08", "compressed with gzip; unpack it first"},
@@ -47,6 +51,42 @@ static bool is_script(const char *text)
     return false;
 }
 
+// Lane masks are spelt differently in each wave size, so most assembly is for one alone.
+static bool load_either_wave_size(Loader *loader, const char *path, const char *text)
+{
+    if (loader->favoured_reason)
+        loader_assume_arch(loader, loader->favoured_arch, loader->favoured_reason);
+    if (load_assembly_text(loader, path, text))
+        return true;
+    if (loader->options.wave_given || loader->program->image.count ||
+        !strstr(loader->error->message, "wave64"))
+        return false;
+    Error wide_error = *loader->error;
+    loader_state_wave_size(loader, 32, "it assembles only so");
+    if (load_assembly_text(loader, path, text))
+        return true;
+    *loader->error = wide_error;
+    return false;
+}
+
+// The first that fits is taken. A file that is named as assembly is that, unless it has the mark.
+static const struct {
+    bool (*fits)(const char *text);
+    bool (*read)(Loader *loader, const char *path, const char *text);
+    const char *mark;
+} text_forms[] = {
+    {is_anyps5_request, read_anyps5_request, NULL},
+    {is_sharpemu_listing, read_sharpemu_listing, "address=0x"},
+    {is_objdump_listing, read_objdump_listing, "Disassembly of section"},
+    {is_clrx_listing, read_clrx_listing, ".rawcode"},
+    {is_umr_listing, read_umr_listing, "pgm["},
+    {is_rocgdb_listing, read_rocgdb_listing, "Dump of assembler code"},
+    {has_arrays, read_arrays, NULL},
+    {is_aco_listing, read_aco_listing, "(then repeated "},
+    {is_refusal_log, read_refusal_log, NULL},
+    {is_shadps4_log, read_shadps4_log, NULL},
+};
+
 static bool load_text(Loader *loader, const InputFile *source, const char *text)
 {
     const char *path = source->path;
@@ -56,18 +96,23 @@ static bool load_text(Loader *loader, const InputFile *source, const char *text)
     if (!assembly && is_script(text))
         return fail(loader->error, ERROR_INPUT,
                     "this is a script; to be opened as one, its name must end in .ws");
-    if (is_sharpemu_listing(text))
-        return read_sharpemu_listing(loader, path, text) && loader_finish_code(loader);
-    if (is_objdump_listing(text) && (!assembly || strstr(text, "Disassembly of section")))
-        return read_objdump_listing(loader, path, text) && loader_finish_code(loader);
+    if (has_extension(source, "rdna2"))
+        return fail(loader->error, ERROR_INPUT,
+                    "KytyPS5's listing lacks the words of the code; open the .bin beside it");
+    for (size_t i = 0; i < COUNT_OF(text_forms); i++) {
+        const char *mark = text_forms[i].mark;
+        if ((!assembly || (mark && strstr(text, mark))) && text_forms[i].fits(text))
+            return text_forms[i].read(loader, path, text) && loader_finish_code(loader);
+    }
     if (!assembly && (has_extension(source, "hex") || is_hex(text)))
         return read_hex(loader, path, text) && loader_finish_code(loader);
-    return load_assembly_text(loader, path, text);
+    return load_either_wave_size(loader, path, text);
 }
 
 static bool load_binary(Loader *loader, const InputFile *source)
 {
-    return read_binary(loader, source) && loader_finish_code(loader);
+    return is_fpps4_dump(source) ? load_fpps4_dump(loader, source)
+                                 : read_binary(loader, source) && loader_finish_code(loader);
 }
 
 // Source text can be in any encoding, but machine code is sure to have control characters.
@@ -87,13 +132,14 @@ static bool load_text_or_binary(Loader *loader, const InputFile *source)
         !binary_name && (has_magic(source, "\xFF\xFE") || has_magic(source, "\xFE\xFF"));
     for (size_t i = 0; i < COUNT_OF(text_extensions); i++)
         text_name |= has_extension(source, text_extensions[i]);
-    if (!text_name && !looks_like_text(source))
+    if (is_fpps4_dump(source) || (!text_name && !looks_like_text(source)))
         return load_binary(loader, source);
 
     Text text = {0};
     bool ok = text_decode(source->bytes, source->size, &text, loader->error);
-    // Hex is sometimes saved under a binary's name. A lone word can't be told from code.
-    if (binary_name && !(ok && source->size >= 8 && is_hex(text_string(&text))))
+    // Text is sometimes saved under a binary's name. A lone word can't be told from code.
+    if (binary_name && !(ok && source->size >= 8 &&
+                         (is_hex(text_string(&text)) || is_anyps5_request(text_string(&text)))))
         ok = load_binary(loader, source);
     else
         ok = ok && load_text(loader, source, text_string(&text));
@@ -107,7 +153,7 @@ static void read_name(Loader *loader, const char *path)
     if (!name.reason)
         return;
     loader->program->is_dump = true;
-    loader_assume_arch(loader, name.arch, name.reason);
+    loader_favour_arch(loader, name.arch, name.reason);
     loader_state_stage(loader, name.stage, name.reason);
 }
 

@@ -51,7 +51,7 @@ bool load_other_part(Loader *loader, const char *path)
     return ok;
 }
 
-static bool has_ending(const char *path, const char *const *endings)
+bool path_has_ending(const char *path, const char *const *endings)
 {
     size_t length = strlen(path);
     for (; *endings; endings++)
@@ -88,11 +88,11 @@ bool path_is_dump(const char *path)
     DumpName name = dump_name(path);
     if (name.is_part) {
         char *prologue = find_prologue(path);
-        bool alone = !prologue && name.stage == STAGE_MERGED && has_ending(path, named);
+        bool alone = !prologue && name.stage == STAGE_MERGED && path_has_ending(path, named);
         free(prologue);
         return alone;
     }
-    if (has_ending(path, always) || (name.reason && has_ending(path, named)))
+    if (path_has_ending(path, always) || (name.reason && path_has_ending(path, named)))
         return true;
-    return !has_ending(path, never) && holds_shader(path);
+    return !path_has_ending(path, never) && holds_shader(path);
 }

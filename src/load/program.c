@@ -16,6 +16,15 @@ const char *stage_name(Stage stage)
     return stage_names[stage];
 }
 
+Record stage_rsrc1_record(Arch arch, Stage stage)
+{
+    return descriptor_record(arch, stage == STAGE_COMPUTE ? DESCRIPTOR_COMPUTE_RSRC1
+                                   : stage == STAGE_PIXEL ? DESCRIPTOR_PIXEL_RSRC1
+                                   : stage == STAGE_LOCAL || stage == STAGE_HULL
+                                       ? DESCRIPTOR_HULL_RSRC1
+                                       : DESCRIPTOR_VERTEX_RSRC1);
+}
+
 bool stage_parse(const char *name, Stage *stage, Error *error)
 {
     Suggestion suggestion = {.typed = name};
@@ -204,14 +213,4 @@ uint32_t program_instruction_count(const Program *program)
          pc = program_next_instruction(program, pc))
         count++;
     return count;
-}
-
-bool program_captured(const Program *program, uint64_t address, uint64_t size)
-{
-    VEC_EACH (memory, &program->captured.memory) {
-        uint64_t offset = (address & ADDRESS_MASK) - memory->address;
-        if (offset <= memory->bytes.count && size <= memory->bytes.count - offset)
-            return true;
-    }
-    return false;
 }

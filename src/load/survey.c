@@ -2,7 +2,7 @@
 #include "load/survey.h"
 
 #include "base/bits.h"
-#include "isa/inst.h"
+#include "isa/target_rules.h"
 
 static bool names_sgpr(const Operand *operand, unsigned reg)
 {
@@ -18,6 +18,9 @@ static void note_stage(Survey *survey, const Inst *inst)
         inst->opcode == OP_s_sendmsg && (inst->simm16 & 0xF) == MSG_GS_ALLOC_REQ;
     if (inst->encoding == ENC_EXP)
         survey->exports |= UINT64_C(1) << inst->export.target;
+    survey->passes_primitives |= inst->encoding == ENC_EXP && inst->export.target == EXPORT_PRIM &&
+                                 !inst->src[0].reg && !survey->writes_v0;
+    survey->writes_v0 |= inst->dst.kind == OPERAND_VGPR && !inst->dst.reg;
     bool reaches_memory = opcode_has(inst->opcode, OPF_LOAD | OPF_STORE | OPF_ATOMIC) &&
                           inst->encoding != ENC_DS && inst->encoding != ENC_SCRATCH;
     survey->needs_state |= reaches_memory || inst->encoding == ENC_MIMG || survey->interpolates;
@@ -56,4 +59,36 @@ Survey survey_program(const Program *program)
 Survey survey_code(Target target, const uint8_t *code, size_t size)
 {
     return survey_program(&(Program){target, .image = {(uint8_t *)code, size}, .code_size = size});
+}
+
+bool is_fetch_prologue(const Program *program)
+{
+    enum { MAIN_PART_SGPR = 6 };
+    Survey survey = survey_program(program);
+    return program->is_dump && target_rules(program->target.arch)->merges_stages && !survey.ends &&
+           survey.jump_sgpr == MAIN_PART_SGPR;
+}
+
+Stage survey_stage(const Program *program, const char **reason)
+{
+    Survey survey = survey_program(program);
+    bool merges = target_rules(program->target.arch)->merges_stages;
+    const struct {
+        bool holds;
+        Stage stage;
+        const char *reason;
+    } signs[] = {
+        {merges && (survey.allocates_vertices || survey.exports >> EXPORT_PRIM & 1), STAGE_MERGED,
+         "it sends out its own primitives"},
+        {survey.interpolates, STAGE_PIXEL, "it interpolates"},
+        {survey.exports >> EXPORT_POS0, STAGE_VERTEX, "it exports positions or parameters"},
+        {survey.exports, STAGE_PIXEL, "it exports to a render target"},
+        {is_fetch_prologue(program), STAGE_MERGED, "it is a fetch prologue"},
+        {true, STAGE_COMPUTE, "it exports nothing"},
+    };
+    size_t sign = 0;
+    while (!signs[sign].holds)
+        sign++;
+    *reason = signs[sign].reason;
+    return signs[sign].stage;
 }

@@ -1,7 +1,7 @@
 // Tells a program's wave size from how its code handles lane masks.
 //
-// VCC is no guide: both sizes keep numbers in its halves, and wave32 keeps masks in either.
-#include "load/kernel.h"
+// VCC is a poor guide: both sizes keep numbers in its halves, and wave32 keeps masks in either.
+#include "isa/target_rules.h"
 #include "loaders.h"
 
 // The weightiest first.
@@ -13,6 +13,8 @@ typedef enum {
     SIGN_MASK_64,
     SIGN_HIGH_LANES,
     SIGN_MASK_32,
+    SIGN_NUMBER_BESIDE_MASK,
+    SIGN_GROUP_OF_32,
     SIGN_NONE,
 } WaveSign;
 
@@ -27,13 +29,16 @@ static const struct {
     [SIGN_MASK_64] = {64, "it combines lane masks as 64 bits"},
     [SIGN_HIGH_LANES] = {64, "it counts the lanes above 31"},
     [SIGN_MASK_32] = {32, "it combines lane masks as 32 bits"},
-    [SIGN_NONE] = {64, "the code shows no sign of either; --wave 32 is the other"},
+    [SIGN_NUMBER_BESIDE_MASK] = {32, "it keeps a number in the register above a lane mask"},
+    [SIGN_GROUP_OF_32] = {32, "its groups are 32 threads wide"},
+    [SIGN_NONE] = {0, "the code shows no sign of its size; --wave gives it"},
 };
 
 typedef struct {
     bool seen[SIGN_NONE + 1];
     bool holds_mask[SGPR_COUNT]; // as a vector instruction last wrote it
-    bool writes_narrow_exec;
+    bool holds_number[SGPR_COUNT];
+    bool writes_narrow_exec, reads_mask_as_number;
 } MaskWatch;
 
 static void watch_operand(MaskWatch *watch, const Inst *inst, const Operand *operand)
@@ -49,6 +54,10 @@ static void watch_operand(MaskWatch *watch, const Inst *inst, const Operand *ope
         watch->seen[operand->dwords == 1 ? SIGN_EXEC_32 : SIGN_EXEC_64] = true;
     else if (scalar && is_source && watch->holds_mask[operand->reg])
         watch->seen[operand->dwords == 1 ? SIGN_MASK_32 : SIGN_MASK_64] = true;
+    else if (is_source && watch->holds_mask[operand->reg])
+        watch->reads_mask_as_number = true;
+    else if (is_source && operand->reg % 2 && watch->holds_mask[operand->reg - 1])
+        watch->seen[SIGN_NUMBER_BESIDE_MASK] |= watch->holds_number[operand->reg];
 }
 
 static void watch_instruction(MaskWatch *watch, const Inst *inst)
@@ -61,22 +70,22 @@ static void watch_instruction(MaskWatch *watch, const Inst *inst)
     if (saves_exec)
         watch->seen[inst->dst.dwords == 1 ? SIGN_EXEC_32 : SIGN_EXEC_64] = true;
     watch->seen[SIGN_HIGH_LANES] |= inst->opcode == OP_v_mbcnt_hi_u32_b32;
+    watch->seen[SIGN_GROUP_OF_32] |= // the thread's number in the dispatch
+        inst->opcode == OP_v_lshl_add_u32 && inst->src[0].kind == OPERAND_SGPR &&
+        inst->src[1].value == 5 && inst->src[2].kind == OPERAND_VGPR && !inst->src[2].reg;
 
     if (inst->dst.kind == OPERAND_SGPR) {
         watch->writes_narrow_exec |=
             inst->dst.dwords == 1 && (saves_exec || inst->dst.reg == REG_EXEC);
         memset(&watch->holds_mask[inst->dst.reg], 0, inst->dst.dwords);
+        memset(&watch->holds_number[inst->dst.reg], true, inst->dst.dwords);
     }
     if (inst->sdst.kind == OPERAND_SGPR)
         watch->holds_mask[inst->sdst.reg] = true;
 }
 
-void infer_wave_size(Loader *loader)
+unsigned survey_wave_size(const Program *program, const char **reason)
 {
-    Program *program = loader->program;
-    if (loader->options.wave_given || loader->wave_stated || program->kernel ||
-        program->target.arch == ARCH_GFX700)
-        return;
     MaskWatch watch = {.seen[SIGN_NONE] = true};
     Inst inst;
     for (uint32_t pc = 0; (pc = program_skip_data(program, pc)) < program->code_size;
@@ -86,10 +95,26 @@ void infer_wave_size(Loader *loader)
     // Code written by hand for wave64 may well read half of a mask; it seldom writes half of EXEC.
     if (!program->is_dump) {
         watch.seen[SIGN_EXEC_32] = watch.writes_narrow_exec;
-        watch.seen[SIGN_MASK_32] = false;
+        memset(&watch.seen[SIGN_MASK_32], 0, SIGN_NONE - SIGN_MASK_32);
     }
+    watch.seen[SIGN_NUMBER_BESIDE_MASK] &= !watch.reads_mask_as_number; // then both are its halves
     WaveSign sign = 0;
     while (!watch.seen[sign])
         sign++;
-    loader_state_wave_size(loader, signs[sign].wave_size, signs[sign].reason);
+    *reason = signs[sign].reason;
+    return signs[sign].wave_size;
+}
+
+void infer_wave_size(Loader *loader)
+{
+    const Program *program = loader->program;
+    if (loader->wave_stated || program->kernel || !target_rules(program->target.arch)->has_wave32)
+        return;
+    const char *reason;
+    unsigned size = survey_wave_size(program, &reason);
+    if (!size && loader->hinted_wave_size) {
+        size = loader->hinted_wave_size;
+        reason = "by the module beside it";
+    }
+    loader_state_wave_size(loader, size ?: program->target.wave_size, reason);
 }

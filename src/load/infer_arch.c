@@ -1,0 +1,116 @@
+// Tells which generation bare code is for, by how much of it each one can decode.
+#include "isa/target_rules.h"
+#include "load/survey.h"
+#include "loaders.h"
+
+// A few strange words may be opcodes of the console's own; one in so many is no code at all.
+enum { STRANGE_WORD_RARITY = 16 };
+
+// What the code would be on `arch`. Its data is found anew, since branches decode differently too.
+static Survey survey_as(Program *program, Arch arch)
+{
+    Target target = program->target;
+    program->target = (Target){arch, 64};
+    program_find_data(program);
+    Survey survey = survey_program(program);
+    program->target = target;
+    return survey;
+}
+
+static bool reads_alike(Program *program, Arch one, Arch other)
+{
+    if (target_rules(one)->encodings != target_rules(other)->encodings)
+        return false;
+    survey_as(program, one);
+    Inst a, b;
+    for (uint32_t pc = 0; (pc = program_skip_data(program, pc)) < program->code_size;
+         pc += a.size) {
+        isa_decode((Target){one, 64}, program->image.items + pc, program->code_size - pc, &a);
+        isa_decode((Target){other, 64}, program->image.items + pc, program->code_size - pc, &b);
+        if (a.opcode != b.opcode)
+            return false;
+    }
+    return true;
+}
+
+bool opens_as_ps5_shader(const uint8_t *code)
+{
+    enum { S_INST_PREFETCH = 0xBFA0 };
+    return read_number(code, 4) >> 16 == S_INST_PREFETCH;
+}
+
+// The consoles' compilers each open a shader in a way of their own.
+static void read_opening(Loader *loader)
+{
+    Program *program = loader->program;
+    bool ps5 = opens_as_ps5_shader(program->image.items);
+    bool ps4 = program->code_size > 8 && read_number(program->image.items, 4) == TRAILER_POINTER;
+    program->is_dump |= ps4 || ps5;
+    if (ps5 && (!loader->favoured_reason || loader->favoured_arch == ARCH_GFX700))
+        loader_favour_arch(loader, ARCH_GFX1013, "it opens as PS5 shaders do");
+    else if (ps4 && !loader->favoured_reason)
+        loader_favour_arch(loader, ARCH_GFX700, "it opens as PS4 shaders do");
+}
+
+// The favoured arch stands unless another decodes all of the code, or far more of it.
+static void weigh_favoured(Loader *loader, const size_t *strange, Arch best)
+{
+    size_t favoured = strange[loader->favoured_arch];
+    bool is_kin = target_rules(best)->encodings == target_rules(loader->favoured_arch)->encodings;
+    // The PS5 has opcodes that only gfx1030 has a name for, so there its name outweighs them.
+    bool yields = favoured > 2 * strange[best] + (loader->program->is_dump ? 1 : 0) &&
+                  !(is_kin && loader->favoured_arch == ARCH_GFX1013);
+    loader_assume_arch(loader, yields ? best : loader->favoured_arch,
+                       yields ? "by its encodings" : loader->favoured_reason);
+}
+
+void infer_arch(Loader *loader)
+{
+    Program *program = loader->program;
+    read_opening(loader);
+    if (loader->favoured_reason && !loader->options.arch_given &&
+        !survey_as(program, loader->favoured_arch).invalid_words)
+        loader_assume_arch(loader, loader->favoured_arch, loader->favoured_reason);
+    if (loader->options.arch_given)
+        return;
+
+    size_t strange[ARCH_COUNT];
+    Arch best = 0;
+    for (Arch arch = 0; arch < ARCH_COUNT; arch++) {
+        strange[arch] = survey_as(program, arch).invalid_words;
+        best = strange[arch] < strange[best] ? arch : best;
+    }
+    if (loader->favoured_reason) {
+        weigh_favoured(loader, strange, best);
+        return;
+    }
+    for (Arch arch = best + 1; arch < ARCH_COUNT; arch++)
+        if (strange[arch] == strange[best] && !reads_alike(program, best, arch))
+            return;
+    survey_as(program, best);
+    if (strange[best] * STRANGE_WORD_RARITY <= program_instruction_count(program))
+        loader_assume_arch(loader, best, "by its encodings");
+}
+
+// One strange word may be data or an opcode of the console's own; several that all make sense to
+// another generation are that generation's code.
+bool check_arch(Program *program, const Survey *survey, Error *error)
+{
+    if (survey->invalid_words < 2 || program->reasons.arch)
+        return true;
+    Text fitting = {0};
+    for (Arch arch = 0; arch < ARCH_COUNT; arch++) {
+        Survey other = survey_as(program, arch);
+        if (!other.invalid_words && other.ends)
+            text_printf(&fitting, "%s%s", fitting.length ? " or " : "", arch_name(arch));
+    }
+    program_find_data(program);
+    bool ok = !fitting.length ||
+              fail(error, ERROR_INPUT,
+                   "this looks like %s code: %zu of its words are no %s instruction, the first at "
+                   "byte 0x%x; use --arch %s (`arch` in a script)",
+                   fitting.chars, survey->invalid_words, arch_name(program->target.arch),
+                   survey->first_invalid, fitting.chars);
+    text_free(&fitting);
+    return ok;
+}
