@@ -19,6 +19,8 @@ typedef struct {
 struct Console {
     Session session;
     Settings settings; // what each case starts from
+    Settings given;    // the command line's, while the prompt's choices for an opened program hold
+    bool has_choices;
 
     // The client sets these.
     bool trust;           // --trust

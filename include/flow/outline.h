@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/vec.h"
-#include "isa/inst.h"
+#include "load/program.h"
 
 // X(IDIOM, label)
 #define IDIOMS(X)                                                                                  \
@@ -65,6 +65,7 @@ typedef struct {
     uint8_t idiom;
     uint8_t starts; // IDIOM_LOOP, IDIOM_WATERFALL or IDIOM_NONE
     bool is_target;
+    bool is_data;    // one word of it
     int16_t reg;     // where the idiom keeps or finds its mask, or NO_REGISTER
     ScalarSet masks; // the registers at which a lane mask starts, before it
 } OutlineEntry;
@@ -81,6 +82,7 @@ typedef struct {
     const uint8_t *bytes;
     size_t size;
     uint32_t entry;
+    const Program *program; // which says what is data; may be NULL
 } OutlineSource;
 
 void outline_make(Outline *outline, const OutlineSource *source);

@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "cmd/help.h"
-#include "commands.h"
+#include "opening.h"
 #include "trace/trace.h"
 
 static void replace_string(char **string, const char *value)
@@ -77,12 +77,8 @@ static bool open_program(Console *console, Styled *out, Error *error)
     bool ok = console->case_name
                   ? fail(error, ERROR_INPUT, "only a script has cases; leave out --case")
                   : console_execute(console, command.chars, out, error);
-    text_truncate(&command, 0);
-    text_printf(&command, "invent %llu", (unsigned long long)console->seed);
-    ok = ok && (!console->session.program->is_dump ||
-                console_execute(console, command.chars, out, error));
     text_free(&command);
-    return ok;
+    return ok && (path_is_trace(console->path) || settle_opened_program(console, out, error));
 }
 
 bool console_open(Console *console, const char *path, const char *case_name, Styled *out,
@@ -152,7 +148,7 @@ static bool command_open(Call *call)
 {
     char *path = call_path(call, "the file"), *name = NULL;
     bool ok = path && (!call_accept(call, "case") || (name = call_word(call, "the case's name"))) &&
-              call_end(call) && console_reopen(call, path, name, false);
+              call_end(call) && open_another(call, path, name);
     free(path);
     free(name);
     return ok && start_any_lesson(call);

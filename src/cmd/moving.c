@@ -279,8 +279,9 @@ static const Command commands[] = {
     {"group", "N | X Y [Z]", command_group, COMMAND_STARTS, COMPLETE_NOTHING,
      "Goes to the first step of a workgroup. Groups run in order, along x, then y, then z.", NULL},
     {"wave", "32 | 64 | N", command_wave, 0, COMPLETE_NOTHING,
-     "Sets the wave's size, or selects a wave of this group. The size is set-up, comes before "
-     "`load`, and is 64 unless given. Selecting a wave, 0 to 31, never changes the schedule.",
+     "Sets the wave's size, or selects a wave of this group. The size is set-up. Unless given, it "
+     "is what a loaded program shows, or else 64. Selecting a wave, 0 to 31, never changes the "
+     "schedule.",
      NULL},
     {"lane", "N | all", command_lane, COMMAND_STARTS, COMPLETE_USAGE,
      "Selects a lane, whose values `print` then shows. `set` and `expect` still mean every lane.",

@@ -60,6 +60,13 @@ bool print_instructions(Call *call, uint64_t count)
     for (; count && pc < session->program->code_size; count--) {
         uint64_t address = program_address(session->program, pc);
         const Lifted *lifted = lifted_at(session, address);
+        uint32_t data_end = program_skip_data(session->program, pc);
+        if (data_end != pc) {
+            add_pc(session, address, call->out);
+            styled_printf(call->out, ROLE_DIM, ": %u bytes of data\n", data_end - (uint32_t)pc);
+            pc = data_end;
+            continue;
+        }
         pc += lifted && lifted->inst.size ? lifted->inst.size : 4;
         add_instruction(session, address, call->out);
         styled_end_line(call->out);

@@ -5,19 +5,7 @@
 #include "base/bits.h"
 #include "base/file.h"
 #include "base/limits.h"
-#include "commands.h"
-
-static bool change_target(Call *call, Target target)
-{
-    Session *session = call->session;
-    const Program *loaded = session->source.path ? session->program : NULL;
-    if (!loaded)
-        session_drop_program(session);
-    else if (loaded->target.arch != target.arch || loaded->target.wave_size != target.wave_size)
-        return fail(call->error, ERROR_INPUT, "`%s` comes before `load`", call->command->name);
-    session->settings.load.target = target;
-    return true;
-}
+#include "opening.h"
 
 Target current_target(const Session *session)
 {
@@ -26,24 +14,21 @@ Target current_target(const Session *session)
 
 static bool command_arch(Call *call)
 {
-    Target target = current_target(call->session);
+    LoadOptions wanted = call->session->settings.load;
     char *name = call_word(call, "the name");
-    bool ok = name && call_end(call) && arch_parse(name, &target.arch, call->error) &&
-              change_target(call, target);
-    call->session->settings.load.arch_given |= ok;
+    bool ok = name && call_end(call) && arch_parse(name, &wanted.target.arch, call->error);
     free(name);
-    return ok;
+    wanted.arch_given = true;
+    return ok && change_target(call, &wanted);
 }
 
 bool set_wave_size(Call *call, unsigned size)
 {
-    Session *session = call->session;
-    Target target = {current_target(session).arch, size};
-    if (!target_check(target, call->error) || !call_change_set_up(call) ||
-        !change_target(call, target))
-        return false;
-    session->settings.load.wave_given = true;
-    return true;
+    LoadOptions wanted = call->session->settings.load;
+    wanted.target.wave_size = size;
+    wanted.wave_given = true;
+    return target_check((Target){current_target(call->session).arch, size}, call->error) &&
+           change_target(call, &wanted);
 }
 
 static bool refuse_second_program(Call *call)
@@ -140,12 +125,8 @@ static bool command_stage(Call *call)
     Stage stage;
     char *name = call_word(call, "the stage");
     bool ok = name && call_end(call) && stage_parse(name, &stage, call->error);
-    if (ok) {
-        call->session->launch.stage = stage;
-        call->session->launch.stage_given = true;
-    }
     free(name);
-    return ok;
+    return ok && change_stage(call, stage);
 }
 
 static bool take_extent(Call *call, const char *what, uint64_t most, uint32_t extent[3])
@@ -315,14 +296,18 @@ static bool command_arg(Call *call)
 }
 
 static const Command commands[] = {
-    {"arch", "gfx700 | gfx1013 | gfx1030 | ps4 | ps5", command_arch, COMMAND_SET_UP, COMPLETE_USAGE,
-     "Chooses the guest processor. `ps4` is gfx700 and `ps5` is gfx1013. It comes before `load`. "
+    {"arch", "gfx700 | gfx1013 | gfx1030 | ps4 | ps5", command_arch, 0, COMPLETE_USAGE,
+     "Chooses the guest processor. `ps4` is gfx700 and `ps5` is gfx1013. A program that is loaded "
+     "already is loaded again. "
      "The default for `asm` and `words` is gfx1030. For the wave's size, see `wave`.",
      NULL},
     {"load", "FILE [kernel NAME]", command_load, COMMAND_SET_UP, COMPLETE_FILE,
-     "Loads the program. The file is raw machine code (.bin), hex words, assembly (.s), OpenCL C "
-     "(.cl) or an AMDGPU ELF code object. A code object brings its own target, mode, LDS and "
-     "scratch sizes and entry state.",
+     "Loads the program. The file is a dump, a capture, a listing, raw machine code, hex, assembly "
+     "(.s), OpenCL C (.cl) or an AMDGPU ELF code object; wavestep(1) lists them under INPUT. A "
+     "code "
+     "object brings its own target, mode, LDS and scratch sizes and entry state. NAME picks a "
+     "kernel "
+     "or a label, or one of the programs in a log or in C++ source.",
      NULL},
     {"asm", "ASSEMBLY", command_asm, COMMAND_SET_UP | COMMAND_RAW, COMPLETE_OPCODE,
      "Appends a line of assembly to the program. The lines of a case are one source file for "
@@ -331,8 +316,11 @@ static const Command commands[] = {
     {"words", "WORD...", command_words, COMMAND_SET_UP, COMPLETE_NOTHING,
      "Appends machine code to the program. A program of only `words` needs no LLVM.", NULL},
     {"stage", "compute | vertex | pixel | local | export | hull | domain | geometry | merged",
-     command_stage, COMMAND_SET_UP, COMPLETE_USAGE,
-     "Says what kind of shader it is. The default is `compute`.", NULL},
+     command_stage, 0, COMPLETE_USAGE,
+     "Says what kind of shader it is. The default is what a dump's name or code shows, or else "
+     "`compute`. Like `arch` and `wave`, it can be typed at any step, and goes back to step 0; a "
+     "dump's state is then invented anew.",
+     NULL},
     {"groups", "X [Y [Z]]", command_groups, COMMAND_SET_UP, COMPLETE_NOTHING,
      "Sets the number of workgroups. The default is one.", NULL},
     {"threads", "X [Y [Z]]", command_threads, COMMAND_SET_UP, COMPLETE_NOTHING,

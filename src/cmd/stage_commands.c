@@ -48,6 +48,17 @@ static bool run_ps_input(Call *call)
     return call_at_end(call) || take_stage_word(call, "SPI_PS_INPUT_ADDR", STAGE_PS_INPUT_ADDR);
 }
 
+static bool run_face(Call *call)
+{
+    static const char *const kinds[] = {"float", "integer", NULL};
+    unsigned is_integer;
+    if (!call_choice(call, "the encoding", kinds, &is_integer))
+        return false;
+    stage_words_set(&call->session->launch.words, STAGE_BARYC_CNTL,
+                    is_integer ? BARYC_FRONT_FACE_ALL_BITS : 0);
+    return true;
+}
+
 static bool run_attribute(Call *call)
 {
     static const char *const kinds[] = {"smooth", "flat", "default", "control", NULL};
@@ -207,7 +218,8 @@ static const Command commands[] = {
     {"invent", "[SEED]", run_invent, COMMAND_UNSAVED, COMPLETE_NOTHING,
      "Makes up the state that a shader lacks. It follows how the code uses its user SGPRs, and "
      "makes tables, descriptors, buffers, images and inputs of plausible values. What you have "
-     "`set` already stays. A dump that is opened by itself gets `invent 1`; another seed at the "
+     "`set` already stays. A dump that is opened by itself, or other bare code that reaches "
+     "memory, gets `invent 1`; another seed at the "
      "prompt starts it afresh, and `save` writes the result as a script to edit.",
      NULL},
     {"fetch", "FILE | words WORD...", run_fetch, COMMAND_SET_UP, COMPLETE_FILE,
@@ -240,6 +252,11 @@ static const Command commands[] = {
      "Gives the triangle that a pixel wave shades. X and Y are in pixels from the top left. `exec` "
      "starts as its coverage, and every lane gets barycentrics: in `v0` and `v1`, or as `ps-input` "
      "says. It faces the front if its corners run anticlockwise.",
+     NULL},
+    {"face", "float | integer", run_face, COMMAND_SET_UP, COMPLETE_USAGE,
+     "Says how a pixel shader's VGPR shows a front or a back face. It is 1.0 or -1.0, or with "
+     "`integer` 1 or 0, as under SPI_BARYC_CNTL's FRONT_FACE_ALL_BITS. Unless told, it is an "
+     "integer for code that tests it for being 0.",
      NULL},
     {"tile", "X Y", run_tile, COMMAND_SET_UP, COMPLETE_NOTHING,
      "Gives the top left pixel of the first pixel wave. A wave covers 8 by 8 pixels, or 8 by 4 in "

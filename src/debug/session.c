@@ -104,8 +104,7 @@ static Program *assemble(const Session *session, Error *error)
 static bool adopt_program(Session *session, Program *program, Error *error)
 {
     const Program *fetch = session->source.fetch;
-    if (!program || (fetch && !program_add_fetch(program, fetch, error)) ||
-        !launch_add_captured(&session->launch, program, error)) {
+    if (!program || (fetch && !program_add_fetch(program, fetch, error))) {
         program_free(program);
         return false;
     }
@@ -142,11 +141,13 @@ bool session_load(Session *session, const char *path, const char *kernel, Error 
         options.kernel = kernel;
     if (!adopt_program(session, program_load(path, &options, error), error))
         return false;
-    free(session->source.path);
-    free(session->source.kernel);
+    ProgramSource old = session->source; // the arguments may be its own
     session->source.path = alloc_string(path);
     session->source.kernel = kernel ? alloc_string(kernel) : NULL;
-    return true;
+    bool is_same = old.path && !strcmp(old.path, path);
+    free(old.path);
+    free(old.kernel);
+    return is_same || launch_add_captured(&session->launch, session->program, error);
 }
 
 bool session_make_program(Session *session, Error *error)

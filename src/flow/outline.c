@@ -112,11 +112,15 @@ static void decode_all(Outline *outline, const OutlineSource *source, Gists *gis
         // What lies before the entry point may be data, which mustn't swallow it.
         size_t end = offset < source->entry ? MIN(source->entry, source->size) : source->size;
         isa_decode(source->target, source->bytes + offset, end - offset, &inst);
+        bool is_data = source->program && program_is_data(source->program, offset);
+        if (is_data)
+            inst = (Inst){.size = MIN(end - offset, 4)};
         uint64_t target;
         bool branches = inst.encoding == ENC_SOPP && isa_branch_target(&inst, offset, &target) &&
                         target < source->size;
         VEC_PUSH(&outline->entries, (OutlineEntry){.offset = offset,
                                                    .target = branches ? (int32_t)target : NO_ENTRY,
+                                                   .is_data = is_data,
                                                    .reg = NO_REGISTER});
         VEC_PUSH(gists, gist_of(&inst));
         note_registers(outline, &inst);

@@ -123,6 +123,7 @@ bool launch_add_captured(Launch *launch, const Program *program, Error *error)
 {
     const CapturedMemory *memory = program->captured.memory.items;
     size_t count = program->captured.memory.count;
+    trim_captured(launch, 0, UINT64_MAX); // those of a program before
     for (size_t i = 0; i < ATTRIBUTE_COUNT; i++)
         if (!launch->graphics.input_control[i])
             launch->graphics.input_control[i] = program->captured.input_control[i];

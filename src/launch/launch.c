@@ -106,13 +106,7 @@ static bool prepare_shape(Launch *launch, Error *error)
 
 static uint32_t mode_from_rsrc1(const Launch *launch, uint32_t rsrc1)
 {
-    Stage stage = launch->stage;
-    Record record =
-        descriptor_record(launch->program->target.arch,
-                          stage == STAGE_COMPUTE                        ? DESCRIPTOR_COMPUTE_RSRC1
-                          : stage == STAGE_PIXEL                        ? DESCRIPTOR_PIXEL_RSRC1
-                          : stage == STAGE_LOCAL || stage == STAGE_HULL ? DESCRIPTOR_HULL_RSRC1
-                                                                        : DESCRIPTOR_VERTEX_RSRC1);
+    Record record = stage_rsrc1_record(launch->program->target.arch, launch->stage);
     uint32_t mode = 0;
     for (unsigned i = 0; i < 4; i++) // the rounding and denormal fields, in MODE's order
         mode |= record_read(&record, RSRC1_round_mode_32 + i, &rsrc1) << 2 * i;

@@ -3,17 +3,31 @@
 
 #include <errno.h>
 #include <fts.h>
+#include <sys/stat.h>
 
 #include "base/bits.h"
 #include "base/progress.h"
 #include "lift/lift.h"
 #include "loaders.h"
 
-// One that has a program's name is reported if it can't be read. Fetch shaders count too.
-static bool is_program(const char *path)
+// One with a program's name is reported if it can't be read, and fetch shaders count too. Any other
+// .bin may be a texture, unless the user has said which GPU the folder's files are for.
+static bool is_program(const FTSENT *file, const LoadOptions *options)
 {
     static const char *const endings[] = {".hex", ".hsaco", ".co", NULL};
-    return path_has_ending(path, endings) || dump_name(path).is_part || path_is_dump(path);
+    static const char *const raw[] = {".bin", NULL};
+    const char *path = file->fts_path;
+    if (path_has_ending(path, endings) || dump_name(path).is_part || path_is_dump(path))
+        return true;
+    if (!path_has_ending(path, raw))
+        return false;
+    if (!file->fts_statp->st_size || file->fts_statp->st_size % 4)
+        return true;
+    Error error;
+    Program *program = options->arch_given ? program_load(path, options, &error) : NULL;
+    bool decodes = program && !survey_program(program).invalid_words;
+    program_free(program);
+    return decodes;
 }
 
 bool census_can_run(Opcode opcode)
@@ -79,7 +93,7 @@ bool census_add(Census *census, const char *path, const LoadOptions *options, Er
             ok = fail(error, ERROR_INPUT, "can't read %s: %s", entry->fts_path,
                       strerror(entry->fts_errno));
         else if ((kind == FTS_F || kind == FTS_SL) &&
-                 (entry->fts_level == FTS_ROOTLEVEL || is_program(entry->fts_path)))
+                 (entry->fts_level == FTS_ROOTLEVEL || is_program(entry, &alone)))
             count_file(census, entry->fts_path, &alone);
         ok = ok && progress_tick("counting opcodes", census->programs, 0, error);
     }

@@ -126,10 +126,11 @@ static bool read_sharpemu_line(Listing *listing, const char *line, size_t length
     return append_words(listing, pc, skip_blanks(at), "_");
 }
 
-// Its compute modules declare LocalInvocationIndex for wave64, and only then.
+// A compute module that needs its lane's number declares LocalInvocationIndex too, if it is wave64.
 static void read_sharpemu_module(Loader *loader, const char *path)
 {
-    enum { HEADER_BYTES = 20, DECORATE_4_WORDS = 4 << 16 | 71, BUILT_IN = 11, LOCAL_INDEX = 29 };
+    enum { HEADER_BYTES = 20, DECORATE_4_WORDS = 4 << 16 | 71, BUILT_IN = 11 };
+    enum { LOCAL_INVOCATION_INDEX = 29, SUBGROUP_INVOCATION = 41 };
     const char *stem_end = strcasestr(basename(path), ".cs.ir");
     if (!stem_end || loader->options.alone)
         return;
@@ -137,13 +138,15 @@ static void read_sharpemu_module(Loader *loader, const char *path)
     Bytes module = {0};
     Error absent;
     if (file_read(name, LIMIT_FILE_BYTES, &module, &absent) && module.count > HEADER_BYTES) {
-        bool wide = false;
+        uint64_t built_ins = 0;
         for (size_t at = HEADER_BYTES; at + 16 <= module.count;) {
             const uint32_t *words = (const uint32_t *)(module.items + at);
-            wide |= words[0] == DECORATE_4_WORDS && words[2] == BUILT_IN && words[3] == LOCAL_INDEX;
+            if (words[0] == DECORATE_4_WORDS && words[2] == BUILT_IN && words[3] < 64)
+                built_ins |= UINT64_C(1) << words[3];
             at += 4 * MAX(words[0] >> 16, 1);
         }
-        loader->hinted_wave_size = wide ? 64 : 32;
+        if (built_ins >> SUBGROUP_INVOCATION & 1)
+            loader->hinted_wave_size = built_ins >> LOCAL_INVOCATION_INDEX & 1 ? 64 : 32;
     }
     VEC_FREE(&module);
     free(name);

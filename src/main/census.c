@@ -64,10 +64,8 @@ static int run_census(const Options *options, Error *error)
     for (size_t i = 0; ok && i < options->operand_count; i++)
         ok = census_add(census, options->operands[i], &options->settings.load, error);
     if (ok && !census->programs && !census->unreadable.count)
-        ok =
-            fail(error, ERROR_INPUT,
-                 "there is no .bin, .sb, .ir.txt, .hex, .hsaco or .co file there; name a folder of "
-                 "dumps, or the files themselves");
+        ok = fail(error, ERROR_INPUT,
+                  "there is no shader there; name a folder of dumps, or the files themselves");
     if (ok)
         print_census(census);
     bool all_read = ok && !census->unreadable.count;

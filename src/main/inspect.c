@@ -5,18 +5,21 @@
 
 static void print_code(const Program *program)
 {
-    size_t size = program->fetch_pc ? program->fetch_pc : program->code_size;
-    Listing listing =
-        listing_make(program->target, program->image.items + program->code_start, size, 0);
+    uint32_t size = program->fetch_pc ? program->fetch_pc : program->code_size;
     Text line = {0};
-    for (size_t i = 0; i < listing.entries.count && !ferror(stdout); i++) {
-        Inst inst = listing_inst(&listing, i);
+    Inst inst;
+    for (uint32_t pc = 0; pc < size && !ferror(stdout); pc += inst.size) {
+        program_decode(program, pc, &inst);
         text_truncate(&line, 0);
-        isa_print_exact(program->target, &inst, &line);
+        if (program->is_dump && program_is_data(program, pc) && inst.opcode != OP_s_code_end) {
+            text_printf(&line, ".long 0x%08x ; data", inst.words[0]);
+            inst.size = sizeof *inst.words;
+        } else {
+            isa_print_exact(program->target, &inst, &line);
+        }
         puts(text_string(&line));
     }
     text_free(&line);
-    listing_free(&listing);
 }
 
 // The program needs no launch, so a kernel's arguments may be missing.

@@ -1,4 +1,6 @@
 // The disassembly, with breakpoints, branch arrows, nesting and idioms.
+#include <math.h>
+
 #include "base/bits.h"
 #include "view/pages.h"
 
@@ -28,13 +30,34 @@ static void shorten(char *text, bool narrow, int room)
         take_out(text, ", ", 1, 1);
 }
 
+// As a word, and as a float or as characters where it looks like one.
+static void add_data_word(const Disassembly *code, const OutlineEntry *entry, Styled *out)
+{
+    uint32_t word = 0;
+    char letters[5] = {0};
+    memcpy(&word, code->bytes.items + entry->offset, MIN(code->bytes.count - entry->offset, 4));
+    memcpy(letters, &word, sizeof word);
+    float size = fabsf(f32_from_bits(word));
+    Inst inst;
+    disassembly_decode(code, entry, &inst);
+    styled_printf(out, ROLE_DIM, "data 0x%08x", word);
+    if (inst.opcode == OP_s_code_end)
+        styled_add(out, ROLE_COMMENT, "  padding");
+    else if (strspn(letters, "abcdefghijklmnopqrstuvwxyz0123456789") == sizeof word)
+        styled_printf(out, ROLE_COMMENT, "  \"%s\"", letters);
+    else if (size >= 1e-6F && size <= 1e6F)
+        styled_printf(out, ROLE_COMMENT, "  %g", f32_from_bits(word));
+}
+
 static void add_instruction(const Disassembly *code, const OutlineEntry *entry, bool narrow,
                             int room, Styled *out)
 {
     Inst inst;
     Text text = {0};
     disassembly_decode(code, entry, &inst);
-    if (entry->target == NO_ENTRY) {
+    if (entry->is_data) {
+        add_data_word(code, entry, out);
+    } else if (entry->target == NO_ENTRY) {
         isa_print(code->target, &inst, &text);
         shorten(text.chars, narrow, room);
         render_code(SYNTAX_ASSEMBLY, text.chars, strlen(text.chars), out);

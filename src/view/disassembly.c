@@ -86,7 +86,8 @@ void disassembly_make(Disassembly *code, const Session *session, uint64_t addres
         code->bytes.count = size;
     outline_make(&code->outline,
                  &(OutlineSource){program->target, session->launch.stage == STAGE_PIXEL,
-                                  code->bytes.items, code->bytes.count, entry});
+                                  code->bytes.items, code->bytes.count, entry,
+                                  code->pc ? NULL : program});
     place_arrows(code);
     make_rows(code, program);
 }

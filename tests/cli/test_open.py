@@ -84,7 +84,8 @@ class ConclusionTest(OpenTest):
         for words, size in (group_of_32, 32), (kept_number, 32), (kept_number + [0x7E04026A], 64):
             self.assertIn(f"wave{size}", self.opened("a.bin", code(PREFETCH, *words, ENDPGM)))
         for built_in, size in (29, 64), (27, 32):  # LocalInvocationIndex, LocalInvocationId
-            self.write("1-2.cs.spv", code(0x07230203, 0x10500, 0, 9, 0, 0x40047, 1, 11, built_in))
+            self.write("1-2.cs.spv", code(0x07230203, 0x10500, 0, 9, 0, 0x40047, 1, 11, built_in,
+                                          0x40047, 2, 11, 41))
             self.assertIn(f"wave{size} (by the module",
                           self.opened("1-2.cs.ir.txt", "address=0x1\n0x0000 BF810000 SEndpgm\n"))
 
@@ -120,6 +121,50 @@ class ConclusionTest(OpenTest):
     def test_prospers_captures_are_named(self):
         for magic in b"PRGPCAP\0", b"PRGBNDL\0":
             self.assertIn("gpu_replay", self.refused("submit.bin", magic + code(55)))
+
+
+class PromptTest(OpenTest):
+    SHADER = code(PREFETCH, *LOAD_S20, *WIDE, *COLOUR, ENDPGM)
+
+    def typed(self, name, *lines):
+        return self.wavestep(name, stdin="\n".join([*lines, ""])).text
+
+    def test_each_conclusion_can_be_changed_after_a_step(self):
+        self.write("a.bin", self.SHADER)
+        self.write("b.bin", self.SHADER)
+        text = self.typed("a.bin", "step 2", "wave 32", "step 2", "stage compute", "step 1",
+                          "arch gfx1030", "info program", "save s.ws", "run", "open b.bin")
+        self.assertRegex(text, "(?s)^pixel shader.*gfx1013.*wave64.*gfx1030 code, wave32, compute")
+        self.assertRegex(text.splitlines()[-1], "pixel shader.*gfx1013.*wave64")
+        saved = self.wavestep("run", "s.ws", "-e", "info program").text
+        self.assertIn("gfx1030 code, wave32, compute", saved)
+
+    def test_a_scripts_program_is_loaded_again(self):
+        self.write("a.bin", code(PREFETCH, 0x7E020287, ENDPGM))
+        self.typed(self.write("t.ws", "load a.bin\nset s9 = 5\nrun\n"), "step 1", "wave 32",
+                   "expect exec == 0xFFFFFFFF", "expect s9 == 5", "save s.ws")
+        self.wavestep("run", "s.ws")
+
+    def test_bare_code_gets_state_if_it_needs_some(self):
+        self.write("k.s", "s_load_dword s20, s[0:1], 4\ns_waitcnt 0\ns_endpgm\n")
+        self.wavestep("run", "--arch", "gfx1030", "k.s")
+        self.wavestep("run", "--arch", "gfx1030", "k.s", "-e", "buffer b 8 at 0 fill 3", "-e", "run",
+                      "-e", "expect s20 == 3")
+
+    def test_data_is_shown_as_data(self):
+        self.write("a.bin", self.SHADER + code(0x3F400000) + TRAILER)
+        self.assertIn("pc 0x20: 68 bytes of data", self.typed("a.bin", "x/9i 0"))
+        self.assertRegex(self.typed("a.bin", "disassemble all"),
+                         r'(?s)s_endpgm.*data 0x3f400000  0.75\n.*data 0x30306c73  "sl00"')
+        self.assertIn(".long 0x3f400000 ; data", self.wavestep("disasm", "a.bin").text)
+
+    def test_face_is_as_the_code_tests_it_or_as_told(self):
+        head = "stage pixel\nps-input 0x1002\ntriangle {0, 0} {16, 0} {0, 16}\n"
+        for test, told, wanted in [("v_cmp_ne_u32", "", "0"), ("v_cmp_lt_f32", "", "-1.0"),
+                                   ("v_cmp_lt_f32", "face integer", "0"),
+                                   ("v_cmp_ne_u32", "face float", "-1.0")]:
+            self.script(f"{head}{told}\nasm {test} vcc, 0, v2\nasm s_endpgm\n"
+                        f"expect v2[0] == {wanted}\n")
 
 
 class CaptureTest(OpenTest):

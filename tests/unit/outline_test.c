@@ -18,7 +18,7 @@ static void make_outline(Outline *outline, const char *const *lines, bool pixel)
     assert_string_equal(error.message, "");
     outline_make(outline,
                  &(OutlineSource){target, pixel, program->image.items + program->code_start,
-                                  program->code_size, 0});
+                                  program->code_size, .entry = 0});
     program_free(program);
     VEC_FREE(&source);
 }
@@ -153,8 +153,9 @@ static void any_code_has_an_outline(void **state)
                           ? words[random_below(&random, COUNT_OF(words))]
                           : 0xBF840000 | (uint16_t)(random_below(&random, 40) - 20);
         Outline outline;
-        outline_make(&outline,
-                     &(OutlineSource){{ARCH_GFX1030, 32}, false, (uint8_t *)code, sizeof code, 0});
+        outline_make(
+            &outline,
+            &(OutlineSource){{ARCH_GFX1030, 32}, false, (uint8_t *)code, sizeof code, .entry = 0});
         VEC_EACH (entry, &outline.entries) {
             assert_true(entry->loop == NO_ENTRY || outline.entries.items[entry->loop].starts);
             assert_in_range(entry->scope_after, 0, outline.scopes.count - 1);
