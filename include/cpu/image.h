@@ -8,7 +8,8 @@
 // The buffer that holds the colours which an S# may index for its border: four dwords each.
 #define BORDER_COLOURS "border_colours"
 
-// Decodes a T# and gives it its bytes. A tiled one is refused unless the user supplied its texels.
+// Decodes a T# and gives it its bytes. A compressed surface is refused unless the user supplied
+// its texels.
 bool machine_texture(const Machine *machine, const uint32_t words[8], Texture *texture,
                      Error *error);
 
@@ -21,12 +22,13 @@ bool machine_image_use(const Machine *machine, const UopList *uops, const Uop *o
 // each.
 typedef struct {
     const Launch *launch; // prepared; all else starts zeroed
-    Machine *machine;     // at step 0
-    Map scalars;          // by address, as the instruction first found them
-    VEC(ImageUse) uses;   // by binding
+    bool has_run;
+    Machine *machine;   // at step 0
+    Map scalars;        // by address, as the instruction first found them
+    VEC(ImageUse) uses; // by binding
 } ImageSites;
 
 // For TranslateOptions.image_form, with the sites as its context. An instruction that the trial
-// didn't reach gets a plain image of one texel.
+// didn't reach gets a plain image of one texel, or stores to a linear one.
 ImageForm image_sites_form(void *context, uint64_t address, uint32_t binding);
 void image_sites_free(ImageSites *sites);

@@ -27,6 +27,7 @@ typedef struct {
     char lacks[64];             // empty, or what it would need in order to be used
     unsigned storage_alignment; // of a storage or uniform binding's offset
     char features[4096];        // Vulkan's names for those that are turned on, separated by spaces
+    unsigned subtexel_bits, mipmap_bits; // the precision of its sampler
     bool has_float64;
     bool is_default, is_interpreter;
 } DeviceInfo;

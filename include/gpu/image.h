@@ -32,4 +32,5 @@ Binding *image_bind_sites(ImageCache *cache, Device *device, FloatLowering float
 // are too far off for a sampler. False if none is left. `machine` has the memory from about that
 // step.
 bool image_narrow_divergence(const StepRecord *record, const Machine *machine, const Wave *other,
-                             FloatLowering floats, Divergence *divergence);
+                             FloatLowering floats, SamplerPrecision precision,
+                             Divergence *divergence);

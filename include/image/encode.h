@@ -4,4 +4,5 @@
 #include "image/texel.h"
 
 // The channels are f32s or integers. The format is not compressed, and has no shared exponent.
-void texel_encode(TexelFormat format, const uint32_t channels[4], uint8_t bytes[TEXEL_MAX_BYTES]);
+void texel_encode(TexelFormat format, TexelRules rules, const uint32_t channels[4],
+                  uint8_t bytes[TEXEL_MAX_BYTES]);

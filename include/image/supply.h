@@ -6,7 +6,8 @@
 
 // These fill `memory`, which has texture_extent bytes.
 
-// The picture is the first level's slices, one above the other. The other levels are its averages.
+// The picture is the first level's slices, one above the other. The other levels are its averages,
+// and the other samples its copies.
 bool texture_fill_from_picture(Texture *texture, const Picture *picture, uint8_t *memory,
                                Error *error);
 
@@ -15,7 +16,8 @@ bool texture_fill_from_picture(Texture *texture, const Picture *picture, uint8_t
 bool texture_fill_from_packed(Texture *texture, const uint8_t *bytes, size_t size, uint8_t *memory,
                               Error *error);
 
-// Shaded squares, in colours that depend on the seed; or, for a compressed format, random blocks.
+// Shaded squares, in colours that depend on the seed and the sample; or, for a compressed format,
+// random blocks.
 bool texture_fill_with_pattern(Texture *texture, uint64_t seed, uint8_t *memory, Error *error);
 
 // One slice of a level, through the T#'s selects. An integer shows as itself, up to 255.

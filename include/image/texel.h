@@ -16,6 +16,7 @@ enum {
     DATA_BC6, // whose UNORM and SNORM mean unsigned and signed floats
     DATA_BC7,
     NUMBER_SRGB = 9,
+    NUMBER_6E4 = 16, // only a unified number has it: 4 bits of exponent over 6, with no infinity
 };
 
 // Unified numbers. The other three packed formats of 16 bits follow 5_6_5.
@@ -43,9 +44,16 @@ static inline bool texel_is_integer(TexelFormat format)
     return format.number == NUMBER_UINT || format.number == NUMBER_SINT;
 }
 
+// The measured rules that conversions follow.
+typedef struct {
+    bool keeps_nan_bits, rounds_srgb, repeats_channels, blends_bytes;
+    bool truncates_halves, rounds_two_bits_away;
+} TexelRules;
+
 // Decodes TEXEL_MAX_BYTES, of which the first count, to one texel or to a block's 16. Channels are
-// f32s or integers, and those that the format lacks are 0, 0 and 1.
-void texel_decode(TexelFormat format, const uint8_t *bytes, uint32_t (*texels)[4]);
+// f32s or integers, and those that the format lacks are 0, 0 and 1 unless they repeat.
+void texel_decode(TexelFormat format, TexelRules rules, const uint8_t *bytes,
+                  uint32_t (*texels)[4]);
 
 // Stores a picture's pixel: its bytes as they are in an 8-bit, integer or scaled format, else as
 // fractions of 255.
@@ -53,7 +61,7 @@ void texel_from_pixel(TexelFormat format, const uint8_t pixel[4], uint8_t bytes[
 
 static inline bool texel_takes_pixels(TexelFormat format)
 {
-    return format.data < DATA_5_9_9_9;
+    return format.data < DATA_5_9_9_9 && format.number != NUMBER_6E4;
 }
 
 double linear_to_srgb(double linear);

@@ -17,6 +17,7 @@ typedef enum {
     DESCRIPTOR_PIXEL_INPUT, // SPI_PS_INPUT_ENA and _ADDR
     DESCRIPTOR_KERNEL,
     DESCRIPTOR_HULL_RSRC1,
+    DESCRIPTOR_BVH, // of the ray instructions
 } DescriptorKind;
 
 enum { DESCRIPTOR_MAX_DWORDS = 16 };

@@ -76,7 +76,4 @@ enum {
     MODE_DEFAULT = 0x1C0,
 };
 
-// The high dword of the flat addresses that mean LDS and scratch.
-enum { APERTURE_SHARED = 0x00010000, APERTURE_PRIVATE = 0x00020000 };
-
 #define ADDRESS_MASK ((UINT64_C(1) << 48) - 1) // the bits of an address that count

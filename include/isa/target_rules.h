@@ -59,6 +59,9 @@ typedef struct {
     bool fuses_interpolation;    // v_interp rounds once
 
     // Memory.
+    // The high dword of the flat addresses that mean LDS and scratch. The PS5's were read by
+    // AnyPS5.
+    uint32_t shared_aperture, private_aperture;
     bool aligns_buffer_addresses; // the address bits below an access's alignment are ignored
     bool aligns_lds_addresses;    // likewise
     bool m0_bounds_lds;
@@ -68,6 +71,7 @@ typedef struct {
     // Images.
     bool
         has_layer_major_images; // a layer holds its levels; else a level holds its layers (addrlib)
+    bool has_packers;           // which change the swizzle modes that depend on the chip (addrlib)
     bool has_pitch_in_depth;    // a plain image's depth field may hold its pitch (Mesa)
     bool shifts_integer_gathers; // gathers of integer formats are half a texel off (Mesa)
 

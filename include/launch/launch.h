@@ -127,6 +127,8 @@ void launch_init(Launch *launch);
 void launch_free(Launch *launch);
 void launch_copy(Launch *to, const Launch *from); // it borrows the program and the presets' context
 
+// Where a buffer would fit, at a multiple of `alignment`, which is 256 or more.
+uint64_t launch_free_address(const Launch *launch, uint64_t size, uint64_t alignment);
 // `address` is NULL to have one chosen. The result is good until the next buffer is added.
 const Buffer *launch_add_buffer(Launch *launch, const char *name, uint64_t size,
                                 const uint64_t *address, uint32_t fill, Error *error);

@@ -1,4 +1,5 @@
-// A load's result used before an s_waitcnt has made sure that it has arrived.
+// A load's result, in a register or in LDS, used before an s_waitcnt has made sure that it has
+// arrived.
 //
 // Vector memory results arrive in order, and so do LDS results. Scalar loads overtake each other,
 // so only a count of 0 waits for them.
@@ -17,8 +18,16 @@ typedef struct {
     Pending scalars[SGPR_COUNT], vectors[VGPR_COUNT];
 } Waits;
 
+// A dword of LDS that a buffer load was the last to write.
+typedef struct {
+    uint64_t ticket, address;
+    unsigned wave;
+} PendingDword;
+
 typedef struct {
     Waits waves[MAX_WAVES];
+    bool loads_to_lds;
+    PendingDword lds[LIMIT_LDS_BYTES / 4];
 } State;
 
 // Tickets go on from the last wave's, so nothing needs clearing.
@@ -49,7 +58,7 @@ static void apply_wait(Waits *waits, const Step *step, Arch arch)
             inst->src[0].kind == OPERAND_SGPR ? step->wave->scalar[inst->src[0].reg] : 0;
         wait_until(waits, inst->opcode == OP_s_waitcnt_vmcnt ? QUEUE_VECTOR : QUEUE_LDS,
                    (imm + more) & 63);
-    } else if (inst->opcode == OP_s_wait_idle) {
+    } else if (inst->opcode == OP_s_wait_idle || inst->opcode == OP_s_endpgm) {
         memcpy(waits->arrived, waits->issued, sizeof waits->arrived);
     }
 }
@@ -137,4 +146,39 @@ static void after(void *state, Checker *checker, const Step *step)
             waits->vectors[inst->dst.reg + n] = pending;
 }
 
-const Listener wait_listener = {sizeof(State), start_wave, .after = after};
+static void check_lds_dword(const State *state, Checker *checker, const Step *step, uint64_t dword)
+{
+    const PendingDword *pending = &state->lds[dword];
+    const Waits *loader = &state->waves[pending->wave];
+    if (pending->ticket <= loader->arrived[QUEUE_VECTOR] ||
+        is_reported(checker, step, FINDING_MISSING_WAIT))
+        return;
+    blame(report(checker, step, FINDING_MISSING_WAIT,
+                 "lds.u32[%u] may not have arrived; it needs s_waitcnt vmcnt(%u)%s",
+                 (unsigned)dword, (unsigned)(loader->issued[QUEUE_VECTOR] - pending->ticket),
+                 pending->wave == step->wave->index ? "" : " in the wave that loads it"),
+          pending->address, "it's loaded by");
+}
+
+// This follows `after`, so a load to LDS has the newest ticket.
+static void access_lds(void *context, Checker *checker, const Accessed *access)
+{
+    State *state = context;
+    const Step *step = access->step;
+    const Inst *inst = &step->lifted->inst;
+    bool is_delivery = inst->encoding != ENC_DS && inst->memory.lds;
+    if (access->op->access.space != SPACE_LDS || !(state->loads_to_lds |= is_delivery))
+        return;
+    unsigned wave = step->wave->index;
+    EACH_BIT (lane, access->acting) {
+        uint64_t end = MIN(access->addresses[lane] + access->op->access.bytes, LIMIT_LDS_BYTES);
+        for (uint64_t dword = access->addresses[lane] / 4; 4 * dword < end; dword++)
+            if (is_delivery)
+                state->lds[dword] = (PendingDword){state->waves[wave].issued[QUEUE_VECTOR],
+                                                   step->lifted->address, wave};
+            else if (access->op->kind != UOP_STORE)
+                check_lds_dword(state, checker, step, dword);
+    }
+}
+
+const Listener wait_listener = {sizeof(State), start_wave, .after = after, .access = access_lds};

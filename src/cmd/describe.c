@@ -1,8 +1,12 @@
 // The commands that decode descriptors, and that encode a dispatch for NVIDIA's hardware.
 #include "describe.h"
 
+#include <inttypes.h>
+
 #include "base/bits.h"
 #include "commands.h"
+#include "cpu/memory.h"
+#include "isa/bvh.h"
 #include "isa/descriptor.h"
 #include "isa/listing.h"
 #include "launch/qmd.h"
@@ -15,11 +19,12 @@ typedef enum {
     SUBJECT_RSRC2,
     SUBJECT_PS_INPUT,
     SUBJECT_KERNEL,
+    SUBJECT_BVH,
     SUBJECT_QMD,
 } Subject;
 
 static const char *const subjects[] = {"vsharp",   "tsharp", "ssharp", "rsrc1", "rsrc2",
-                                       "ps_input", "kernel", "qmd",    NULL};
+                                       "ps_input", "kernel", "bvh",    "qmd",   NULL};
 
 static bool show(Call *call, Text *text)
 {
@@ -33,7 +38,7 @@ static DescriptorKind kind_of(Subject subject, Stage stage)
     static const DescriptorKind kinds[] = {DESCRIPTOR_BUFFER,        DESCRIPTOR_IMAGE,
                                            DESCRIPTOR_SAMPLER,       DESCRIPTOR_COMPUTE_RSRC1,
                                            DESCRIPTOR_COMPUTE_RSRC2, DESCRIPTOR_PIXEL_INPUT,
-                                           DESCRIPTOR_KERNEL};
+                                           DESCRIPTOR_KERNEL,        DESCRIPTOR_BVH};
     if ((subject != SUBJECT_RSRC1 && subject != SUBJECT_RSRC2) || stage == STAGE_COMPUTE)
         return kinds[subject];
     return (stage == STAGE_PIXEL ? DESCRIPTOR_PIXEL_RSRC1 : DESCRIPTOR_VERTEX_RSRC1) +
@@ -155,6 +160,36 @@ static void describe_operand(const Session *session, DescriptorKind kind, const 
     descriptor_describe(target.arch, kind, words, all, text);
 }
 
+static void describe_node(const Session *session, const uint32_t *descriptor, uint64_t pointer,
+                          Text *text)
+{
+    unsigned kind = pointer & low_bits(BVH_KIND_BITS);
+    uint64_t address = field_read(session->program->target.arch, BVH_base_address, descriptor) +
+                       (pointer >> BVH_KIND_BITS) * BVH_NODE_BYTES;
+    uint32_t node[BVH_FULL_BOX_DWORDS];
+    text_printf(text, "node 0x%" PRIx64 ", at 0x%" PRIx64 ", is ", pointer, address);
+    if (memory_read(session->machine->memory, address, node, 4 * bvh_node_dwords(kind)))
+        bvh_describe_node(kind, node, text);
+    else
+        text_add(text, "outside every buffer\n");
+}
+
+// The node is the selected lane's, or the first active one's.
+static void describe_ray(const Session *session, const Inst *inst, bool all, Text *text)
+{
+    const Wave *wave = session_wave(session);
+    uint64_t active = wave_pair(wave, REG_EXEC) & low_bits(session->program->target.wave_size);
+    unsigned lane = session->lane != NO_LANE ? session->lane : __builtin_ctzll(active ?: 1);
+    uint64_t pointer = wave->vector[inst->image.addresses[0]][lane];
+    if (inst->opcode == OP_image_bvh64_intersect_ray)
+        pointer |= (uint64_t)wave->vector[inst->image.addresses[1]][lane] << 32;
+    describe_operand(session, DESCRIPTOR_BVH, &inst->memory.base, all, text);
+    if (inst->memory.base.kind != OPERAND_SGPR)
+        return;
+    text_printf(text, "lane %u's ", lane);
+    describe_node(session, wave->scalar + inst->memory.base.reg, pointer, text);
+}
+
 static bool describe_next_instruction(Call *call, bool all)
 {
     Session *session = call->session;
@@ -163,7 +198,9 @@ static bool describe_next_instruction(Call *call, bool all)
     const Wave *wave = session_wave(session);
     const Lifted *lifted = machine_lifted(session->machine, wave->address, wave->scalar[REG_MODE]);
     Text text = {0};
-    if (lifted) {
+    if (lifted && image_opcode_has(lifted->inst.opcode, IMG_RAY)) {
+        describe_ray(session, &lifted->inst, all, &text);
+    } else if (lifted) {
         const Inst *inst = &lifted->inst;
         describe_operand(session, inst->encoding == ENC_MIMG ? DESCRIPTOR_IMAGE : DESCRIPTOR_BUFFER,
                          &inst->memory.base, all, &text);
@@ -192,12 +229,20 @@ static bool command_describe(Call *call)
     Words words = {0};
     Text text = {0};
     bool ok = call_at_end(call) ? find_words(call, subject, count, &words)
-                                : call_take_dwords(call, count, &words) && call_end(call);
+                                : call_take_dwords(call, count, &words);
+    uint64_t pointer = 0;
+    bool has_node = ok && subject == SUBJECT_BVH && call_accept(call, "node");
+    if (has_node)
+        ok = session_start(session, call->error) &&
+             call_integer(call, "the node's pointer", 0, UINT64_MAX, &pointer);
+    ok = ok && call_end(call);
     if (ok && subject == SUBJECT_QMD)
         ok = describe_qmd(call, words.items, all, &text);
     else if (ok)
         descriptor_describe(session_names(session).arch, kind_of(subject, session->launch.stage),
                             words.items, all, &text);
+    if (ok && has_node)
+        describe_node(session, words.items, pointer, &text);
     VEC_FREE(&words);
     return ok && show(call, &text);
 }
@@ -299,14 +344,17 @@ static bool command_qmd(Call *call)
 }
 
 static const Command commands[] = {
-    {"describe", "[all] [vsharp|tsharp|ssharp|rsrc1|rsrc2|ps_input|kernel|qmd [PLACE | WORD...]]",
+    {"describe",
+     "[all] [vsharp|tsharp|ssharp|rsrc1|rsrc2|ps_input|kernel|bvh|qmd [PLACE | WORD...] [node "
+     "POINTER]]",
      command_describe, 0, COMPLETE_USAGE,
      "Decodes a descriptor into its fields. It is read from the registers or memory that start at "
      "PLACE, or from the words given. With neither, `rsrc1`, `rsrc2`, `ps_input` and `kernel` are "
      "the launch's own, and `describe` alone shows what the next instruction uses. Numbers that "
      "are 0 appear only under `all`. The fields' names and values also make descriptors: "
      "`vsharp(BUFFER, stride=16, format=32_32_32_32_float)`, `tsharp(BUFFER, width=64, height=32)` "
-     "and `ssharp(clamp_x=mirror, max_lod=2.5)`.",
+     "and `ssharp(clamp_x=mirror, max_lod=2.5)`. `describe bvh s[8:11] node 0x15` also shows that "
+     "node's boxes or triangle, and at a ray instruction `describe` alone shows the lane's node.",
      NULL},
     {"qmd",
      "VERSION [program ADDRESS] [registers N] [barriers N] [local BYTES] [stack BYTES] "

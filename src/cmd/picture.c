@@ -24,8 +24,8 @@ bool take_tsharp(Call *call, uint32_t words[8])
 
 typedef struct {
     TextureType type;
-    uint64_t size[3], levels; // a size of 0 wasn't given
-    char *format, *path;
+    uint64_t size[3], levels, samples; // what is 0 wasn't given
+    char *format, *tiling, *path;
     uint64_t address, seed;
     uint32_t tsharp[8];
     bool has_shape, has_address, has_seed, has_tsharp;
@@ -49,7 +49,8 @@ static bool take_sizes(Call *call, ImageRequest *request)
 
 static bool take_shape_option(Call *call, ImageRequest *request)
 {
-    static const char *const types[] = {"1d", "2d", "3d", "cube", "1d_array", "2d_array"};
+    static const char *const types[] = {"1d",       "2d",       "3d",      "cube",
+                                        "1d_array", "2d_array", "2d_msaa", "2d_msaa_array"};
     request->has_shape = true;
     for (unsigned i = 0; i < COUNT_OF(types); i++) {
         if (call_accept(call, types[i])) {
@@ -64,11 +65,15 @@ static bool take_shape_option(Call *call, ImageRequest *request)
     if (call_accept(call, "at"))
         return request->has_address =
                    call_integer(call, "the address", 0, UINT64_MAX, &request->address);
-    if (!call_accept(call, "format"))
+    if (call_accept(call, "samples"))
+        return call_integer(call, "the number of samples", 1, 16, &request->samples);
+    bool is_format = call_accept(call, "format");
+    if (!is_format && !call_accept(call, "tiling"))
         return call_end(call);
-    free(request->format);
-    request->format = call_word(call, "the format");
-    return request->format;
+    char **word = is_format ? &request->format : &request->tiling;
+    free(*word);
+    *word = call_word(call, is_format ? "the format" : "the tiling");
+    return *word;
 }
 
 static bool take_image_option(Call *call, ImageRequest *request)
@@ -101,7 +106,7 @@ static bool settle_shape(Call *call, const ImageRequest *request, TextureShape *
     TextureType type = request->type;
     const Picture *picture = &request->picture;
     bool is_line = type == TEXTURE_1D || type == TEXTURE_1D_ARRAY;
-    bool is_stacked = type != TEXTURE_1D && type != TEXTURE_2D;
+    bool is_stacked = type != TEXTURE_1D && type != TEXTURE_2D && type != TEXTURE_2D_MSAA;
     uint32_t width = request->size[0] ?: picture->width;
     uint32_t height = is_line ? 1 : request->size[1] ?: is_stacked ? width : picture->height ?: width;
     if (!width)
@@ -121,6 +126,23 @@ static bool settle_shape(Call *call, const ImageRequest *request, TextureShape *
     return true;
 }
 
+static bool set_layout(Call *call, const ImageRequest *request, Texture *texture)
+{
+    Error *error = call->error;
+    if (request->samples &&
+        (request->type < TEXTURE_2D_MSAA || request->samples & (request->samples - 1)))
+        return call_usage(call, "only 2d_msaa and 2d_msaa_array have samples, a power of two");
+    if (request->samples && !texture_set_samples(texture, request->samples, error))
+        return false;
+    if (!request->tiling)
+        return true;
+    char *end;
+    uint64_t mode = strtoul(request->tiling, &end, 10);
+    const Field *field = field_of(texture->arch, tiling_field(texture->arch));
+    return (!*end || field_parse_name(field, request->tiling, &mode, error)) &&
+           texture_set_tiling(texture, MIN(mode, UINT32_MAX), error);
+}
+
 static bool make_texture(Call *call, const ImageRequest *request, Texture *texture)
 {
     Arch arch = current_target(call->session).arch;
@@ -132,12 +154,15 @@ static bool make_texture(Call *call, const ImageRequest *request, Texture *textu
                (texture->levels || fail(error, ERROR_INPUT, "that T# is of no image"));
     }
     TextureShape shape;
-    if (request->address % 256)
-        return fail(error, ERROR_INPUT, "an image's address is a multiple of 256");
-    return settle_shape(call, request, &shape) && texture_create(texture, arch, &shape, error) &&
-           (texture->levels == shape.levels ||
-            fail(error, ERROR_INPUT, "an image of that size has at most %u levels",
-                 texture->levels));
+    if (!settle_shape(call, request, &shape) || !texture_create(texture, arch, &shape, error) ||
+        !set_layout(call, request, texture))
+        return false;
+    if (request->address % texture_alignment(texture))
+        return fail(error, ERROR_INPUT, "%s address is a multiple of %u",
+                    texture->tiling.tiled ? "in this tiling an image's" : "an image's",
+                    texture_alignment(texture));
+    return texture->levels == shape.levels ||
+           fail(error, ERROR_INPUT, "an image of that size has at most %u levels", texture->levels);
 }
 
 static bool fill_texture(const ImageRequest *request, Texture *texture, uint8_t *memory,
@@ -160,14 +185,15 @@ static bool add_image(Call *call, const char *name, const ImageRequest *request,
                     "an image has at most %" PRIu64 " texels, in %" PRIu64 " bytes",
                     LIMIT_IMAGE_TEXELS, LIMIT_BUFFER_BYTES);
     uint8_t *memory = calloc(size, 1);
-    const uint64_t *address = request->has_tsharp    ? &texture->address
-                              : request->has_address ? &request->address
-                                                     : NULL;
+    uint64_t address = request->has_tsharp ? texture->address
+                       : request->has_address
+                           ? request->address
+                           : launch_free_address(launch, size, texture_alignment(texture));
     const Buffer *buffer = NULL;
     if (!memory)
         fail(call->error, ERROR_INPUT, "there's no memory for an image of %" PRIu64 " bytes", size);
     else if (fill_texture(request, texture, memory, call->error))
-        buffer = launch_add_buffer(launch, name, size, address, 0, call->error);
+        buffer = launch_add_buffer(launch, name, size, &address, 0, call->error);
     if (buffer) {
         texture_move(texture, buffer->address);
         memcpy(launch->buffers.items[buffer - launch->buffers.items].tsharp, texture->words,
@@ -194,6 +220,7 @@ static bool command_image(Call *call)
         call->error->kind = ERROR_INPUT;
     free(name);
     free(request.format);
+    free(request.tiling);
     free(request.path);
     VEC_FREE(&request.file);
     picture_free(&request.picture);
@@ -202,20 +229,27 @@ static bool command_image(Call *call)
 
 static const Command commands[] = {
     {"image",
-     "NAME [1d|2d|3d|cube|1d_array|2d_array] [size W [H [D]]] [format FORMAT] [levels N] [at "
-     "ADDRESS] [tsharp WORDS] [from FILE | pattern SEED]",
+     "NAME [1d|2d|3d|cube|1d_array|2d_array|2d_msaa|2d_msaa_array] [size W [H [D]]] [format "
+     "FORMAT] "
+     "[levels N] [samples N] [tiling MODE] [at ADDRESS] [tsharp WORDS] [from FILE | pattern SEED]",
      command_image, COMMAND_SET_UP, COMPLETE_FILE,
-     "Makes an image in guest memory. It is a buffer in the target's linear layout, so it comes "
+     "Makes an image in guest memory. It is a buffer in one of the target's layouts, so it comes "
      "after "
-     "`arch`, and `tsharp(NAME)` is its T#. The default is a 2d image of 8_8_8_8_unorm with one "
-     "level, "
-     "all zeros. The last size of an array or cube counts layers, six for each cube.\n\n"
+     "`arch`, and `tsharp(NAME)` is its T#. The default is a linear 2d image of 8_8_8_8_unorm with "
+     "one "
+     "level, all zeros. The last size of an array or cube counts layers, six for each cube. MODE "
+     "is a "
+     "PS4's tiling index, such as 14, or a swizzle mode, such as 64kb_r_x. A multisampled image "
+     "has "
+     "those two by default, and 4 samples.\n\n"
      "The file is a PNG, with any slices one above the other, from which the smaller levels are "
-     "averaged; or it is bare texels with no padding, the largest level first. `pattern` makes "
-     "some up.\n\n"
-     "With `tsharp {WORD, ...}` the shape and the address are those of a T# that the program "
-     "already "
-     "has. That is how to run with a tiled T#: give it its texels, untiled.\n\n"
+     "averaged; or it is bare texels, untiled and with no padding, the largest level or the first "
+     "sample first. `pattern` makes some up.\n\n"
+     "With `tsharp {WORD, ...}` the shape, the tiling and the address are those of a T# that the "
+     "program "
+     "already has. Memory that is tiled already needs no `image`: load it as a `buffer` at the "
+     "T#'s "
+     "address. Compressed surfaces (DCC, HTILE and FMASK) can't be read that way.\n\n"
      "A format is AMD's name for its bits, from the highest, and for its numbers: 8, 16, 32, 8_8, "
      "16_16, 32_32, 32_32_32, 8_8_8_8, 16_16_16_16, 32_32_32_32, 10_11_11, 11_11_10, 10_10_10_2, "
      "2_10_10_10, 5_6_5, 1_5_5_5, 5_5_5_1, 4_4_4_4, 8_24, 24_8, x24_8_32, 5_9_9_9 or bc1 to bc7; "
@@ -224,8 +258,8 @@ static const Command commands[] = {
      "them. An S# whose border colour is `register` finds it in the buffer named `" BORDER_COLOURS
      "`, four dwords for each index.",
      NULL},
-    {"view", "IMAGE | EXPORT | VGPRS | tsharp WORDS [level N] [layer N] [to FILE]", command_view,
-     COMMAND_STARTS | COMMAND_UNSAVED, COMPLETE_PLACE,
+    {"view", "IMAGE | EXPORT | VGPRS | tsharp WORDS [level N | sample N] [layer N] [to FILE]",
+     command_view, COMMAND_STARTS | COMMAND_UNSAVED, COMPLETE_PLACE,
      "Draws an image, an export or registers. `view albedo` draws what `image` made, as it is now, "
      "and `view tsharp s[8:15]` whatever a T# points at. `view mrt0` draws an export across the "
      "wave's tile of 8 by 8 pixels, and `view v3` or `view v[4:6]` does the same for registers, as "

@@ -123,6 +123,8 @@ static bool view_texture(Call *call, const uint32_t words[8], Picture *picture, 
     while (ok) {
         if (call_accept(call, "level"))
             ok = call_integer(call, "the level", 0, texture.levels - 1, &level);
+        else if (texture.samples > 1 && call_accept(call, "sample"))
+            ok = call_integer(call, "the sample", 0, texture.samples - 1, &level);
         else if (call_accept(call, "layer"))
             ok = call_integer(call, "the layer", 0, UINT32_MAX, &layer);
         else
@@ -133,8 +135,8 @@ static bool view_texture(Call *call, const uint32_t words[8], Picture *picture, 
         return fail(call->error, ERROR_INPUT, "the last layer there is %u", layers - 1);
 
     texture_describe(&texture, caption);
-    if (texture.levels > 1)
-        text_printf(caption, "; level %u", (unsigned)level);
+    if (texture_planes(&texture) > 1)
+        text_printf(caption, "; %s %u", texture.samples > 1 ? "sample" : "level", (unsigned)level);
     if (layers > 1)
         text_printf(caption, "; layer %u", (unsigned)layer);
     return ok && texture_to_picture(&texture, level, layer, picture, call->error);

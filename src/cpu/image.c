@@ -7,40 +7,61 @@
 #include "cpu/memory.h"
 #include "isa/target_rules.h"
 
-// A tiled T# may stand for an image that the user supplied, if both would lay the texels out alike.
-static bool check_tiling(const Machine *machine, Texture *texture, Error *error)
+// The image that the user made at a T#'s address, if there is one.
+static bool find_supplied(const Machine *machine, const Texture *texture, Texture *supplied)
 {
-    const Buffer *buffer = launch_buffer_at(machine->launch, texture->address);
-    Texture supplied;
-    if (buffer && texture_decode(&supplied, texture->arch, buffer->tsharp, error) &&
-        supplied.levels && supplied.address == texture->address &&
-        texture_property_of(texture->arch, PROPERTY_ROW_BYTES, texture->words,
-                            -bit_field(texture->words[3], 15, 12), texel_bytes(texture->format),
-                            texel_is_compressed(texture->format)) ==
-            texture_level(&supplied, 0)->row_bytes)
-        return true;
+    const Buffer *buffer = launch_buffer_at(machine->launch, texture->address + texture->swizzle);
+    return buffer && texture_decode(supplied, texture->arch, buffer->tsharp, &(Error){0}) &&
+           supplied->levels &&
+           supplied->address + supplied->swizzle == texture->address + texture->swizzle;
+}
 
+static bool refuse_compressed(const Texture *texture, Error *error)
+{
     Text words = {0};
     for (unsigned i = 0; i < 8; i++)
         text_printf(&words, "%s%#x", i ? ", " : "", texture->words[i]);
-    fail(error, ERROR_FAILED,
-         "the T# is of a tiled image (%s %u), and wavestep reads only linear ones; supply its "
-         "texels with `image NAME tsharp {%s} from FILE`",
-         has_unified_formats(target_rules(texture->arch)) ? "swizzle mode" : "tiling index",
-         (unsigned)bit_field(texture->words[3], 24, 20), text_string(&words));
+    fail(
+        error, ERROR_FAILED,
+        "the T# has compression_en, and wavestep can't undo DCC or HTILE; clear that if the memory "
+        "is decompressed, or supply the texels with `image NAME tsharp {%s} from FILE`",
+        text_string(&words));
     text_free(&words);
     return false;
+}
+
+// Texels that the user supplied are never compressed, and are linear if they were made so.
+static bool check_memory(const Machine *machine, Texture *texture, Error *error)
+{
+    bool compressed = field_read(texture->arch, TSHARP_compression_en, texture->words);
+    if (!texture->levels || (!compressed && !texture->tiling.tiled))
+        return true;
+    Texture supplied;
+    if (find_supplied(machine, texture, &supplied)) {
+        if (!supplied.tiling.tiled && texture->samples == 1)
+            texture_take_as_linear(texture);
+        compressed = false;
+    }
+    const Buffer *buffer = launch_buffer_at(machine->launch, texture->address + texture->swizzle);
+    if (buffer && buffer != launch_buffer_at(machine->launch, texture->address))
+        return fail(
+            error, ERROR_FAILED,
+            "in this tiling the T#'s address has a pipe and a bank in its low bits, so the image "
+            "starts at %#" PRIx64 ", before `%s`; put that `at` a multiple of %#x",
+            texture->address, buffer->name, texture_alignment(texture));
+    return !compressed || refuse_compressed(texture, error);
 }
 
 bool machine_texture(const Machine *machine, const uint32_t words[8], Texture *texture,
                      Error *error)
 {
-    if (!texture_decode(texture, machine->context.target.arch, words, error))
+    if (!texture_decode(texture, machine->context.target.arch, words, error) ||
+        !check_memory(machine, texture, error))
         return false;
     texture->bytes = memory_view(machine->memory, texture->address, &texture->size);
     if (!texture->bytes)
         texture->size = 0;
-    return !texture->levels || !texture->tiled || check_tiling(machine, texture, error);
+    return true;
 }
 
 static bool read_border_colour(const Machine *machine, Sampler *sampler, Error *error)

@@ -18,6 +18,7 @@ static bool note_scalars(void *context, const Machine *machine, const Wave *wave
 static void run_trial(ImageSites *sites)
 {
     Error ignored;
+    sites->has_run = true;
     Machine *trial = machine_create(sites->launch, &ignored);
     if (!trial)
         return;
@@ -47,21 +48,25 @@ static void use_stand_in(Arch arch, const Lifted *lifted, ImageUse *use)
 ImageForm image_sites_form(void *context, uint64_t address, uint32_t binding)
 {
     ImageSites *sites = context;
-    if (!sites->uses.count)
+    if (!sites->has_run)
         run_trial(sites);
-    while (sites->uses.count <= binding)
-        VEC_PUSH(&sites->uses, (ImageUse){0});
-    ImageUse *use = &sites->uses.items[binding];
-
     const Lifted *lifted =
         sites->machine ? machine_lifted(sites->machine, address, MODE_DEFAULT) : NULL;
-    const Uop *op = lifted ? image_reader(&lifted->uops) : NULL;
+    const Uop *op = lifted ? image_op_in(&lifted->uops) : NULL;
     const uint32_t *scalars = map_get(&sites->scalars, address);
-    if (!op || !scalars ||
-        !machine_image_use(sites->machine, &lifted->uops, op, scalars, use, &(Error){0}) ||
-        use->form.view == VIEW_NOTHING)
-        use_stand_in(sites->launch->program->target.arch, lifted, use);
-    return use->form;
+    ImageUse use;
+    bool is_known =
+        op && scalars &&
+        machine_image_use(sites->machine, &lifted->uops, op, scalars, &use, &(Error){0});
+    if (binding == IMAGE_UNBOUND)
+        return is_known ? use.form : (ImageForm){.bits = 0};
+
+    if (!is_known || (use.form.view == VIEW_NOTHING && !use.texture.levels))
+        use_stand_in(sites->launch->program->target.arch, lifted, &use);
+    while (sites->uses.count <= binding)
+        VEC_PUSH(&sites->uses, use);
+    sites->uses.items[binding] = use;
+    return use.form;
 }
 
 void image_sites_free(ImageSites *sites)

@@ -161,9 +161,10 @@ static bool make(Maker *m)
             return false;
         if (is_supplied_image(m))
             memcpy(m->words, m->buffer->tsharp, sizeof m->buffer->tsharp);
-        else if (m->kind == DESCRIPTOR_IMAGE &&
-                 !field_write(m->arch, TSHARP_base_address, m->words,
-                              m->buffer->address & ADDRESS_MASK, parser->error))
+        else if (!field_write(m->arch,
+                              m->kind == DESCRIPTOR_BUFFER ? VSHARP_base_address
+                                                           : TSHARP_base_address,
+                              m->words, m->buffer->address & ADDRESS_MASK, parser->error))
             return false;
         more = parser_accept(parser, ",");
     }

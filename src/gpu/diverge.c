@@ -178,8 +178,11 @@ static bool record(Search *s, Divergence *divergence)
 {
     Comparison *comparison = s->comparison;
     FloatLowering floats = s->plan->lowering.floats;
+    const DeviceInfo *info = device_info(s->plan->device, &(Error){0});
+    SamplerPrecision precision = {info ? info->subtexel_bits : 0, info ? info->mipmap_bits : 0};
     if (divergence_is_tolerable(&s->record, divergence, floats == FLOATS_HOST) ||
-        !image_narrow_divergence(&s->record, s->cpu, s->gpu.last_wave, floats, divergence)) {
+        !image_narrow_divergence(&s->record, s->cpu, s->gpu.last_wave, floats, precision,
+                                 divergence)) {
         comparison->tolerated++;
         divergence_free(divergence);
         return true;

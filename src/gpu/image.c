@@ -56,7 +56,9 @@ static const VkFormat own_formats[DATA_BC7 + 1][NUMBER_SRGB + 1] = {
 
 static VkFormat own_format(const ImageUse *use)
 {
-    return own_formats[use->texture.format.data][use->texture.format.number];
+    TexelFormat format = use->texture.format;
+    return format.number <= NUMBER_SRGB ? own_formats[format.data][format.number]
+                                        : VK_FORMAT_UNDEFINED;
 }
 
 static bool can_sample(Device *device, const ImageUse *use, VkFormat format, bool *can,
@@ -73,11 +75,21 @@ static bool can_sample(Device *device, const ImageUse *use, VkFormat format, boo
     return true;
 }
 
+// Vulkan has 0, 0 and 1 for the channels that a format lacks.
+static bool selects_repeated_channel(const Texture *texture)
+{
+    for (unsigned c = 0; c < 4 && texture->rules.repeats_channels; c++)
+        if (texture_select(texture, c) >= SELECT_X + texel_channels(texture->format))
+            return true;
+    return false;
+}
+
 // Vulkan lets a device round a custom border colour to the image's format, and forbids one with
 // B5G6R5 unless the sampler names that format. Few devices have compressed volumes.
 static bool must_be_decoded(const ImageUse *use)
 {
     return !own_format(use) || use->op.compares || use->sampler.border == BORDER_FROM_TABLE ||
+           selects_repeated_channel(&use->texture) ||
            (texel_is_compressed(use->texture.format) && use->form.view == VIEW_VOLUME);
 }
 
@@ -105,9 +117,8 @@ static size_t pack_row(Texture *texture, VkFormat format, bool decoded, unsigned
                        const uint32_t at[2], uint8_t *into, uint32_t (*texels)[4])
 {
     if (!decoded) {
-        size_t size = texture_packed_row_bytes(texture, level);
-        texture_copy_bytes(texture, texture_row_offset(texture, level, at[0], at[1]), into, size);
-        return size;
+        texture_get_row(texture, level, at[0], at[1], into);
+        return texture_packed_row_bytes(texture, level);
     }
     size_t count = texture_read_row(texture, level, at[0], at[1], texels);
     size_t size = format == VK_FORMAT_D32_SFLOAT ? 4 : 16;
@@ -125,9 +136,9 @@ static bool upload(Device *device, ImageUse *use, const struct CachedImage *imag
     uint32_t(*texels)[4] = alloc_zeroed((size_t)extent.width * side, sizeof *texels);
     Bytes bytes = {0};
     bool ok = true;
-    for (unsigned level = 0; level < texture->levels && ok; level++) {
+    unsigned samples = 1 << use->form.samples_log2; // whose layers go together, in one level
+    for (unsigned level = 0; level < texture->levels * samples && ok; level++) {
         const uint32_t *size = texture_level(texture, level)->size;
-        bytes.count = 0;
         for (uint32_t z = 0; z < size[2]; z++) {
             for (uint32_t y = 0; y < size[1] && ok; y += side) {
                 VEC_RESERVE(&bytes, bytes.count + (size_t)size[0] * side * sizeof *texels);
@@ -136,8 +147,10 @@ static bool upload(Device *device, ImageUse *use, const struct CachedImage *imag
                 ok = progress_tick("decoding an image", y, size[1], error);
             }
         }
-        if (ok)
-            device_write_image(device, image->object, level, bytes.items, bytes.count);
+        if (ok && (level + 1) % samples == 0) {
+            device_write_image(device, image->object, level / samples, bytes.items, bytes.count);
+            bytes.count = 0;
+        }
     }
     VEC_FREE(&bytes);
     free(texels);
@@ -155,7 +168,7 @@ static ImageShape shape_of(ImageUse *use, VkFormat format)
                                                : VK_IMAGE_VIEW_TYPE_2D_ARRAY,
         .extent = {size[0], size[1], is_volume ? size[2] : 1},
         .levels = use->texture.levels,
-        .layers = use->texture.layers,
+        .layers = use->texture.layers << use->form.samples_log2,
     };
 }
 
@@ -216,7 +229,7 @@ static bool bind_image(ImageCache *cache, Device *device, FloatLowering floats, 
     return false;
 }
 
-static void describe_sampler(const ImageUse *use, SamplerShape *shape)
+static void describe_sampler(const ImageUse *use, FloatLowering floats, SamplerShape *shape)
 {
     static const VkSamplerAddressMode wraps[] = {
         VK_SAMPLER_ADDRESS_MODE_REPEAT, VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT,
@@ -236,7 +249,7 @@ static void describe_sampler(const ImageUse *use, SamplerShape *shape)
         info->magFilter = sampler->magnifies_linearly ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
         info->minFilter = sampler->minifies_linearly ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
     }
-    if (use->form.blends_levels && !samples_by_level(use->op, use->form))
+    if (use->form.blends_levels && !samples_by_level(use->op, use->form, floats == FLOATS_EXACT))
         info->mipmapMode = VK_SAMPLER_MIPMAP_MODE_LINEAR;
     info->addressModeU = wraps[MIN(sampler->wrap[0], COUNT_OF(wraps) - 1)];
     info->addressModeV = wraps[MIN(sampler->wrap[1], COUNT_OF(wraps) - 1)];
@@ -248,11 +261,12 @@ static void describe_sampler(const ImageUse *use, SamplerShape *shape)
     memcpy(shape->border, sampler->border_colour, sizeof shape->border);
 }
 
-static DeviceObject bind_sampler(ImageCache *cache, Device *device, const ImageUse *use)
+static DeviceObject bind_sampler(ImageCache *cache, Device *device, FloatLowering floats,
+                                 const ImageUse *use)
 {
     VEC_RESERVE(&cache->samplers, cache->samplers.count + 1);
     struct CachedSampler *wanted = &cache->samplers.items[cache->samplers.count];
-    describe_sampler(use, &wanted->shape);
+    describe_sampler(use, floats, &wanted->shape);
     VEC_EACH (sampler, &cache->samplers)
         if (memcmp((char *)&sampler->shape, (char *)&wanted->shape, sizeof wanted->shape) == 0)
             return sampler->object;
@@ -265,7 +279,7 @@ bool image_bind(ImageCache *cache, Device *device, FloatLowering floats, ImageUs
 {
     binding->set = IMAGE_SET;
     binding->type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
-    binding->sampler = bind_sampler(cache, device, use);
+    binding->sampler = bind_sampler(cache, device, floats, use);
     return bind_image(cache, device, floats, use, &binding->object, error);
 }
 
@@ -275,7 +289,8 @@ Binding *image_bind_sites(ImageCache *cache, Device *device, FloatLowering float
     Binding *bindings = alloc_zeroed(sites->uses.count + 1, sizeof *bindings);
     for (uint32_t i = 0; i < sites->uses.count; i++) {
         bindings[i].binding = i;
-        if (!image_bind(cache, device, floats, &sites->uses.items[i], &bindings[i], error)) {
+        if (sites->uses.items[i].form.view != VIEW_NOTHING &&
+            !image_bind(cache, device, floats, &sites->uses.items[i], &bindings[i], error)) {
             free(bindings);
             return NULL;
         }

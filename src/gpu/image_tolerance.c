@@ -1,4 +1,5 @@
 // How far a device's sampler may be from ours before that counts as a divergence.
+#include <float.h>
 #include <math.h>
 
 #include "base/bits.h"
@@ -27,8 +28,13 @@ static int source_of(const Inst *inst, const ImageUse *use, unsigned n)
     return select < SELECT_X ? -1 : (int)(use->op.action == IMAGE_GATHER ? n : select - SELECT_X);
 }
 
+typedef struct {
+    SamplerPrecision precision;
+    double slack;
+} Leeway;
+
 static bool tolerates_dword(const StepRecord *record, ImageUse *use, const uint32_t *args,
-                            unsigned n, uint32_t ours, uint32_t theirs, double slack)
+                            unsigned n, uint32_t ours, uint32_t theirs, Leeway leeway)
 {
     unsigned parts = record->inst.image.d16 ? 2 : 1;
     for (unsigned part = 0; part < parts; part++) {
@@ -42,14 +48,15 @@ static bool tolerates_dword(const StepRecord *record, ImageUse *use, const uint3
             value = f32_bits((float)f16_from_bits(value));
         }
         int source = source_of(&record->inst, use, n * parts + part);
-        if (source < 0 || !image_tolerates(use, args, source, value, slack + rounding))
+        if (source < 0 ||
+            !image_tolerates(use, args, source, value, leeway.precision, leeway.slack + rounding))
             return false;
     }
     return true;
 }
 
 // Puts our value in `other` wherever the device's is near enough to it.
-static void forgive(const StepRecord *record, const Uop *op, ImageUse *use, double slack,
+static void forgive(const StepRecord *record, const Uop *op, ImageUse *use, Leeway leeway,
                     Wave *other)
 {
     const Operand *dst = &record->inst.dst;
@@ -60,14 +67,15 @@ static void forgive(const StepRecord *record, const Uop *op, ImageUse *use, doub
         for (unsigned n = 0; args[IMAGE_ACTIVE] && n < dst->dwords; n++) {
             unsigned reg = dst->reg + n;
             uint32_t ours = record->after->vector[reg][lane], *theirs = &other->vector[reg][lane];
-            if (ours != *theirs && tolerates_dword(record, use, args, n, ours, *theirs, slack))
+            if (ours != *theirs && tolerates_dword(record, use, args, n, ours, *theirs, leeway))
                 *theirs = ours;
         }
     }
 }
 
 bool image_narrow_divergence(const StepRecord *record, const Machine *machine, const Wave *other,
-                             FloatLowering floats, Divergence *divergence)
+                             FloatLowering floats, SamplerPrecision precision,
+                             Divergence *divergence)
 {
     const Uop *op = image_reader(&record->uops);
     ImageUse use;
@@ -75,8 +83,11 @@ bool image_narrow_divergence(const StepRecord *record, const Machine *machine, c
         !machine_image_use(machine, &record->uops, op, record->before->scalar, &use, &(Error){0}))
         return true;
     if (floats == FLOATS_HOST || image_op(op).action != IMAGE_LOAD) {
+        if (samples_by_level(use.op, use.form, floats == FLOATS_EXACT))
+            precision.mipmap_bits = FLT_MANT_DIG; // the module blends the levels itself
         Wave forgiven = *other;
-        forgive(record, op, &use, floats == FLOATS_HOST ? decoding_slack(&use) : 0, &forgiven);
+        forgive(record, op, &use,
+                (Leeway){precision, floats == FLOATS_HOST ? decoding_slack(&use) : 0}, &forgiven);
         divergence_free(divergence);
         if (!divergence_in_wave(record, &forgiven, divergence))
             return false;

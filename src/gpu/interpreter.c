@@ -50,6 +50,8 @@ void interpreter_describe(DeviceInfo *info, DeviceFacts *facts)
         .shared_bytes = SHARED_BYTES,
         .max_storage_bytes = MOST_STORAGE_BYTES,
         .storage_alignment = sizeof(uint32_t),
+        .subtexel_bits = 8,
+        .mipmap_bits = 8,
         .has_float64 = true,
         .is_interpreter = true,
     };
@@ -159,8 +161,7 @@ static void write_level(HeldObject *image, unsigned level, const uint8_t *bytes)
     size_t row_bytes = texture_packed_row_bytes(image->texture, level);
     for (uint32_t z = 0; z < size[2]; z++)
         for (uint32_t y = 0; y < size[1]; y++, bytes += row_bytes)
-            memcpy(image->bytes + texture_row_offset(image->texture, level, y, z), bytes,
-                   row_bytes);
+            texture_put_row(image->texture, level, y, z, bytes, image->bytes);
 }
 
 static bool make_sampler(InterpreterDevice *device, DeviceObject id, const SamplerShape *shape,

@@ -123,6 +123,8 @@ static int describe(VkPhysicalDevice physical, DeviceInfo *info)
         .has_float64 = has.core.features.shaderFloat64,
         .subgroup_size = has.p11.subgroupSize,
         .shared_bytes = properties->limits.maxComputeSharedMemorySize,
+        .subtexel_bits = properties->limits.subTexelPrecisionBits,
+        .mipmap_bits = properties->limits.mipmapPrecisionBits,
         .max_storage_bytes = properties->limits.maxStorageBufferRange,
     };
     unsigned kind = properties->deviceType < COUNT_OF(kinds) ? properties->deviceType : 0;

@@ -21,7 +21,17 @@ static unsigned step_of(unsigned index, unsigned steps)
     return index == 0 ? 0 : index == 1 ? steps : index - 1;
 }
 
-static void decode_colours(uint64_t bits, bool may_cut_out, BlockTexels texels)
+// The ends are widened by repeating their top bits.
+static float between_bytes(unsigned first, unsigned second, unsigned width, unsigned step,
+                           unsigned steps)
+{
+    unsigned weight = (64 * step + 1) / steps; // 21 and 43 for thirds
+    first = first << (8 - width) | first >> (2 * width - 8);
+    second = second << (8 - width) | second >> (2 * width - 8);
+    return (float)((first * (64 - weight) + second * weight + 32) >> 6) / UINT8_MAX;
+}
+
+static void decode_colours(uint64_t bits, bool may_cut_out, bool blends_bytes, BlockTexels texels)
 {
     static const struct {
         unsigned high, low;
@@ -36,8 +46,10 @@ static void decode_colours(uint64_t bits, bool may_cut_out, BlockTexels texels)
         }
         for (unsigned c = 0; c < 3; c++) {
             unsigned high = channels[c].high, low = channels[c].low;
-            texels[i][c] = between(bit_field(first, high, low), bit_field(second, high, low),
-                                   step_of(index, steps), steps, low_bits(high - low + 1));
+            unsigned from = bit_field(first, high, low), to = bit_field(second, high, low);
+            unsigned width = high - low + 1, step = step_of(index, steps);
+            texels[i][c] = blends_bytes ? between_bytes(from, to, width, step, steps)
+                                        : between(from, to, step, steps, low_bits(width));
         }
     }
 }
@@ -64,19 +76,20 @@ static void decode_explicit_alpha(uint64_t bits, BlockTexels texels)
         texels[i][3] = (float)(bits >> 4 * i & 15) / 15;
 }
 
-void block_decode(unsigned number, bool is_signed, const uint8_t *block, BlockTexels texels)
+void block_decode(unsigned number, bool is_signed, bool blends_bytes, const uint8_t *block,
+                  BlockTexels texels)
 {
     for (unsigned i = 0; i < BLOCK_TEXELS; i++)
         memcpy(texels[i], (float[]){0, 0, 0, 1}, sizeof texels[i]);
     switch (number) {
-    case 1: decode_colours(half_block(block), true, texels); break;
+    case 1: decode_colours(half_block(block), true, blends_bytes, texels); break;
     case 2:
         decode_explicit_alpha(half_block(block), texels);
-        decode_colours(half_block(block + 8), false, texels);
+        decode_colours(half_block(block + 8), false, blends_bytes, texels);
         break;
     case 3:
         decode_channel(half_block(block), false, 3, texels);
-        decode_colours(half_block(block + 8), false, texels);
+        decode_colours(half_block(block + 8), false, blends_bytes, texels);
         break;
     case 4: decode_channel(half_block(block), is_signed, 0, texels); break;
     case 5:

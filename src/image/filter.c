@@ -11,7 +11,9 @@ typedef struct {
     ImageUse *use;
     ImageForm form;
     const uint32_t *args;
-    int nudge[3]; // which way to move each coordinate by as much as a device may
+    // For a device's look-up: how far it may move a place, in texels, and which way it does.
+    double step;
+    int nudge[3];
     unsigned level;
     int size[3];
     int layer; // of a cube, its first face
@@ -50,25 +52,45 @@ static int wrap_index(Wrap wrap, int64_t index, int size)
     }
 }
 
+static double in_steps(const Lookup *lookup, double at, bool linear)
+{
+    const Sampler *sampler = &lookup->use->sampler;
+    PlaceSteps steps = linear ? sampler->linear_steps : sampler->point_steps;
+    if (steps == STEPS_NONE || lookup->step)
+        return at;
+    return (steps == STEPS_DOWN ? floor(at * 256) : nearbyint(at * 256)) / 256;
+}
+
 // Where the look-up falls along an axis, in texels.
-static double position(Lookup *lookup, unsigned axis)
+static double position(Lookup *lookup, unsigned axis, bool linear)
 {
     ImageForm form = lookup->form;
     int size = lookup->size[axis];
     double at = float_arg(lookup, IMAGE_X + axis);
-    if (form.view == VIEW_CUBES || form.view == VIEW_FACES)
+    bool on_cube = form.view == VIEW_CUBES || form.view == VIEW_FACES;
+    if (on_cube)
         at = fmin(fmax(at - 1, 0), 1 - 0x1p-24);
     at *= form.unnormalized ? 1 : size;
 
     if (form.view != VIEW_CUBES)
         at += (double)sign_extend(lookup->args[IMAGE_OFFSETS] >> 8 * axis, 6);
-    double imprecision = ldexp(fabs(at) + 32, -21);
-    lookup->imprecision = fmax(lookup->imprecision, imprecision);
+    double nudge = 0;
+    if (lookup->step) {
+        double imprecision = ldexp(fabs(at) + 32, -21);
+        lookup->imprecision = fmax(lookup->imprecision, imprecision);
+        nudge = lookup->nudge[axis] * (lookup->step + imprecision);
+    }
+    double stepped = in_steps(lookup, at, linear);
+    at = on_cube && !linear && at < size ? fmin(stepped, nextafter(size, 0)) : stepped;
+    if (form.half_texel_steps) {
+        at = floor(2 * (at + nudge)) / 2;
+        nudge = 0;
+    }
     if (form.mirrored >> axis & 1)
         at = fmax(fabs(at), 0.5);
     if (form.clamped >> axis & 1)
-        at = fmin(fmax(at, 0), nextafter(size, 0));
-    return at + lookup->nudge[axis] * (1.0 / 256 + imprecision);
+        at = fmin(fmax(at, 0), linear && !lookup->step ? size : nextafter(size, 0));
+    return at + nudge;
 }
 
 // For each face, the axes of space along which its s, its t and its normal run, from 1 and signed.
@@ -99,10 +121,13 @@ static void cross_seam(int size, int *face, int64_t index[2])
 static void compare(const Lookup *lookup, uint32_t texel[4])
 {
     double reference = float_arg(lookup, IMAGE_REFERENCE), depth = f32_from_bits(texel[0]);
+    bool is_unordered = isunordered(reference, depth) && lookup->use->sampler.sees_unordered;
     if (lookup->form.clamps_reference)
         reference = fmin(fmax(reference, 0), 1);
     Relation relation = reference < depth ? REL_LESS : reference > depth ? REL_GREATER : REL_EQUAL;
-    texel[0] = f32_bits(lookup->use->sampler.relations & relation ? 1 : 0);
+    bool passes =
+        is_unordered ? lookup->form.passes_unordered : lookup->use->sampler.relations & relation;
+    texel[0] = f32_bits(passes);
     texel[1] = texel[2] = texel[3] = texel[0];
 }
 
@@ -168,7 +193,9 @@ static Footprint footprint(Lookup *lookup, unsigned level, bool linear)
 
     Footprint print = {0};
     for (unsigned axis = 0; axis < (lookup->form.view == VIEW_VOLUME ? 3 : 2); axis++) {
-        double at = position(lookup, axis) - (linear ? 0.5 : 0);
+        if (axis == 2 && lookup->form.z_filter)
+            linear = lookup->form.z_filter == Z_FILTER_LINEAR;
+        double at = position(lookup, axis, linear) - (linear ? 0.5 : 0);
         print.first[axis] = (int64_t)floor(at);
         print.next_weight[axis] = linear ? at - floor(at) : 0;
     }
@@ -243,11 +270,22 @@ static void load(const Lookup *lookup, uint32_t result[4])
     Texture *texture = &lookup->use->texture;
     const uint32_t *at = lookup->args + IMAGE_X;
     unsigned level = lookup->args[IMAGE_LEVEL];
-    if (level >= texture->levels)
+    if (level >= texture_planes(texture))
         return;
     const uint32_t *size = texture_level(texture, level)->size;
     if (at[0] < size[0] && at[1] < size[1] && at[2] < size[2])
         texture_read(texture, level, at[0], at[1], at[2], result);
+}
+
+static void locate(const Lookup *lookup, uint32_t result[4])
+{
+    Texture *texture = &lookup->use->texture;
+    const uint32_t *at = lookup->args + IMAGE_X;
+    unsigned level = lookup->args[IMAGE_LEVEL];
+    for (unsigned i = 0; i < lookup->use->op.texels && level < texture_planes(texture); i++) {
+        uint64_t offset = texture_offset(texture, level, at[0] + i, at[1], at[2]);
+        result[i] = MIN(texture->address % TILING_ALIGNMENT + offset, UINT32_MAX);
+    }
 }
 
 static void choose_layer(Lookup *lookup)
@@ -265,6 +303,8 @@ static void choose_layer(Lookup *lookup)
 static void look_up(Lookup *lookup, uint32_t result[4], double spread[4])
 {
     memset(result, 0, 4 * sizeof *result);
+    if (lookup->use->op.action == IMAGE_LOCATE)
+        locate(lookup, result);
     if (lookup->form.view == VIEW_NOTHING)
         return;
     if (lookup->use->op.action == IMAGE_LOAD) {
@@ -288,25 +328,30 @@ static double rounding_error(const ImageUse *use, const uint32_t *args, unsigned
         return 0;
     ImageUse linear = *use;
     linear.sampler.magnifies_linearly = linear.sampler.minifies_linearly = true;
+    linear.sampler.linear_steps = STEPS_NONE;
     uint32_t result[4];
     double spread[4] = {0};
-    look_up(&(Lookup){.use = &linear, .form = use->form, .args = args}, result, spread);
+    linear.form.z_filter = Z_FILTER_AS_XY;
+    look_up(&(Lookup){.use = &linear, .form = linear.form, .args = args}, result, spread);
     return ldexp(fabsf(f32_from_bits(result[channel])) + spread[channel], -20) + 0x1p-126;
 }
 
 bool image_tolerates(ImageUse *use, const uint32_t args[IMAGE_ARG_COUNT], unsigned channel,
-                     uint32_t value, double slack)
+                     uint32_t value, SamplerPrecision precision, double slack)
 {
+    double step = ldexp(1, -(int)precision.subtexel_bits), weights = 2 * step;
+    if (use->form.blends_levels)
+        weights = fmax(weights, step + ldexp(1, -(int)precision.mipmap_bits));
     slack += rounding_error(use, args, channel);
     for (int way = 0; way < 27; way++) {
-        Lookup lookup = {.use = use, .form = use->form, .args = args};
+        Lookup lookup = {.use = use, .form = use->form, .args = args, .step = step};
         for (int axis = 0, digits = way; axis < 3; axis++, digits /= 3)
             lookup.nudge[axis] = (digits + 1) % 3 - 1;
         uint32_t result[4];
         double spread[4] = {0};
         look_up(&lookup, result, spread);
         double ours = number_of(use, result[channel]), theirs = number_of(use, value);
-        double bound = spread[channel] * (1.0 / 128 + 2 * lookup.imprecision) + slack;
+        double bound = spread[channel] * (weights + 2 * lookup.imprecision) + slack;
         bool is_near = fabs(ours - theirs) <= bound || (isnan(theirs) && !isfinite(ours + bound));
         if (result[channel] == value || is_near)
             return true;

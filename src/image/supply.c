@@ -33,12 +33,12 @@ static void fill_level(Texture *texture, const Picture *picture, unsigned level,
     size_t bytes = texel_bytes(texture->format);
     for (uint32_t z = 0; z < size[2]; z++) {
         for (uint32_t y = 0; y < size[1]; y++) {
-            uint8_t *row = memory + texture_row_offset(texture, level, y, z);
+
             for (uint32_t x = 0; x < size[0]; x++) {
                 uint8_t pixel[4], texel[TEXEL_MAX_BYTES];
                 average(texture, picture, level, (uint32_t[]){x, y, z}, pixel);
                 texel_from_pixel(texture->format, pixel, texel);
-                memcpy(row + x * bytes, texel, bytes);
+                memcpy(memory + texture_offset(texture, level, x, y, z), texel, bytes);
             }
         }
     }
@@ -55,7 +55,7 @@ bool texture_fill_from_picture(Texture *texture, const Picture *picture, uint8_t
         return fail(error, ERROR_INPUT, "the picture is %u by %u, but the image needs %u by %u%s",
                     picture->width, picture->height, size[0], size[1] * size[2],
                     size[2] > 1 ? ": its slices one above the other" : "");
-    for (unsigned level = 0; level < texture->levels; level++)
+    for (unsigned level = 0; level < texture_planes(texture); level++)
         fill_level(texture, picture, level, memory);
     return true;
 }
@@ -63,7 +63,7 @@ bool texture_fill_from_picture(Texture *texture, const Picture *picture, uint8_t
 static uint64_t packed_size(Texture *texture)
 {
     uint64_t size = 0;
-    for (unsigned level = 0; level < texture->levels; level++)
+    for (unsigned level = 0; level < texture_planes(texture); level++)
         size += texture_packed_bytes(texture, level);
     return size;
 }
@@ -76,12 +76,12 @@ bool texture_fill_from_packed(Texture *texture, const uint8_t *bytes, size_t siz
                     "the file has %zu bytes, but the image's texels take %" PRIu64
                     " with no header or padding; check its size, format and levels",
                     size, packed_size(texture));
-    for (unsigned level = 0; level < texture->levels; level++) {
+    for (unsigned level = 0; level < texture_planes(texture); level++) {
         const uint32_t *extent = texture_level(texture, level)->size;
         size_t row = texture_packed_row_bytes(texture, level);
         for (uint32_t z = 0; z < extent[2]; z++)
             for (uint32_t y = 0; y < extent[1]; y += texture_element_side(texture), bytes += row)
-                memcpy(memory + texture_row_offset(texture, level, y, z), bytes, row);
+                texture_put_row(texture, level, y, z, bytes, memory);
     }
     return true;
 }
@@ -109,6 +109,12 @@ bool texture_fill_with_pattern(Texture *texture, uint64_t seed, uint8_t *memory,
         }
     }
     bool ok = texture_fill_from_picture(texture, &picture, memory, error);
+    for (unsigned sample = 1; sample < texture->samples; sample++) {
+        uint8_t *bytes = picture.pixels[0];
+        for (size_t i = 0; i < (size_t)4 * picture.width * picture.height; i++)
+            bytes[i] += 13;
+        fill_level(texture, &picture, sample, memory);
+    }
     picture_free(&picture);
     return ok;
 }

@@ -14,7 +14,7 @@ enum {
 };
 
 static const struct {
-    uint16_t numbers;        // a bit for each that it can have
+    uint32_t numbers;        // a bit for each that it can have
     uint8_t bytes, channels; // where image/format.h doesn't give a layout
     uint32_t layout;
 } data_formats[] = {
@@ -26,7 +26,7 @@ static const struct {
     [DATA_10_11_11] = {.numbers = ANY},
     [DATA_11_11_10] = {.numbers = ANY},
     [DATA_10_10_10_2] = {.numbers = FIXED},
-    [DATA_2_10_10_10] = {.numbers = FIXED},
+    [DATA_2_10_10_10] = {.numbers = FIXED | HAS(6E4)},
     [DATA_8_8_8_8] = {.numbers = BYTES},
     [DATA_32_32] = {.numbers = ANY},
     [DATA_16_16_16_16] = {.numbers = ANY},
@@ -52,11 +52,12 @@ static const struct {
 // RDNA's numbers beyond those of buffers. Each run gives the next numbers to its number formats.
 static const struct {
     uint8_t first, data;
-    uint16_t numbers;
+    uint32_t numbers;
 } rdna_runs[] = {
     {128, DATA_8, HAS(SRGB)},
     {129, DATA_8_8, HAS(SRGB)},
     {130, DATA_8_8_8_8, HAS(SRGB)},
+    {131, DATA_2_10_10_10, HAS(6E4)},
     {132, DATA_5_9_9_9, HAS(FLOAT)},
     {RDNA_5_6_5, DATA_5_6_5, HAS(UNORM)},
     {134, DATA_1_5_5_5, HAS(UNORM)},

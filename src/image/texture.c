@@ -6,34 +6,25 @@
 #include "isa/descriptor.h"
 #include "isa/target_rules.h"
 
-enum { GCN_LINEAR_ALIGNED = 8, RDNA_LINEAR = 0, LINEAR_GENERAL = 31 };
-
-static uint64_t property(const Texture *texture, TextureProperty which, unsigned level)
+static uint64_t field(const Texture *texture, DescriptorField id)
 {
-    return texture_property_of(texture->arch, which, texture->words, level,
-                               texel_bytes(texture->format), texel_is_compressed(texture->format));
+    return field_read(texture->arch, id, texture->words);
 }
 
-static uint64_t field(const Texture *texture, const char *name)
+static void print_field(const Texture *texture, DescriptorField id, Text *text)
 {
-    Record record = descriptor_record(texture->arch, DESCRIPTOR_IMAGE);
-    return record_get(&record, texture->words, name);
-}
-
-static void print_field(const Texture *texture, const char *name, Text *text)
-{
-    Record record = descriptor_record(texture->arch, DESCRIPTOR_IMAGE);
-    field_print(record_find(&record, name, &(Error){0}), texture->words, text);
+    field_print(field_of(texture->arch, id), texture->words, text);
 }
 
 static void print_format(const Texture *texture, Text *text)
 {
-    print_field(texture,
-                has_unified_formats(target_rules(texture->arch)) ? "format" : "data_format", text);
-    if (!has_unified_formats(target_rules(texture->arch))) {
-        text_add(text, "_");
-        print_field(texture, "num_format", text);
+    if (has_unified_formats(target_rules(texture->arch))) {
+        print_field(texture, TSHARP_format, text);
+        return;
     }
+    print_field(texture, TSHARP_data_format, text);
+    text_add(text, "_");
+    print_field(texture, TSHARP_num_format, text);
 }
 
 bool texture_refuse_format(const Texture *texture, const char *why, Error *error)
@@ -45,43 +36,81 @@ bool texture_refuse_format(const Texture *texture, const char *why, Error *error
     return false;
 }
 
+void texture_waive(Texture *texture, MeasuredRule waived)
+{
+    Arch arch = texture->arch;
+    texture->rules = (TexelRules){
+        .keeps_nan_bits = rule_holds_unless(arch, RULE_HALF_NAN_BITS, waived),
+        .rounds_srgb = rule_holds_unless(arch, RULE_SRGB_PRECISION, waived),
+        .repeats_channels = rule_holds_unless(arch, RULE_REPEATED_CHANNELS, waived),
+        .blends_bytes = rule_holds_unless(arch, RULE_BC_BYTE_COLOURS, waived),
+        .truncates_halves = rule_holds_unless(arch, RULE_HALF_STORE_TRUNCATES, waived),
+        .rounds_two_bits_away = rule_holds_unless(arch, RULE_TWO_BIT_SNORM, waived),
+    };
+}
+
+static bool is_fmask(unsigned code, bool unified)
+{
+    return unified ? code >= 156 && code <= 168 : code >= 44 && code <= 56;
+}
+
 bool texture_decode(Texture *texture, Arch arch, const uint32_t words[8], Error *error)
 {
-    *texture = (Texture){.arch = arch};
+    *texture = (Texture){.arch = arch, .samples = 1};
     memcpy(texture->words, words, sizeof texture->words);
     bool unified = has_unified_formats(target_rules(arch));
-    unsigned code = field(texture, unified ? "format" : "data_format");
-    unsigned tiling = field(texture, unified ? "sw_mode" : "tiling_index");
-    texture->type = field(texture, "type");
-    texture->address = field(texture, "base_address");
-    texture->tiled =
-        tiling != LINEAR_GENERAL && tiling != (unified ? RDNA_LINEAR : GCN_LINEAR_ALIGNED);
+    unsigned code = field(texture, unified ? TSHARP_format : TSHARP_data_format);
+    texture->type = field(texture, TSHARP_type);
+    texture->address = field(texture, TSHARP_base_address);
     texture->format = unified ? texel_format_from_unified(code)
-                              : (TexelFormat){code, field(texture, "num_format")};
+                              : (TexelFormat){code, field(texture, TSHARP_num_format)};
+    texture_waive(texture, RULE_NONE);
     if (texture->type < TEXTURE_1D || code == 0)
         return true;
-    if (texture->type >= TEXTURE_2D_MSAA)
-        return fail(error, ERROR_FAILED,
-                    "the T# is of a multisampled image, which has no linear layout");
-    if (!texel_bytes(texture->format))
-        return texture_refuse_format(texture, "is none that wavestep reads; see `help image`",
-                                     error);
+    texture->element_bytes = texel_bytes(texture->format);
+    if (!texture->element_bytes)
+        return texture_refuse_format(
+            texture,
+            is_fmask(code, unified) ? "is of an FMASK, and wavestep reads no compressed samples"
+                                    : "is none that wavestep reads; see `help image`",
+            error);
+    if (!tiling_decode(&texture->tiling, arch, words, texture->element_bytes, error))
+        return false;
 
-    texture->levels = property(texture, PROPERTY_LEVELS, 0);
-    texture->layers = texture->type == TEXTURE_3D ? 1 : property(texture, PROPERTY_DEPTH, 0);
+    texture->swizzle = texture->address & tiling_swizzle_mask(arch, texture->tiling);
+    texture->address -= texture->swizzle;
+    texture->samples = 1 << texture->tiling.samples_log2;
+    texture->levels = texture_property_of(arch, PROPERTY_LEVELS, words, 0);
+    texture->layers =
+        texture->type == TEXTURE_3D ? 1 : texture_property_of(arch, PROPERTY_DEPTH, words, 0);
     return true;
 }
 
-// Each generation has only some of the fields.
-static bool set_field(Texture *texture, const char *name, uint64_t value, Error *error)
+void texture_take_as_linear(Texture *texture)
 {
-    Record record = descriptor_record(texture->arch, DESCRIPTOR_IMAGE);
-    const Field *found = record_find(&record, name, &(Error){0});
-    return !found || field_set(found, texture->words, value, error);
+    texture->address += texture->swizzle;
+    texture->swizzle = texture->tiling.bits = texture->has_met = 0;
+}
+
+typedef struct {
+    DescriptorField id;
+    uint64_t value;
+} FieldSetting;
+
+static bool change_fields(Texture *texture, const FieldSetting *settings, size_t count,
+                          Error *error)
+{
+    uint32_t words[8];
+    memcpy(words, texture->words, sizeof words);
+    for (size_t i = 0; i < count; i++)
+        if (!field_write(texture->arch, settings[i].id, words, settings[i].value, error))
+            return false;
+    return texture_decode(texture, texture->arch, words, error);
 }
 
 bool texture_create(Texture *texture, Arch arch, const TextureShape *shape, Error *error)
 {
+    enum { RENDER_SWIZZLE = 27, THIN_2D_INDEX = 14, SAMPLES_LOG2 = 2 };
     uint32_t words[8];
     descriptor_defaults(arch, DESCRIPTOR_IMAGE, words);
     if (!descriptor_set_format(arch, DESCRIPTOR_IMAGE, words, shape->format, error) ||
@@ -91,57 +120,57 @@ bool texture_create(Texture *texture, Arch arch, const TextureShape *shape, Erro
         return texture_refuse_format(texture, "holds nothing", error);
 
     unsigned channels = texel_channels(texture->format), depth = shape->size[2];
-    unsigned row_alignment = MAX(256 >> __builtin_ctz(texel_bytes(texture->format)), 64);
-    const struct {
-        const char *name;
-        uint64_t value;
-    } fields[] = {
-        {"type", shape->type},
-        {"width", shape->size[0]},
-        {"height", shape->size[1]},
-        {"depth", shape->type == TEXTURE_CUBE && target_rules(arch)->descriptors == DESCRIPTORS_GCN
-                      ? depth / 6
-                      : depth},
-        {"pitch", round_up(shape->size[0], row_alignment)},
-        {"last_array", shape->type == TEXTURE_3D ? 0 : depth - 1},
-        {"last_level", shape->levels - 1},
-        {"max_mip", shape->levels - 1},
-        {"dst_sel_y", channels > 1 ? SELECT_X + 1 : SELECT_ZERO},
-        {"dst_sel_z", channels > 2 ? SELECT_X + 2 : SELECT_ZERO},
-        {"dst_sel_w", channels > 3 ? SELECT_X + 3 : SELECT_ONE},
+    unsigned row_alignment = MAX(256 >> __builtin_ctz(texture->element_bytes), 64);
+    bool counts_cubes = shape->type == TEXTURE_CUBE && field_of(arch, TSHARP_last_array);
+    bool multisampled = shape->type >= TEXTURE_2D_MSAA;
+    unsigned last_level = multisampled ? SAMPLES_LOG2 : shape->levels - 1;
+    const FieldSetting settings[] = {
+        {TSHARP_type, shape->type},
+        {TSHARP_width, shape->size[0]},
+        {TSHARP_height, shape->size[1]},
+        {TSHARP_depth, counts_cubes ? depth / 6 : depth},
+        {TSHARP_pitch, round_up(shape->size[0], row_alignment)},
+        {TSHARP_last_array, shape->type == TEXTURE_3D ? 0 : depth - 1},
+        {TSHARP_last_level, last_level},
+        {TSHARP_max_mip, last_level},
+        {TSHARP_dst_sel_y, channels > 1 ? SELECT_X + 1 : SELECT_ZERO},
+        {TSHARP_dst_sel_z, channels > 2 ? SELECT_X + 2 : SELECT_ZERO},
+        {TSHARP_dst_sel_w, channels > 3 ? SELECT_X + 3 : SELECT_ONE},
+        {TSHARP_sw_mode, multisampled ? RENDER_SWIZZLE : field(texture, TSHARP_sw_mode)},
+        {TSHARP_tiling_index, multisampled ? THIN_2D_INDEX : field(texture, TSHARP_tiling_index)},
     };
-    for (size_t i = 0; i < COUNT_OF(fields); i++)
-        if (!set_field(texture, fields[i].name, fields[i].value, error))
-            return false;
-    memcpy(words, texture->words, sizeof words);
-    return texture_decode(texture, arch, words, error);
+    return change_fields(texture, settings, COUNT_OF(settings), error);
+}
+
+bool texture_set_samples(Texture *texture, unsigned samples, Error *error)
+{
+    unsigned samples_log2 = __builtin_ctz(samples);
+    const FieldSetting settings[] = {{TSHARP_last_level, samples_log2},
+                                     {TSHARP_max_mip, samples_log2}};
+    return change_fields(texture, settings, COUNT_OF(settings), error);
+}
+
+bool texture_set_tiling(Texture *texture, unsigned mode, Error *error)
+{
+    return change_fields(texture, &(FieldSetting){tiling_field(texture->arch), mode}, 1, error);
+}
+
+uint32_t texture_alignment(const Texture *texture)
+{
+    return (tiling_swizzle_mask(texture->arch, texture->tiling) | 255) + 1;
 }
 
 void texture_move(Texture *texture, uint64_t address)
 {
     texture->address = address & ADDRESS_MASK;
-    set_field(texture, "base_address", texture->address, &(Error){0});
+    field_write(texture->arch, TSHARP_base_address, texture->words,
+                texture->address + texture->swizzle, &(Error){0});
 }
 
 void texture_keep_layers(Texture *texture, unsigned layers)
 {
     texture->layers = layers;
-    memset(texture->known_levels, 0, sizeof texture->known_levels);
-}
-
-const Level *texture_level(Texture *texture, unsigned level)
-{
-    Level *known = &texture->known_levels[level];
-    if (!known->row_bytes) {
-        for (unsigned axis = 0; axis < 3; axis++)
-            known->size[axis] = property(texture, PROPERTY_WIDTH + axis, level);
-        if (texture->type != TEXTURE_3D)
-            known->size[2] = texture->layers;
-        known->row_bytes = property(texture, PROPERTY_ROW_BYTES, level);
-        known->slice_bytes = property(texture, PROPERTY_SLICE_BYTES, level);
-        known->offset = property(texture, PROPERTY_OFFSET, level);
-    }
-    return known;
+    texture->has_met = 0;
 }
 
 unsigned texture_element_side(const Texture *texture)
@@ -149,18 +178,11 @@ unsigned texture_element_side(const Texture *texture)
     return texel_is_compressed(texture->format) ? BLOCK_SIDE : 1;
 }
 
-uint64_t texture_row_offset(Texture *texture, unsigned level, uint32_t y, uint32_t z)
-{
-    const Level *known = texture_level(texture, level);
-    return known->offset + z * known->slice_bytes +
-           (uint64_t)(y / texture_element_side(texture)) * known->row_bytes;
-}
-
 size_t texture_packed_row_bytes(Texture *texture, unsigned level)
 {
     unsigned side = texture_element_side(texture);
     return (size_t)(texture_level(texture, level)->size[0] + side - 1) / side *
-           texel_bytes(texture->format);
+           texture->element_bytes;
 }
 
 uint64_t texture_packed_bytes(Texture *texture, unsigned level)
@@ -171,21 +193,10 @@ uint64_t texture_packed_bytes(Texture *texture, unsigned level)
            size[2];
 }
 
-uint64_t texture_extent(Texture *texture)
-{
-    uint64_t end = 0;
-    for (unsigned i = 0; i < texture->levels; i++) {
-        const Level *level = texture_level(texture, i);
-        uint64_t last_row = texture_row_offset(texture, i, level->size[1] - 1, level->size[2] - 1);
-        end = MAX(end, last_row + level->row_bytes);
-    }
-    return end;
-}
-
 uint64_t texture_texel_count(Texture *texture)
 {
     uint64_t count = 0;
-    for (unsigned i = 0; i < texture->levels; i++) {
+    for (unsigned i = 0; i < texture_planes(texture); i++) {
         const uint32_t *size = texture_level(texture, i)->size;
         count += (uint64_t)size[0] * size[1] * size[2];
     }
@@ -205,18 +216,40 @@ void texture_copy_bytes(const Texture *texture, uint64_t offset, void *into, siz
     memset((uint8_t *)into + present, 0, size - present);
 }
 
+// How many bytes of a row surely lie together.
+static size_t run_bytes(Texture *texture, unsigned level)
+{
+    return texture->tiling.tiled ? texture->element_bytes
+                                 : texture_packed_row_bytes(texture, level);
+}
+
+void texture_get_row(Texture *texture, unsigned level, uint32_t y, uint32_t z, uint8_t *row)
+{
+    size_t run = run_bytes(texture, level), end = texture_packed_row_bytes(texture, level);
+    for (size_t at = 0, x = 0; at < end; at += run, x += texture_element_side(texture))
+        texture_copy_bytes(texture, texture_offset(texture, level, x, y, z), row + at, run);
+}
+
+void texture_put_row(Texture *texture, unsigned level, uint32_t y, uint32_t z, const uint8_t *row,
+                     uint8_t *memory)
+{
+    size_t run = run_bytes(texture, level), end = texture_packed_row_bytes(texture, level);
+    for (size_t at = 0, x = 0; at < end; at += run, x += texture_element_side(texture))
+        memcpy(memory + texture_offset(texture, level, x, y, z), row + at, run);
+}
+
 // The texel or the block that holds a place. Neighbours, which a filter takes together, have
 // different slots.
 static const DecodedElement *element_at(Texture *texture, unsigned level, uint32_t x, uint32_t y,
                                         uint32_t z)
 {
-    unsigned size = texel_bytes(texture->format), side = texture_element_side(texture);
-    uint64_t offset = texture_row_offset(texture, level, y, z) + (uint64_t)(x / side) * size;
+    unsigned size = texture->element_bytes, side = texture_element_side(texture);
+    uint64_t offset = texture_offset(texture, level, x, y, z);
     DecodedElement *element = &texture->recent[level % 2][y / side % 2][x / side % 2];
     if (element->end != offset + size) {
         uint8_t bytes[TEXEL_MAX_BYTES] = {0};
         texture_copy_bytes(texture, offset, bytes, size);
-        texel_decode(texture->format, bytes, element->texels);
+        texel_decode(texture->format, texture->rules, bytes, element->texels);
         element->end = offset + size;
     }
     return element;
@@ -247,7 +280,7 @@ size_t texture_read_row(Texture *texture, unsigned level, uint32_t y, uint32_t z
 void texture_describe(Texture *texture, Text *text)
 {
     const uint32_t *size = texture_level(texture, 0)->size;
-    print_field(texture, "type", text);
+    print_field(texture, TSHARP_type, text);
     text_printf(text, " %ux%u", size[0], size[1]);
     if (size[2] > 1)
         text_printf(text, "x%u", size[2]);
@@ -255,4 +288,10 @@ void texture_describe(Texture *texture, Text *text)
     print_format(texture, text);
     if (texture->levels > 1)
         text_printf(text, ", %u levels", texture->levels);
+    if (texture->samples > 1)
+        text_printf(text, ", %u samples", texture->samples);
+    if (texture->tiling.tiled) {
+        text_add(text, ", tiling ");
+        print_field(texture, tiling_field(texture->arch), text);
+    }
 }

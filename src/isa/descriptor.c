@@ -49,6 +49,7 @@ static const char *const borders[] = {
     "transparent_black", "opaque_black", "opaque_white", "register"};
 static const char *const roundings[] = {"nearest_even", "up", "down", "toward_zero"};
 static const char *const denormals[] = {"flush", "keep_inputs", "keep_results", "keep"};
+static const char *const triangle_results[] = {"id", "barycentrics"};
 static const char *const thread_ids[] = {"x", "xy", "xyz"};
 
 #undef FIELD // a row here has its record too
@@ -77,6 +78,7 @@ static const Record records[] = {
     [DESCRIPTOR_KERNEL]        = {"kernel descriptor", 16,
                                   &fields[KERNEL_group_segment_fixed_size], 0},
     [DESCRIPTOR_HULL_RSRC1]    = {"hull RSRC1",        1, &fields[RSRC1_vgpr_blocks], IS_HULL},
+    [DESCRIPTOR_BVH]           = {"BVH descriptor",    4, &fields[BVH_base_address], 0},
 };
 // clang-format on
 

@@ -108,6 +108,12 @@ static bool check_room(const Launch *launch, const char *name, uint64_t size, Er
     return true;
 }
 
+uint64_t launch_free_address(const Launch *launch, uint64_t size, uint64_t alignment)
+{
+    return round_up(choose_address(launch, USER_ADDRESS, size + alignment - BUFFER_ALIGNMENT),
+                    alignment);
+}
+
 const Buffer *launch_add_buffer(Launch *launch, const char *name, uint64_t size,
                                 const uint64_t *address, uint32_t fill, Error *error)
 {

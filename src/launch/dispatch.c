@@ -52,8 +52,8 @@ static uint64_t hidden_value(const Launch *launch, const Addresses *addresses, c
         {"hidden_grid_dims", dimensions(launch)},
         {"hidden_dynamic_lds_size",
          launch->lds_bytes - launch->program->kernel->descriptor.lds_bytes},
-        {"hidden_private_base", APERTURE_PRIVATE},
-        {"hidden_shared_base", APERTURE_SHARED},
+        {"hidden_private_base", target_rules(launch->program->target.arch)->private_aperture},
+        {"hidden_shared_base", target_rules(launch->program->target.arch)->shared_aperture},
         {"hidden_queue_ptr", addresses->queue},
     };
     for (size_t i = 0; i < COUNT_OF(values); i++)
@@ -259,7 +259,9 @@ static void fill_user_sgprs(Launch *launch, const Addresses *addresses)
 
 bool prepare_dispatch(Launch *launch, Error *error)
 {
-    const Queue queue = {.shared_aperture = APERTURE_SHARED, .private_aperture = APERTURE_PRIVATE};
+    const TargetRules *rules = target_rules(launch->program->target.arch);
+    const Queue queue = {.shared_aperture = rules->shared_aperture,
+                         .private_aperture = rules->private_aperture};
     Addresses addresses;
     if (!add_record(launch, "queue", &queue, sizeof queue, &addresses.queue, error) ||
         !add_arguments(launch, &addresses, error) || !add_packet(launch, &addresses, error))

@@ -192,8 +192,9 @@ void apply_input_controls(const Launch *launch, Wave *wave)
 {
     for (unsigned attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
         uint32_t control = launch->graphics.input_control[attribute];
-        for (unsigned channel = 0; channel < 4 && control & (INPUT_FLAT | INPUT_USE_DEFAULT);
-             channel++) {
+        // With both, the attribute passes through: its parameters are the three vertices' values.
+        bool is_constant = !(control & INPUT_FLAT) != !(control & INPUT_USE_DEFAULT);
+        for (unsigned channel = 0; channel < 4 && is_constant; channel++) {
             uint32_t *parameters = &wave->scalar[REG_ATTRIBUTE + (attribute * 4 + channel) * 3];
             // The default's low bit is w, and its high bit is x, y and z.
             if (control & INPUT_USE_DEFAULT)

@@ -50,7 +50,29 @@ void read_stored(Lift *l, const Operand *data, unsigned bytes, Value *dwords)
         dwords[n] = shr(read_dword(l, data, n), has(l, HIGH_HALF) ? 16 : 0);
 }
 
-static Value combined(unsigned combine, FloatMode mode, Value old, Value a, Value b)
+// `data_first` is RULE_ATOMIC_NANS.
+static Value combined_floats(unsigned combine, FloatMode mode, bool data_first, Value old, Value a)
+{
+    if (mode.flush_in && combine != COMBINE_FADD) {
+        old = float_flush(mode.format, old);
+        a = float_flush(mode.format, a);
+    }
+    if (combine == COMBINE_FADD)
+        return data_first ? f_add(mode, a, old) : f_add(mode, old, a);
+    FloatMode plain = {{.format = mode.format}};
+    Value extreme = float_op(combine == COMBINE_FMIN ? UOP_FMIN : UOP_FMAX, plain, old, a);
+    if (!data_first)
+        return extreme;
+    unsigned quiet_bit = mode.format == FLOAT_F64 ? 51 : 22;
+    Value old_is_nan = float_is_nan(mode.format, old);
+    Value data_signals = band(float_is_nan(mode.format, a), bnot(bit_set(a, quiet_bit)));
+    Value signals = bor(data_signals, band(old_is_nan, bnot(bit_set(old, quiet_bit))));
+    return pick(signals, bor(pick(data_signals, a, old), UINT64_C(1) << quiet_bit),
+                pick(old_is_nan, a, extreme));
+}
+
+static Value combined(unsigned combine, FloatMode mode, bool data_first, Value old, Value a,
+                      Value b)
 {
     switch (combine) {
     case ATOMIC_ADD: return add(old, a);
@@ -65,10 +87,10 @@ static Value combined(unsigned combine, FloatMode mode, Value old, Value a, Valu
     case COMBINE_RSUB: return sub(a, old);
     case COMBINE_INC: return pick(uge(old, a), 0, add(old, 1));
     case COMBINE_DEC: return pick(bor(eq(old, 0), ugt(old, a)), a, sub(old, 1));
-    case COMBINE_CLAMPED_SUB: return sub(umax(old, a), a);
-    case COMBINE_FADD: return f_add(mode, old, a);
-    case COMBINE_FMIN: return f_min(mode, old, a);
-    case COMBINE_FMAX: return f_max(mode, old, a);
+    case COMBINE_CLAMPED_SUB: return less_or_zero(old, a);
+    case COMBINE_FADD:
+    case COMBINE_FMIN:
+    case COMBINE_FMAX: return combined_floats(combine, mode, data_first, old, a);
     case COMBINE_CONDITIONAL: return pick(slt(a, 0), band(a, INT32_MAX), old);
     case COMBINE_COMPARE_SWAP: return pick(eq(old, b), a, old);
     case COMBINE_FCOMPARE_SWAP: return pick(f_cmp(mode, REL_EQUAL, old, b), a, old);
@@ -103,16 +125,19 @@ static const char *const combine_names[] = {
     "wrap",
 };
 
-// variant: the FloatMode, whose format gives the width, times 256, plus the kind.
+enum { DATA_FIRST = 1 << 16 };
+
+// variant: the FloatMode, whose format gives the width, times 256, plus the kind, and DATA_FIRST.
 static Value combine_function(UopList *function, uint32_t variant)
 {
     unsigned combine = variant & 255;
     FloatMode mode = {.bits = variant >> 8};
     UopType type = float_type(mode.format);
-    function_name(function, "atomic_%s%u%s%s", combine_names[combine], uop_width(function, type),
-                  mode.flush_in ? "_daz" : "", mode.flush_out ? "_ftz" : "");
+    function_name(function, "atomic_%s%u%s%s%s", combine_names[combine], uop_width(function, type),
+                  mode.flush_in ? "_daz" : "", mode.flush_out ? "_ftz" : "",
+                  variant & DATA_FIRST ? "_data_nan" : "");
     Value old = function_param(function, type, "old"), a = function_param(function, type, "data");
-    return combined(combine, mode, old, a,
+    return combined(combine, mode, variant & DATA_FIRST, old, a,
                     combine_takes_two(combine) ? function_param(function, type, "other")
                                                : NO_VALUE);
 }
@@ -127,13 +152,18 @@ Value atomic(Lift *l, GuestAddress at, unsigned combine, Value a, Value b)
         mode.flush_out = float_mode(l, mode.format).flush_out;
         mode.ieee = true; // memory's adder quiets a NaN in either mode
     }
+    bool is_extreme = combine == COMBINE_FMIN || combine == COMBINE_FMAX;
+    if ((is_extreme || combine == COMBINE_FCOMPARE_SWAP) && holds(l, RULE_ATOMIC_FLUSH))
+        mode.flush_in = float_mode(l, mode.format).flush_in;
+    bool data_first = (is_extreme || combine == COMBINE_FADD) && holds(l, RULE_ATOMIC_NANS);
     if (is_inactive(at))
         return constant(l->uops, type, 0);
     at.address = band(at.address, -(uint64_t)bytes);
     Uop op = {.kind = UOP_ATOMIC,
               .type = type,
               .imm = combine <= ATOMIC_SMAX ? combine : ATOMIC_OTHER,
-              .function = uop_function(combine_function, mode.bits << 8 | combine)};
+              .function = uop_function(combine_function,
+                                       (data_first ? DATA_FIRST : 0) | mode.bits << 8 | combine)};
     return emit_access(l, op, at, bytes, (Value[]){a, b}, 1 + combine_takes_two(combine));
 }
 

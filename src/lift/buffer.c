@@ -1,137 +1,247 @@
 // Buffer instructions: addressing and range checks through a V#, and typed elements.
 #include "format.h"
 #include "memory.h"
+#include "uop/field.h"
 
-static Value descriptor(Lift *l, unsigned n)
+static void read_vsharp(Lift *l, Value words[4])
 {
-    return read_dword(l, &l->inst->memory.base, n);
+    for (unsigned n = 0; n < 4; n++)
+        words[n] = read_dword(l, &l->inst->memory.base, n);
 }
 
-static Value stride_of(Value word1)
+Value buffer_field(Lift *l, DescriptorField field)
 {
-    return ubits(word1, 16, 14);
+    Value words[4];
+    read_vsharp(l, words);
+    return field_value(l->context->target.arch, field, words);
 }
 
-enum { SWIZZLE_BIT = 31, ADD_LANE_BIT = 23 };
-enum { ON_RDNA = 1, INDEXED = 2 }; // variants
+Value buffer_base(Lift *l)
+{
+    Value words[4];
+    read_vsharp(l, words);
+    return pair(words[0], ubits(words[1], 0, holds(l, RULE_SHORT_BUFFER_BASE) ? 8 : 16));
+}
+
+// A function's variant is these, times ARCH_COUNT, plus the target.
+enum {
+    INDEXED = 1,
+    SWIZZLES_LANES = 2, // it's swizzled only under add_tid_enable
+};
+
+static uint32_t variant_of(Lift *l, unsigned flags)
+{
+    return flags * ARCH_COUNT + l->context->target.arch;
+}
+
+// A V# within a function.
+typedef struct {
+    Arch arch;
+    unsigned flags;
+    Value words[4];
+} BufferView;
+
+static BufferView view_params(UopList *function, uint32_t variant, const char *name)
+{
+    BufferView view = {variant % ARCH_COUNT, variant / ARCH_COUNT};
+    function_name(function, "%s_%s%s", view.flags & INDEXED ? "record" : "buffer", name,
+                  view.flags & SWIZZLES_LANES ? "_by_lane" : "");
+    view.words[1] = function_param(function, TYPE_B32, "word1");
+    view.words[3] = function_param(function, TYPE_B32, "word3");
+    return view;
+}
+
+static Value is_swizzled(const BufferView *view)
+{
+    Value enabled = field_is_set(view->arch, VSHARP_swizzle_enable, view->words);
+    return view->flags & SWIZZLES_LANES
+               ? band(enabled, field_is_set(view->arch, VSHARP_add_tid_enable, view->words))
+               : enabled;
+}
 
 // Swizzling interleaves the records of several indices, an element at a time.
-static Value log2_of_indices(Value word1, Value word3)
+static Value log2_of_indices(const BufferView *view)
 {
-    return pick(bit_set(word1, SWIZZLE_BIT), add(ubits(word3, 21, 2), 3), 0);
+    return pick(is_swizzled(view),
+                add(field_value(view->arch, VSHARP_index_stride, view->words), 3), 0);
 }
 
 static Value buffer_offset(UopList *function, uint32_t variant)
 {
-    function_name(function, variant & ON_RDNA ? "buffer_offset" : "gcn_buffer_offset");
-    Value word1 = function_param(function, TYPE_B32, "word1"),
-          word3 = function_param(function, TYPE_B32, "word3");
+    BufferView view = view_params(function, variant, "offset");
     Value index = function_param(function, TYPE_B32, "index"),
           offset = function_param(function, TYPE_B32, "offset");
-    Value element_log2 =
-        variant & ON_RDNA ? constant(function, TYPE_B32, 2) : add(ubits(word3, 19, 2), 1);
-    Value indices_log2 = log2_of_indices(word1, word3);
+    Value element_log2 = field_of(view.arch, VSHARP_element_size)
+                             ? add(field_value(view.arch, VSHARP_element_size, view.words), 1)
+                             : constant(function, TYPE_B32, 2);
+    Value indices_log2 = log2_of_indices(&view);
     Value in_element = band(offset, sub(shl(1, element_log2), 1));
     Value in_block = band(index, sub(shl(1, indices_log2), 1));
-    Value block = add(mul(sub(index, in_block), stride_of(word1)),
+    Value block = add(mul(sub(index, in_block), field_value(view.arch, VSHARP_stride, view.words)),
                       shl(sub(offset, in_element), indices_log2));
     return add(block, add(shl(in_block, element_log2), in_element));
 }
 
-Value buffer_interleaving(Lift *l)
+static unsigned swizzle_flags(Lift *l)
 {
-    return shl(1, log2_of_indices(descriptor(l, 1), descriptor(l, 3)));
+    return holds(l, RULE_INDEX_DECIDES_SWIZZLE) && !l->inst->memory.idxen ? SWIZZLES_LANES : 0;
 }
 
-// `place` is what buffer_offset gave.
+// Whether the dwords after the first follow it in memory, even in a swizzled buffer.
+static bool is_contiguous(Lift *l)
+{
+    return holds(l, RULE_INDEX_DECIDES_SWIZZLE) && l->inst->memory.idxen;
+}
+
+Value buffer_interleaving(Lift *l)
+{
+    BufferView view = {l->context->target.arch, swizzle_flags(l)};
+    read_vsharp(l, view.words);
+    return is_contiguous(l) ? number(l, 1) : shl(1, log2_of_indices(&view));
+}
+
+// `place` is what buffer_offset gave, and `beyond` how many bytes after the first must fit too.
 static Value buffer_in_range(UopList *function, uint32_t variant)
 {
-    function_name(function, variant & ON_RDNA   ? "buffer_in_range"
-                            : variant & INDEXED ? "gcn_record_in_range"
-                                                : "gcn_buffer_in_range");
-    Value word1 = function_param(function, TYPE_B32, "word1"),
-          records = function_param(function, TYPE_B32, "records");
-    Value word3 = function_param(function, TYPE_B32, "word3"),
+    BufferView view = view_params(function, variant, "in_range");
+    Value records = function_param(function, TYPE_B32, "records"),
           index = function_param(function, TYPE_B32, "index");
     Value offset = function_param(function, TYPE_B32, "offset"),
           place = function_param(function, TYPE_B32, "place");
-    Value soffset = function_param(function, TYPE_B32, "soffset");
-    Value stride = stride_of(word1), bytes_left = sub(umax(records, soffset), soffset);
-    Value record_exists = ult(index, records), within_record = ult(offset, stride);
-    if (!(variant & ON_RDNA)) {
-        if (!(variant & INDEXED))
-            within_record = bor(within_record, bnot(bit_set(word3, ADD_LANE_BIT)));
+    Value soffset = function_param(function, TYPE_B32, "soffset"),
+          beyond = function_param(function, TYPE_B32, "beyond");
+    Value stride = field_value(view.arch, VSHARP_stride, view.words);
+    Value bytes_left = less_or_zero(less_or_zero(records, soffset), beyond);
+    Value record_exists = ult(index, records),
+          within_record = ult(offset, less_or_zero(stride, beyond));
+    if (!field_of(view.arch, VSHARP_oob_select)) {
+        if (!(view.flags & INDEXED))
+            within_record = bor(within_record,
+                                bnot(field_is_set(view.arch, VSHARP_add_tid_enable, view.words)));
         return pick(eq(stride, 0), ult(place, bytes_left), band(record_exists, within_record));
     }
-    Value raw = ult(pick(bit_set(word1, SWIZZLE_BIT), place, offset), bytes_left),
-          second = bit_set(word3, 28);
-    return pick(bit_set(word3, 29), pick(second, raw, ne(records, 0)),
-                band(record_exists, bor(second, within_record)));
+    Value check = field_value(view.arch, VSHARP_oob_select, view.words), odd = bit_set(check, 0);
+    Value raw = ult(pick(is_swizzled(&view), place, offset), bytes_left);
+    return pick(bit_set(check, 1), pick(odd, raw, ne(records, 0)),
+                band(record_exists, bor(odd, within_record)));
 }
 
-// GCN ignores an address's bits below the alignment; RDNA runs with unaligned access allowed.
-GuestAddress buffer_location(Lift *l, unsigned offset, unsigned alignment)
+static Value given_offset(Lift *l)
 {
     const Inst *inst = l->inst;
-    const Operand *address = &inst->memory.address;
-    Value word1 = descriptor(l, 1), word3 = descriptor(l, 3);
-    Value soffset = read_dword(l, &inst->memory.soffset, 0),
-          within = number(l, inst->memory.offset + offset);
-    Value base = add(pair(descriptor(l, 0), ubits(word1, 0, 16)), zext64(soffset));
+    Value offset = number(l, inst->memory.offset);
+    return inst->memory.offen
+               ? add(read_dword(l, &inst->memory.address, inst->memory.idxen), offset)
+               : offset;
+}
+
+static Value given_index(Lift *l)
+{
+    Value lane = pick(ne(buffer_field(l, VSHARP_add_tid_enable), 0), lane_id(l), 0);
+    if (!l->inst->memory.idxen)
+        return lane;
+    return add(read_dword(l, &l->inst->memory.address, 0), is_contiguous(l) ? VALUE(0) : lane);
+}
+
+// A V# of type 1 faults the hardware. Here it's out of range, which `check` reports.
+static void apply_buffer_type(Lift *l, GuestAddress *at)
+{
+    Value type = buffer_field(l, VSHARP_type), responds = ult(type, 2);
+    l->enable = at->active = band(at->active, responds);
+    Value is_bound = eq(type, 0);
+    if (l->inst->encoding == ENC_MUBUF)
+        is_bound = band(is_bound, ne(buffer_field(l, VSHARP_format), 0));
+    at->in_range = band(at->in_range, is_bound);
+}
+
+// `beyond` is as for buffer_in_range, and `low_bits` are those of the address that don't count.
+static GuestAddress locate(Lift *l, unsigned offset, Value beyond, unsigned low_bits)
+{
+    const Inst *inst = l->inst;
+    Value words[4], soffset = read_dword(l, &inst->memory.soffset, 0);
+    read_vsharp(l, words);
+    Value base = add(buffer_base(l), zext64(soffset)), first = given_offset(l);
     GuestAddress at = {SPACE_GLOBAL, .active = lane_active(l), .in_range = truth(l, true)};
     if (inst->memory.addr64) {
-        at.address = add(add(base, zext64(within)), read_as(l, address, TYPE_B64));
+        at.address = add(add(base, zext64(number(l, inst->memory.offset + offset))),
+                         read_as(l, &inst->memory.address, TYPE_B64));
     } else {
-        Value index = pick(bit_set(word3, ADD_LANE_BIT), lane_id(l), 0);
-        if (inst->memory.idxen)
-            index = add(read_dword(l, address, 0), index);
-        if (inst->memory.offen)
-            within = add(read_dword(l, address, inst->memory.idxen), within);
-        Value place =
-            call(buffer_offset, has_unified_formats(l->rules), word1, word3, index, within);
+        Value index = given_index(l), within = add(first, offset);
+        Value place = call(buffer_offset, variant_of(l, swizzle_flags(l)), words[1], words[3],
+                           index, is_contiguous(l) ? first : within);
+        place = add(place, is_contiguous(l) ? offset : 0);
         at.address = add(base, zext64(place));
         at.in_range = call(buffer_in_range,
-                           has_unified_formats(l->rules) ? ON_RDNA
-                           : inst->memory.idxen          ? INDEXED
-                                                         : 0,
-                           word1, descriptor(l, 2), word3, index, within, place, soffset);
+                           variant_of(l, swizzle_flags(l) | (inst->memory.idxen ? INDEXED : 0)),
+                           words[1], words[3], words[2], index, within, place, soffset,
+                           holds(l, RULE_RANGE_BY_END) ? beyond : VALUE(0));
     }
-    if (l->rules->aligns_buffer_addresses)
-        at.address = band(at.address, -(uint64_t)alignment);
+    at.address = band(at.address, ~(uint64_t)low_bits);
+    if (holds(l, RULE_BUFFER_TYPE))
+        apply_buffer_type(l, &at);
     return at;
+}
+
+GuestAddress buffer_location(Lift *l, unsigned offset, unsigned bytes)
+{
+    bool drops_bits = bytes >= 4 && holds(l, RULE_DWORD_ALIGNMENT);
+    Value beyond = number(l, bytes - 1);
+    if (drops_bits && (l->inst->memory.offen || l->inst->memory.offset % 4))
+        beyond = sub(beyond, band(given_offset(l), 3));
+    return locate(l, offset, beyond,
+                  drops_bits || l->rules->aligns_buffer_addresses ? MIN(bytes, 4) - 1 : 0);
+}
+
+// Dword n of a typed element, which is in range or not as a whole.
+static GuestAddress element_location(Lift *l, ElementFormat format, unsigned n)
+{
+    Value beyond = less_or_zero(format_bytes(format), number(l, 1));
+    GuestAddress at = locate(l, 4 * n, beyond, 0);
+    at.in_range = locate(l, 0, beyond, 0).in_range;
+    return at;
+}
+
+static Value is_aligned(Lift *l, ElementFormat format)
+{
+    if (!holds(l, RULE_TYPED_ALIGNMENT))
+        return truth(l, true);
+    Value offset = add(given_offset(l), read_dword(l, &l->inst->memory.soffset, 0));
+    return eq(band(offset, sub(umin(umax(format_bytes(format), 1), 4), 1)), 0);
 }
 
 // An MTBUF instruction brings its own format, and has no selects.
 static ElementFormat element_format(Lift *l)
 {
-    bool own = l->inst->encoding == ENC_MTBUF;
-    Value bits = own ? number(l, l->inst->memory.format) : ubits(descriptor(l, 3), 12, 7);
-    if (has_unified_formats(l->rules))
-        return format_from_unified(bits);
-    return own ? format_from_pair(band(bits, 15), shr(bits, 4))
-               : format_from_pair(shr(bits, 3), band(bits, 7));
+    bool unified = has_unified_formats(l->rules);
+    if (l->inst->encoding != ENC_MTBUF)
+        return unified ? format_from_unified(buffer_field(l, VSHARP_format))
+                       : format_from_pair(buffer_field(l, VSHARP_data_format),
+                                          buffer_field(l, VSHARP_num_format));
+    Value bits = number(l, l->inst->memory.format);
+    return unified ? format_from_unified(bits) : format_from_pair(band(bits, 15), shr(bits, 4));
 }
 
 static Value selects(Lift *l)
 {
-    return l->inst->encoding == ENC_MTBUF ? number(l, 07654) : descriptor(l, 3);
+    return l->inst->encoding == ENC_MTBUF ? number(l, SELECTS_IN_ORDER)
+                                          : read_dword(l, &l->inst->memory.base, 3);
 }
 
-// An element is in range or not as a whole.
 Value define_format_load(Lift *l, Value a, Value b, Value c)
 {
     (void)a, (void)b, (void)c;
     ElementFormat format = element_format(l);
-    Value in_range = buffer_location(l, 0, 1).in_range, stored[4], channels[4], results[4];
+    Value in_range = band(element_location(l, format, 0).in_range, is_aligned(l, format));
+    Value stored[4], channels[4], results[4];
     for (unsigned n = 0; n < 4; n++) {
-        GuestAddress at = buffer_location(l, 4 * n, 1);
+        GuestAddress at = element_location(l, format, n);
         at.active = band(at.active, ugt(format_bytes(format), 4 * n));
         at.in_range = in_range;
         load(l, at, 4, &stored[n]);
     }
     Value absent_w =
         l->inst->encoding == ENC_MTBUF ? number(l, 0) : pick(in_range, format_one(format), 0);
-    format_decode(format, stored, absent_w, channels);
+    format_decode(l, format, stored, absent_w, channels);
     for (unsigned n = 0; n < l->param; n++)
         results[n] = swizzle_for_load(format, selects(l), channels, n);
 
@@ -141,10 +251,10 @@ Value define_format_load(Lift *l, Value a, Value b, Value c)
     }
     for (unsigned n = 0; n < l->param; n += 2) {
         Value old = read_dword(l, &l->inst->dst, n / 2);
-        Value dword = replace_half(old, has(l, HIGH_HALF), format_narrow(format, results[n]));
+        Value dword = replace_half(old, has(l, HIGH_HALF), format_narrow(l, format, results[n]));
         if (n + 1 < l->param)
-            dword = pack_halves(format_narrow(format, results[n]),
-                                format_narrow(format, results[n + 1]));
+            dword = pack_halves(format_narrow(l, format, results[n]),
+                                format_narrow(l, format, results[n + 1]));
         write_dword(l, &l->inst->dst, n / 2, dword);
     }
     return NO_VALUE;
@@ -155,17 +265,20 @@ Value define_format_store(Lift *l, Value a, Value b, Value c)
     (void)a, (void)b, (void)c;
     const Operand *source = &l->inst->src[0];
     ElementFormat format = element_format(l);
-    Value data[4] = {0}, channels[4], stored[4], addresses[4];
+    Value zero = number(l, 0), data[] = {zero, zero, zero, zero}, channels[4], stored[4],
+          addresses[4];
     for (unsigned n = 0; n < l->param; n++)
         data[n] = has(l, LOW_HALF | HIGH_HALF)
                       ? format_widen(format, shr(read_dword(l, source, n / 2),
                                                  n & 1 || has(l, HIGH_HALF) ? 16 : 0))
                       : read_dword(l, source, n);
-    for (unsigned n = 0; n < 4; n++) {
-        channels[n] = swizzle_for_store(selects(l), data, n);
-        addresses[n] = buffer_location(l, 4 * n, 1).address;
-    }
-    format_encode(format, channels, stored);
-    format_store(l, format, addresses, buffer_location(l, 0, 1).in_range, stored);
+    if (l->inst->encoding == ENC_MTBUF)
+        memcpy(channels, data, sizeof channels);
+    else
+        swizzle_for_store(l, format, selects(l), data, l->param == 4, channels);
+    for (unsigned n = 0; n < 4; n++)
+        addresses[n] = element_location(l, format, n).address;
+    format_encode(l, format, channels, stored);
+    format_store(l, format, element_location(l, format, 0), addresses, stored);
     return NO_VALUE;
 }

@@ -129,7 +129,7 @@ static Value read_hardware_register(Lift *l, unsigned id)
     if (id == HW_CYCLES && l->rules->hardware_registers >> id & 1)
         return ubits(read_clock(l), 0, 20);
     return number(l, id == HW_MEM_BASES && l->rules->has_apertures
-                         ? APERTURE_SHARED | APERTURE_PRIVATE >> 16
+                         ? l->rules->shared_aperture | l->rules->private_aperture >> 16
                          : 0);
 }
 

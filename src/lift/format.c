@@ -3,7 +3,6 @@
 #include "format.h"
 
 #include "image/texel.h"
-#include "memory.h"
 
 static const FloatMode native32 = {{.format = FLOAT_F32, .native = true}};
 static const FloatMode native64 = {{.format = FLOAT_F64, .native = true}};
@@ -12,6 +11,21 @@ static const FloatMode truncated16 = {{.format = FLOAT_F16, .round = ROUND_ZERO}
 
 static const char *const channel_names[] = {"x", "y", "z", "w"};
 static const char *const dword_names[] = {"dword0", "dword1", "dword2", "dword3"};
+
+// The measured rules that a function follows, as its variant.
+enum { KEEPS_NAN_BITS = 1, TRUNCATES_HALVES = 2, ROUNDS_TWO_BITS_AWAY = 4 };
+
+static uint32_t image_rule(Lift *l, MeasuredRule rule, uint32_t flag)
+{
+    return l->inst->encoding == ENC_MIMG && holds(l, rule) ? flag : 0;
+}
+
+static void name_by_rules(UopList *function, const char *name, uint32_t rules)
+{
+    function_name(function, "%s%s%s%s", name, rules & TRUNCATES_HALVES ? "_rtz" : "",
+                  rules & KEEPS_NAN_BITS ? "_raw_nan" : "",
+                  rules & ROUNDS_TWO_BITS_AWAY ? "_away" : "");
+}
 
 static Value layout_of(UopList *function, uint32_t variant)
 {
@@ -119,10 +133,9 @@ static Value reciprocal_of_most(UopList *function, uint32_t variant)
 }
 
 // `bits` has the channel in its low bits.
-static Value decode_channel(UopList *function, uint32_t variant)
+static Value decode_channel(UopList *function, uint32_t rules)
 {
-    (void)variant;
-    function_name(function, "decode_channel");
+    name_by_rules(function, "decode_channel", rules);
     Value bits = function_param(function, TYPE_B32, "bits");
     Value width = function_param(function, TYPE_B32, "width");
     Value number = function_param(function, TYPE_B32, "number_format");
@@ -140,7 +153,11 @@ static Value decode_channel(UopList *function, uint32_t variant)
 
     // The 10- and 11-bit floats are an f16 with no sign and a shorter fraction.
     Value half = pick(eq(width, 16), integer, shr(top, 17));
-    Value real = pick(eq(width, 32), integer, f_convert(ieee32, FLOAT_F16, half));
+    Value wide = f_convert(ieee32, FLOAT_F16, half);
+    if (rules & KEEPS_NAN_BITS) // undo the conversion's quieting
+        wide = band(wide, pick(band(float_is_nan(FLOAT_F16, half), bnot(bit_set(half, 9))),
+                               ~(1U << 22), ~0U));
+    Value real = pick(eq(width, 32), integer, wide);
     return pick(eq(number, NUMBER_FLOAT), real,
                 pick(eq(bor(number, 1), NUMBER_SINT), integer, scaled));
 }
@@ -151,9 +168,12 @@ static void four_params(UopList *function, const char *const names[4], Value par
         params[n] = function_param(function, TYPE_B32, names[n]);
 }
 
-static Value element_channel(UopList *function, uint32_t n)
+// variant: the rules times 4, plus the channel.
+static Value element_channel(UopList *function, uint32_t variant)
 {
-    function_name(function, "element_%s", channel_names[n]);
+    static const char *const names[] = {"element_x", "element_y", "element_z", "element_w"};
+    unsigned n = variant % 4;
+    name_by_rules(function, names[n], variant / 4);
     ElementFormat format = {function_param(function, TYPE_B32, "layout_bytes")};
     format.number = function_param(function, TYPE_B32, "number_format");
     Value absent = function_param(function, TYPE_B32, "absent"), stored[4];
@@ -162,15 +182,17 @@ static Value element_channel(UopList *function, uint32_t n)
     for (unsigned i = 1; i <= n; i++)
         dword = pick(uge(offset, 32 * i), stored[i], dword);
     return pick(eq(width, 0), absent,
-                call(decode_channel, 0, shr(dword, offset), width, format.number));
+                call(decode_channel, variant / 4, shr(dword, offset), width, format.number));
 }
 
-void format_decode(ElementFormat format, const Value stored[4], Value absent_w, Value channels[4])
+void format_decode(Lift *l, ElementFormat format, const Value stored[4], Value absent_w,
+                   Value channels[4])
 {
+    uint32_t rules = image_rule(l, RULE_HALF_NAN_BITS, KEEPS_NAN_BITS);
     for (unsigned n = 0; n < 4; n++)
         channels[n] =
-            call(element_channel, n, format.layout, format.number, n == 3 ? absent_w : VALUE(0),
-                 stored[0], stored[1], stored[2], stored[3]);
+            call(element_channel, 4 * rules + n, format.layout, format.number,
+                 n == 3 ? absent_w : VALUE(0), stored[0], stored[1], stored[2], stored[3]);
 }
 
 static Value to_norm(UopList *function, uint32_t variant)
@@ -193,18 +215,27 @@ Value float_to_norm(Value x, Value most, Value is_signed)
     return call(to_norm, 0, x, most, is_signed);
 }
 
-static Value encode_small_float(Value x, Value width)
+static Value to_half(FloatMode mode, Value x, uint32_t rules)
+{
+    Value half = f_convert(mode, FLOAT_F32, x);
+    if (!(rules & KEEPS_NAN_BITS))
+        return half;
+    Value nan = bor(bor(band(shr(x, 16), 0x8000), 0x7C00), umax(ubits(x, 13, 10), 1));
+    return pick(float_is_nan(FLOAT_F32, x), nan, half);
+}
+
+static Value encode_small_float(Value x, Value width, uint32_t rules)
 {
     Value half = f_convert(truncated16, FLOAT_F32, x);
     Value unsigned_half =
         pick(band(slt(x, 0), bnot(float_is_nan(FLOAT_F32, x))), 0, band(half, 0x7FFF));
-    return pick(eq(width, 16), f_convert(ieee16, FLOAT_F32, x), shr(unsigned_half, sub(15, width)));
+    return pick(eq(width, 16), to_half(rules & TRUNCATES_HALVES ? truncated16 : ieee16, x, rules),
+                shr(unsigned_half, sub(15, width)));
 }
 
-static Value encode_channel(UopList *function, uint32_t variant)
+static Value encode_channel(UopList *function, uint32_t rules)
 {
-    (void)variant;
-    function_name(function, "encode_channel");
+    name_by_rules(function, "encode_channel", rules);
     Value x = function_param(function, TYPE_B32, "x"),
           width = function_param(function, TYPE_B32, "width");
     Value number = function_param(function, TYPE_B32, "number_format");
@@ -214,9 +245,13 @@ static Value encode_channel(UopList *function, uint32_t variant)
     Value truncated = pick(is_signed, f_to_int(ieee32, true, x), f_to_int(ieee32, false, x));
     Value integer = pick(eq(bor(number, 1), NUMBER_SINT), x, truncated);
     integer = pick(is_signed, smax(smin(integer, most), bnot(most)), umin(integer, most));
-    Value bits = pick(is_normalized(number), float_to_norm(x, most, is_signed), integer);
-    bits =
-        pick(eq(number, NUMBER_FLOAT), pick(eq(width, 32), x, encode_small_float(x, width)), bits);
+    Value fraction = x;
+    if (rules & ROUNDS_TWO_BITS_AWAY) // the only tie is at a half, and a little more rounds away
+        fraction = bor(
+            x, pick(band(eq(most, 1), band(is_signed, eq(shl(x, 1), f32_bits(0.5f) << 1))), 1, 0));
+    Value bits = pick(is_normalized(number), float_to_norm(fraction, most, is_signed), integer);
+    bits = pick(eq(number, NUMBER_FLOAT),
+                pick(eq(width, 32), x, encode_small_float(x, width, rules)), bits);
     return pick(eq(width, 0), 0, band(bits, mask));
 }
 
@@ -234,11 +269,15 @@ static Value element_dword(UopList *function, uint32_t n)
     return dword;
 }
 
-void format_encode(ElementFormat format, const Value channels[4], Value stored[4])
+void format_encode(Lift *l, ElementFormat format, const Value channels[4], Value stored[4])
 {
+    uint32_t rules = image_rule(l, RULE_HALF_NAN_BITS, KEEPS_NAN_BITS) |
+                     image_rule(l, RULE_HALF_STORE_TRUNCATES, TRUNCATES_HALVES) |
+                     (holds(l, RULE_TWO_BIT_SNORM) ? ROUNDS_TWO_BITS_AWAY : 0);
     Value encoded[4];
     for (unsigned n = 0; n < 4; n++)
-        encoded[n] = call(encode_channel, 0, channels[n], channel_width(format, n), format.number);
+        encoded[n] =
+            call(encode_channel, rules, channels[n], channel_width(format, n), format.number);
     for (unsigned n = 0; n < 4; n++)
         stored[n] =
             call(element_dword, n, format.layout, encoded[0], encoded[1], encoded[2], encoded[3]);
@@ -278,27 +317,35 @@ static Value data_for_channel(UopList *function, uint32_t channel)
     return result;
 }
 
-Value swizzle_for_store(Value selects, const Value data[4], unsigned channel)
+void swizzle_for_store(Lift *l, ElementFormat format, Value selects, const Value data[4],
+                       bool has_w, Value channels[4])
 {
-    return call(data_for_channel, channel, selects, data[0], data[1], data[2], data[3]);
+    for (unsigned n = 0; n < 4; n++)
+        channels[n] = call(data_for_channel, n, selects, data[0], data[1], data[2], data[3]);
+    if (!has_w || !holds(l, RULE_NARROW_STORE_SELECTS))
+        return;
+    Value is_single = eq(channel_width(format, 1), 0), is_pair = eq(channel_width(format, 2), 0);
+    channels[0] = pick(band(is_single, ne(ubits(selects, 0, 3), SELECT_X)), data[3], channels[0]);
+    channels[1] =
+        pick(band(is_pair, eq(ubits(selects, 0, 12), SELECTS_IN_ORDER)), data[3], channels[1]);
 }
 
 // Integers saturate and floats are truncated, but what the other formats give rounds to nearest.
-static Value narrow_channel(UopList *function, uint32_t variant)
+static Value narrow_channel(UopList *function, uint32_t rules)
 {
-    (void)variant;
-    function_name(function, "narrow_channel");
+    name_by_rules(function, "narrow_channel", rules);
     Value x = function_param(function, TYPE_B32, "x");
     Value number = function_param(function, TYPE_B32, "number_format");
-    Value real = pick(eq(number, NUMBER_FLOAT), f_convert(truncated16, FLOAT_F32, x),
+    Value real = pick(eq(number, NUMBER_FLOAT), to_half(truncated16, x, rules),
                       f_convert(ieee16, FLOAT_F32, x));
     return pick(eq(number, NUMBER_UINT), saturate(x, 16, false),
                 pick(eq(number, NUMBER_SINT), saturate(x, 16, true), real));
 }
 
-Value format_narrow(ElementFormat format, Value channel)
+Value format_narrow(Lift *l, ElementFormat format, Value channel)
 {
-    return call(narrow_channel, 0, channel, format.number);
+    return call(narrow_channel, image_rule(l, RULE_HALF_NAN_BITS, KEEPS_NAN_BITS), channel,
+                format.number);
 }
 
 Value format_widen(ElementFormat format, Value half)
@@ -307,15 +354,14 @@ Value format_widen(ElementFormat format, Value half)
     return pick(format_is_integer(format), integer, f_convert(ieee32, FLOAT_F16, half));
 }
 
-void format_store(Lift *l, ElementFormat format, const Value addresses[4], Value in_range,
+void format_store(Lift *l, ElementFormat format, GuestAddress at, const Value addresses[4],
                   const Value stored[4])
 {
     Value bytes = format_bytes(format);
     for (unsigned size = 1; size <= 16; size += size < 4 ? size : 4) {
         unsigned n = (size - 1) / 4;
         Value wanted = size < 4 ? eq(bytes, size) : uge(bytes, size);
-        GuestAddress at = {SPACE_GLOBAL, addresses[n], band(lane_active(l), wanted), in_range,
-                           false};
-        store(l, at, MIN(size, 4), &stored[n]);
+        GuestAddress piece = {SPACE_GLOBAL, addresses[n], band(at.active, wanted), at.in_range};
+        store(l, piece, MIN(size, 4), &stored[n]);
     }
 }

@@ -1,27 +1,11 @@
-// Image instructions. Reading texels is an IMAGE op; stores, atomics and packed loads are ordinary
-// accesses to the image's linear memory.
+// Image instructions that go through the texture unit, and the definition of each image opcode.
 #include "image.h"
 
-#include "format.h"
 #include "image/texel.h"
-#include "memory.h"
 
-static ElementFormat format_of(Lift *l, const ImageOperands *operands)
-{
-    Value word = operands->tsharp[1];
-    if (!has_unified_formats(l->rules))
-        return format_from_pair(ubits(word, 20, 6), ubits(word, 26, 4));
-    return format_from_image_code(ubits(word, 20, 9));
-}
-
-static unsigned channel_count(const Lift *l)
-{
-    return __builtin_popcount(l->inst->image.dmask);
-}
-
-// Writes the results to consecutive registers or their halves. The status register of tfe and lwe
-// is written only when a fetch fails, and here all memory is resident.
-static void write_results(Lift *l, const Value *results, unsigned count)
+// The status register of tfe and lwe is written only when a fetch fails, and here all memory is
+// resident.
+void write_results(Lift *l, const Value *results, unsigned count)
 {
     const Inst *inst = l->inst;
     unsigned per_dword = inst->image.d16 ? 2 : 1;
@@ -29,13 +13,15 @@ static void write_results(Lift *l, const Value *results, unsigned count)
         Value dword = results[i];
         if (inst->image.d16)
             dword = i + 1 < count ? pack_halves(dword, results[i + 1])
-                                  : replace_half(read_dword(l, &inst->dst, n), false, dword);
+                    : holds(l, RULE_WHOLE_D16_DWORD)
+                        ? ubits(dword, 0, 16)
+                        : replace_half(read_dword(l, &inst->dst, n), false, dword);
         set_vector(l, inst->dst.reg + n, dword, lane_active(l));
     }
 }
 
 // An empty dmask still writes one register, with 0.
-static void write_enabled(Lift *l, const Value channels[4])
+void write_enabled(Lift *l, const Value channels[4])
 {
     Value results[4] = {number(l, 0)};
     unsigned count = 0;
@@ -44,13 +30,11 @@ static void write_enabled(Lift *l, const Value channels[4])
     write_results(l, results, MAX(count, 1));
 }
 
-static void use_texture_unit(Lift *l, ImageAction action, const ImageOperands *operands,
-                             Value texel[4])
+void use_texture_unit(Lift *l, ImageOp op, const ImageOperands *operands, Value results[4])
 {
     const Inst *inst = l->inst;
-    ImageOp op = {.imm = 0};
-    op.action = action;
-    op.channel = action == IMAGE_GATHER ? __builtin_ctz(inst->image.dmask | 8) : 0;
+    op.waived = l->context->waived;
+    op.channel = op.action == IMAGE_GATHER ? __builtin_ctz(inst->image.dmask | 8) : 0;
     op.compares = image_opcode_has(inst->opcode, IMG_COMPARE);
     op.offsets = image_opcode_has(inst->opcode, IMG_OFFSET);
     op.unnormalized = inst->image.unorm;
@@ -63,23 +47,26 @@ static void use_texture_unit(Lift *l, ImageAction action, const ImageOperands *o
     memcpy(args + IMAGE_TEXTURE, operands->tsharp, sizeof operands->tsharp);
     memcpy(args + IMAGE_SAMPLER, operands->ssharp, sizeof operands->ssharp);
     memcpy(args + IMAGE_X, operands->at, sizeof operands->at);
-    texel[0] = emit(l, UOP_IMAGE, TYPE_B32, op.imm, IMAGE_ARG_COUNT, args);
+    results[0] = emit(l, UOP_IMAGE, TYPE_B32, op.imm, IMAGE_ARG_COUNT, args);
     for (unsigned c = 1; c < 4; c++)
-        texel[c] = emit(l, UOP_PART, TYPE_B32, c, VALUES(texel[0]));
+        results[c] = emit(l, UOP_PART, TYPE_B32, c, VALUES(results[0]));
 }
 
 // Channel n of the result, from stored channels.
 static Value selected(Lift *l, const ImageOperands *operands, const Value texel[4], unsigned n)
 {
-    ElementFormat format = format_of(l, operands);
+    ElementFormat format = image_format(l, operands);
     Value channel = swizzle_for_load(format, operands->tsharp[3], texel, n);
-    return l->inst->image.d16 ? format_narrow(format, channel) : channel;
+    if (image_opcode_has(l->inst->opcode, IMG_SAMPLE) && holds(l, RULE_SAMPLED_NAN))
+        channel = pick(band(float_is_nan(FLOAT_F32, channel), bnot(format_is_integer(format))),
+                       0xFFC00000, channel);
+    return l->inst->image.d16 ? format_narrow(l, format, channel) : channel;
 }
 
 static Value read_texel(Lift *l, ImageAction action, const ImageOperands *operands)
 {
     Value texel[4], channels[4];
-    use_texture_unit(l, action, operands, texel);
+    use_texture_unit(l, (ImageOp){.action = action}, operands, texel);
     for (unsigned n = 0; n < 4; n++)
         channels[n] = selected(l, operands, texel, n);
     write_enabled(l, channels);
@@ -109,10 +96,16 @@ static ImageOperands sampling_operands(Lift *l)
     operands.level = image_level(l, &operands, image_detail(l, &operands));
     for (unsigned axis = 0; axis < 3; axis++)
         operands.at[axis] = call(finite_body, 0, operands.at[axis]);
-    operands.reference = call(finite_body, 0, operands.reference);
+    if (image_opcode_has(l->inst->opcode, IMG_COMPARE)) {
+        Value stays =
+            band(float_is_nan(FLOAT_F32, operands.reference), holds(l, RULE_UNORDERED_DEPTH));
+        operands.reference =
+            pick(stays, operands.reference, call(finite_body, 0, operands.reference));
+    }
 
     // The S#'s trunc_coord makes a layer's number round down, where it would to nearest.
-    Value truncates = band(bit_set(operands.ssharp[0], 27), ne(operands.type, TEXTURE_3D));
+    Value truncates =
+        band(ne(ssharp_field(l, &operands, SSHARP_trunc_coord), 0), ne(operands.type, TEXTURE_3D));
     FloatMode down = {.format = FLOAT_F32, .round = ROUND_DOWN};
     if (value_op(operands.at[2])->kind != UOP_CONST)
         operands.at[2] =
@@ -131,7 +124,7 @@ DEFINE(sample)
 static void shift_integer_gather(Lift *l, ImageOperands *operands)
 {
     FloatMode mode = {.format = FLOAT_F32, .flush_in = true, .flush_out = true};
-    Value shifts = format_is_integer(format_of(l, operands));
+    Value shifts = format_is_integer(image_format(l, operands));
     for (unsigned axis = 0; axis < 2; axis++) {
         Value scale = image_scale(l, operands, axis, shr(operands->level, 8));
         Value half_texel = float_op(UOP_FRCP, mode, f_from_int(mode, false, shl(scale, 1)));
@@ -146,7 +139,7 @@ DEFINE(gather)
     if (l->rules->shifts_integer_gathers)
         shift_integer_gather(l, &operands);
     Value texels[4];
-    use_texture_unit(l, IMAGE_GATHER, &operands, texels);
+    use_texture_unit(l, (ImageOp){.action = IMAGE_GATHER}, &operands, texels);
     for (unsigned i = 0; i < 4; i++) {
         Value same[] = {texels[i], texels[i], texels[i], texels[i]};
         texels[i] = selected(l, &operands, same, __builtin_ctz(l->inst->image.dmask | 8));
@@ -182,95 +175,39 @@ DEFINE(get_resinfo)
         info[axis] = pick(ult(operands.level, info[3]),
                           image_size(l, &operands, PROPERTY_WIDTH + axis, operands.level), 0);
     info[1] = pick(eq(operands.type, TEXTURE_1D_ARRAY), info[2], info[1]);
+    TextureType stated = TEXTURE_1D + l->inst->image.dim;
+    if ((stated <= TEXTURE_2D || stated == TEXTURE_2D_MSAA) && holds(l, RULE_SIZE_BY_DIM))
+        info[2] = pick(ugt(operands.type, TEXTURE_3D), 0, info[2]);
     write_enabled(l, info);
     return NO_VALUE;
 }
 
-// Where a lane's texel lies in memory.
-static GuestAddress locate(Lift *l, const ImageOperands *operands, ElementFormat format)
-{
-    Value unused[4];
-    use_texture_unit(l, IMAGE_CHECK, operands, unused);
-
-    const Value *at = operands->at;
-    Value bytes = format_bytes(format), of[PROPERTY_OFFSET + 1];
-    for (TextureProperty property = 0; property < COUNT_OF(of); property++)
-        of[property] = texture_property(l->context->target.arch, property, operands->tsharp,
-                                        operands->level, bytes, truth(l, false));
-    Value inside = band(ult(operands->level, of[PROPERTY_LEVELS]), ne(bytes, 0));
-    for (unsigned axis = 0; axis < 3; axis++)
-        inside = band(inside, ult(at[axis], of[PROPERTY_WIDTH + axis]));
-
-    Value base = shl(pair(operands->tsharp[0], band(operands->tsharp[1], 0xFF)), 8);
-    Value in_slice = add(mul(at[1], of[PROPERTY_ROW_BYTES]), mul(at[0], bytes));
-    Value address = add(add(base, of[PROPERTY_OFFSET]),
-                        add(mul(zext64(at[2]), of[PROPERTY_SLICE_BYTES]), zext64(in_slice)));
-    return (GuestAddress){SPACE_GLOBAL, address, lane_active(l), inside, false};
-}
-
-DEFINE(store_texel)
-{
-    const Inst *inst = l->inst;
-    ImageOperands operands = image_operands(l);
-    ElementFormat format = format_of(l, &operands);
-    GuestAddress at = locate(l, &operands, format);
-
-    Value zero = number(l, 0), data[] = {zero, zero, zero, zero};
-    unsigned n = 0;
-    EACH_BIT (c, inst->image.dmask) {
-        data[c] = read_dword(l, &inst->src[0], inst->image.d16 ? n / 2 : n);
-        if (inst->image.d16)
-            data[c] = format_widen(format, shr(data[c], 16 * (n % 2)));
-        n++;
-    }
-    Value channels[4], stored[4], addresses[4];
-    for (unsigned c = 0; c < 4; c++) {
-        channels[c] = swizzle_for_store(operands.tsharp[3], data, c);
-        addresses[c] = add(at.address, 4 * c);
-    }
-    format_encode(format, channels, stored);
-    format_store(l, format, addresses, at.in_range,
-                 image_opcode_has(inst->opcode, IMG_PACKED) ? data : stored);
-    return NO_VALUE;
-}
-
-// The texel's bytes as they are, extended to a dword if they're fewer.
-DEFINE(load_packed)
-{
-    ImageOperands operands = image_operands(l);
-    ElementFormat format = format_of(l, &operands);
-    GuestAddress texel = locate(l, &operands, format);
-    Value bytes = format_bytes(format), dwords[4];
-    EACH_BIT (n, l->inst->image.dmask) {
-        GuestAddress at = texel;
-        at.address = add(texel.address, 4 * n);
-        at.in_range = band(texel.in_range, ugt(bytes, 4 * n));
-        load(l, at, 4, &dwords[n]);
-        Value spare = sub(32, shl(umin(bytes, 4), 3)), top = shl(dwords[n], spare);
-        dwords[n] = opcode_has(l->inst->opcode, OPF_SIGNED) ? sar(top, spare) : shr(top, spare);
-    }
-    write_enabled(l, dwords);
-    return NO_VALUE;
-}
-
-DEFINE(image_atomic)
-{
-    unsigned dwords = channel_count(l) / (combine_takes_two(l->param) ? 2 : 1);
-    if (dwords != 1 && dwords != 2) {
-        unsupported(l, "this dmask gives an image atomic neither 32 nor 64 bits of data");
-        return NO_VALUE;
-    }
-    ImageOperands operands = image_operands(l);
-    GuestAddress at = locate(l, &operands, format_of(l, &operands));
-    Value old = atomic_of_data(l, at, l->param, dwords);
-    write_results(l, dwords == 2 ? (Value[]){low32(old), high32(old)} : &old, dwords);
-    return NO_VALUE;
-}
-
 #define ATOMIC(name, words, combine)                                                               \
-    [OP_image_atomic_##name] = {image_atomic, "atomically " words " in a texel", combine}
+    [OP_image_atomic_##name] = {define_image_atomic, "atomically " words " in a texel", combine}
 
-static const Definition atomic_definitions[OP_COUNT] = {
+#define SEVERAL(verb, name, define, words, texels)                                                 \
+    [OP_image_##verb##_##name] = {define, words, texels},                                          \
+    [OP_image_##verb##_mip_##name] = {define, words, texels}
+
+static const Definition own_definitions[OP_COUNT] = {
+    SEVERAL(load, by2, define_several_load, "loads two texels that fit in a dword", 2),
+    SEVERAL(load, by4, define_several_load, "loads four texels that fit in a dword", 4),
+    SEVERAL(load, pck2, define_several_load, "loads the bits of two texels into a dword", 2),
+    SEVERAL(load, pck4, define_several_load, "loads the bits of four texels into a dword", 4),
+    SEVERAL(store, by2, define_several_store, "converts and stores two texels that fit in a dword",
+            2),
+    SEVERAL(store, by4, define_several_store, "converts and stores four texels that fit in a dword",
+            4),
+    SEVERAL(store, pck2, define_several_store, "stores the bits of two texels from a dword", 2),
+    SEVERAL(store, pck4, define_several_store, "stores the bits of four texels from a dword", 4),
+    [OP_image_gather4h_pck] = {define_packed_gather,
+                               "joins the bits of the four nearest texels in a row", 4},
+    [OP_image_gather8h_pck] = {define_packed_gather,
+                               "gives zeros, which is all that hardware was seen to give", 0},
+    [OP_image_bvh_intersect_ray] = {define_ray,
+                                    "tests a ray against a BVH node's four boxes, or its triangle"},
+    [OP_image_bvh64_intersect_ray] =
+        {define_ray, "tests a ray against a BVH node's four boxes, or its triangle", 0, DOUBLE},
     ATOMIC(swap, "exchanges the value", ATOMIC_SWAP),
     ATOMIC(cmpswap, "exchanges a value that equals the second data", COMBINE_COMPARE_SWAP),
     ATOMIC(add, "adds", ATOMIC_ADD),
@@ -296,10 +233,10 @@ static const struct {
     uint32_t image_flags;
     Definition definition;
 } families[] = {
-    {OPF_LOAD, IMG_PACKED, {load_packed, "loads a texel's bits without converting them"}},
+    {OPF_LOAD, IMG_PACKED, {define_packed_load, "loads a texel's bits without converting them"}},
     {OPF_LOAD, 0, {load_texel, "loads a texel by whole coordinates"}},
-    {OPF_STORE, IMG_PACKED, {store_texel, "stores a texel's bits without converting them"}},
-    {OPF_STORE, 0, {store_texel, "converts a texel to the image's format and stores it"}},
+    {OPF_STORE, IMG_PACKED, {define_texel_store, "stores a texel's bits without converting them"}},
+    {OPF_STORE, 0, {define_texel_store, "converts a texel to the image's format and stores it"}},
     {0,
      IMG_GATHER | IMG_COMPARE,
      {gather, "compares a depth with each of four neighbouring texels"}},
@@ -322,14 +259,14 @@ static const struct {
 
 const Definition *image_definition(Opcode opcode)
 {
-    // What little AMD says of the first is at odds with what others measured, and multisampled
-    // images have no linear layout.
-    if (opcode_info(opcode)->encoding != ENC_MIMG || image_opcode_has(opcode, IMG_SEVERAL) ||
-        opcode == OP_image_msaa_load)
+    // AMD's manuals and LLVM disagree on what image_msaa_load writes, and no one has measured it.
+    if (opcode_info(opcode)->encoding != ENC_MIMG || opcode == OP_image_msaa_load)
         return NULL;
+    if (own_definitions[opcode].define)
+        return &own_definitions[opcode];
     const OpcodeInfo *info = opcode_info(opcode);
     for (size_t i = 0; i < COUNT_OF(families); i++)
         if (!(families[i].flags & ~info->flags) && !(families[i].image_flags & ~info->image_flags))
             return &families[i].definition;
-    return &atomic_definitions[opcode];
+    return NULL;
 }

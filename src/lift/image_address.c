@@ -42,8 +42,10 @@ static void take_address(Lift *l, TextureType type, ImageOperands *operands)
     static const struct {
         uint8_t filtered, coordinates; // bits for x, y and z
     } axes[] = {
-        [TEXTURE_1D] = {1, 1},   [TEXTURE_2D] = {3, 3},       [TEXTURE_3D] = {7, 7},
-        [TEXTURE_CUBE] = {3, 7}, [TEXTURE_1D_ARRAY] = {1, 5}, [TEXTURE_2D_ARRAY] = {3, 7},
+        [TEXTURE_1D] = {1, 1},       [TEXTURE_2D] = {3, 3},
+        [TEXTURE_3D] = {7, 7},       [TEXTURE_CUBE] = {3, 7},
+        [TEXTURE_1D_ARRAY] = {1, 5}, [TEXTURE_2D_ARRAY] = {3, 7},
+        [TEXTURE_2D_MSAA] = {3, 3},  [TEXTURE_2D_MSAA_ARRAY] = {3, 7},
     };
     Cursor cursor = {.l = l};
     bool a16 = l->inst->image.a16;
@@ -63,7 +65,9 @@ static void take_address(Lift *l, TextureType type, ImageOperands *operands)
     for (unsigned axis = 0; axis < 3; axis++)
         operands->at[axis] =
             has_place && axes[type].coordinates >> axis & 1 ? take(&cursor, a16) : zero;
-    operands->level = is(l, IMG_MIP | IMG_LOD | IMG_LOD_CLAMP) ? take(&cursor, a16) : zero;
+    bool has_sample = type >= TEXTURE_2D_MSAA && !is(l, IMG_SAMPLER);
+    operands->level =
+        is(l, IMG_MIP | IMG_LOD | IMG_LOD_CLAMP) || has_sample ? take(&cursor, a16) : zero;
 }
 
 // Without DIM the T# says how many axes there are, and the instruction whether a layer follows
@@ -76,6 +80,8 @@ static TextureType declared_type(const Lift *l, TextureType type)
     case TEXTURE_1D_ARRAY: return layered ? TEXTURE_1D_ARRAY : TEXTURE_1D;
     case TEXTURE_2D:
     case TEXTURE_2D_ARRAY: return layered ? TEXTURE_2D_ARRAY : TEXTURE_2D;
+    case TEXTURE_2D_MSAA:
+    case TEXTURE_2D_MSAA_ARRAY: return layered ? TEXTURE_2D_MSAA_ARRAY : TEXTURE_2D_MSAA;
     default: return type;
     }
 }
@@ -84,7 +90,7 @@ static void take_address_by_type(Lift *l, ImageOperands *operands)
 {
     take_address(l, declared_type(l, TEXTURE_2D_ARRAY), operands);
     const ImageOperands usual = *operands;
-    for (TextureType type = TEXTURE_1D; type < TEXTURE_2D_ARRAY; type++) {
+    for (TextureType type = TEXTURE_1D; type <= TEXTURE_2D_MSAA_ARRAY; type++) {
         ImageOperands other;
         take_address(l, declared_type(l, type), &other);
         Value chosen = eq(operands->type, type);
@@ -101,6 +107,30 @@ static void take_address_by_type(Lift *l, ImageOperands *operands)
     }
 }
 
+Value tsharp_field(Lift *l, const ImageOperands *operands, DescriptorField field)
+{
+    return field_value(l->context->target.arch, field, operands->tsharp);
+}
+
+Value ssharp_field(Lift *l, const ImageOperands *operands, DescriptorField field)
+{
+    return field_value(l->context->target.arch, field, operands->ssharp);
+}
+
+ElementFormat image_format(Lift *l, const ImageOperands *operands)
+{
+    if (has_unified_formats(l->rules))
+        return format_from_image_code(tsharp_field(l, operands, TSHARP_format));
+    return format_from_pair(tsharp_field(l, operands, TSHARP_data_format),
+                            tsharp_field(l, operands, TSHARP_num_format));
+}
+
+static Value ignores_y(Lift *l, const ImageOperands *operands)
+{
+    return band(bor(eq(operands->type, TEXTURE_1D), eq(operands->type, TEXTURE_1D_ARRAY)),
+                holds(l, RULE_LINE_IGNORES_Y));
+}
+
 ImageOperands image_operands(Lift *l)
 {
     const Inst *inst = l->inst;
@@ -110,23 +140,25 @@ ImageOperands image_operands(Lift *l)
             i < inst->memory.base.dwords ? read_dword(l, &inst->memory.base, i) : number(l, 0);
     for (unsigned i = 0; i < COUNT_OF(operands.ssharp); i++)
         operands.ssharp[i] = read_dword(l, &inst->image.sampler, i);
-    operands.type = shr(operands.tsharp[3], 28);
+    operands.type = tsharp_field(l, &operands, TSHARP_type);
 
     TextureType type = TEXTURE_1D + inst->image.dim;
     if (!l->rules->has_image_dim) {
         take_address_by_type(l, &operands);
         return operands;
     }
-    if (type >= TEXTURE_2D_MSAA && inst->opcode != OP_image_get_resinfo)
-        unsupported(l, "wavestep can't read or write multisampled images");
-    take_address(l, MIN(type, TEXTURE_2D_ARRAY), &operands);
+    take_address(l, type, &operands);
+    if (is(l, IMG_SAMPLER))
+        return operands;
+    operands.at[1] = pick(ignores_y(l, &operands), 0, operands.at[1]);
+    if (type >= TEXTURE_2D_MSAA && !is(l, IMG_MIP)) // AnyPS5 found that a plain image ignores it
+        operands.level = pick(uge(operands.type, TEXTURE_2D_MSAA), operands.level, 0);
     return operands;
 }
 
 Value image_size(Lift *l, const ImageOperands *operands, TextureProperty property, Value level)
 {
-    return texture_property(l->context->target.arch, property, operands->tsharp, level,
-                            number(l, 0), truth(l, false));
+    return texture_property(l->context->target.arch, property, operands->tsharp, level);
 }
 
 static Value difference(Value a, Value b)
@@ -168,13 +200,24 @@ static Value square_texels_body(UopList *function, uint32_t variant)
     return pick(eq(size, 0), 0, f_mul(plain, texels, texels));
 }
 
+// In 256ths. The variant of the functions that call this is whether they round.
+static Value in_256ths(Value level, float scale, bool rounds)
+{
+    Value scaled = f_mul(plain, level, f32_bits(scale));
+    return f_to_int(plain, true, rounds ? float_op(UOP_FROUND, f32, scaled) : scaled);
+}
+
+static uint32_t rounds_levels(const Lift *l)
+{
+    return holds(l, RULE_LEVEL_ROUNDING);
+}
+
 // log2 of the longer of the two steps, in 256ths, from their squares on each axis.
 static Value log_step_body(UopList *function, uint32_t variant)
 {
     static const char *const names[] = {"across_x", "across_y", "across_z",
                                         "down_x",   "down_y",   "down_z"};
-    (void)variant;
-    function_name(function, "level_of_detail");
+    function_name(function, variant ? "nearest_level_of_detail" : "level_of_detail");
     Value squares[6];
     for (unsigned i = 0; i < 6; i++)
         squares[i] = function_param(function, TYPE_B32, names[i]);
@@ -182,12 +225,13 @@ static Value log_step_body(UopList *function, uint32_t variant)
     for (const Value *step = squares; step < squares + 6; step += 3)
         longest = umax(longest, f_add(plain, f_add(plain, step[0], step[1]), step[2]));
     Value twice = float_op(UOP_FLOG2, f32, umin(longest, f32_bits(0x1p64f)));
-    return f_to_int(plain, true, f_mul(plain, twice, f32_bits(LEVEL_ONE / 2.0f)));
+    return in_256ths(twice, LEVEL_ONE / 2.0f, variant);
 }
 
 Value image_scale(Lift *l, const ImageOperands *operands, unsigned axis, Value level)
 {
-    Value unnormalized = bor(truth(l, l->inst->image.unorm), bit_set(operands->ssharp[0], 15));
+    Value unnormalized = bor(truth(l, l->inst->image.unorm),
+                             ne(ssharp_field(l, operands, SSHARP_force_unnormalized), 0));
     return pick(unnormalized, 1, image_size(l, operands, PROPERTY_WIDTH + axis, level));
 }
 
@@ -196,6 +240,7 @@ static void scales_of(Lift *l, const ImageOperands *operands, Value scales[3])
 {
     for (unsigned axis = 0; axis < 3; axis++)
         scales[axis] = image_scale(l, operands, axis, number(l, 0));
+    scales[1] = pick(ignores_y(l, operands), 0, scales[1]);
     scales[2] = pick(eq(operands->type, TEXTURE_3D), scales[2], 0);
 }
 
@@ -211,7 +256,7 @@ static Value detail_from_gradients(Lift *l, const ImageOperands *operands)
     for (unsigned i = 0; i < 6; i++)
         squares[i] = call(square_texels_body, 0, number(l, 0), operands->gradients[i / 3][i % 3],
                           scales[i % 3]);
-    Value detail = uop_call(uop_function(log_step_body, 0), 6, squares);
+    Value detail = uop_call(uop_function(log_step_body, rounds_levels(l)), 6, squares);
     return is(l, IMG_COARSE) ? from_quad(l, detail, 0) : detail;
 }
 
@@ -231,42 +276,41 @@ static Value detail_from_quad(Lift *l, const ImageOperands *operands)
                 call(square_texels_body, 0, from_quad(l, place, 0), from_quad(l, place, way + 1),
                      pick(cube, scales[0], scales[axis]));
     }
-    return uop_call(uop_function(log_step_body, 0), 6, squares);
+    return uop_call(uop_function(log_step_body, rounds_levels(l)), 6, squares);
 }
 
 static Value fixed_level_body(UopList *function, uint32_t variant)
 {
-    (void)variant;
-    function_name(function, "level_in_256ths");
+    function_name(function, variant ? "level_in_nearest_256ths" : "level_in_256ths");
     Value level = function_param(function, TYPE_B32, "level");
     Value sign = band(level, float_sign_bit(FLOAT_F32));
     Value bounded = bor(sign, umin(bxor(level, sign), f32_bits(64)));
-    return pick(float_is_nan(FLOAT_F32, level), 0,
-                f_to_int(plain, true, f_mul(plain, bounded, f32_bits(LEVEL_ONE))));
+    return pick(float_is_nan(FLOAT_F32, level), 0, in_256ths(bounded, LEVEL_ONE, variant));
 }
 
 Value image_detail(Lift *l, const ImageOperands *operands)
 {
-    Value detail = is(l, IMG_LOD_ZERO)    ? number(l, 0)
-                   : is(l, IMG_LOD)       ? call(fixed_level_body, 0, operands->level)
+    Value detail = is(l, IMG_LOD_ZERO) ? number(l, 0)
+                   : is(l, IMG_LOD)    ? call(fixed_level_body, rounds_levels(l), operands->level)
                    : is(l, IMG_GRADIENTS) ? detail_from_gradients(l, operands)
                                           : detail_from_quad(l, operands);
-    detail = add(detail, call(fixed_level_body, 0, operands->bias));
-    return add(detail, sbits(operands->ssharp[2], 0, 14));
+    detail = add(detail, call(fixed_level_body, rounds_levels(l), operands->bias));
+    return add(detail, ssharp_field(l, operands, SSHARP_lod_bias));
 }
 
 static Value choose_level_body(UopList *function, uint32_t variant)
 {
-    (void)variant;
+    Arch arch = variant;
     function_name(function, "mip_level");
-    Value detail = function_param(function, TYPE_B32, "detail");
-    Value limits = function_param(function, TYPE_B32, "sampler1");
-    Value filters = function_param(function, TYPE_B32, "sampler2");
+    Value detail = function_param(function, TYPE_B32, "detail"), ssharp[4];
+    ssharp[1] = function_param(function, TYPE_B32, "sampler1");
+    ssharp[2] = function_param(function, TYPE_B32, "sampler2");
     Value least = function_param(function, TYPE_B32, "least");
     Value levels = function_param(function, TYPE_B32, "levels");
 
-    detail = smax(smin(smax(detail, ubits(limits, 0, 12)), ubits(limits, 12, 12)), least);
-    Value filter = ubits(filters, 26, 2);
+    detail = smax(detail, field_value(arch, SSHARP_min_lod, ssharp));
+    detail = smax(smin(detail, field_value(arch, SSHARP_max_lod, ssharp)), least);
+    Value filter = field_value(arch, SSHARP_mip_filter, ssharp);
     Value nearest = band(add(detail, LEVEL_ONE / 2), -LEVEL_ONE);
     Value level =
         pick(eq(filter, MIP_FILTER_NONE), 0, pick(eq(filter, MIP_FILTER_POINT), nearest, detail));
@@ -277,10 +321,10 @@ static Value choose_level_body(UopList *function, uint32_t variant)
 Value image_level(Lift *l, const ImageOperands *operands, Value detail)
 {
     if (is(l, IMG_LOD_CLAMP))
-        detail = smax(detail, call(fixed_level_body, 0, operands->level));
+        detail = smax(detail, call(fixed_level_body, rounds_levels(l), operands->level));
     // The T#'s own least level counts from the image's first, not from the base.
-    Value least =
-        sub(ubits(operands->tsharp[1], 8, 12), mul(ubits(operands->tsharp[3], 12, 4), LEVEL_ONE));
-    return call(choose_level_body, 0, detail, operands->ssharp[1], operands->ssharp[2], least,
-                image_size(l, operands, PROPERTY_LEVELS, number(l, 0)));
+    Value least = sub(tsharp_field(l, operands, TSHARP_min_lod),
+                      mul(tsharp_field(l, operands, TSHARP_base_level), LEVEL_ONE));
+    return call(choose_level_body, l->context->target.arch, detail, operands->ssharp[1],
+                operands->ssharp[2], least, image_size(l, operands, PROPERTY_LEVELS, number(l, 0)));
 }

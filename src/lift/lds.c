@@ -61,7 +61,9 @@ DEFINE(read_elements)
 
 DEFINE(write_elements)
 {
-    for (unsigned n = 0; n < element_count(l); n++) {
+    unsigned offset = l->inst->memory.offset;
+    bool is_single = offset >> 8 == (offset & 255) && holds(l, RULE_EQUAL_OFFSETS);
+    for (unsigned n = 0; n < (is_single ? 1 : element_count(l)); n++) {
         Value dwords[4];
         read_stored(l, &l->inst->src[n], l->param, dwords);
         store(l, element(l, n, l->param), l->param, dwords);

@@ -23,8 +23,8 @@ static Value scalar_offset(Lift *l)
 static GuestAddress scalar_location(Lift *l)
 {
     bool is_buffer = l->inst->memory.base.dwords == 4;
-    Value base = pair(band(base_dword(l, 0), ~3U),
-                      is_buffer ? ubits(base_dword(l, 1), 0, 16) : base_dword(l, 1));
+    Value base =
+        pair(band(base_dword(l, 0), ~3U), is_buffer ? high32(buffer_base(l)) : base_dword(l, 1));
     return (GuestAddress){SPACE_GLOBAL, add(base, scalar_offset(l)), truth(l, true), truth(l, true),
                           !is_buffer};
 }
@@ -33,8 +33,9 @@ static Value scalar_in_range(Lift *l, unsigned n)
 {
     if (l->inst->memory.base.dwords != 4)
         return truth(l, true);
-    Value size = mul(zext64(base_dword(l, 2)), zext64(umax(ubits(base_dword(l, 1), 16, 14), 1)));
-    return ult(add(scalar_offset(l), 4 * n), size);
+    Value size = mul(zext64(buffer_field(l, VSHARP_num_records)),
+                     zext64(umax(buffer_field(l, VSHARP_stride), 1)));
+    return ult(add(scalar_offset(l), 4 * n + (holds(l, RULE_RANGE_BY_END) ? 3 : 0)), size);
 }
 
 // Scratch interleaves the lanes a dword at a time.
@@ -61,8 +62,8 @@ static Value global_address(Lift *l)
 static Locations flat_locations(Lift *l, Value address)
 {
     Value high = high32(address), always = truth(l, true);
-    Value shared = band(eq(high, APERTURE_SHARED), l->context->has_lds);
-    Value private = band(eq(high, APERTURE_PRIVATE), l->context->has_scratch);
+    Value shared = band(eq(high, l->rules->shared_aperture), l->context->has_lds);
+    Value private = band(eq(high, l->rules->private_aperture), l->context->has_scratch);
     return (Locations){{{SPACE_GLOBAL, pick(private, scratch_address(l, low32(address)), address),
                          band(lane_active(l), bnot(shared)), always, true},
                         {SPACE_LDS, low32(address), band(lane_active(l), shared), always, false}},
@@ -93,7 +94,7 @@ static Locations locate(Lift *l, unsigned offset, unsigned bytes)
         both.at[0].faults = offset == 0;
         return both;
     }
-    default: at = buffer_location(l, offset, MIN(bytes, 4)); break;
+    default: at = buffer_location(l, offset, bytes); break;
     }
     at.faults = at.faults && offset == 0;
     return (Locations){{at}, 1};
@@ -117,7 +118,7 @@ static Value gap_within(Lift *l, Value address, unsigned piece)
         return NO_VALUE;
     Value lanes = number(l, l->uops->wave_size);
     if (inst->encoding == ENC_FLAT)
-        lanes = pick(eq(high32(global_address(l)), APERTURE_PRIVATE), lanes, 1);
+        lanes = pick(eq(high32(global_address(l)), l->rules->private_aperture), lanes, 1);
     else if (inst->encoding == ENC_MUBUF && (inst->memory.offen || inst->memory.offset % piece))
         lanes = buffer_interleaving(l);
     else if (inst->encoding != ENC_SCRATCH)
@@ -164,9 +165,10 @@ void deliver(Lift *l, unsigned bytes, const Value *dwords)
         return;
     }
     Value first = add(ubits(get_scalar(l, REG_M0, TYPE_B32), 0, 16), inst->memory.offset);
+    first = band(first, holds(l, RULE_LDS_LOAD_ALIGNMENT) ? ~3U : ~0U);
     Value dword = has(l, SIGNED) ? sbits(dwords[0], 0, 8 * bytes) : dwords[0];
-    GuestAddress at = {SPACE_LDS, add(first, shl(lane_id(l), 2)), lane_active(l), truth(l, true),
-                       false};
+    GuestAddress at = {SPACE_LDS, add(first, shl(lane_id(l), 2)),
+                       l->enable.list ? l->enable : lane_active(l), truth(l, true), false};
     store(l, at, 4, &dword);
 }
 

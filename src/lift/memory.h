@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frame.h"
+#include "isa/descriptor.h"
 
 typedef struct {
     Space space;
@@ -49,8 +50,18 @@ Value atomic(Lift *l, GuestAddress at, unsigned combine, Value a, Value b);
 // The same with the data of a buffer, flat or image instruction, where `b` follows `a` in src[0].
 Value atomic_of_data(Lift *l, GuestAddress at, unsigned combine, unsigned dwords);
 
-// Where byte `offset` of a buffer instruction's access lies.
-GuestAddress buffer_location(Lift *l, unsigned offset, unsigned alignment);
+static inline Value less_or_zero(Value a, Value b)
+{
+    return sub(umax(a, b), b);
+}
+
+// Of the instruction's V#.
+Value buffer_field(Lift *l, DescriptorField field);
+Value buffer_base(Lift *l);
+
+// Where the `bytes` from byte `offset` of a buffer instruction's access lie. If the V# leaves the
+// registers alone, this narrows the lanes that are written.
+GuestAddress buffer_location(Lift *l, unsigned offset, unsigned bytes);
 Value buffer_interleaving(Lift *l); // how many indices take turns, an element each
 Value define_format_load(Lift *l, Value a, Value b, Value c); // param: how many channels
 Value define_format_store(Lift *l, Value a, Value b, Value c);

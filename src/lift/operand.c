@@ -122,7 +122,8 @@ static Value read_special(Lift *l, Special special, unsigned n)
 {
     if (special >= SPECIAL_SHARED_BASE && special <= SPECIAL_PRIVATE_LIMIT) {
         bool is_limit = special == SPECIAL_SHARED_LIMIT || special == SPECIAL_PRIVATE_LIMIT;
-        uint32_t high = special <= SPECIAL_SHARED_LIMIT ? APERTURE_SHARED : APERTURE_PRIVATE;
+        uint32_t high = special <= SPECIAL_SHARED_LIMIT ? l->rules->shared_aperture
+                                                        : l->rules->private_aperture;
         return number(l, n ? high : is_limit ? UINT32_MAX : 0);
     }
     switch (n ? SPECIAL_NULL : special) {

@@ -164,7 +164,7 @@ static void print_float_op(const Printer *p, const Uop *op)
 
 static void print_image_op(const Printer *p, const Uop *op)
 {
-    static const char *const actions[] = {"check_image", "load_texel", "sample", "gather"};
+    static const char *const actions[] = {"locate_texel", "load_texel", "sample", "gather"};
     static const char *const labels[] = {"x", "y", "z", "level", "reference", "offsets"};
     ImageAction action = image_op(op).action;
     text_printf(p->text, "%s(", actions[action]);
@@ -175,7 +175,9 @@ static void print_image_op(const Printer *p, const Uop *op)
     }
     for (unsigned n = IMAGE_X; n < IMAGE_ARG_COUNT; n++)
         if (!is_constant(argument(p, op, n), 0)) {
-            text_printf(p->text, ", %s: ", labels[n - IMAGE_X]);
+            text_printf(p->text, ", %s: ",
+                        action == IMAGE_LOCATE && n == IMAGE_TEXEL_BYTES ? "bytes"
+                                                                         : labels[n - IMAGE_X]);
             print_value(p, argument(p, op, n), false);
         }
     text_add(p->text, ")");

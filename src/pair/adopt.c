@@ -128,7 +128,8 @@ static bool is_filtered_so(const Adopter *adopter, unsigned lane, uint32_t own, 
     uint32_t texel[4];
     image_read(&use, args, texel);
     for (unsigned channel = 0; channel < 4; channel++)
-        if (texel[channel] == own && image_tolerates(&use, args, channel, bits, 0))
+        if (texel[channel] == own &&
+            image_tolerates(&use, args, channel, bits, (SamplerPrecision){8, 8}, 0))
             return true;
     return false;
 }

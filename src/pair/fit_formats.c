@@ -138,7 +138,7 @@ static int likelihood_of(TexelFormat format, const Samples *samples, const Map *
     unsigned channels = texel_channels(format), present = low_bits(channels);
     for (uint64_t i = 0; i < samples->count; i++) {
         uint32_t texels[16][4];
-        texel_decode(format, samples->bytes[i], texels);
+        texel_decode(format, (TexelRules){0}, samples->bytes[i], texels);
         unsigned slack = texel_is_integer(format) ? 0 : 1;
         for (unsigned channel = 0; channel < channels; channel++) {
             uint64_t key = i << 32 | texels[0][channel];

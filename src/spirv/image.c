@@ -17,111 +17,123 @@ typedef struct {
     SpvId f32, i32, texel, image_type; // types
     SpvId sampled;
     SpvId args[IMAGE_ARG_COUNT];
-} Location;
+} Reader;
 
-static SpvId floats(const Location *site, unsigned count)
+static SpvId floats(const Reader *reader, unsigned count)
 {
-    return spv_vector_type(site->w, site->f32, count);
+    return spv_vector_type(reader->w, reader->f32, count);
 }
 
-static SpvId real(const Location *site, float value)
+static SpvId real(const Reader *reader, float value)
 {
-    return spv_f32(site->w, value);
+    return spv_f32(reader->w, value);
 }
 
-#define math(site, op, ...) spv_op((site)->w, SpvOp##op, (site)->f32, __VA_ARGS__)
-#define glsl(site, op, ...) spv_glsl((site)->w, GLSLstd450##op, (site)->f32, __VA_ARGS__)
+#define math(reader, op, ...) spv_op((reader)->w, SpvOp##op, (reader)->f32, __VA_ARGS__)
+#define glsl(reader, op, ...) spv_glsl((reader)->w, GLSLstd450##op, (reader)->f32, __VA_ARGS__)
 
-static SpvId float_arg(const Location *site, unsigned arg)
+static SpvId float_arg(const Reader *reader, unsigned arg)
 {
-    return math(site, Bitcast, site->args[arg]);
+    return math(reader, Bitcast, reader->args[arg]);
 }
 
-static unsigned filtered_axes(const Location *site)
+static unsigned filtered_axes(const Reader *reader)
 {
-    return site->form.view == VIEW_VOLUME ? 3 : 2;
+    return reader->form.view == VIEW_VOLUME ? 3 : 2;
 }
 
-static SpvId bare_image(const Location *site)
+static SpvId bare_image(const Reader *reader)
 {
-    return spv_op(site->w, SpvOpImage, site->image_type, site->sampled);
+    return spv_op(reader->w, SpvOpImage, reader->image_type, reader->sampled);
 }
 
-static SpvId existing_level(const Location *site, SpvId level)
+static SpvId existing_level(const Reader *reader, SpvId level)
 {
-    SpvWriter *w = site->w;
-    SpvId levels = spv_op(w, SpvOpImageQueryLevels, site->i32, bare_image(site));
+    SpvWriter *w = reader->w;
+    SpvId levels = spv_op(w, SpvOpImageQueryLevels, reader->i32, bare_image(reader));
     return spv_glsl(w, GLSLstd450UMin, w->u32, level, spv_math_by(w, SpvOpISub, levels, 1));
 }
 
 // `level` is an id, or 0 for the first. This halves the size itself, since lavapipe answers a query
 // for only one lane's level.
-static SpvId level_size(const Location *site, SpvId level, unsigned axis)
+static SpvId level_size(const Reader *reader, SpvId level, unsigned axis)
 {
-    SpvWriter *w = site->w;
-    SpvId sizes = spv_op(w, SpvOpImageQuerySizeLod, spv_vector_type(w, w->u32, 3), bare_image(site),
-                         spv_u32(w, 0));
+    SpvWriter *w = reader->w;
+    SpvId sizes = spv_op(w, SpvOpImageQuerySizeLod, spv_vector_type(w, w->u32, 3),
+                         bare_image(reader), spv_u32(w, 0));
     SpvId size = spv_extract(w, w->u32, sizes, axis);
-    if (!level || axis >= filtered_axes(site))
+    if (!level || axis >= filtered_axes(reader))
         return size;
     return spv_glsl(w, GLSLstd450UMax, w->u32, spv_math(w, SpvOpShiftRightLogical, size, level),
                     spv_u32(w, 1));
 }
 
-static SpvId first_level_size(const Location *site, unsigned axis)
+static SpvId first_level_size(const Reader *reader, unsigned axis)
 {
-    return math(site, ConvertUToF, level_size(site, 0, axis));
+    return math(reader, ConvertUToF, level_size(reader, 0, axis));
 }
 
-static SpvId load(const Location *site)
+// Each sample has its own layers, of the one level.
+static SpvId load(const Reader *reader)
 {
-    SpvWriter *w = site->w;
-    const SpvId *at = site->args + IMAGE_X;
+    SpvWriter *w = reader->w;
+    const SpvId *at = reader->args + IMAGE_X;
+    unsigned samples_log2 = reader->form.samples_log2;
+    SpvId asked = reader->args[IMAGE_LEVEL], level = existing_level(reader, asked), z = at[2];
+    SpvId inside = samples_log2 ? spv_test_by(w, SpvOpULessThan, asked, 1 << samples_log2)
+                                : spv_test(w, SpvOpIEqual, level, asked);
+    for (unsigned axis = 0; axis < 3; axis++) {
+        SpvId size = level_size(reader, level, axis);
+        if (axis == 2 && samples_log2) {
+            size = spv_math_by(w, SpvOpShiftRightLogical, size, samples_log2);
+            z = spv_math(w, SpvOpIAdd, z, spv_math(w, SpvOpIMul, size, asked));
+        }
+        inside = spv_both(w, inside, spv_test(w, SpvOpULessThan, at[axis], size));
+    }
     SpvId uvec3 = spv_vector_type(w, w->u32, 3);
-    SpvId point = spv_op(w, SpvOpCompositeConstruct, uvec3, at[0], at[1], at[2]);
-    SpvId level = existing_level(site, site->args[IMAGE_LEVEL]);
-    SpvId inside = spv_test(w, SpvOpIEqual, level, site->args[IMAGE_LEVEL]);
-    for (unsigned axis = 0; axis < 3; axis++)
-        inside = spv_both(w, inside,
-                          spv_test(w, SpvOpULessThan, at[axis], level_size(site, level, axis)));
+    SpvId point = spv_op(w, SpvOpCompositeConstruct, uvec3, at[0], at[1], z);
     point = spv_select(w, uvec3, inside, point, spv_zero(w, uvec3));
-    SpvId texel = spv_op(w, SpvOpImageFetch, site->texel, bare_image(site), point,
+    SpvId texel = spv_op(w, SpvOpImageFetch, reader->texel, bare_image(reader), point,
                          SpvImageOperandsLodMask, level);
-    return spv_select(w, site->texel, inside, texel, spv_zero(w, site->texel));
+    return spv_select(w, reader->texel, inside, texel, spv_zero(w, reader->texel));
 }
 
-static SpvId whole_z(const Location *site)
+// Not every driver's RoundEven works.
+static SpvId round_even(const Reader *reader, SpvId bits)
 {
-    // Not every driver's RoundEven works.
     Uop round = {.kind = UOP_FROUND, .mode.format = FLOAT_F32};
     SpvId function =
-        emit_function(site->e, float_exact_function(&round, site->e->options.facts.floats));
-    SpvId whole = spv_call(site->w, site->w->u32, function, site->args[IMAGE_Z]);
-    return glsl(site, FMax, math(site, Bitcast, whole), real(site, 0));
+        emit_function(reader->e, float_exact_function(&round, reader->e->options.facts.floats));
+    return math(reader, Bitcast, spv_call(reader->w, reader->w->u32, function, bits));
 }
 
-static SpvId cube_face(const Location *site)
+static SpvId whole_z(const Reader *reader)
 {
-    SpvWriter *w = site->w;
-    SpvId z = spv_op(w, SpvOpConvertFToU, w->u32, whole_z(site));
+    return glsl(reader, FMax, round_even(reader, reader->args[IMAGE_Z]), real(reader, 0));
+}
+
+static SpvId cube_face(const Reader *reader)
+{
+    SpvWriter *w = reader->w;
+    SpvId z = spv_op(w, SpvOpConvertFToU, w->u32, whole_z(reader));
     return spv_glsl(w, GLSLstd450UMin, w->u32, spv_math_by(w, SpvOpBitwiseAnd, z, 7),
                     spv_u32(w, 5));
 }
 
-static SpvId cube_number(const Location *site)
+static SpvId cube_number(const Reader *reader)
 {
-    return glsl(site, Floor, math(site, FMul, whole_z(site), real(site, 0.125f)));
+    return glsl(reader, Floor, math(reader, FMul, whole_z(reader), real(reader, 0.125f)));
 }
 
 // The vector that goes s across the lane's face, t down it and `out` away from the cube's centre.
-static SpvId on_face(const Location *site, SpvId s, SpvId t, SpvId out)
+static SpvId on_face(const Reader *reader, SpvId s, SpvId t, SpvId out)
 {
-    SpvWriter *w = site->w;
-    SpvId minus_s = math(site, FNegate, s), minus_t = math(site, FNegate, t);
-    SpvId in = math(site, FNegate, out);
+    SpvWriter *w = reader->w;
+    SpvId minus_s = math(reader, FNegate, s), minus_t = math(reader, FNegate, t);
+    SpvId in = math(reader, FNegate, out);
     const SpvId faces[][3] = {{out, minus_t, minus_s}, {in, minus_t, s},  {s, out, t},
                               {s, in, minus_t},        {s, minus_t, out}, {minus_s, minus_t, in}};
-    SpvId face = cube_face(site), type = floats(site, 3), vector = 0;
+    SpvId face = cube_face(reader), type = floats(reader, 3), vector = 0;
     for (unsigned i = 0; i < COUNT_OF(faces); i++) {
         SpvId made = spv_op_words(w, SpvOpCompositeConstruct, type, faces[i], 3);
         vector = i ? spv_select(w, type, spv_test_by(w, SpvOpIEqual, face, i), made, vector) : made;
@@ -129,44 +141,48 @@ static SpvId on_face(const Location *site, SpvId s, SpvId t, SpvId out)
     return vector;
 }
 
-static SpvId face_layer(const Location *site)
+static SpvId face_layer(const Reader *reader)
 {
-    SpvId last = math(site, FSub, first_level_size(site, 2), real(site, 6));
-    SpvId first = glsl(site, FMin, math(site, FMul, cube_number(site), real(site, 6)), last);
-    return math(site, FAdd, first, math(site, ConvertUToF, cube_face(site)));
+    SpvId last = math(reader, FSub, first_level_size(reader, 2), real(reader, 6));
+    SpvId first =
+        glsl(reader, FMin, math(reader, FMul, cube_number(reader), real(reader, 6)), last);
+    return math(reader, FAdd, first, math(reader, ConvertUToF, cube_face(reader)));
 }
 
 // Vulkan's coordinate for a place that is given from 0 to 1 on each filtered axis.
-static SpvId coordinate(const Location *site, const SpvId at[3])
+static SpvId coordinate(const Reader *reader, const SpvId at[3])
 {
-    SpvWriter *w = site->w;
-    if (site->form.view == VIEW_CUBES) {
-        SpvId half = real(site, 0.5f);
-        SpvId s = math(site, FSub, at[0], half), t = math(site, FSub, at[1], half);
-        SpvId direction = on_face(site, s, t, half);
-        return spv_op(w, SpvOpCompositeConstruct, floats(site, 4), direction, cube_number(site));
+    SpvWriter *w = reader->w;
+    if (reader->form.view == VIEW_CUBES) {
+        SpvId half = real(reader, 0.5f);
+        SpvId s = math(reader, FSub, at[0], half), t = math(reader, FSub, at[1], half);
+        SpvId direction = on_face(reader, s, t, half);
+        return spv_op(w, SpvOpCompositeConstruct, floats(reader, 4), direction,
+                      cube_number(reader));
     }
-    SpvId z = site->form.view == VIEW_VOLUME  ? at[2]
-              : site->form.view == VIEW_FACES ? face_layer(site)
-                                              : whole_z(site);
-    return spv_op(w, SpvOpCompositeConstruct, floats(site, 3), at[0], at[1], z);
+    SpvId z = reader->form.view == VIEW_VOLUME  ? at[2]
+              : reader->form.view == VIEW_FACES ? face_layer(reader)
+                                                : whole_z(reader);
+    return spv_op(w, SpvOpCompositeConstruct, floats(reader, 3), at[0], at[1], z);
 }
 
-// On a cube it stays short of the edge, where a direction would be on either face.
-static SpvId given_position(const Location *site, unsigned axis)
+// On a cube a place stays short of the edge, where a direction would be on either face.
+#define CUBE_MARGIN 0x1p-22f
+
+static SpvId given_position(const Reader *reader, unsigned axis)
 {
-    SpvId at = float_arg(site, IMAGE_X + axis);
-    if (site->form.view != VIEW_CUBES && site->form.view != VIEW_FACES)
+    SpvId at = float_arg(reader, IMAGE_X + axis);
+    if (reader->form.view != VIEW_CUBES && reader->form.view != VIEW_FACES)
         return at;
-    return glsl(site, FClamp, math(site, FSub, at, real(site, 1)), real(site, 0x1p-22f),
-                real(site, 1 - 0x1p-22f));
+    return glsl(reader, FClamp, math(reader, FSub, at, real(reader, 1)), real(reader, CUBE_MARGIN),
+                real(reader, 1 - CUBE_MARGIN));
 }
 
-static SpvId offset_along(const Location *site, unsigned axis)
+static SpvId offset_along(const Reader *reader, unsigned axis)
 {
-    SpvWriter *w = site->w;
-    SpvId top = spv_math_by(w, SpvOpShiftLeftLogical, site->args[IMAGE_OFFSETS], 26 - 8 * axis);
-    return math(site, ConvertSToF, spv_math_by(w, SpvOpShiftRightArithmetic, top, 26));
+    SpvWriter *w = reader->w;
+    SpvId top = spv_math_by(w, SpvOpShiftLeftLogical, reader->args[IMAGE_OFFSETS], 26 - 8 * axis);
+    return math(reader, ConvertSToF, spv_math_by(w, SpvOpShiftRightArithmetic, top, 26));
 }
 
 // A place in one level, in texels.
@@ -175,213 +191,276 @@ typedef struct {
     SpvId at[3], size[3];
 } Spot;
 
-static Spot spot_in_level(const Location *site, SpvId level)
+static bool is_exact(const Reader *reader)
 {
-    Spot spot = {.level = existing_level(site, level)};
-    for (unsigned axis = 0; axis < filtered_axes(site); axis++) {
-        SpvId size = math(site, ConvertUToF, level_size(site, spot.level, axis));
-        SpvId at = given_position(site, axis);
-        if (!site->form.unnormalized)
-            at = math(site, FMul, at, size);
-        if (site->op.offsets && site->form.view != VIEW_CUBES)
-            at = math(site, FAdd, at, offset_along(site, axis));
-        if (site->form.mirrored >> axis & 1)
-            at = glsl(site, FMax, glsl(site, FAbs, at), real(site, 0.5f));
-        if (site->form.clamped >> axis & 1)
-            at = glsl(site, FClamp, at, real(site, 0x1p-8f),
-                      math(site, FSub, size, real(site, 0x1p-8f)));
+    return reader->e->options.lowering.floats == FLOATS_EXACT;
+}
+
+static SpvId in_steps(const Reader *reader, SpvId at, SpvId size)
+{
+    SpvId fine = math(reader, FMul, at, real(reader, 256));
+    fine = reader->form.steps == STEPS_DOWN
+               ? glsl(reader, Floor, fine)
+               : round_even(reader, spv_op(reader->w, SpvOpBitcast, reader->w->u32, fine));
+    at = math(reader, FMul, fine, real(reader, 0x1p-8f));
+    if (reader->form.view != VIEW_CUBES && reader->form.view != VIEW_FACES)
+        return at;
+    return glsl(reader, FClamp, at, math(reader, FMul, size, real(reader, CUBE_MARGIN)),
+                math(reader, FMul, size, real(reader, 1 - CUBE_MARGIN)));
+}
+
+static Spot spot_in_level(const Reader *reader, SpvId level)
+{
+    Spot spot = {.level = existing_level(reader, level)};
+    for (unsigned axis = 0; axis < filtered_axes(reader); axis++) {
+        SpvId size = math(reader, ConvertUToF, level_size(reader, spot.level, axis));
+        SpvId at = given_position(reader, axis);
+        if (!reader->form.unnormalized)
+            at = math(reader, FMul, at, size);
+        if (reader->form.steps && is_exact(reader))
+            at = in_steps(reader, at, size);
+        if (reader->op.offsets && reader->form.view != VIEW_CUBES)
+            at = math(reader, FAdd, at, offset_along(reader, axis));
+        if (reader->form.half_texel_steps)
+            at = math(reader, FMul, glsl(reader, Floor, math(reader, FAdd, at, at)),
+                      real(reader, 0.5f));
+        if (reader->form.mirrored >> axis & 1)
+            at = glsl(reader, FMax, glsl(reader, FAbs, at), real(reader, 0.5f));
+        if (reader->form.clamped >> axis & 1)
+            at = glsl(reader, FClamp, at, real(reader, 0x1p-8f),
+                      math(reader, FSub, size, real(reader, 0x1p-8f)));
         spot.at[axis] = at;
         spot.size[axis] = size;
     }
     return spot;
 }
 
-static SpvId spot_coordinate(const Location *site, const Spot *spot)
+static SpvId spot_coordinate(const Reader *reader, const Spot *spot)
 {
     SpvId at[3] = {0};
-    for (unsigned axis = 0; axis < filtered_axes(site); axis++)
-        at[axis] = math(site, FDiv, spot->at[axis], spot->size[axis]);
-    return coordinate(site, at);
+    for (unsigned axis = 0; axis < filtered_axes(reader); axis++)
+        at[axis] = math(reader, FDiv, spot->at[axis], spot->size[axis]);
+    return coordinate(reader, at);
 }
 
-static SpvId reference(const Location *site)
+static SpvId reference(const Reader *reader)
 {
-    SpvId value = float_arg(site, IMAGE_REFERENCE);
-    return site->form.clamps_reference ? glsl(site, FClamp, value, real(site, 0), real(site, 1))
-                                       : value;
+    SpvId value = float_arg(reader, IMAGE_REFERENCE);
+    return reader->form.clamps_reference
+               ? glsl(reader, FClamp, value, real(reader, 0), real(reader, 1))
+               : value;
 }
 
-static SpvId all_four(const Location *site, SpvId value)
+static SpvId all_four(const Reader *reader, SpvId value)
 {
-    return spv_op(site->w, SpvOpCompositeConstruct, site->texel, value, value, value, value);
+    return spv_op(reader->w, SpvOpCompositeConstruct, reader->texel, value, value, value, value);
 }
 
 // A step across whichever face a direction meets, as a fraction of the face. It heads for the
 // middle, since NVIDIA's driver takes a step that goes far over the edge for a shorter one.
-static SpvId step_on_cube(const Location *site, SpvId direction, SpvId fraction)
+static SpvId step_on_cube(const Reader *reader, SpvId direction, SpvId fraction)
 {
-    SpvWriter *w = site->w;
-    SpvId zero = real(site, 0), at[3], size[3], step[3];
+    SpvWriter *w = reader->w;
+    SpvId zero = real(reader, 0), at[3], size[3], step[3];
     for (unsigned axis = 0; axis < 3; axis++) {
-        at[axis] = spv_extract(w, site->f32, direction, axis);
-        size[axis] = glsl(site, FAbs, at[axis]);
+        at[axis] = spv_extract(w, reader->f32, direction, axis);
+        size[axis] = glsl(reader, FAbs, at[axis]);
     }
-    SpvId least = glsl(site, FMin, glsl(site, FMin, size[0], size[1]), size[2]);
-    SpvId most = glsl(site, FMax, glsl(site, FMax, size[0], size[1]), size[2]);
-    SpvId left = math(site, FMul, math(site, FAdd, most, most), fraction);
+    SpvId least = glsl(reader, FMin, glsl(reader, FMin, size[0], size[1]), size[2]);
+    SpvId most = glsl(reader, FMax, glsl(reader, FMax, size[0], size[1]), size[2]);
+    SpvId left = math(reader, FMul, math(reader, FAdd, most, most), fraction);
     for (unsigned axis = 0; axis < 3; axis++) {
         SpvId is_least = spv_test(w, SpvOpFOrdEqual, size[axis], least);
-        SpvId length = spv_select(w, site->f32, is_least, left, zero);
+        SpvId length = spv_select(w, reader->f32, is_least, left, zero);
         SpvId goes_up = spv_test(w, SpvOpFOrdLessThan, at[axis], zero);
-        step[axis] = spv_select(w, site->f32, goes_up, length, math(site, FSub, zero, length));
-        left = math(site, FSub, left, length);
+        step[axis] = spv_select(w, reader->f32, goes_up, length, math(reader, FSub, zero, length));
+        left = math(reader, FSub, left, length);
     }
-    return spv_op_words(w, SpvOpCompositeConstruct, floats(site, 3), step, 3);
+    return spv_op_words(w, SpvOpCompositeConstruct, floats(reader, 3), step, 3);
 }
 
 // GLSL has no comparison at an explicit level of an array, so this gives a gradient that picks it.
 // The other is zero: a device may measure the ellipse that the two span, or add them up.
-static SpvId compare_at(const Location *site, SpvId place, SpvId lod)
+static SpvId compare_at(const Reader *reader, SpvId place, SpvId lod)
 {
-    SpvId zero = real(site, 0), scale = glsl(site, Exp2, lod);
-    SpvId step = math(site, FDiv, scale, first_level_size(site, 0));
-    SpvId gradient = site->form.view == VIEW_CUBES
-                         ? step_on_cube(site, place, step)
-                         : spv_op(site->w, SpvOpCompositeConstruct, floats(site, 2), step, zero);
-    SpvId none = spv_zero(site->w, floats(site, site->form.view == VIEW_CUBES ? 3 : 2));
-    return all_four(site, math(site, ImageSampleDrefExplicitLod, site->sampled, place,
-                               reference(site), SpvImageOperandsGradMask, gradient, none));
+    SpvId zero = real(reader, 0), scale = glsl(reader, Exp2, lod);
+    SpvId step = math(reader, FDiv, scale, first_level_size(reader, 0));
+    SpvId gradient = reader->form.view == VIEW_CUBES ? step_on_cube(reader, place, step)
+                                                     : spv_op(reader->w, SpvOpCompositeConstruct,
+                                                              floats(reader, 2), step, zero);
+    SpvId none = spv_zero(reader->w, floats(reader, reader->form.view == VIEW_CUBES ? 3 : 2));
+    return all_four(reader, math(reader, ImageSampleDrefExplicitLod, reader->sampled, place,
+                                 reference(reader), SpvImageOperandsGradMask, gradient, none));
 }
 
 // The sampler takes the nearest level, and the first either magnified or minified. This aims low,
 // since Vulkan's "Scale Factor Operation" lets a gradient come out up to half a level too high.
-static SpvId sample_at(const Location *site, const Spot *spot)
+static SpvId sample_at(const Reader *reader, const Spot *spot)
 {
-    SpvWriter *w = site->w;
-    SpvId low = math(site, FSub, math(site, ConvertUToF, spot->level), real(site, 0.25f));
-    SpvId minified = glsl(site, FMax, low, real(site, 0.125f));
-    SpvId lod = spv_select(w, site->f32, spv_test_by(w, SpvOpIEqual, site->args[IMAGE_LEVEL], 0),
-                           real(site, -1), minified);
-    SpvId place = spot_coordinate(site, spot);
-    if (site->op.compares)
-        return compare_at(site, place, lod);
-    return spv_op(w, SpvOpImageSampleExplicitLod, site->texel, site->sampled, place,
+    SpvWriter *w = reader->w;
+    SpvId low = math(reader, FSub, math(reader, ConvertUToF, spot->level), real(reader, 0.25f));
+    SpvId minified = glsl(reader, FMax, low, real(reader, 0.125f));
+    SpvId lod =
+        spv_select(w, reader->f32, spv_test_by(w, SpvOpIEqual, reader->args[IMAGE_LEVEL], 0),
+                   real(reader, -1), minified);
+    SpvId place = spot_coordinate(reader, spot);
+    if (reader->op.compares)
+        return compare_at(reader, place, lod);
+    return spv_op(w, SpvOpImageSampleExplicitLod, reader->texel, reader->sampled, place,
                   SpvImageOperandsLodMask, lod);
 }
 
-static SpvId whole_level(const Location *site)
+static SpvId whole_level(const Reader *reader)
 {
-    return spv_math_by(site->w, SpvOpShiftRightLogical, site->args[IMAGE_LEVEL], 8);
+    return spv_math_by(reader->w, SpvOpShiftRightLogical, reader->args[IMAGE_LEVEL], 8);
 }
 
-static SpvId in_levels(const Location *site, SpvId fixed_point)
+static SpvId in_levels(const Reader *reader, SpvId fixed_point)
 {
-    return math(site, FMul, math(site, ConvertUToF, fixed_point), real(site, 0x1p-8f));
+    return math(reader, FMul, math(reader, ConvertUToF, fixed_point), real(reader, 0x1p-8f));
+}
+
+static unsigned reached_axes(const Reader *reader)
+{
+    return reader->op.action == IMAGE_GATHER || reader->form.z_filter ? 2 : filtered_axes(reader);
 }
 
 // A point sample of one of the texels within `reach` of a spot; `corner` has a bit for each axis.
-static SpvId sample_corner(const Location *site, Spot spot, unsigned corner, SpvId reach)
+static SpvId sample_corner(const Reader *reader, Spot spot, unsigned corner, SpvId reach)
 {
-    unsigned axes = site->op.action == IMAGE_GATHER ? 2 : filtered_axes(site);
-    for (unsigned axis = 0; axis < axes; axis++) {
-        SpvId moved = corner >> axis & 1 ? math(site, FAdd, spot.at[axis], reach)
-                                         : math(site, FSub, spot.at[axis], reach);
-        spot.at[axis] = math(site, FAdd, glsl(site, Floor, moved), real(site, 0.5f));
+    for (unsigned axis = 0; axis < reached_axes(reader); axis++) {
+        SpvId moved = corner >> axis & 1 ? math(reader, FAdd, spot.at[axis], reach)
+                                         : math(reader, FSub, spot.at[axis], reach);
+        spot.at[axis] = math(reader, FAdd, glsl(reader, Floor, moved), real(reader, 0.5f));
     }
-    return sample_at(site, &spot);
+    return sample_at(reader, &spot);
 }
 
-static SpvId extreme(const Location *site, SpvId a, SpvId b)
+static SpvId extreme(const Reader *reader, SpvId a, SpvId b)
 {
-    return spv_glsl(site->w, site->form.reduction == REDUCE_MIN ? GLSLstd450FMin : GLSLstd450FMax,
-                    site->texel, a, b);
+    return spv_glsl(reader->w,
+                    reader->form.reduction == REDUCE_MIN ? GLSLstd450FMin : GLSLstd450FMax,
+                    reader->texel, a, b);
 }
 
-static SpvId sample_level(const Location *site, SpvId level)
+// `weight` is the second's.
+static SpvId blend(const Reader *reader, SpvId first, SpvId second, SpvId weight)
 {
-    Spot spot = spot_in_level(site, level);
-    if (site->form.reduction == REDUCE_BLEND)
-        return sample_at(site, &spot);
-    SpvId magnified = spv_test_by(site->w, SpvOpIEqual, site->args[IMAGE_LEVEL], 0);
-    SpvId reach =
-        spv_select(site->w, site->f32, magnified, real(site, 0.5f * site->form.reduces_magnified),
-                   real(site, 0.5f * site->form.reduces_minified));
-    SpvId result = sample_corner(site, spot, 0, reach);
-    for (unsigned corner = 1; corner < 1u << filtered_axes(site); corner++)
-        result = extreme(site, result, sample_corner(site, spot, corner, reach));
+    SpvWriter *w = reader->w;
+    SpvId both =
+        reader->form.reduction == REDUCE_BLEND
+            ? spv_glsl(w, GLSLstd450FMix, reader->texel, first, second, all_four(reader, weight))
+            : extreme(reader, first, second);
+    return spv_select(w, reader->texel, spv_test(w, SpvOpFOrdEqual, weight, real(reader, 0)), first,
+                      both);
+}
+
+static SpvId sample_spot(const Reader *reader, Spot spot)
+{
+    if (reader->form.reduction == REDUCE_BLEND)
+        return sample_at(reader, &spot);
+    const float half = 0.5f - 0x1p-9f; // which stops short of a texel whose weight is 0
+    SpvId magnified = spv_test_by(reader->w, SpvOpIEqual, reader->args[IMAGE_LEVEL], 0);
+    SpvId reach = spv_select(reader->w, reader->f32, magnified,
+                             real(reader, half * reader->form.reduces_magnified),
+                             real(reader, half * reader->form.reduces_minified));
+    SpvId result = sample_corner(reader, spot, 0, reach);
+    for (unsigned corner = 1; corner < 1u << reached_axes(reader); corner++)
+        result = extreme(reader, result, sample_corner(reader, spot, corner, reach));
     return result;
 }
 
-static SpvId sample_by_level(const Location *site)
+// Vulkan has one filter for all axes, so slices with their own are sampled at their centres.
+static SpvId sample_level(const Reader *reader, SpvId level)
 {
-    SpvWriter *w = site->w;
-    SpvId first = sample_level(site, whole_level(site));
-    if (!site->form.blends_levels)
+    Spot spot = spot_in_level(reader, level);
+    if (!reader->form.z_filter)
+        return sample_spot(reader, spot);
+    bool linear = reader->form.z_filter == Z_FILTER_LINEAR;
+    SpvId z = math(reader, FSub, spot.at[2], real(reader, linear ? 0.5f : 0)),
+          slice = glsl(reader, Floor, z);
+    spot.at[2] = math(reader, FAdd, slice, real(reader, 0.5f));
+    SpvId first = sample_spot(reader, spot);
+    if (!linear)
         return first;
-
-    SpvId second = sample_level(site, spv_math_by(w, SpvOpIAdd, whole_level(site), 1));
-    SpvId fraction = spv_math_by(w, SpvOpBitwiseAnd, site->args[IMAGE_LEVEL], 255);
-    SpvId both = site->form.reduction == REDUCE_BLEND
-                     ? spv_glsl(w, GLSLstd450FMix, site->texel, first, second,
-                                all_four(site, in_levels(site, fraction)))
-                     : extreme(site, first, second);
-    return spv_select(w, site->texel, spv_test_by(w, SpvOpIEqual, fraction, 0), first, both);
+    spot.at[2] = math(reader, FAdd, slice, real(reader, 1.5f));
+    return blend(reader, first, sample_spot(reader, spot), math(reader, FSub, z, slice));
 }
 
-static SpvId sample(const Location *site)
+static SpvId sample_by_level(const Reader *reader)
 {
-    if (samples_by_level(site->op, site->form))
-        return sample_by_level(site);
+    SpvWriter *w = reader->w;
+    SpvId first = sample_level(reader, whole_level(reader));
+    if (!reader->form.blends_levels)
+        return first;
+    SpvId second = sample_level(reader, spv_math_by(w, SpvOpIAdd, whole_level(reader), 1));
+    SpvId fraction = spv_math_by(w, SpvOpBitwiseAnd, reader->args[IMAGE_LEVEL], 255);
+    return blend(reader, first, second, in_levels(reader, fraction));
+}
+
+static SpvId sample(const Reader *reader)
+{
+    if (samples_by_level(reader->op, reader->form, is_exact(reader)))
+        return sample_by_level(reader);
     SpvId at[3] = {0};
-    for (unsigned axis = 0; axis < filtered_axes(site); axis++)
-        at[axis] = given_position(site, axis);
-    return spv_op(site->w, SpvOpImageSampleExplicitLod, site->texel, site->sampled,
-                  coordinate(site, at), SpvImageOperandsLodMask,
-                  in_levels(site, site->args[IMAGE_LEVEL]));
+    for (unsigned axis = 0; axis < filtered_axes(reader); axis++)
+        at[axis] = given_position(reader, axis);
+    return spv_op(reader->w, SpvOpImageSampleExplicitLod, reader->texel, reader->sampled,
+                  coordinate(reader, at), SpvImageOperandsLodMask,
+                  in_levels(reader, reader->args[IMAGE_LEVEL]));
 }
 
-static SpvId gather(const Location *site)
+static SpvId gather(const Reader *reader)
 {
-    SpvWriter *w = site->w;
-    Spot spot = spot_in_level(site, whole_level(site));
-    if (!gathers_by_points(site->op, site->form))
-        return spv_op(w, site->op.compares ? SpvOpImageDrefGather : SpvOpImageGather, site->texel,
-                      site->sampled, spot_coordinate(site, &spot),
-                      site->op.compares ? reference(site) : spv_u32(w, site->form.component));
+    SpvWriter *w = reader->w;
+    Spot spot = spot_in_level(reader, whole_level(reader));
+    if (!gathers_by_points(reader->op, reader->form))
+        return spv_op(w, reader->op.compares ? SpvOpImageDrefGather : SpvOpImageGather,
+                      reader->texel, reader->sampled, spot_coordinate(reader, &spot),
+                      reader->op.compares ? reference(reader) : spv_u32(w, reader->form.component));
 
     SpvId channels[4];
     for (unsigned i = 0; i < 4; i++) {
         Spot moved = spot;
-        if (site->op.in_row)
-            moved.at[0] = math(site, FAdd, spot.at[0], real(site, (float)i - 1.5f));
-        SpvId texel =
-            sample_corner(site, moved, gather_corner(i), real(site, site->op.in_row ? 0 : 0.5f));
-        channels[i] =
-            spv_extract(w, site->form.integer ? w->u32 : site->f32, texel, site->form.component);
+        if (reader->op.in_row)
+            moved.at[0] = math(reader, FAdd, spot.at[0], real(reader, (float)i - 1.5f));
+        SpvId texel = sample_corner(reader, moved, gather_corner(i),
+                                    real(reader, reader->op.in_row ? 0 : 0.5f));
+        channels[i] = spv_extract(w, reader->form.integer ? w->u32 : reader->f32, texel,
+                                  reader->form.component);
     }
-    return spv_op_words(w, SpvOpCompositeConstruct, site->texel, channels, 4);
+    return spv_op_words(w, SpvOpCompositeConstruct, reader->texel, channels, 4);
 }
 
-static void declare_image(Location *site, uint32_t binding)
+static void declare_image(Reader *reader, uint32_t binding)
 {
-    SpvWriter *w = site->w;
-    ImageView view = site->form.view;
-    SpvId channel = site->form.integer ? w->u32 : site->f32;
+    SpvWriter *w = reader->w;
+    ImageView view = reader->form.view;
+    SpvId channel = reader->form.integer ? w->u32 : reader->f32;
     spv_capability(w, SpvCapabilityImageQuery);
     if (view == VIEW_CUBES)
         spv_capability(w, SpvCapabilitySampledCubeArray);
     SpvDim dim = view == VIEW_CUBES ? SpvDimCube : view == VIEW_VOLUME ? SpvDim3D : SpvDim2D;
-    site->texel = spv_vector_type(w, channel, 4);
-    site->image_type = spv_type(w, SpvOpTypeImage, channel, dim, site->op.compares,
-                                view != VIEW_VOLUME, false, 1, SpvImageFormatUnknown);
+    reader->texel = spv_vector_type(w, channel, 4);
+    reader->image_type = spv_type(w, SpvOpTypeImage, channel, dim, reader->op.compares,
+                                  view != VIEW_VOLUME, false, 1, SpvImageFormatUnknown);
 
     char name[32];
     snprintf(name, sizeof name, "texture%u", binding);
-    SpvId type = spv_type(w, SpvOpTypeSampledImage, site->image_type);
+    SpvId type = spv_type(w, SpvOpTypeSampledImage, reader->image_type);
     SpvId variable = spv_variable(w, SpvStorageClassUniformConstant, type, name, 0);
     spv_decorate(w, variable, SpvDecorationDescriptorSet, IMAGE_SET);
     spv_decorate(w, variable, SpvDecorationBinding, binding);
-    site->sampled = spv_load(w, type, variable);
+    reader->sampled = spv_load(w, type, variable);
+}
+
+// Vulkan leaves a comparison with a NaN open.
+static SpvId unless_unordered(const Reader *reader, SpvId texel)
+{
+    SpvWriter *w = reader->w;
+    SpvId size = spv_math_by(w, SpvOpBitwiseAnd, reader->args[IMAGE_REFERENCE], INT32_MAX);
+    return spv_select(w, reader->texel, spv_test_by(w, SpvOpUGreaterThan, size, 0x7F800000),
+                      all_four(reader, real(reader, reader->form.passes_unordered)), texel);
 }
 
 static unsigned parameter_count(ImageOp op)
@@ -393,7 +472,7 @@ static SpvId reader_function(Emitter *e, ImageOp op, ImageForm form, uint32_t bi
 {
     static const struct {
         const char *name;
-        SpvId (*body)(const Location *site);
+        SpvId (*body)(const Reader *reader);
     } actions[] = {
         [IMAGE_LOAD] = {"load", load},
         [IMAGE_SAMPLE] = {"sample", sample},
@@ -410,14 +489,32 @@ static SpvId reader_function(Emitter *e, ImageOp op, ImageForm form, uint32_t bi
     snprintf(name, sizeof name, "%s_texture%u", actions[op.action].name, binding);
     SpvId uvec4 = spv_vector_type(w, w->u32, 4);
     spv_begin_function(w, name, uvec4, params, parameter_count(op));
-    Location site = {.e = e, .w = w, .op = op, .form = form, .f32 = spv_float_type(w, 32)};
-    site.i32 = spv_int_type(w, 32, true);
+    Reader reader = {.e = e, .w = w, .op = op, .form = form, .f32 = spv_float_type(w, 32)};
+    reader.i32 = spv_int_type(w, 32, true);
     for (unsigned i = 0; i < parameter_count(op); i++)
-        site.args[IMAGE_X + i] = params[i].id;
-    declare_image(&site, binding);
-    SpvId texel = actions[op.action].body(&site);
+        reader.args[IMAGE_X + i] = params[i].id;
+    declare_image(&reader, binding);
+    SpvId texel = actions[op.action].body(&reader);
+    if (op.compares)
+        texel = unless_unordered(&reader, texel);
     SpvId bits = form.integer ? texel : spv_op(w, SpvOpBitcast, uvec4, texel);
     return spv_remember(w, "image", binding, spv_end_function(w, bits));
+}
+
+static void locate(Emitter *e, const Uop *op, Tiling tiling, SpvId dwords[EMIT_MAX_PARTS])
+{
+    SpvWriter *w = e->w;
+    SpvId function = emit_function(e, locate_function(e->options.target.arch, tiling));
+    SpvId args[ELEMENT_COMPRESSED];
+    for (unsigned i = 0; i < ELEMENT_COMPRESSED; i++)
+        args[i] = emit_arg(e, op, i < ELEMENT_X ? IMAGE_TEXTURE + i : IMAGE_X + i - ELEMENT_X);
+    SpvId x = args[ELEMENT_X];
+    for (unsigned i = 0; i < 4; i++) {
+        bool is_wanted = i < image_op(op).texels;
+        args[ELEMENT_X] = i && is_wanted ? spv_math_by(w, SpvOpIAdd, x, i) : x;
+        dwords[i] =
+            is_wanted ? spv_call_words(w, w->u32, function, args, COUNT_OF(args)) : spv_u32(w, 0);
+    }
 }
 
 void emit_image(Emitter *e, const Uop *op, ImageForm form, uint32_t binding,
@@ -426,7 +523,11 @@ void emit_image(Emitter *e, const Uop *op, ImageForm form, uint32_t binding,
     SpvWriter *w = e->w;
     ImageOp image = image_op(op);
     SpvId result = 0;
-    if (image.action != IMAGE_CHECK && form.view != VIEW_NOTHING) {
+    if (image.action == IMAGE_LOCATE) {
+        locate(e, op, form.tiling, dwords);
+        return;
+    }
+    if (form.view != VIEW_NOTHING) {
         SpvId args[IMAGE_ARG_COUNT];
         for (unsigned i = 0; i < parameter_count(image); i++)
             args[i] = emit_arg(e, op, IMAGE_X + i);

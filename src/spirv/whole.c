@@ -53,10 +53,11 @@ static void bind_image(Emitter *e, const Uop *op, SpvId dwords[EMIT_MAX_PARTS])
     Whole *whole = e->options.hooks.context;
     const TranslateOptions *options = whole->options;
     uint32_t binding = whole->translation->image_count;
-    bool reads = image_op(op).action != IMAGE_CHECK;
+    bool reads = image_op(op).action != IMAGE_LOCATE;
     ImageForm form = {0};
-    if (reads && options->image_form)
-        form = options->image_form(options->context, whole->address, binding);
+    if (options->image_form)
+        form =
+            options->image_form(options->context, whole->address, reads ? binding : IMAGE_UNBOUND);
     emit_image(e, op, form, binding, dwords);
     whole->translation->image_count += reads;
 }

@@ -1,7 +1,7 @@
 // Decodes image instructions into ops whose arguments always lie in the same places.
 #include "decoder.h"
 
-enum { TYPE_DIM = 1, TYPE_ARRAYED = 3, TYPE_MULTISAMPLED, TYPE_SAMPLED }; // OpTypeImage's operands
+enum { TYPE_DIM = 1, TYPE_ARRAYED = 3, TYPE_SAMPLED = 5 }; // OpTypeImage's operands
 enum { IMPLICIT = 1, DREF = 2, PROJ = 4, GATHER = 8, SPARSE = 16, WHOLE = 32 }; // a rule's variant
 
 typedef struct {
@@ -43,8 +43,7 @@ static ImageCall start_call(SpirvDecoder *d, const DecodedType *type, bool is_wh
     SpvDim dim = spirv_operand(type->definition, TYPE_DIM);
     if (dim >= SpvDimSubpassData)
         lack(d, "input attachments");
-    if (spirv_operand(type->definition, TYPE_MULTISAMPLED))
-        lack(d, "multisampled images");
+
     call.access.dim = dim;
     call.access.axes = axes_of(dim);
     call.access.is_layered = spirv_operand(type->definition, TYPE_ARRAYED);

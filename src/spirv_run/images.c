@@ -244,6 +244,13 @@ static void given_steps(const ImageLane *at, float steps[2][3])
     }
 }
 
+// Vulkan leaves the rounding open, so this has the guest's.
+static int in_256ths(const Sampling *sampling, float level)
+{
+    bool rounds = rule_holds(sampling->use.texture.arch, RULE_LEVEL_ROUNDING);
+    return (int)(rounds ? nearbyintf(level * LEVEL_ONE) : level * LEVEL_ONE);
+}
+
 static int detail_of_steps(Sampling *sampling, float steps[2][3])
 {
     Texture *texture = &sampling->use.texture;
@@ -258,12 +265,12 @@ static int detail_of_steps(Sampling *sampling, float steps[2][3])
         }
         longest = sum <= longest ? longest : fminf(sum, 0x1p64F);
     }
-    return (int)(log2f(longest) * LEVEL_ONE / 2);
+    return in_256ths(sampling, log2f(longest) / 2);
 }
 
-static int fixed_level(float level)
+static int fixed_level(const Sampling *sampling, float level)
 {
-    return isnan(level) ? 0 : (int)(fminf(fmaxf(level, -64), 64) * LEVEL_ONE);
+    return isnan(level) ? 0 : in_256ths(sampling, fminf(fmaxf(level, -64), 64));
 }
 
 // Neighbours count only where the level can change the result.
@@ -282,7 +289,7 @@ static void depend_on_quad(const ImageLane *at, const Sampling *sampling, uint64
 
 static int level_of_detail(const ImageLane *at, Sampling *sampling)
 {
-    int detail = sampling->bias + fixed_level(real(at, ARG_LOD));
+    int detail = sampling->bias + fixed_level(sampling, real(at, ARG_LOD));
     float steps[2][3];
     if (at->access.lod == LOD_GIVEN || !sampling->use.texture.levels)
         return detail;
@@ -297,7 +304,7 @@ static int level_of_detail(const ImageLane *at, Sampling *sampling)
 static int level_for(const ImageLane *at, const Sampling *sampling, int detail)
 {
     if (at->access.has_least_lod)
-        detail = MAX(detail, fixed_level(real(at, ARG_LEAST_LOD)));
+        detail = MAX(detail, fixed_level(sampling, real(at, ARG_LEAST_LOD)));
     detail = MAX(MIN(MAX(detail, sampling->least), sampling->most), sampling->image_least);
     int level = sampling->mip_filter == MIP_FILTER_NONE    ? 0
                 : sampling->mip_filter == MIP_FILTER_POINT ? (detail + LEVEL_ONE / 2) & -LEVEL_ONE
@@ -319,7 +326,9 @@ static void sample(const ImageLane *at)
         args[IMAGE_X + axis] = f32_bits(bounded(place[axis]));
         args[IMAGE_OFFSETS] |= (argument(at, ARG_OFFSET + axis) & 0x3F) << 8 * axis;
     }
-    args[IMAGE_REFERENCE] = f32_bits(bounded(real(at, ARG_REFERENCE)));
+    float reference = real(at, ARG_REFERENCE);
+    args[IMAGE_REFERENCE] =
+        f32_bits(isnan(reference) && use->sampler.sees_unordered ? reference : bounded(reference));
     args[IMAGE_LEVEL] = level_for(at, sampling, level_of_detail(at, sampling));
     unsigned channel = argument(at, ARG_COMPONENT) % 4;
     use->form.component =
@@ -357,8 +366,8 @@ void rows_query_lod(Subgroup *s, const RowOp *op)
 static bool find_texel(const ImageLane *at, uint32_t *level, uint32_t place[3])
 {
     Texture *texture = at->image->texture;
-    *level = argument(at, ARG_LOD);
-    bool is_inside = *level < texture->levels;
+    *level = argument(at, texture->samples > 1 ? ARG_SAMPLE : ARG_LOD);
+    bool is_inside = *level < texture_planes(texture);
     for (unsigned axis = 0; is_inside && axis < 3; axis++) {
         place[axis] =
             argument(at, axis == 2 && at->access.axes < 3 ? ARG_LAYER : ARG_PLACE + axis) +
@@ -393,8 +402,7 @@ static uint64_t texel_offset(const ImageLane *at)
     uint32_t level, place[3];
     if (!find_texel(at, &level, place) || !texel_takes_pixels(texture->format))
         return POINTER_OFFSETS;
-    return texture_row_offset(texture, level, place[1], place[2]) +
-           (uint64_t)place[0] * texel_bytes(texture->format);
+    return texture_offset(texture, level, place[0], place[1], place[2]);
 }
 
 static void write_texel(const ImageLane *at)
@@ -410,7 +418,7 @@ static void write_texel(const ImageLane *at)
     uint8_t bytes[TEXEL_MAX_BYTES];
     for (unsigned c = 0; c < 4; c++)
         channels[c] = argument(at, ARG_TEXEL + c);
-    texel_encode(format, channels, bytes);
+    texel_encode(format, at->image->texture->rules, channels, bytes);
     memcpy(window->bytes + offset, bytes, texel_bytes(format));
     record_write(at->s, at->op, window, offset, texel_bytes(format), at->lane, at->marks);
 }
@@ -435,7 +443,7 @@ void rows_texel_pointer(Subgroup *s, const RowOp *op)
 static void query(const ImageLane *at)
 {
     Texture *texture = at->image->texture;
-    uint32_t level = argument(at, ARG_LOD), facts[] = {0, 0, 0, texture->levels, 1};
+    uint32_t level = argument(at, ARG_LOD), facts[] = {0, 0, 0, texture->levels, texture->samples};
     if (level < texture->levels)
         memcpy(facts, texture_level(texture, level)->size, 3 * sizeof *facts);
     if (level && level >= texture->levels)

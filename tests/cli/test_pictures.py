@@ -36,6 +36,10 @@ class Pictures(CliTest):
         formats = [f"{data}_{number}" for data in ("8_8_8_8", "2_10_10_10", "10_10_10_2", "16_16")
                    for number in fixed] + ["16_16_float", "10_11_11_float", "11_11_10_float"]
         self.write("t.raw", random.Random(1).randbytes(256))
+
+        def view(name):  # as numbers, since only an image keeps a NaN signalling
+            return ".f32" if name.endswith("float") else ""
+
         self.script("".join(f"""
             case {name}
             {LOAD.replace("0xBF810000", "")}
@@ -44,9 +48,9 @@ class Pictures(CliTest):
             set s[0:7] = tsharp(t)
             set s[8:11] = vsharp(t, stride=4, format={name})
             run
-            expect v4 == v8
-            expect v5 == v9
-            expect v6 == v10
+            expect v4{view(name)} == v8{view(name)}
+            expect v5{view(name)} == v9{view(name)}
+            expect v6{view(name)} == v10{view(name)}
             expect v7 == v11""" for name in formats))
 
     def test_a_written_picture_reads_back_the_same(self):
@@ -94,11 +98,13 @@ class Pictures(CliTest):
                 self.assertIn(words.lower(), self.script(LOAD + command, status=2).lower())
 
     def test_descriptors_that_cannot_be_used_are_named(self):
-        for code, fields, words in [(LOAD, "sw_mode=64kb_s", "tiled"),
-                                    (STORE, "sw_mode=64kb_s", "tiled"),
-                                    (LOAD, "type=2d_msaa", "multisampled"),
-                                    (LOAD, "format=6e4_float", "6e4_float"),
+        for code, fields, words in [(LOAD, "sw_mode=3", "no layout"),
+                                    (LOAD, "sw_mode=64kb_s, compression_en=1", "dcc"),
+                                    (STORE, "sw_mode=64kb_z_x", "multiple of 0x10000"),
+                                    (LOAD, "type=2d_msaa, last_level=1", "multisampled"),
+                                    (LOAD, "format=156", "fmask"),
+                                    (LOAD, "format=200", "none that wavestep reads"),
                                     (STORE, "format=bc7_srgb", "read-only")]:
             with self.subTest(fields):
-                script = f"{code}buffer b 1024\nset s[0:7] = tsharp(b, {fields})\nrun"
+                script = f"{code}buffer b 1024 at 0x10100\nset s[0:7] = tsharp(b, {fields})\nrun"
                 self.assertIn(words, self.script(script, status=1).lower())

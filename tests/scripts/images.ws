@@ -94,7 +94,7 @@ expect small.u32[0] == 13 << 6 << 11 | 15 << 6
 expect v8.f32 == {1.0}
 expect v9.f32 == {0.5}
 expect v10.f32 == {3.0 / 256}
-expect v12.f32 == {0.2158605} abs 1e-7
+expect v12.f32 == {221.0 / 1024} # 0.2158605, to 8 bits
 expect v13.f32 == {0.2}
 
 case atomics-act-in-lane-order
@@ -235,7 +235,7 @@ set t.f32[0] = 7
 run
 expect v4.f32 == {7, 7, 7, 7}
 
-case a-tiled-tsharp-reads-supplied-texels
+case an-image-takes-the-tiling-of-its-tsharp
 arch gfx700
 threads 1
 image t tsharp {0x1000, 0x10400000, 0x4001, 0x90D00FAC, 0xE000, 0, 0, 0}
@@ -243,7 +243,7 @@ asm image_load v4, v0, s[0:7] dmask:1 unorm
 asm image_load v5, v0, s[8:15] dmask:1 unorm
 asm s_endpgm
 set s[0:7] = {0x1000, 0x10400000, 0x4001, 0x90D00FAC, 0xE000, 0, 0, 0}
-set t.u32[8] = 42
+set t.u32[2] = 42 # in a micro tile, y's low bit comes second
 set v1 = 1
 set v5 = 1
 run

@@ -55,7 +55,8 @@ expect s[4:7] == {0xFFFFFFFE, 0xFFFFFFFF, 0xFFFFFFFF, 0xFFFFFFFF}
 
 case set-up-in-any-order
 buffer out 16 at 0xFFFF800000001000 fill 0x04030201
-set s[8:11] = vsharp(out)
+buffer low 16 at 0x8000001000
+set s[8:11] = vsharp(low)
 set out.u8[1] = 0xFF
 set lds.i16[1] = {-1, 2}
 set gds.u32[3] = 9
@@ -64,7 +65,7 @@ words 0xBF810000
 lds 16
 arch ps4
 run
-expect s[8:10] == {0x1000, 0x8000, 16}
+expect s[8:10] == {0x1000, 0x80, 16}
 expect s11 == 0x27FAC
 expect s3 == 0xFFFF8000
 expect out.u32[0] == {0x0403FF01, 0x04030201}
