@@ -70,6 +70,14 @@ typedef struct {
     uint64_t value;
 } Feeder;
 
+// How sure it is that a module gets this very instruction wrong.
+typedef enum {
+    CERTAINTY_SEEN,      // the sides were compared after it, so there's no doubt to speak of
+    CERTAINTY_CONFIRMED, // with the reported faults put into the guest, all outputs agree
+    CERTAINTY_LIKELY,    // with this one put in, more do
+    CERTAINTY_GUESS,     // nothing that was tried helps; the place and values are an output's
+} Certainty;
+
 typedef struct {
     uint64_t step; // the instructions executed before it, over all waves
     uint32_t group[3], wave;
@@ -94,6 +102,14 @@ typedef struct {
     Cause cause;
     char *detail;   // NULL, or more about the cause
     uint64_t count; // how often this instruction went wrong in this way; the rest is of the first
+
+    // Of a module that ran whole. Any of the strings may be NULL.
+    Certainty certainty;
+    char *deed;        // follows the mnemonic: "is computed as v_sub_f32"
+    char *computed_as; // the instruction that does what the module does
+    char *effect;      // on an output: "out.u32[3] is 0x1, and should be 0x2"
+    Strings spirv;     // the module's lines for it
+    uint64_t seed;     // of the state that shows it
 } Divergence;
 
 typedef VEC(Divergence) Divergences; // in order of execution
@@ -145,6 +161,7 @@ bool divergence_is_tolerable(const StepRecord *record, const Divergence *diverge
 
 // ---- Showing one.
 
+void value_print(Location at, ValueStyle show, uint64_t bits, Text *text); // "0x3f800000 (1)"
 void lanes_print(uint64_t lanes, Text *text);                      // "lane 3", "lanes 0-3, 7"
 void divergence_summary(const Divergence *divergence, Text *text); // one line, with no newline
 

@@ -39,6 +39,10 @@ typedef struct {
 
 typedef VEC(WrongOutput) WrongOutputs;
 
+uint64_t output_key(const WrongOutput *output);   // the same for the same output of another run
+uint64_t wrong_weight(const WrongOutputs *wrong); // in which a float that is nearly right is 1
+enum { GROSS_WEIGHT = 16 };
+
 typedef struct PairRuns PairRuns; // what each side did on one state
 
 typedef struct PairState {

@@ -13,6 +13,10 @@ void divergence_free(Divergence *divergence)
     free(divergence->place);
     free(divergence->also);
     free(divergence->detail);
+    free(divergence->deed);
+    free(divergence->computed_as);
+    free(divergence->effect);
+    strings_free(&divergence->spirv);
     VEC_FREE(&divergence->operands);
     VEC_FREE(&divergence->feeders);
     *divergence = (Divergence){0};

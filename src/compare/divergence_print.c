@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/bits.h"
+#include "base/json.h"
 #include "cause.h"
 
 enum { LANES_SHOWN = 3 };
@@ -14,6 +15,17 @@ static const struct {
 #define X(cause, name, words) {name, words},
     DIVERGENCE_CAUSES(X)
 #undef X
+};
+
+static const struct {
+    const char *name, *words;
+} certainties[] = {
+    [CERTAINTY_CONFIRMED] = {"confirmed",
+                             "a guest that does the same agrees in every output and state"},
+    [CERTAINTY_LIKELY] = {"likely",
+                          "a guest that does the same comes closer, but some outputs still differ"},
+    [CERTAINTY_GUESS] =
+        {"a guess", "no change to one instruction explains the output, and the values part here"},
 };
 
 const char *cause_name(Cause cause)
@@ -82,7 +94,7 @@ static void add_bits(Location at, ValueStyle show, uint64_t bits, Text *text)
         text_printf(text, "0x%0*" PRIx64, 8 * dwords_of(at), bits);
 }
 
-static void add_value(Location at, ValueStyle show, uint64_t bits, Text *text)
+void value_print(Location at, ValueStyle show, uint64_t bits, Text *text)
 {
     add_bits(at, show, bits, text);
     if (!dwords_of(at))
@@ -135,7 +147,7 @@ static void add_operands(const Divergence *d, bool vectors, unsigned lane, const
         if (vectors != (source->at.in == IN_VECTOR))
             continue;
         text_printf(text, "%s%s = ", before, source->name);
-        add_value(source->at, source->show, source->values[lane], text);
+        value_print(source->at, source->show, source->values[lane], text);
         before = ", ";
     }
     text_add(text, before == lead ? "" : "\n");
@@ -144,9 +156,9 @@ static void add_operands(const Divergence *d, bool vectors, unsigned lane, const
 static void add_both_values(const Divergence *d, unsigned index, const char *other, Text *text)
 {
     text_add(text, "cpu ");
-    add_value(d->at, d->show, d->expected[index], text);
+    value_print(d->at, d->show, d->expected[index], text);
     text_printf(text, ", %s ", other);
-    add_value(d->at, d->show, d->actual[index], text);
+    value_print(d->at, d->show, d->actual[index], text);
 }
 
 static void add_lanes(const Divergence *d, const char *other, Text *text)
@@ -168,6 +180,23 @@ static void add_lanes(const Divergence *d, const char *other, Text *text)
         text_add(text, "\n");
         add_operands(d, true, lane, "           from ", text);
     }
+}
+
+static void add_module(const Divergence *d, Text *text)
+{
+    if (d->computed_as)
+        text_printf(text, "  the module computes this as: %s\n", d->computed_as);
+    else if (d->deed)
+        text_printf(text, "  in the module, this %s\n", d->deed);
+    else if (d->spirv.count)
+        text_add(text, "  the module has:\n");
+    VEC_EACH (line, &d->spirv)
+        text_printf(text, "      %s\n", *line);
+    if (d->effect)
+        text_printf(text, "  so %s\n", d->effect);
+    if (d->certainty)
+        text_printf(text, "  %s: %s\n", certainties[d->certainty].name,
+                    certainties[d->certainty].words);
 }
 
 void divergence_print(const Divergence *divergence, const char *other, Text *text)
@@ -199,6 +228,7 @@ void divergence_print(const Divergence *divergence, const char *other, Text *tex
         text_printf(text, "  also differing: %s\n", d->also);
     if (d->count > 1)
         text_printf(text, "  this happens %" PRIu64 " times\n", d->count);
+    add_module(d, text);
 }
 
 // ---- JSON. Each list of values has one for each of `lanes`, or just one that belongs to no lane.
@@ -244,6 +274,17 @@ static json_t *feeders_json(const Divergence *d)
     return list;
 }
 
+static json_t *module_json(const Divergence *d)
+{
+    json_t *lines = json_array();
+    VEC_EACH (line, &d->spirv)
+        json_array_append_new(lines, json_printable(*line));
+    return json_pack("{ss ss? ss? ss? so}", "certainty",
+                     d->certainty == CERTAINTY_GUESS ? "guess" : certainties[d->certainty].name,
+                     "mistake", d->deed, "computed_as", d->computed_as, "effect", d->effect,
+                     "spirv", lines);
+}
+
 json_t *divergence_json(const Divergence *divergence)
 {
     const Divergence *d = divergence;
@@ -267,6 +308,8 @@ json_t *divergence_json(const Divergence *divergence)
         json_object_set_new(
             object, "addresses",
             values_json(add_bits, (Location){0}, VALUE_INTEGER, d->addresses, which));
+    if (d->certainty)
+        json_object_update_new(object, module_json(d));
     if (d->feeders.count)
         json_object_set_new(object, "fed_by", feeders_json(d));
     json_object_update_new(

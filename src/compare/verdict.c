@@ -64,7 +64,7 @@ static char *reason_of(const Divergence *divergence, const char *opcode)
         [CAUSE_CRASHED] = "crashes the translator",
         [CAUSE_HUNG] = "hangs the translator",
     };
-    const char *deed = deeds[divergence->cause];
+    const char *deed = divergence->deed ?: deeds[divergence->cause];
     return deed ? alloc_printf("%s %s", opcode, deed)
                 : alloc_printf("of %s: %s", opcode, cause_words(divergence->cause));
 }

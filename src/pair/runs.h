@@ -133,9 +133,6 @@ void adopt_floats(PairRuns *runs, const Step *step, uint32_t first_invocation, A
 
 // Replaces `wrong` with what the last runs of the two sides leave different.
 void compare_outputs(PairRuns *runs, WrongOutputs *wrong);
-uint64_t output_key(const WrongOutput *output);
-uint64_t wrong_weight(const WrongOutputs *wrong); // in which a float that is nearly right is 1
-enum { GROSS_WEIGHT = 16 };
 
 // Takes `own_launch`, if that isn't NULL. Free the state in either case.
 bool pair_state_open(PairState *state, const Pair *pair, const Machine *start, Launch *own_launch,

@@ -1,0 +1,46 @@
+// The search for the repairs that make a guest do as its module does.
+#pragma once
+
+#include "candidates.h"
+
+// One round's answer.
+typedef struct {
+    Certainty certainty;
+    uint64_t address;
+    uint64_t step;      // for a guess; otherwise the repairs at the address tell
+    size_t state;       // that showed it
+    WrongOutput output; // that it makes wrong there
+    bool is_slight;
+} Blame;
+
+typedef struct {
+    ModuleValues values; // opened when first needed
+    WrongOutputs wrong;  // under the repairs so far
+    uint64_t weight;     // of those that haven't been given up on
+} StateProgress;
+
+typedef struct {
+    Pair *pair;
+    StateProgress *states;
+    Repairs repairs;
+    VEC(Blame) blames;
+    Map given_up;    // the stores and exports whose wrong outputs only got a guess
+    unsigned trials; // runs of the guest that this round may still make
+} RepairSearch;
+
+bool repair_search_open(RepairSearch *search, Pair *pair, Error *error); // close it in either case
+void repair_search_close(RepairSearch *search);
+bool repair_search_run(RepairSearch *search, Error *error);
+
+// The history of an invocation's group, under the repairs so far.
+GroupHistory repair_search_history(RepairSearch *search, size_t state, uint32_t invocation);
+
+// ---- round.c
+
+// Adds the repair that best mends the inquiry's output, if there's one.
+Certainty find_repair(RepairSearch *search, Inquiry *inquiry, const SuspectStep **blamed);
+
+// Runs the repairs on a state, and weighs what is wrong then; UINT64_MAX if the guest fails.
+uint64_t weigh_repairs(RepairSearch *search, size_t state, WrongOutputs *wrong);
+bool is_slight(const WrongOutput *output);
+bool is_given_up(const RepairSearch *search, const WrongOutput *output);
