@@ -150,5 +150,8 @@ bool isa_is_well_formed(Target target, const Inst *inst);
 typedef enum { ASSEMBLES_NEVER, ASSEMBLES_IN_SOME, ASSEMBLES_ALWAYS } Assembles;
 Assembles isa_assembles(Target target, const Inst *inst);
 
+// The value of the inline constant or literal with that source number; false if it is neither.
+bool constant_value(Arch arch, unsigned code, uint32_t literal, OperandType type, uint64_t *value);
+
 // Where a direct branch or call at `address` goes; false for any other instruction.
 bool isa_branch_target(const Inst *inst, uint64_t address, uint64_t *target);

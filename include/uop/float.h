@@ -30,8 +30,16 @@ Value float_clamp(FloatFormat format, bool nan_to_zero, Value x); // to [0, 1]
 Value float_fract(FloatMode mode, Value x);
 Value float_frexp_mantissa(FloatMode mode, Value x);
 Value float_frexp_exponent(FloatMode mode, Value x); // a signed B32
-Value float_div_scale(FloatMode mode, Value x, Value denominator, Value numerator);
-Value float_div_scale_flag(FloatMode mode, Value denominator, Value numerator); // a BOOL
-Value float_div_fmas(FloatMode mode, Value a, Value b, Value c, Value scaled);
-Value float_div_fixup(FloatMode mode, Value quotient, Value denominator, Value numerator);
 Value float_trig_preop(FloatMode mode, Value x, Value segment);
+Value float_quieted(FloatFormat format, Value x); // any other number stays
+Value float_dot2(Rounding round, const Value a[2], const Value b[2], Value c); // v_dot2_f32_f16
+
+// Where hardware's steps of division differ from the manuals'. See isa/measured/alu.def.
+enum { DIVIDE_BY_EXPONENTS = 1, DIVIDE_KEEPS_DENORMALS = 2, DIVIDE_F16_OVERFLOWS = 4 };
+
+Value float_div_scale(FloatMode mode, unsigned rules, Value x, Value denominator, Value numerator);
+Value float_div_scale_flag(FloatMode mode, unsigned rules, Value denominator,
+                           Value numerator); // a BOOL
+Value float_div_fmas(FloatMode mode, Value a, Value b, Value c, Value scaled);
+Value float_div_fixup(FloatMode mode, unsigned rules, Value quotient, Value denominator,
+                      Value numerator);

@@ -137,14 +137,23 @@ typedef enum { REL_LESS = 1, REL_EQUAL = 2, REL_GREATER = 4, REL_UNORDERED = 8 }
 
 typedef union {
     struct {
-        uint8_t format : 2; // FloatFormat
-        uint8_t round : 2;  // Rounding
-        uint8_t flush_in : 1, flush_out : 1, ieee : 1;
+        uint16_t format : 2; // FloatFormat
+        uint16_t round : 2;  // Rounding
+        uint16_t flush_in : 1, flush_out : 1, ieee : 1;
         // The processor's own operation, rounding to nearest, with whatever it makes of denormals
         // and NaNs. Only the exact functions of uop/float.h use this, where that can't show.
-        uint8_t native : 1;
+        uint16_t native : 1;
+        // With flush_out, FMUL, FMA, FMAD, FLDEXP and FCONVERT round as if the exponent had no
+        // lower limit. So a result just below the least normal number is flushed, and doesn't reach
+        // it.
+        uint16_t flush_tiny : 1;
+        uint16_t keeps_signal : 1; // FCONVERT doesn't quiet a NaN
+        // An inexact f32 FMA is made odd, so that it narrows to the f16 that the exact sum would.
+        // `round` then only gives a zero its sign.
+        uint16_t to_odd : 1;
+        uint16_t unused : 5;
     };
-    uint8_t bits;
+    uint16_t bits;
 } FloatMode;
 
 typedef enum {

@@ -1,7 +1,7 @@
 // The vector handlers for f32 and f64. They round to nearest, and keep denormals unless named _ftz.
-// Their `imm` is whether IEEE mode is on.
+// Their `imm` has the FLOAT_ flags.
 //
-// Flushing is done by hand: a processor's own flush judges a result before it's rounded.
+// Flushing is done by hand: processors differ in whether they judge a result before it's rounded.
 #pragma once
 
 #include "handlers_frame.h"
@@ -12,10 +12,37 @@ INLINE FloatVec flushed(FloatVec x)
     return (FloatVec)(bits & ~((Vec)((bits & 0x7F800000) == 0) >> 1));
 }
 
+// `twice` is double the result, worked out apart, and so is rounded to full precision.
+INLINE FloatVec flushed_result(Sources in, FloatVec result, FloatVec twice)
+{
+    if (!in.careful)
+        return result;
+    Vec tiny = (Vec)(((Vec)twice & 0x7F000000) == 0) & splat(in.imm & FLOAT_TINY ? INT32_MAX : 0);
+    return flushed((FloatVec)((Vec)result & ~tiny));
+}
+
+INLINE FloatVec flushed_product(Sources in, FloatVec a, FloatVec b)
+{
+    return flushed_result(in, a * b, a * (b + b));
+}
+
+INLINE FloatVec flushed_fma(Sources in, FloatVec a, FloatVec b, FloatVec c)
+{
+    return flushed_result(in, fused32(a, b, c), fused32(a, b + b, c + c));
+}
+
+HANDLER(fmad_ftz32, PRODUCT(3, 2))
+{
+    FloatVec product =
+        flushed_product(in, flushed((FloatVec)in.a.low), flushed((FloatVec)in.b.low));
+    FloatVec sum = product + flushed((FloatVec)in.c.low);
+    return (Wide){(Vec)(in.careful ? flushed(sum) : sum), (Vec)product};
+}
+
 // In IEEE mode a signalling NaN wins.
 INLINE Vec extreme(Sources in, bool least)
 {
-    Vec a = in.a.low, b = in.b.low, quiet = splat(in.imm << 22);
+    Vec a = in.a.low, b = in.b.low, quiet = splat((in.imm & FLOAT_IEEE) << 22);
     Vec a_is_nan = either_is_nan(a, a), b_is_nan = either_is_nan(b, b);
     // As signed integers, negative floats are in reverse.
     SignedVec a_is_less = ((SignedVec)a < (SignedVec)b) ^ ((SignedVec)(a & b) >> 31);
@@ -60,9 +87,8 @@ NARROW(fma32,           ROW(3), FloatVec,  fused32(a, b, c))
 NARROW(fmad32,          ROW(3), FloatVec,  a * b + c)
 NARROW(fadd_ftz32,      SUM,    FloatVec,  flushed(flushed(a) + flushed(b)))
 NARROW(fsub_ftz32,      MINUS,  FloatVec,  flushed(flushed(a) - flushed(b)))
-NARROW(fmul_ftz32,      ROW(2), FloatVec,  flushed(flushed(a) * flushed(b)))
-NARROW(fma_ftz32,       ROW(3), FloatVec,  flushed(fused32(flushed(a), flushed(b), flushed(c))))
-NARROW(fmad_ftz32,      ROW(3), FloatVec,  flushed(flushed(flushed(a) * flushed(b)) + flushed(c)))
+NARROW(fmul_ftz32,      PRODUCT(2, 1), FloatVec, flushed_product(in, flushed(a), flushed(b)))
+NARROW(fma_ftz32,       PRODUCT(3, 1), FloatVec, flushed_fma(in, flushed(a), flushed(b), flushed(c)))
 NARROW(flush32,         ROW(0), FloatVec,  flushed(a))
 NARROW(fmin32,          ROW(0), FloatVec,  extreme(in, true))
 NARROW(fmax32,          ROW(0), FloatVec,  extreme(in, false))

@@ -11,6 +11,7 @@ typedef struct {
     const uint8_t *bits; // the third source, as the BOOLs of these 32 lanes
     unsigned half, chunk;
     uint32_t imm;
+    bool careful; // on the rare path
 } Sources;
 
 typedef Wide Body(Sources in);
@@ -27,6 +28,8 @@ typedef struct {
     unsigned float_sources;
     bool only_adds; // which denormals don't slow
     bool negates_b; // an f32, before it counts as a source
+    // This many f32 results, the low and then the high, are flushed only by a careful body.
+    unsigned unflushed;
 } Yield;
 
 INLINE Rows rows_of(const Op *op, uint8_t *wave)
@@ -53,7 +56,8 @@ INLINE Sources sources_at(const Rows *rows, size_t half, unsigned chunk)
                      from[2] + 4 * half,
                      half,
                      chunk,
-                     rows->imm};
+                     rows->imm,
+                     false};
 }
 
 INLINE void store_masked(uint8_t *to, uint32_t bits, unsigned chunk, Vec value)
@@ -84,22 +88,26 @@ INLINE Wide choose_wide(Vec condition, Wide yes, Wide no)
 // Processors differ in which NaN they give, so this puts the guest's in its place.
 INLINE Wide with_guest_nan(Body *body, Sources in, Yield yield)
 {
+    in.careful = true;
     Wide result = body(in);
     Wide nan =
         yield.wide ? (Wide){splat(0), splat(0xFFF80000)} : (Wide){splat(0xFFC00000), splat(0)};
     if (yield.negates_b)
         in.b.low ^= 0x80000000;
+    if (yield.negates_b && in.imm & FLOAT_SWAPPED)
+        in = (Sources){.a = in.b, .b = in.a, .imm = in.imm};
     if (yield.float_sources > 2) {
-        Vec invalid_product = is_nan(body((Sources){.a = in.a, .b = in.b}), yield.wide);
+        Vec invalid_product =
+            is_nan(body((Sources){.a = in.a, .b = in.b, .careful = true}), yield.wide);
         nan = choose_wide(is_nan(in.c, yield.wide) & ~invalid_product, in.c, nan);
     }
     if (yield.float_sources > 1)
         nan = choose_wide(is_nan(in.b, yield.wide), in.b, nan);
     nan = choose_wide(is_nan(in.a, yield.wide), in.a, nan);
     if (yield.wide)
-        nan.high |= in.imm << 19;
+        nan.high |= (in.imm & FLOAT_IEEE) << 19;
     else
-        nan.low |= in.imm << 22;
+        nan.low |= (in.imm & FLOAT_IEEE) << 22;
     return choose_wide(is_nan(result, yield.wide), nan, result);
 }
 
@@ -114,6 +122,18 @@ INLINE bool may_hold_nan(const Wide *results, bool wide)
     return true_lanes(found);
 }
 
+// Whether any isn't 0, and is at most the least normal number.
+INLINE bool may_need_flushing(const Wide *results, unsigned count)
+{
+    Vec least = splat(UINT32_MAX);
+    EACH_CHUNK (chunk) {
+        least = min_unsigned(least, results[chunk].low + results[chunk].low - 1);
+        if (count > 1)
+            least = min_unsigned(least, results[chunk].high + results[chunk].high - 1);
+    }
+    return true_lanes((Vec)(least < 0x01000000));
+}
+
 // Idle lanes often hold small integers, which as floats are denormals, and slow some processors.
 INLINE Sources without_idle_lanes(Sources in, uint32_t bits, Yield yield)
 {
@@ -125,7 +145,7 @@ INLINE Sources without_idle_lanes(Sources in, uint32_t bits, Yield yield)
     return in;
 }
 
-// False, having written nothing, if a NaN may have been made.
+// False, having written nothing, if a NaN or a result to flush may have been made.
 INLINE bool write_numbers(const Rows *rows, size_t half, uint32_t bits, Body *body, Yield yield,
                           bool whole)
 {
@@ -135,6 +155,8 @@ INLINE bool write_numbers(const Rows *rows, size_t half, uint32_t bits, Body *bo
         results[chunk] = body(whole || yield.only_adds ? in : without_idle_lanes(in, bits, yield));
     }
     if (yield.float_sources && __builtin_expect(may_hold_nan(results, yield.wide), false))
+        return false;
+    if (yield.unflushed && __builtin_expect(may_need_flushing(results, yield.unflushed), false))
         return false;
     EACH_CHUNK (chunk) {
         if (!whole)
@@ -229,6 +251,7 @@ INLINE void write_bools(const Op *op, uint8_t *wave, Body *body)
 
 #define ROW(count) ((Yield){.float_sources = count})
 #define ROWS(count) ((Yield){.wide = true, .float_sources = count})
+#define PRODUCT(count, results) ((Yield){.float_sources = count, .unflushed = results})
 #define SUM ((Yield){.float_sources = 2, .only_adds = true})
 #define MINUS ((Yield){.float_sources = 2, .only_adds = true, .negates_b = true})
 #define BOOLS ((Yield){.bools = true})

@@ -44,6 +44,13 @@ typedef struct {
 
 enum { OP_RESULTS = 4, OP_SOURCES = 8 };
 
+// A float handler's imm.
+enum {
+    FLOAT_IEEE = 1,
+    FLOAT_TINY = 2,    // FloatMode's flush_tiny
+    FLOAT_SWAPPED = 4, // a subtraction takes b's NaN first
+};
+
 // The sources of arithmetic: a B64's high row is HIGH_ROW further on. SELECT's BOOL comes third.
 enum { HIGH_ROW = 3 };
 

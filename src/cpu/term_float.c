@@ -35,6 +35,8 @@ static bool has_handler(const Uop *op)
     const Traits *own = &traits[op->kind];
     if (mode.native)
         return true;
+    if (mode.to_odd || (mode.flush_tiny && mode.flush_out && !mode.flush_in && own->flushing))
+        return false;
     if (!own->has_handler || (mode.round != ROUND_EVEN && !own->any_rounding))
         return false;
     if (mode.format == FLOAT_F64)
@@ -84,8 +86,16 @@ static bool strip_negation(const Builder *builder, Term *x)
     return true;
 }
 
-static unsigned handler_name(const Builder *builder, const Uop *op, bool flushing, Term *args)
+static unsigned handler_name(const Builder *builder, const Uop *op, bool flushing, Term *args,
+                             uint32_t *flags)
 {
+    if (op->kind == UOP_FADD && strip_negation(builder, &args[0])) {
+        Term subtrahend = args[0];
+        args[0] = args[1];
+        args[1] = subtrahend;
+        *flags |= FLOAT_SWAPPED;
+        return flushing ? K_FSUB_FTZ : K_FSUB;
+    }
     if (op->kind == UOP_FADD && strip_negation(builder, &args[1]))
         return flushing ? K_FSUB_FTZ : K_FSUB;
     switch (op->kind) {
@@ -120,8 +130,9 @@ Term translate_float(Builder *builder, const Uop *op, const Term *args)
         sources[n] = flush_in && !flushing ? flushed(builder, args[n]) : args[n];
     if (op->kind == UOP_FCMP)
         return comparison(builder, op->imm, sources);
-    unsigned name = handler_name(builder, op, flushing, sources);
-    Term result = vector_op(builder, name, mode.format == FLOAT_F64, op->type, mode.ieee,
-                            op->arg_count, sources);
+    uint32_t flags = (mode.ieee ? FLOAT_IEEE : 0) | (mode.flush_tiny ? FLOAT_TINY : 0);
+    unsigned name = handler_name(builder, op, flushing, sources, &flags);
+    Term result =
+        vector_op(builder, name, mode.format == FLOAT_F64, op->type, flags, op->arg_count, sources);
     return flush_out && !flushing ? flushed(builder, result) : result;
 }

@@ -68,6 +68,3 @@ static inline Operand *slot_operand(const OperandSlot *slot, const Inst *inst)
 {
     return (Operand *)((const char *)inst + slot->offset);
 }
-
-// The value of the inline constant or literal with that source number; false if it is neither.
-bool constant_value(Arch arch, unsigned code, uint32_t literal, OperandType type, uint64_t *value);

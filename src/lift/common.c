@@ -57,6 +57,26 @@ Value saturate(Value x, unsigned width, bool is_signed)
     return is_signed ? smax(smin(x, most), ~most) : umin(x, most);
 }
 
+FloatMode alu_mode(const Lift *l, FloatFormat format)
+{
+    FloatMode mode = float_mode(l, format);
+    mode.flush_tiny = mode.flush_out && holds(l, RULE_FLUSH_TINY);
+    return mode;
+}
+
+FloatMode widening(const Lift *l, FloatMode to)
+{
+    bool holds_here = holds(l, RULE_WIDENING_KEEPS_SIGNAL);
+    to.keeps_signal = holds_here && !to.ieee;
+    to.ieee &= holds_here;
+    return to;
+}
+
+Value is_infinity(FloatFormat format, Value x)
+{
+    return eq(band(x, float_sign_bit(format) - 1), float_bits(format, __builtin_inf()));
+}
+
 Value compare_integers(unsigned relations, bool is_signed, Value a, Value b)
 {
     UopKind less = is_signed ? UOP_SLT : UOP_ULT, at_most = is_signed ? UOP_SLE : UOP_ULE;

@@ -67,6 +67,10 @@ struct Lift {
     unsigned width;    // of the first source, in bits
     FloatMode in, out; // of the first source and of the result
     Value enable;      // the lanes that a vector result is written to
+
+    // A vector definition may set these, where its opcode departs from the frame.
+    Value true_infinity; // a BOOL: FP16_OVFL leaves an infinite result alone
+    bool omod_in_any_denormal_mode, ignores_clamp, clears_high_half;
 };
 
 // Tables of definitions by opcode, and their frames.
@@ -142,7 +146,11 @@ Value replace_half(Value old, bool high, Value half);
 Value pack_halves(Value low, Value high);
 Value extract(Value x, unsigned low, unsigned width, bool is_signed);
 FloatMode float_mode(const Lift *l, FloatFormat format);
+FloatMode alu_mode(const Lift *l, FloatFormat format); // that, and how the ALU flushes a result
 Value widen_half(Lift *l, Value half); // to f32, with its denormals as MODE has them for f16
+Value fma_to_half(Lift *l, Value a, Value b, Value c); // of f32s, rounding once
+FloatMode widening(const Lift *l, FloatMode to);       // for a conversion to a wider format
+Value is_infinity(FloatFormat format, Value x);
 Value change_sign(Value x, unsigned width, bool abs, bool neg);
 
 // The first source through DPP's crossbar. Narrows `enable` to the lanes that may write.

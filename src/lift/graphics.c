@@ -32,15 +32,6 @@ static Value source(Lift *l, unsigned n, unsigned width, bool high)
                        operand->neg);
 }
 
-// An inexact f32 is made odd, so that it rounds to the f16 that the exact sum would.
-static Value fma_to_odd(FloatMode mode, Value a, Value b, Value c)
-{
-    mode.round = ROUND_DOWN;
-    Value below = f_fma(mode, a, b, c);
-    mode.round = ROUND_UP;
-    return pick(bit_set(below, 0), below, f_fma(mode, a, b, c));
-}
-
 // The parameters are f16, and the sum between the two steps is an f32. Each step rounds once.
 DEFINE(half_interpolation)
 {
@@ -49,11 +40,11 @@ DEFINE(half_interpolation)
                    : inst->src[2].kind == OPERAND_NONE
                        ? half_parameter(l, P0)
                        : widen_half(l, source(l, 2, 16, inst->interp.high));
-    FloatMode mode = float_mode(l, FLOAT_F32);
+    FloatMode mode = alu_mode(l, FLOAT_F32);
     Value slope = half_parameter(l, l->param), weight = source(l, 0, 32, false);
     if (l->param == P10)
         return f_fma(mode, slope, weight, before);
-    return f_convert(l->out, FLOAT_F32, fma_to_odd(mode, slope, weight, before));
+    return fma_to_half(l, slope, weight, before);
 }
 
 DEFINE(flat_parameter)

@@ -223,6 +223,8 @@ DEFINE(relative_move)
 {
     const Operand *from = &l->inst->src[0], *to = &l->inst->dst;
     Value m0 = get_scalar(l, REG_M0, TYPE_B32);
+    if (l->width == 64 && holds(l, RULE_RELATIVE_PAIR_ALIGNS))
+        m0 = band(m0, ~1U);
     bool both = l->param == (FROM_INDEXED | TO_INDEXED);
     Value from_index = both ? ubits(m0, 0, 10) : m0, to_index = both ? ubits(m0, 16, 10) : m0;
     for (unsigned n = 0; n < l->width / 32; n++) {

@@ -18,10 +18,13 @@ static unsigned select_offset(Select select)
 }
 
 // Definitions get a 16-bit integer extended to 32 bits, so that one serves both widths.
-static Value take_half(Lift *l, Value value, OperandType type, bool high)
+static Value take_half(Lift *l, Value value, OperandType type, bool high, bool abs, bool neg)
 {
-    return type_is_float(type) ? shr(value, high ? 16 : 0)
-                               : extract(value, high ? 16 : 0, 16, has(l, SIGNED));
+    if (type_is_float(type))
+        return change_sign(shr(value, high ? 16 : 0), 16, abs, neg);
+    if (abs || neg)
+        return extract(change_sign(shr(value, high ? 16 : 0), 16, abs, neg), 0, 16, has(l, SIGNED));
+    return extract(value, high ? 16 : 0, 16, has(l, SIGNED));
 }
 
 Value modify_source(Lift *l, unsigned n, Value value)
@@ -37,7 +40,7 @@ Value modify_source(Lift *l, unsigned n, Value value)
     if (source->type >= T_2U16 && source->type <= T_2F16)
         return value;
     if (width == 16)
-        value = take_half(l, value, source->type, inst->op_sel >> n & 1);
+        return take_half(l, value, source->type, inst->op_sel >> n & 1, source->abs, source->neg);
     return change_sign(value, width, source->abs, source->neg);
 }
 
@@ -58,30 +61,29 @@ static Value run(Lift *l, Define *define, const Value sources[3])
     return define(l, sources[swap], sources[!swap], sources[2]);
 }
 
-// The hardware ignores omod in IEEE mode and where denormal results are kept. It has no -0.
+// The hardware ignores omod in IEEE mode and where denormal results are kept. A -0 becomes +0.
 static Value apply_omod(Lift *l, Value value)
 {
     static const double factors[] = {1, 2, 4, 0.5};
-    if (!l->inst->omod || l->out.ieee || !l->out.flush_out)
+    FloatMode mode = l->out;
+    if (!l->inst->omod || mode.ieee || !(mode.flush_out || l->omod_in_any_denormal_mode))
         return value;
-    Value scaled = f_mul(l->out, value, float_bits(l->out.format, factors[l->inst->omod]));
-    return pick(eq(scaled, float_sign_bit(l->out.format)), 0, scaled);
-}
-
-static Value is_infinite(Value x, OperandType type)
-{
-    FloatFormat format = format_of(type);
-    return eq(band(x, float_sign_bit(format) - 1), float_bits(format, __builtin_inf()));
+    uint64_t sign = float_sign_bit(mode.format);
+    mode.flush_out = true;
+    mode.flush_tiny = holds(l, RULE_OMOD_KEEPS_SIGN);
+    mode.flush_in |= mode.flush_tiny;
+    Value scaled = f_mul(mode, value, float_bits(mode.format, factors[l->inst->omod]));
+    return pick(mode.flush_tiny ? f_cmp(mode, REL_EQUAL, value, 0) : eq(scaled, sign), 0, scaled);
 }
 
 // Under MODE's FP16_OVFL, an f16 that overflowed is the largest finite one. True infinities stay.
 static Value limit_overflow(Lift *l, Value value, const Value sources[3])
 {
-    Value overflowed = is_infinite(value, T_F16);
-    for (unsigned n = 0; n < 3; n++)
+    Value stays = l->true_infinity.list ? l->true_infinity : truth(l, false);
+    for (unsigned n = 0; n < 3 && !l->true_infinity.list; n++)
         if (sources[n].list && type_is_float(l->inst->src[n].type))
-            overflowed = band(overflowed, bnot(is_infinite(sources[n], l->inst->src[n].type)));
-    return pick(overflowed, sub(value, 1), value);
+            stays = bor(stays, is_infinity(format_of(l->inst->src[n].type), sources[n]));
+    return pick(band(is_infinity(FLOAT_F16, value), bnot(stays)), sub(value, 1), value);
 }
 
 // An integer definition that can saturate gives a B64 under clamp.
@@ -93,8 +95,9 @@ static Value finish(Lift *l, Value value, const Value sources[3])
         value = apply_omod(l, value);
         if (width == 16 && l->mode & MODE_FP16_OVERFLOW && l->rules->has_fp16_overflow)
             value = limit_overflow(l, value, sources);
-        return l->inst->clamp ? float_clamp(l->out.format, l->mode & MODE_DX10_CLAMP, value)
-                              : value;
+        return l->inst->clamp && !l->ignores_clamp
+                   ? float_clamp(l->out.format, l->mode & MODE_DX10_CLAMP, value)
+                   : value;
     }
     if (width == 64 || value_type(value) != TYPE_B64)
         return value;
@@ -108,7 +111,9 @@ Value place_result(Lift *l, Value value, Value old)
     bool is_half = type_width(inst->dst.type) == 16 && inst->dst.type < T_2U16;
     if (inst->extension != EXTENSION_SDWA) {
         bool high = has(l, LOW_HALF | HIGH_HALF) ? has(l, HIGH_HALF) : inst->op_sel & 8;
-        return is_half && l->rules->has_half_arithmetic ? replace_half(old, high, value) : value;
+        return is_half && l->rules->has_half_arithmetic && !l->clears_high_half
+                   ? replace_half(old, high, value)
+                   : value;
     }
     unsigned width = select_width(inst->dst.select), offset = select_offset(inst->dst.select);
     value = extract(is_half ? band(value, 0xFFFF) : value, 0, width, inst->unused == UNUSED_SEXT);
@@ -123,11 +128,10 @@ Value packed_half(Lift *l, unsigned n, Value packed, bool high)
     const Operand *source = &inst->src[n];
     bool chosen = inst->encoding == ENC_VOP3P;
     bool from_high = chosen ? (high ? inst->op_sel_hi : inst->op_sel) >> n & 1 : high;
-    Value half = take_half(l, packed, source->type, from_high);
-    if (!type_is_float(source->type))
-        return half;
-    return change_sign(half, 16, !chosen && source->abs,
-                       chosen && high ? source->abs : source->neg);
+    bool has_sign = type_is_float(source->type) ||
+                    (type_width(source->type) == 16 && holds(l, RULE_PACKED_INTEGER_NEG));
+    return take_half(l, packed, source->type, from_high, has_sign && !chosen && source->abs,
+                     has_sign && (chosen && high ? source->abs : source->neg));
 }
 
 static Value run_on_half(Lift *l, Define *define, const Value packed[3], bool high)
@@ -143,8 +147,8 @@ void frame_vector(Lift *l, Define *define)
     const Inst *inst = l->inst;
     OperandType first = inst->src[has(l, REVERSED)].type;
     l->width = type_width(first);
-    l->in = float_mode(l, format_of(first));
-    l->out = float_mode(l, format_of(inst->dst.type));
+    l->in = alu_mode(l, format_of(first));
+    l->out = alu_mode(l, format_of(inst->dst.type));
     l->enable = lane_active(l);
     Value sources[3];
     for (unsigned n = 0; n < 3; n++)

@@ -4,7 +4,7 @@
 static Value convert(Lift *l, FloatMode to, Value x)
 {
     to.flush_in = l->in.flush_in;
-    return f_convert(to, l->in.format, x);
+    return f_convert(to.format > l->in.format ? widening(l, to) : to, l->in.format, x);
 }
 
 // Without f16 arithmetic there is no mode for it: f16 denormals stay, and round as an f32 does.
@@ -14,7 +14,7 @@ DEFINE(float_to_float)
     if (!l->rules->has_half_arithmetic) {
         l->in.flush_in &= l->in.format != FLOAT_F16;
         to.flush_out &= to.format != FLOAT_F16;
-        to.round = float_mode(l, FLOAT_F32).round;
+        to.round = alu_mode(l, FLOAT_F32).round;
     }
     return convert(l, to, a);
 }
@@ -71,7 +71,7 @@ DEFINE(insert_byte)
 static Value normalized(Lift *l, Value x)
 {
     if (l->width == 16)
-        x = convert(l, float_mode(l, FLOAT_F32), x);
+        x = convert(l, alu_mode(l, FLOAT_F32), x);
     return float_to_norm(x, number(l, has(l, SIGNED) ? INT16_MAX : UINT16_MAX),
                          truth(l, has(l, SIGNED)));
 }
@@ -84,18 +84,24 @@ DEFINE(float_to_normalized)
 
 DEFINE(pack_truncated)
 {
-    FloatMode half = float_mode(l, FLOAT_F16);
+    FloatMode half = alu_mode(l, FLOAT_F16);
     half.round = ROUND_ZERO;
     half.flush_out &= l->rules->has_half_arithmetic;
     Value low = convert(l, half, a);
     return pack_halves(low, convert(l, half, b));
 }
 
+static Value copied_half(Lift *l, Value half)
+{
+    if (l->in.flush_in || (l->in.flush_out && !holds(l, RULE_PACK_FLUSHES_SOURCES)))
+        half = float_flush(FLOAT_F16, band(half, 0xFFFF));
+    return l->in.ieee && holds(l, RULE_COPIES_QUIET) ? float_quieted(FLOAT_F16, half) : half;
+}
+
 DEFINE(pack_floats)
 {
-    if (l->in.flush_in || l->in.flush_out)
-        a = float_flush(FLOAT_F16, band(a, 0xFFFF)), b = float_flush(FLOAT_F16, band(b, 0xFFFF));
-    return pack_halves(a, b);
+    Value low = copied_half(l, a);
+    return pack_halves(low, copied_half(l, b));
 }
 
 DEFINE(pack_saturated)
@@ -105,6 +111,7 @@ DEFINE(pack_saturated)
 
 DEFINE(pack_bytes)
 {
+    l->clears_high_half = holds(l, RULE_SAT_PK_CLEARS_HIGH);
     return bor(smin(smax(sbits(a, 0, 16), 0), 255), shl(smin(smax(sar(a, 16), 0), 255), 8));
 }
 

@@ -18,11 +18,6 @@ static Value is_zero(FloatMode mode, Value x)
     return f_cmp(mode, REL_EQUAL, x, 0);
 }
 
-static Value is_infinite(FloatMode mode, Value x)
-{
-    return eq(magnitude(mode, x), float_bits(mode.format, __builtin_inf()));
-}
-
 // param: the UopKind.
 DEFINE(operation)
 {
@@ -32,7 +27,9 @@ DEFINE(operation)
 
 DEFINE(difference)
 {
-    return f_add(l->out, a, negated(l->out, b));
+    Value minus_b = negated(l->out, b);
+    bool swaps = has(l, REVERSED) && holds(l, RULE_SUBREV_NAN_ORDER);
+    return swaps ? f_add(l->out, minus_b, a) : f_add(l->out, a, minus_b);
 }
 
 // Direct3D 9's rule: 0 times anything, even infinity or NaN, is +0.
@@ -55,6 +52,8 @@ static Value choose(Lift *l, UopKind kind, Value a, Value b)
     FloatMode mode = l->out;
     if (l->rules->min_max_keep_denormals)
         mode.flush_in = mode.flush_out = false;
+    if (holds(l, RULE_MIN_MAX_FLUSH_SOURCES))
+        mode.flush_out = mode.flush_in;
     return float_op(kind, mode, a, b);
 }
 
@@ -102,6 +101,11 @@ DEFINE(exponent)
 
 DEFINE(scaling)
 {
+    const Operand *power = &l->inst->src[1];
+    uint64_t bits;
+    if (l->width == 16 && power->kind == OPERAND_CONSTANT && holds(l, RULE_LDEXP_F16_CONSTANT) &&
+        constant_value(l->context->target.arch, power->code, power->value, T_F16, &bits))
+        b = modify_source(l, 1, number(l, bits));
     return float_op(UOP_FLDEXP, l->out, a, l->width == 16 ? sbits(b, 0, 16) : b);
 }
 
@@ -117,13 +121,14 @@ DEFINE(function_of)
 DEFINE(finite_function)
 {
     Value result = function_of(l, a, b, c);
-    return pick(is_infinite(l->out, result), sub(result, 1), result);
+    return pick(is_infinity(l->out.format, result), sub(result, 1), result);
 }
 
 DEFINE(legacy_function)
 {
     Value result = function_of(l, a, b, c);
-    return pick(is_infinite(l->out, result), band(result, float_sign_bit(l->out.format)), result);
+    return pick(is_infinity(l->out.format, result), band(result, float_sign_bit(l->out.format)),
+                result);
 }
 
 DEFINE(trigonometric)
@@ -137,9 +142,10 @@ DEFINE(trigonometric)
 
 DEFINE(division_scale)
 {
-    Value scaled = float_div_scale_flag(l->out, b, c);
+    unsigned rules = holds(l, RULE_DIV_SCALE_BY_EXPONENTS) ? DIVIDE_BY_EXPONENTS : 0;
+    Value scaled = float_div_scale_flag(l->out, rules, b, c);
     write_operand(l, &l->inst->sdst, ballot(l, band(scaled, l->enable)));
-    return float_div_scale(l->out, a, b, c);
+    return float_div_scale(l->out, rules, a, b, c);
 }
 
 DEFINE(division_fma)
@@ -149,7 +155,12 @@ DEFINE(division_fma)
 
 DEFINE(division_fixup)
 {
-    return float_div_fixup(l->out, a, b, c);
+    if (l->width == 16 && holds(l, RULE_DIV_FIXUP_F16_LIMITS))
+        l->true_infinity = bor(is_zero(l->in, b), is_infinity(FLOAT_F16, c));
+    unsigned rules =
+        (holds(l, RULE_DIV_FIXUP_KEEPS_DENORMALS) ? DIVIDE_KEEPS_DENORMALS : 0) |
+        (l->width == 16 && holds(l, RULE_DIV_FIXUP_F16_OVERFLOWS) ? DIVIDE_F16_OVERFLOWS : 0);
+    return float_div_fixup(l->out, rules, a, b, c);
 }
 
 DEFINE(range_reduction)
@@ -159,9 +170,20 @@ DEFINE(range_reduction)
 
 enum { CUBE_FACE, CUBE_S, CUBE_T, CUBE_MAJOR };
 
+// A zero is +0, but for z's when rounding down.
+static Value doubled_axis(FloatMode mode, Value major, Value along_z)
+{
+    mode.flush_out = true;
+    Value zero = mode.round == ROUND_DOWN ? pick(along_z, band(major, 0x80000000), 0) : VALUE(0);
+    return pick(is_zero(mode, major), zero, f_add(mode, major, major));
+}
+
 DEFINE(cube)
 {
     FloatMode mode = l->in;
+    bool own_mode = holds(l, RULE_CUBE_IGNORES_DENORMAL_MODE);
+    mode.flush_in |= own_mode;
+    l->omod_in_any_denormal_mode = own_mode;
     Value x = a, y = b, z = c, size_x = magnitude(mode, x), size_y = magnitude(mode, y);
     unsigned at_least = REL_GREATER | REL_EQUAL;
     Value along_z = band(f_cmp(mode, at_least, magnitude(mode, z), size_x),
@@ -172,20 +194,32 @@ DEFINE(cube)
     switch (l->param) {
     case CUBE_FACE:
         return f_from_int(mode, false, add(pick(along_z, 4, pick(along_y, 2, 0)), shr(flip, 31)));
-    case CUBE_MAJOR: return f_add(mode, major, major);
+    case CUBE_MAJOR:
+        return own_mode ? doubled_axis(mode, major, along_z) : f_add(mode, major, major);
     case CUBE_S:
         result = pick(along_z, bxor(x, flip), pick(along_y, x, bxor(negated(mode, z), flip)));
         break;
     default: result = pick(band(bnot(along_z), along_y), bxor(z, flip), negated(mode, y)); break;
     }
-    return mode.flush_out ? float_flush(FLOAT_F32, result) : result;
+    if (mode.ieee && holds(l, RULE_COPIES_QUIET))
+        result = float_quieted(FLOAT_F32, result);
+    return mode.flush_out && !own_mode ? float_flush(FLOAT_F32, result) : result;
 }
 
 Value widen_half(Lift *l, Value half)
 {
-    FloatMode mode = float_mode(l, FLOAT_F32);
-    mode.flush_in = float_mode(l, FLOAT_F16).flush_in;
-    return f_convert(mode, FLOAT_F16, half);
+    FloatMode mode = alu_mode(l, FLOAT_F32);
+    mode.flush_in = alu_mode(l, FLOAT_F16).flush_in;
+    return f_convert(widening(l, mode), FLOAT_F16, half);
+}
+
+Value fma_to_half(Lift *l, Value a, Value b, Value c)
+{
+    FloatMode wide = alu_mode(l, FLOAT_F32), half = alu_mode(l, FLOAT_F16);
+    wide.to_odd = true;
+    wide.round = half.round == ROUND_DOWN ? ROUND_DOWN : ROUND_EVEN;
+    wide.flush_out = wide.flush_tiny = half.flush_in = false;
+    return f_convert(half, FLOAT_F32, f_fma(wide, a, b, c));
 }
 
 // op_sel_hi makes a source an f16 and op_sel says which half; neg_hi means the absolute value.
@@ -202,23 +236,31 @@ static Value mixed_source(Lift *l, unsigned n)
 DEFINE(mixed_fma)
 {
     Value x = mixed_source(l, 0), y = mixed_source(l, 1), z = mixed_source(l, 2);
-    Value result = f_fma(float_mode(l, FLOAT_F32), x, y, z);
     if (l->out.format == FLOAT_F32)
-        return result;
-    return f_convert(l->out, FLOAT_F32, result);
+        return f_fma(l->out, x, y, z);
+    l->true_infinity =
+        bor(bor(is_infinity(FLOAT_F32, x), is_infinity(FLOAT_F32, y)), is_infinity(FLOAT_F32, z));
+    if (holds(l, RULE_MIX_ROUNDS_ONCE))
+        return fma_to_half(l, x, y, z);
+    return f_convert(l->out, FLOAT_F32, f_fma(alu_mode(l, FLOAT_F32), x, y, z));
 }
 
-// Products of halves are exact in f32, so each step rounds once.
 DEFINE(dot_product)
 {
     const Inst *inst = l->inst;
     Value total = inst->encoding == ENC_VOP3P
                       ? change_sign(read_dword(l, &inst->src[2], 0), 32, false, inst->src[2].neg)
                       : c;
+    Value x[2], y[2];
     for (unsigned high = 0; high < 2; high++) {
-        Value x = widen_half(l, packed_half(l, 0, a, high));
-        total = f_add(l->out, total, f_mul(l->out, x, widen_half(l, packed_half(l, 1, b, high))));
+        x[high] = packed_half(l, 0, a, high);
+        y[high] = packed_half(l, 1, b, high);
     }
+    l->ignores_clamp = holds(l, RULE_DOT_ROUNDS_ONCE);
+    if (holds(l, RULE_DOT_ROUNDS_ONCE))
+        return float_dot2(l->out.round, x, y, total);
+    for (unsigned high = 0; high < 2; high++)
+        total = f_add(l->out, total, f_mul(l->out, widen_half(l, x[high]), widen_half(l, y[high])));
     return total;
 }
 

@@ -35,7 +35,7 @@ static Value dpp_source(Lift *l, unsigned control)
     case ROW_XMASK: return bxor(own, count);
     default:
         if (control >> 1 != ROW_MIRRORS << 3)
-            unsupported(l, "RDNA has no such DPP control");
+            unsupported(l, "this DPP control is not known");
         return bxor(own, count ? 7 : 15);
     }
 }
@@ -99,16 +99,30 @@ static Value index_from_m0(Lift *l, unsigned low)
     return l->param & SPLIT_INDEX ? ubits(m0, low, 10) : m0;
 }
 
+static Value in_range(const Operand *operand, Value index)
+{
+    return ult(index, VGPR_COUNT - operand->reg);
+}
+
+static Value read_indexed(Lift *l, const Operand *operand, Value index)
+{
+    if (!holds(l, RULE_RELATIVE_READS_V0))
+        return emit(l, UOP_GET_VECTOR_AT, TYPE_B32, operand->reg, VALUES(index));
+    Value reg = pick(in_range(operand, index), add(index, operand->reg), 0);
+    return emit(l, UOP_GET_VECTOR_AT, TYPE_B32, 0, VALUES(reg));
+}
+
 DEFINE(relative_move)
 {
     const Operand *from = &l->inst->src[0], *to = &l->inst->dst;
     Value from_index = index_from_m0(l, 0), to_index = index_from_m0(l, 16);
     if (l->param & FROM_INDEXED && from->kind == OPERAND_VGPR)
-        a = modify_source(l, 0,
-                          emit(l, UOP_GET_VECTOR_AT, TYPE_B32, from->reg, VALUES(from_index)));
+        a = modify_source(l, 0, read_indexed(l, from, from_index));
     if (!(l->param & TO_INDEXED))
         return a;
     Value old = emit(l, UOP_GET_VECTOR_AT, TYPE_B32, to->reg, VALUES(to_index));
+    if (l->param & SWAPS && holds(l, RULE_RELATIVE_READS_V0))
+        l->enable = band(l->enable, band(in_range(from, from_index), in_range(to, to_index)));
     if (l->param & SWAPS)
         emit(l, UOP_SET_VECTOR_AT, TYPE_VOID, from->reg, VALUES(old, l->enable, from_index));
     emit(l, UOP_SET_VECTOR_AT, TYPE_VOID, to->reg,

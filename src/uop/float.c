@@ -14,21 +14,22 @@ typedef struct {
         OWN_NAN = 4,     // `compute` gives the guest's NaN, or none
         NO_DENORMAL = 8, // the result is never a denormal
         NO_FACTS = 16,   // it's the same on every device
+        TINY = 32,       // mode.flush_tiny matters, and under it `compute` flushes
     } flags;
     const char *integer; // the name of a last, B32 parameter
 } Operation;
 
 static const Operation operations[] = {
     [UOP_FADD] = {"add", compute_add, 2, ROUNDS, NULL},
-    [UOP_FMUL] = {"mul", compute_mul, 2, ROUNDS, NULL},
-    [UOP_FMA] = {"fma", compute_fma, 3, ROUNDS, NULL},
-    [UOP_FMAD] = {"mad", compute_mad, 3, ROUNDS, NULL},
+    [UOP_FMUL] = {"mul", compute_mul, 2, ROUNDS | TINY, NULL},
+    [UOP_FMA] = {"fma", compute_fma, 3, ROUNDS | TINY, NULL},
+    [UOP_FMAD] = {"mad", compute_mad, 3, ROUNDS | TINY, NULL},
     [UOP_FMIN] = {"min", compute_min_max, 2, OWN_NAN | NO_FACTS, NULL},
     [UOP_FMAX] = {"max", compute_min_max, 2, OWN_NAN | NO_FACTS, NULL},
     [UOP_FCMP] = {NULL, compute_compare, 2, NO_FLOAT, NULL},
     [UOP_FROUND] = {NULL, compute_round, 1, ROUNDS | NO_DENORMAL, NULL},
-    [UOP_FLDEXP] = {"ldexp", compute_ldexp, 1, ROUNDS, "scale"},
-    [UOP_FCONVERT] = {NULL, compute_convert, 1, ROUNDS | OWN_NAN, NULL},
+    [UOP_FLDEXP] = {"ldexp", compute_ldexp, 1, ROUNDS | TINY, "scale"},
+    [UOP_FCONVERT] = {NULL, compute_convert, 1, ROUNDS | TINY | OWN_NAN, NULL},
     [UOP_FROM_INT] = {NULL, compute_from_int, 0, ROUNDS | OWN_NAN | NO_DENORMAL | NO_FACTS, "n"},
     [UOP_TO_INT] = {NULL, compute_to_int, 1, NO_FLOAT | NO_FACTS, NULL},
     [UOP_FRCP] = {"rcp", compute_transcendental, 1, 0, NULL},
@@ -44,8 +45,8 @@ void name_function(UopList *function, FloatMode mode, const char *name)
 {
     static const char *const roundings[] = {"", "_rup", "_rdown", "_rzero"};
     static const char *const flushes[2][2] = {{"", "_ftz_out"}, {"_ftz_in", "_ftz"}};
-    function_name(function, "%s_%s%s%s%s", float_layouts[mode.format].name, name,
-                  roundings[mode.round], mode.ieee ? "_ieee" : "",
+    function_name(function, "%s_%s%s%s%s%s", float_layouts[mode.format].name, name,
+                  mode.to_odd ? "_odd" : "", roundings[mode.round], mode.ieee ? "_ieee" : "",
                   flushes[mode.flush_in][mode.flush_out]);
 }
 
@@ -121,7 +122,7 @@ static Value operation_body(UopList *function, uint32_t bits)
     Value result = operation->compute(variant, sources);
     if (operation->flags & NO_FLOAT)
         return result;
-    if (!(operation->flags & NO_DENORMAL))
+    if (!(operation->flags & NO_DENORMAL) && !flushes_tiny(mode))
         result = float_result(mode, result);
     if (operation->flags & OWN_NAN)
         return result;
@@ -142,6 +143,12 @@ static FloatMode relevant_mode(const Uop *op)
         mode.flush_in = false;
     if (operation->flags & (NO_FLOAT | NO_DENORMAL))
         mode.flush_out = mode.flush_in;
+    bool widens = op->kind == UOP_FCONVERT && op->imm <= mode.format;
+    mode.flush_tiny = flushes_tiny(mode) && operation->flags & TINY && !widens;
+    mode.keeps_signal &= widens;
+    mode.to_odd &= op->kind == UOP_FMA && mode.format == FLOAT_F32;
+    if (widens) // which keeps the names of the two kinds apart
+        mode.ieee = op->mode.ieee && !mode.keeps_signal;
     return mode;
 }
 

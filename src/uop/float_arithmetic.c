@@ -11,7 +11,7 @@ Value native_product(FloatFormat format, Value a, Value b)
 }
 
 // The same drivers fold x + +0.0 to x, which is wrong for -0.0.
-static Value native_sum(FloatFormat format, Value a, Value b)
+Value native_sum(FloatFormat format, Value a, Value b)
 {
     Value sum = f_add(native(format), a, b);
     return pick(eq(bor(a, b), float_sign_bit(format)), band(a, b), sum);
@@ -22,6 +22,14 @@ static Value difference(FloatFormat format, Value a, Value b)
     return f_add(native(format), a, negated(format, b));
 }
 
+// Knuth's two-sum.
+Value sum_error(FloatFormat format, Value a, Value b, Value sum)
+{
+    Value from_b = difference(format, sum, a);
+    return f_add(native(format), difference(format, a, difference(format, sum, from_b)),
+                 difference(format, b, from_b));
+}
+
 static Value odd_sum_body(UopList *function, uint32_t variant)
 {
     FloatMode mode = (Variant){.bits = variant}.mode;
@@ -30,11 +38,7 @@ static Value odd_sum_body(UopList *function, uint32_t variant)
     Value a = float_param(function, format, "a");
     Value b = float_param(function, format, "b");
 
-    // Knuth's two-sum gives what the rounding lost.
-    Value sum = native_sum(format, a, b);
-    Value from_b = difference(format, sum, a);
-    Value lost = f_add(native(format), difference(format, a, difference(format, sum, from_b)),
-                       difference(format, b, from_b));
+    Value sum = native_sum(format, a, b), lost = sum_error(format, a, b, sum);
     Value truncated = add(sum, sar(bxor(sum, lost), float_layouts[format].width - 1));
     sum = pick(is_ordinary(format, lost), bor(truncated, 1), sum);
     if (mode.round == ROUND_DOWN)
@@ -85,12 +89,28 @@ static Value wide_product(Variant variant, const Value *sources)
                           widen(variant, sources[1]));
 }
 
+// Twice a result near the least normal number is normal, and so is rounded to full precision.
+static Value native_flushing_tiny(FloatMode mode, Value result, Value a, Value b, Value c)
+{
+    if (!flushes_tiny(mode))
+        return result;
+    FloatMode own = native(mode.format);
+    Value twice = c.list ? f_fma(own, a, f_add(own, b, b), f_add(own, c, c))
+                         : f_mul(own, a, f_add(own, b, b));
+    uint64_t least = float_layouts[mode.format].min_normal;
+    Value kept_from =
+        pick(ult(magnitude_of(mode.format, twice), 2 * least), bits_like(twice, least + 1), least);
+    return pick(ult(magnitude_of(mode.format, result), kept_from), sign_of(mode.format, result),
+                result);
+}
+
 // A device that flushes may do so to a product that would have rounded up to a normal number.
 Value compute_mul(Variant variant, const Value *sources)
 {
     FloatMode mode = variant.mode;
     if (native_is_exact(variant))
-        return native_product(mode.format, sources[0], sources[1]);
+        return native_flushing_tiny(mode, native_product(mode.format, sources[0], sources[1]),
+                                    sources[0], sources[1], (Value){0});
     if (mode.format == FLOAT_F64)
         return soft_mul(mode, sources[0], sources[1]);
     return narrow(variant, wider(mode.format), wide_product(variant, sources));
@@ -99,22 +119,32 @@ Value compute_mul(Variant variant, const Value *sources)
 Value compute_fma(Variant variant, const Value *sources)
 {
     FloatMode mode = variant.mode;
-    if (native_is_exact(variant) && variant.fused)
-        return f_fma(native(mode.format), sources[0], sources[1], sources[2]);
+    if (native_is_exact(variant) && variant.fused && !mode.to_odd)
+        return native_flushing_tiny(mode,
+                                    f_fma(native(mode.format), sources[0], sources[1], sources[2]),
+                                    sources[0], sources[1], sources[2]);
     if (mode.format == FLOAT_F64)
         return soft_fma(mode, sources[0], sources[1], sources[2],
                         constant(sources[0].list, TYPE_B32, 0));
     Value sum =
         odd_sum(wider_mode(mode), wide_product(variant, sources), widen(variant, sources[2]));
-    return narrow(variant, wider(mode.format), sum);
+    if (!mode.to_odd)
+        return narrow(variant, wider(mode.format), sum);
+    variant.mode.round = ROUND_ZERO;
+    variant.mode.flush_in = false;
+    Value truncated = narrow(variant, FLOAT_F64, sum);
+    return pick(eq(widen(variant, truncated), sum), truncated, bor(truncated, 1));
 }
 
 Value compute_mad(Variant variant, const Value *sources)
 {
     Value product = compute_mul(variant, sources);
-    if (variant.mode.flush_in || variant.mode.flush_out)
+    bool is_flushed = flushes_tiny(variant.mode);
+    if ((variant.mode.flush_in || variant.mode.flush_out) && !is_flushed)
         product = float_flush(variant.mode.format, product);
-    return compute_add(variant, (Value[]){product, sources[2]});
+    variant.mode.flush_tiny = false;
+    Value sum = compute_add(variant, (Value[]){product, sources[2]});
+    return is_flushed ? float_flush(variant.mode.format, sum) : sum;
 }
 
 Value compute_ldexp(Variant variant, const Value *sources)

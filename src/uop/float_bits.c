@@ -123,6 +123,11 @@ Value passed_on(FloatMode mode, Value nan)
     return mode.ieee ? bor(nan, float_layouts[mode.format].quiet) : nan;
 }
 
+Value float_quieted(FloatFormat format, Value x)
+{
+    return pick(float_is_nan(format, x), bor(x, float_layouts[format].quiet), x);
+}
+
 static Value is_invalid_product(FloatFormat format, Value a, Value b)
 {
     Value x = magnitude_of(format, a), y = magnitude_of(format, b);

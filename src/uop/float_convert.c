@@ -97,6 +97,18 @@ static Value narrow_normal(FloatMode mode, FloatFormat from, Value negative, Val
                 pick(ugt(magnitude, wide->infinity), slim->infinity | slim->quiet, slim->infinity));
 }
 
+// Whether a magnitude, rounded to the full precision of mode.format, is below `min_normal`.
+static Value is_tiny(FloatMode mode, FloatFormat from, Value negative, Value magnitude,
+                     uint64_t min_normal)
+{
+    uint64_t unit =
+        UINT64_C(1) << (float_layouts[from].fraction - float_layouts[mode.format].fraction);
+    if (mode.round == ROUND_EVEN)
+        return ult(magnitude, min_normal - unit / 2);
+    return ult(magnitude, pick(rounds_away(mode.round, negative),
+                               bits_like(magnitude, min_normal - unit + 1), min_normal));
+}
+
 // The variant's imm is the format to come from.
 static Value narrow_body(UopList *function, uint32_t bits)
 {
@@ -109,17 +121,20 @@ static Value narrow_body(UopList *function, uint32_t bits)
     Value negative = has_sign(from, x);
     Value magnitude = magnitude_of(from, x);
     uint64_t min_normal = float_bits(from, ldexp(1, 1 - float_layouts[mode.format].bias));
-    Value result = pick(ult(magnitude, min_normal),
-                        narrow_tiny(mode, from, negative, umin(magnitude, min_normal)),
-                        narrow_normal(mode, from, negative, magnitude));
+    Value result = flushes_tiny(mode)
+                       ? pick(is_tiny(mode, from, negative, magnitude, min_normal), 0,
+                              narrow_normal(mode, from, negative, umax(magnitude, min_normal)))
+                       : pick(ult(magnitude, min_normal),
+                              narrow_tiny(mode, from, negative, umin(magnitude, min_normal)),
+                              narrow_normal(mode, from, negative, magnitude));
     return bor(result, moved_sign(mode.format, from, x));
 }
 
 Value narrow(Variant variant, FloatFormat from, Value x)
 {
-    if (denormals_kept(variant) && variant.mode.round == ROUND_EVEN)
+    if (denormals_kept(variant) && variant.mode.round == ROUND_EVEN && !flushes_tiny(variant.mode))
         return f_convert(native(FLOAT_F32), from, x);
-    Variant rounding = {.bits = rounding_variant(variant.mode)};
+    Variant rounding = {.bits = packing_variant(variant.mode)};
     rounding.imm = from;
     return call(narrow_body, rounding.bits, x);
 }
@@ -138,7 +153,8 @@ Value compute_convert(Variant variant, const Value *sources)
     const FloatLayout *layout = &float_layouts[to];
     Value payload = moved(to, band(x, float_layouts[from].min_normal - 1),
                           (int)(layout->fraction - float_layouts[from].fraction));
-    Value nan = bor(bor(payload, moved_sign(to, from, x)), layout->infinity | layout->quiet);
+    Value nan = bor(bor(payload, moved_sign(to, from, x)),
+                    layout->infinity | (variant.mode.keeps_signal ? 0 : layout->quiet));
     return pick(is_nan(from, x), nan, result);
 }
 

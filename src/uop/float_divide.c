@@ -30,7 +30,15 @@ typedef struct {
     Value tiny_numerator;
 } Hazards;
 
-static Hazards hazards(FloatFormat format, Value denominator, Value numerator)
+static uint32_t with_rules(uint32_t bits, unsigned rules)
+{
+    Variant variant = {.bits = bits};
+    variant.imm = rules;
+    return variant.bits;
+}
+
+// The manuals ask about the true quotient and reciprocal.
+static void judge_by_values(FloatFormat format, Value denominator, Value numerator, Hazards *has)
 {
     const FloatLayout *layout = &float_layouts[format];
     Value borrow =
@@ -38,35 +46,52 @@ static Hazards hazards(FloatFormat format, Value denominator, Value numerator)
     Value exponent =
         sub(sub(normal_exponent(format, numerator), normal_exponent(format, denominator)),
             pick(borrow, 1, 0));
-    Value size = magnitude_of(format, denominator);
-    return (Hazards){
-        .any_zero = bor(is_zero(format, denominator), is_zero(format, numerator)),
-        .huge_quotient =
-            sge(exponent_gap(format, denominator, numerator), (layout->bias + 1) * 3 / 4),
-        .tiny_quotient = slt(exponent, 1 - layout->bias),
-        // Its reciprocal is a denormal.
-        .huge_denominator = ugt(size, layout->infinity - 2 * layout->min_normal),
-        .tiny_denominator = ult(size, layout->min_normal),
-        .tiny_numerator = ule(exponent_field(format, numerator), format == FLOAT_F64 ? 53 : 23),
-    };
+    has->tiny_quotient = slt(exponent, 1 - layout->bias);
+    has->huge_denominator =
+        ugt(magnitude_of(format, denominator), layout->infinity - 2 * layout->min_normal);
+    has->tiny_numerator = ule(exponent_field(format, numerator), format == FLOAT_F64 ? 53 : 23);
 }
 
-static Value scale_body(UopList *function, uint32_t variant)
+static Hazards hazards(Variant variant, Value denominator, Value numerator)
 {
-    FloatMode mode = (Variant){.bits = variant}.mode;
+    FloatFormat format = variant.mode.format;
+    const FloatLayout *layout = &float_layouts[format];
+    denominator = float_source(variant.mode, denominator);
+    numerator = float_source(variant.mode, numerator);
+    int far = (layout->bias + 1) * 3 / 4;
+    Value gap = exponent_gap(format, denominator, numerator);
+    Hazards has = {
+        .any_zero = bor(is_zero(format, denominator), is_zero(format, numerator)),
+        .huge_quotient = sge(gap, far),
+        .tiny_quotient = sle(gap, -far),
+        .huge_denominator = uge(exponent_field(format, denominator), 2 * layout->bias - 1),
+        .tiny_denominator = ult(magnitude_of(format, denominator), layout->min_normal),
+        .tiny_numerator = ule(exponent_field(format, numerator), format == FLOAT_F64 ? 53 : 24),
+    };
+    if (!(variant.imm & DIVIDE_BY_EXPONENTS))
+        judge_by_values(format, denominator, numerator, &has);
+    return has;
+}
+
+static Value scale_body(UopList *function, uint32_t bits)
+{
+    Variant variant = {.bits = bits};
+    FloatMode mode = variant.mode;
     FloatFormat format = mode.format;
     name_function(function, mode, "div_scale");
     Value x = float_param(function, format, "x");
     Value denominator = float_param(function, format, "denominator");
     Value numerator = float_param(function, format, "numerator");
-    Hazards has = hazards(format, float_source(mode, denominator), float_source(mode, numerator));
+    Hazards has = hazards(variant, denominator, numerator);
 
     // From the last of AMD's tests to the first. Its manual has the one for a huge denominator and
     // a tiny quotient scale up, which would overflow.
     int step = scale_step(format);
     Value is_denominator = eq(x, denominator);
     Value scale = pick(has.tiny_numerator, step, 0);
-    scale = pick(has.tiny_quotient, pick(eq(x, numerator), step, 0), scale);
+    Value is_numerator =
+        variant.imm & DIVIDE_BY_EXPONENTS ? bnot(is_denominator) : eq(x, numerator);
+    scale = pick(has.tiny_quotient, pick(is_numerator, step, 0), scale);
     scale = pick(has.huge_denominator, pick(bor(bnot(has.tiny_quotient), is_denominator), -step, 0),
                  scale);
     scale = pick(has.tiny_denominator, step, scale);
@@ -76,26 +101,27 @@ static Value scale_body(UopList *function, uint32_t variant)
                 pick(has.any_zero, default_nan(format, x), float_op(UOP_FLDEXP, mode, x, scale)));
 }
 
-Value float_div_scale(FloatMode mode, Value x, Value denominator, Value numerator)
+Value float_div_scale(FloatMode mode, unsigned rules, Value x, Value denominator, Value numerator)
 {
-    return call(scale_body, unquieting_variant(mode), x, denominator, numerator);
+    return call(scale_body, with_rules(unquieting_variant(mode), rules), x, denominator, numerator);
 }
 
-static Value scale_flag_body(UopList *function, uint32_t variant)
+static Value scale_flag_body(UopList *function, uint32_t bits)
 {
-    FloatMode mode = (Variant){.bits = variant}.mode;
+    Variant variant = {.bits = bits};
+    FloatMode mode = variant.mode;
     name_function(function, mode, "div_scale_flag");
     Value denominator = float_param(function, mode.format, "denominator");
     Value numerator = float_param(function, mode.format, "numerator");
-    Hazards has =
-        hazards(mode.format, float_source(mode, denominator), float_source(mode, numerator));
-    return pick(are_moderate(mode.format, denominator, numerator), false,
-                band(bnot(has.any_zero), bor(has.huge_quotient, has.tiny_quotient)));
+    Hazards has = hazards(variant, denominator, numerator);
+    Value scaled = bor(has.huge_quotient, has.tiny_quotient);
+    return variant.imm & DIVIDE_BY_EXPONENTS ? scaled : band(bnot(has.any_zero), scaled);
 }
 
-Value float_div_scale_flag(FloatMode mode, Value denominator, Value numerator)
+Value float_div_scale_flag(FloatMode mode, unsigned rules, Value denominator, Value numerator)
 {
-    return call(scale_flag_body, unquieting_variant(mode), denominator, numerator);
+    return call(scale_flag_body, with_rules(unquieting_variant(mode), rules), denominator,
+                numerator);
 }
 
 // (a * b + c) * 2^scale, rounded once.
@@ -138,9 +164,10 @@ Value float_div_fmas(FloatMode mode, Value a, Value b, Value c, Value scaled)
     return call(fmas_body, mode_variant(mode), a, b, c, scaled);
 }
 
-static Value fixup_body(UopList *function, uint32_t variant)
+static Value fixup_body(UopList *function, uint32_t bits)
 {
-    FloatMode mode = (Variant){.bits = variant}.mode;
+    Variant variant = {.bits = bits};
+    FloatMode mode = variant.mode;
     FloatFormat format = mode.format;
     const FloatLayout *layout = &float_layouts[format];
     name_function(function, mode, "div_fixup");
@@ -155,19 +182,23 @@ static Value fixup_body(UopList *function, uint32_t variant)
     numerator = float_source(mode, numerator);
 
     Value signs = bxor(denominator, numerator);
-    Value size = magnitude_of(format, float_source(mode, quotient));
-    if (format != FLOAT_F16) {
-        // An iteration that overflowed leaves an infinity or a NaN.
-        Value negative = has_sign(format, signs);
+    Value negative = has_sign(format, signs), size = magnitude_of(format, quotient);
+    if (!(variant.imm & DIVIDE_KEEPS_DENORMALS))
+        size = float_result(mode, float_source(mode, size));
+    // An iteration that overflowed leaves an infinity or a NaN.
+    if (format != FLOAT_F16 || variant.imm & DIVIDE_F16_OVERFLOWS)
         size = pick(is_finite(format, quotient), size, overflow_limit(mode, negative, size));
+    if (format != FLOAT_F16) {
         Value vanishes = slt(exponent_gap(format, denominator, numerator),
                              -layout->bias - (int)layout->fraction);
-        size = pick(vanishes, pick(rounds_away(mode.round, negative), bits_like(size, 1), 0), size);
+        size = pick(vanishes,
+                    pick(rounds_away(mode.round, negative), bits_like(size, !mode.flush_out), 0),
+                    size);
     }
     Value zero = bor(is_infinite(format, denominator), is_zero(format, numerator));
     Value infinite = bor(is_zero(format, denominator), is_infinite(format, numerator));
     size = pick(infinite, layout->infinity, pick(zero, 0, size));
-    Value result = float_result(mode, bor(size, sign_of(format, signs)));
+    Value result = bor(size, sign_of(format, signs));
 
     Value invalid =
         bor(band(zero, infinite), bor(is_nan(format, numerator), is_nan(format, denominator)));
@@ -175,7 +206,9 @@ static Value fixup_body(UopList *function, uint32_t variant)
     return pick(usual, signed_quotient, pick(invalid, nan, result));
 }
 
-Value float_div_fixup(FloatMode mode, Value quotient, Value denominator, Value numerator)
+Value float_div_fixup(FloatMode mode, unsigned rules, Value quotient, Value denominator,
+                      Value numerator)
 {
-    return call(fixup_body, mode_variant(mode), quotient, denominator, numerator);
+    return call(fixup_body, with_rules(mode_variant(mode), rules), quotient, denominator,
+                numerator);
 }

@@ -19,9 +19,9 @@ typedef union {
     struct {
         FloatMode mode;
         uint8_t kind; // UopKind
-        uint8_t imm;
+        uint8_t imm : 4;
         uint8_t fused : 1, kept32 : 1, kept64 : 1; // the FloatFacts
-        uint8_t unused : 5;
+        uint8_t unused : 1;
     };
     uint32_t bits;
 } Variant;
@@ -34,6 +34,19 @@ static inline uint32_t format_variant(FloatFormat format)
 static inline uint32_t rounding_variant(FloatMode mode)
 {
     return (Variant){.mode = {.format = mode.format, .round = mode.round}}.bits;
+}
+
+static inline bool flushes_tiny(FloatMode mode)
+{
+    return mode.flush_out && mode.flush_tiny;
+}
+
+// For a function that rounds a result, and flushes it only as flush_tiny asks.
+static inline uint32_t packing_variant(FloatMode mode)
+{
+    Variant variant = {.bits = rounding_variant(mode)};
+    variant.mode.flush_out = variant.mode.flush_tiny = flushes_tiny(mode);
+    return variant.bits;
 }
 
 static inline uint32_t mode_variant(FloatMode mode)
@@ -101,7 +114,7 @@ Value shift_rounding(Rounding round, Value negative, Value bits, Value count);
 Value overflow_limit(FloatMode mode, Value negative, Value like);
 
 // The rest compute an op from sources that are already flushed. Where its result is a NaN they give
-// any NaN, and they leave a denormal result to be flushed.
+// any NaN, and they leave a denormal result to be flushed, unless flush_tiny is set.
 typedef Value FloatCompute(Variant variant, const Value *sources);
 
 // float_convert.c
@@ -112,6 +125,8 @@ FloatCompute compute_convert, compute_from_int, compute_to_int, compute_round;
 
 // float_arithmetic.c
 Value native_product(FloatFormat format, Value a, Value b);
+Value native_sum(FloatFormat format, Value a, Value b);
+Value sum_error(FloatFormat format, Value a, Value b, Value sum); // what rounding a + b lost
 // a + b, with an inexact sum made odd, so that rounding it to a narrower format rounds only once.
 Value odd_sum(FloatMode mode, Value a, Value b);
 FloatCompute compute_add, compute_mul, compute_fma, compute_mad, compute_ldexp;

@@ -45,7 +45,9 @@ static Value pack_body(UopList *function, uint32_t variant)
 
     Value lead = sub(SOFT_POINT, find_msb64(significand));
     exponent = sub(exponent, lead);
-    Value aligned = sticky_shift(shl(significand, lead), smax(sub(1, exponent), 0));
+    Value aligned = shl(significand, lead);
+    if (!flushes_tiny(mode))
+        aligned = sticky_shift(aligned, smax(sub(1, exponent), 0));
     Value negative = ne(sign, 0);
     Value rounded =
         shift_rounding(mode.round, negative, aligned, bits_like(lead, SOFT_POINT - FRACTION));
@@ -54,12 +56,18 @@ static Value pack_body(UopList *function, uint32_t variant)
     Value field = zext64(smin(smax(sub(exponent, 1), 0), 2 * BIAS));
     Value magnitude =
         umin(add(shl(field, FRACTION), rounded), overflow_limit(mode, negative, sign));
+    if (flushes_tiny(mode)) { // only a carry can lift the binade below the least normal number
+        Value carry = low32(shr(rounded, FRACTION + 1));
+        Value lifted =
+            pick(eq(add(exponent, carry), 1), bits_like(sign, float_layouts[F64].min_normal), 0);
+        magnitude = pick(slt(exponent, 1), lifted, magnitude);
+    }
     return bor(sign, pick(eq(significand, 0), 0, magnitude));
 }
 
 Value soft_pack(FloatMode mode, Value sign, Value exponent, Value significand)
 {
-    return call(pack_body, rounding_variant(mode), sign, exponent, significand);
+    return call(pack_body, packing_variant(mode), sign, exponent, significand);
 }
 
 static Value significand_at(Value x, unsigned point)
@@ -142,7 +150,7 @@ static Value mul_body(UopList *function, uint32_t variant)
 
 Value soft_mul(FloatMode mode, Value a, Value b)
 {
-    return call(mul_body, rounding_variant(mode), a, b);
+    return call(mul_body, packing_variant(mode), a, b);
 }
 
 static Wide wide_pick(Value condition, Wide a, Wide b)
@@ -204,7 +212,7 @@ static Value fma_body(UopList *function, uint32_t variant)
 
 Value soft_fma(FloatMode mode, Value a, Value b, Value c, Value scale)
 {
-    return call(fma_body, rounding_variant(mode), a, b, c, scale);
+    return call(fma_body, packing_variant(mode), a, b, c, scale);
 }
 
 Value soft_ldexp(FloatMode mode, Value x, Value scale)

@@ -62,6 +62,16 @@ long double float_exact_fma(Rounding round, long double a, long double b, long d
     return below_is_odd ? below : above;
 }
 
+void float_aim_at_least_normal(FloatFormat format, uint64_t args[3], Random *random)
+{
+    long double least = ldexpl(1, 1 - bias_of(format)), a = float_value(format, args[0]);
+    if (!isfinite(a) || a == 0)
+        return;
+    args[2] = random_below(random, 3) | (random_below(random, 2) ? float_sign_bit(format) : 0);
+    uint64_t b = float_rounded(format, ROUND_EVEN, least / a);
+    args[1] = b - ((b & ~float_sign_bit(format)) && random_below(random, 2));
+}
+
 uint64_t float_sample(FloatFormat format, Random *random)
 {
     unsigned bits = float_fraction_bits(format);

@@ -21,3 +21,6 @@ long double float_exact_fma(Rounding round, long double a, long double b, long d
 
 // A bit pattern, very often at or near an edge of the format.
 uint64_t float_sample(FloatFormat format, Random *random);
+
+// Changes b and c so that a * b + c is within a unit or two of the least normal number.
+void float_aim_at_least_normal(FloatFormat format, uint64_t args[3], Random *random);

@@ -7,6 +7,7 @@
 
 #include "base/bits.h"
 #include "isa/target_rules.h"
+#include "support/float_device.h"
 #include "support/machine_rig.h"
 #include "support/random_uops.h"
 #include "support/unit.h"
@@ -263,6 +264,16 @@ static bool check_floats(void *simd, const Step *step)
     return true;
 }
 
+// The other lanes are ordinary, so that it's the one lane that has to be noticed.
+static void aim_at_least_normal(Wave *wave, Random *random)
+{
+    uint64_t args[3] = {f32_bits(1) - 1 - random_below(random, 4)};
+    float_aim_at_least_normal(FLOAT_F32, args, random);
+    for (size_t n = 0, aimed = random_below(random, MAX_LANES); n < 3; n++)
+        for (unsigned lane = 0; lane < MAX_LANES; lane++)
+            wave->vector[2 * n][lane] = lane == aimed ? args[n] : f32_bits(3);
+}
+
 static void check_float_op(const Rig *rig, const char *simd, Uop op, uint64_t waves)
 {
     Machine *machine = rig_machine(rig, simd);
@@ -274,6 +285,8 @@ static void check_float_op(const Rig *rig, const char *simd, Uop op, uint64_t wa
     Observer observer = {.after = check_floats, .context = (void *)simd};
     for (uint64_t i = 0; i < waves; i++) {
         scramble(machine, &random);
+        if (op.mode.format == FLOAT_F32 && i % 2)
+            aim_at_least_normal(machine->waves, &random);
         RunPlan plan = {machine->step + 2, .observers = &observer, .observer_count = 1};
         assert_int_equal(machine_run(machine, &plan, &(Error){0}).reason, STOP_REACHED);
     }
@@ -284,6 +297,8 @@ static bool is_meaningful(Uop op)
 {
     bool takes_f64 = op.kind < UOP_FEXP2 && op.kind != UOP_FMAD;
     if (op.mode.native || op.mode.format > FLOAT_F64 || (op.mode.format == FLOAT_F64 && !takes_f64))
+        return false;
+    if (op.mode.flush_tiny && (!op.mode.flush_out || op.kind < UOP_FMUL || op.kind > UOP_FMAD))
         return false;
     // IEEE mode only quiets NaNs, which is the same under every rounding and for every relation.
     if (op.mode.ieee && (op.imm || (op.mode.round != ROUND_EVEN && op.kind != UOP_FROUND)))
@@ -304,8 +319,8 @@ static void floats_match_uop_evaluate_in_every_mode(void **state)
     Rig rig;
     open_nops(&rig, 64, 64);
     for (unsigned kind = UOP_FADD; kind <= UOP_FCOS; kind++) {
-        for (unsigned variant = 0; variant < 256 * 16; variant++) {
-            Uop op = {.kind = kind, .mode.bits = variant % 256, .imm = variant / 256};
+        for (unsigned variant = 0; variant < 512 * 16; variant++) {
+            Uop op = {.kind = kind, .mode.bits = variant % 512, .imm = variant / 512};
             bool usual = op.mode.round == ROUND_EVEN && op.mode.format != FLOAT_F16;
             for (size_t path = 0; is_meaningful(op) && path < COUNT_OF(paths); path++)
                 check_float_op(&rig, paths[path], op, (usual ? 12 : 1) * *(uint64_t *)*state);

@@ -11,11 +11,12 @@ enum { SAMPLES = 4000 };
 static Value divide_body(UopList *function, uint32_t format)
 {
     FloatMode mode = {.format = format};
+    unsigned rules = DIVIDE_BY_EXPONENTS | DIVIDE_KEEPS_DENORMALS;
     function_name(function, "divide%u", format);
     Value numerator = function_param(function, float_type(format), "numerator");
     Value denominator = function_param(function, float_type(format), "denominator");
-    Value n = float_div_scale(mode, numerator, denominator, numerator);
-    Value d = float_div_scale(mode, denominator, denominator, numerator);
+    Value n = float_div_scale(mode, rules, numerator, denominator, numerator);
+    Value d = float_div_scale(mode, rules, denominator, denominator, numerator);
     Value minus_d = bxor(d, float_sign_bit(format));
     Value y = float_op(UOP_FRCP, mode, d);
     for (unsigned i = 0; i < (format == FLOAT_F64 ? 2 : 1); i++)
@@ -24,8 +25,8 @@ static Value divide_body(UopList *function, uint32_t format)
     if (format == FLOAT_F32)
         q = f_fma(mode, f_fma(mode, minus_d, q, n), y, q);
     q = float_div_fmas(mode, f_fma(mode, minus_d, q, n), y, q,
-                       float_div_scale_flag(mode, denominator, numerator));
-    return float_div_fixup(mode, q, denominator, numerator);
+                       float_div_scale_flag(mode, rules, denominator, numerator));
+    return float_div_fixup(mode, rules, q, denominator, numerator);
 }
 
 static void a_compilers_division_gives_the_ieee_quotient(void **state)
@@ -40,6 +41,40 @@ static void a_compilers_division_gives_the_ieee_quotient(void **state)
         if (isnan(n / d) ? !isnan(float_value(format, got)) : got != float_bits(format, n / d))
             fail_msg("%a / %a gives %La", n, d, float_value(format, got));
     }
+}
+
+static void a_dot_product_rounds_once(void **state)
+{
+    (void)state;
+    Random random = {1};
+    UopList list = {0};
+    for (unsigned i = 0; i < SAMPLES; i++) {
+        uint64_t bits[] = {float_sample(FLOAT_F16, &random), float_sample(FLOAT_F16, &random),
+                           float_sample(FLOAT_F16, &random), float_sample(FLOAT_F16, &random)};
+        long double low = float_value(FLOAT_F16, bits[0]) * float_value(FLOAT_F16, bits[2]);
+        long double high = float_value(FLOAT_F16, bits[1]) * float_value(FLOAT_F16, bits[3]);
+        uint64_t c = float_flushed(FLOAT_F32, float_sample(FLOAT_F32, &random));
+        if (i % 2 && !isnan(high))
+            c = float_flushed(FLOAT_F32, float_bits(FLOAT_F32, (double)-high) ^ i / 2 % 2);
+        // Adding the two largest first loses nothing that the smallest could bring back.
+        long double terms[] = {low, high, float_value(FLOAT_F32, c)};
+        unsigned least = fabsl(terms[1]) < fabsl(terms[0]);
+        least = fabsl(terms[2]) < fabsl(terms[least]) ? 2 : least;
+        Rounding round = i / 4 % 4;
+        long double x = terms[(least + 1) % 3], y = terms[(least + 2) % 3];
+        if (!isfinite(x + y + terms[least]) || (x + y) - x != y || (x + y) - y != x)
+            continue;
+        long double sum = float_exact_fma(round, float_exact_fma(round, x, 1, y), 1, terms[least]);
+        Value halves[4];
+        for (unsigned n = 0; n < 4; n++)
+            halves[n] = constant(&list, TYPE_B32, bits[n]);
+        uint64_t got = 0;
+        assert_true(value_is_constant(
+            float_dot2(round, halves, halves + 2, constant(&list, TYPE_B32, c)), &got));
+        assert_int_equal(got, float_rounded(FLOAT_F32, round, sum));
+        list.ops.count = list.args.count = 0;
+    }
+    uop_list_free(&list);
 }
 
 // Calls on constants are evaluated as they're built.
@@ -121,6 +156,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_compilers_division_gives_the_ieee_quotient),
+        cmocka_unit_test(a_dot_product_rounds_once),
         cmocka_unit_test(numbers_come_apart_as_in_libm),
         cmocka_unit_test(trig_preop_reduces_any_angle_as_libm_does),
     };

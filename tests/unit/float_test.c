@@ -38,6 +38,11 @@ static uint64_t guest_result(const Trial *trial, Rounding round, long double val
     if (isnan(value))
         return guest_nan(trial);
     uint64_t bits = float_rounded(mode.format, round, value);
+    // Twice a value near the least normal number rounds to full precision.
+    uint64_t doubled = float_rounded(mode.format, round, 2 * value) & ~float_sign_bit(mode.format);
+    if (mode.flush_out && mode.flush_tiny && trial->op.kind < UOP_FRCP &&
+        doubled >> float_fraction_bits(mode.format) < 2)
+        return bits & float_sign_bit(mode.format);
     return mode.flush_out ? float_flushed(mode.format, bits) : bits;
 }
 
@@ -51,6 +56,10 @@ static uint64_t arithmetic(const Trial *trial)
         value = float_exact_fma(mode.round, x[0], 1, x[1]);
     if (trial->op.kind == UOP_FMA)
         value = float_exact_fma(mode.round, x[0], x[1], x[2]);
+    if (mode.to_odd && !isnan(value)) {
+        uint64_t truncated = float_rounded(FLOAT_F32, ROUND_ZERO, value);
+        return truncated | (float_value(FLOAT_F32, truncated) != value);
+    }
     if (trial->op.kind == UOP_FMAD && !isnan(value)) {
         uint64_t product = guest_result(trial, mode.round, value);
         product = mode.flush_in ? float_flushed(mode.format, product) : product;
@@ -97,7 +106,9 @@ static uint64_t convert(const Trial *trial)
         return guest_result(trial, trial->op.mode.round, trial->x[0]);
     uint64_t payload = trial->args[0] << (64 - float_fraction_bits(trial->from));
     double infinity = trial->args[0] & float_sign_bit(trial->from) ? -INFINITY : INFINITY;
-    return float_bits(to, infinity) | quiet_bit(to) | payload >> (64 - float_fraction_bits(to));
+    bool signals = trial->op.mode.keeps_signal && to >= trial->from;
+    return float_bits(to, infinity) | (signals ? 0 : quiet_bit(to)) |
+           payload >> (64 - float_fraction_bits(to));
 }
 
 static uint64_t from_int(const Trial *trial)
@@ -179,9 +190,11 @@ static Trial sample_trial(const Subject *subject, FloatFormat format, Random *ra
     uint64_t choice = random_next(random);
     Trial trial = {.op = {.kind = subject->kind, .imm = (choice >> 8) % subject->imm_count},
                    .count = subject->count};
-    trial.op.mode.bits = choice;
-    trial.op.mode.native = false;
-    trial.op.mode.format = format;
+    FloatMode *mode = &trial.op.mode;
+    mode->bits = random_next(random);
+    mode->native = mode->unused = 0;
+    mode->format = format;
+    mode->to_odd &= subject->kind == UOP_FMA && format == FLOAT_F32 && !mode->flush_out;
     trial.from = subject->kind == UOP_FCONVERT ? trial.op.imm : format;
     for (unsigned i = 0; i < 3; i++)
         trial.args[i] = i < trial.count ? float_sample(trial.from, random) : sample_integer(random);
@@ -192,6 +205,9 @@ static Trial sample_trial(const Subject *subject, FloatFormat format, Random *ra
     if (trial.count > 1 && (choice >> 16) % 4 == 0 && !isnan(met))
         trial.args[trial.count - 1] =
             float_rounded(format, ROUND_EVEN, choice >> 20 & 1 ? met : -met) ^ (choice >> 21 & 1);
+
+    if (subject->oracle == arithmetic && (choice >> 24) % 4 == 0)
+        float_aim_at_least_normal(format, trial.args, random);
 
     for (unsigned i = 0; i < trial.count; i++)
         trial.x[i] = float_value(trial.from, trial.op.mode.flush_in

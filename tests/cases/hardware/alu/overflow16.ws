@@ -1,0 +1,14 @@
+# MODE's FP16_OVFL bit.
+
+case v_div_fixup_f16-ovfl
+# rule: AnyPS5, shader.md
+arch gfx1030
+wave 32
+asm v_div_fixup_f16 v10, v1, v2, v3
+asm s_endpgm
+set mode = 0x8001C0
+set v1 = {0x00003C00, 0x00007C00, 0x00003C00, 0x00007E00, 0x00003800, 0x0000FC00}
+set v2 = {0, 0x00001400, 0x00004000, 0x00003C00, 0x00004000, 0x00009400}
+set v3 = {0x00003C00, 0x00007800, 0x0000FC00, 0x00003C00, 0x00003C00, 0x00007800}
+run
+expect v10 == {0x00007C00, 0x00007BFF, 0x0000FC00, 0x00007BFF, 0x00003800, 0x0000FBFF}

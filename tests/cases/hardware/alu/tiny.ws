@@ -1,0 +1,78 @@
+# Results just below the least normal number: when they are flushed.
+
+case v_mul_f32-rup
+# measured: AnyPS5, F32DenormalFlush.cpp
+arch gfx1030
+wave 32
+asm v_mul_f32 v10, v1, v2
+asm s_endpgm
+set mode = 0x1C1
+set v1 = {0x00800001, 0x80800001, 0x00F80000, 0x80F80000, 0x00800001, 0x00FFFFFF, 0x008005A8, 0x008005A9,
+    0x007FFFFF, 0x80800F95, 0x807FFFFF, 0x80800000}
+set v2 = {0x3F7FFFFE, 0x3F7FFFFE, 0x3F042108, 0x3F042108, 0x3F7FFFFD, 0x3F000000, 0x3F7FF4B0, 0x3F7FF4AE,
+    0x3F800001, 0x3F7FE0D9, 0x3F800001, 0x3F7FFFFF}
+run
+expect v10 == {0x00800000, 0x80000000, 0x00800000, 0x80000000, 0, 0, 0x00800000, 0x00800000,
+    0, 0x80000000, 0x80000000, 0x80000000}
+
+case v_mul_f32-rdown
+# measured: AnyPS5, F32DenormalFlush.cpp
+arch gfx1030
+wave 32
+asm v_mul_f32 v10, v1, v2
+asm s_endpgm
+set mode = 0x1C2
+set v1 = {0x00800001, 0x80800001, 0x00F80000, 0x80F80000, 0x00800001, 0x00FFFFFF, 0x008005A8, 0x008005A9,
+    0x007FFFFF, 0x80800F95, 0x807FFFFF, 0x80800000}
+set v2 = {0x3F7FFFFE, 0x3F7FFFFE, 0x3F042108, 0x3F042108, 0x3F7FFFFD, 0x3F000000, 0x3F7FF4B0, 0x3F7FF4AE,
+    0x3F800001, 0x3F7FE0D9, 0x3F800001, 0x3F7FFFFF}
+run
+expect v10 == {0, 0x80800000, 0, 0x80800000, 0, 0, 0, 0,
+    0, 0x80800000, 0x80000000, 0x80000000}
+
+case v_mul_f16-keepin16
+# measured: AnyPS5, shader.md
+arch gfx1030
+wave 32
+asm v_mul_f16 v10, v1, v2
+asm s_endpgm
+set mode = 0x140
+set v1 = {0x00003BFF, 0x00003C01}
+set v2 = {0x00000400, 0x000003FF}
+run
+expect v10 == {0, 0x00000400}
+
+case v_fma_f16-denorm-flush16
+# measured: AnyPS5, F16FmaDenormalModes.cpp
+arch gfx1030
+wave 32
+asm v_fma_f16 v10, v1, v2, v3
+asm s_endpgm
+set mode = 0x130
+set v1 = {0x00000001, 0x00003BFF, 0x00003C01, 0x00000001, 0x00000400, 0x00000001, 0x00000400, 0x00000400,
+    0x00000400, 0x00000401}
+set v2 = {0x00000001, 0x00000400, 0x000003FF, 0x0000B800, 0x00008400, 0x00008001, 0x00003800, 0x00003BFF,
+    0x00001FFF, 0x0000B800}
+set v3 = {0x00008400, 0, 0, 0x00000400, 0x00000400, 0, 0x000003FF, 0x000083FF,
+    0x000083FF, 0x00000200}
+run
+expect v10 == {0x00008400, 0, 0, 0x00000400, 0x00000400, 0, 0, 0,
+    0, 0x00008000}
+
+case v_fmac_f16-denorm-keepin16-ieee
+# measured: AnyPS5, F16FmaDenormalModes.cpp
+arch gfx1030
+wave 32
+asm v_mov_b32 v10, v3
+asm v_fmac_f16 v10, v1, v2
+asm s_endpgm
+set mode = 0x370
+set v1 = {0x00000001, 0x00003BFF, 0x00003C01, 0x00000001, 0x00000400, 0x00000001, 0x00000400, 0x00000400,
+    0x00000400, 0x00000401}
+set v2 = {0x00000001, 0x00000400, 0x000003FF, 0x0000B800, 0x00008400, 0x00008001, 0x00003800, 0x00003BFF,
+    0x00001FFF, 0x0000B800}
+set v3 = {0x00008400, 0, 0, 0x00000400, 0x00000400, 0, 0x000003FF, 0x000083FF,
+    0x000083FF, 0x00000200}
+run
+expect v10 == {0x00008400, 0, 0x00000400, 0, 0x00000400, 0x00008000, 0x000005FF, 0,
+    0x00008000, 0x00008000}
