@@ -33,6 +33,12 @@ static bool is_padding(const Inst *inst)
     return inst->opcode == OP_s_code_end || !inst->words[0];
 }
 
+// One word of 0 may be an instruction.
+static bool starts_zeros(const Program *program, uint32_t pc)
+{
+    return program->code_size - pc >= 8 && !read_number(program->image.items + pc, 8);
+}
+
 static bool is_loaded_through(const Listing *near, size_t from, unsigned sgpr)
 {
     for (size_t i = from; i < near->entries.count; i++) {
@@ -72,7 +78,7 @@ static void follow(CodeWalk *walk, uint32_t pc)
         if (walk->marks[pc / 4] & WORD_STARTS)
             return;
         program_decode(program, pc, &inst);
-        if (pc && inst.opcode == OP_s_code_end)
+        if (pc && (inst.opcode == OP_s_code_end || starts_zeros(program, pc)))
             break;
         for (unsigned word = 0; word < inst.size / 4; word++)
             walk->marks[pc / 4 + word] |= WORD_IS_CODE | (word ? 0 : WORD_STARTS);

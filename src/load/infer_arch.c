@@ -35,8 +35,8 @@ static bool reads_alike(Program *program, Arch one, Arch other)
 
 bool opens_as_ps5_shader(const uint8_t *code)
 {
-    enum { S_INST_PREFETCH = 0xBFA0 };
-    return read_number(code, 4) >> 16 == S_INST_PREFETCH;
+    const uint32_t s_inst_prefetch = 0xBFA00000; // with 0 it is also the float -1.25
+    return read_number(code, 4) - (s_inst_prefetch + 1) < 3;
 }
 
 // The consoles' compilers each open a shader in a way of their own.

@@ -1,7 +1,7 @@
 // Programs that come in two files, and which files of a folder are programs.
 #include <strings.h>
 
-#include "load/survey.h"
+#include "base/file.h"
 #include "loaders.h"
 
 static Program *load_part(const Loader *loader, char *path)
@@ -60,20 +60,41 @@ bool path_has_ending(const char *path, const char *const *endings)
     return false;
 }
 
-// A texture's bytes may well decode, but no path through them ends as a shader's does.
-static bool holds_shader(const char *path)
+// A texture's bytes may well decode, but no path through them does some work and then ends.
+static bool runs_as_shader(const InputFile *file)
 {
     Error error;
     LoadOptions options = {{ARCH_GFX1013, 64}, .alone = true, .all_kernels = true};
-    Program *program = program_load(path, &options, &error);
+    Program *program = program_from_bytes(file->path, file->bytes, file->size, &options, &error);
     options.arch_given = true; // code that fits several is a shader all the same
-    program = program ?: program_load(path, &options, &error);
+    program = program ?: program_from_bytes(file->path, file->bytes, file->size, &options, &error);
     if (!program)
         return false;
     Survey survey = survey_program(program);
-    bool holds = program->is_dump || program->kernel ||
-                 (survey.ends && !survey.invalid_words && !program->reasons.lacks);
+    bool runs = program->is_dump || program->kernel ||
+                (survey.ends && (survey.needs_state || survey.exports) && !survey.invalid_words &&
+                 !program->reasons.lacks);
     program_free(program);
+    return runs;
+}
+
+// A listing counts even if it has several programs or is damaged, so that it is reported.
+static bool holds_shader(const char *path)
+{
+    Bytes bytes = {0};
+    Text decoded = {0};
+    Error error;
+    bool holds = file_read(path, LIMIT_CODE_BYTES, &bytes, &error);
+    InputFile file = {path, bytes.items, bytes.count};
+    const char *text =
+        holds && text_decode(file.bytes, file.size, &decoded, &error) ? text_string(&decoded) : "";
+    if (strstr(text, "RecompileRequest:") || is_shadps4_log(text) || is_refusal_log(text))
+        holds = false;
+    holds = holds && (is_fpps4_dump(&file) || is_clrx_listing(text) || is_rocgdb_listing(text) ||
+                      is_umr_listing(text) || is_aco_listing(text) || has_arrays(text) ||
+                      is_anyps5_request(text) || runs_as_shader(&file));
+    text_free(&decoded);
+    VEC_FREE(&bytes);
     return holds;
 }
 

@@ -118,6 +118,14 @@ class ConclusionTest(OpenTest):
                    "expect s2 == 64 << 12 | 21 << 22", "expect s3 == 64 | 21 << 8 | 1 << 28",
                    "expect v0[1] == 3 | 4 << 10 | 5 << 20", "expect v5[9] == 9", "expect v8 == 0")
 
+    def test_a_folders_textures_and_logs_are_no_shaders(self):
+        self.write("d/renamed", code(*LOAD_S20, 0xBFA10001, ENDPGM))
+        self.write("d/exec_ps_1.bin", code(*COLOUR, ENDPGM))
+        self.write("d/floats.bin", struct.pack("<4f", -1.25, 1, 0.5, -1.0078125))
+        self.write("d/black.bin", bytes(4096))
+        self.write("d/out.txt", "RecompileRequest: " + request(14, 0, [*LOAD_S20, ENDPGM], []))
+        self.assertIn("2 can be run, 0 can't, 0 unreadable", self.wavestep("census", "d").text)
+
     def test_prospers_captures_are_named(self):
         for magic in b"PRGPCAP\0", b"PRGBNDL\0":
             self.assertIn("gpu_replay", self.refused("submit.bin", magic + code(55)))
