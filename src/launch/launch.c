@@ -89,6 +89,18 @@ static bool check_extent(const char *what, const uint32_t extent[3], uint64_t li
                 extent[0], extent[1], extent[2], what, limit);
 }
 
+// A runtime refuses such a launch: the compiler may have dropped barriers and the high bits of ids.
+static bool check_largest_group(const Launch *launch, Error *error)
+{
+    const Kernel *kernel = launch->program->kernel;
+    if (!kernel || !kernel->most_threads || group_threads(launch) <= kernel->most_threads)
+        return true;
+    return fail(error, ERROR_INPUT,
+                "kernel '%s' was built for groups of up to %u threads, not %u; give it "
+                "__attribute__((amdgpu_flat_work_group_size(1, %u))), or use fewer",
+                kernel->name, kernel->most_threads, group_threads(launch), group_threads(launch));
+}
+
 static bool prepare_shape(Launch *launch, Error *error)
 {
     const Program *program = launch->program;
@@ -101,6 +113,7 @@ static bool prepare_shape(Launch *launch, Error *error)
         return fail(error, ERROR_INPUT, "kernel '%s' was built for `threads %u %u %u` alone",
                     program->kernel->name, stated[0], stated[1], stated[2]);
     return check_extent("threads in a group", threads, LIMIT_THREADS, error) &&
+           check_largest_group(launch, error) &&
            check_extent("groups", launch->groups, LIMIT_GROUPS, error);
 }
 

@@ -33,6 +33,41 @@ static bool reads_alike(Program *program, Arch one, Arch other)
     return true;
 }
 
+// The instructions with bits that mean nothing on `arch`, and padding that is another's.
+static size_t count_oddities(Program *program, Arch arch)
+{
+    const uint32_t s_code_end = 0xBF9F0000;
+    survey_as(program, arch);
+    size_t count = 0;
+    Inst inst;
+    for (uint32_t pc = 0; (pc = program_skip_data(program, pc)) < program->code_size;
+         pc += inst.size)
+        if (isa_decode((Target){arch, 64}, program->image.items + pc, program->code_size - pc,
+                       &inst))
+            count += isa_assembles((Target){arch, 64}, &inst) == ASSEMBLES_NEVER &&
+                     (!target_rules(arch)->has_wave32 ||
+                      isa_assembles((Target){arch, 32}, &inst) == ASSEMBLES_NEVER);
+    VEC_EACH (range, &program->data)
+        count += read_number(program->image.items + range->start, 4) == s_code_end &&
+                 !opcode_exists(OP_s_code_end, arch);
+    return count;
+}
+
+// Of those that decode as much as `best` does, the one that finds least odd. False if that leaves
+// several, to which the code means different things.
+static bool break_tie(Program *program, const size_t *strange, Arch *best)
+{
+    size_t oddities[ARCH_COUNT];
+    for (Arch arch = 0; arch < ARCH_COUNT; arch++)
+        oddities[arch] = strange[arch] == strange[*best] ? count_oddities(program, arch) : SIZE_MAX;
+    for (Arch arch = 0; arch < ARCH_COUNT; arch++)
+        *best = oddities[arch] < oddities[*best] ? arch : *best;
+    for (Arch arch = *best + 1; arch < ARCH_COUNT; arch++)
+        if (oddities[arch] == oddities[*best] && !reads_alike(program, *best, arch))
+            return false;
+    return true;
+}
+
 bool opens_as_ps5_shader(const uint8_t *code)
 {
     const uint32_t s_inst_prefetch = 0xBFA00000; // with 0 it is also the float -1.25
@@ -84,9 +119,8 @@ void infer_arch(Loader *loader)
         weigh_favoured(loader, strange, best);
         return;
     }
-    for (Arch arch = best + 1; arch < ARCH_COUNT; arch++)
-        if (strange[arch] == strange[best] && !reads_alike(program, best, arch))
-            return;
+    if (!break_tie(program, strange, &best))
+        return;
     survey_as(program, best);
     if (strange[best] * STRANGE_WORD_RARITY <= program_instruction_count(program))
         loader_assume_arch(loader, best, "by its encodings");

@@ -93,7 +93,7 @@ unsigned survey_wave_size(const Program *program, const char **reason)
         if (program_decode(program, pc, &inst))
             watch_instruction(&watch, &inst);
     // Code written by hand for wave64 may well read half of a mask; it seldom writes half of EXEC.
-    if (!program->is_dump) {
+    if (!program->is_dump && !program->reasons.arch) {
         watch.seen[SIGN_EXEC_32] = watch.writes_narrow_exec;
         memset(&watch.seen[SIGN_MASK_32], 0, SIGN_NONE - SIGN_MASK_32);
     }

@@ -1,6 +1,7 @@
 """What people hold opens with no options: dumps, captures, listings, logs and C++ source."""
 import base64
 import struct
+import subprocess
 
 from support import CliTest
 
@@ -60,6 +61,8 @@ class ConclusionTest(OpenTest):
             ("a", [PREFETCH, *NARROW], "compute.*exports nothing.*gfx1013.*wave32"),
             ("b.dat", [PREFETCH, *WIDE, *COLOUR], "pixel.*gfx1013.*wave64"),
             ("c.bin", [*WIDE, *PRIMITIVE, 0xBFA10001, 0xBFA10001], "merged.*gfx1013.*wave64"),
+            ("d", [0xBF8C3F70, *WIDE, *COLOUR], "pixel.*gfx1013"),  # each arch's s_waitcnt vmcnt(0)
+            ("e", [0xBF8C0F70, 0xC0050301, *COLOUR], "pixel.*gfx700"),
             ("vs_0x12_0.bin", [PREFETCH, *PRIMITIVE], "merged.*gfx1013"),
         ]:
             with self.subTest(name):
@@ -129,6 +132,31 @@ class ConclusionTest(OpenTest):
     def test_prospers_captures_are_named(self):
         for magic in b"PRGPCAP\0", b"PRGBNDL\0":
             self.assertIn("gpu_replay", self.refused("submit.bin", magic + code(55)))
+
+
+class CodeObjectTest(OpenTest):
+    def assemble(self, source, system, processor="gfx1030"):
+        subprocess.run(["llvm-mc", f"-triple=amdgcn-amd-{system}",
+                        f"-mcpu={processor}", "-filetype=obj", "-o", self.folder / "k.o"],
+                       input=source.encode(), check=True)
+        return (self.folder / "k.o").read_bytes()
+
+    def test_all_of_rdna2_is_gfx1030(self):
+        self.assertIn("gfx1030", self.opened("k.o", self.assemble("s_endpgm", "amdhsa", "gfx1034")))
+
+    def test_pal_metadata_gives_the_wave_size(self):
+        for stages, register, size in [(".cs", "0x2e00: 0x8000", 32), (".cs", "0x2e00: 0", 64),
+                                       (".ps", "0xa1b6: 0x8000", 32), (".ps", "0xa2d5: 0xe00000", 64)]:
+            source = (f"main: s_endpgm\n.amdgpu_pal_metadata\n---\namdpal.pipelines:\n"
+                      f"  - .hardware_stages: {{{stages}: {{.entry_point: main}}}}\n"
+                      f"    .registers: {{{register}}}\n...\n.end_amdgpu_pal_metadata\n")
+            self.assertIn(f"code, wave{size}", self.opened("k.o", self.assemble(source, "amdpal")))
+
+    def test_a_kernel_is_held_to_its_largest_group(self):
+        self.write("k.cl", "kernel void k() {}")
+        self.script("arch gfx1030\nload k.cl\nthreads 16 16\nrun\n")
+        self.assertIn("up to 256 threads, not 272",
+                      self.script("arch gfx1030\nload k.cl\nthreads 16 17\nrun\n", status=2))
 
 
 class PromptTest(OpenTest):
