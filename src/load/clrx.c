@@ -30,8 +30,8 @@ static bool read_data(const char *at, ListedInst *listed, size_t *room, Error *e
         strtoull(end + (*end == ','), &end, 0);
     }
     if (count > *room / 4)
-        return fail(error, ERROR_INPUT, "this takes the code over its limit of %u MiB",
-                    (unsigned)(LIMIT_CODE_BYTES / MIB));
+        return fail(error, ERROR_INPUT, "the listing's data is over the limit of %u MiB",
+                    (unsigned)(REPEATED_BYTES_MAX / MIB));
     *room -= 4 * count;
     uint32_t word = strtoull(end + (*end == ','), NULL, 0);
     for (listed->bytes.count = 0; count; count--)
@@ -57,7 +57,7 @@ bool read_clrx_listing(Loader *loader, const char *path, const char *text)
 {
     loader_favour_arch(loader, ARCH_GFX700, "it is CLRX's listing");
     ListedCode code = {0};
-    size_t room = LIMIT_CODE_BYTES;
+    size_t room = REPEATED_BYTES_MAX;
     EACH_LINE (line, number, text) {
         uint64_t address;
         const char *at = after_address(line, &address);

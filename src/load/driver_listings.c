@@ -71,7 +71,7 @@ static bool take_commented_words(const char *line, Bytes *code)
 {
     const char *at = find_in_line(line, ";");
     size_t before = code->count;
-    if (at++ && take_words(&at, " \t", code) && at_line_end(at))
+    if (at && take(&at, ";") && take_words(&at, " \t", code) && at_line_end(at))
         return true;
     code->count = before;
     return false;
@@ -102,6 +102,7 @@ typedef struct {
     size_t last_size; // of the instruction on the line before
     size_t repeated;  // the bytes that repeats have added
     bool in_constants;
+    unsigned bare_line; // of an instruction with no words, since the last that had some; or 0
 } AcoListing;
 
 static bool repeat_last(AcoListing *listing, Bytes *code, const char *times, Error *error)
@@ -109,9 +110,9 @@ static bool repeat_last(AcoListing *listing, Bytes *code, const char *times, Err
     uint64_t count = strtoull(times, NULL, 10);
     if (!listing->last_size || !isdigit((unsigned char)*times))
         return fail(error, ERROR_INPUT, "there is no instruction to repeat before this line");
-    if (count > (LIMIT_CODE_BYTES - listing->repeated) / listing->last_size)
-        return fail(error, ERROR_INPUT, "the repeats take the code over its limit of %u MiB",
-                    (unsigned)(LIMIT_CODE_BYTES / MIB));
+    if (count > (REPEATED_BYTES_MAX - listing->repeated) / listing->last_size)
+        return fail(error, ERROR_INPUT, "the listing's repeats are over the limit of %u MiB",
+                    (unsigned)(REPEATED_BYTES_MAX / MIB));
     listing->repeated += count * listing->last_size;
     for (size_t left = count * listing->last_size; left; left--)
         VEC_PUSH(code, code->items[code->count - listing->last_size]);
@@ -123,7 +124,7 @@ static bool read_aco_line(AcoListing *listing, const char *line, unsigned number
     Choices *choices = &listing->choices;
     if (!choices->count || (starts_aco_listing(line) && VEC_LAST(choices).bytes.count)) {
         choices_add(choices, number, alloc_printf("shader%zu", choices->count + 1));
-        listing->last_size = listing->in_constants = 0;
+        listing->last_size = listing->bare_line = listing->in_constants = 0;
     }
     Bytes *code = &VEC_LAST(choices).bytes;
     size_t before = code->count;
@@ -132,11 +133,15 @@ static bool read_aco_line(AcoListing *listing, const char *line, unsigned number
         return repeat_last(listing, code, at, error);
     if (take_commented_words(line, code))
         listing->last_size = code->count - before;
+    else if (before && is_instruction(line))
+        listing->bare_line = listing->bare_line ?: number;
     else if (take(&at, "/* constant data */"))
         listing->in_constants = true;
-    else if (listing->in_constants && take(&at, "[") && (at = find_in_line(at, "]")) && at++)
+    else if (listing->in_constants && take(&at, "[") && (at = find_in_line(at, "]")) &&
+             take(&at, "]"))
         take_words(&at, " \t", code);
-    return true;
+    return code->count == before || !listing->bare_line ||
+           fail(error, ERROR_INPUT, "this instruction's line must end with `;` and its words");
 }
 
 bool read_aco_listing(Loader *loader, const char *path, const char *text)
@@ -146,7 +151,7 @@ bool read_aco_listing(Loader *loader, const char *path, const char *text)
     EACH_LINE (line, number, text) {
         if (!read_aco_line(&listing, line, number, loader->error)) {
             choices_free(&listing.choices);
-            return error_locate(loader->error, path, number);
+            return error_locate(loader->error, path, listing.bare_line ?: number);
         }
     }
     return loader_choose_code(loader, &listing.choices);

@@ -46,6 +46,8 @@ static inline uint64_t read_number(const uint8_t *bytes, size_t size)
 
 #define TRAILER_POINTER 0xBEEB03FFU // s_mov_b32 vcc_hi, K: OrbShdr is at byte (K + 1) * 8
 
+#define REPEATED_BYTES_MAX MIB // that a listing may stand for without spelling them out
+
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 
 // Of up to 16 digits.

@@ -119,14 +119,29 @@ static bool load_binary(Loader *loader, const InputFile *source)
 static bool looks_like_text(const InputFile *source)
 {
     for (size_t i = 0; i < source->size; i++)
-        if (source->bytes[i] < ' ' && !isspace(source->bytes[i]))
+        if (source->bytes[i] < ' ' && !isspace(source->bytes[i]) && source->bytes[i] != '\033')
             return false;
     return true;
 }
 
+// umr and the emulators colour what they print, also into a file.
+static void drop_colours(Text *text)
+{
+    char *kept = text->chars;
+    for (const char *at = kept; *at; at++) {
+        const char *end = starts_with(at, "\033[") ? at + 2 + strspn(at + 2, "0123456789;") : "";
+        if (*end == 'm')
+            at = end;
+        else
+            *kept++ = *at;
+    }
+    text_truncate(text, kept - text->chars);
+}
+
 static bool load_text_or_binary(Loader *loader, const InputFile *source)
 {
-    static const char *const text_extensions[] = {"s", "asm", "cl", "hex", "txt"};
+    static const char *const text_extensions[] = {"s",   "asm", "cl", "hex", "txt",
+                                                  "log", "req", "h",  "hpp", "cpp"};
     bool binary_name = has_extension(source, "bin") || has_extension(source, "sb");
     bool text_name =
         !binary_name && (has_magic(source, "\xFF\xFE") || has_magic(source, "\xFE\xFF"));
@@ -137,6 +152,8 @@ static bool load_text_or_binary(Loader *loader, const InputFile *source)
 
     Text text = {0};
     bool ok = text_decode(source->bytes, source->size, &text, loader->error);
+    if (ok && text.length)
+        drop_colours(&text);
     // Text is sometimes saved under a binary's name. A lone word can't be told from code.
     if (binary_name && !(ok && source->size >= 8 &&
                          (is_hex(text_string(&text)) || is_anyps5_request(text_string(&text)))))

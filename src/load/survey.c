@@ -58,7 +58,8 @@ Survey survey_program(const Program *program)
 
 Survey survey_code(Target target, const uint8_t *code, size_t size)
 {
-    return survey_program(&(Program){target, .image = {(uint8_t *)code, size}, .code_size = size});
+    return survey_program(
+        &(Program){target, .image = {(uint8_t *)code, size, size}, .code_size = size});
 }
 
 bool is_fetch_prologue(const Program *program)

@@ -146,7 +146,8 @@ class CodeObjectTest(OpenTest):
 
     def test_pal_metadata_gives_the_wave_size(self):
         for stages, register, size in [(".cs", "0x2e00: 0x8000", 32), (".cs", "0x2e00: 0", 64),
-                                       (".ps", "0xa1b6: 0x8000", 32), (".ps", "0xa2d5: 0xe00000", 64)]:
+                                       (".ps", "0xa1b6: 0x8000", 32),
+                                       (".ps", "0xa2d5: 0xe00000", 64)]:
             source = (f"main: s_endpgm\n.amdgpu_pal_metadata\n---\namdpal.pipelines:\n"
                       f"  - .hardware_stages: {{{stages}: {{.entry_point: main}}}}\n"
                       f"    .registers: {{{register}}}\n...\n.end_amdgpu_pal_metadata\n")
@@ -184,8 +185,8 @@ class PromptTest(OpenTest):
     def test_bare_code_gets_state_if_it_needs_some(self):
         self.write("k.s", "s_load_dword s20, s[0:1], 4\ns_waitcnt 0\ns_endpgm\n")
         self.wavestep("run", "--arch", "gfx1030", "k.s")
-        self.wavestep("run", "--arch", "gfx1030", "k.s", "-e", "buffer b 8 at 0 fill 3", "-e", "run",
-                      "-e", "expect s20 == 3")
+        self.wavestep("run", "--arch", "gfx1030", "k.s", "-e", "buffer b 8 at 0 fill 3",
+                      "-e", "run", "-e", "expect s20 == 3")
 
     def test_data_is_shown_as_data(self):
         self.write("a.bin", self.SHADER + code(0x3F400000) + TRAILER)
@@ -230,7 +231,7 @@ class CaptureTest(OpenTest):
     def test_request_in_a_log_or_wrapped(self):
         text = request(14, 0, [0x7E020287, ENDPGM], [])
         wrapped = "\r\n".join(text[i:i + 76] for i in range(0, len(text), 76))
-        for content in f"[12] failed\nRecompileRequest: {text}\nbye\n", "\ufeffMy shader\n" + wrapped:
+        for content in f"[12] failed\nRecompileRequest: {text}\nbye\n", "\ufeffMine\n" + wrapped:
             self.holds("log.txt", content, "run", "expect v1 == 7")
         self.assertRegex(self.refused("a.req", text[:60]), "a.req:1: .*truncated")
         self.assertIn("version 99", self.refused("a.req", request(99, 0, [ENDPGM], [])))
@@ -258,6 +259,7 @@ def words_at(pc, count, separator=" "):
 
 UMR = "PGM_MEM:\n" + "".join(f" * pgm[3@0x8000 + 0x{4 * i:<4x}] = 0x{word:08x}\t;;\n"
                              for i, word in enumerate(WORDS))
+LITERALS = ", ".join(f"{word:#x}u" if word else "0u" for word in WORDS)
 FORMS = {
     "hex": words_at(0, 7),
     "rocgdb": "".join(f"=> 0x{0x7000 + pc:x} <a::b<int>+{pc}>:\t{text}\n" for pc, text, _ in LINES),
@@ -272,7 +274,7 @@ FORMS = {
     "shadps4": "[Render] <Info> a.cpp:F:4: Compiling vs shader 0x11223344\n" + "".join(
         f"[Render] <Info> (GpuComm) a.cpp:31 F: {words_at(pc, n)}\n" for pc, _, n in LINES),
     "c++": "#include <array>\nconstexpr int kSize = 0x40;\nconst uint32_t table[] = {1, 2};\n"
-           f"std::array<uint32_t, 7> k{{{{ {', '.join(f'{w:#x}u' if w else '0u' for w in WORDS)} }}}};",
+           f"std::array<uint32_t, 7> k{{{{ {LITERALS} }}}};",
     "c++ string": f'const char k[] =\n"{code(*WORDS[:3]).hex()}"\n"{code(*WORDS[3:]).hex()}";',
 }
 
@@ -285,6 +287,7 @@ class ListingTest(OpenTest):
         wanted = self.disassembled(code(*WORDS).hex())
         for name, text in FORMS.items():
             saved = "\ufeffThe shader that hangs, from level 2\n\n" + text.replace("\n", " \r\n")
+            saved = saved.replace("0x", "\x1b[1;33m0x\x1b[0m")
             with self.subTest(name):
                 self.assertEqual(self.disassembled(text), wanted)
                 self.assertEqual(self.disassembled(saved), wanted)
@@ -317,6 +320,8 @@ class ListingTest(OpenTest):
             lines = FORMS[form].splitlines(True)
             del lines[line]
             self.assertRegex(self.refused("a.txt", "".join(lines)), rf"a.txt:{line + (line > 1)}: ")
+        damaged = "disasm:\n" + FORMS["aco"].replace("00020080", "0002008")
+        self.assertIn("a.txt:4: ", self.refused("a.txt", damaged))
 
     def test_one_of_several_programs_is_chosen(self):
         text = "u32 kOne[] = {0x7E020281, 0xBF810000};\nu32 kTwo[] = {0x7E020282, 0xBF810000};\n"
@@ -326,4 +331,4 @@ class ListingTest(OpenTest):
 
     def test_repeats_past_the_limit_are_refused(self):
         text = "BB0:\ns_nop 0 ; bf800000\n(then repeated 99999999999 times)\n"
-        self.assertRegex(self.refused("a.txt", text), "a.txt:3: .*limit of 16 MiB")
+        self.assertRegex(self.refused("a.txt", text), "a.txt:3: .*limit of 1 MiB")
