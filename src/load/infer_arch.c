@@ -99,7 +99,7 @@ static void weigh_favoured(Loader *loader, const size_t *strange, Arch best)
                        yields ? "by its encodings" : loader->favoured_reason);
 }
 
-void infer_arch(Loader *loader)
+static void weigh_archs(Loader *loader)
 {
     Program *program = loader->program;
     read_opening(loader);
@@ -124,6 +124,17 @@ void infer_arch(Loader *loader)
     survey_as(program, best);
     if (strange[best] * STRANGE_WORD_RARITY <= program_instruction_count(program))
         loader_assume_arch(loader, best, "by its encodings");
+}
+
+// The start of a long program is enough to go by.
+void infer_arch(Loader *loader)
+{
+    enum { BYTES_WEIGHED = 64 * 1024 };
+    Program *program = loader->program;
+    uint32_t size = program->code_size;
+    program->code_size = MIN(size, BYTES_WEIGHED);
+    weigh_archs(loader);
+    program->code_size = size;
 }
 
 // One strange word may be data or an opcode of the console's own; several that all make sense to

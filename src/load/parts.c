@@ -4,6 +4,8 @@
 #include "base/file.h"
 #include "loaders.h"
 
+static const uint32_t s_endpgm = 0xBF810000;
+
 static Program *load_part(const Loader *loader, char *path)
 {
     LoadOptions options = {loader->program->target, true, true, .alone = true};
@@ -16,7 +18,6 @@ static Program *load_part(const Loader *loader, char *path)
 // that is missing is replaced by an s_endpgm, so that the prologue can still be run.
 static bool add_main_part(Loader *loader, char *path)
 {
-    static const uint32_t s_endpgm = 0xBF810000;
     Program *program = loader->program;
     Program *part = path ? load_part(loader, path)
                          : program_from_code(program->target, &s_endpgm, sizeof s_endpgm);
@@ -78,6 +79,13 @@ static bool runs_as_shader(const InputFile *file)
     return runs;
 }
 
+// Saves decoding a whole texture.
+static bool may_be_code(const InputFile *file)
+{
+    return file->size >= 4 && (opens_as_ps5_shader(file->bytes) ||
+                               memmem(file->bytes, file->size, &s_endpgm, sizeof s_endpgm));
+}
+
 // A listing counts even if it has several programs or is damaged, so that it is reported.
 static bool holds_shader(const char *path)
 {
@@ -90,9 +98,11 @@ static bool holds_shader(const char *path)
         holds && text_decode(file.bytes, file.size, &decoded, &error) ? text_string(&decoded) : "";
     if (strstr(text, "RecompileRequest:") || is_shadps4_log(text) || is_refusal_log(text))
         holds = false;
+    bool may_run = *text ? is_hex(text) || is_objdump_listing(text) || is_sharpemu_listing(text)
+                         : may_be_code(&file);
     holds = holds && (is_fpps4_dump(&file) || is_clrx_listing(text) || is_rocgdb_listing(text) ||
                       is_umr_listing(text) || is_aco_listing(text) || has_arrays(text) ||
-                      is_anyps5_request(text) || runs_as_shader(&file));
+                      is_anyps5_request(text) || (may_run && runs_as_shader(&file)));
     text_free(&decoded);
     VEC_FREE(&bytes);
     return holds;

@@ -65,9 +65,10 @@ Survey survey_code(Target target, const uint8_t *code, size_t size)
 bool is_fetch_prologue(const Program *program)
 {
     enum { MAIN_PART_SGPR = 6 };
+    if (!program->is_dump || !target_rules(program->target.arch)->merges_stages)
+        return false;
     Survey survey = survey_program(program);
-    return program->is_dump && target_rules(program->target.arch)->merges_stages && !survey.ends &&
-           survey.jump_sgpr == MAIN_PART_SGPR;
+    return !survey.ends && survey.jump_sgpr == MAIN_PART_SGPR;
 }
 
 Stage survey_stage(const Program *program, const char **reason)
