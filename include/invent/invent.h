@@ -74,13 +74,25 @@ InventedState invent_state_at(const Invention *invention, size_t index);
 // that wasn't kept varies one that was. Free the launch in either case.
 bool invent_launch(Invention *invention, uint64_t seed, Launch *launch, Error *error);
 
+bool invent_is_empty(const Invention *invention); // the launch lacked no value
+
 // Whether a kept state runs the instruction at `pc`; for a vector one, with a lane on.
 bool invent_reaches(const Invention *invention, uint32_t pc);
 
 // The tree of user SGPRs, tables, descriptors, buffers and images, with how each is used.
 const Usage *invent_usage(const Invention *invention);
 
-// Appends set-up commands, one to a string, which give plausible values to whatever the code reads
-// and the prepared launch doesn't supply.
-bool invent_state(const Launch *launch, uint64_t seed, bool choose_threads, Strings *commands,
-                  Error *error);
+// ---- For a launch that lives on, as a session's does.
+
+// Puts a state in the launch that was searched, in place of any earlier one. What has been added to
+// the launch since then stays on top. It has to be prepared again.
+bool invent_apply(Invention *invention, uint64_t seed, Launch *launch, Error *error);
+
+// Whether that launch still has the stage, threads, groups and stage words of the states.
+bool invent_suits(const Invention *invention, const Launch *launch);
+
+// Takes all that was invented out of it again. It needs no program.
+void invent_withdraw(const Invention *invention, Launch *launch);
+
+// Appends the set-up commands that give the state which was last applied.
+void invent_write_script(const Invention *invention, Text *text);

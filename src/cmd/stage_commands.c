@@ -186,7 +186,7 @@ static bool run_fetch(Call *call)
     return fetch && session_add_fetch(session, fetch, call->error);
 }
 
-// The commands are run as if they had been typed, so `save` writes them in place of this one.
+// `save` writes the state's script in place of this command.
 static bool run_invent(Call *call)
 {
     Session *session = call->session;
@@ -199,23 +199,30 @@ static bool run_invent(Call *call)
         console->seed = seed;
         return call_end(call) && console_reopen(call, console->path, NULL, true);
     }
-    Strings commands = {0};
-    if (!call_end(call) || !call_change_set_up(call))
+    if (!call_end(call) || !call_change_set_up(call) || !session_start(session, call->error))
         return false;
-    bool choose_threads = !session->launch.threads[0];
-    bool ok = session_start(session, call->error) &&
-              invent_state(&session->launch, seed, choose_threads, &commands, call->error);
-    VEC_EACH (command, &commands)
-        ok = ok && console_run(call->console, &(Statement){*command, call->origin}, call->out,
-                               call->error);
-    session->seed = seed;
-    session->invented |= ok && commands.count;
-    strings_free(&commands);
+    Launch given = session->launch;
+    if (session->default_threads)
+        memset(given.threads, 0, sizeof given.threads);
+    Invention *invention =
+        invent_search(&given, session->program, &(InventOptions){0}, call->error);
+    bool ok = invention && invent_apply(invention, seed, &session->launch, call->error);
+    if (ok) {
+        Text script = {0};
+        invent_write_script(invention, &script);
+        free(console->entry->text);
+        console->entry->text = text_take(&script);
+        console->entry->kept = session->default_threads = false;
+        session->seed = seed;
+        session->invented |= !invent_is_empty(invention);
+    }
+    session_restart(session);
+    invention_free(invention);
     return ok;
 }
 
 static const Command commands[] = {
-    {"invent", "[SEED]", run_invent, COMMAND_UNSAVED, COMPLETE_NOTHING,
+    {"invent", "[SEED]", run_invent, 0, COMPLETE_NOTHING,
      "Makes up the state that a shader lacks. It follows how the code uses its user SGPRs, and "
      "makes tables, descriptors, buffers, images and inputs of plausible values. What you have "
      "`set` already stays. A dump that is opened by itself, or other bare code that reaches "

@@ -1,6 +1,8 @@
 // Marks the instructions that a run executes.
 #include "compare/reach.h"
 
+#include "isa/lanes.h"
+
 enum { MARK_NOTHING, MARK_MISSED, MARK_RAN };
 
 void reach_begin(CodeReach *reach, const Program *program)
@@ -29,8 +31,7 @@ static bool mark_step(void *context, const Step *step)
 {
     CodeReach *reach = context;
     int64_t pc = program_pc(step->machine->launch->program, step->lifted->address);
-    if (reach_missed(reach, pc) &&
-        (step->exec || starts_with(opcode_info(step->lifted->inst.opcode)->name, "s_"))) {
+    if (reach_missed(reach, pc) && (step->exec || !needs_a_lane(&step->lifted->inst))) {
         reach->marks.items[pc / 4] = MARK_RAN;
         reach->executed++;
     }

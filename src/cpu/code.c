@@ -24,8 +24,15 @@ static bool is_current(const Core *core, const Lifted *lifted)
            memcmp(bytes, lifted->inst.words, lifted->inst.size) == 0;
 }
 
+// Going back to step 0 writes all the code again, as it was.
 static void drop_overwritten(Core *core)
 {
+    core->machine.memory->code_written = false;
+    bool any = false;
+    MAP_EACH (entry, &core->code)
+        any = any || !is_current(core, &((Cached *)entry->value)->lifted);
+    if (!any)
+        return;
     engine_forget(core->engine);
     memset(core->recent, 0, sizeof core->recent);
     Map kept = {0};
@@ -38,7 +45,6 @@ static void drop_overwritten(Core *core)
     }
     map_free(&core->code, NULL);
     core->code = kept;
-    core->machine.memory->code_written = false;
 }
 
 void code_note_writes(Extent *written, const UopList *uops)

@@ -1,218 +1,251 @@
-// Follows the entry state through a program's micro-ops, visiting each instruction once.
+// Walks through a program's code with what is known of each register: along every branch and twice
+// round every loop, and then along the paths that runs take.
 #include "follow.h"
 
 #include "base/bits.h"
-#include "base/progress.h"
 
-enum { PENDING_PATHS_MAX = 1024 };
+enum {
+    PENDING_PATHS_MAX = 512,
+    LAPS_MAX = 4,          // how many times over the code may be walked for its loops
+    FOLLOWED_STEPS = 4096, // of a run, beyond those that its code accounts for
+};
 
-typedef struct {
-    KnownValue low, high;
-} Wide;
-
-typedef struct {
-    Usage *usage;
-    const Program *program;
-    LiftContext context;
-    uint8_t *visited; // for each word of the code
-    VEC(Path) pending;
-    UopList uops;
-    VEC(Wide) values; // of `uops`
-} Walk;
-
-static KnownValue constant(uint32_t number)
+static CodeWord *word_at(const UsageWalk *walk, uint64_t address)
 {
-    return (KnownValue){.constant = true, .number = number};
+    uint64_t pc = program_pc(walk->program, address);
+    return pc < walk->program->code_size ? &walk->words[pc / 4] : NULL;
 }
 
-static Wide wide_constant(uint64_t number)
+static void defer(UsageWalk *walk, const CodePath *path, uint64_t address)
 {
-    return (Wide){constant((uint32_t)number), constant(number >> 32)};
-}
-
-static bool is_constant(Wide value, uint64_t *number)
-{
-    *number = value.low.number | (uint64_t)value.high.number << 32;
-    return value.low.constant && value.high.constant;
-}
-
-KnownValue path_operand(const Path *path, const Operand *operand, unsigned dword)
-{
-    unsigned reg = operand->reg + dword;
-    switch (operand->kind) {
-    case OPERAND_SGPR: return reg < SGPR_COUNT ? path->scalar[reg] : (KnownValue){0};
-    case OPERAND_VGPR: return reg < VGPR_COUNT ? path->vector[reg] : (KnownValue){0};
-    case OPERAND_CONSTANT: return constant(dword ? operand->value >> 32 : (uint32_t)operand->value);
-    case OPERAND_SPECIAL: return operand->reg == SPECIAL_NULL ? constant(0) : (KnownValue){0};
-    default: return constant(0);
-    }
-}
-
-// A pointer or a descriptor is still one after it has been added to or masked. Those are uniform,
-// so of two sources the one that isn't a lane's own is kept.
-static KnownValue combine(const Walk *walk, KnownValue a, KnownValue b, bool adds)
-{
-    bool a_is_weak = !a.area || a.per_lane || a.area == walk->usage->vgprs;
-    KnownValue kept = a_is_weak && b.area ? b : a, other = a_is_weak && b.area ? a : b;
-    if (!kept.area)
-        return (KnownValue){0};
-    kept.changed |= !other.constant || other.number;
-    if (adds && other.constant)
-        kept.number += other.number;
-    kept.indexed |= adds && !other.constant;
-    return kept;
-}
-
-static Wide evaluate(const Walk *walk, const Path *path, const Uop *op)
-{
-    Wide args[UOP_MAX_PARAMS] = {0};
-    uint64_t numbers[UOP_MAX_PARAMS];
-    bool known = uop_class(op->kind) == CLASS_PURE && op->kind != UOP_PART;
-    for (unsigned i = 0; i < MIN(op->arg_count, UOP_MAX_PARAMS); i++) {
-        args[i] = walk->values.items[uop_arg(&walk->uops, op, i)];
-        known &= is_constant(args[i], &numbers[i]);
-    }
-    if (known)
-        return wide_constant(uop_evaluate(&walk->uops, op, numbers));
-
-    KnownValue zero = constant(0);
-    bool adds = op->kind == UOP_ADD;
-    switch (op->type == TYPE_B32 || op->type == TYPE_B64 ? op->kind : UOP_KIND_COUNT) {
-    case UOP_GET_SCALAR:
-        return (Wide){op->imm < SGPR_COUNT ? path->scalar[op->imm] : (KnownValue){0}, zero};
-    case UOP_GET_VECTOR:
-        return (Wide){op->imm < VGPR_COUNT ? path->vector[op->imm] : (KnownValue){0}, zero};
-    case UOP_PAIR: return (Wide){args[0].low, args[1].low};
-    case UOP_LOW:
-    case UOP_SHUFFLE: return (Wide){args[0].low, zero};
-    case UOP_HIGH: return (Wide){args[0].high, zero};
-    case UOP_SELECT: return args[1].low.area ? args[1] : args[2].low.area ? args[2] : (Wide){0};
-    case UOP_ADD:
-    case UOP_AND:
-    case UOP_OR:
-        return (Wide){combine(walk, args[0].low, args[1].low, adds),
-                      op->type == TYPE_B32 ? zero
-                                           : combine(walk, args[0].high, args[1].high, adds)};
-    default: return (Wide){0};
-    }
-}
-
-static void run_uops(Walk *walk, Path *path)
-{
-    const UopList *uops = &walk->uops;
-    walk->values.count = 0;
-    VEC_EACH (op, &uops->ops) {
-        VEC_PUSH(&walk->values, evaluate(walk, path, op));
-        if (op->kind != UOP_SET_SCALAR && op->kind != UOP_SET_VECTOR)
-            continue;
-        unsigned source = uop_arg(uops, op, 0);
-        Wide value = walk->values.items[source];
-        if (op->kind == UOP_SET_VECTOR && op->imm < VGPR_COUNT)
-            path->vector[op->imm] = value.low;
-        if (op->kind == UOP_SET_SCALAR && op->imm < SGPR_COUNT)
-            path->scalar[op->imm] = value.low;
-        if (op->kind == UOP_SET_SCALAR && op->imm + 1 < SGPR_COUNT &&
-            uop_width(uops, uops->ops.items[source].type) == 64)
-            path->scalar[op->imm + 1] = value.high;
-    }
-}
-
-static void take_loaded(Path *path, const Operand *dst, KnownValue first)
-{
-    bool scalar = dst->kind == OPERAND_SGPR;
-    if (!first.area || (!scalar && dst->kind != OPERAND_VGPR))
-        return;
-    for (unsigned i = 0; i < dst->dwords; i++, first.offset += 4)
-        (scalar ? path->scalar : path->vector)[dst->reg + i] = first;
-}
-
-static void defer(Walk *walk, const Path *path, uint64_t address)
-{
-    if (walk->pending.count < PENDING_PATHS_MAX) {
-        VEC_PUSH(&walk->pending, *path);
+    const CodeWord *word = word_at(walk, address);
+    if (word && !word->visited && walk->pending.count < PENDING_PATHS_MAX) {
+        VEC_APPEND(&walk->pending, path, 1);
         VEC_LAST(&walk->pending).address = address;
     }
 }
 
-// False where the path ends. What follows a call is kept for later, in case no return is seen.
-static bool move_on(Walk *walk, Path *path, const Inst *inst)
+static bool is_access(const Inst *inst)
 {
-    const Uop *flow = uop_flow(&walk->uops);
-    uint64_t flags = opcode_info(inst->opcode)->flags, target;
-    path->address += inst->size;
+    return inst->encoding == ENC_MIMG ||
+           opcode_has(inst->opcode, OPF_LOAD | OPF_STORE | OPF_ATOMIC);
+}
+
+static void follow_instruction(UsageWalk *walk, CodePath *path, const Lifted *lifted)
+{
+    walk->path = path;
+    walk->inst = &lifted->inst;
+    walk->pc = program_pc(walk->program, lifted->address);
+    walk->loads_given = false;
+    walk_word(walk)->seen = walk_word(walk)->visited = true;
+    walk->usage->has_barrier |= lifted->inst.opcode == OP_s_barrier;
+    if (opcode_has(lifted->inst.opcode, OPF_JUMP))
+        follow_missing_code(walk);
+    if (is_access(&lifted->inst))
+        follow_access(walk);
+    else
+        follow_arithmetic(walk, &lifted->uops);
+}
+
+// A second lap shows which addresses move with the loop.
+static bool start_lap(UsageWalk *walk, uint64_t target)
+{
+    CodeWord *first = word_at(walk, target), *last = walk_word(walk);
+    if (!first || first > last || last->lapped || (size_t)(last - first) > walk->laps_left)
+        return false;
+    last->lapped = true;
+    walk->laps_left -= last - first;
+    for (CodeWord *word = first; word <= last; word++)
+        word->visited = false;
+    return true;
+}
+
+// False where the path ends. What follows a call is kept for later, in case no return is seen.
+static bool move_on(UsageWalk *walk, CodePath *path, const Lifted *lifted)
+{
+    const Uop *flow = uop_flow(&lifted->uops);
+    uint64_t flags = opcode_info(lifted->inst.opcode)->flags;
+    path->address += lifted->inst.size;
     if (!flow || (flow->kind != UOP_BRANCH && flow->kind != UOP_JUMP))
         return !flow || flow->kind != UOP_END;
-    if (flow->kind == UOP_BRANCH && flags & OPF_CONDITIONAL) {
+    bool laps = flow->kind == UOP_BRANCH && !(flags & OPF_CALL) && start_lap(walk, flow->imm);
+    if (flags & OPF_CONDITIONAL && !laps) {
         defer(walk, path, flow->imm);
         return true;
     }
-    if (flags & OPF_CALL)
+    if (flags & (OPF_CALL | OPF_CONDITIONAL))
         defer(walk, path, path->address);
     if (flow->kind == UOP_BRANCH) {
         path->address = flow->imm;
         return true;
     }
-    bool known = is_constant(walk->values.items[uop_arg(&walk->uops, flow, 0)], &target);
-    path->address = target;
-    return known;
+    const KnownPair *target = &walk->values.items[uop_arg(&lifted->uops, flow, 0)];
+    path->address = target->low.number | (uint64_t)target->high.number << 32;
+    return known_is_constant(&target->low) && known_is_constant(&target->high);
 }
 
-static bool visit(Walk *walk, Path *path)
+static bool visit(UsageWalk *walk, CodePath *path)
+{
+    const CodeWord *word = word_at(walk, path->address);
+    if (!word || word->visited)
+        return false;
+    const Lifted *lifted = machine_lifted(walk->given->machine, path->address, MODE_DEFAULT);
+    if (!lifted || lifted->inst.opcode == OP_INVALID)
+        return false;
+    follow_instruction(walk, path, lifted);
+    return move_on(walk, path, lifted);
+}
+
+void usage_walk_on(UsageWalk *walk)
+{
+    CodePath *path = NEW(CodePath);
+    while (walk->pending.count) {
+        *path = walk->pending.items[--walk->pending.count];
+        while (visit(walk, path))
+            continue;
+    }
+    free(path);
+}
+
+// ---- Starting.
+
+// A loop is taken to be all the code that a branch goes back over.
+static void mark_loops(UsageWalk *walk)
 {
     const Program *program = walk->program;
-    uint64_t pc = program_pc(program, path->address);
-    if (pc >= program->code_size || walk->visited[pc / 4])
-        return false;
-    walk->visited[pc / 4] = true;
-    Inst inst;
-    const uint8_t *code = program->image.items + program->code_start;
-    if (!isa_decode(program->target, code + pc, program->code_size - pc, &inst))
-        return false;
-
-    KnownValue loaded = note_uses(walk->usage, path, &inst, program->target.arch);
-    lift(&walk->context, &inst, path->address, MODE_DEFAULT, &walk->uops);
-    run_uops(walk, path);
-    take_loaded(path, &inst.dst, loaded);
-    return move_on(walk, path, &inst);
-}
-
-static void start_path(const Usage *usage, const Given *given, Path *path)
-{
-    *path = (Path){.address = given->wave->address};
-    for (unsigned reg = 0; reg < ENTRY_SGPRS; reg++)
-        path->scalar[reg] = given->scalar[reg] ? constant(given->wave->scalar[reg])
-                                               : (KnownValue){usage->sgprs, .offset = 4 * reg};
-    for (unsigned reg = 0; reg < VGPR_COUNT; reg++)
-        if (!given->vector[reg])
-            path->vector[reg] = (KnownValue){usage->vgprs, .offset = 4 * reg};
-}
-
-bool usage_find(Usage *usage, const Launch *launch, const Given *given, Error *error)
-{
-    const Program *program = launch->program;
-    *usage = (Usage){0};
-    usage->sgprs = usage_add_area(usage);
-    usage->vgprs = usage_add_area(usage);
-    Walk walk = {usage,
-                 program,
-                 {.target = program->target},
-                 .visited = alloc_zeroed(program->code_size / 4 + 1, 1)};
-    Path path;
-    start_path(usage, given, &path);
-
-    bool ok = true;
-    for (uint64_t count = 1; ok; count++) {
-        if (!visit(&walk, &path)) {
-            if (!walk.pending.count)
-                break;
-            path = walk.pending.items[--walk.pending.count];
+    size_t count = program->code_size / 4 + 1;
+    int32_t *opened = alloc_zeroed(count + 1, sizeof *opened);
+    for (uint32_t pc = program_skip_data(program, 0); pc < program->code_size;
+         pc = program_next_instruction(program, pc)) {
+        Inst inst;
+        uint64_t target;
+        if (program_decode(program, pc, &inst) && isa_branch_target(&inst, pc, &target) &&
+            target <= pc) {
+            opened[target / 4]++;
+            opened[pc / 4 + 1]--;
         }
-        if (count % 4096 == 0)
-            ok = progress_tick("inventing state", count, program->code_size / 4, error);
     }
-    VEC_FREE(&walk.pending);
-    VEC_FREE(&walk.values);
-    uop_list_free(&walk.uops);
-    free(walk.visited);
-    return ok;
+    for (size_t i = 0; i < count; i++) {
+        opened[i + 1] += opened[i];
+        walk->words[i].in_loop = opened[i] > 0;
+    }
+    free(opened);
+}
+
+static KnownValue entry_field(Usage *usage, InputRegion *region, unsigned reg)
+{
+    return known_field(usage_field(usage, region, 4 * reg), UINT32_MAX);
+}
+
+static void start_path(UsageWalk *walk)
+{
+    const Given *given = walk->given;
+    const Wave *wave = given->machine->waves;
+    Usage *usage = walk->usage;
+    CodePath *path = &walk->start;
+    path->address = wave->address;
+    for (unsigned reg = 0; reg < SGPR_COUNT; reg++)
+        path->scalar[reg] = given->scalar[reg] ? known_constant(wave->scalar[reg])
+                                               : entry_field(usage, usage->sgprs, reg);
+    path->scalar[REG_EXEC] = path->scalar[REG_EXEC + 1] = known_nothing();
+    for (unsigned i = 0; i < COUNT_OF(given->group_sgprs); i++) {
+        if (given->group_sgprs[i] < 0)
+            continue;
+        KnownValue id = entry_field(usage, usage->sgprs, given->group_sgprs[i]);
+        usage_note(usage, id.terms[0].field, UINT32_MAX, USE_GROUP);
+        path->scalar[given->group_sgprs[i]] = id;
+    }
+    for (unsigned reg = 0; reg < VGPR_COUNT; reg++) {
+        uint8_t axes = given->thread_axes[reg];
+        path->vector[reg] = given->vector[reg]
+                                ? (KnownValue){.step = 1, .thread_scale = axes != 0, .axes = axes}
+                                : entry_field(usage, usage->vgprs, reg);
+    }
+}
+
+UsageWalk *usage_walk_start(Usage *usage, const Given *given)
+{
+    *usage = (Usage){.group_sgprs = {-1, -1, -1}};
+    usage->sgprs = usage_add_region(usage, USE_NONE);
+    usage->vgprs = usage_add_region(usage, USE_NONE);
+    usage->attributes = usage_add_region(usage, USE_NONE);
+    UsageWalk *walk = NEW(UsageWalk);
+    walk->usage = usage;
+    walk->given = given;
+    walk->program = given->machine->launch->program;
+    walk->words = alloc_zeroed(walk->program->code_size / 4 + 1, sizeof *walk->words);
+    walk->laps_left = (size_t)LAPS_MAX * walk->program->code_size / 4;
+    mark_loops(walk);
+    start_path(walk);
+    defer(walk, &walk->start, walk->start.address);
+    usage_walk_on(walk);
+    return walk;
+}
+
+void usage_walk_free(UsageWalk *walk)
+{
+    if (!walk)
+        return;
+    VEC_FREE(&walk->pending);
+    VEC_FREE(&walk->waves);
+    VEC_FREE(&walk->values);
+    map_free(&walk->fixed_regions, NULL);
+    free(walk->words);
+    free(walk);
+}
+
+bool usage_walk_has_seen(const UsageWalk *walk, uint32_t pc)
+{
+    return pc >= walk->program->code_size || walk->words[pc / 4].seen;
+}
+
+InputRegion *usage_walk_region(const UsageWalk *walk, uint32_t pc)
+{
+    return pc < walk->program->code_size ? walk->words[pc / 4].region : NULL;
+}
+
+// ---- Following a run.
+
+static void start_wave(void *context, const Machine *machine, const Wave *wave)
+{
+    UsageWalk *walk = context;
+    VEC_RESERVE(&walk->waves, machine->wave_count);
+    walk->waves.items[wave->index] = walk->start;
+}
+
+// It comes before the step, so that one which faults is followed too.
+static bool follow_step(void *context, const Machine *machine, const Wave *wave,
+                        const Lifted *lifted)
+{
+    (void)machine;
+    UsageWalk *walk = context;
+    const CodeWord *word = word_at(walk, lifted->address);
+    walk->loads_given = false;
+    if (!word || !walk->steps_left)
+        return true;
+    walk->steps_left--;
+    CodePath *path = &walk->waves.items[wave->index];
+    follow_instruction(walk, path, lifted);
+    const Uop *flow = uop_flow(&lifted->uops);
+    if (flow && flow->kind == UOP_BRANCH && opcode_has(lifted->inst.opcode, OPF_CONDITIONAL)) {
+        defer(walk, path, flow->imm);
+        defer(walk, path, lifted->address + lifted->inst.size);
+    }
+    return true;
+}
+
+// The run shows which of a given table's entries was loaded.
+static bool take_loaded(void *context, const Step *step)
+{
+    UsageWalk *walk = context;
+    const Operand *dst = &step->lifted->inst.dst;
+    for (unsigned i = 0; walk->loads_given && dst->kind == OPERAND_SGPR && i < dst->dwords; i++)
+        walk->path->scalar[dst->reg + i] = known_constant(step->wave->scalar[dst->reg + i]);
+    return true;
+}
+
+Observer usage_walk_observer(UsageWalk *walk)
+{
+    walk->steps_left = FOLLOWED_STEPS + 2 * (uint64_t)walk->program->code_size;
+    return (Observer){start_wave, follow_step, take_loaded, .context = walk};
 }

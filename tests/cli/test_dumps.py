@@ -55,7 +55,7 @@ class InventTest(CliTest):
             s_endpgm""", "invent", "run", "expect s60 == s6",
                               "expect v1.f32 == s6 * s7.f32 ulp 4")
         self.assertRegex(saved, r"set constants\d\.u32\[1\] = [3-6]\n")
-        self.assertRegex(saved, r"set constants\d\.f32\[2\] = [01]\.\d\d\n")
+        self.assertRegex(saved, r"set constants\d\.f32\[2\] = \{[01]\.\d+,")
         self.assertRegex(saved, r"set table\d\.u32\[4\] = vsharp\(constants\d\)")
 
     def test_global_pointer_with_a_lane_offset(self):
@@ -76,7 +76,7 @@ class InventTest(CliTest):
             s_and_b32 s8, s8, s7
             image_sample_lz v[4:7], v[0:2], s[0:7], s[8:11] dmask:15 dim:SQ_RSRC_IMG_3D
             s_endpgm""")
-        for line in ("image image1 3d", "s[0:7] = tsharp(image1)", "s[8:11] = ssharp()", "attr3.x"):
+        for line in ("# 3d 16x8x4", "s[0:7] = tsharp(image1)", "s[8:11] = ssharp(", "attr3.x"):
             self.assertIn(line, saved)
 
     def test_what_the_user_set_stays(self):
@@ -91,7 +91,7 @@ class InventTest(CliTest):
         name = self.write("vs_0x12_0.bin", code(call, *export, ENDPGM))
         commands = ("-e", "run", "-e", "print pos0.x", "-e", "save saved.ws")
         self.assert_varied(self.wavestep("run", name, *commands).text)
-        self.assertIn("fetch words", (self.folder / "saved.ws").read_text())
+        self.assertIn("set s[0:1] = &missing_code", (self.folder / "saved.ws").read_text())
 
         load_table, load_vertex = 0xC0840300, (0xE00C2000, 0x80020400)
         self.write("vs_0x12.fetch.bin", code(load_table, *load_vertex, 0xBE802000))

@@ -18,9 +18,10 @@ static void start(const Program *program)
     bool prepared = launch_prepare(&launch, program, &error);
     REQUIRE_REASON(prepared, error);
     if (prepared) {
-        Strings commands = {0};
-        REQUIRE_REASON(invent_state(&launch, 1, true, &commands, &error), error);
-        strings_free(&commands);
+        InventOptions options = {.first_is_enough = true};
+        Invention *invention = invent_search(&launch, program, &options, &error);
+        REQUIRE_REASON(invention, error);
+        invention_free(invention);
         Machine *machine = machine_create(&launch, &error);
         if (machine)
             machine_run(machine, &(RunPlan){.until_step = 4}, &error);
