@@ -61,7 +61,7 @@ static const uint8_t *take_list(RequestReader *reader, size_t item_size, size_t 
 static void put_rsrc2(RequestReader *reader, DescriptorField field, uint64_t value)
 {
     Error too_large;
-    field_write(ARCH_GFX1013, field, &reader->rsrc2, value, &too_large);
+    field_write(ARCH_OF_PS5, field, &reader->rsrc2, value, &too_large);
 }
 
 // A hull or mesh shader's list starts with 8 words for the hardware's own registers.
@@ -147,11 +147,11 @@ static void read_float_mode(RequestReader *reader)
 {
     Program *program = reader->program;
     static const char *const flags[] = {"dx10_clamp", "ieee_mode", "fp16_ovfl"};
-    Record record = stage_rsrc1_record(ARCH_GFX1013, program->stage);
+    Record record = stage_rsrc1_record(ARCH_OF_PS5, program->stage);
     uint32_t rsrc1 = 0, mode = take_number(reader, 4);
     Error never;
     for (unsigned i = 0; i < 4; i++) // the rounding and denormal fields, in MODE's order
-        field_write(ARCH_GFX1013, RSRC1_round_mode_32 + i, &rsrc1, mode >> 2 * i & 3, &never);
+        field_write(ARCH_OF_PS5, RSRC1_round_mode_32 + i, &rsrc1, mode >> 2 * i & 3, &never);
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         record_set(&record, &rsrc1, flags[i], take_flag(reader), &never);
     stage_words_set(&program->words, STAGE_RSRC1, rsrc1);
@@ -179,7 +179,7 @@ static bool read_shader(Loader *loader, RequestReader *reader)
                     wave_size, address);
     program->address = address ?: CODE_ADDRESS;
     program->is_dump = true;
-    loader_assume_arch(loader, ARCH_GFX1013, REASON);
+    loader_assume_arch(loader, ARCH_OF_PS5, REASON);
     loader_state_stage(loader, stages[stage], REASON);
     loader_state_wave_size(loader, wave_size, REASON);
     return true;

@@ -30,8 +30,8 @@ static bool read_data(const char *at, ListedInst *listed, size_t *room, Error *e
         strtoull(end + (*end == ','), &end, 0);
     }
     if (count > *room / 4)
-        return fail(error, ERROR_INPUT, "the listing's data is over the limit of %u MiB",
-                    (unsigned)(REPEATED_BYTES_MAX / MIB));
+        return fail(error, ERROR_INPUT, "the listing's data is over the limit of %d MiB",
+                    REPEATED_MIB_MAX);
     *room -= 4 * count;
     uint32_t word = strtoull(end + (*end == ','), NULL, 0);
     for (listed->bytes.count = 0; count; count--)
@@ -55,9 +55,9 @@ static bool read_line(const char *at, ListedInst *listed, size_t *room, Error *e
 // Its .gpu is CapeVerde unless the user named one, so it says nothing of the code.
 bool read_clrx_listing(Loader *loader, const char *path, const char *text)
 {
-    loader_favour_arch(loader, ARCH_GFX700, "it is CLRX's listing");
+    loader_favour_arch(loader, ARCH_OF_PS4, "it is CLRX's listing");
     ListedCode code = {0};
-    size_t room = REPEATED_BYTES_MAX;
+    size_t room = REPEATED_MIB_MAX * MIB;
     EACH_LINE (line, number, text) {
         uint64_t address;
         const char *at = after_address(line, &address);

@@ -1,4 +1,4 @@
-// Turns CLRX's spelling of a GCN instruction into LLVM's.
+// Turns CLRX's spelling of an instruction into LLVM's.
 #include <inttypes.h>
 
 #include "isa/encode.h"
@@ -62,8 +62,8 @@ static unsigned first_register(const char *operand)
 static bool build_image(const ClrxLine *line, ListedInst *listed, Error *error)
 {
     Inst inst = {opcode_find(line->mnemonic), .encoding = ENC_MIMG};
-    if (!opcode_exists(inst.opcode, ARCH_GFX700) || line->operand_count < 3)
-        return fail(error, ERROR_INPUT, "this is no image instruction of gfx700's");
+    if (!opcode_exists(inst.opcode, ARCH_OF_PS4) || line->operand_count < 3)
+        return fail(error, ERROR_INPUT, "this is no image instruction of the PS4's");
     Operand data = vgpr(first_register(line->operands[0]));
     inst.memory.address = vgpr(first_register(line->operands[1]));
     inst.memory.base = sgpr(first_register(line->operands[2]));
@@ -80,7 +80,7 @@ static bool build_image(const ClrxLine *line, ListedInst *listed, Error *error)
     *(opcode_has(inst.opcode, OPF_STORE | OPF_ATOMIC) ? &inst.src[0] : &inst.dst) = data;
     if (opcode_has(inst.opcode, OPF_ATOMIC) && inst.memory.glc)
         inst.dst = data;
-    if (!isa_encode((Target){ARCH_GFX700, 64}, &inst, error))
+    if (!isa_encode((Target){ARCH_OF_PS4, 64}, &inst, error))
         return false;
     VEC_APPEND(&listed->bytes, (const uint8_t *)inst.words, inst.size);
     return true;

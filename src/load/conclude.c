@@ -76,9 +76,8 @@ static void infer_stage(Loader *loader)
     const char *reason;
     Stage shown = survey_stage(program, &reason);
     bool has_merged = target_rules(program->target.arch)->merges_stages;
-    if (!loader->stage_stated && (program->is_dump || program->reasons.arch))
-        loader_state_stage(loader, shown, reason);
-    else if (program->stage == STAGE_VERTEX && shown == STAGE_MERGED && has_merged)
+    if (loader->stage_stated ? program->stage == STAGE_VERTEX && shown == STAGE_MERGED
+                             : program->is_dump || program->reasons.arch)
         loader_state_stage(loader, shown, reason);
     else if (program->stage == STAGE_MERGED && !has_merged)
         program->stage = STAGE_VERTEX;

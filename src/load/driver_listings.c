@@ -31,7 +31,7 @@ bool is_umr_listing(const char *text)
 
 bool read_umr_listing(Loader *loader, const char *path, const char *text)
 {
-    loader_favour_arch(loader, ARCH_GFX1030, "it is umr's listing");
+    loader_favour_arch(loader, ARCH_OF_PC, "it is umr's listing");
     Choices choices = {0};
     uint64_t next = 0, address, word;
     bool in_listing = false;
@@ -110,9 +110,9 @@ static bool repeat_last(AcoListing *listing, Bytes *code, const char *times, Err
     uint64_t count = strtoull(times, NULL, 10);
     if (!listing->last_size || !isdigit((unsigned char)*times))
         return fail(error, ERROR_INPUT, "there is no instruction to repeat before this line");
-    if (count > (REPEATED_BYTES_MAX - listing->repeated) / listing->last_size)
-        return fail(error, ERROR_INPUT, "the listing's repeats are over the limit of %u MiB",
-                    (unsigned)(REPEATED_BYTES_MAX / MIB));
+    if (count > (REPEATED_MIB_MAX * MIB - listing->repeated) / listing->last_size)
+        return fail(error, ERROR_INPUT, "the listing's repeats are over the limit of %d MiB",
+                    REPEATED_MIB_MAX);
     listing->repeated += count * listing->last_size;
     for (size_t left = count * listing->last_size; left; left--)
         VEC_PUSH(code, code->items[code->count - listing->last_size]);
@@ -146,7 +146,7 @@ static bool read_aco_line(AcoListing *listing, const char *line, unsigned number
 
 bool read_aco_listing(Loader *loader, const char *path, const char *text)
 {
-    loader_favour_arch(loader, ARCH_GFX1030, "it is Mesa's listing");
+    loader_favour_arch(loader, ARCH_OF_PC, "it is Mesa's listing");
     AcoListing listing = {0};
     EACH_LINE (line, number, text) {
         if (!read_aco_line(&listing, line, number, loader->error)) {

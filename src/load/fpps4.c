@@ -113,7 +113,7 @@ bool load_fpps4_dump(Loader *loader, const InputFile *source)
         return fail(loader->error, ERROR_INPUT,
                     "the file is truncated: it ends inside a block of fpPS4's");
     program->is_dump = true;
-    loader_assume_arch(loader, ARCH_GFX700, reason);
+    loader_assume_arch(loader, ARCH_OF_PS4, reason);
     if (!read_binary(loader, &(InputFile){source->path, block.bytes, block.size}))
         return false;
     loader_state_stage(loader, stage->stage, reason);

@@ -81,10 +81,10 @@ static void read_opening(Loader *loader)
     bool ps5 = opens_as_ps5_shader(program->image.items);
     bool ps4 = program->code_size > 8 && read_number(program->image.items, 4) == TRAILER_POINTER;
     program->is_dump |= ps4 || ps5;
-    if (ps5 && (!loader->favoured_reason || loader->favoured_arch == ARCH_GFX700))
-        loader_favour_arch(loader, ARCH_GFX1013, "it opens as PS5 shaders do");
+    if (ps5 && (!loader->favoured_reason || loader->favoured_arch == ARCH_OF_PS4))
+        loader_favour_arch(loader, ARCH_OF_PS5, "it opens as PS5 shaders do");
     else if (ps4 && !loader->favoured_reason)
-        loader_favour_arch(loader, ARCH_GFX700, "it opens as PS4 shaders do");
+        loader_favour_arch(loader, ARCH_OF_PS4, "it opens as PS4 shaders do");
 }
 
 // The favoured arch stands unless another decodes all of the code, or far more of it.
@@ -92,9 +92,9 @@ static void weigh_favoured(Loader *loader, const size_t *strange, Arch best)
 {
     size_t favoured = strange[loader->favoured_arch];
     bool is_kin = target_rules(best)->encodings == target_rules(loader->favoured_arch)->encodings;
-    // The PS5 has opcodes that only gfx1030 has a name for, so there its name outweighs them.
+    // The PS5 has opcodes that only its successor has a name for, so those count for nothing.
     bool yields = favoured > 2 * strange[best] + (loader->program->is_dump ? 1 : 0) &&
-                  !(is_kin && loader->favoured_arch == ARCH_GFX1013);
+                  !(is_kin && loader->favoured_arch == ARCH_OF_PS5);
     loader_assume_arch(loader, yields ? best : loader->favoured_arch,
                        yields ? "by its encodings" : loader->favoured_reason);
 }

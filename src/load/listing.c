@@ -155,7 +155,7 @@ static void read_sharpemu_module(Loader *loader, const char *path)
 bool read_sharpemu_listing(Loader *loader, const char *path, const char *text)
 {
     loader->program->is_dump = true;
-    loader_assume_arch(loader, ARCH_GFX1013, loader->favoured_reason ?: "it is SharpEmu's listing");
+    loader_assume_arch(loader, ARCH_OF_PS5, loader->favoured_reason ?: "it is SharpEmu's listing");
     read_sharpemu_module(loader, path);
     return read_lines(loader, path, text, read_sharpemu_line);
 }

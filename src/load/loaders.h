@@ -46,7 +46,12 @@ static inline uint64_t read_number(const uint8_t *bytes, size_t size)
 
 #define TRAILER_POINTER 0xBEEB03FFU // s_mov_b32 vcc_hi, K: OrbShdr is at byte (K + 1) * 8
 
-#define REPEATED_BYTES_MAX MIB // that a listing may stand for without spelling them out
+// What each kind of file is usually for.
+#define ARCH_OF_PS4 ARCH_GFX700
+#define ARCH_OF_PS5 ARCH_GFX1013
+#define ARCH_OF_PC ARCH_GFX1030
+
+enum { REPEATED_MIB_MAX = 1 }; // that a listing may stand for without spelling it out
 
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 

@@ -24,7 +24,7 @@ bool is_refusal_log(const char *text)
 // Each instruction that was refused, in order.
 bool read_refusal_log(Loader *loader, const char *path, const char *text)
 {
-    loader_favour_arch(loader, ARCH_GFX1013, "it is from a PS5 emulator's log");
+    loader_favour_arch(loader, ARCH_OF_PS5, "it is from a PS5 emulator's log");
     EACH_LINE (line, number, text) {
         const char *at = refused_words(line);
         if (!at)
@@ -76,7 +76,7 @@ bool is_shadps4_log(const char *text)
 bool read_shadps4_log(Loader *loader, const char *path, const char *text)
 {
     (void)path;
-    loader_favour_arch(loader, ARCH_GFX700, "it is from shadPS4's log");
+    loader_favour_arch(loader, ARCH_OF_PS4, "it is from shadPS4's log");
     Choices choices = {0};
     Bytes words = {0};
     EACH_LINE (line, number, text) {

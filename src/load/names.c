@@ -13,15 +13,15 @@ static const struct {
     Arch arch;
     bool is_part;
 } names[] = {
-    {"vs_0x#.fetch", "by shadPS4's name", ARCH_GFX700, true},
-    {"@_0x#", "by shadPS4's name", ARCH_GFX700, false},
-    {"#_new_shader_@_#", "by KytyPS5's name", ARCH_GFX1013, false},
-    {"success_@_#_#_main_#", "by prosper's name", ARCH_GFX1013, true},
-    {"success_@_#_#", "by prosper's name", ARCH_GFX1013, false},
-    {"exec_@_#", "by prosper's name", ARCH_GFX1013, false},
-    {"@_#_#.bin", "by prosper's name", ARCH_GFX1013, false},
-    {"*.@.ir", "by SharpEmu's name", ARCH_GFX1013, false},
-    {"*.depth-@.ir", "by SharpEmu's name", ARCH_GFX1013, false},
+    {"vs_0x#.fetch", "by shadPS4's name", ARCH_OF_PS4, true},
+    {"@_0x#", "by shadPS4's name", ARCH_OF_PS4, false},
+    {"#_new_shader_@_#", "by KytyPS5's name", ARCH_OF_PS5, false},
+    {"success_@_#_#_main_#", "by prosper's name", ARCH_OF_PS5, true},
+    {"success_@_#_#", "by prosper's name", ARCH_OF_PS5, false},
+    {"exec_@_#", "by prosper's name", ARCH_OF_PS5, false},
+    {"@_#_#.bin", "by prosper's name", ARCH_OF_PS5, false},
+    {"*.@.ir", "by SharpEmu's name", ARCH_OF_PS5, false},
+    {"*.depth-@.ir", "by SharpEmu's name", ARCH_OF_PS5, false},
 };
 
 static bool read_stage(const char *letters, Stage *stage)
@@ -67,7 +67,7 @@ DumpName dump_name(const char *path)
         Stage stage = STAGE_VERTEX;
         if (!match(names[i].pattern, basename(path), &stage))
             continue;
-        bool merged = names[i].arch == ARCH_GFX1013 && stage == STAGE_VERTEX;
+        bool merged = names[i].arch == ARCH_OF_PS5 && stage == STAGE_VERTEX;
         return (DumpName){names[i].reason, names[i].arch, merged ? STAGE_MERGED : stage,
                           names[i].is_part};
     }

@@ -65,7 +65,7 @@ bool path_has_ending(const char *path, const char *const *endings)
 static bool runs_as_shader(const InputFile *file)
 {
     Error error;
-    LoadOptions options = {{ARCH_GFX1013, 64}, .alone = true, .all_kernels = true};
+    LoadOptions options = {{ARCH_OF_PS5, 64}, .alone = true, .all_kernels = true};
     Program *program = program_from_bytes(file->path, file->bytes, file->size, &options, &error);
     options.arch_given = true; // code that fits several is a shader all the same
     program = program ?: program_from_bytes(file->path, file->bytes, file->size, &options, &error);

@@ -56,7 +56,7 @@ static bool read_code(Loader *loader, const uint8_t *code, size_t size)
                         "the OrbShdr trailer is damaged: there is no shader type %u", type);
         loader_state_stage(loader, stages[type], "by its OrbShdr trailer");
         program->is_dump = true;
-        loader_assume_arch(loader, ARCH_GFX700, "by its OrbShdr trailer");
+        loader_assume_arch(loader, ARCH_OF_PS4, "by its OrbShdr trailer");
     }
     VEC_APPEND(&program->image, code, size);
     return true;
@@ -111,7 +111,7 @@ static bool read_container(Loader *loader, const uint8_t *shdr, size_t size)
     loader_state_stage(loader, types[type].stage, "by its Shdr header");
     program->is_dump = true;
     read_stage_header(program, header);
-    loader_assume_arch(loader, ARCH_GFX700, "by its Shdr header");
+    loader_assume_arch(loader, ARCH_OF_PS4, "by its Shdr header");
     const uint8_t *code = header + offset;
     return read_code(loader, code, find_trailer(code, size - offset) ? size - offset : length);
 }

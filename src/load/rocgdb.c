@@ -42,7 +42,7 @@ bool is_rocgdb_listing(const char *text)
 
 bool read_rocgdb_listing(Loader *loader, const char *path, const char *text)
 {
-    loader_favour_arch(loader, ARCH_GFX1030, "it is ROCgdb's listing");
+    loader_favour_arch(loader, ARCH_OF_PC, "it is ROCgdb's listing");
     ListedCode code = {0};
     EACH_LINE (line, number, text) {
         ListedInst listed = {.line = number};
