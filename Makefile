@@ -45,6 +45,11 @@ $(BUILD)/libwavestep.a $(BUILD)/libsupport.a:
 $(UNIT_TESTS): %: %.o $(BUILD)/libsupport.a $(BUILD)/libwavestep.a
 	$(LINK) -lcmocka
 
+# The program with one opcode left out, which shows .ci/evidence what a case checks.
+OMIT := $(BUILD)/tests/evidence/omit
+$(OMIT): %: %.o $(MAIN_OBJECTS) $(BUILD)/libwavestep.a
+	$(LINK) -Wl,--wrap=lift
+
 # A fuzzer is linked with libFuzzer to search, or with replay.c to try given inputs.
 CONFINED := file_read file_read_text file_create file_write path_make_temporary_folder posix_spawn \
             posix_spawnp launch_add_buffer program_assemble
@@ -84,7 +89,7 @@ test: setup
 bench: all
 	tests/bench/run $(BUILD)/wavestep $(PARTS)
 
-test-programs: all $(UNIT_TESTS) $(REPLAYS)
+test-programs: all $(UNIT_TESTS) $(REPLAYS) $(OMIT)
 
 # Needs clang and libclang-rt-dev. FUZZERS names some; FUZZ_SECONDS is for each.
 FUZZ_SECONDS ?= 300
@@ -139,4 +144,4 @@ clean:
 	rm -rf $(BUILD)
 
 -include $(patsubst %.o,%.d,$(MAIN_OBJECTS) $(CORE_OBJECTS) $(SUPPORT_OBJECTS) $(UNIT_OBJECTS) \
-                              $(FUZZ_OBJECTS))
+                              $(FUZZ_OBJECTS) $(OMIT).o)

@@ -3,7 +3,12 @@
 
 #include "base/bits.h"
 
-enum { PSEUDOCODE = EVIDENCE_PSEUDOCODE, PROGRAMS = EVIDENCE_PROGRAMS, WORKED = EVIDENCE_WORKED };
+enum {
+    HARDWARE = EVIDENCE_HARDWARE,
+    PSEUDOCODE = EVIDENCE_PSEUDOCODE,
+    PROGRAMS = EVIDENCE_PROGRAMS,
+    WORKED = EVIDENCE_WORKED
+};
 
 unsigned lift_evidence(Opcode opcode)
 {
@@ -17,7 +22,7 @@ unsigned lift_evidence(Opcode opcode)
 
 void evidence_print(unsigned evidence, Text *text)
 {
-    static const char *const names[] = {"pseudocode", "programs", "worked"};
+    static const char *const names[] = {"hardware", "pseudocode", "programs", "worked"};
     if (!evidence)
         text_add(text, "none");
     EACH_BIT (bit, evidence)
