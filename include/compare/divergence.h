@@ -25,6 +25,7 @@ typedef enum { VALUE_INTEGER, VALUE_F16, VALUE_F32, VALUE_F64, VALUE_2F16, VALUE
     X(NAN_HANDLING, "nan-handling", "NaN handled differently")                                     \
     X(ZERO_SIGN, "zero-sign", "sign of zero")                                                      \
     X(PRECISION, "precision", "less precise")                                                      \
+    X(HARDWARE_RULE, "hardware-rule", "a quirk of the hardware is missing")                        \
     X(NOT_WRITTEN, "not-written", "result not written")                                            \
     X(INACTIVE_LANES, "inactive-lanes", "inactive lanes written")                                  \
     X(STRAY_WRITE, "stray-write", "stray write")                                                   \
@@ -100,6 +101,7 @@ typedef struct {
     char *also; // NULL, or the other places that differ after the same step
 
     Cause cause;
+    unsigned rule;  // the MeasuredRule that the other side seems to lack, or 0
     char *detail;   // NULL, or more about the cause
     uint64_t count; // how often this instruction went wrong in this way; the rest is of the first
 
@@ -122,6 +124,8 @@ void divergences_add(Divergences *list, Divergence *divergence);
 
 // ---- Making one.
 
+typedef struct Waiver Waiver; // what a step would write if a measured rule didn't hold
+
 // A step of the interpreter's, kept with the value of each micro-op.
 typedef struct {
     uint64_t step;
@@ -131,6 +135,7 @@ typedef struct {
     UopList uops;
     VEC(uint64_t) values; // [op][MAX_LANES]
     bool faulted;         // then nothing changed, and there are no values
+    VEC(Waiver) waivers;
 } StepRecord;
 
 // Takes the machine's next step. False if that faulted (the step record is still good) or was

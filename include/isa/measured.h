@@ -21,6 +21,7 @@ typedef struct {
 } MeasuredRuleInfo;
 
 const MeasuredRuleInfo *rule_info(MeasuredRule rule);
+void rule_name(MeasuredRule rule, Text *name); // as users see it: "flush-tiny"
 bool rule_holds(Arch arch, MeasuredRule rule);
 
 static inline bool rule_holds_unless(Arch arch, MeasuredRule rule, MeasuredRule waived)

@@ -200,6 +200,10 @@ void cause_find(const StepRecord *record, Divergence *divergence)
         text_printf(&detail, ", %s", cause_words(other));
     }
     divergence->detail = detail.length ? text_take(&detail) : NULL;
+    uint64_t vague = lanes[CAUSE_UNKNOWN];
+    for (Cause other = CAUSE_NOT_WRITTEN; other < CAUSE_COUNT; other++)
+        vague |= lanes[other];
+    waivers_find_rule(record, vague, divergence);
 }
 
 static bool is_precise_enough(const StepRecord *record, const Divergence *d, unsigned lane)

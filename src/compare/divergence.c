@@ -31,7 +31,7 @@ void divergences_free(Divergences *list)
 
 static bool repeats(const Divergence *a, const Divergence *b)
 {
-    return a->pc == b->pc && a->cause == b->cause && a->at.in == b->at.in &&
+    return a->pc == b->pc && a->cause == b->cause && a->rule == b->rule && a->at.in == b->at.in &&
            (!location_is_register(a->at) || a->at.first == b->at.first) &&
            strcmp(a->instruction, b->instruction) == 0;
 }
@@ -236,6 +236,7 @@ void divergence_in_memory(const StepRecord *record, const Difference *words, siz
     if (strays)
         divergence->detail = alloc_printf("%zu %s changed that the interpreter doesn't store to",
                                           strays, strays == 1 ? "dword" : "dwords");
+    waivers_find_rule(record, stored.lanes ?: 1, divergence);
 }
 
 void divergence_in_outcome(const StepRecord *record, Outcome expected, Outcome actual,

@@ -6,6 +6,7 @@
 #include "base/bits.h"
 #include "base/json.h"
 #include "cause.h"
+#include "isa/measured.h"
 
 enum { LANES_SHOWN = 3 };
 
@@ -213,6 +214,11 @@ void divergence_print(const Divergence *divergence, const char *other, Text *tex
     if (d->detail)
         text_printf(text, " (%s)", d->detail);
     text_add(text, "\n");
+    if (d->rule) {
+        text_add(text, "  rule ");
+        rule_name(d->rule, text);
+        text_printf(text, ": on this hardware, %s\n", rule_info(d->rule)->words);
+    }
     if (!d->per_lane) {
         text_add(text, "  ");
         add_both_values(d, 0, other, text);
@@ -285,6 +291,16 @@ static json_t *module_json(const Divergence *d)
                      "spirv", lines);
 }
 
+static json_t *rule_json(MeasuredRule rule)
+{
+    Text name = {0};
+    rule_name(rule, &name);
+    json_t *object = json_pack("{ss ss ss}", "id", name.chars, "text", rule_info(rule)->words,
+                               "source", rule_info(rule)->source);
+    text_free(&name);
+    return object;
+}
+
 json_t *divergence_json(const Divergence *divergence)
 {
     const Divergence *d = divergence;
@@ -310,6 +326,8 @@ json_t *divergence_json(const Divergence *divergence)
             values_json(add_bits, (Location){0}, VALUE_INTEGER, d->addresses, which));
     if (d->certainty)
         json_object_update_new(object, module_json(d));
+    if (d->rule)
+        json_object_set_new(object, "rule", rule_json(d->rule));
     if (d->feeders.count)
         json_object_set_new(object, "fed_by", feeders_json(d));
     json_object_update_new(

@@ -1,5 +1,5 @@
 // Keeps one step of the interpreter's for a close look.
-#include "compare/divergence.h"
+#include "cause.h"
 
 static void keep_wave(Wave **copy, const Wave *wave)
 {
@@ -43,8 +43,12 @@ bool step_record_step(StepRecord *record, Machine *machine, Error *error)
     record->launch = machine->launch;
     record->values.count = 0;
     keep_wave(&record->before, wave);
-    keep_instruction(
-        record, machine_lifted(machine, wave->address, wave->scalar[REG_MODE] & LIFT_MODE_BITS));
+    const Lifted *lifted =
+        machine_lifted(machine, wave->address, wave->scalar[REG_MODE] & LIFT_MODE_BITS);
+    keep_instruction(record, lifted);
+    waivers_free(record);
+    if (lifted)
+        waivers_try(record, machine, lifted);
 
     Observer observer = {.after = keep_values, .context = record};
     RunPlan plan = {.until_step = machine->step + 1, .observers = &observer, .observer_count = 1};
@@ -61,6 +65,7 @@ void step_record_free(StepRecord *record)
     free(record->after);
     uop_list_free(&record->uops);
     VEC_FREE(&record->values);
+    waivers_free(record);
     *record = (StepRecord){0};
 }
 

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/bits.h"
+#include "isa/measured.h"
 
 const char *const verdict_status_names[] = {"unchecked", "agrees", "differs"};
 
@@ -64,6 +65,12 @@ static char *reason_of(const Divergence *divergence, const char *opcode)
         [CAUSE_CRASHED] = "crashes the translator",
         [CAUSE_HUNG] = "hangs the translator",
     };
+    if (divergence->rule && !divergence->deed) {
+        Text reason = {0};
+        text_printf(&reason, "%s lacks the hardware's rule ", opcode);
+        rule_name(divergence->rule, &reason);
+        return text_take(&reason);
+    }
     const char *deed = divergence->deed ?: deeds[divergence->cause];
     return deed ? alloc_printf("%s %s", opcode, deed)
                 : alloc_printf("of %s: %s", opcode, cause_words(divergence->cause));

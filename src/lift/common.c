@@ -57,13 +57,6 @@ Value saturate(Value x, unsigned width, bool is_signed)
     return is_signed ? smax(smin(x, most), ~most) : umin(x, most);
 }
 
-FloatMode alu_mode(const Lift *l, FloatFormat format)
-{
-    FloatMode mode = float_mode(l, format);
-    mode.flush_tiny = mode.flush_out && holds(l, RULE_FLUSH_TINY);
-    return mode;
-}
-
 FloatMode widening(const Lift *l, FloatMode to)
 {
     bool holds_here = holds(l, RULE_WIDENING_KEEPS_SIGNAL);

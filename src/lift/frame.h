@@ -146,7 +146,6 @@ Value replace_half(Value old, bool high, Value half);
 Value pack_halves(Value low, Value high);
 Value extract(Value x, unsigned low, unsigned width, bool is_signed);
 FloatMode float_mode(const Lift *l, FloatFormat format);
-FloatMode alu_mode(const Lift *l, FloatFormat format); // that, and how the ALU flushes a result
 Value widen_half(Lift *l, Value half); // to f32, with its denormals as MODE has them for f16
 Value fma_to_half(Lift *l, Value a, Value b, Value c); // of f32s, rounding once
 FloatMode widening(const Lift *l, FloatMode to);       // for a conversion to a wider format

@@ -40,7 +40,7 @@ DEFINE(half_interpolation)
                    : inst->src[2].kind == OPERAND_NONE
                        ? half_parameter(l, P0)
                        : widen_half(l, source(l, 2, 16, inst->interp.high));
-    FloatMode mode = alu_mode(l, FLOAT_F32);
+    FloatMode mode = float_mode(l, FLOAT_F32);
     Value slope = half_parameter(l, l->param), weight = source(l, 0, 32, false);
     if (l->param == P10)
         return f_fma(mode, slope, weight, before);

@@ -198,6 +198,7 @@ FloatMode float_mode(const Lift *l, FloatFormat format)
     mode.round = l->mode >> (MODE_ROUND_SHIFT + field) & 3;
     mode.flush_in = !(kept & 1);
     mode.flush_out = !(kept & 2);
+    mode.flush_tiny = mode.flush_out && holds(l, RULE_FLUSH_TINY);
     mode.ieee = (l->mode & MODE_IEEE) != 0;
     return mode;
 }

@@ -147,8 +147,8 @@ void frame_vector(Lift *l, Define *define)
     const Inst *inst = l->inst;
     OperandType first = inst->src[has(l, REVERSED)].type;
     l->width = type_width(first);
-    l->in = alu_mode(l, format_of(first));
-    l->out = alu_mode(l, format_of(inst->dst.type));
+    l->in = float_mode(l, format_of(first));
+    l->out = float_mode(l, format_of(inst->dst.type));
     l->enable = lane_active(l);
     Value sources[3];
     for (unsigned n = 0; n < 3; n++)

@@ -14,7 +14,7 @@ DEFINE(float_to_float)
     if (!l->rules->has_half_arithmetic) {
         l->in.flush_in &= l->in.format != FLOAT_F16;
         to.flush_out &= to.format != FLOAT_F16;
-        to.round = alu_mode(l, FLOAT_F32).round;
+        to.round = float_mode(l, FLOAT_F32).round;
     }
     return convert(l, to, a);
 }
@@ -71,7 +71,7 @@ DEFINE(insert_byte)
 static Value normalized(Lift *l, Value x)
 {
     if (l->width == 16)
-        x = convert(l, alu_mode(l, FLOAT_F32), x);
+        x = convert(l, float_mode(l, FLOAT_F32), x);
     return float_to_norm(x, number(l, has(l, SIGNED) ? INT16_MAX : UINT16_MAX),
                          truth(l, has(l, SIGNED)));
 }
@@ -84,7 +84,7 @@ DEFINE(float_to_normalized)
 
 DEFINE(pack_truncated)
 {
-    FloatMode half = alu_mode(l, FLOAT_F16);
+    FloatMode half = float_mode(l, FLOAT_F16);
     half.round = ROUND_ZERO;
     half.flush_out &= l->rules->has_half_arithmetic;
     Value low = convert(l, half, a);

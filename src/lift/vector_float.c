@@ -208,14 +208,14 @@ DEFINE(cube)
 
 Value widen_half(Lift *l, Value half)
 {
-    FloatMode mode = alu_mode(l, FLOAT_F32);
-    mode.flush_in = alu_mode(l, FLOAT_F16).flush_in;
+    FloatMode mode = float_mode(l, FLOAT_F32);
+    mode.flush_in = float_mode(l, FLOAT_F16).flush_in;
     return f_convert(widening(l, mode), FLOAT_F16, half);
 }
 
 Value fma_to_half(Lift *l, Value a, Value b, Value c)
 {
-    FloatMode wide = alu_mode(l, FLOAT_F32), half = alu_mode(l, FLOAT_F16);
+    FloatMode wide = float_mode(l, FLOAT_F32), half = float_mode(l, FLOAT_F16);
     wide.to_odd = true;
     wide.round = half.round == ROUND_DOWN ? ROUND_DOWN : ROUND_EVEN;
     wide.flush_out = wide.flush_tiny = half.flush_in = false;
@@ -242,7 +242,7 @@ DEFINE(mixed_fma)
         bor(bor(is_infinity(FLOAT_F32, x), is_infinity(FLOAT_F32, y)), is_infinity(FLOAT_F32, z));
     if (holds(l, RULE_MIX_ROUNDS_ONCE))
         return fma_to_half(l, x, y, z);
-    return f_convert(l->out, FLOAT_F32, f_fma(alu_mode(l, FLOAT_F32), x, y, z));
+    return f_convert(l->out, FLOAT_F32, f_fma(float_mode(l, FLOAT_F32), x, y, z));
 }
 
 DEFINE(dot_product)
