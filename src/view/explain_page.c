@@ -3,6 +3,16 @@
 #include "isa/descriptor.h"
 #include "view/pages.h"
 
+static const struct {
+    const char *label;
+    DescriptorField address;
+} kinds[] = {
+    [DESCRIPTOR_BUFFER] = {"V#", VSHARP_base_address},
+    [DESCRIPTOR_IMAGE] = {"T#", TSHARP_base_address},
+    [DESCRIPTOR_SAMPLER] = {"S#"},
+    [DESCRIPTOR_BVH] = {"BVH", BVH_base_address},
+};
+
 // On one line, less the numbers that are 0.
 static void add_descriptor(Viewer *viewer, DescriptorKind kind, const Operand *operand, Styled *out)
 {
@@ -10,16 +20,12 @@ static void add_descriptor(Viewer *viewer, DescriptorKind kind, const Operand *o
     memcpy(words, &session_wave(viewer->session)->scalar[operand->reg], 4 * operand->dwords);
     Record record = descriptor_record(viewer->code.target.arch, kind);
     styled_link(out, LINK_REGISTER, operand->reg);
-    styled_printf(out, ROLE_HEADING, "%c# ", "VTS"[kind]);
+    styled_printf(out, ROLE_HEADING, "%s ", kinds[kind].label);
     styled_printf(out, ROLE_SCALAR, "s[%u:%u]", operand->reg, operand->reg + operand->dwords - 1);
-    const Buffer *buffer =
-        kind == DESCRIPTOR_SAMPLER
-            ? NULL
-            : launch_buffer_at(
-                  &viewer->session->launch,
-                  record_read(&record,
-                              kind == DESCRIPTOR_IMAGE ? TSHARP_base_address : VSHARP_base_address,
-                              words));
+    const Buffer *buffer = kind == DESCRIPTOR_SAMPLER
+                               ? NULL
+                               : launch_buffer_at(&viewer->session->launch,
+                                                  record_read(&record, kinds[kind].address, words));
     if (buffer)
         styled_printf(out, ROLE_LABEL, " in %s", buffer->name);
     RECORD_EACH (field, &record) {
@@ -34,6 +40,13 @@ static void add_descriptor(Viewer *viewer, DescriptorKind kind, const Operand *o
     styled_end_line(out);
 }
 
+static DescriptorKind resource_kind(const Inst *inst)
+{
+    if (inst->encoding != ENC_MIMG)
+        return DESCRIPTOR_BUFFER;
+    return image_opcode_has(inst->opcode, IMG_RAY) ? DESCRIPTOR_BVH : DESCRIPTOR_IMAGE;
+}
+
 void render_descriptors(Viewer *viewer, Styled *out)
 {
     Inst inst;
@@ -41,8 +54,7 @@ void render_descriptors(Viewer *viewer, Styled *out)
         return;
     const Operand *base = &inst.memory.base, *sampler = &inst.image.sampler;
     if (base->kind == OPERAND_SGPR && base->dwords >= 4)
-        add_descriptor(viewer, inst.encoding == ENC_MIMG ? DESCRIPTOR_IMAGE : DESCRIPTOR_BUFFER,
-                       base, out);
+        add_descriptor(viewer, resource_kind(&inst), base, out);
     if (sampler->kind == OPERAND_SGPR)
         add_descriptor(viewer, DESCRIPTOR_SAMPLER, sampler, out);
 }
