@@ -123,6 +123,7 @@ struct ModuleLayout {
     InventOptions invent;
     VEC(CompiledFormat) formats;
     uint32_t lds_bytes;    // 0 if the module doesn't tell
+    uint32_t mode;         // its fields of rounding and denormals
     uint32_t pixel_inputs; // SPI_PS_INPUT_ADDR
     uint32_t input_control[ATTRIBUTE_COUNT];
     bool needs_real_state; // the module has more of it compiled in than can be invented
@@ -139,7 +140,7 @@ struct ModuleLayout {
 // origins outlive the layout.
 void layout_infer(ModuleLayout *layout, const Module *module, Origins *origins,
                   const Guesses *taken);
-void layout_free(ModuleLayout *layout);
+void module_layout_free(ModuleLayout *layout);
 
 uint32_t guesses_taken(const Guesses *guesses, uint64_t key); // 0 if it's not among them
 void guesses_take(Guesses *guesses, uint64_t key, uint32_t way);

@@ -53,15 +53,17 @@ typedef struct PairState {
     WrongOutputs wrong; // empty if the sides agree
 } PairState;
 
-typedef struct {
+typedef struct Pair {
     const Module *module;
     SpirvProgram *program;
     Origins *origins;
     uint64_t step_limit; // of the guest; 0 for none
 
-    ModuleLayout *layout; // with the guesses that fit best
-    Invention *invention;
+    ModuleLayout *layout;  // with the guesses that fit best
+    Invention *invention;  // NULL if the state is given. Whoever wants it may take it
     VEC(PairState) states; // ordinary ones first
+    unsigned other_states; // that agreed too, and weren't kept
+    Error failure;         // why it couldn't be checked, for one who keeps it until it's asked for
 } Pair;
 
 // The module and the program outlive the pair. Free it in either case.
@@ -105,3 +107,5 @@ Machine *pair_module_machine(PairState *state, Error *error);
 // The state's steps and notes, and a divergence at each store or export among `wrong`.
 bool pair_report(const Pair *pair, PairState *state, const WrongOutputs *wrong,
                  Comparison *comparison, Error *error);
+
+void pair_list_assumptions(const Pair *pair, Strings *phrases); // appends them

@@ -41,7 +41,7 @@ bool session_module_inputs(const Session *session, ModuleInputs *inputs, Error *
     Machine *start = machine_create(&session->launch, error);
     bool ok = start && layout_bind(&layout, start, inputs, error);
     machine_free(start);
-    layout_free(&layout);
+    module_layout_free(&layout);
     origins_free(&origins);
     return ok;
 }
@@ -54,7 +54,7 @@ static bool run_as_first_guessed(Session *session, Machine *machine, Error *erro
     layout_infer(&layout, session->module, &origins, NULL);
     bool ok =
         module_run_on_device(session->module, &layout, session->settings.device, machine, error);
-    layout_free(&layout);
+    module_layout_free(&layout);
     origins_free(&origins);
     return ok;
 }

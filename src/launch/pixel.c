@@ -1,26 +1,7 @@
 // The rasterizer's part in starting a pixel wave: coverage, barycentrics and the other inputs.
-#include "launch/prepare.h"
+#include "launch/pixel.h"
 
-// The bits of SPI_PS_INPUT_ENA and SPI_PS_INPUT_ADDR, in the order of their VGPRs.
-typedef enum {
-    PERSPECTIVE_SAMPLE,
-    PERSPECTIVE_CENTRE,
-    PERSPECTIVE_CENTROID,
-    PERSPECTIVE_PULL_MODEL,
-    LINEAR_SAMPLE,
-    LINEAR_CENTRE,
-    LINEAR_CENTROID,
-    LINE_STIPPLE,
-    POSITION_X,
-    POSITION_Y,
-    POSITION_Z,
-    POSITION_W,
-    FRONT_FACE,
-    ANCILLARY,
-    SAMPLE_COVERAGE,
-    POSITION_FIXED,
-    PIXEL_INPUT_COUNT,
-} PixelInput;
+#include "launch/prepare.h"
 
 // One pixel, at its centre. With one sample, that is also its sample and its centroid.
 typedef struct {
@@ -152,10 +133,7 @@ void prepare_pixel_inputs(Launch *launch)
 {
     StageWords *words = &launch->entry.words;
     uint32_t laid_out = words->value[STAGE_PS_INPUT_ENA] | words->value[STAGE_PS_INPUT_ADDR];
-    const Corner corners[3] = {{.w = 1}, {.w = 1}, {.w = 1}};
-    unsigned vgpr = 0;
-    EACH_BIT (input, laid_out & low_bits(FRONT_FACE))
-        vgpr += input_values(input, corners, &(Fragment){.weights = {1}}, (uint32_t[3]){0});
+    unsigned vgpr = pixel_input_vgpr(laid_out, FRONT_FACE);
     if (!words->known[STAGE_BARYC_CNTL] && laid_out >> FRONT_FACE & 1 &&
         tests_for_zero(launch->program, vgpr))
         stage_words_set(words, STAGE_BARYC_CNTL, BARYC_FRONT_FACE_ALL_BITS);

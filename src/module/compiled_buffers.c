@@ -100,7 +100,7 @@ static int by_votes(const void *a, const void *b)
 {
     const Addressing *first = a, *second = b;
     return first->votes != second->votes ? (first->votes < second->votes ? 1 : -1)
-                                         : (int)second->stride - (int)first->stride;
+                                         : (int)first->stride - (int)second->stride;
 }
 
 // The guest's own arithmetic may hold such products too, so there may be several.
@@ -119,15 +119,21 @@ static Addressings find_addressings(const SpirvModule *spirv, const BufferSlot *
             continue;
         Addressing found;
         uint32_t scale = spirv_type_bytes(spirv, spirv_pointee(spirv, instruction->result));
-        if (!read_addressing(spirv, spirv_definition(spirv, chain.indices[chain.count - 1]), scale,
-                             0, &found))
+        const SpirvInstruction *address = spirv_definition(spirv, chain.indices[chain.count - 1]);
+        // A product by 1 is folded away, as is one by 0.
+        if (is_indexed && scale <= MOST_STRIDE) {
+            vote(&all,
+                 (Addressing){scale, .votes = address->op != SpvOpConstant && !slot->is_array});
+            vote(&all, (Addressing){0});
+        }
+        if (!read_addressing(spirv, address, scale, 0, &found))
             continue;
-        found.votes = 2;
+        found.votes = 64;
         if (found.adds_lane)
             vote(&all, found);
         // An index may be the lane's number with no help from the V#.
         found.adds_lane = false;
-        found.votes = 3;
+        found.votes = 96;
         if (is_indexed)
             vote(&all, found);
     }
@@ -140,11 +146,7 @@ static void read_stride(ModuleLayout *layout, const BufferSlot *slot, uint32_t e
                         const GuestAccess *access, bool is_indexed)
 {
     Addressings all = find_addressings(layout->module->spirv, slot, element, is_indexed);
-    // A product by 0 or 1 is folded away.
-    static const uint32_t folded[] = {0, 4, 1, 2, 8};
-    for (size_t i = 0, found = all.count; !found && is_indexed && i < COUNT_OF(folded); i++)
-        VEC_PUSH(&all, (Addressing){.stride = folded[i]});
-    if (!is_indexed)
+    if (!is_indexed || !all.count)
         VEC_PUSH(&all, (Addressing){0});
     Addressing taken = all.items[layout_guess(layout, GUESS_STRIDE, access->pc, all.count)];
     VEC_FREE(&all);

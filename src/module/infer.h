@@ -27,6 +27,9 @@ int name_number(const char *name, const char *prefix);
 // A bit for each of the first 32 components or elements of a variable that the code reaches.
 uint32_t module_parts_used(const SpirvModule *spirv, uint32_t variable);
 
+// One more than the highest constant index into a variable's array.
+uint32_t module_extent_used(const SpirvModule *spirv, uint32_t variable);
+
 // A descriptor, or a stage's input.
 typedef struct {
     uint32_t variable, element;

@@ -119,11 +119,7 @@ static void add_flat_buffer(ModuleLayout *layout, const Words *flat)
 {
     const SpirvModule *spirv = layout->module->spirv;
     const BufferSlot *slot = layout_buffer_named(layout, "flattened_srt");
-    uint32_t dwords = 0;
-    VEC_EACH (instruction, &spirv->instructions)
-        if (slot && instruction->op == SpvOpAccessChain &&
-            spirv_operand(instruction, 0) == slot->variable)
-            dwords = MAX(dwords, module_number(spirv, spirv_operand(instruction, 2)) + 1);
+    uint32_t dwords = slot ? module_extent_used(spirv, slot->variable) : 0;
     if (!slot || (dwords > flat->count &&
                   !layout_expect_count(layout, "dwords from tables", dwords, flat->count)))
         return;
@@ -285,7 +281,7 @@ static void add_user_data(ModuleLayout *layout, uint32_t biased)
     const StageSlot *group = interface_built_in(&interface->inputs, SpvBuiltInWorkgroupId);
     uint32_t dwords = 0;
     if (slot)
-        dwords = 64 - __builtin_clzll(module_parts_used(spirv, slot->variable) | 1);
+        dwords = module_extent_used(spirv, slot->variable);
     else if (interface->has_push)
         dwords = (spirv_type_bytes(spirv, spirv_pointee(spirv, interface->push_variable)) -
                   interface->push_start) /

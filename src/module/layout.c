@@ -122,22 +122,52 @@ void layout_infer_plainly(ModuleLayout *layout)
     layout_map_outputs(layout, &(OutputNames){.has_other_positions = true});
 }
 
+// An emulator that follows the guest's float mode states it in execution modes.
+static void read_float_mode(ModuleLayout *layout)
+{
+    static const struct {
+        SpvExecutionMode mode;
+        uint8_t bits, shift, value;
+        const char *words;
+    } rows[] = {
+        {SpvExecutionModeDenormPreserve, 32, MODE_DENORM_SHIFT, 3, "f32 denormals are kept"},
+        {SpvExecutionModeDenormFlushToZero, 16, MODE_DENORM_SHIFT + 2, 0,
+         "f16 denormals are flushed"},
+        {SpvExecutionModeRoundingModeRTZ, 32, MODE_ROUND_SHIFT, ROUND_ZERO,
+         "f32 rounds toward zero"},
+        {SpvExecutionModeRoundingModeRTZ, 16, MODE_ROUND_SHIFT + 2, ROUND_ZERO,
+         "f16 rounds toward zero"},
+    };
+    const Module *module = layout->module;
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        for (const SpirvInstruction *stated = NULL;
+             (stated = spirv_execution_mode(module->spirv, module->interface.function, rows[i].mode,
+                                            stated));)
+            if (spirv_operand(stated, 2) == rows[i].bits) {
+                layout->mode = (layout->mode & ~(3U << rows[i].shift)) | rows[i].value
+                                                                             << rows[i].shift;
+                add_phrase(&layout->assumed, "%s", rows[i].words);
+            }
+}
+
 void layout_infer(ModuleLayout *layout, const Module *module, Origins *origins,
                   const Guesses *taken)
 {
-    *layout = (ModuleLayout){module, origins, .subgroup_size = origins->program->target.wave_size};
+    *layout = (ModuleLayout){module, origins, .subgroup_size = origins->program->target.wave_size,
+                             .mode = MODE_DEFAULT};
     for (size_t i = 0; taken && i < taken->count; i++)
         guesses_take(&layout->guesses, taken->items[i].key, taken->items[i].taken);
     const uint32_t *threads = module->interface.threads;
     if (threads[0])
         add_phrase(&layout->assumed, "groups of %u x %u x %u threads", threads[0], threads[1],
                    threads[2]);
+    read_float_mode(layout);
     (module->emulator ? module->emulator->infer : layout_infer_plainly)(layout);
     if (module->subgroup_size)
         layout->subgroup_size = module->subgroup_size;
 }
 
-void layout_free(ModuleLayout *layout)
+void module_layout_free(ModuleLayout *layout)
 {
     VEC_EACH (rule, &layout->buffers)
         VEC_FREE(&rule->dwords);

@@ -11,21 +11,44 @@ typedef struct {
     Error *error;
 } Binder;
 
-void layout_shape_launch(const ModuleLayout *layout, Launch *launch)
+static bool is_stated(const ModuleLayout *layout, const Launch *launch, StageWord word)
 {
-    const Program *program = layout->origins->program;
-    const uint32_t *threads = layout->module->interface.threads;
-    if (!launch->threads[0] && !program->threads[0])
-        memcpy(launch->threads, threads, sizeof launch->threads);
-    if (layout->lds_bytes && launch->lds_bytes == LIMIT_LDS_BYTES)
-        launch->lds_bytes = layout->lds_bytes;
-    if (layout->module->interface.stage != SpvExecutionModelFragment ||
-        launch->words.known[STAGE_PS_INPUT_ENA] || program->words.known[STAGE_PS_INPUT_ENA])
-        return;
+    return launch->words.known[word] || layout->origins->program->words.known[word];
+}
+
+static void shape_mode(const ModuleLayout *layout, Launch *launch)
+{
+    Arch arch = layout->origins->program->target.arch;
+    uint32_t rsrc1 = 0;
+    for (unsigned i = 0; i < 4; i++)
+        field_write(arch, RSRC1_round_mode_32 + i, &rsrc1, layout->mode >> 2 * i & 3, &(Error){0});
+    field_write(arch, RSRC1_dx10_clamp, &rsrc1, 1, &(Error){0});
+    stage_words_set(&launch->words, STAGE_RSRC1, rsrc1);
+}
+
+// The emulators give the face as 1 or 0.
+static void shape_pixel_inputs(const ModuleLayout *layout, Launch *launch)
+{
     stage_words_set(&launch->words, STAGE_PS_INPUT_ENA, layout->pixel_inputs);
     stage_words_set(&launch->words, STAGE_PS_INPUT_ADDR, layout->pixel_inputs);
+    if (layout->pixel_inputs >> FRONT_FACE & 1 && !is_stated(layout, launch, STAGE_BARYC_CNTL))
+        stage_words_set(&launch->words, STAGE_BARYC_CNTL, BARYC_FRONT_FACE_ALL_BITS);
     for (unsigned attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
         launch->graphics.input_control[attribute] |= layout->input_control[attribute];
+}
+
+void layout_shape_launch(const ModuleLayout *layout, Launch *launch)
+{
+    const Interface *interface = &layout->module->interface;
+    if (!launch->threads[0] && !layout->origins->program->threads[0])
+        memcpy(launch->threads, interface->threads, sizeof launch->threads);
+    if (layout->lds_bytes && launch->lds_bytes == LIMIT_LDS_BYTES)
+        launch->lds_bytes = layout->lds_bytes;
+    if (layout->mode != MODE_DEFAULT && !is_stated(layout, launch, STAGE_RSRC1))
+        shape_mode(layout, launch);
+    if (interface->stage == SpvExecutionModelFragment &&
+        !is_stated(layout, launch, STAGE_PS_INPUT_ENA))
+        shape_pixel_inputs(layout, launch);
 }
 
 static bool descriptor_words(const Binder *binder, const GuestAccess *access,

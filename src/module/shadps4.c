@@ -302,6 +302,20 @@ static void add_inputs(ModuleLayout *layout)
     VEC_FREE(&fetches);
 }
 
+// Invented state has v1 and v2 count instances one by one.
+static void check_step_rates(ModuleLayout *layout)
+{
+    const SpirvModule *spirv = layout->module->spirv;
+    const StageSlot *instance =
+        interface_built_in(&layout->module->interface.inputs, SpvBuiltInInstanceIndex);
+    VEC_EACH (quotient, &spirv->instructions)
+        if (instance && quotient->op == SpvOpUDiv &&
+            module_number(spirv, spirv_operand(quotient, 1)) != 1 &&
+            spirv_operand(spirv_definition(spirv, spirv_operand(quotient, 0)), 0) ==
+                instance->variable)
+            set_reason(&layout->doubt, "the module divides the instance by a step rate");
+}
+
 static void infer(ModuleLayout *layout)
 {
     Words flat = flatten(layout);
@@ -319,6 +333,7 @@ static void infer(ModuleLayout *layout)
     layout_read_lds(layout, "shared_mem_u64");
 
     add_inputs(layout);
+    check_step_rates(layout);
     layout_map_attributes(layout, "fs_in_attr");
     layout_find_pixel_inputs(layout, NULL);
     layout_map_outputs(layout, &(OutputNames){"frag_color", "out_attr", .guesses_order = true,

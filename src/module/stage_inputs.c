@@ -163,7 +163,7 @@ static void describe(ModuleLayout *layout, const Arrangement *arrangement)
         [POSITION_Y] = "y",
         [POSITION_Z] = "z",
         [POSITION_W] = "w",
-        [FRONT_FACE] = "the face",
+        [FRONT_FACE] = "the face, as 1 or 0",
         [ANCILLARY] = "the ancillary word",
         [SAMPLE_COVERAGE] = "the coverage",
         [POSITION_FIXED] = "the fixed-point position",

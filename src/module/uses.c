@@ -74,6 +74,15 @@ uint32_t module_parts_used(const SpirvModule *spirv, uint32_t variable)
     return parts;
 }
 
+uint32_t module_extent_used(const SpirvModule *spirv, uint32_t variable)
+{
+    uint32_t extent = 0;
+    VEC_EACH (chain, &spirv->instructions)
+        if (is_access_chain(chain) && spirv_operand(chain, 0) == variable)
+            extent = MAX(extent, module_number(spirv, spirv_operand(chain, chain->count - 1)) + 1);
+    return extent;
+}
+
 Resources module_resources_used(const SpirvModule *spirv, SpvStorageClass storage)
 {
     Resources used = {0};

@@ -172,13 +172,21 @@ static bool find_near(Adopter *adopter, unsigned lane, uint32_t *bits, Leeway *l
     return true;
 }
 
-// A small integer that is loaded looks like a denormal, and must stay as it is.
-static bool is_open(const Adopter *adopter, uint32_t bits)
+static bool is_loaded_as_it_is(const Adopter *adopter, unsigned lane, uint32_t bits)
 {
-    const Inst *inst = &adopter->step->lifted->inst;
+    const UopList *uops = uops_of(adopter);
+    VEC_EACH (op, &uops->ops)
+        if (op->kind == UOP_LOAD && step_value(adopter->step, op - uops->ops.items, lane) == bits)
+            return true;
+    return false;
+}
+
+// A small integer that is loaded looks like a denormal, and must stay as it is.
+static bool is_open(const Adopter *adopter, unsigned lane, uint32_t bits)
+{
     float value = f32_from_bits(bits);
-    if (inst->encoding >= ENC_DS)
-        return isnormal(value);
+    if (adopter->step->lifted->inst.encoding >= ENC_DS)
+        return isnormal(value) && !is_loaded_as_it_is(adopter, lane, bits);
     return adopter->multiply_add || adopter->approximation || !isnormal(value);
 }
 
@@ -186,7 +194,7 @@ static void adopt_single(Adopter *adopter, const Uop *write, unsigned lane, uint
 {
     uint32_t invocation = adopter->first + lane;
     bool is_there =
-        is_open(adopter, *bits) ? float_index_has(adopter->floats, invocation, *bits) : true;
+        !is_open(adopter, lane, *bits) || float_index_has(adopter->floats, invocation, *bits);
     if (is_there && !(adopter->prefers_fused && adopter->multiply_add))
         return;
     Leeway leeway;

@@ -21,7 +21,6 @@ static bool computes_floats(const SpirvModule *spirv, const SpirvStep *step)
     case SpvOpBitcast:
     case SpvOpCompositeConstruct:
     case SpvOpCompositeExtract:
-    case SpvOpLoad:
     case SpvOpPhi:
     case SpvOpSelect: return false;
     default: return step->kind == SCALAR_FLOAT && step->id;

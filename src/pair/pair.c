@@ -56,7 +56,7 @@ static void forget_attempt(Pair *pair)
     if (pair->invention)
         invention_free(pair->invention);
     if (pair->layout)
-        layout_free(pair->layout);
+        module_layout_free(pair->layout);
     free(pair->layout);
     pair->invention = NULL;
     pair->layout = NULL;
@@ -94,6 +94,16 @@ static bool add_state(Pair *pair, const Machine *start, Launch *own, InventedSta
     return ok && pair_state_check(&VEC_LAST(&pair->states), error);
 }
 
+static bool add_invented_state(Pair *pair, InventedState state, Error *error)
+{
+    Launch *launch = NEW(Launch);
+    if (invent_launch(pair->invention, state.seed, launch, error))
+        return add_state(pair, NULL, launch, state, error);
+    launch_free(launch);
+    free(launch);
+    return false;
+}
+
 static bool add_invented_states(Pair *pair, const StateSource *source, Error *error)
 {
     const ModuleLayout *layout = pair->layout;
@@ -112,18 +122,36 @@ static bool add_invented_states(Pair *pair, const StateSource *source, Error *er
     bool ok = count;
     for (size_t i = 0; ok && i < 2 * count; i++) {
         InventedState state = invent_state_at(pair->invention, i % count);
-        if (state.is_edge != (i >= count))
-            continue;
-        Launch *launch = NEW(Launch);
-        if (invent_launch(pair->invention, state.seed, launch, error)) {
-            ok = add_state(pair, NULL, launch, state, error);
-        } else {
-            launch_free(launch);
-            free(launch);
-            ok = false;
-        }
+        if (state.is_edge == (i >= count))
+            ok = add_invented_state(pair, state, error);
     }
     return ok;
+}
+
+// A fault may need two unusual values to meet, so a small shader gets more states of those kinds.
+// Each seed past the kept ones is one of them with other values.
+static bool add_more_states(Pair *pair, Error *error)
+{
+    enum { BUDGET = 40000, STATE_COST = 800, STEP_COST = 12 }; // in a module's steps
+    uint64_t spent = 0, count = invent_state_count(pair->invention);
+    VEC_EACH (state, &pair->states)
+        spent +=
+            STATE_COST + state->runs->module.result.step_count + STEP_COST * state->runs->steps;
+    uint64_t each = spent / count;
+    for (uint64_t n = count; spent + each < BUDGET && n < BUDGET && !pair_differs(pair); n++) {
+        InventedState state = invent_state_at(pair->invention, n % count);
+        state.seed = n + 1;
+        if (state.values == VALUES_PLAIN || (!state.is_edge && n / count % 2 == 0))
+            continue;
+        if (!add_invented_state(pair, state, error))
+            return false;
+        spent += each;
+        if (!VEC_LAST(&pair->states).wrong.count) {
+            pair_state_free(&pair->states.items[--pair->states.count]);
+            pair->other_states++;
+        }
+    }
+    return true;
 }
 
 // Replaces the pair's layout and states. `guesses` may be the old layout's.
@@ -260,7 +288,7 @@ bool pair_check_invented(Pair *pair, const Launch *launch, Error *error)
     ModuleLayout first;
     layout_infer(&first, pair->module, pair->origins, NULL);
     bool is_open = has_other_guesses(&first), is_explained = false;
-    layout_free(&first);
+    module_layout_free(&first);
     if (is_open && attempt(pair, &one, NULL, error)) {
         improve(pair, &one);
         is_explained = differs_grossly(pair);
@@ -269,5 +297,5 @@ bool pair_check_invented(Pair *pair, const Launch *launch, Error *error)
         return false;
     if (is_open && !is_explained && differs_grossly(pair))
         improve(pair, &all);
-    return conclude(pair, error);
+    return add_more_states(pair, error) && conclude(pair, error);
 }

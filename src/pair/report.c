@@ -3,43 +3,35 @@
 
 #include "runs.h"
 
-static void add_phrases(const char *heading, const Strings *phrases, Text *notes)
-{
-    for (size_t i = 0; i < phrases->count; i++)
-        text_printf(notes, "%s%s%s", i ? "" : heading, phrases->items[i],
-                    i + 1 < phrases->count ? "; " : ".\n");
-}
-
 static void add_leeway(const PairRuns *runs, Comparison *comparison)
 {
     static const char *const words[LEEWAY_COUNT] = {
-        [LEEWAY_FUSING] =
-            "A multiply-add rounds otherwise than the guest's, as Vulkan may fuse it or not",
-        [LEEWAY_PRECISION] = "Some results differ within Vulkan's precision",
-        [LEEWAY_FILTER] = "Some texels are filtered otherwise, within Vulkan's precision",
-        [LEEWAY_DENORMAL] = "Some denormals are flushed on one side alone",
-        [LEEWAY_NAN] = "Some NaNs have other bits",
-        [LEEWAY_ZERO] = "Some zeros have the other sign",
-        [LEEWAY_ORDER] = "Lanes store to one place, and Vulkan lets any of them win",
+        [LEEWAY_FUSING] = "a multiply-add is fused on one side alone, as Vulkan allows",
+        [LEEWAY_PRECISION] = "some results differ within Vulkan's precision",
+        [LEEWAY_FILTER] = "some texels are filtered otherwise, within Vulkan's precision",
+        [LEEWAY_DENORMAL] = "some denormals are flushed on one side alone",
+        [LEEWAY_NAN] = "some NaNs have other bits",
+        [LEEWAY_ZERO] = "some zeros have the other sign",
+        [LEEWAY_ORDER] = "lanes store to one place, and Vulkan lets any of them win",
     };
     for (Leeway leeway = 0; leeway < LEEWAY_COUNT; leeway++) {
         comparison->tolerated += runs->leeway.count[leeway];
         if (runs->leeway.count[leeway])
-            text_printf(&comparison->notes, "%s.\n", words[leeway]);
+            text_printf(&comparison->notes, "note: %s\n", words[leeway]);
     }
     if (runs->undefined.count)
-        text_add(&comparison->notes, "Some outputs come from registers or LDS that the guest never "
-                                     "wrote, and were not compared.\n");
+        text_add(&comparison->notes,
+                 "note: some outputs come from registers or LDS that the guest never "
+                 "wrote, and were not compared\n");
 }
 
 static void add_remark(const Pair *pair, const SpirvRemark *remark, Text *text)
 {
     const SpirvInstruction *instruction =
         &pair->module->spirv->instructions.items[remark->instruction];
-    text_printf(text, "Op%s", spirv_op_name(instruction->op));
+    text_printf(text, "Op%s %s", spirv_op_name(instruction->op), spirv_remark_text(remark->kind));
     if (instruction->result)
-        text_printf(text, " %%%u", instruction->result);
-    text_printf(text, " %s", spirv_remark_text(remark->kind));
+        text_printf(text, " (at %%%u)", instruction->result);
 }
 
 // One for each kind, and the same one in every state if it can be.
@@ -55,9 +47,9 @@ static void add_remarks(const Pair *pair, const SpirvResult *result, Text *notes
             told |= UINT64_C(1) << remark->kind;
             if (other != result)
                 continue;
-            text_add(notes, "The module's ");
+            text_add(notes, "note: the module's ");
             add_remark(pair, remark, notes);
-            text_add(notes, ".\n");
+            text_add(notes, "\n");
         }
     }
 }
@@ -201,18 +193,22 @@ bool pair_report(const Pair *pair, PairState *state, const WrongOutputs *wrong,
                  Comparison *comparison, Error *error)
 {
     PairRuns *runs = state->runs;
-    const ModuleLayout *layout = pair->layout;
     comparison->steps = runs->steps;
     comparison->end = COMPARED_TO_END;
-    if (pair->module->emulator)
-        text_printf(&comparison->notes,
-                    "The module is bound as %s binds it, and run in subgroups of %u.\n",
-                    pair->module->emulator->name, layout->subgroup_size);
-    if (pair->invention)
-        add_phrases("Assumed, to agree with the module: ", &layout->assumed, &comparison->notes);
-    add_phrases("Assumed of the pipeline: ", &layout->mapped, &comparison->notes);
     add_leeway(runs, comparison);
     add_remarks(pair, &runs->module.result, &comparison->notes);
     return !wrong || !wrong->count ||
            add_divergences(pair, runs, wrong, &comparison->divergences, error);
+}
+
+void pair_list_assumptions(const Pair *pair, Strings *phrases)
+{
+    const ModuleLayout *layout = pair->layout;
+    if (pair->module->emulator)
+        VEC_PUSH(phrases, alloc_printf("%s's bindings", pair->module->emulator->name));
+    VEC_PUSH(phrases, alloc_printf("subgroups of %u", layout->subgroup_size));
+    for (size_t i = 0; pair->states.items->seed && i < layout->assumed.count; i++)
+        VEC_PUSH(phrases, alloc_string(layout->assumed.items[i]));
+    VEC_EACH (phrase, &layout->mapped)
+        VEC_PUSH(phrases, alloc_string(*phrase));
 }

@@ -182,12 +182,26 @@ static void take_memory(ModuleRun *module, const Machine *from)
         memory_read(from->memory, copy->address, copy->bytes.items, copy->bytes.count);
 }
 
+// A device may round as the interpreter does, or as the guest does.
 bool pair_try_memory(PairState *state, const Machine *actual, WrongOutputs *wrong, Error *error)
 {
     if (!pair_module_result(state, error))
         return false;
     take_memory(&state->runs->module, actual);
-    return pair_try(state, NULL, wrong, error);
+    WrongOutputs plain = {0};
+    bool ok =
+        try_guest(state, (GuestOptions){0}, &plain, error) && pair_try(state, NULL, wrong, error);
+    Map also_wrong = {0};
+    VEC_EACH (output, &plain)
+        map_put(&also_wrong, output_key(output), output);
+    size_t kept = 0;
+    VEC_EACH (output, wrong)
+        if (map_get(&also_wrong, output_key(output)))
+            wrong->items[kept++] = *output;
+    wrong->count = kept;
+    map_free(&also_wrong, NULL);
+    VEC_FREE(&plain);
+    return ok;
 }
 
 Machine *pair_module_machine(PairState *state, Error *error)
