@@ -14,16 +14,18 @@ typedef uint64_t DeviceObject; // a buffer, image or sampler; never 0
 DeviceObject device_buffer(Device *device, uint64_t size); // zeroed; for storage or uniform use
 void device_release(Device *device, DeviceObject object);  // takes 0, and one that is gone
 
-// `bytes` is copied at once; `into` is filled by device_finish.
+// `bytes` is copied at once; `into` is filled by device_finish. An image's `offset` is a level.
 void device_write(Device *device, DeviceObject buffer, uint64_t offset, const void *bytes,
                   size_t size);
 void device_read(Device *device, DeviceObject buffer, uint64_t offset, void *into, size_t size);
 
 typedef struct {
     VkFormat format;
-    VkImageViewType type; // a 2D array, a cube array or 3D
+    VkImageViewType type;
     VkExtent3D extent;
     uint32_t levels, layers;
+    VkImageUsageFlags usage;       // 0 for sampling
+    VkComponentSwizzle swizzle[4]; // of its view
 } ImageShape;
 
 typedef struct {
@@ -56,7 +58,7 @@ typedef struct {
 // One descriptor. An array has one of these for each element from 0 up.
 typedef struct {
     uint32_t set, binding, element;
-    VkDescriptorType type; // a storage or uniform buffer, or a combined image and sampler
+    VkDescriptorType type; // a storage or uniform buffer, an image, a sampler, or the two combined
     DeviceObject object;
     DeviceObject sampler;  // of a combined image and sampler
     uint64_t offset, size; // of a buffer; a size of 0 is all that follows the offset

@@ -87,8 +87,12 @@ typedef struct {
     bool splits_fma;         // Fma rounds its product first
     bool flushes_denormals;  // of f32, where the module has no execution mode for them
     uint64_t undefined_bits; // what a tainted value starts as. Vary it to see whether it matters
-    uint64_t most_steps;     // instructions, each counted once for a subgroup; 0 for ten million
-    bool limits_each_group;  // to that many, and not the whole launch
+    // Not 0: each inexact float and sample is off by about what Vulkan allows. All are up for 1 and
+    // down for 2, and any other number mixes them in a way of its own.
+    unsigned nudge;
+    bool runs_backwards;    // groups, subgroups, and the lanes of a store or an atomic
+    uint64_t most_steps;    // instructions, each counted once for a subgroup; 0 for ten million
+    bool limits_each_group; // to that many, and not the whole launch
     bool keeps_steps, keeps_writes;
 } SpirvLaunch;
 

@@ -76,6 +76,24 @@ static uint64_t pipeline_key(const Dispatch *dispatch)
     return hash_mix(hash_mix(key + shader->subgroup_size) + dispatch->push_size);
 }
 
+static void add_compile(RequestBatch *batch, const Dispatch *dispatch)
+{
+    const Shader *shader = &dispatch->shader;
+    CompileRequest request = {
+        .word_count = shader->word_count,
+        .entry_bytes = strlen(entry_of(shader)) + 1,
+        .constant_count = shader->constant_count,
+        .binding_count = dispatch->binding_count,
+        .push_size = dispatch->push_size,
+        .subgroup_size = shader->subgroup_size,
+    };
+    batch_add(batch, &request, sizeof request);
+    batch_add(batch, shader->words, 4 * shader->word_count);
+    batch_add(batch, entry_of(shader), request.entry_bytes);
+    batch_add(batch, shader->constants, shader->constant_count * sizeof(SpecConstant));
+    batch_add(batch, dispatch->bindings, dispatch->binding_count * sizeof(Binding));
+}
+
 // Gives the pipeline's key.
 static uint64_t compile_once(Device *device, const Dispatch *dispatch)
 {
@@ -87,20 +105,8 @@ static uint64_t compile_once(Device *device, const Dispatch *dispatch)
         batch_request(batch, REQUEST_FORGET, 0, NULL, 0);
         map_free(&device->compiled, NULL);
     }
-    const Shader *shader = &dispatch->shader;
-    CompileRequest request = {
-        .word_count = shader->word_count,
-        .entry_bytes = strlen(entry_of(shader)) + 1,
-        .constant_count = shader->constant_count,
-        .binding_count = dispatch->binding_count,
-        .push_size = dispatch->push_size,
-        .subgroup_size = shader->subgroup_size,
-    };
-    batch_request(batch, REQUEST_COMPILE, key, &request, sizeof request);
-    batch_add(batch, shader->words, 4 * shader->word_count);
-    batch_add(batch, entry_of(shader), request.entry_bytes);
-    batch_add(batch, shader->constants, shader->constant_count * sizeof(SpecConstant));
-    batch_add(batch, dispatch->bindings, dispatch->binding_count * sizeof(Binding));
+    batch_request(batch, REQUEST_COMPILE, key, NULL, 0);
+    add_compile(batch, dispatch);
     map_put(&device->compiled, key, device);
     return key;
 }
@@ -110,15 +116,29 @@ void device_prepare(Device *device, const Dispatch *dispatch)
     compile_once(device, dispatch);
 }
 
-void device_dispatch(Device *device, const Dispatch *dispatch)
+static void add_dispatch(RequestBatch *batch, const Dispatch *dispatch)
 {
-    uint64_t key = compile_once(device, dispatch);
     DispatchRequest request = {.binding_count = dispatch->binding_count,
                                .push_size = dispatch->push_size};
     memcpy(request.groups, dispatch->groups, sizeof request.groups);
-    batch_request(&device->batch, REQUEST_DISPATCH, key, &request, sizeof request);
-    batch_add(&device->batch, dispatch->bindings, dispatch->binding_count * sizeof(Binding));
-    batch_add(&device->batch, dispatch->push, dispatch->push_size);
+    batch_add(batch, &request, sizeof request);
+    batch_add(batch, dispatch->bindings, dispatch->binding_count * sizeof(Binding));
+    batch_add(batch, dispatch->push, dispatch->push_size);
+}
+
+void device_dispatch(Device *device, const Dispatch *dispatch)
+{
+    batch_request(&device->batch, REQUEST_DISPATCH, compile_once(device, dispatch), NULL, 0);
+    add_dispatch(&device->batch, dispatch);
+}
+
+void device_draw(Device *device, const Draw *draw)
+{
+    batch_request(&device->batch, REQUEST_DRAW, 0, draw, sizeof *draw);
+    for (unsigned stage = 0; stage < DRAW_STAGES; stage++)
+        add_compile(&device->batch, &(Dispatch){.shader = draw->stages[stage]});
+    add_dispatch(&device->batch, &draw->resources);
+    batch_add(&device->batch, draw->calls, draw->call_count * sizeof(DrawCall));
 }
 
 static bool run_queue(Device *device, const char *what, Bytes *answers, Error *error)

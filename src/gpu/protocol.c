@@ -36,3 +36,13 @@ Dispatch request_take_dispatch(const uint8_t **cursor)
     dispatch.push = TAKE(uint8_t, request->push_size);
     return dispatch;
 }
+
+Draw request_take_draw(const uint8_t **cursor)
+{
+    Draw draw = *TAKE(Draw, 1);
+    for (unsigned stage = 0; stage < DRAW_STAGES; stage++)
+        draw.stages[stage] = request_take_compile(cursor).shader;
+    draw.resources = request_take_dispatch(cursor);
+    draw.calls = TAKE(DrawCall, draw.call_count);
+    return draw;
+}

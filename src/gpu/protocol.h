@@ -2,7 +2,7 @@
 // are. A batch of requests gets one reply.
 #pragma once
 
-#include "gpu/compute.h"
+#include "gpu/draw.h"
 
 #define WORKER_NAME "wavestep-gpu-worker" // its argv[0]
 
@@ -29,6 +29,7 @@ typedef enum {
     REQUEST_READ,  // a Transfer
     REQUEST_COMPILE,
     REQUEST_DISPATCH,
+    REQUEST_DRAW, // a Draw, each stage as for a compile, the resources as for a dispatch, the calls
     REQUEST_FORGET, // every pipeline
 } RequestKind;
 
@@ -66,3 +67,4 @@ const void *request_take(const uint8_t **cursor, size_t size);
 #define TAKE(Type, count) ((const Type *)request_take(cursor, (count) * sizeof(Type)))
 Dispatch request_take_compile(const uint8_t **cursor);
 Dispatch request_take_dispatch(const uint8_t **cursor);
+Draw request_take_draw(const uint8_t **cursor);

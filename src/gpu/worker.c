@@ -78,13 +78,10 @@ VkCommandBuffer worker_next_command(Worker *worker)
         CHECKED(vkBeginCommandBuffer, worker->commands, &begin);
     worker->recording = true;
 
-    VkPipelineStageFlags stages =
-        VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
-    VkAccessFlags writes = VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_SHADER_WRITE_BIT;
-    VkAccessFlags reads =
-        VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_UNIFORM_READ_BIT;
-    VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, .srcAccessMask = writes,
-                               .dstAccessMask = reads | writes};
+    VkPipelineStageFlags stages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    VkMemoryBarrier barrier = {
+        VK_STRUCTURE_TYPE_MEMORY_BARRIER, .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+        .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
     vkCmdPipelineBarrier(worker->commands, stages, stages, 0, 1, &barrier, 0, NULL, 0, NULL);
     return worker->commands;
 }
@@ -152,6 +149,7 @@ static void serve(Worker *worker, const BatchHeader *batch, const uint8_t **curs
     case REQUEST_DISPATCH:
         worker_dispatch(worker, object, (Dispatch[]){request_take_dispatch(cursor)});
         break;
+    case REQUEST_DRAW: worker_draw(worker, (Draw[]){request_take_draw(cursor)}); break;
     case REQUEST_FORGET: worker_forget_pipelines(worker); break;
     }
 }

@@ -48,6 +48,7 @@ typedef struct {
     Abilities has;
     VkDevice device;
     VkQueue queue;
+    bool draws; // the queue can
     VkCommandBuffer commands;
     VkFence fence;
     bool recording;
@@ -108,8 +109,28 @@ void worker_destroy_released(Worker *worker);
 void worker_reserve_staging(Worker *worker, uint64_t size);
 void worker_transfer(Worker *worker, DeviceObject id, Transfer transfer, bool to_device);
 
+// worker_draw.c
+void worker_draw(Worker *worker, const Draw *draw); // and waits
+
 // worker_pipelines.c
+enum { MAX_SETS = 32 };
+
+typedef struct {
+    VkPipelineBindPoint point;
+    VkDescriptorSetLayout sets[MAX_SETS];
+    uint32_t set_count;
+    VkPipelineLayout layout;
+} WorkerLayout;
+
+// The layout has its `point`, and gets the rest from the bindings and the push constants.
+void worker_make_layout(const Worker *worker, const Dispatch *dispatch, WorkerLayout *layout);
+void worker_destroy_layout(const Worker *worker, const WorkerLayout *layout);
+void worker_bind(Worker *worker, VkPipeline pipeline, const WorkerLayout *layout,
+                 const Dispatch *dispatch);
 Demands worker_check_shader(const Worker *worker, const Shader *shader);
+VkShaderModule worker_make_module(const Worker *worker, const Shader *shader);
+VkSpecializationInfo specialization_of(const Shader *shader);
+void specialization_free(const VkSpecializationInfo *specialization);
 void worker_make_descriptor_pool(Worker *worker);
 void worker_compile(Worker *worker, uint64_t key, const Dispatch *dispatch);
 void worker_dispatch(Worker *worker, uint64_t key, const Dispatch *dispatch);

@@ -111,8 +111,9 @@ void worker_destroy_released(Worker *worker)
 
 void worker_make_buffer(Worker *worker, DeviceObject id, uint64_t size)
 {
-    VkBufferUsageFlags usage =
-        copyable | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT;
+    VkBufferUsageFlags usage = copyable | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                               VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+                               VK_BUFFER_USAGE_VERTEX_BUFFER_BIT;
     WorkerObject object = create_buffer(worker, round_up(MAX(size, 1), 4), usage, 0,
                                         VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
     vkCmdFillBuffer(worker_next_command(worker), object.buffer, 0, object.size, 0);
@@ -121,17 +122,24 @@ void worker_make_buffer(Worker *worker, DeviceObject id, uint64_t size)
 
 static VkImageCreateInfo image_info(const ImageShape *shape)
 {
-    bool is_cube = shape->type == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY;
+    bool is_cube =
+        shape->type == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY || shape->type == VK_IMAGE_VIEW_TYPE_CUBE;
+    bool is_row =
+        shape->type == VK_IMAGE_VIEW_TYPE_1D_ARRAY || shape->type == VK_IMAGE_VIEW_TYPE_1D;
     return (VkImageCreateInfo){
         VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
         .flags = is_cube ? VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT : 0,
-        .imageType = shape->type == VK_IMAGE_VIEW_TYPE_3D ? VK_IMAGE_TYPE_3D : VK_IMAGE_TYPE_2D,
+        .imageType = shape->type == VK_IMAGE_VIEW_TYPE_3D ? VK_IMAGE_TYPE_3D
+                     : is_row                             ? VK_IMAGE_TYPE_1D
+                                                          : VK_IMAGE_TYPE_2D,
         .format = shape->format,
         .extent = shape->extent,
         .mipLevels = shape->levels,
         .arrayLayers = shape->layers,
         .samples = VK_SAMPLE_COUNT_1_BIT,
-        .usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+        .usage = (shape->usage ? shape->usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT
+                               : VK_IMAGE_USAGE_SAMPLED_BIT) |
+                 VK_IMAGE_USAGE_TRANSFER_DST_BIT,
     };
 }
 
@@ -175,6 +183,9 @@ void worker_make_image(Worker *worker, DeviceObject id, const ImageShape *shape)
     VkImageViewCreateInfo view = {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, .image = object.image,
                                   .viewType = shape->type, .format = shape->format,
                                   .subresourceRange = all};
+    memcpy(&view.components, shape->swizzle, sizeof view.components);
+    if (shape->type < VK_IMAGE_VIEW_TYPE_1D_ARRAY) // it shows only the first layer, or cube
+        view.subresourceRange.layerCount = shape->type == VK_IMAGE_VIEW_TYPE_CUBE ? 6 : 1;
     CHECKED(vkCreateImageView, worker->device, &view, NULL, &object.view);
 
     VkImageMemoryBarrier to_general = {
@@ -224,7 +235,8 @@ void worker_make_sampler(Worker *worker, DeviceObject id, const SamplerShape *sh
     keep(worker, id, object);
 }
 
-static void write_image(Worker *worker, const WorkerObject *object, Transfer transfer)
+static void copy_level(Worker *worker, const WorkerObject *object, Transfer transfer,
+                       bool to_device)
 {
     const ImageShape *shape = &object->shape;
     uint32_t level = transfer.where;
@@ -234,8 +246,12 @@ static void write_image(Worker *worker, const WorkerObject *object, Transfer tra
         .imageExtent = {MAX(shape->extent.width >> level, 1), MAX(shape->extent.height >> level, 1),
                         MAX(shape->extent.depth >> level, 1)},
     };
-    vkCmdCopyBufferToImage(worker_next_command(worker), worker->staging.buffer, object->image,
-                           VK_IMAGE_LAYOUT_GENERAL, 1, &region);
+    if (!to_device)
+        vkCmdCopyImageToBuffer(worker_next_command(worker), object->image, VK_IMAGE_LAYOUT_GENERAL,
+                               worker->staging.buffer, 1, &region);
+    else
+        vkCmdCopyBufferToImage(worker_next_command(worker), worker->staging.buffer, object->image,
+                               VK_IMAGE_LAYOUT_GENERAL, 1, &region);
 }
 
 void worker_transfer(Worker *worker, DeviceObject id, Transfer transfer, bool to_device)
@@ -244,7 +260,7 @@ void worker_transfer(Worker *worker, DeviceObject id, Transfer transfer, bool to
     if (!transfer.size)
         return;
     if (object->image)
-        write_image(worker, object, transfer);
+        copy_level(worker, object, transfer, to_device);
     else if (transfer.where + transfer.size > object->size)
         worker_fail(ERROR_FAILED, "a copy runs past the end of a buffer on the device");
     else if (to_device)

@@ -8,9 +8,9 @@ enum { MAX_DEVICES = 64, MAX_QUEUE_FAMILIES = 32 };
 
 static _Noreturn void fail_without_driver(void)
 {
-    worker_fail(ERROR_DEVICE,
-                "no Vulkan device was found; install your GPU's Vulkan driver, or "
-                "lavapipe, which needs no GPU (on Debian: apt install mesa-vulkan-drivers)");
+    worker_fail(ERROR_DEVICE, "no Vulkan device was found; install your GPU's Vulkan driver, or "
+                              "lavapipe, which needs no GPU (on Debian: apt install "
+                              "mesa-vulkan-drivers); or add --device interpreter");
 }
 
 static VkBool32 fail_validation(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
@@ -74,12 +74,18 @@ static uint32_t physical_devices(const Worker *worker, VkPhysicalDevice devices[
     return count;
 }
 
-// -1 if there's none. Only one that also has graphics may copy to a depth image.
+static uint32_t queue_families(VkPhysicalDevice physical, VkQueueFamilyProperties *families)
+{
+    uint32_t count = MAX_QUEUE_FAMILIES;
+    vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
+    return count;
+}
+
+// -1 if there's none. Only one that also has graphics may draw, or copy to a depth image.
 static int compute_family(VkPhysicalDevice physical)
 {
     VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
-    uint32_t count = MAX_QUEUE_FAMILIES;
-    vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
+    uint32_t count = queue_families(physical, families);
     int best = -1;
     for (uint32_t i = count; i-- > 0;)
         if (families[i].queueFlags & VK_QUEUE_COMPUTE_BIT &&
@@ -88,7 +94,8 @@ static int compute_family(VkPhysicalDevice physical)
     return best;
 }
 
-// The default device is the first usable one of the highest rank.
+// The default device is the first usable one of the highest rank. Exact floats need f64, so any
+// device that has that outranks one that hasn't.
 static const struct {
     const char *name;
     int rank;
@@ -127,6 +134,10 @@ static int describe(VkPhysicalDevice physical, DeviceInfo *info)
         .mipmap_bits = properties->limits.mipmapPrecisionBits,
         .max_storage_bytes = properties->limits.maxStorageBufferRange,
     };
+    bool can_choose = has.v13.subgroupSizeControl &&
+                      has.p13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT;
+    info->least_subgroup = can_choose ? has.p13.minSubgroupSize : info->subgroup_size;
+    info->most_subgroup = can_choose ? has.p13.maxSubgroupSize : info->subgroup_size;
     unsigned kind = properties->deviceType < COUNT_OF(kinds) ? properties->deviceType : 0;
     snprintf(info->name, sizeof info->name, "%s", properties->deviceName);
     snprintf(info->driver, sizeof info->driver, "%.100s %.150s", has.p12.driverName,
@@ -134,7 +145,7 @@ static int describe(VkPhysicalDevice physical, DeviceInfo *info)
     snprintf(info->kind, sizeof info->kind, "%s", kinds[kind].name);
     abilities_name_features(&has, info->features, sizeof info->features);
     snprintf(info->lacks, sizeof info->lacks, "%s", what_it_lacks(physical, &has));
-    return *info->lacks ? 0 : kinds[kind].rank;
+    return *info->lacks ? 0 : kinds[kind].rank + (info->has_float64 ? (int)COUNT_OF(kinds) : 0);
 }
 
 void worker_list(Worker *worker)
@@ -222,6 +233,9 @@ void worker_open(Worker *worker, unsigned number)
     worker->physical = devices[number];
     abilities_query(&worker->has, worker->physical);
     uint32_t family = compute_family(worker->physical);
+    VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
+    queue_families(worker->physical, families);
+    worker->draws = families[family].queueFlags & VK_QUEUE_GRAPHICS_BIT;
     create_device(worker, family);
     create_commands(worker, family);
     worker_make_descriptor_pool(worker);

@@ -5,7 +5,7 @@
 #include "base/bits.h"
 #include "worker.h"
 
-enum { MAX_SETS = 32, POOL_SETS = 256, POOL_DESCRIPTORS = 4096 }; // the last, of each type
+enum { POOL_SETS = 256, POOL_DESCRIPTORS = 4096 }; // the last, of each type
 
 // A pipeline is compiled on a thread of its own, which is waited for when it's first needed.
 typedef struct {
@@ -19,17 +19,15 @@ typedef struct {
 } Compilation;
 
 typedef struct {
-    VkDescriptorSetLayout sets[MAX_SETS];
-    uint32_t set_count;
-    VkPipelineLayout layout;
+    WorkerLayout layout;
     VkPipeline pipeline;
     Compilation *compilation; // until it has been waited for
 } Pipeline;
 
 static const VkDescriptorType descriptor_types[] = {
-    VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-    VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
-    VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
+    VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,         VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
+    VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,
+    VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,          VK_DESCRIPTOR_TYPE_SAMPLER,
 };
 
 void worker_make_descriptor_pool(Worker *worker)
@@ -58,14 +56,24 @@ static void check_descriptor_counts(const Worker *worker, const Dispatch *dispat
     size_t images = count_of_type(dispatch, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER);
     CHECK_LIMIT(worker, storage, maxPerStageDescriptorStorageBuffers);
     CHECK_LIMIT(worker, uniform, maxPerStageDescriptorUniformBuffers);
-    CHECK_LIMIT(worker, images, maxPerStageDescriptorSamplers);
-    CHECK_LIMIT(worker, images, maxPerStageDescriptorSampledImages);
+    CHECK_LIMIT(worker, images + count_of_type(dispatch, VK_DESCRIPTOR_TYPE_SAMPLER),
+                maxPerStageDescriptorSamplers);
+    CHECK_LIMIT(worker, images + count_of_type(dispatch, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE),
+                maxPerStageDescriptorSampledImages);
+    CHECK_LIMIT(worker, count_of_type(dispatch, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE),
+                maxPerStageDescriptorStorageImages);
     CHECK_LIMIT(worker, dispatch->binding_count, maxPerStageResources);
     worker_check_limit(worker, dispatch->binding_count, POOL_DESCRIPTORS, "descriptor pool");
 }
 
+static VkShaderStageFlags stages_of(const WorkerLayout *layout)
+{
+    return layout->point == VK_PIPELINE_BIND_POINT_COMPUTE ? VK_SHADER_STAGE_COMPUTE_BIT
+                                                           : VK_SHADER_STAGE_ALL_GRAPHICS;
+}
+
 static VkDescriptorSetLayout create_set_layout(const Worker *worker, const Dispatch *dispatch,
-                                               uint32_t set)
+                                               uint32_t set, VkShaderStageFlags stages)
 {
     VEC(VkDescriptorSetLayoutBinding) slots = {0};
     for (size_t i = 0; i < dispatch->binding_count; i++) {
@@ -77,7 +85,7 @@ static VkDescriptorSetLayout create_set_layout(const Worker *worker, const Dispa
             slot++;
         if (slot == slots.count)
             VEC_PUSH(&slots, (VkDescriptorSetLayoutBinding){binding->binding, binding->type, 0,
-                                                            VK_SHADER_STAGE_COMPUTE_BIT, NULL});
+                                                            stages, NULL});
         uint32_t *count = &slots.items[slot].descriptorCount;
         *count = MAX(*count, binding->element + 1);
     }
@@ -89,7 +97,7 @@ static VkDescriptorSetLayout create_set_layout(const Worker *worker, const Dispa
     return layout;
 }
 
-static void create_layout(const Worker *worker, const Dispatch *dispatch, Pipeline *pipeline)
+void worker_make_layout(const Worker *worker, const Dispatch *dispatch, WorkerLayout *layout)
 {
     check_descriptor_counts(worker, dispatch);
     CHECK_LIMIT(worker, dispatch->push_size, maxPushConstantsSize);
@@ -97,16 +105,23 @@ static void create_layout(const Worker *worker, const Dispatch *dispatch, Pipeli
         uint64_t sets = dispatch->bindings[i].set + UINT64_C(1);
         worker_check_limit(worker, sets, MIN(LIMITS(worker)->maxBoundDescriptorSets, MAX_SETS),
                            "maxBoundDescriptorSets");
-        pipeline->set_count = MAX(pipeline->set_count, sets);
+        layout->set_count = MAX(layout->set_count, sets);
     }
-    for (uint32_t set = 0; set < pipeline->set_count; set++)
-        pipeline->sets[set] = create_set_layout(worker, dispatch, set);
-    VkPushConstantRange push = {VK_SHADER_STAGE_COMPUTE_BIT, 0, dispatch->push_size};
+    for (uint32_t set = 0; set < layout->set_count; set++)
+        layout->sets[set] = create_set_layout(worker, dispatch, set, stages_of(layout));
+    VkPushConstantRange push = {stages_of(layout), 0, dispatch->push_size};
     VkPipelineLayoutCreateInfo info = {
-        VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = pipeline->set_count,
-        .pSetLayouts = pipeline->sets, .pushConstantRangeCount = dispatch->push_size > 0,
+        VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = layout->set_count,
+        .pSetLayouts = layout->sets, .pushConstantRangeCount = dispatch->push_size > 0,
         .pPushConstantRanges = &push};
-    CHECKED(vkCreatePipelineLayout, worker->device, &info, NULL, &pipeline->layout);
+    CHECKED(vkCreatePipelineLayout, worker->device, &info, NULL, &layout->layout);
+}
+
+void worker_destroy_layout(const Worker *worker, const WorkerLayout *layout)
+{
+    vkDestroyPipelineLayout(worker->device, layout->layout, NULL);
+    for (uint32_t set = 0; set < layout->set_count; set++)
+        vkDestroyDescriptorSetLayout(worker->device, layout->sets[set], NULL);
 }
 
 static uint64_t invocations(Demands demands)
@@ -143,8 +158,7 @@ require_subgroup_size(const Abilities *has, Demands demands, VkPipelineShaderSta
         stage->flags |= VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
 }
 
-// The caller frees the map and the data.
-static VkSpecializationInfo specialization_of(const Shader *shader)
+VkSpecializationInfo specialization_of(const Shader *shader)
 {
     VkSpecializationMapEntry *map = alloc_zeroed(shader->constant_count + 1, sizeof *map);
     for (size_t i = 0; i < shader->constant_count; i++)
@@ -156,14 +170,28 @@ static VkSpecializationInfo specialization_of(const Shader *shader)
                                   alloc_copy(shader->constants, size)};
 }
 
+void specialization_free(const VkSpecializationInfo *specialization)
+{
+    free((void *)specialization->pMapEntries);
+    free((void *)specialization->pData);
+}
+
+VkShaderModule worker_make_module(const Worker *worker, const Shader *shader)
+{
+    VkShaderModuleCreateInfo info = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                     .codeSize = 4 * shader->word_count, .pCode = shader->words};
+    VkShaderModule module;
+    CHECKED(vkCreateShaderModule, worker->device, &info, NULL, &module);
+    return module;
+}
+
 static void *compile(void *context)
 {
     Compilation *job = context;
     job->result = vkCreateComputePipelines(job->device, NULL, 1, &job->info, NULL, &job->pipeline);
     vkDestroyShaderModule(job->device, job->info.stage.module, NULL);
     free((void *)job->info.stage.pName);
-    free((void *)job->specialization.pMapEntries);
-    free((void *)job->specialization.pData);
+    specialization_free(&job->specialization);
     return NULL;
 }
 
@@ -198,7 +226,8 @@ void worker_compile(Worker *worker, uint64_t key, const Dispatch *dispatch)
     Demands demands = worker_check_shader(worker, shader);
     check_demands(worker, demands);
     Pipeline *pipeline = NEW(Pipeline);
-    create_layout(worker, dispatch, pipeline);
+    pipeline->layout.point = VK_PIPELINE_BIND_POINT_COMPUTE;
+    worker_make_layout(worker, dispatch, &pipeline->layout);
 
     Compilation *job = pipeline->compilation = NEW(Compilation);
     *job = (Compilation){
@@ -208,16 +237,14 @@ void worker_compile(Worker *worker, uint64_t key, const Dispatch *dispatch)
                            .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                            .pName = alloc_string(shader->entry),
                            .pSpecializationInfo = &job->specialization},
-                 .layout = pipeline->layout},
+                 .layout = pipeline->layout.layout},
         .specialization = specialization_of(shader),
         .required = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
                      .requiredSubgroupSize = shader->subgroup_size},
     };
     if (shader->subgroup_size)
         require_subgroup_size(&worker->has, demands, &job->info.stage, &job->required);
-    VkShaderModuleCreateInfo module = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                       .codeSize = 4 * shader->word_count, .pCode = shader->words};
-    CHECKED(vkCreateShaderModule, worker->device, &module, NULL, &job->info.stage.module);
+    job->info.stage.module = worker_make_module(worker, shader);
     int code = pthread_create(&job->thread, NULL, compile, job);
     if (code)
         worker_fail(ERROR_FAILED, "can't start a thread to compile on: %s", strerror(code));
@@ -230,9 +257,7 @@ void worker_forget_pipelines(Worker *worker)
     MAP_EACH (entry, &worker->pipelines) {
         const Pipeline *pipeline = when_compiled(entry->value);
         vkDestroyPipeline(worker->device, pipeline->pipeline, NULL);
-        vkDestroyPipelineLayout(worker->device, pipeline->layout, NULL);
-        for (uint32_t set = 0; set < pipeline->set_count; set++)
-            vkDestroyDescriptorSetLayout(worker->device, pipeline->sets[set], NULL);
+        worker_destroy_layout(worker, &pipeline->layout);
     }
     map_free(&worker->pipelines, free);
 }
@@ -265,22 +290,35 @@ static void write_descriptor(const Worker *worker, VkDescriptorSet set, const Bi
 }
 
 // A full pool is emptied by running the commands that use it.
-static void bind_descriptors(Worker *worker, const Pipeline *pipeline, const Dispatch *dispatch)
+static void bind_descriptors(Worker *worker, const WorkerLayout *layout, const Dispatch *dispatch)
 {
-    if (worker->sets_used + pipeline->set_count > POOL_SETS ||
+    if (worker->sets_used + layout->set_count > POOL_SETS ||
         worker->descriptors_used + dispatch->binding_count > POOL_DESCRIPTORS)
         worker_submit(worker);
-    worker->sets_used += pipeline->set_count;
+    worker->sets_used += layout->set_count;
     worker->descriptors_used += dispatch->binding_count;
 
     VkDescriptorSet sets[MAX_SETS];
     VkDescriptorSetAllocateInfo info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL,
-                                        worker->descriptors, pipeline->set_count, pipeline->sets};
+                                        worker->descriptors, layout->set_count, layout->sets};
     CHECKED(vkAllocateDescriptorSets, worker->device, &info, sets);
     for (size_t i = 0; i < dispatch->binding_count; i++)
         write_descriptor(worker, sets[dispatch->bindings[i].set], &dispatch->bindings[i]);
-    vkCmdBindDescriptorSets(worker_next_command(worker), VK_PIPELINE_BIND_POINT_COMPUTE,
-                            pipeline->layout, 0, pipeline->set_count, sets, 0, NULL);
+    vkCmdBindDescriptorSets(worker_next_command(worker), layout->point, layout->layout, 0,
+                            layout->set_count, sets, 0, NULL);
+}
+
+void worker_bind(Worker *worker, VkPipeline pipeline, const WorkerLayout *layout,
+                 const Dispatch *dispatch)
+{
+    if (layout->set_count)
+        bind_descriptors(worker, layout, dispatch);
+    else
+        worker_next_command(worker);
+    vkCmdBindPipeline(worker->commands, layout->point, pipeline);
+    if (dispatch->push_size)
+        vkCmdPushConstants(worker->commands, layout->layout, stages_of(layout), 0,
+                           dispatch->push_size, dispatch->push);
 }
 
 void worker_dispatch(Worker *worker, uint64_t key, const Dispatch *dispatch)
@@ -290,14 +328,6 @@ void worker_dispatch(Worker *worker, uint64_t key, const Dispatch *dispatch)
     CHECK_LIMIT(worker, groups[0], maxComputeWorkGroupCount[0]);
     CHECK_LIMIT(worker, groups[1], maxComputeWorkGroupCount[1]);
     CHECK_LIMIT(worker, groups[2], maxComputeWorkGroupCount[2]);
-    if (pipeline->set_count)
-        bind_descriptors(worker, pipeline, dispatch);
-    else
-        worker_next_command(worker);
-    VkCommandBuffer commands = worker->commands;
-    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->pipeline);
-    if (dispatch->push_size)
-        vkCmdPushConstants(commands, pipeline->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                           dispatch->push_size, dispatch->push);
-    vkCmdDispatch(commands, groups[0], groups[1], groups[2]);
+    worker_bind(worker, pipeline->pipeline, &pipeline->layout, dispatch);
+    vkCmdDispatch(worker->commands, groups[0], groups[1], groups[2]);
 }

@@ -121,7 +121,7 @@ RULE(multiply)
 static RowRef minor_of(SpirvDecoder *d, const RowMatrix *matrix, unsigned columns, unsigned rows)
 {
     if (!columns)
-        return number(d, 1);
+        return float_row(d, 64, 1);
     const RowVector *column = &matrix->columns[__builtin_ctz(columns)];
     RowRef sum = column->at[__builtin_ctz(rows)];
     unsigned term = 0, others = columns & (columns - 1);
@@ -134,21 +134,25 @@ static RowRef minor_of(SpirvDecoder *d, const RowMatrix *matrix, unsigned column
     return sum;
 }
 
-// The variant says to go on to the inverse.
+// The variant says to go on to the inverse. Terms cancel, so they're summed as doubles.
 RULE(determinant)
 {
     RowMatrix matrix = matrix_at(d, 0);
+    for (unsigned column = 0; column < matrix.count; column++)
+        for (unsigned row = 0; row < matrix.count; row++)
+            matrix.columns[column].at[row] =
+                APPLY_TO(d, 64, DO_FCONVERT, matrix.columns[column].at[row]);
     unsigned all = low_bits(matrix.count);
     RowRef whole = minor_of(d, &matrix, all, all);
     if (!rule->variant) {
-        give_row(d, whole);
+        give_row(d, APPLY_TO(d, d->type->bits, DO_FCONVERT, whole));
         return;
     }
     for (unsigned column = 0; column < matrix.count; column++)
         for (unsigned row = 0; row < matrix.count; row++) {
             RowRef minor = minor_of(d, &matrix, all & ~(1U << row), all & ~(1U << column));
-            give_row(d, APPLY(d, DO_FDIV, (row + column) % 2 ? APPLY(d, DO_FNEGATE, minor) : minor,
-                              whole));
+            give_row(d, APPLY_TO(d, d->type->bits, DO_FDIV,
+                                 (row + column) % 2 ? APPLY(d, DO_FNEGATE, minor) : minor, whole));
         }
 }
 

@@ -70,8 +70,8 @@ static void each_lane(Subgroup *s, const RowOp *op, uint64_t lanes, void (*act)(
     ImageLane at = {s, op, .access.number = op->number, .marks = &marks};
     s->run->image_ops++;
     s->run->result->step_count += s->span / 4;
-    EACH_BIT (lane, lanes) {
-        at.lane = lane;
+    while (lanes) {
+        at.lane = take_lane(s, &lanes);
         at.image = resource_at(&at, ARG_IMAGE);
         if (at.image && at.image->texture)
             act(&at);
@@ -313,6 +313,23 @@ static int level_for(const ImageLane *at, const Sampling *sampling, int detail)
     return detail ? MAX(level, 1) : 0;
 }
 
+// Vulkan lets a place be off by a little of a texel, and a level of detail by much more.
+static int nudge_sample(const ImageLane *at, Sampling *sampling, float place[3])
+{
+    Texture *texture = &sampling->use.texture;
+    unsigned nudge = at->s->run->controls.nudge;
+    uint64_t where = 4 * (uint64_t)at->op->instruction;
+    if (!nudge || !texture->levels)
+        return 0;
+    int detail = level_of_detail(at, sampling);
+    unsigned level =
+        MIN((unsigned)level_for(at, sampling, detail) / LEVEL_ONE + 1, texture->levels - 1);
+    for (unsigned axis = 0; axis < (texture->type == TEXTURE_3D ? 3 : 2); axis++)
+        place[axis] += (float)nudge_sign(nudge, where + axis) / 128 /
+                       (float)texture_level(texture, level)->size[axis];
+    return nudge_sign(nudge, where + 3) * (at->access.lod == LOD_GIVEN ? 4 : LEVEL_ONE / 2);
+}
+
 static void sample(const ImageLane *at)
 {
     Sampling *sampling = sampling_for(at);
@@ -322,6 +339,7 @@ static void sample(const ImageLane *at)
     uint32_t args[IMAGE_ARG_COUNT] = {0}, texel[4];
     float place[3];
     find_place(at, sampling, place);
+    int detail = level_of_detail(at, sampling) + nudge_sample(at, sampling, place);
     for (unsigned axis = 0; axis < 3; axis++) {
         args[IMAGE_X + axis] = f32_bits(bounded(place[axis]));
         args[IMAGE_OFFSETS] |= (argument(at, ARG_OFFSET + axis) & 0x3F) << 8 * axis;
@@ -329,7 +347,7 @@ static void sample(const ImageLane *at)
     float reference = real(at, ARG_REFERENCE);
     args[IMAGE_REFERENCE] =
         f32_bits(isnan(reference) && use->sampler.sees_unordered ? reference : bounded(reference));
-    args[IMAGE_LEVEL] = level_for(at, sampling, level_of_detail(at, sampling));
+    args[IMAGE_LEVEL] = level_for(at, sampling, detail);
     unsigned channel = argument(at, ARG_COMPONENT) % 4;
     use->form.component =
         at->access.compares ? 0 : selected(at, (uint32_t[]){0, 1, 2, 3}, channel) % 4;

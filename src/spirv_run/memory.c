@@ -227,8 +227,10 @@ void rows_store(Subgroup *s, const RowOp *op)
     const uint64_t *values = argument_row(s, op, 0)->lanes;
     const uint64_t *pointers = argument_row(s, op, 1)->lanes;
     ByteAccess access = start_access(s, op, op->bits);
-    EACH_BIT (lane, s->active & ~s->helpers)
+    for (uint64_t left = s->active & ~s->helpers; left;) {
+        unsigned lane = take_lane(s, &left);
         write_bytes(&access, find_bytes(&access, pointers[lane], lane), lane, values[lane]);
+    }
 }
 
 void rows_atomic(Subgroup *s, const RowOp *op)
@@ -238,7 +240,8 @@ void rows_atomic(Subgroup *s, const RowOp *op)
     const uint64_t *comparators = argument_row(s, op, 2)->lanes;
     uint64_t *out = result_row(s, op, 0)->lanes;
     ByteAccess access = start_access(s, op, op->result_bits);
-    EACH_BIT (lane, s->active & ~s->helpers) {
+    for (uint64_t left = s->active & ~s->helpers; left;) {
+        unsigned lane = take_lane(s, &left);
         uint8_t *bytes = find_bytes(&access, pointers[lane], lane);
         out[lane] = read_bytes(&access, bytes, lane);
         write_bytes(&access, bytes, lane,

@@ -2,6 +2,7 @@
 #include <fenv.h>
 #include <math.h>
 
+#include "base/hash.h"
 #include "program.h"
 
 static int64_t most_signed(unsigned bits)
@@ -279,11 +280,53 @@ static void narrow(uint64_t *into, const double *from, unsigned count, const Row
         into[i] = flushed(into[i], width);
 }
 
+int nudge_sign(unsigned nudge, uint64_t place)
+{
+    return !nudge ? 0 : (nudge > 2 ? hash_mix(hash_mix(nudge) + place) : nudge) & 1 ? 1 : -1;
+}
+
+// What Vulkan allows an f32 beyond its rounding, simplified.
+static double allowed_error(LaneOperation operation, double x, double result)
+{
+    double ulp = fabs(result) * 0x1p-23;
+    switch (operation) {
+    case DO_SIN:
+    case DO_COS: return 0x1p-11 * fmax(1, fabs(x) / 1024);
+    case DO_TAN: return 0x1p-10 * (1 + result * result);
+    case DO_LOG:
+    case DO_LOG2: return fmax(3 * ulp, 0x1p-21);
+    case DO_EXP:
+    case DO_EXP2: return (3 + 2 * fabs(x)) * ulp;
+    case DO_FDIV:
+    case DO_SQRT:
+    case DO_INVERSE_SQRT: return 2.5 * ulp;
+    default:
+        return operation >= DO_MIX && operation <= DO_POW && operation != DO_EDGE ? 4096 * ulp : 0;
+    }
+}
+
+static void nudge_results(const RowOp *op, int sign, const LaneSpan *lanes)
+{
+    double scale = op->result_bits == 16 ? 0x1p13 : op->result_bits == 32 ? 1 : 0x1p-29;
+    for (unsigned i = 0; i < lanes->count; i++) {
+        double error = allowed_error(op->operation, lanes->floats[0][i], lanes->floats[3][i]);
+        if (error > 0 && isfinite(error))
+            lanes->floats[3][i] += sign * scale * error;
+    }
+}
+
 // A double has room enough that a sum, product, quotient or root may be rounded through it.
 static uint64_t operate_on_floats(const RowOp *op, FloatControls controls, LaneSpan lanes)
 {
     static const int directions[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
     unsigned form = operations[op->operation].form;
+    int sign = form & GIVES_FLOAT ? nudge_sign(controls.nudge, op->instruction) : 0;
+    RowOp nudged;
+    if (sign && op->rounding == ROUND_EVEN) {
+        nudged = *op;
+        nudged.rounding = sign > 0 ? ROUND_UP : ROUND_DOWN;
+        op = &nudged;
+    }
     double floats[MOST_OPERANDS][SPIRV_MOST_LANES];
     lanes.floats = floats;
     for (unsigned n = 0; form & TAKES_FLOATS && n < MIN(op->arguments, 3); n++)
@@ -294,6 +337,8 @@ static uint64_t operate_on_floats(const RowOp *op, FloatControls controls, LaneS
     uint64_t remarked = operations[op->operation].loop(&lanes);
     if (op->rounding != ROUND_EVEN)
         fesetround(FE_TONEAREST);
+    if (sign && form & TAKES_FLOATS)
+        nudge_results(op, sign, &lanes);
     if (form & GIVES_FLOAT)
         narrow(lanes.out, floats[3], lanes.count, op,
                controls.flushes[float_format_of(op->result_bits)]);

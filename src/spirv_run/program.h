@@ -125,7 +125,10 @@ static inline FloatFormat float_format_of(unsigned bits)
 typedef struct {
     bool flushes[3]; // by FloatFormat
     bool splits_fma;
+    unsigned nudge; // as the launch's
 } FloatControls;
+
+int nudge_sign(unsigned nudge, uint64_t place); // 0, 1 or -1
 
 // Does an op's operation for `count` lanes, and gives those in which its remark applies.
 uint64_t operate(const RowOp *op, FloatControls controls, uint64_t *out,

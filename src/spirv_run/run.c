@@ -69,7 +69,7 @@ static Subgroup *start_subgroup(SpirvRunner *run, size_t held, const uint32_t gr
     if (!s)
         return NULL;
     s->run = run;
-    s->number = run->started++;
+    s->number = run->first_subgroup + index;
     s->next = program->ops.items;
     s->waiting_count = s->depth = s->last_step = 0;
     s->steering = (LaneMarks){0};
@@ -137,6 +137,16 @@ static bool finish_held(SpirvRunner *run, Subgroups *held)
     return true;
 }
 
+static uint32_t subgroups_for(const SpirvRunner *run, uint64_t threads)
+{
+    return (threads + run->launch->subgroup_size - 1) / run->launch->subgroup_size;
+}
+
+static uint64_t in_order(const SpirvRunner *run, uint64_t i, uint64_t count)
+{
+    return run->launch->runs_backwards ? count - 1 - i : i;
+}
+
 // Only the subgroups of a compute module can wait for each other. Others run one after another.
 static bool run_group(SpirvRunner *run, const uint32_t group[3], uint64_t threads, Subgroups *held)
 {
@@ -150,8 +160,9 @@ static bool run_group(SpirvRunner *run, const uint32_t group[3], uint64_t thread
         memset(run->shared_causes + range->offset, 0, range->size * sizeof *run->shared_causes);
     }
     run->result->step_count += program->shared_bytes / 1024;
-    for (uint64_t index = 0; index * run->launch->subgroup_size < threads; index++) {
-        Subgroup *s = start_subgroup(run, held->count, group, index);
+    uint32_t count = subgroups_for(run, threads);
+    for (uint32_t i = 0; i < count; i++) {
+        Subgroup *s = start_subgroup(run, held->count, group, in_order(run, i, count));
         if (!s)
             return false;
         size_t at = held->count;
@@ -167,16 +178,17 @@ static bool run_groups(SpirvRunner *run, Subgroups *held)
 {
     const SpirvProgram *program = run->program;
     const uint32_t *groups = run->launch->groups, *size = program->threads;
-    uint32_t group[3] = {0};
     if (program->interface.stage != SpvExecutionModelGLCompute)
-        return run_group(run, group, run->launch->invocations, held);
-    if (!groups[0] || !groups[1])
-        return true;
-    for (group[2] = 0; group[2] < groups[2]; group[2]++)
-        for (group[1] = 0; group[1] < groups[1]; group[1]++)
-            for (group[0] = 0; group[0] < groups[0]; group[0]++)
-                if (!run_group(run, group, (uint64_t)size[0] * size[1] * size[2], held))
-                    return false;
+        return run_group(run, (uint32_t[3]){0}, run->launch->invocations, held);
+    uint64_t threads = (uint64_t)size[0] * size[1] * size[2];
+    uint64_t count = MIN((unsigned __int128)groups[0] * groups[1] * groups[2], UINT64_MAX);
+    for (uint64_t i = 0; i < count; i++) {
+        uint64_t index = in_order(run, i, count), row = index / groups[0];
+        run->first_subgroup = index * subgroups_for(run, threads);
+        if (!run_group(run, (uint32_t[]){index % groups[0], row % groups[1], row / groups[1]},
+                       threads, held))
+            return false;
+    }
     return true;
 }
 
@@ -294,7 +306,8 @@ bool spirv_run(SpirvProgram *program, const SpirvLaunch *launch, SpirvResult *re
     if (!make_room_for_outputs(program, launch, result, error))
         return false;
 
-    SpirvRunner run = {program, launch, result, error, .controls.splits_fma = launch->splits_fma};
+    SpirvRunner run = {program, launch, result, error,
+                       .controls = {.splits_fma = launch->splits_fma, .nudge = launch->nudge}};
     for (FloatFormat format = FLOAT_F16; format <= FLOAT_F64; format++)
         run.controls.flushes[format] = program->denormals[format] == DENORMALS_UNSAID
                                            ? format == FLOAT_F32 && launch->flushes_denormals

@@ -46,7 +46,7 @@ typedef struct {
     Map remarks;                           // numbers, by instruction and kind
     Map samplings;
     uint64_t image_ops;
-    uint32_t started; // subgroups
+    uint32_t first_subgroup; // of the group that is running
     uint64_t next_tick;
 } SpirvRunner;
 
@@ -118,6 +118,15 @@ static inline const LaneRow *argument_row(const Subgroup *s, const RowOp *op, un
 static inline uint64_t lane_bit_of(unsigned lane)
 {
     return UINT64_C(1) << lane;
+}
+
+// Removes the lane that acts on memory next.
+static inline unsigned take_lane(const Subgroup *s, uint64_t *lanes)
+{
+    unsigned lane =
+        s->run->launch->runs_backwards ? 63 - __builtin_clzll(*lanes) : __builtin_ctzll(*lanes);
+    *lanes &= ~lane_bit_of(lane);
+    return lane;
 }
 
 static inline uint64_t marked_lanes(const LaneMarks *marks)
