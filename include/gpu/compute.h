@@ -81,5 +81,6 @@ void device_prepare(Device *device, const Dispatch *dispatch); // compiles it in
 // hang or refusal.
 bool device_finish(Device *device, const char *what, Error *error);
 
-// How long device_finish waits before it calls the driver hung.
+// How long device_finish waits before it calls the driver hung. The interpreter allows each group a
+// million steps for each second.
 void device_set_patience(Device *device, double seconds);

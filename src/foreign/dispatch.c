@@ -6,6 +6,8 @@
 #include "outcome.h"
 
 // A buffer on the device. Windows that overlap share one, so that each sees the other's stores.
+enum { REHEARSAL_SECONDS = 50 }; // which the interpreter takes as millions of steps for each group
+
 typedef struct {
     const BufferBinding *own; // or NULL for `span`
     Window span;
@@ -105,7 +107,9 @@ static bool make_room(Bound *bound, Error *error)
     return true;
 }
 
-static bool run(Device *device, const ForeignModule *module, Bound *bound, Error *error)
+// Leaves the results in each backing's `after`.
+static bool run(Device *device, const ForeignModule *module, unsigned subgroup_size, Bound *bound,
+                Error *error)
 {
     VEC_EACH (backing, &bound->backings) {
         if (backing->own && backing->own->data.count)
@@ -114,16 +118,19 @@ static bool run(Device *device, const ForeignModule *module, Bound *bound, Error
         backing->object = device_buffer(device, backing->size);
         device_write(device, backing->object, 0, backing->before, backing->size);
     }
-    VEC_EACH (binding, &bound->bindings)
-        binding->object = bound->backings.items[binding->object].object;
+    Binding *bindings = alloc_zeroed(bound->bindings.count + 1, sizeof *bindings);
+    for (size_t i = 0; i < bound->bindings.count; i++) {
+        bindings[i] = bound->bindings.items[i];
+        bindings[i].object = bound->backings.items[bindings[i].object].object;
+    }
     const uint32_t *groups = bound->job->groups;
     device_dispatch(device, &(Dispatch){.shader = {.words = module->words.items,
                                                    .word_count = module->words.count,
                                                    .entry = module->entry,
                                                    .constants = module->constants,
                                                    .constant_count = module->constant_count,
-                                                   .subgroup_size = module->reply.subgroup_size},
-                                        .bindings = bound->bindings.items,
+                                                   .subgroup_size = subgroup_size},
+                                        .bindings = bindings,
                                         .binding_count = bound->bindings.count,
                                         .push = module->reply.push_constants.items,
                                         .push_size = module->reply.push_constants.count,
@@ -132,11 +139,23 @@ static bool run(Device *device, const ForeignModule *module, Bound *bound, Error
         device_read(device, backing->object, 0, backing->after, backing->size);
         device_release(device, backing->object);
     }
-    if (!device_finish(device, "running the module", error))
-        return false;
-    VEC_EACH (backing, &bound->backings)
-        transfer_windows(bound, backing, copy_out);
-    return true;
+    free(bindings);
+    return device_finish(device, "running the module", error);
+}
+
+// An endless loop can make the system reset a GPU, and some drivers cut one short in silence. A
+// module that the interpreter can't run at all goes to the device untried.
+static bool ends(const DeviceInfo *info, const ForeignModule *module, Bound *bound, Error *error)
+{
+    if (info->is_interpreter)
+        return true;
+    Device *interpreter = device_create(INTERPRETER_NAME);
+    device_set_patience(interpreter, REHEARSAL_SECONDS);
+    unsigned size = module->reply.subgroup_size ? module->reply.subgroup_size : info->subgroup_size;
+    bool ok = run(interpreter, module, size, bound, error) || error->kind != ERROR_FAILED;
+    device_free(interpreter);
+    return ok || fail(error, ERROR_FAILED, "%s on the SPIR-V interpreter, so it isn't sent to %s",
+                      error->message, info->name);
 }
 
 static bool has_features(const DeviceInfo *info, const Strings *features, Error *error)
@@ -186,9 +205,13 @@ bool foreign_dispatch(const Translator *translator, ForeignModule *module, Forei
 
     Error cause;
     bool ran = has_features(info, &reply->features, &cause) && make_room(&bound, &cause) &&
-               run(translator->device, module, &bound, &cause);
-    VEC_EACH (backing, &bound.backings)
+               ends(info, module, &bound, &cause) &&
+               run(translator->device, module, reply->subgroup_size, &bound, &cause);
+    VEC_EACH (backing, &bound.backings) {
+        if (ran)
+            transfer_windows(&bound, backing, copy_out);
         free(backing->before);
+    }
     VEC_FREE(&bound.backings);
     VEC_FREE(&bound.bindings);
     free(sorted);

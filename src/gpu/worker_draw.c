@@ -89,7 +89,8 @@ static VkPipeline create_pipeline(const Worker *worker, const Draw *draw, const 
     static const VkVertexInputBindingDescription same_for_all = {.stride = 0};
     VkPipelineColorBlendAttachmentState blends[MOST_TARGETS];
     for (unsigned i = 0; i < MOST_TARGETS; i++)
-        blends[i] = (VkPipelineColorBlendAttachmentState){.colorWriteMask = 0xF};
+        blends[i] =
+            (VkPipelineColorBlendAttachmentState){.colorWriteMask = draw->targets[i] ? 0xF : 0};
     VkPipelineRenderingCreateInfo rendering = {
         VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO, .colorAttachmentCount = targets->count,
         .pColorAttachmentFormats = targets->formats,

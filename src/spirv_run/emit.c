@@ -31,7 +31,7 @@ RowRef constant_row(SpirvDecoder *d, unsigned bits, uint64_t value)
 
 RowRef float_row(SpirvDecoder *d, unsigned bits, double value)
 {
-    return constant_row(d, bits, float_rounded(value, bits, ROUND_EVEN));
+    return constant_row(d, bits, rounded_to_width(value, bits, ROUND_EVEN));
 }
 
 bool known_value(const SpirvDecoder *d, RowRef ref, uint64_t *value)

@@ -67,28 +67,28 @@ static int highest(uint64_t bits)
     return bits ? 63 - __builtin_clzll(bits) : -1;
 }
 
-double float_value(uint64_t bits, unsigned width)
+double value_of_width(uint64_t bits, unsigned width)
 {
     return width == 32   ? f32_from_bits(bits)
            : width == 16 ? f16_from_bits(bits)
                          : f64_from_bits(bits);
 }
 
-uint64_t float_rounded(double value, unsigned width, Rounding rounding)
+uint64_t rounded_to_width(double value, unsigned width, Rounding rounding)
 {
     if (width != 32 && width != 16)
         return f64_bits(value);
     uint64_t near = width == 32 ? f32_bits((float)value) : f16_bits(value);
     if (rounding == ROUND_EVEN)
         return near;
-    double size = fabs(float_value(near, width));
+    double size = fabs(value_of_width(near, width));
     bool is_outward = rounding == (value < 0 ? ROUND_DOWN : ROUND_UP);
     return is_outward ? near + (size < fabs(value)) : near - (size > fabs(value));
 }
 
 static double narrowed(double value, unsigned width)
 {
-    return float_value(float_rounded(value, width, ROUND_EVEN), width);
+    return value_of_width(rounded_to_width(value, width, ROUND_EVEN), width);
 }
 
 static double fused(double x, double y, double z, unsigned width)
@@ -263,7 +263,7 @@ static void widen(double *into, const uint64_t *from, unsigned count, unsigned w
             into[i] = f32_from_bits(from[i]);
     else
         for (unsigned i = 0; i < count; i++)
-            into[i] = float_value(flushes ? flushed(from[i], width) : from[i], width);
+            into[i] = value_of_width(flushes ? flushed(from[i], width) : from[i], width);
 }
 
 static void narrow(uint64_t *into, const double *from, unsigned count, const RowOp *op,
@@ -275,7 +275,7 @@ static void narrow(uint64_t *into, const double *from, unsigned count, const Row
             into[i] = f32_bits((float)from[i]);
     else
         for (unsigned i = 0; i < count; i++)
-            into[i] = float_rounded(from[i], width, op->rounding);
+            into[i] = rounded_to_width(from[i], width, op->rounding);
     for (unsigned i = 0; flushes && i < count; i++)
         into[i] = flushed(into[i], width);
 }

@@ -138,8 +138,8 @@ RemarkKind operation_remark(LaneOperation operation);
 bool operation_is_test(LaneOperation operation);
 bool operation_has_floats(LaneOperation operation);
 
-double float_value(uint64_t bits, unsigned width);
-uint64_t float_rounded(double value, unsigned width, Rounding rounding);
+double value_of_width(uint64_t bits, unsigned width);
+uint64_t rounded_to_width(double value, unsigned width, Rounding rounding);
 
 // Where a direction meets a cube.
 typedef struct {
