@@ -27,6 +27,7 @@ static void check_draw(const Worker *worker, const Draw *draw)
     const char *user = "a vertex or fragment module";
     worker_require(worker, worker->draws, "a graphics queue", user);
     worker_require(worker, worker->has.v13.dynamicRendering, "dynamicRendering", user);
+    worker_require(worker, core->independentBlend, "independentBlend", user);
     worker_require(worker, core->fragmentStoresAndAtomics, "fragmentStoresAndAtomics", user);
     worker_require(worker, core->vertexPipelineStoresAndAtomics, "vertexPipelineStoresAndAtomics",
                    user);

@@ -121,6 +121,7 @@ static const Feature features[] = {
     WANTED(core.features, textureCompressionBC),
     WANTED(core.features, fragmentStoresAndAtomics),
     WANTED(core.features, vertexPipelineStoresAndAtomics),
+    WANTED(core.features, independentBlend),
     WANTED(v13, dynamicRendering),
     WANTED(v13, robustImageAccess),
     WANTED(v12, samplerMirrorClampToEdge),

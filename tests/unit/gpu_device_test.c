@@ -122,7 +122,7 @@ static void every_kind_of_binding_arrives(void **state)
 
 static void what_is_missing_is_named(void **state)
 {
-    assert_fails(*state, (Trial){.capability = "Geometry"}, ERROR_DEVICE, "capability 2,");
+    assert_fails(*state, (Trial){.capability = "Tessellation"}, ERROR_DEVICE, "capability 3,");
     assert_fails(*state, (Trial){.subgroup_size = 256}, ERROR_DEVICE, "subgroups of 256");
     assert_fails(*state, (Trial){.uniform_set = 99}, ERROR_DEVICE, "maxBoundDescriptorSets of 100");
 }
