@@ -11,7 +11,7 @@
 #include "loaders.h"
 
 // One with a program's name is reported if it can't be read, and fetch shaders count too. Any other
-// .bin may be a texture, unless the user has said which GPU the folder's files are for.
+// .bin is taken for a texture, unless it decodes and either ends or is for a GPU that was named.
 static bool is_program(const FTSENT *file, const LoadOptions *options)
 {
     static const char *const endings[] = {".hex", ".hsaco", ".co", NULL};
@@ -24,8 +24,11 @@ static bool is_program(const FTSENT *file, const LoadOptions *options)
     if (!file->fts_statp->st_size || file->fts_statp->st_size % 4)
         return true;
     Error error;
-    Program *program = options->arch_given ? program_load(path, options, &error) : NULL;
-    bool decodes = program && !survey_program(program).invalid_words;
+    LoadOptions any = *options;
+    any.arch_given = true;
+    Program *program = program_load(path, &any, &error);
+    Survey survey = program ? survey_program(program) : (Survey){.invalid_words = 1};
+    bool decodes = !survey.invalid_words && (survey.ends || options->arch_given);
     program_free(program);
     return decodes;
 }

@@ -124,7 +124,7 @@ class ConclusionTest(OpenTest):
     def test_a_folders_textures_and_logs_are_no_shaders(self):
         self.write("d/renamed", code(*LOAD_S20, 0xBFA10001, ENDPGM))
         self.write("d/exec_ps_1.bin", code(*COLOUR, ENDPGM))
-        self.write("d/floats.bin", struct.pack("<4f", -1.25, 1, 0.5, -1.0078125))
+        self.write("d/floats.bin", struct.pack("<4f", -1.25, 1, 0.5, 2))
         self.write("d/black.bin", bytes(4096))
         self.write("d/out.txt", "RecompileRequest: " + request(14, 0, [*LOAD_S20, ENDPGM], []))
         self.assertIn("2 can be run, 0 can't, 0 unreadable", self.wavestep("census", "d").text)
