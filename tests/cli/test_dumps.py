@@ -101,13 +101,13 @@ class InventTest(CliTest):
 
 class CensusTest(CliTest):
     def test_counts_and_names_what_cannot_be_run(self):
-        nop, ray = 0xBF800000, (0xF1989F01, 0x00000000)
+        nop, refused = 0xBF800000, (0xF0000131, 0x00000000)
         self.write("dumps/cs_0x1_0.bin", code(nop, nop, ENDPGM, 0, 0xFFFFFFFF))
-        self.write("dumps/more/cs_0x2_0.bin", code(nop, *ray, ENDPGM))
+        self.write("dumps/more/cs_0x2_0.bin", code(nop, *refused, ENDPGM))
         self.write("dumps/cs_0x1_0.spv", code(0x07230203))
         text = self.wavestep("census", "--arch", "ps5", "dumps").text
         self.assertRegex(text, r"3 +2 +s_nop\n +2 +2 +s_endpgm\n\n")
-        self.assertIn("image_bvh_intersect_ray, first at 0x4 in dumps/more/cs_0x2_0.bin", text)
+        self.assertIn("image_msaa_load, first at 0x4 in dumps/more/cs_0x2_0.bin", text)
         self.assertIn("1 can be run, 1 can't, 0 unreadable", text)
 
     def test_unreadable_files_and_empty_folders(self):
