@@ -174,6 +174,31 @@ static void draw_bottom(Screen *screen, const Typing *typing)
     terminal_show(cursor, all.height - 2);
 }
 
+// A command is under way, so the panes are left as they were.
+bool screen_confirm(void *context, const char *question)
+{
+    (void)context;
+    Styled line = {0}, text = {0};
+    styled_printf(&line, ROLE_WARNING, "%s\n", question);
+    styled_add_wrapped(&text, &line, terminal_box().width);
+    styled_add(&text, ROLE_HEADING, " y");
+    styled_add(&text, ROLE_PLAIN, " allow that  ");
+    styled_add(&text, ROLE_HEADING, "n");
+    styled_add(&text, ROLE_PLAIN, " refuse");
+    int rows = (int)text.lines.count;
+    uint32_t key;
+    do {
+        for (int i = MAX(rows - terminal_box().height, 0); i < rows; i++)
+            draw_row(terminal_box().height - rows + i, &text, i,
+                     (Drawing){.emphasis = i == rows - 1 ? EMPHASIS_BAR : EMPHASIS_NONE});
+        terminal_show(-1, -1);
+        key = terminal_read().key;
+    } while (key == INPUT_NONE || key > INPUT_CLOSED);
+    styled_free(&line);
+    styled_free(&text);
+    return key == 'y' || key == 'Y';
+}
+
 void screen_show_progress(void *context, const char *what, uint64_t done, uint64_t total)
 {
     Screen *screen = context;

@@ -77,6 +77,7 @@ typedef struct {
 
 void screen_refresh(Screen *screen); // without drawing
 void screen_draw(Screen *screen, const Typing *typing);
+bool screen_confirm(void *context, const char *question); // a FenceAsker
 void screen_show_progress(void *context, const char *what, uint64_t done, uint64_t total);
 
 // ---- output.c

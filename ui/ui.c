@@ -271,11 +271,13 @@ static void run_screen(Screen *screen, Styled *output)
     console->quiet = true;
     start_work(screen);
     progress_listen(screen_show_progress, screen);
+    fence_ask_with(screen_confirm, NULL);
     console_start_up(console, output);
     if (!output->lines.count)
         add_greeting(console, output);
     output_add(screen, NULL, output, false);
     interact(screen);
+    fence_ask_with(NULL, NULL);
     progress_listen(NULL, NULL);
 }
 

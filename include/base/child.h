@@ -15,7 +15,13 @@ typedef struct {
 bool child_run(const char *const argv[], const char *folder, double timeout_seconds,
                ChildResult *result, Error *error);
 
-// The same for a program whose input is a stranger's. It can't have more memory, or write a longer
-// file, than `most_bytes`.
+typedef struct {
+    size_t most_bytes; // of its memory, and of a file that it writes
+    // NULL, or its standard input. It can then have only one other file open, so a compiler that
+    // holds its output can include nothing, however its source spells that. `argv[0]` is a path.
+    const char *sealed_input;
+} ChildCaps;
+
+// The same for a program whose input is a stranger's.
 bool child_run_capped(const char *const argv[], const char *folder, double timeout_seconds,
-                      size_t most_bytes, ChildResult *result, Error *error);
+                      ChildCaps caps, ChildResult *result, Error *error);

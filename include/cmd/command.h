@@ -29,6 +29,7 @@ enum {
     COMMAND_UNSAVED = 1 << 4, // `save` leaves it out
     COMMAND_KEPT = 1 << 5,    // `reload` runs it again, as it does set-up
     COMMAND_RAW = 1 << 6,     // takes free text, in which a brace opens no list
+    COMMAND_LOWERS = 1 << 7,  // what it does depends on `float` and `masks`
 };
 
 typedef enum {

@@ -30,10 +30,12 @@ bool path_is_script(const char *path);
 bool script_read(const char *path, bool trusted, Script *script, Error *error);
 void script_free(Script *script);
 
-// The first if `name` is NULL.
+// The first if `name` is NULL. A name that two have is an error.
 const ScriptCase *script_find_case(const Script *script, const char *name, Error *error);
 
 // Whether a statement's first word is `name`.
 bool statement_is(const char *text, const char *name);
+
+bool statement_is_whole(const char *text); // leaves no brace open
 
 void script_add_quoted(Text *text, const char *string); // as call_word reads it

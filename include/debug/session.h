@@ -1,6 +1,7 @@
 // One case being debugged: its set-up, its machine, what is selected and what stops it.
 #pragma once
 
+#include "base/fence.h"
 #include "compare/verdict.h"
 #include "debug/breakpoint.h"
 #include "gpu/gpu.h"
@@ -28,7 +29,8 @@ typedef struct {
     Statements shader; // high-level source; each line stands for the `lines` that follow it
     Bytes words;       // the whole program, unless `has_assembly`
     bool has_assembly;
-    Program *fetch; // a fetch shader, which goes behind the code; may be NULL
+    const char *fenced_by; // the stranger's script that gave it, or NULL; see base/fence.h
+    Program *fetch;        // a fetch shader, which goes behind the code; may be NULL
 } ProgramSource;
 
 // A `set` from before the first step.
@@ -94,11 +96,22 @@ typedef struct {
     Comparison comparison;      // of the last `diverge`; its machine has moved to `gpu`
     Verdict verdict;            // of that, and of the other states that it tried
     uint64_t verified, checked; // the steps that --gpu and --check have dealt with
+    uint64_t owed;              // and the steps that moves have since reached, or 0
+    Origin owed_by;             // the latest of those moves
+    bool has_run;               // under one of those options
+    bool teaches;               // it is a lesson, whose moves may show a fault on purpose
+    bool lowered;               // a command has used the lowering
 
     // For caches. `version` rises with every command, `code_version` when the machine is replaced
     // or the code or lowering changes.
     uint64_t version, code_version;
 } Session;
+
+// The fence for a command. A script that a stranger's script sources stays within that one's.
+static inline Fence fence_for(Origin origin)
+{
+    return (Fence){origin.trusted ? NULL : fence_current().script ?: origin.file, false};
+}
 
 void session_init(Session *session, const Settings *settings);
 void session_free(Session *session);
@@ -146,6 +159,10 @@ bool session_assemble_at(Session *session, uint64_t pc, const Statement *assembl
 
 // Replaces the instruction at `pc` from this step on.
 bool session_patch(Session *session, uint64_t pc, const Statement *assembly, Error *error);
+
+// The instruction at `address` as it stands at `step`. False if no edit ever touches it.
+bool session_edited_instruction(const Session *session, uint64_t address, uint64_t step,
+                                Inst *inst);
 
 // Each runs the device from step 0 up to `step`, and replaces `gpu`. The second also compares.
 bool session_run_gpu(Session *session, uint64_t step, Error *error);

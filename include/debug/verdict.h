@@ -11,6 +11,9 @@ bool session_choose_side(Session *session, Error *error);
 // That side's name: "own", a module's path or a translator's command. The caller frees it.
 char *session_name_side(const Session *session, AgainstKind *kind);
 
+// For work that can use only our own translation. `what` names it.
+bool session_require_own(const Session *session, const char *what, Error *error);
+
 // Adds the session's last comparison to `verdict`. False if the user interrupted.
 bool session_add_comparison(const Session *session, Verdict *verdict, Error *error);
 

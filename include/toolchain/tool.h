@@ -6,6 +6,9 @@
 
 typedef enum { TOOL_ASSEMBLER, TOOL_COMPILER, TOOL_LINKER } Tool;
 
+char *
+find_program(const char *name); // a path, or a name on PATH; NULL if absent; the caller frees it
+
 typedef struct Build Build;
 
 // One file made by one or more tools.
@@ -26,6 +29,13 @@ bool build_output(Build *build, Bytes *output, Error *error);
 // said.
 bool tool_run(Tool tool, const char *const arguments[], const char *folder, Text *complaint,
               Error *error);
+
+// The same, but with the file `input` as standard input, and assembly can include nothing.
+bool tool_run_sealed(Tool tool, const char *const arguments[], const char *folder,
+                     const char *input, Text *complaint, Error *error);
+
+// Whether a sealed tool's complaint is that it was to include a file.
+bool complains_of_include(const char *complaint);
 
 typedef struct {
     char file[512];

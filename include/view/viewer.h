@@ -14,6 +14,7 @@ typedef struct {
 } SourceLine;
 
 typedef struct {
+    bool refused; // by the fence
     bool loaded;
     uint32_t file; // in the program's `source_files`
     Text text;

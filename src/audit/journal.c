@@ -5,7 +5,10 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/limits.h"
+#include "foreign/translator.h"
+#include "toolchain/tool.h"
 
 const char *trial_status_name(TrialStatus status)
 {
@@ -38,16 +41,39 @@ static bool add_line(Journal *journal, json_t *json, Error *error)
     return ok || cannot_write(journal->path, error);
 }
 
-static bool read_earlier(Journal *journal, const json_t *heading, Error *error)
+// Tells one version of the files that the command names from another.
+static json_t *stamp_of(const char *command)
+{
+    Strings words = {0};
+    Error later;
+    command_split(command, &words, &later);
+    uint64_t hash = 0;
+    VEC_EACH (word, &words) {
+        char *program = word == words.items ? find_program(*word) : NULL;
+        struct stat status;
+        if (!stat(program ?: *word, &status) && S_ISREG(status.st_mode)) {
+            uint64_t facts[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+            hash = hash_bytes(hash, facts, sizeof facts);
+        }
+        free(program);
+    }
+    strings_free(&words);
+    return json_sprintf("%016llx", (unsigned long long)hash);
+}
+
+// The findings of a translator that has changed since are not kept.
+static bool read_earlier(Journal *journal, const json_t *heading, bool *kept, Error *error)
 {
     Text text = {0};
     if (!file_read_text(journal->path, LIMIT_FILE_BYTES, &text, error))
         return error_prefix(error, "there is no audit to resume");
     char *rest = text.chars;
     json_t *first = json_loads(rest ? strsep(&rest, "\n") : "", 0, NULL);
+    *kept = json_equal(first, heading);
+    json_object_set(first, "files", json_object_get(heading, "files"));
     bool is_same = json_equal(first, heading);
     json_decref(first);
-    for (const char *line; is_same && (line = strsep(&rest, "\n"));) {
+    for (const char *line; *kept && (line = strsep(&rest, "\n"));) {
         json_t *finding = json_loads(line, 0, NULL);
         json_object_set_new(journal->earlier, json_string_value(json_object_get(finding, "name")),
                             finding);
@@ -73,15 +99,17 @@ bool journal_open(Journal *journal, const AuditSettings *settings, unsigned thre
                                 arch_name(settings->target.arch), "wave_size",
                                 settings->target.wave_size, "threads", threads, "translator",
                                 command.chars, "seed", (json_int_t)settings->seed);
+    json_object_set_new(heading, "files", stamp_of(settings->translator));
     text_free(&words);
     text_free(&command);
 
-    bool ok = settings->resume ? read_earlier(journal, heading, error)
+    bool kept = false;
+    bool ok = settings->resume ? read_earlier(journal, heading, &kept, error)
                                : !mkdir(settings->folder, 0777) || errno == EEXIST ||
                                      cannot_write(settings->folder, error);
-    ok = ok && ((journal->stream = fopen(journal->path, settings->resume ? "ae" : "we")) ||
+    ok = ok && ((journal->stream = fopen(journal->path, kept ? "ae" : "we")) ||
                 cannot_write(journal->path, error));
-    ok = ok && (settings->resume || add_line(journal, json_incref(heading), error));
+    ok = ok && (kept || add_line(journal, json_incref(heading), error));
     json_decref(heading);
     return ok;
 }

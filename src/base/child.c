@@ -42,6 +42,26 @@ static int spawn(const char *const argv[], const char *folder, int output, pid_t
     return code;
 }
 
+// This limit has to stand before the program starts, which posix_spawn can't arrange.
+static int spawn_sealed(const char *const argv[], const char *folder, const char *input, int output,
+                        pid_t *pid)
+{
+    enum { STANDARD_FILES = 3, CANT_START = 127 };
+    if ((*pid = fork()))
+        return *pid < 0 ? errno : 0;
+    sigset_t none;
+    sigemptyset(&none);
+    bool ready = !setpgid(0, 0) && dup2(output, STDOUT_FILENO) >= 0 &&
+                 dup2(output, STDERR_FILENO) >= 0 &&
+                 dup2(open(input, O_RDONLY), STDIN_FILENO) >= 0 && !(folder && chdir(folder)) &&
+                 !sigprocmask(SIG_SETMASK, &none, NULL);
+    close(STANDARD_FILES);
+    if (ready &&
+        !setrlimit(RLIMIT_NOFILE, &(struct rlimit){STANDARD_FILES + 1, STANDARD_FILES + 1}))
+        execv(argv[0], (char *const *)argv);
+    _exit(CANT_START);
+}
+
 // False if nothing came in time. At the end of the output, stops watching it.
 static bool collect(struct pollfd *watched, int wait_ms, Text *output)
 {
@@ -69,25 +89,27 @@ static void cap(pid_t pid, int resource, size_t most)
 bool child_run(const char *const argv[], const char *folder, double timeout_seconds,
                ChildResult *result, Error *error)
 {
-    return child_run_capped(argv, folder, timeout_seconds, SIZE_MAX, result, error);
+    return child_run_capped(argv, folder, timeout_seconds, (ChildCaps){SIZE_MAX, NULL}, result,
+                            error);
 }
 
 bool child_run_capped(const char *const argv[], const char *folder, double timeout_seconds,
-                      size_t most_bytes, ChildResult *result, Error *error)
+                      ChildCaps caps, ChildResult *result, Error *error)
 {
     *result = (ChildResult){0};
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return fail(error, ERROR_INPUT, "can't start %s: %s", argv[0], strerror(errno));
     pid_t pid;
-    int code = spawn(argv, folder, ends[1], &pid);
+    int code = caps.sealed_input ? spawn_sealed(argv, folder, caps.sealed_input, ends[1], &pid)
+                                 : spawn(argv, folder, ends[1], &pid);
     close(ends[1]);
     if (code) {
         close(ends[0]);
         return fail(error, ERROR_INPUT, "can't start %s: %s", argv[0], strerror(code));
     }
-    cap(pid, RLIMIT_DATA, most_bytes);
-    cap(pid, RLIMIT_FSIZE, most_bytes);
+    cap(pid, RLIMIT_DATA, caps.most_bytes);
+    cap(pid, RLIMIT_FSIZE, caps.most_bytes);
 
     struct pollfd watched = {.fd = ends[0], .events = POLLIN};
     double deadline = clock_seconds() + timeout_seconds;

@@ -8,6 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/fence.h"
+#include "inputs.h"
+
 static bool fail_with_errno(Error *error, const char *action, const char *path)
 {
     return fail(error, ERROR_INPUT, "can't %s %s: %s", action, path, strerror(errno));
@@ -29,7 +32,7 @@ static bool read_stream(FILE *stream, const char *path, size_t limit, Bytes *byt
            fail(error, ERROR_INPUT, "%s is longer than the limit of %zu bytes", path, limit);
 }
 
-bool file_read(const char *path, size_t limit, Bytes *bytes, Error *error)
+bool file_read_own(const char *path, size_t limit, Bytes *bytes, Error *error)
 {
     FILE *stream = fopen(path, "rbe");
     if (!stream)
@@ -37,6 +40,19 @@ bool file_read(const char *path, size_t limit, Bytes *bytes, Error *error)
     bool ok = read_stream(stream, path, limit, bytes, error);
     fclose(stream);
     return ok;
+}
+
+bool file_admit(const char *path, Error *error)
+{
+    if (!fence_check(path, error))
+        return false;
+    inputs_add(path);
+    return true;
+}
+
+bool file_read(const char *path, size_t limit, Bytes *bytes, Error *error)
+{
+    return file_admit(path, error) && file_read_own(path, limit, bytes, error);
 }
 
 typedef struct {
@@ -98,6 +114,10 @@ bool file_read_text(const char *path, size_t limit, Text *text, Error *error)
 bool file_create(NewFile *file, const char *path, Error *error)
 {
     static atomic_uint serial;
+    *file = (NewFile){0};
+    if (inputs_have(path))
+        return fail(error, ERROR_INPUT,
+                    "%s is an input, which is never written over; choose another name", path);
     // Renaming over a link, a device or a pipe would replace it instead of writing to it.
     char *target = realpath(path, NULL);
     *file = (NewFile){.path = target ? target : alloc_string(path)};
@@ -125,6 +145,8 @@ bool file_commit(NewFile *file, Error *error)
     file->stream = NULL;
     bool ok = (written && (!file->temporary || rename(file->temporary, file->path) == 0)) ||
               fail_with_errno(error, "write", file->path);
+    if (ok)
+        inputs_exempt(file->path);
     file_discard(file);
     return ok;
 }
@@ -148,6 +170,13 @@ bool file_write(const char *path, const void *bytes, size_t size, Error *error)
     if (size)
         fwrite(bytes, 1, size, file.stream);
     return file_commit(&file, error);
+}
+
+const char *path_below(const char *folder, const char *path)
+{
+    size_t length = strcmp(folder, "/") ? strlen(folder) : 0;
+    bool below = !strncmp(path, folder, length) && (path[length] == '/' || !path[length]);
+    return below ? path + length : NULL;
 }
 
 char *path_beside(const char *file, const char *path)

@@ -19,11 +19,11 @@ static void print_finding(Call *call, const Finding *finding)
     styled_link(out, LINK_STEP, (int64_t)finding->step);
     styled_printf(out, ROLE_DIM, "  step %" PRIu64 ", group %" PRIu64 ", wave %u, ", finding->step,
                   finding->group, finding->wave);
-    add_instruction(session, finding->address, out);
+    add_instruction_at(session, finding->address, finding->step, out);
     styled_end_line(out);
     if (finding->other) {
         styled_printf(out, ROLE_DIM, "  %s ", finding->other);
-        add_instruction(session, finding->other_address, out);
+        add_instruction_at(session, finding->other_address, finding->step, out);
         styled_end_line(out);
     }
 }
@@ -47,7 +47,8 @@ bool return_to(Call *call, uint64_t step, bool ok)
 }
 
 // Bugs come first, then the notes.
-static bool check_up_to(Call *call, uint64_t step, bool wants_bugs, bool wants_notes, bool sums_up)
+static bool check_up_to(Call *call, uint64_t from, uint64_t step, bool wants_bugs, bool wants_notes,
+                        bool sums_up)
 {
     Machine *machine = call->session->machine;
     uint64_t here = machine->step;
@@ -59,10 +60,10 @@ static bool check_up_to(Call *call, uint64_t step, bool wants_bugs, bool wants_n
     size_t counts[2] = {0};
     for (unsigned notes = !wants_bugs; notes <= wants_notes; notes++)
         VEC_EACH (finding, &findings) {
-            if (finding_is_note(finding->kind) != notes)
+            if (finding_is_note(finding->kind) != notes || finding->step < from)
                 continue;
-            if (!counts[notes]++ && !notes && !call->session->settings.history)
-                call_fail_check(call, "the check finds a bug: %s", finding->message);
+            if (!counts[notes]++ && !notes)
+                call_count_failure(call, "the check finds a bug", finding->message);
             print_finding(call, finding);
         }
     if (sums_up)
@@ -74,9 +75,18 @@ static bool check_up_to(Call *call, uint64_t step, bool wants_bugs, bool wants_n
     return ok;
 }
 
+bool check_steps(Call *call, uint64_t step)
+{
+    Session *session = call->session;
+    uint64_t from = session->checked;
+    session->checked = MAX(from, step);
+    return step <= from || check_up_to(call, from, step, true, true, false);
+}
+
 bool check_so_far(Call *call)
 {
-    return check_up_to(call, call->session->machine->step, true, true, false);
+    const Machine *machine = call->session->machine;
+    return check_steps(call, machine->finished ? UINT64_MAX : machine->step);
 }
 
 static bool command_check(Call *call)
@@ -84,7 +94,7 @@ static bool command_check(Call *call)
     bool only_bugs = call_accept(call, "bugs"),
          only_notes = !only_bugs && call_accept(call, "portability");
     return call_end(call) &&
-           check_up_to(call, last_step_allowed(call->session), !only_notes, !only_bugs, true);
+           check_up_to(call, 0, last_step_allowed(call->session), !only_notes, !only_bugs, true);
 }
 
 typedef struct {

@@ -7,5 +7,8 @@
 void add_why_value(const WhyNode *node, Text *text); // as an f32 too, if it looks like one
 bool command_why(Call *call);
 bool return_to(Call *call, uint64_t step,
-               bool ok);       // after work that moved the machine, and gave `ok`
-bool check_so_far(Call *call); // for `run --check`
+               bool ok); // after work that moved the machine, and gave `ok`
+
+// For --check. What it has reported is not reported again.
+bool check_steps(Call *call, uint64_t step);
+bool check_so_far(Call *call);

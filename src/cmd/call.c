@@ -259,3 +259,11 @@ void call_fail_check(Call *call, const char *format, ...)
     if (!call->console->failures++)
         call->console->first_failure = failure;
 }
+
+void call_count_failure(Call *call, const char *what, const char *detail)
+{
+    if (call->session->settings.history)
+        call->console->failures++;
+    else
+        call_fail_check(call, "%s: %s", what, detail);
+}

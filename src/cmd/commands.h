@@ -28,6 +28,8 @@ bool refuse_with_advice(const char *text, Error *error); // false if there's non
 
 // ---- call.c
 
+// As call_fail_check, for what the command goes on to show in full. The debugger says no more.
+void call_count_failure(Call *call, const char *what, const char *detail);
 Names call_names(Call *call);
 bool call_scope(Call *call, bool needs_state, Scope *scope);
 
@@ -66,6 +68,13 @@ void fail_on_verdict(Call *call, const Verdict *verdict); // if it has a culprit
 bool call_may_choose_side(Call *call);                    // if not, it says so, and is no error
 void forget_side(Session *session);                       // its translator, and `against`
 
+// ---- verify.c
+
+void note_move(Call *call, uint64_t from); // the command has taken the machine on from that step
+bool verify_moves(Call *call);             // --gpu and --check, for those that were noted
+bool compare_with_device(Call *call);      // --gpu, for the steps so far
+const Machine *device_for_expect(Call *call, bool *ok); // at this step, or NULL
+
 // ---- Between commands.
 
 char *call_buffer_name(Call *call); // a new one; the caller frees it
@@ -78,7 +87,6 @@ bool command_dispatch(Call *call);
 bool command_expect(Call *call);
 bool command_save(Call *call);
 bool command_reload(Call *call);
-bool compare_with_device(Call *call); // for `run --gpu`
 const char *breakpoint_noun(const Breakpoint *breakpoint);
 bool report_hits(Call *call, const Hits *hits);
 void show_displays(Call *call);
@@ -87,6 +95,10 @@ void add_formatted(Text *text, uint64_t bits, View view, unsigned width, char fo
 // ---- position.c
 
 void add_instruction(Session *session, uint64_t address, Styled *out); // "pc 0x10 <label+4>: text"
-void add_bare_instruction(Session *session, uint64_t address, Styled *out); // with its source line
+
+// These show it as it stood at `step`. The second has only its text, and its source line.
+void add_instruction_at(Session *session, uint64_t address, uint64_t step, Styled *out);
+void add_bare_instruction(Session *session, uint64_t address, uint64_t step, Styled *out);
+
 void add_pc(const Session *session, uint64_t address, Styled *out);
 bool print_instructions(Call *call, uint64_t count); // from the pc that is the next argument

@@ -77,11 +77,38 @@ const char *console_keep_name(Console *console, const char *file)
     return VEC_LAST(&console->files);
 }
 
-static bool braces_close(const Call *call)
+static uint64_t current_step(const Console *console)
 {
-    const char *open = strchr(call->rest, '{');
-    return !open || call->command->flags & COMMAND_RAW || strchr(open, '}') || strchr(open, '"') ||
-           fail(call->error, ERROR_INPUT, "the '{' is never closed");
+    return console->session.machine ? console->session.machine->step : 0;
+}
+
+// A script's command that never ends has swallowed the lines after it.
+static bool braces_close(const Call *call, const char *text)
+{
+    if (!call->origin.file || statement_is_whole(text))
+        return true;
+    return fail(call->error, ERROR_INPUT,
+                statement_is(text, "commands")
+                    ? "`commands` has no `end`, or its '{' is never closed"
+                    : "the '{' is never closed");
+}
+
+// A pane's query and a breakpoint's commands have no log entry, and leave this to the command that
+// they run within.
+static bool run_verified(Call *call)
+{
+    Session *session = call->session;
+    bool logged = call->console->entry, is_move = call->command->flags & COMMAND_REPEATS;
+    if (logged && !is_move && !verify_moves(call))
+        return false;
+    uint64_t from = current_step(call->console);
+    unsigned flags = call->command->flags;
+    bool ok = (!(flags & COMMAND_SET_UP) || call_change_set_up(call)) &&
+              (!(flags & COMMAND_STARTS) || session_start(session, call->error)) &&
+              call->command->run(call) && call_end(call);
+    session->lowered |= flags & COMMAND_LOWERS;
+    note_move(call, from);
+    return ok && (!logged || !session->settings.history || verify_moves(call));
 }
 
 // An error that is about a whole file, such as a missing one, belongs to the line that names it.
@@ -99,13 +126,16 @@ static bool dispatch(Call *call)
 {
     if (call_at_end(call))
         return true;
+    const char *text = call->rest;
     if (!find_command(call->console, !call->origin.file, call))
         return locate_error(call);
     unsigned flags = call->command->flags;
-    bool ok = braces_close(call) && (!(flags & COMMAND_TRUSTED) || call_check_trust(call)) &&
-              (!(flags & COMMAND_SET_UP) || call_change_set_up(call)) &&
-              (!(flags & COMMAND_STARTS) || session_start(call->session, call->error)) &&
-              call->command->run(call) && call_end(call);
+    Fence outer = fence_swap(fence_for(call->origin));
+    if (flags & COMMAND_SET_UP && fence_current().script && !call->session->source.path)
+        call->session->source.fenced_by = fence_current().script;
+    bool ok = braces_close(call, text) && (!(flags & COMMAND_TRUSTED) || call_check_trust(call)) &&
+              run_verified(call);
+    fence_swap(outer);
     styled_finish(call->out);
     return ok || locate_error(call);
 }
@@ -134,11 +164,6 @@ static bool run_triggered(Console *console, Styled *out, Error *error)
     }
     statements_free(&console->triggered);
     return ok;
-}
-
-static uint64_t current_step(const Console *console)
-{
-    return console->session.machine ? console->session.machine->step : 0;
 }
 
 // `call` is left with the command that was found, if any.

@@ -8,23 +8,6 @@
 
 enum { MOST_DIFFERENCES_SHOWN = 12 };
 
-bool compare_with_device(Call *call)
-{
-    Session *session = call->session;
-    const Machine *machine = session->machine;
-    uint64_t step = machine->finished ? UINT64_MAX : machine->step;
-    if (!session_diverge(session, step, call->error))
-        return false;
-    if (!session->comparison.divergences.count)
-        return true;
-    Verdict verdict = {0};
-    bool ok = session_add_comparison(session, &verdict, call->error);
-    fail_on_verdict(call, &verdict);
-    render_verdict(&verdict, session->seed, call->out);
-    verdict_free(&verdict);
-    return ok;
-}
-
 // ---- `gpu`: what differs between two machines at one step.
 
 typedef struct {
@@ -97,6 +80,31 @@ static size_t print_differences(Call *call, const Machine *cpu, const Machine *g
     return differ.count;
 }
 
+// Bits may differ within a tolerance, which only `diverge` can tell. On the screen that is a key
+// away.
+static bool judge_differences(Call *call, size_t count)
+{
+    Session *session = call->session;
+    const Divergences *found = &session->comparison.divergences;
+    uint64_t step = session->machine->finished ? UINT64_MAX : session->machine->step;
+    bool judges = !call->console->quiet || !session->settings.history;
+    if (judges && !session_diverge(session, step, call->error))
+        return false;
+    if (judges && !found->count && session->comparison.tolerated) {
+        styled_printf(call->out, ROLE_PLAIN, "Places that differ: %zu, within tolerance.\n", count);
+        return true;
+    }
+    styled_printf(call->out, ROLE_WARNING, "Places that differ: %zu. `diverge` finds the cause.\n",
+                  count);
+    Text summary = {0};
+    if (found->count)
+        divergence_summary(found->items, &summary);
+    call_count_failure(call, "the device diverges", summary.chars ?: "its state differs");
+    text_free(&summary);
+    session->verified = judges ? step : session->verified;
+    return true;
+}
+
 static bool command_gpu(Call *call)
 {
     Session *session = call->session;
@@ -116,11 +124,9 @@ static bool command_gpu(Call *call)
                   session->gpu->step == 1 ? "" : "s", info->name);
     size_t count = print_differences(call, session->machine, session->gpu);
     if (count || session->gpu->step != step)
-        styled_printf(call->out, ROLE_WARNING,
-                      "Places that differ: %zu. `diverge` finds the cause.\n", count);
-    else
-        styled_printf(call->out, ROLE_GOOD, "%s with the interpreter.\n",
-                      session->module ? "The buffers agree" : "Registers and memory agree");
+        return judge_differences(call, count);
+    styled_printf(call->out, ROLE_GOOD, "%s with the interpreter.\n",
+                  session->module ? "The buffers agree" : "Registers and memory agree");
     return true;
 }
 
@@ -207,11 +213,11 @@ static bool command_translator(Call *call)
 }
 
 static const Command commands[] = {
-    {"gpu", "[N]", command_gpu, COMMAND_STARTS, COMPLETE_NOTHING,
+    {"gpu", "[N]", command_gpu, COMMAND_STARTS | COMMAND_LOWERS, COMPLETE_NOTHING,
      "Runs the first N steps on the device, and compares. The default is up to here; with N, the "
-     "interpreter goes there too.",
+     "interpreter goes there too. A difference beyond the tolerances fails the case.",
      NULL},
-    {"diverge", "[N]", command_diverge, COMMAND_STARTS, COMPLETE_NOTHING,
+    {"diverge", "[N]", command_diverge, COMMAND_STARTS | COMMAND_LOWERS, COMPLETE_NOTHING,
      "Names each step at which the other side parts from the interpreter. It compares the whole "
      "run, or its first N steps, says how much of the code that reached, and goes to just after "
      "the first "

@@ -109,10 +109,11 @@ bool command_expect(Call *call)
         return false;
 
     Check check = {0};
+    bool ok;
+    const Machine *device = device_for_expect(call, &ok);
     unsigned failures = call->console->failures;
-    const Machine *device = session->settings.gpu ? session_gpu_here(session) : NULL;
-    bool ok =
-        take_tolerance(call, &check) && check_side(call, check, session->machine, &place, &values);
+    ok = ok && take_tolerance(call, &check) &&
+         check_side(call, check, session->machine, &place, &values);
     if (ok && device && call->console->failures == failures)
         ok = check_side(call, check, device, &place, &values);
     values_free(&values);

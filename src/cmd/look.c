@@ -241,12 +241,12 @@ static const Command commands[] = {
      "disas"},
     {"list", "[all | LOCATION]", run_list, LOOKS, COMPLETE_LOCATION,
      "Prints the source around an instruction.", "l"},
-    {"spirv", "[all | [helpers] LOCATION]", run_spirv, LOOKS, COMPLETE_LOCATION,
+    {"spirv", "[all | [helpers] LOCATION]", run_spirv, LOOKS | COMMAND_LOWERS, COMPLETE_LOCATION,
      "Prints the SPIR-V of an instruction, or of the whole program. Lines that apply EXEC start "
      "with "
      "`m`. With `helpers`, the functions that it calls follow.",
      NULL},
-    {"glsl", "[all | [helpers] LOCATION]", run_glsl, LOOKS, COMPLETE_LOCATION,
+    {"glsl", "[all | [helpers] LOCATION]", run_glsl, LOOKS | COMMAND_LOWERS, COMPLETE_LOCATION,
      "Prints the GLSL of an instruction, or of the whole program. It takes what `spirv` does.",
      NULL},
     {"lowerings", "[masks wave|subgroup|bool] [float exact|host] [LOCATION]", run_lowerings, LOOKS,

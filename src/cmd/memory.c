@@ -359,7 +359,7 @@ static bool command_info_events(Call *call)
         styled_printf(call->out, ROLE_PLAIN, "step %" PRIu64 ", wave %u, %s 0x%X, ", event->step,
                       event->wave, event->kind < COUNT_OF(names) ? names[event->kind] : "event",
                       event->value);
-        add_instruction(call->session, event->address, call->out);
+        add_instruction_at(call->session, event->address, event->step, call->out);
         styled_end_line(call->out);
     }
     return true;

@@ -9,7 +9,7 @@ static const Lifted *lifted_at(Session *session, uint64_t address)
     return session->machine ? machine_lifted(session->machine, address, MODE_DEFAULT) : NULL;
 }
 
-void add_bare_instruction(Session *session, uint64_t address, Styled *out)
+void add_bare_instruction(Session *session, uint64_t address, uint64_t step, Styled *out)
 {
     const Program *program = session->program;
     uint64_t pc = program_pc(program, address);
@@ -18,7 +18,9 @@ void add_bare_instruction(Session *session, uint64_t address, Styled *out)
     const Lifted *lifted = lifted_at(session, address);
     if (lifted) {
         Text text = {0};
-        isa_print(program->target, &lifted->inst, &text);
+        Inst then;
+        bool edited = session_edited_instruction(session, address, step, &then);
+        isa_print(program->target, edited ? &then : &lifted->inst, &text);
         render_code(SYNTAX_ASSEMBLY, text_string(&text), text.length, out);
         text_free(&text);
     }
@@ -36,7 +38,7 @@ void add_pc(const Session *session, uint64_t address, Styled *out)
                   inside ? pc : address);
 }
 
-void add_instruction(Session *session, uint64_t address, Styled *out)
+void add_instruction_at(Session *session, uint64_t address, uint64_t step, Styled *out)
 {
     const Program *program = session->program;
     uint64_t pc = program_pc(program, address);
@@ -47,7 +49,12 @@ void add_instruction(Session *session, uint64_t address, Styled *out)
     else if (symbol)
         styled_printf(out, ROLE_LABEL, " <%s+%" PRIu64 ">", symbol->name, pc - symbol->pc);
     styled_add(out, ROLE_PLAIN, lifted_at(session, address) ? ": " : "");
-    add_bare_instruction(session, address, out);
+    add_bare_instruction(session, address, step, out);
+}
+
+void add_instruction(Session *session, uint64_t address, Styled *out)
+{
+    add_instruction_at(session, address, session->machine ? session->machine->step : 0, out);
 }
 
 bool print_instructions(Call *call, uint64_t count)

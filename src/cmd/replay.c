@@ -8,9 +8,8 @@ static void add_path(Text *text, const char *path, const char *folder)
 {
     char *full = realpath(path, NULL);
     const char *name = full ? full : path;
-    if (folder && starts_with(name, folder) && name[strlen(folder)] == '/')
-        name += strlen(folder) + 1;
-    script_add_quoted(text, name);
+    const char *rest = folder ? path_below(folder, name) : NULL;
+    script_add_quoted(text, rest && *rest ? rest + 1 : name);
     free(full);
 }
 
@@ -30,7 +29,7 @@ static void add_settings(Text *text, const Settings *settings)
         text_printf(text, "arch %s\n", arch_name(settings->load.target.arch));
     if (settings->load.wave_given)
         text_printf(text, "wave %u\n", settings->load.target.wave_size);
-    if (settings->stage != STAGE_COMPUTE)
+    if (settings->stage_given)
         text_printf(text, "stage %s\n", stage_name(settings->stage));
     if (settings->against && !strcmp(settings->against, "own"))
         text_add(text, "against own\n");
@@ -38,6 +37,19 @@ static void add_settings(Text *text, const Settings *settings)
         text_printf(text, "float %s\n", float_lowering_names[settings->lowering.floats]);
     if (settings->lowering.masks != MASKS_WAVE)
         text_printf(text, "masks %s\n", mask_lowering_names[settings->lowering.masks]);
+}
+
+// So that the refusal, when the script is opened, is no surprise.
+static void warn_of_fence(Call *call, const char *script)
+{
+    Fence outer = fence_swap((Fence){script, true});
+    Error why;
+    VEC_EACH (entry, &call->console->log)
+        if (entry->path && !fence_check(entry->path, &why)) {
+            styled_printf(call->out, ROLE_WARNING,
+                          "It names %s, so it will need --allow with that.\n", entry->path);
+        }
+    fence_swap(outer);
 }
 
 bool command_save(Call *call)
@@ -61,8 +73,10 @@ bool command_save(Call *call)
         text_add(&text, "\n");
     }
     bool ok = file_write(path, text_string(&text), text.length, call->error);
-    if (ok)
+    if (ok) {
         styled_printf(call->out, ROLE_PLAIN, "Wrote %s.\n", path);
+        warn_of_fence(call, path);
+    }
     text_free(&text);
     free(folder);
     free(beside);

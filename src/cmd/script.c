@@ -54,6 +54,23 @@ static bool opens_block(const char *text)
     return rest && !rest[strspn(rest, " \t0123456789")];
 }
 
+// These take a line as it is.
+static bool ignores_braces(const char *text)
+{
+    return statement_is(text, "asm") || statement_is(text, "echo") || statement_is(text, "shader");
+}
+
+bool statement_is_whole(const char *text)
+{
+    int braces = 0;
+    for (const char *at = text; *at; at += *at == '\n') {
+        size_t length = strcspn(at, "\n");
+        scan_line(at, length, &braces);
+        at += length;
+    }
+    return braces <= 0 || ignores_braces(text);
+}
+
 bool reader_add_line(StatementReader *reader, const char *line, size_t length)
 {
     length = scan_line(line, length, &reader->braces);
@@ -72,13 +89,13 @@ bool reader_add_line(StatementReader *reader, const char *line, size_t length)
     }
     text_add(&reader->text, first ? "" : "\n");
     text_append(&reader->text, line, length);
-    const char *text = reader->text.chars;
-    if (first && opens_block(text)) {
+    // A second `commands` counts too, lest its `end` stand in for one that the first lacks.
+    const char *text = reader->text.chars + reader->text.length - length;
+    if ((first || reader->in_block) && opens_block(text)) {
         text_add(&reader->text, " {");
         reader->in_block = true;
-        reader->braces = 1;
-    } else if (first && (statement_is(text, "asm") || statement_is(text, "echo") ||
-                         statement_is(text, "shader"))) {
+        reader->braces++;
+    } else if (first && ignores_braces(text)) {
         reader->braces = 0;
     }
     if (reader->braces > 0)
@@ -155,12 +172,26 @@ void script_free(Script *script)
     VEC_FREE(&script->cases);
 }
 
+static bool is_only_one(const Script *script, const ScriptCase *found, Error *error)
+{
+    for (const ScriptCase *later = found + 1; later <= &VEC_LAST(&script->cases); later++) {
+        if (strcmp(later->name, found->name) != 0)
+            continue;
+        fail(error, ERROR_INPUT, "line %u has a case '%s' too; rename one", found->line,
+             found->name);
+        return error_locate(error, script->statements.items[later->first].origin.file, later->line);
+    }
+    return true;
+}
+
 const ScriptCase *script_find_case(const Script *script, const char *name, Error *error)
 {
     Suggestion suggestion = {.typed = name};
     VEC_EACH (script_case, &script->cases) {
-        if (!name || (script_case->name && !strcmp(script_case->name, name)))
+        if (!name)
             return script_case;
+        if (script_case->name && !strcmp(script_case->name, name))
+            return is_only_one(script, script_case, error) ? script_case : NULL;
         if (script_case->name)
             suggestion_offer(&suggestion, script_case->name);
     }

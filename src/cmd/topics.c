@@ -67,10 +67,13 @@ const HelpTopic language_topics[] = {
      "Scripts and traces may come from strangers. Without `--trust`, one can't write a file, or "
      "start a program other than llvm-mc, clang and lld. The prompt, `-e` and the start-up file "
      "can. A breakpoint's commands have the trust of whoever gave them.\n\n"
-     "A script can read any file that you can: through any command that names one, such as `load`, "
-     "`buffer ... from` and `source`; through `.include`, `.incbin` and `#include` in its code; "
-     "and through the source files that a code object's line table names. It can print what it has "
-     "read, so look through a stranger's script before you send back its output.\n\n"
+     "Nor can it read a file, unless that lies below its own folder or one that the command line "
+     "names, as an argument or by `--allow`. Links are resolved first, and hidden names there are "
+     "refused. That holds for every command that names a file, for `.include`, `.incbin` and "
+     "`#include` in its code, and for the source files that a line table names. At a terminal, the "
+     "debugger asks. Its assembly may include a file only by a plain directive, and not through a "
+     "macro or from OpenCL C.\n\n"
+     "No command writes over a file that the run has read, under any of its names.\n\n"
      "Guest code reaches only guest memory. A `module` is different: it goes to the Vulkan driver "
      "as it is, and a driver that runs on the CPU may not keep it within its buffers."},
     {0},

@@ -45,8 +45,7 @@ static void report_difference(Call *call, const Divergence *difference)
 {
     Text text = {0};
     divergence_summary(difference, &text);
-    if (!call->session->settings.history)
-        call_fail_check(call, "the trace differs: %s", text_string(&text));
+    call_count_failure(call, "the trace differs", text_string(&text));
     text_truncate(&text, 0);
     divergence_print(difference, "trace", &text);
     styled_link(call->out, LINK_STEP, (int64_t)difference->step + 1);
@@ -147,7 +146,7 @@ static bool command_record(Call *call)
 
 // clang-format off
 static const Command commands[] = {
-    {"record", "FILE [gpu] [here]", command_record, COMMAND_STARTS | COMMAND_TRUSTED | COMMAND_UNSAVED, COMPLETE_FILE,
+    {"record", "FILE [gpu] [here]", command_record, COMMAND_STARTS | COMMAND_TRUSTED | COMMAND_UNSAVED | COMMAND_LOWERS, COMPLETE_FILE,
      "Writes a trace of the run, with the changes made in mid-run. It covers the whole dispatch, or "
      "with `here` the steps so far. With `gpu` the values are the device's. A name that ends in "
      "`.gz` is compressed.",

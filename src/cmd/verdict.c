@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "base/file.h"
 #include "commands.h"
 #include "debug/module.h"
 
@@ -35,7 +36,7 @@ void render_verdict(const Verdict *verdict, uint64_t seed, Styled *out)
 void fail_on_verdict(Call *call, const Verdict *verdict)
 {
     if (verdict->culprits.count)
-        call_fail_check(call, "the device diverges: %s", verdict->culprits.items->summary);
+        call_count_failure(call, "the device diverges", verdict->culprits.items->summary);
 }
 
 static bool open_state(Call *call, uint64_t seed)
@@ -76,16 +77,14 @@ bool command_diverge(Call *call)
     const Culprit *first = verdict.culprits.count ? verdict.culprits.items : NULL;
     if (ok && first && first->seed != session->seed)
         ok = open_state(call, first->seed);
-    if (session->settings.history)
-        call->console->failures += first && !console_has_lesson(call->console);
-    else
-        fail_on_verdict(call, &verdict);
+    fail_on_verdict(call, &verdict);
     // A lesson's page has little room, and says itself what is compared.
     bool brief = verdict.states && call->origin.file && console_has_lesson(call->console);
     render(&verdict, session->seed, brief ? verdict_print_count : verdict_print_summary, call->out);
     if (ok && !first && verdict.gap && step == UINT64_MAX)
         ok = fail(call->error, verdict.gap_kind, "%s", verdict.gap);
     ok = ok && go_to_first_divergence(call);
+    session->verified = ok ? step : 0;
     verdict_free(&session->verdict);
     session->verdict = verdict;
     return ok;
@@ -117,10 +116,10 @@ static bool choose_against(Call *call)
     Session *session = call->session;
     bool own = !strcasecmp(call->rest, "own") && call_accept(call, "own");
     char *side = own ? alloc_string("own") : call_path(call, "the module");
-    if (!side || !call_may_choose_side(call)) {
-        bool named = side;
+    bool ok = side && (own || file_admit(side, call->error));
+    if (!ok || !call_may_choose_side(call)) {
         free(side);
-        return named;
+        return ok;
     }
     forget_side(session);
     if (!session_module_is_alone(session)) {

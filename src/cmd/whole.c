@@ -2,6 +2,7 @@
 #include "gpu/whole.h"
 
 #include "commands.h"
+#include "debug/verdict.h"
 #include "gpu/gpu.h"
 
 // The interpreter goes first, since it can stop an endless loop and explain a fault.
@@ -52,6 +53,14 @@ static bool report(Call *call, const Machine *machine, const WholeResult *result
 static bool command_gpu_whole(Call *call)
 {
     const Session *session = call->session;
+    if (!session_require_own(session, "`gpu whole`", call->error))
+        return false;
+    if (session->faults.count)
+        return fail(
+            call->error, ERROR_INPUT,
+            "a planted fault can't reach the whole module; use `mistranslate off`, or `diverge`");
+    if (session->machine->edits.count && VEC_LAST(&session->machine->edits).step)
+        styled_add(call->out, ROLE_WARNING, "note: the changes made in mid-run are left out\n");
     Device *device = session->settings.device;
     TranslateOptions options = {.lowering = session->settings.lowering};
     bool portable = call_accept(call, "portable");
@@ -72,11 +81,12 @@ static bool command_gpu_whole(Call *call)
 }
 
 static const Command commands[] = {
-    {"gpu whole", "[portable] [vgprs]", command_gpu_whole, COMMAND_STARTS, COMPLETE_USAGE,
+    {"gpu whole", "[portable] [vgprs]", command_gpu_whole, COMMAND_STARTS | COMMAND_LOWERS,
+     COMPLETE_USAGE,
      "Runs the program on the device as one module, and compares how it ends. This is the module "
      "that `wavestep translate` writes for this device, or with `portable` for any. Buffers and "
      "the first group's exports are compared, and with `vgprs` its VGPRs too. Both sides start "
-     "from the set-up, without later edits or planted faults. Bits must match, so a program that "
+     "from the set-up, without later edits. Bits must match, so a program that "
      "races between groups may differ. Filtered texels are the device's, if `diverge` finds each "
      "within tolerance.",
      NULL},

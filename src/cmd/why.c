@@ -43,7 +43,7 @@ static void add_maker(Session *session, const WhyNode *node, Styled *out)
         return;
     }
     // A narrow screen cuts the line, so what says most comes first.
-    add_bare_instruction(session, node->address, out);
+    add_bare_instruction(session, node->address, node->step, out);
     if (node->place.at.in == IN_VECTOR || place_is_memory(&node->place))
         styled_link(out, LINK_LANE, node->maker_lane);
     styled_printf(out, ROLE_DIM, "  step %" PRIu64 ", ", node->step);
@@ -101,7 +101,7 @@ static void name_the_compare(Session *session, const WhyTree *tree, Styled *out)
             styled_printf(out, ROLE_HEADING,
                           "Lane %d%s because this was %s for it at step %" PRIu64 ": ",
                           root->place.lane, state, node->value ? "true" : "false", node->step);
-            add_instruction(session, node->address, out);
+            add_instruction_at(session, node->address, node->step, out);
             styled_end_line(out);
             return;
         }

@@ -212,7 +212,9 @@ bool session_assemble_at(Session *session, uint64_t pc, const Statement *assembl
     if (!session_start(session, error) || !instruction_size(session, pc, room, error))
         return error_locate(error, assembly->origin.file, assembly->origin.line);
     AsmLine line = {assembly->text, assembly->origin.file, assembly->origin.line};
+    Fence outer = fence_swap(fence_for(assembly->origin));
     Program *piece = program_assemble(session->program->target, &line, 1, error);
+    fence_swap(outer);
     if (!piece)
         return false;
     VEC_APPEND(code, piece->image.items + piece->code_start, piece->code_size);

@@ -10,7 +10,7 @@ void session_forget_gpu(Session *session)
     comparison_free(&session->comparison);
     session->comparison = (Comparison){0};
     verdict_free(&session->verdict);
-    session->verified = 0;
+    session->verified = session->checked = 0;
 }
 
 const Machine *session_gpu_here(const Session *session)

@@ -95,7 +95,9 @@ static Program *assemble(const Session *session, Error *error)
         const Statement *line = &source->lines.items[i];
         lines[i] = (AsmLine){line->text, line->origin.file, line->origin.line};
     }
+    Fence outer = fence_swap((Fence){source->fenced_by, false});
     Program *program = program_assemble(target, lines, source->lines.count, error);
+    fence_swap(outer);
     free(lines);
     return program;
 }
@@ -143,6 +145,7 @@ bool session_load(Session *session, const char *path, const char *kernel, Error 
         return false;
     ProgramSource old = session->source; // the arguments may be its own
     session->source.path = alloc_string(path);
+    session->source.fenced_by = fence_current().script;
     session->source.kernel = kernel ? alloc_string(kernel) : NULL;
     bool is_same = old.path && !strcmp(old.path, path);
     free(old.path);

@@ -30,6 +30,19 @@ char *session_name_side(const Session *session, AgainstKind *kind)
     return awaited ?: alloc_string(has_module ? session->module_path : translator ?: "own");
 }
 
+bool session_require_own(const Session *session, const char *what, Error *error)
+{
+    AgainstKind kind;
+    char *side = session_name_side(session, &kind);
+    if (kind != AGAINST_OWN)
+        fail(error, ERROR_UNCHECKED,
+             "%s runs only wavestep's own SPIR-V, and the other side is the %s %s; if that is what "
+             "you want, choose it with `against own`",
+             what, kind == AGAINST_MODULE ? "module" : "translator", side);
+    free(side);
+    return kind == AGAINST_OWN;
+}
+
 // Makes the file the session's module, with bindings that follow from the guest's state.
 static bool take_module(Session *session, const char *path, Error *error)
 {
@@ -51,7 +64,10 @@ bool session_choose_side(Session *session, Error *error)
         session->module = NULL;
     }
     char *path = awaited_module(session);
+    const char *script = session->settings.against ? NULL : session->source.fenced_by;
+    Fence outer = fence_swap((Fence){script, false});
     bool ok = !path || take_module(session, path, error);
+    fence_swap(outer);
     free(path);
     return ok;
 }

@@ -125,7 +125,7 @@ static bool run_command(const Translator *translator, const Files *files, ChildR
 static bool read_reply(const char *path, TranslatorReply *reply, Error *error)
 {
     Bytes bytes = {0};
-    bool read = file_read(path, LIMIT_FILE_BYTES, &bytes, error) &&
+    bool read = file_read_own(path, LIMIT_FILE_BYTES, &bytes, error) &&
                 reply_parse(bytes.items, bytes.count, reply, error);
     VEC_FREE(&bytes);
     return read;
@@ -137,7 +137,7 @@ static void read_module(const char *path, ForeignModule *module)
     Bytes bytes = {0};
     Error error;
     Words *words = &module->words;
-    if (!file_read(path, LIMIT_FILE_BYTES, &bytes, &error)) {
+    if (!file_read_own(path, LIMIT_FILE_BYTES, &bytes, &error)) {
         set_outcome(module, FOREIGN_INVALID_MODULE, "it left no module: %s", error.message);
     } else {
         VEC_APPEND(words, bytes.items, bytes.count / 4);

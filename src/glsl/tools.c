@@ -1,9 +1,11 @@
 // Calls into SPIRV-Tools and SPIRV-Cross.
 #include "tools.h"
 
+#include <pthread.h>
 #include <spirv-tools/libspirv.h>
 
 #include "base/bits.h"
+#include "base/limits.h"
 #include "glsl/cross.h"
 #include "glsl/intake.h"
 
@@ -170,11 +172,47 @@ static bool cross_compile(const Cross *cross, Text *text)
     return true;
 }
 
+typedef struct {
+    const Words *module;
+    Text *text;
+    Error *error;
+    bool made;
+} CrossJob;
+
+static void *run_cross(void *context)
+{
+    CrossJob *job = context;
+    Cross cross;
+    job->made = cross_open(&cross, job->module, job->error) &&
+                (cross_compile(&cross, job->text) || cross_fail(&cross, job->error));
+    cross_close(&cross);
+    return NULL;
+}
+
+static size_t count_blocks(const Words *module)
+{
+    size_t count = 0;
+    for (size_t at = HEADER_WORDS; at < module->count;
+         at += MAX(module->items[at] >> SpvWordCountShift, 1))
+        count += (module->items[at] & SpvOpCodeMask) == SpvOpLabel;
+    return count;
+}
+
+// SPIRV-Cross recurses for each block, so it gets a stack that grows with their number.
 bool spirv_to_glsl(const Words *module, Text *text, Error *error)
 {
-    Cross cross;
-    bool made = cross_open(&cross, module, error) &&
-                (cross_compile(&cross, text) || cross_fail(&cross, error));
-    cross_close(&cross);
-    return made;
+    enum { STACK_PER_BLOCK = 16 << 10 }; // about five times what Debian's build takes
+    size_t blocks = count_blocks(module);
+    CrossJob job = {module, text, error, false};
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    int problem = pthread_attr_setstacksize(&attributes, 8 * MIB + blocks * STACK_PER_BLOCK)
+                      ?: pthread_create(&thread, &attributes, run_cross, &job);
+    pthread_attr_destroy(&attributes);
+    if (problem)
+        return fail(error, ERROR_FAILED, "there is no room to make GLSL of %zu blocks: %s", blocks,
+                    strerror(problem));
+    pthread_join(thread, NULL);
+    return job.made;
 }

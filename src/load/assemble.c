@@ -1,6 +1,8 @@
 // Assembly, by llvm-mc. It is given one file, whose every line we can trace to the user's own.
 #include <strings.h>
 
+#include "base/bits.h"
+#include "base/fence.h"
 #include "base/file.h"
 #include "isa/target_rules.h"
 #include "loaders.h"
@@ -16,6 +18,7 @@ typedef struct {
     size_t bytes;       // of all the lines
     Text source;
     bool reads_files; // llvm-mc itself, so that its output can't be cached
+    Error unreadable; // why the first file that a line names couldn't be put in its place
 } Assembly;
 
 static bool add_text(Assembly *assembly, const char *path, char *text, unsigned depth);
@@ -43,9 +46,64 @@ static char *included_path(const AsmLine *line)
     return path;
 }
 
+// It's an error only if llvm-mc says so too, as the line may be in a branch that it skips.
+static bool note_unreadable(Assembly *assembly, const AsmLine *line, const Error *why)
+{
+    if (assembly->unreadable.kind)
+        return false;
+    assembly->unreadable = *why;
+    return error_locate(&assembly->unreadable, line->file, line->line);
+}
+
+// Takes ", NUMBER" if that comes next.
+static void take_operand(const char **at, size_t *number)
+{
+    char *end;
+    if (**at != ',')
+        return;
+    const char *start = skip_blanks(*at + 1);
+    size_t value = strtoull(start, &end, 0);
+    *number = end > start ? value : *number;
+    *at = skip_blanks(end);
+}
+
+// The line with the bytes in place of its `.incbin "FILE"[, SKIP[, COUNT]]`, or NULL.
+static char *embed_bytes(Assembly *assembly, const AsmLine *line)
+{
+    const char *start = strcasestr(line->text, ".incbin");
+    const char *quoted = start ? directive_operands(start, ".incbin") : NULL;
+    const char *rest = quoted && *quoted++ == '"' ? strchr(quoted, '"') : NULL;
+    if (!rest || memchr(line->text, '"', start - line->text))
+        return NULL;
+    char *name = alloc_printf("%.*s", (int)(rest - quoted), quoted);
+    char *path = path_beside(line->file, name);
+    size_t skip = 0, count = SIZE_MAX;
+    rest = skip_blanks(rest + 1);
+    take_operand(&rest, &skip);
+    take_operand(&rest, &count);
+    Bytes bytes = {0};
+    Error why;
+    Text text = {0};
+    if ((file_read(path, IMAGE_BYTES_MAX, &bytes, &why) || note_unreadable(assembly, line, &why)) &&
+        (!*rest || *rest == ';' || starts_with(rest, "//")) && skip <= bytes.count) {
+        text_printf(&text, "%.*s.byte ", (int)(start - line->text), line->text);
+        for (size_t i = 0; i < MIN(count, bytes.count - skip); i++)
+            text_printf(&text, i ? ",%u" : "%u", bytes.items[skip + i]);
+    }
+    VEC_FREE(&bytes);
+    free(path);
+    free(name);
+    return text.chars;
+}
+
 static bool add_line(Assembly *assembly, AsmLine line, unsigned depth)
 {
     Error *error = assembly->loader->error;
+    char *embedded = embed_bytes(assembly, &line);
+    if (embedded) {
+        VEC_PUSH(&assembly->kept, embedded);
+        line.text = embedded;
+    }
     assembly->bytes += strlen(line.text) + sizeof line;
     if (assembly->bytes > LIMIT_FILE_BYTES || depth > LIMIT_SOURCE_DEPTH) {
         fail(error, ERROR_INPUT,
@@ -55,8 +113,9 @@ static bool add_line(Assembly *assembly, AsmLine line, unsigned depth)
     }
     char *path = included_path(&line);
     Text text = {0};
-    Error unreadable; // llvm-mc says so, unless the line is in a branch that it skips
-    if (path && file_read_text(path, LIMIT_FILE_BYTES, &text, &unreadable)) {
+    Error why;
+    if (path && (file_read_text(path, LIMIT_FILE_BYTES, &text, &why) ||
+                 note_unreadable(assembly, &line, &why))) {
         VEC_PUSH(&assembly->kept, path);
         return add_text(assembly, path, text_take(&text), depth + 1);
     }
@@ -136,6 +195,27 @@ static void place_complaint(const Assembly *assembly, const char *complaint, Err
     error_locate(error, line->file, line->line);
 }
 
+// Files are put in place above, where the fence sees them. Macros can spell a directive in ways
+// that no search would find, so a stranger's source that could hold one is kept from every file.
+static bool needs_sealing(const Assembly *assembly)
+{
+    const char *source = text_string(&assembly->source);
+    return fence_current().script && strchr(source, '"') &&
+           (assembly->reads_files || strcasestr(source, ".macro") || strcasestr(source, ".irp"));
+}
+
+static void explain_sealing(const Assembly *assembly, Error *error)
+{
+    if (assembly->unreadable.kind) {
+        *error = assembly->unreadable;
+        return;
+    }
+    size_t length = strlen(error->message);
+    snprintf(error->message + length, sizeof error->message - length,
+             "; a script's code may include a file only by a plain `.include \"FILE\"` or `.incbin "
+             "\"FILE\"` line, unless you pass --trust");
+}
+
 static bool run_assembler(Build *build, const char *folder, const char *output, Error *error)
 {
     const Assembly *assembly = build->context;
@@ -153,10 +233,14 @@ static bool run_assembler(Build *build, const char *folder, const char *output, 
     };
     // clang-format on
     Text complaint = {0};
+    bool sealed = needs_sealing(assembly);
     bool ok = file_write(input, assembly->source.chars, assembly->source.length, error) &&
-              tool_run(TOOL_ASSEMBLER, arguments, folder, &complaint, error);
+              (sealed ? tool_run_sealed(TOOL_ASSEMBLER, arguments, folder, input, &complaint, error)
+                      : tool_run(TOOL_ASSEMBLER, arguments, folder, &complaint, error));
     if (!ok)
         place_complaint(assembly, text_string(&complaint), error);
+    if (!ok && sealed && complains_of_include(text_string(&complaint)))
+        explain_sealing(assembly, error);
     text_free(&complaint);
     free(search);
     free(beside);
@@ -193,10 +277,11 @@ static bool assemble(Assembly *assembly)
     write_source(assembly);
 
     Target target = loader->program->target;
-    char *key = assembly->reads_files
-                    ? NULL
-                    : alloc_printf("llvm-mc %s wave%u\n%s", arch_name(target.arch),
-                                   target.wave_size, assembly->source.chars);
+    char *key =
+        assembly->reads_files
+            ? NULL
+            : alloc_printf("llvm-mc %s wave%u%s\n%s", arch_name(target.arch), target.wave_size,
+                           needs_sealing(assembly) ? " sealed" : "", assembly->source.chars);
     const char *source = VEC_LAST(&assembly->lines).file;
     Build build = {TOOL_ASSEMBLER, key, source, run_assembler, .context = assembly};
     Bytes object = {0};

@@ -1,4 +1,8 @@
 // OpenCL C, compiled by clang and linked by lld into a code object.
+#include <limits.h>
+#include <unistd.h>
+
+#include "base/fence.h"
 #include "base/file.h"
 #include "isa/target_rules.h"
 #include "loaders.h"
@@ -33,12 +37,21 @@ typedef struct {
     const char *path;
     char cpu_option[32];
     const char *wave_option;
-    char *object, *rule, *prelude; // paths in the temporary folder
-    bool lacks_symbol;             // the last link failed for that
+    char *object, *rule, *prelude, *headers, *ir; // paths in the temporary folder
+    char own_folder[PATH_MAX]; // of clang's own headers, which are no input; empty until it's seen
+    bool has_assembly;         // the last compilation failed for that
+    bool lacks_symbol;         // the last link failed for that
 } Compilation;
 
+static bool is_own_header(const Compilation *compilation, const char *name)
+{
+    const char *folder = compilation->own_folder;
+    return !strcmp(name, compilation->prelude) ||
+           (*folder && starts_with(name, folder) && !strchr(name + strlen(folder), '/'));
+}
+
 // Reads the names after the colon of a Makefile rule, where a backslash escapes a space.
-static void read_prerequisites(const char *rule, const char *but, Strings *names)
+static void read_prerequisites(const char *rule, const Compilation *compilation, Strings *names)
 {
     Text name = {0};
     for (const char *at = strchrnul(rule, ':'); *at++;) {
@@ -47,7 +60,7 @@ static void read_prerequisites(const char *rule, const char *but, Strings *names
             text_append(&name, ++at, 1);
         else if (*at && *at != ' ' && *at != '\n' && !starts_with(at, "\\\n"))
             text_append(&name, at, 1);
-        else if (name.length && strcmp(name.chars, but) != 0)
+        else if (name.length && !is_own_header(compilation, name.chars))
             VEC_PUSH(names, text_take(&name));
         else
             text_free(&name);
@@ -66,8 +79,52 @@ static void place_complaint(const char *path, const char *complaint, Error *erro
     free(file);
 }
 
-// clang runs in the source's folder, so that no path of this checkout gets into its output.
-static bool compile(const Compilation *compilation, Error *error)
+static bool read_own_text(const char *path, Text *text, Error *error)
+{
+    Bytes bytes = {0};
+    bool ok = file_read_own(path, LIMIT_FILE_BYTES, &bytes, error) &&
+              text_decode(bytes.items, bytes.count, text, error);
+    VEC_FREE(&bytes);
+    return ok;
+}
+
+static bool admit_include(const Compilation *compilation, const char *name, Error *error)
+{
+    char *path = path_beside(compilation->path, name);
+    bool ok = fence_current().script && strchr(name, '\\') // clang's lists respell those
+                  ? fail(error, ERROR_INPUT, "a script may include '%s' only with --trust", name)
+                  : file_admit(path, error);
+    if (!ok)
+        error_locate(error, compilation->path, 0);
+    free(path);
+    return ok;
+}
+
+// clang lists each file that it enters, even if it then fails. The first that isn't the prelude is
+// its own header of built-ins, which tells where the rest of its own are.
+static bool admit_headers(Compilation *compilation, Error *error)
+{
+    Text list = {0};
+    Error none; // it never got as far
+    read_own_text(compilation->headers, &list, &none);
+    bool ok = true, first = true;
+    for (char *rest = list.chars, *name; ok && (name = strsep(&rest, "\n")) && *name;) {
+        if (!strcmp(name, compilation->prelude))
+            continue;
+        if (first && *name == '/' && starts_with(basename(name), "opencl-c"))
+            snprintf(compilation->own_folder, PATH_MAX, "%.*s", (int)(basename(name) - name), name);
+        first = false;
+        ok = is_own_header(compilation, name) || admit_include(compilation, name, error);
+    }
+    text_free(&list);
+    unlink(compilation->headers); // clang would append to it
+    return ok;
+}
+
+// clang runs in the source's folder, so that no path of this checkout gets into its output. What it
+// says may quote a file, so that is dropped if the file is not to be read.
+static bool run_compiler(Compilation *compilation, const char *option, const char *output,
+                         Error *error)
 {
     char *folder = path_beside(compilation->path, ".");
     char *source = alloc_printf("./%s", basename(compilation->path));
@@ -76,18 +133,51 @@ static bool compile(const Compilation *compilation, Error *error)
         "-x", "cl", "-cl-std=CL1.2", "-O2", "-target", "amdgcn-amd-amdhsa", "-nogpulib",
         compilation->cpu_option, "-gline-tables-only", "-fdebug-compilation-dir=.",
         "-fno-crash-diagnostics", "-MMD", "-MF", compilation->rule, "-MT", "object",
-        compilation->wave_option, "-include", compilation->prelude,
-        "-c", source, "-o", compilation->object, NULL,
+        "-Xclang", "-header-include-file", "-Xclang", compilation->headers,
+        "-Xclang", "-sys-header-deps", compilation->wave_option, "-include", compilation->prelude,
+        "-c", source, "-o", output, option, NULL,
     };
     // clang-format on
     Text complaint = {0};
     bool ok = tool_run(TOOL_COMPILER, arguments, folder, &complaint, error);
     if (!ok)
         place_complaint(compilation->path, text_string(&complaint), error);
+    bool admitted = admit_headers(compilation, error);
+    compilation->has_assembly = admitted && strstr(text_string(&complaint), "assembly is disabled");
     text_free(&complaint);
     free(source);
     free(folder);
+    return ok && admitted;
+}
+
+// Inline assembly can include files too, so it's first assembled where it can read none.
+static bool assembly_includes_nothing(Compilation *compilation, Error *error)
+{
+    // clang-format off
+    const char *arguments[] = {
+        "-x", "ir", "-O2", "-target", "amdgcn-amd-amdhsa", "-nogpulib", compilation->cpu_option,
+        "-fno-crash-diagnostics", compilation->wave_option,
+        "-fno-temp-file", "-c", "-", "-o", compilation->object, NULL,
+    };
+    // clang-format on
+    Text complaint = {0};
+    bool ok = run_compiler(compilation, "-emit-llvm", compilation->ir, error) &&
+              tool_run_sealed(TOOL_COMPILER, arguments, NULL, compilation->ir, &complaint, error);
+    if (complains_of_include(text_string(&complaint)))
+        fail(error, ERROR_INPUT, "a script's inline assembly may include a file only with --trust");
+    text_free(&complaint);
     return ok;
+}
+
+static bool compile(Compilation *compilation, Error *error)
+{
+    if (fence_current().script) {
+        if (run_compiler(compilation, "-fno-gnu-inline-asm", compilation->object, error))
+            return true;
+        if (!compilation->has_assembly || !assembly_includes_nothing(compilation, error))
+            return false;
+    }
+    return run_compiler(compilation, NULL, compilation->object, error);
 }
 
 static bool link_object(Compilation *compilation, const char *output, Error *error)
@@ -121,15 +211,19 @@ static bool make_code_object(Build *build, const char *folder, const char *outpu
 {
     Compilation *compilation = build->context;
     compilation->object = alloc_printf("%s/kernel.o", folder);
+    compilation->headers = alloc_printf("%s/headers", folder);
+    compilation->ir = alloc_printf("%s/kernel.bc", folder);
     compilation->rule = alloc_printf("%s/kernel.d", folder);
     compilation->prelude = alloc_printf("%s/prelude.h", folder);
     bool ok =
         build_with(compilation, "", output, error) ||
         (compilation->lacks_symbol && build_with(compilation, work_item_functions, output, error));
     Text rule = {0};
-    ok = ok && file_read_text(compilation->rule, LIMIT_FILE_BYTES, &rule, error);
-    read_prerequisites(text_string(&rule), compilation->prelude, &build->includes);
+    ok = ok && read_own_text(compilation->rule, &rule, error);
+    read_prerequisites(text_string(&rule), compilation, &build->includes);
     text_free(&rule);
+    free(compilation->ir);
+    free(compilation->headers);
     free(compilation->prelude);
     free(compilation->rule);
     free(compilation->object);

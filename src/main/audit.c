@@ -142,6 +142,11 @@ static void print_as_junit(const Audit *audit, const Options *options, double st
 static int audit_and_report(Audit *audit, const Options *options, Error *error)
 {
     double started = clock_seconds();
+    if (options->resume)
+        fputs("note: the journal's results are kept unless a file that the command names has "
+              "changed; "
+              "after any other change, leave out --resume\n",
+              stderr);
     if (!run_with_meter(audit, error)) {
         if (progress_interrupted())
             fail(error, ERROR_FAILED, "interrupted; the same command with --resume carries on");

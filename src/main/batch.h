@@ -52,6 +52,7 @@ typedef struct {
     bool device_lacks; // what its module needs, so it was skipped, as `message` says
     Styled output;
     json_t *divergences; // an array, or NULL
+    bool lowered;        // it made use of --float and --masks
     Verdict verdict;     // of `diverge`
     double seconds;
 } CaseResult;
@@ -63,7 +64,8 @@ typedef struct {
     const Options *options;
     const Jobs *jobs;
     const char *failing; // what the progress bar calls those whose result has a kind
-    void (*run)(const Job *job, Console *console, CaseResult *result); // on a fresh console
+    void (*run)(const Options *options, const Job *job, Console *console,
+                CaseResult *result);                                   // on a fresh console
     void (*report)(void *context, const Job *job, CaseResult *result); // in order; frees `result`
     void *context;
 } Pool;
@@ -78,6 +80,7 @@ typedef struct {
     double started;
     json_t *cases; // for JSON
     Text elements; // for JUnit
+    bool lowered;  // some case did
     size_t errors; // of the failed, those that are not the guest's doing
 } Report;
 

@@ -4,6 +4,7 @@
 #include <fts.h>
 
 #include "base/bits.h"
+#include "base/file.h"
 #include "base/hash.h"
 #include "base/progress.h"
 #include "batch.h"
@@ -97,6 +98,8 @@ static void add_file(Corpus *corpus, const char *path, size_t name_start, int pr
     file->name = path ? file->path + name_start : NULL;
     VEC_PUSH(&corpus->files, file);
     Error error;
+    if (path) // now, lest an earlier case write over it
+        file_admit(path, &error);
     if (problem)
         fail(&error, ERROR_INPUT, "%s", strerror(problem));
     else if (file->kind->list(file, options, &corpus->jobs, &error))
@@ -248,6 +251,10 @@ bool corpus_gather(Corpus *corpus, const Options *options, Error *error)
         if (!add_path(corpus, options->operands[i], options, error))
             return false;
     keep_jobs(&corpus->jobs, is_named, options, 0);
+    // `run` takes both, but one verdict can't be on two cases.
+    for (size_t i = 1; corpus->of_dumps && options->case_name && i < corpus->jobs.count; i++)
+        if (corpus->jobs.items[i].file == corpus->jobs.items[i - 1].file)
+            return script_find_case(&corpus->jobs.items[i].file->script, options->case_name, error);
     if (!corpus->jobs.count)
         return refuse_no_match(corpus, options, error);
     if (options->sample < corpus->jobs.count)

@@ -61,8 +61,26 @@ static int debug_by_line(Console *console, Styled *out)
     return prompts ? 0 : MAX(status, console->failures ? ERROR_FAILED : 0);
 }
 
+// Before the screen is up, and in the line debugger.
+static bool ask_by_line(void *context, const char *question)
+{
+    (void)context;
+    Styled out = {0};
+    styled_printf(&out, ROLE_WARNING, "%s\n", question);
+    print_styled(stderr, &out);
+    styled_free(&out);
+    fputs("Allow that? [y/N] ", stderr);
+    char *line = NULL;
+    size_t capacity = 0;
+    bool yes = getline(&line, &capacity, stdin) > 0 && (*line == 'y' || *line == 'Y');
+    free(line);
+    return yes;
+}
+
 static int run_debugger(const Options *given, Error *error)
 {
+    if (given->case_name && !given->operand_count)
+        return !fail(error, ERROR_INPUT, "--case picks from a script; name one");
     Options options = *given;
     options.settings.history = true;
     Console *console = make_console(&options);
@@ -74,13 +92,20 @@ static int run_debugger(const Options *given, Error *error)
     bool screen = !options.plain && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO) && terminal &&
                   strcmp(terminal, "dumb") != 0;
 
-    Styled out = {0};
+    if (isatty(STDIN_FILENO) && isatty(STDERR_FILENO))
+        fence_ask_with(ask_by_line, NULL);
+    Styled out = {0}, notes = {0};
     int status = ERROR_INPUT;
     if (!options.operand_count ||
-        console_open(console, options.operands[0], options.case_name, &out, error)) {
+        (console_open(console, options.operands[0], options.case_name, &out, error) &&
+         options_check_case(&options, &console->session, &out, error))) {
         error->kind = ERROR_NONE;
+        if (!screen)
+            note_first_case(console, &options, &notes);
+        print_styled(stderr, &notes);
         status = screen ? ui_main(console, &out) : debug_by_line(console, &out);
     }
+    styled_free(&notes);
     styled_free(&out);
     close_console(console);
     free(start_up);

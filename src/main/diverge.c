@@ -5,7 +5,8 @@
 #include "debug/verdict.h"
 #include "summary.h"
 
-static bool set_up(const Job *job, Console *console, Styled *out, Error *error)
+static bool set_up(const Options *options, const Job *job, Console *console, Styled *out,
+                   Error *error)
 {
     const CaseFile *file = job->file;
     if (file->error) {
@@ -15,14 +16,17 @@ static bool set_up(const Job *job, Console *console, Styled *out, Error *error)
     bool opened = file->script.cases.count ? console_open_case(console, file->path, &file->script,
                                                                job->index, out, error)
                                            : console_open(console, file->path, NULL, out, error);
-    return opened && console_type_extra(console, out, error);
+    return opened && console_type_extra(console, out, error) &&
+           session_start(&console->session, error) &&
+           options_check_case(options, &console->session, out, error) &&
+           options_check_side(options, &console->session, error);
 }
 
-static void judge_job(const Job *job, Console *console, CaseResult *result)
+static void judge_job(const Options *options, const Job *job, Console *console, CaseResult *result)
 {
     Verdict *verdict = &result->verdict;
     Error error;
-    if (set_up(job, console, &result->output, &error)) {
+    if (set_up(options, job, console, &result->output, &error)) {
         session_judge(&console->session, UINT64_MAX, verdict, &error);
     } else {
         error_locate(&error, job->file->path, job->line);
@@ -53,7 +57,7 @@ static void add_to_summary(void *context, const Job *job, CaseResult *result)
 
 static int judge_corpus(const Options *options, const Corpus *corpus, Error *error)
 {
-    Summary summary;
+    Roundup summary;
     int status = ERROR_INPUT;
     if (summary_begin(&summary, options, names_one_program(options, corpus), error)) {
         const Jobs *jobs = &corpus->jobs;

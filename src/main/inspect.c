@@ -28,6 +28,8 @@ static int run_disasm(const Options *given, Error *error)
     Options options = *given;
     options.settings.load.all_kernels = true;
     const char *path = options.operands[0];
+    if (options.case_name && !path_is_script(path))
+        return !fail(error, ERROR_INPUT, "only a script has cases; leave out --case");
     if (path_is_trace(path)) {
         Program *program = trace_program(path, error);
         if (program)
@@ -37,18 +39,25 @@ static int run_disasm(const Options *given, Error *error)
     }
     Console *console = make_console(&options);
     Session *session = &console->session;
-    Styled unseen = {0};
-    bool ok = path_is_script(path)
-                  ? console_open(console, path, options.case_name, &unseen, error) &&
-                        session_make_program(session, error)
-                  : session_load(session, path, NULL, error);
-    if (ok)
+    Styled said = {0};
+    bool ok = path_is_script(path) ? console_open(console, path, options.case_name, &said, error) &&
+                                         session_make_program(session, error)
+                                   : session_load(session, path, NULL, error);
+    bool failed = console->failures;
+    if (!failed)
+        styled_clear(&said);
+    ok = ok && options_check_case(&options, session, &said, error);
+    note_first_case(console, &options, &said);
+    print_styled(stderr, &said);
+    if (ok) {
         print_code(session->program);
-    else
+        error->kind = ERROR_NONE;
+    } else {
         error_locate(error, path, 0);
-    styled_free(&unseen);
+    }
+    styled_free(&said);
     close_console(console);
-    return !ok;
+    return !ok || failed;
 }
 
 const Subcommand disasm_subcommand = {
@@ -56,7 +65,7 @@ const Subcommand disasm_subcommand = {
     "[--arch ARCH] [--wave N] FILE",
     1,
     1,
-    "case arch wave kernel",
+    "case arch wave kernel trust allow",
     "Prints one instruction a line, so that llvm-mc gives the same bytes back. Where no mnemonic "
     "would, the line is `.long WORDS ; the instruction`.",
     run_disasm,

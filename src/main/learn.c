@@ -260,7 +260,7 @@ const Subcommand learn_subcommand = {
     "[FOLDER] [N | next] | FILE",
     0,
     2,
-    "device plain no-start-up",
+    "device allow plain no-start-up",
     "Lists the lessons on how EXEC masking becomes SPIR-V, with those that you have done, or opens "
     "one. A folder or a file gives a teacher's own.",
     run_learn,

@@ -2,9 +2,12 @@
 #include <errno.h>
 #include <locale.h>
 #include <signal.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "../../ui/ui.h"
+#include "base/file.h"
+#include "foreign/translator.h"
 #include "options.h"
 #include "samples.h"
 #include "signals.h"
@@ -62,12 +65,28 @@ void close_console(Console *console)
     device_free(device);
 }
 
+void note_first_case(const Console *console, const Options *options, Styled *out)
+{
+    if (!options->case_name && console->cases.count > 1)
+        styled_printf(
+            out, ROLE_WARNING,
+            "note: of the %zu cases of %s, only the first is taken; --case picks another\n",
+            console->cases.count, console->path);
+}
+
+static bool checks_failed; // in a case that open_operand set up
+
 Console *open_operand(const Options *options, Error *error)
 {
     Console *console = make_console(options);
     Styled out = {0};
     bool ok = console_open(console, options->operands[0], options->case_name, &out, error) &&
-              console_type_extra(console, &out, error) && session_start(&console->session, error);
+              console_type_extra(console, &out, error) && session_start(&console->session, error) &&
+              options_check_case(options, &console->session, &out, error);
+    note_first_case(console, options, &out);
+    checks_failed |= console->failures;
+    if (ok) // what was tried on the way may have left one
+        error->kind = ERROR_NONE;
     print_styled(stderr, &out);
     styled_free(&out);
     if (ok)
@@ -88,6 +107,26 @@ static int report(Error *error)
     return (int)error->kind;
 }
 
+// A folder that is named is open to scripts, and the translator is an input.
+static bool admit_named(const Options *options, Error *error)
+{
+    Strings words = {0};
+    Error later; // whatever uses them will say what is wrong
+    if (options->settings.translator)
+        command_split(options->settings.translator, &words, &later);
+    VEC_EACH (word, &words)
+        file_admit(*word, &later);
+    strings_free(&words);
+    bool ok = true;
+    VEC_EACH (path, &options->allowed)
+        ok = ok && fence_allow(*path, error);
+    struct stat status;
+    for (size_t i = 0; ok && i < options->operand_count; i++)
+        if (!stat(options->operands[i], &status) && S_ISDIR(status.st_mode))
+            ok = fence_allow(options->operands[i], error);
+    return ok;
+}
+
 // "samples/NAME" means the program's own wherever there is no such file, so that the manual's
 // examples work from any folder.
 static int run_with_samples(const Subcommand *subcommand, Options *options, Error *error)
@@ -100,7 +139,8 @@ static int run_with_samples(const Subcommand *subcommand, Options *options, Erro
             access(*operand, F_OK) && (path = sample_path(*operand + strlen(folder))))
             VEC_PUSH(&found, *operand = path);
     }
-    int status = subcommand->run(options, error);
+    int status = admit_named(options, error) ? subcommand->run(options, error) : ERROR_INPUT;
+    fence_forget_allowed();
     strings_free(&found);
     return status;
 }
@@ -121,8 +161,8 @@ int main(int argc, char **argv)
             status = options.help ? print_usage(subcommand)
                                   : run_with_samples(subcommand, &options, &error);
     }
-    strings_free(&options.commands);
-    strings_free(&options.plants);
+    options_free(&options);
+    status = status ?: checks_failed;
     if (signals_ending() == SIGPIPE) // the reader has seen all that it wants
         signals_obey();
     if (status && error.kind)

@@ -138,12 +138,19 @@ static const Option table[] = {
      "Picks a kernel of a code object or an OpenCL C file."},
     {"eval", 'e', "COMMAND", take_another, AT(commands),
      "Runs a command after the file's. It may be given many times."},
-    {"trust", 0, NULL, take_flag, AT(trust), "Lets scripts write files and start programs."},
+    {"trust", 0, NULL, take_flag, AT(trust),
+     "Lets scripts read any file, write files and start programs."},
+    {"allow", 0, "PATH", take_another, AT(allowed),
+     "Lets scripts read this file, or those below this folder, besides their own folder's. It may "
+     "be given many times."},
     {"gpu", 0, NULL, take_flag, AT(settings.gpu),
-     "Makes each `run` execute on the device too. A divergence fails the case, and each `expect` "
-     "is checked on both sides."},
+     "Whatever a case executes also executes on the device, or all of its program if it never "
+     "moves. A divergence fails the case, and each `expect` is checked on both sides. For `run` "
+     "and "
+     "`report`, `--against` and `--translator` imply it."},
     {"check", 0, NULL, take_flag, AT(settings.check),
-     "Makes each `run` check the steps so far, as `check` does. A bug fails the case."},
+     "Whatever a case executes is checked as by `check`, or all of its program if it never moves. "
+     "A bug fails the case."},
     {"device", 0, "N|NAME", take_string, AT(device),
      "Picks a Vulkan device, by its number in `wavestep devices` or a part of its name."},
     {"float", 0, "exact|host", take_choice, AT(settings.lowering.floats),
@@ -197,7 +204,8 @@ static const Option table[] = {
     {"folder", 0, "FOLDER", take_string, AT(folder),
      "Where an audit keeps its scripts and its journal. The default is `wavestep-audit`."},
     {"resume", 0, NULL, take_flag, AT(resume),
-     "Carries on the audit whose journal is in the folder, and keeps what that has found."},
+     "Carries on the audit whose journal is in the folder. What that has found is kept, unless a "
+     "file that the translator's command names has changed."},
     {"plain", 0, NULL, take_flag, AT(plain),
      "Uses a plain prompt and no screen, as when there is no terminal."},
     {"no-start-up", 0, NULL, take_flag, AT(no_start_up), "Leaves out the start-up file."},
@@ -212,11 +220,7 @@ static const Option table[] = {
 
 static bool is_taken_by(const Option *option, const Subcommand *subcommand)
 {
-    size_t length = strlen(option->name);
-    for (const char *at = subcommand->options; *at; at += strcspn(at, " "), at += *at == ' ')
-        if (!strncmp(at, option->name, length) && (at[length] == ' ' || !at[length]))
-            return true;
-    return false;
+    return words_include(subcommand->options, option->name);
 }
 
 static bool refuse_unknown(const char *argument, Error *error)
@@ -263,6 +267,11 @@ static bool take_options(int argc, char **argv, Options *options, bool given[], 
             option++;
         if (code == ':')
             return fail(error, ERROR_INPUT, "--%s needs a value: %s", option->name, option->value);
+        // Of most options the last one counts, but these would drop cases without a word.
+        if (words_include("case filter skip baseline", option->name) && given[option - table])
+            return fail(error, ERROR_INPUT, "--%s may be given only once", option->name);
+        if (!given[option - table])
+            VEC_PUSH(&options->given, option->name);
         given[option - table] = true;
         if (!option->take(option, optarg, options, error))
             return false;
@@ -313,12 +322,26 @@ bool options_parse(int argc, char **argv, Options *options, const Subcommand **s
             return fail(error, ERROR_INPUT,
                         "`wavestep%s%s` doesn't take --%s; see `wavestep%s%s --help`", space,
                         chosen->name, table[i].name, space, chosen->name);
+    if (!options_check_combinations(options, chosen, error))
+        return false;
+    // To name the other side of a batch run is to ask for the comparison.
+    if (words_include("run report", chosen->name) &&
+        option_given_among(options, "against translator"))
+        options->settings.gpu = true;
     if (options->operand_count >= chosen->least_operands &&
         options->operand_count <= chosen->most_operands)
         return true;
     return fail(error, ERROR_INPUT, "too %s arguments; usage: wavestep%s%s %s",
                 options->operand_count < chosen->least_operands ? "few" : "many", space,
                 chosen->name, chosen->usage);
+}
+
+void options_free(Options *options)
+{
+    strings_free(&options->commands);
+    strings_free(&options->plants);
+    strings_free(&options->allowed);
+    VEC_FREE(&options->given);
 }
 
 static char *spell(const Option *option)

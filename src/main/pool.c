@@ -29,7 +29,7 @@ static CaseResult run_job(const Pool *pool, const Job *job, Device *device)
     Console *console = make_console_on(pool->options, device);
     CaseResult result = {.seconds = -clock_seconds()};
     progress_allow(pool->options->timeout);
-    pool->run(job, console, &result);
+    pool->run(pool->options, job, console, &result);
     drop_console(console);
     result.seconds += clock_seconds();
     return result;

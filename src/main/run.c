@@ -1,9 +1,11 @@
 // `wavestep run`.
 #include "base/progress.h"
 #include "batch.h"
+#include "cmd/verify.h"
 #include "module/module.h"
 
-static bool run_commands(const Job *job, Console *console, Styled *out, Error *error)
+static bool run_commands(const Options *options, const Job *job, Console *console, Styled *out,
+                         Error *error)
 {
     if (job->file->error) {
         *error = *job->file->error;
@@ -11,14 +13,17 @@ static bool run_commands(const Job *job, Console *console, Styled *out, Error *e
     }
     // A case that never runs must still be one that could.
     return (job->file->kind->run(job, console, out, error) &&
-            console_type_extra(console, out, error) && session_start(&console->session, error)) ||
+            console_type_extra(console, out, error) && session_start(&console->session, error) &&
+            options_check_case(options, &console->session, out, error) &&
+            (!options->settings.gpu || options_check_side(options, &console->session, error)) &&
+            console_verify_case(console, out, error)) ||
            error_locate(error, job->file->path ? job->file->path : "-e", job->line);
 }
 
-static void run_job(const Job *job, Console *console, CaseResult *result)
+static void run_job(const Options *options, const Job *job, Console *console, CaseResult *result)
 {
     Error error;
-    if (!run_commands(job, console, &result->output, &error)) {
+    if (!run_commands(options, job, console, &result->output, &error)) {
         const Module *module = console->session.module;
         result->device_lacks = module && module->device_lacks && !console->failures;
         result->kind = result->device_lacks ? ERROR_NONE : error.kind;
@@ -33,6 +38,7 @@ static void run_job(const Job *job, Console *console, CaseResult *result)
         text_add_error(&message, &error);
         result->message = text_take(&message);
     }
+    result->lowered = options->settings.gpu || console->session.lowered;
     VEC_EACH (divergence, &console->session.comparison.divergences) {
         result->divergences = result->divergences ? result->divergences : json_array();
         json_array_append_new(result->divergences, divergence_json(divergence));
@@ -41,10 +47,12 @@ static void run_job(const Job *job, Console *console, CaseResult *result)
 
 static void report_job(void *context, const Job *given, CaseResult *result)
 {
+    Report *report = context;
+    report->lowered |= result->lowered;
     Job job = *given;
     if (result->device_lacks)
         job.skip_reason = result->message;
-    report_case(context, &job, result);
+    report_case(report, &job, result);
 }
 
 static int run_jobs(const Jobs *jobs, const Options *options, Error *error)
@@ -55,6 +63,10 @@ static int run_jobs(const Jobs *jobs, const Options *options, Error *error)
     if (reported < jobs->count)
         return !fail(error, ERROR_FAILED, "interrupted, with %zu cases not run",
                      jobs->count - reported);
+    const char *idle = option_given_among(options, "float masks");
+    if (idle && report.passed && !report.failed && !report.lowered)
+        return !fail(error, ERROR_INPUT,
+                     "--%s had no effect, as no case made any SPIR-V; add --gpu", idle);
     return (int)report.worst;
 }
 

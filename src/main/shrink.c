@@ -28,8 +28,9 @@ static int run_shrink(const Options *options, Error *error)
     Console *console = open_operand(options, error);
     if (!console)
         return 1;
-    Shrunk shrunk;
-    bool ok = (shrink(&console->session, &shrunk, error) ||
+    Shrunk shrunk = {0};
+    bool ok = options_check_side(options, &console->session, error) &&
+              (shrink(&console->session, &shrunk, error) ||
                error_locate(error, options->operands[0], 0)) &&
               write_result(options->output, &shrunk, error);
     shrunk_free(&shrunk);

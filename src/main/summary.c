@@ -16,9 +16,9 @@ typedef struct {
     bool fresh;           // it fails in a way that the baseline lacks
 } Judged;
 
-bool summary_begin(Summary *summary, const Options *options, bool alone, Error *error)
+bool summary_begin(Roundup *summary, const Options *options, bool alone, Error *error)
 {
-    *summary = (Summary){options, alone, .shaders = json_array(),
+    *summary = (Roundup){options, alone, .shaders = json_array(),
                          .junit = {options, .started = clock_seconds()}};
     return !options->baseline || baseline_read(&summary->baseline, options->baseline, error);
 }
@@ -37,7 +37,7 @@ static void groups_free(ShaderGroups *groups)
     map_free(&groups->by_title, NULL);
 }
 
-void summary_free(Summary *summary)
+void summary_free(Roundup *summary)
 {
     baseline_free(&summary->baseline);
     groups_free(&summary->sides);
@@ -74,7 +74,7 @@ static ShaderGroup *join(ShaderGroups *groups, const char *title, const Judged *
     return group;
 }
 
-static void add_culprits(Summary *summary, Judged *judged)
+static void add_culprits(Roundup *summary, Judged *judged)
 {
     VEC_EACH (culprit, &judged->verdict->culprits) {
         bool fresh = !baseline_has_culprit(judged->before, culprit);
@@ -105,7 +105,7 @@ static char *gist_of(const char *message, const char *path)
     return text_take(&gist);
 }
 
-static void add_gap(Summary *summary, Judged *judged)
+static void add_gap(Roundup *summary, Judged *judged)
 {
     const char *message = judged->verdict->gap;
     bool fresh = !baseline_has_status(judged->before, STATUS_UNCHECKED) || progress_interrupted();
@@ -115,7 +115,7 @@ static void add_gap(Summary *summary, Judged *judged)
     free(gist);
 }
 
-static void add_side(Summary *summary, const Judged *judged)
+static void add_side(Roundup *summary, const Judged *judged)
 {
     Verdict general = *judged->verdict;
     if (general.against_kind == AGAINST_MODULE && !summary->options->settings.against)
@@ -126,7 +126,7 @@ static void add_side(Summary *summary, const Judged *judged)
     text_free(&sides);
 }
 
-static void count(Summary *summary, Judged *judged)
+static void count(Roundup *summary, Judged *judged)
 {
     const Verdict *verdict = judged->verdict;
     VerdictStatus status = verdict_status(verdict);
@@ -151,7 +151,7 @@ static void count(Summary *summary, Judged *judged)
         summary->worst = kind == ERROR_FAILED ? kind : MAX(summary->worst, kind);
 }
 
-static void add_json(Summary *summary, const Judged *judged)
+static void add_json(Roundup *summary, const Judged *judged)
 {
     const Job *job = judged->job;
     json_t *shader = json_pack("{so so so}", "file", json_printable(job->file->path), "name",
@@ -164,7 +164,7 @@ static void add_json(Summary *summary, const Judged *judged)
     json_array_append_new(summary->shaders, shader);
 }
 
-static void add_junit(Summary *summary, const Judged *judged)
+static void add_junit(Roundup *summary, const Judged *judged)
 {
     Job job = *judged->job;
     CaseResult *result = judged->result;
@@ -193,7 +193,7 @@ static void print_gap(const Judged *judged)
 }
 
 // What setting a shader up printed goes to stderr. Of many, that matters only if a check failed.
-static void print_at_once(const Summary *summary, const Judged *judged)
+static void print_at_once(const Roundup *summary, const Judged *judged)
 {
     const Options *options = summary->options;
     bool in_full = summary->alone || options->verbose;
@@ -215,7 +215,7 @@ static void print_at_once(const Summary *summary, const Judged *judged)
     styled_free(&out);
 }
 
-void summary_add(Summary *summary, const Job *job, CaseResult *result)
+void summary_add(Roundup *summary, const Job *job, CaseResult *result)
 {
     unsigned format = summary->options->format;
     Judged judged = {
@@ -250,12 +250,15 @@ static void sort_groups(ShaderGroups *groups)
         qsort(groups->list.items, groups->list.count, sizeof(ShaderGroup *), largest_first);
 }
 
-ErrorKind summary_finish(Summary *summary)
+ErrorKind summary_finish(Roundup *summary)
 {
     sort_groups(&summary->sides);
     sort_groups(&summary->causes);
     sort_groups(&summary->notes);
     sort_groups(&summary->gaps);
+    // A shard may well be empty, but a run that was to compare something and didn't is no pass.
+    if (!summary->sides.list.count && !summary->worst && !summary->options->shard_count)
+        summary->worst = ERROR_UNCHECKED;
     unsigned format = summary->options->format;
     if (format == REPORT_JSON)
         print_json(summary->alone ? json_incref(json_array_get(summary->shaders, 0))

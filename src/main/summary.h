@@ -44,16 +44,16 @@ typedef struct {
     ErrorKind worst;
     json_t *shaders; // for JSON
     Report junit;
-} Summary;
+} Roundup;
 
 // Free it in either case.
-bool summary_begin(Summary *summary, const Options *options, bool alone, Error *error);
-void summary_add(Summary *summary, const Job *job, CaseResult *result); // in order; frees `result`
-ErrorKind summary_finish(Summary *summary); // prints it, and gives the exit status
-void summary_free(Summary *summary);
+bool summary_begin(Roundup *summary, const Options *options, bool alone, Error *error);
+void summary_add(Roundup *summary, const Job *job, CaseResult *result); // in order; frees `result`
+ErrorKind summary_finish(Roundup *summary); // prints it, and gives the exit status
+void summary_free(Roundup *summary);
 
 // ---- summary_print.c
 
-void summary_headline(const Summary *summary, Text *text); // one line, with no newline
-void summary_print(const Summary *summary, Styled *out);
-json_t *summary_json(const Summary *summary);
+void summary_headline(const Roundup *summary, Text *text); // one line, with no newline
+void summary_print(const Roundup *summary, Styled *out);
+json_t *summary_json(const Roundup *summary);

@@ -6,13 +6,13 @@
 
 enum { SHADERS_NAMED = 3, NOTES_SHOWN = 10 };
 
-static size_t count_shaders(const Summary *summary)
+static size_t count_shaders(const Roundup *summary)
 {
     const size_t *counts = summary->counts;
     return counts[STATUS_AGREES] + counts[STATUS_DIFFERS] + counts[STATUS_UNCHECKED];
 }
 
-static void add_differing(const Summary *summary, Text *text)
+static void add_differing(const Roundup *summary, Text *text)
 {
     size_t total = count_shaders(summary), differ = summary->counts[STATUS_DIFFERS];
     const ShaderGroup *commonest = summary->causes.list.items[0];
@@ -25,7 +25,7 @@ static void add_differing(const Summary *summary, Text *text)
     text_printf(text, " because %s", commonest->title);
 }
 
-void summary_headline(const Summary *summary, Text *text)
+void summary_headline(const Roundup *summary, Text *text)
 {
     size_t total = count_shaders(summary), agree = summary->counts[STATUS_AGREES];
     if (summary->counts[STATUS_DIFFERS])
@@ -44,7 +44,7 @@ void summary_headline(const Summary *summary, Text *text)
                     summary->mended);
 }
 
-static void add_heading(const Summary *summary, const ShaderGroup *group, Role role, Styled *out)
+static void add_heading(const Roundup *summary, const ShaderGroup *group, Role role, Styled *out)
 {
     size_t count = group->shaders.count;
     styled_printf(out, role, "%zu shader%s", count, plural_s(count));
@@ -74,7 +74,7 @@ static void add_members(const ShaderGroup *group, Styled *out)
     styled_end_line(out);
 }
 
-void summary_print(const Summary *summary, Styled *out)
+void summary_print(const Roundup *summary, Styled *out)
 {
     VEC_EACH (group, &summary->causes.list) {
         add_heading(summary, *group, ROLE_ERROR, out);
@@ -103,7 +103,7 @@ void summary_print(const Summary *summary, Styled *out)
                   summary->executed, summary->instructions);
 }
 
-static json_t *groups_json(const Summary *summary, const ShaderGroups *groups)
+static json_t *groups_json(const Roundup *summary, const ShaderGroups *groups)
 {
     json_t *list = json_array();
     VEC_EACH (each, &groups->list) {
@@ -138,7 +138,7 @@ static json_t *all_divergences(const json_t *shaders)
     return all;
 }
 
-json_t *summary_json(const Summary *summary)
+json_t *summary_json(const Roundup *summary)
 {
     const size_t *counts = summary->counts;
     VerdictStatus status = counts[STATUS_DIFFERS]                               ? STATUS_DIFFERS

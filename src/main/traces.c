@@ -49,7 +49,7 @@ static int run_diff(const Options *options, Error *error)
 
 // clang-format off
 const Subcommand record_subcommand = {
-    "record", "[--gpu] FILE -o OUT.wtrace", 1, 1, CASE_OPTIONS " " LOWERING_OPTIONS " gpu output max-steps",
+    "record", "[--gpu] FILE -o OUT.wtrace", 1, 1, CASE_OPTIONS " " LOWERING_OPTIONS " against gpu output max-steps",
     "Writes a trace of the run, which replays with no other file. With `--gpu` the values are the "
     "device's. A name that ends in `.gz` is compressed.",
     run_record,

@@ -36,6 +36,10 @@ static int run_translate(const Options *options, Error *error)
     if (!console)
         return 1;
     const Session *session = &console->session;
+    if (session->faults.count ||
+        (session->machine->edits.count && VEC_LAST(&session->machine->edits).step))
+        fputs("note: planted faults and changes made in mid-run are left out of the module\n",
+              stderr);
     ImageSites sites = {.launch = &session->launch};
     TranslateOptions how = {
         .lowering = session->settings.lowering, .image_form = image_sites_form, .context = &sites};

@@ -1,6 +1,7 @@
 // `wavestep report`.
 #include "base/file.h"
 #include "base/progress.h"
+#include "cmd/verify.h"
 #include "options.h"
 #include "view/report.h"
 
@@ -14,7 +15,8 @@ static bool run_to_end(Console *console, ReportedRun *run, Styled *output, Error
     bool ok =
         console_run_all(console, rest.items, rest.count, output, error) &&
         session_start(&console->session, error) &&
-        (console->session.machine->finished || console_execute(console, "run", output, error));
+        (console->session.machine->finished || console_execute(console, "run", output, error)) &&
+        console_verify_case(console, output, error);
     statements_free(&rest);
     run->failed = !ok || console->failures;
     if (ok || error->kind != ERROR_FAILED || progress_interrupted())

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 
+#include "base/fence.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/limits.h"
@@ -36,6 +37,7 @@ static bool hash_inputs(const CacheKey *key, const char *names, size_t size, uin
 {
     *hash = hash_string(SEED_INPUTS, key->text);
     bool ok = !size || !names[size - 1];
+    Fence outer = fence_swap((Fence){fence_current().script, true}); // a refusal is only a miss
     for (const char *name = names; ok && name < names + size; name += strlen(name) + 1) {
         char *path = path_beside(key->source, name);
         Bytes bytes = {0};
@@ -45,6 +47,7 @@ static bool hash_inputs(const CacheKey *key, const char *names, size_t size, uin
         VEC_FREE(&bytes);
         free(path);
     }
+    fence_swap(outer);
     return ok;
 }
 
@@ -70,7 +73,7 @@ bool cache_find(const CacheKey *key, Bytes *output)
     char *path = entry_path(key, false);
     Bytes entry = {0};
     Error ignored;
-    bool found = path && file_read(path, LIMIT_FILE_BYTES, &entry, &ignored) &&
+    bool found = path && file_read_own(path, LIMIT_FILE_BYTES, &entry, &ignored) &&
                  take_output(key, &entry, output);
     VEC_FREE(&entry);
     free(path);

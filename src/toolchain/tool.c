@@ -44,7 +44,7 @@ static char *search_path(const char *name)
 }
 
 // The name is kept as it is, since lld and clang go by the one that they are called by.
-static char *find_named(const char *name)
+char *find_program(const char *name)
 {
     if (!strchr(name, '/'))
         return search_path(name);
@@ -73,7 +73,7 @@ static char *find_tool(Tool tool, Error *error)
 {
     const char *chosen = getenv(tools[tool].variable);
     if (chosen && *chosen) {
-        char *path = find_named(chosen);
+        char *path = find_program(chosen);
         if (!path)
             fail(error, ERROR_INPUT, "%s names '%s', which is no program here; mend or unset it",
                  tools[tool].variable, chosen);
@@ -129,8 +129,8 @@ static bool judge_end(Tool tool, const ChildResult *result, Text *complaint, Err
     return fail(error, ERROR_INPUT, "%s failed: %.*s", name, length, line);
 }
 
-bool tool_run(Tool tool, const char *const arguments[], const char *folder, Text *complaint,
-              Error *error)
+static bool run(Tool tool, const char *const arguments[], const char *folder,
+                const char *sealed_input, Text *complaint, Error *error)
 {
     char *path = find_tool(tool, error);
     if (!path)
@@ -142,12 +142,30 @@ bool tool_run(Tool tool, const char *const arguments[], const char *folder, Text
     while (*arguments++);
 
     ChildResult result = {0};
-    bool ok = child_run_capped(argv.items, folder, TOOL_SECONDS, TOOL_MIB * MIB, &result, error) &&
+    bool ok = child_run_capped(argv.items, folder, TOOL_SECONDS,
+                               (ChildCaps){TOOL_MIB * MIB, sealed_input}, &result, error) &&
               judge_end(tool, &result, complaint, error);
     text_free(&result.output);
     VEC_FREE(&argv);
     free(path);
     return ok;
+}
+
+bool tool_run(Tool tool, const char *const arguments[], const char *folder, Text *complaint,
+              Error *error)
+{
+    return run(tool, arguments, folder, NULL, complaint, error);
+}
+
+bool tool_run_sealed(Tool tool, const char *const arguments[], const char *folder,
+                     const char *input, Text *complaint, Error *error)
+{
+    return run(tool, arguments, folder, input, complaint, error);
+}
+
+bool complains_of_include(const char *complaint)
+{
+    return strstr(complaint, "Could not find inc");
 }
 
 static bool make_output(Build *build, Bytes *output, Error *error)
@@ -158,8 +176,8 @@ static bool make_output(Build *build, Bytes *output, Error *error)
     char *folder = realpath(made, NULL) ?: alloc_string(made); // the tools run elsewhere
     free(made);
     char *path = alloc_printf("%s/output", folder);
-    bool ok =
-        build->make(build, folder, path, error) && file_read(path, LIMIT_FILE_BYTES, output, error);
+    bool ok = build->make(build, folder, path, error) &&
+              file_read_own(path, LIMIT_FILE_BYTES, output, error);
     path_remove_tree(folder);
     free(path);
     free(folder);

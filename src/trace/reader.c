@@ -6,6 +6,7 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 
+#include "base/file.h"
 #include "base/limits.h"
 #include "base/progress.h"
 #include "trace/trace.h"
@@ -122,7 +123,10 @@ static bool read_header(Reader *reader, Error *error)
 
 bool reader_open(Reader *reader, const char *path, Error *error)
 {
-    *reader = (Reader){.path = path, .file = gzopen(path, "rbe")};
+    *reader = (Reader){.path = path};
+    if (!file_admit(path, error))
+        return false;
+    reader->file = gzopen(path, "rbe");
     if (!reader->file)
         return fail(error, ERROR_INPUT, "can't read %s: %s", path, strerror(errno));
     return read_header(reader, error) || reader_locate(reader, error);

@@ -4,6 +4,7 @@
 
 #include "base/bits.h"
 #include "base/file.h"
+#include "debug/verdict.h"
 #include "gpu/observe.h"
 #include "isa/target_rules.h"
 #include "reader.h"
@@ -379,6 +380,8 @@ static bool write_trace(const GpuPlan *plan, const char *path, uint64_t *steps, 
 bool trace_record(Session *session, const char *path, bool on_device, uint64_t step,
                   uint64_t *steps, Error *fault, Error *error)
 {
+    if (on_device && !session_require_own(session, "recording on the device", error))
+        return false;
     GpuPlan plan;
     bool ok = session_plan(session, step, &plan, error);
     if (!on_device)

@@ -35,6 +35,15 @@ static void add_step(Viewer *viewer, const RecentStep *step, int strip_width, in
     styled_printf(out, ROLE_ADDRESS, "%*llu ", STEP_WIDTH - 1, (unsigned long long)step->step + 1);
     render_strip((Strip){step->exec, code->target.wave_size, .waits = step->waits}, strip_width,
                  out);
+    Inst then;
+    if (session_edited_instruction(viewer->session, step->address, step->step, &then)) {
+        Text text = {0};
+        isa_print(code->target, &then, &text);
+        styled_add(out, ROLE_PLAIN, " ");
+        render_code(SYNTAX_ASSEMBLY, text_string(&text), text.length, out);
+        text_free(&text);
+        return;
+    }
     if (!entry)
         return;
     const MaskScope *scopes = code->outline.scopes.items;

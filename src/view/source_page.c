@@ -33,7 +33,7 @@ static uint32_t shown_line(const Session *session, const LineRow *row)
     return line;
 }
 
-static bool read_text(const Session *session, uint32_t file, Text *text)
+static bool read_text(const Session *session, uint32_t file, Text *text, bool *refused)
 {
     const Statements *shader = shader_of(session);
     if (shader) {
@@ -44,8 +44,14 @@ static bool read_text(const Session *session, uint32_t file, Text *text)
     Error error;
     const char *path = session->program->source_files.items[file];
     struct stat status; // a line table can name anything, such as a pipe
-    return !stat(path, &status) && S_ISREG(status.st_mode) &&
-           file_read_text(path, LIMIT_FILE_BYTES, text, &error);
+    const char *script = session->source.fenced_by;
+    if (stat(path, &status) || !S_ISREG(status.st_mode))
+        return false;
+    Fence outer = fence_swap((Fence){script && strcmp(path, script) != 0 ? script : NULL, true});
+    *refused = !fence_check(path, &error);
+    bool ok = file_read_text(path, LIMIT_FILE_BYTES, text, &error);
+    fence_swap(outer);
+    return ok;
 }
 
 static void read_source(SourceFile *source, const Session *session, uint32_t file)
@@ -53,7 +59,8 @@ static void read_source(SourceFile *source, const Session *session, uint32_t fil
     source_file_free(source);
     source->loaded = true;
     source->file = file;
-    if (!read_text(session, file, &source->text))
+    source->refused = false;
+    if (!read_text(session, file, &source->text, &source->refused))
         return;
     for (size_t at = 0; at < source->text.length; at += strcspn(source->text.chars + at, "\n") + 1)
         VEC_PUSH(&source->lines, (SourceLine){at, NO_LINK});
@@ -104,7 +111,9 @@ static void source_row(Viewer *viewer, int width, size_t row, Styled *out)
     const SourceFile *source = source_of(viewer);
     if (!source->lines.count) {
         if (source->loaded)
-            styled_printf(out, ROLE_DIM, "Can't read %s.",
+            styled_printf(out, ROLE_DIM,
+                          source->refused ? "The script may not read %s; --allow lets it."
+                                          : "Can't read %s.",
                           viewer->session->program->source_files.items[source->file]);
         else
             styled_add(out, ROLE_DIM, "No source line is known for this instruction.");

@@ -62,18 +62,22 @@ class AuditTest(CliTest):
 
     def test_a_crash_is_traced_to_its_trial_and_an_audit_resumes(self):
         # It dies where it would refuse, so it gives no pc.
-        self.write("dies", ADAPTER + ' --plant refuse:s_abs_i32 "$@" || { echo boom; exit 9; }')
+        self.write("dies", f'[ -e calls ] && echo >> calls && exec {ADAPTER} "$@"\n'
+                   + ADAPTER + ' --plant refuse:s_abs_i32 "$@" || { echo boom; exit 9; }')
         found = self.findings("s_abs*_i32.in-place", "sh dies", status=1)
         self.assertEqual(self.named(found, "crashed"), {"s_abs_i32"})
         self.assertIn("boom", found["s_abs_i32"]["message"])
 
         journal = self.folder / "wavestep-audit/journal.jsonl"
         journal.write_text(journal.read_text()[:-9])
-        self.write("dies", f'echo >> calls; exec {ADAPTER} "$@"')
+        self.write("calls", "")
         self.assertEqual(self.findings("s_abs*_i32.in-place", "sh dies", "--resume", status=1),
                          found)
         self.assertEqual((self.folder / "calls").read_text(), "\n")
         self.assertIn("leave out --resume", self.audit("s_abs", "true", "--resume", status=2).text)
+        self.write("dies", f'exec {ADAPTER} "$@"')
+        mended = self.findings("s_abs*_i32.in-place", "sh dies", "--resume", status=0)
+        self.assertEqual(self.named(mended, "crashed"), set())
 
     def test_nothing_is_tried_after_a_failed_self_test(self):
         text = self.audit("s_abs_i32", "false", status=1).text

@@ -161,7 +161,8 @@ class Sessions(Debugging):
         (self.folder / "saved").mkdir()
         self.wavestep("--arch", "ps4", "code/p.hex", status=2,
                       stdin="set s1 = 1\nstep\noops\nset s1 = 10\nc\nsave saved/s.ws\n")
-        self.wavestep("run", "saved", "-e", "expect s0 == 11")
+        self.assertIn("code/p.hex is outside", self.wavestep("run", "saved", status=2).text)
+        self.wavestep("run", "saved", "--allow", "code", "-e", "expect s0 == 11")
 
     def test_the_start_up_file_is_trusted_and_only_for_the_debugger(self):
         self.write("config/wavestep/init.ws", "echo hello\ndump out made\n")

@@ -29,7 +29,7 @@ class InventTest(CliTest):
         self.assertGreater(len(set(re.findall(r"[0-9A-F]{8}", lanes))), 10, lanes)
 
     def colours(self, *arguments):
-        return self.wavestep("run", *arguments, "-e", "print mrt0.x").text
+        return self.wavestep("run", *arguments, "--allow", SAMPLE, "-e", "print mrt0.x").text
 
     def test_bare_dump_runs_and_is_saved_as_a_script(self):
         direct = self.colours(SAMPLE, "-e", "run", "-e", "save saved.ws")

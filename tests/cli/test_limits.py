@@ -43,7 +43,8 @@ def cap():
 
 class Limits(CliTest):
     def refused(self, script, message):
-        result = subprocess.run([WAVESTEP, "run", self.write("t.ws", script.encode())],
+        result = subprocess.run([WAVESTEP, "run", "--allow", "/dev/zero",
+                                 self.write("t.ws", script.encode())],
                                 cwd=self.folder, env=self.env, preexec_fn=cap, text=True,
                                 capture_output=True)
         self.assertEqual(result.returncode, 2, result.stdout[:500] + result.stderr)

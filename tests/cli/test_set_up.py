@@ -11,7 +11,8 @@ class SetUp(CliTest):
                                    ("arg &out\narg &out\n", "t.ws:5: kernel recurse"),
                                    ("", "t.ws:5: kernel recurse")]:
             with self.subTest(arguments):
-                self.assertIn(message, self.script(start + arguments + "\nrun\n", status=2))
+                self.assertIn(message, self.script(start + arguments + "\nrun\n",
+                                                   "--allow", RECURSION, status=2))
 
     def test_a_failure_says_when_the_arch_was_assumed(self):
         program = "words 0xBF810000\nrun\n"

@@ -73,7 +73,7 @@ class Device(CliTest):
 
     def test_gpu_runs_a_prefix(self):
         self.write("t.ws", PLANTED)
-        text = self.wavestep("t.ws", stdin="gpu 1\necho then\nstep\ngpu\n").text
+        text = self.wavestep("t.ws", stdin="gpu 1\necho then\nstep\ngpu\n", status=1).text
         first, second = text.split("then")
         self.assertIn("v1[0]: cpu 0x00000005, gpu 0x00000004 (and 63 more lanes)", first)
         self.assertIn("agree", second)

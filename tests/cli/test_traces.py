@@ -138,7 +138,7 @@ class Traces(CliTest):
         next(line for line in lines if line.get("step") == 6)["registers"]["v2"] = "3 b"
         self.replay(lines, 1)
         text = self.wavestep("changed.wtrace", stdin="recorded\nprint v2[1]\nrestart\nrun\n"
-                             "print out.u32[41]\n").text
+                             "print out.u32[41]\n", status=1).text
         self.assertRegex(text, r"(?s)Recorded for step 6:\nv2, lanes 0-1: 0x00000003 0x0000000b"
                                r".*(13|0x0000000D).*18")
 
