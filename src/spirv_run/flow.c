@@ -77,7 +77,7 @@ void rows_branch(Subgroup *s, const RowOp *op)
         go_on(s, op);
         return;
     }
-    const LaneRow *selector = argument_row(s, op, 0);
+    const ScalarRow *selector = argument_row(s, op, 0);
     if (marked_lanes(&selector->marks) & s->active)
         note_steering(s, op, &selector->marks);
     for (uint64_t left = s->active; left;) {

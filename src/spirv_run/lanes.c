@@ -1,7 +1,7 @@
 // Runs the ops that compute: within each lane, and across the subgroup.
 #include "subgroup.h"
 
-static uint64_t lanes_holding(const Subgroup *s, const LaneRow *row, uint64_t value)
+static uint64_t lanes_holding(const Subgroup *s, const ScalarRow *row, uint64_t value)
 {
     uint64_t lanes = 0;
     for (unsigned lane = s->lowest; lane < s->lowest + s->span; lane++)
@@ -10,7 +10,7 @@ static uint64_t lanes_holding(const Subgroup *s, const LaneRow *row, uint64_t va
 }
 
 // An operand doesn't matter where it isn't selected, or where the other one decides the result.
-static LaneMarks marks_that_matter(const Subgroup *s, const RowOp *op, const LaneRow *const in[])
+static LaneMarks marks_that_matter(const Subgroup *s, const RowOp *op, const ScalarRow *const in[])
 {
     LaneMarks marks = {0};
     if (op->operation == DO_SELECT) {
@@ -38,7 +38,7 @@ static bool may_write_span(const Subgroup *s, const RowOp *op)
 
 void rows_operation(Subgroup *s, const RowOp *op)
 {
-    const LaneRow *rows[MOST_OPERANDS];
+    const ScalarRow *rows[MOST_OPERANDS];
     const uint64_t *in[MOST_OPERANDS];
     uint64_t marked = 0, spare[SPIRV_MOST_LANES];
     for (unsigned n = 0; n < MOST_OPERANDS; n++) {
@@ -48,7 +48,7 @@ void rows_operation(Subgroup *s, const RowOp *op)
     }
     LaneMarks marks = marked & s->active ? marks_that_matter(s, op, rows) : (LaneMarks){0};
 
-    LaneRow *result = result_row(s, op, 0);
+    ScalarRow *result = result_row(s, op, 0);
     uint64_t *out = may_write_span(s, op) ? result->lanes : spare;
     uint64_t remarked =
         operate(op, s->run->controls, out + s->lowest, in, s->span) << s->lowest & s->active;
@@ -66,8 +66,8 @@ void rows_operation(Subgroup *s, const RowOp *op)
 
 void rows_copy(Subgroup *s, const RowOp *op)
 {
-    const LaneRow *from = argument_row(s, op, 0);
-    LaneRow *into = result_row(s, op, 0);
+    const ScalarRow *from = argument_row(s, op, 0);
+    ScalarRow *into = result_row(s, op, 0);
     if (may_write_span(s, op))
         memmove(into->lanes + s->lowest, from->lanes + s->lowest, s->span * sizeof *into->lanes);
     else
@@ -78,7 +78,7 @@ void rows_copy(Subgroup *s, const RowOp *op)
 
 void give_to_all(const Subgroup *s, const RowOp *op, uint64_t value, const LaneMarks *marks)
 {
-    LaneRow *result = result_row(s, op, 0);
+    ScalarRow *result = result_row(s, op, 0);
     EACH_BIT (lane, s->active)
         result->lanes[lane] = value;
     marks_give(s, op, marks);
@@ -117,7 +117,7 @@ void rows_is_helper(Subgroup *s, const RowOp *op)
 
 void rows_ballot(Subgroup *s, const RowOp *op)
 {
-    const LaneRow *votes = argument_row(s, op, 0);
+    const ScalarRow *votes = argument_row(s, op, 0);
     LaneMarks marks = {0};
     marks_spread(s, &marks, &votes->marks, s->active, s->active);
     give_to_all(s, op, s->active & ~lanes_holding(s, votes, 0), &marks);
@@ -125,8 +125,8 @@ void rows_ballot(Subgroup *s, const RowOp *op)
 
 void rows_shuffle(Subgroup *s, const RowOp *op)
 {
-    const LaneRow *values = argument_row(s, op, 0), *sources = argument_row(s, op, 1);
-    LaneRow *result = result_row(s, op, 0);
+    const ScalarRow *values = argument_row(s, op, 0), *sources = argument_row(s, op, 1);
+    ScalarRow *result = result_row(s, op, 0);
     LaneMarks marks = {0};
     marks_add(s, &marks, &sources->marks, s->active);
     uint64_t missing = 0, marked = marked_lanes(&values->marks);
@@ -152,7 +152,7 @@ void rows_shuffle(Subgroup *s, const RowOp *op)
 
 static void scan_cluster(const Subgroup *s, const RowOp *op, uint64_t cluster, LaneMarks *marks)
 {
-    const LaneRow *values = argument_row(s, op, 0);
+    const ScalarRow *values = argument_row(s, op, 0);
     uint64_t *out = result_row(s, op, 0)->lanes, seen = 0;
     uint64_t total = argument_row(s, op, 1)->lanes[s->lowest];
     bool is_exclusive = op->variant == SpvGroupOperationExclusiveScan;

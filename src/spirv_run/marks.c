@@ -131,7 +131,7 @@ void record_write(const Subgroup *s, const RowOp *op, const ResourceWindow *wind
                               causes[MARK_LEAN]});
 }
 
-static void keep_words(Words *values, const Subgroup *s, const LaneRow *row, unsigned shift)
+static void keep_words(Words *values, const Subgroup *s, const ScalarRow *row, unsigned shift)
 {
     uint32_t *words = values->items + values->count;
     for (unsigned lane = 0, size = s->size; lane < size; lane++)

@@ -5,7 +5,7 @@ static void fill_rows(const Subgroup *s, const RowOp *op, uint64_t value, const 
 {
     uint32_t first = op->number, count = op->number >> 32;
     for (uint32_t row = first; row < first + count; row++) {
-        LaneRow *into = row_at(s, row);
+        ScalarRow *into = row_at(s, row);
         if (s->active == low_bits(s->size) && !value)
             memset(into->lanes, 0, s->size * sizeof *into->lanes);
         else
@@ -27,7 +27,7 @@ void rows_fill(Subgroup *s, const RowOp *op)
 
 // A row has one cause for all its lanes, so lanes that another write has since taken it from still
 // count as tainted, under that write's cause.
-static void blame_unwritten(const Subgroup *s, const RowOp *op, const LaneRow *variable,
+static void blame_unwritten(const Subgroup *s, const RowOp *op, const ScalarRow *variable,
                             uint64_t lanes, LaneMarks *marks)
 {
     LaneMarks own = variable->marks;
@@ -44,7 +44,7 @@ static void blame_unwritten(const Subgroup *s, const RowOp *op, const LaneRow *v
 
 void rows_load_row(Subgroup *s, const RowOp *op)
 {
-    const LaneRow *variable = argument_row(s, op, 0);
+    const ScalarRow *variable = argument_row(s, op, 0);
     LaneMarks *marks = &result_row(s, op, 0)->marks, before = *marks, loaded = {0};
     rows_copy(s, op);
     if (!(variable->marks.lanes[MARK_TAINT] & s->active))
@@ -54,7 +54,7 @@ void rows_load_row(Subgroup *s, const RowOp *op)
     marks_give(s, op, &loaded);
 }
 
-static LaneRow *own_row(const Subgroup *s, const RowOp *op, uint64_t pointer)
+static ScalarRow *own_row(const Subgroup *s, const RowOp *op, uint64_t pointer)
 {
     uint64_t row = pointer_step(pointer, 1, op->number);
     return row < s->run->program->variable_rows ? row_at(s, row) : NULL;
@@ -66,7 +66,7 @@ void rows_load_own(Subgroup *s, const RowOp *op)
     uint64_t *out = result_row(s, op, 0)->lanes, lost = 0;
     LaneMarks marks = marks_of_arguments(s, op);
     EACH_BIT (lane, s->active) {
-        const LaneRow *variable = own_row(s, op, pointers[lane]);
+        const ScalarRow *variable = own_row(s, op, pointers[lane]);
         out[lane] = variable ? variable->lanes[lane] : undefined_value(s, op->result_bits);
         if (!variable)
             lost |= lane_bit_of(lane);
@@ -93,7 +93,7 @@ void rows_store_own(Subgroup *s, const RowOp *op)
     const uint64_t *pointers = argument_row(s, op, 1)->lanes;
     LaneMarks marks = marks_of_arguments(s, op);
     EACH_BIT (lane, s->active) {
-        LaneRow *variable = own_row(s, op, pointers[lane]);
+        ScalarRow *variable = own_row(s, op, pointers[lane]);
         if (!variable)
             continue;
         variable->lanes[lane] = values[lane];

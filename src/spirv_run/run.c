@@ -21,7 +21,7 @@ static Subgroup *make_subgroup(SpirvRunner *run, size_t held)
 {
     const SpirvProgram *program = run->program;
     unsigned size = run->launch->subgroup_size;
-    size_t row_bytes = sizeof(LaneRow) + size * sizeof(uint64_t);
+    size_t row_bytes = sizeof(ScalarRow) + size * sizeof(uint64_t);
     uint64_t each =
         program->rows * row_bytes + (uint64_t)program->output_scalars * size * sizeof(OutputWriter);
     uint8_t *rows = (held + 1) * each <= MOST_ROW_BYTES ? calloc(program->rows, row_bytes) : NULL;

@@ -61,7 +61,7 @@ static void give_built_in(const SubgroupPlace *place, const StageVariable *varia
 {
     const Subgroup *s = place->s;
     for (uint32_t n = 0; n < MIN(slot->scalars, 4) && slot->first + n < variable->scalars; n++) {
-        LaneRow *row = row_at(s, variable->row + slot->first + n);
+        ScalarRow *row = row_at(s, variable->row + slot->first + n);
         EACH_BIT (lane, s->alive)
             if (!subgroup_built_in(s, slot->built_in, lane, n, &row->lanes[lane]) &&
                 !(is_compute(s) && n < 3 &&
@@ -76,7 +76,7 @@ static void give_copy(const Subgroup *s, const StageVariable *variable, unsigned
                       const uint64_t *values, size_t stride)
 {
     for (uint32_t n = 0; n < variable->scalars; n++) {
-        LaneRow *row = row_at(s, variable->row + copy * variable->scalars + n);
+        ScalarRow *row = row_at(s, variable->row + copy * variable->scalars + n);
         row->marks = (LaneMarks){{[MARK_TAINT] = values ? 0 : s->alive}, {CAUSE_UNGIVEN}};
         EACH_BIT (lane, values ? s->alive : 0)
             row->lanes[lane] = values[((size_t)s->number * s->size + lane) * stride + n];
@@ -136,7 +136,7 @@ static SpirvOutputScalar output_of(const Subgroup *s, const StageVariable *varia
     OutputWriter writer = s->writers[(size_t)(variable->first_writer + n) * s->size + lane];
     if (!writer.instruction)
         return (SpirvOutputScalar){0};
-    const LaneRow *row = row_at(s, variable->row + n);
+    const ScalarRow *row = row_at(s, variable->row + n);
     RemarkNumber causes[MARK_KINDS] = {0};
     if (!(s->helpers >> lane & 1))
         marks_reach_output(s, &row->marks, lane, causes);

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     LaneMarks marks;
     uint64_t lanes[]; // zero-extended
-} LaneRow;
+} ScalarRow;
 
 // The bytes behind a resource's element.
 typedef struct {
@@ -100,17 +100,17 @@ struct Subgroup {
     OutputWriter *writers; // for each output scalar, by lane
 };
 
-static inline LaneRow *row_at(const Subgroup *s, uint32_t row)
+static inline ScalarRow *row_at(const Subgroup *s, uint32_t row)
 {
-    return (LaneRow *)(s->rows + row * s->row_bytes);
+    return (ScalarRow *)(s->rows + row * s->row_bytes);
 }
 
-static inline LaneRow *result_row(const Subgroup *s, const RowOp *op, unsigned n)
+static inline ScalarRow *result_row(const Subgroup *s, const RowOp *op, unsigned n)
 {
     return row_at(s, s->links[op->links + n]);
 }
 
-static inline const LaneRow *argument_row(const Subgroup *s, const RowOp *op, unsigned n)
+static inline const ScalarRow *argument_row(const Subgroup *s, const RowOp *op, unsigned n)
 {
     return row_at(s, s->links[op->links + op->results + n]);
 }
