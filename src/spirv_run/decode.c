@@ -119,7 +119,7 @@ RULE(scalar_constant)
 
 RULE(null_constant)
 {
-    find_leaves(d, d->type, (MatrixLayout){0});
+    find_leaves(d, d->type, (MemoryLayout){0});
     bool is_logical = d->type->op == SpvOpTypePointer &&
                       storage_of(d->type) != SpvStorageClassPhysicalStorageBuffer;
     VEC_EACH (leaf, &d->leaves)
@@ -129,7 +129,7 @@ RULE(null_constant)
 RULE(undefined)
 {
     RowRef made[65] = {0}; // one for each width
-    find_leaves(d, d->type, (MatrixLayout){0});
+    find_leaves(d, d->type, (MemoryLayout){0});
     VEC_EACH (leaf, &d->leaves) {
         if (!made[leaf->bits].bits)
             made[leaf->bits] =

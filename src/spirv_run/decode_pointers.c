@@ -27,6 +27,14 @@ static bool is_block(const SpirvDecoder *d, const DecodedType *type)
            has_decoration(d, type->definition->result, SpvDecorationBufferBlock);
 }
 
+// Shared memory has a layout of the module's choosing only if its variables are blocks.
+static MemoryLayout layout_behind(const SpirvDecoder *d, DecodedValue pointer)
+{
+    pointer.layout.is_packed =
+        storage_of(pointer.type) == SpvStorageClassWorkgroup && !d->lays_out_shared;
+    return pointer.layout;
+}
+
 static RowRef wide(SpirvDecoder *d, uint64_t value)
 {
     return constant_row(d, 64, value);
@@ -63,7 +71,7 @@ static void give_loaded(SpirvDecoder *d, DecodedValue pointer, RowRef address)
     const DecodedType *type = pointee_of(d, pointer.type);
     if (storage == SpvStorageClassUniformConstant && type->op == SpvOpTypeArray)
         lack(d, "loads of a whole array of images or samplers");
-    find_leaves(d, type, pointer.layout);
+    find_leaves(d, type, layout_behind(d, pointer));
     for (size_t i = 0; i < d->leaves.count; i++)
         give_row(d, load_scalar(d, storage, address, i));
 }
@@ -72,7 +80,7 @@ void emit_store(SpirvDecoder *d, DecodedValue pointer, const RowRef *scalars, si
 {
     SpvStorageClass storage = storage_of(pointer.type);
     RowRef address = part_of(d, pointer, 0);
-    find_leaves(d, pointee_of(d, pointer.type), pointer.layout);
+    find_leaves(d, pointee_of(d, pointer.type), layout_behind(d, pointer));
     if (count != d->leaves.count)
         reject(d, "the value doesn't suit its pointer");
     for (size_t i = 0; i < count && !d->failed; i++) {
@@ -158,7 +166,9 @@ static uint64_t place_own(SpirvDecoder *d, SpvStorageClass storage, const Decode
 static uint64_t place_shared(SpirvDecoder *d, const DecodedType *type)
 {
     SpirvProgram *program = d->program;
-    SharedRange range = {is_block(d, type) ? 0 : program->shared_bytes, type->bytes};
+    d->lays_out_shared |= is_block(d, type);
+    SharedRange range = {is_block(d, type) ? 0 : program->shared_bytes,
+                         d->lays_out_shared ? type->bytes : type->packed_bytes};
     program->shared_bytes = MAX(program->shared_bytes, range.offset + range.size);
     if (program->shared_bytes > MOST_SHARED_BYTES)
         lack(d, "room for more than %d KiB of shared memory", MOST_SHARED_BYTES >> 10);
@@ -227,9 +237,9 @@ static RowRef follow(SpirvDecoder *d, SpvStorageClass storage, RowRef pointer, u
     if (from->members && constant_at(d, operand) < from->length) {
         const DecodedMember *member = &from->members[constant_at(d, operand)];
         *type = member->type;
-        d->result.layout = member->layout;
+        uint64_t offset = member_offset(member, &d->result.layout);
         return stepped(d, storage, pointer, WORD(d, 1),
-                       is_own(storage) ? member->first_scalar : member->offset, 0);
+                       is_own(storage) ? member->first_scalar : offset, 0);
     }
     if (!from->element) {
         reject(d, "an index leads to nothing");
@@ -247,24 +257,25 @@ static RowRef follow(SpirvDecoder *d, SpvStorageClass storage, RowRef pointer, u
 }
 
 // From one thing that it may point at to the next.
-static uint64_t pointer_stride(SpirvDecoder *d, const DecodedType *pointer)
+static uint64_t pointer_stride(SpirvDecoder *d, DecodedValue pointer)
 {
-    const DecodedType *type = pointee_of(d, pointer);
-    return is_own(storage_of(pointer)) ? type->scalars
-           : pointer->stride           ? pointer->stride
-                                       : type->bytes;
+    const DecodedType *type = pointee_of(d, pointer.type);
+    return is_own(storage_of(pointer.type))      ? type->scalars
+           : layout_behind(d, pointer).is_packed ? type->packed_bytes
+           : pointer.type->stride                ? pointer.type->stride
+                                                 : type->bytes;
 }
 
 // The variant says that the first index moves the pointer itself.
 RULE(access_chain)
 {
     d->result = value_at(d, 0);
+    d->result.layout = layout_behind(d, d->result);
     SpvStorageClass storage = storage_of(d->result.type);
     const DecodedType *type = pointee_of(d, d->result.type);
     RowRef pointer = scalar_at(d, 0);
     if (rule->variant)
-        pointer =
-            stepped(d, storage, pointer, scalar_at(d, 1), pointer_stride(d, d->result.type), 0);
+        pointer = stepped(d, storage, pointer, scalar_at(d, 1), pointer_stride(d, d->result), 0);
     for (uint32_t operand = 1 + rule->variant; operand < d->count && !d->failed; operand++)
         pointer = follow(d, storage, pointer, operand, &type);
     give_row(d, pointer);
@@ -274,7 +285,7 @@ RULE(pointer_difference)
 {
     give_row(d,
              APPLY_TO(d, d->type->bits, DO_SDIV, APPLY(d, DO_SUB, scalar_at(d, 0), scalar_at(d, 1)),
-                      wide(d, pointer_stride(d, value_at(d, 0).type))));
+                      wide(d, pointer_stride(d, value_at(d, 0)))));
 }
 
 RULE(array_length)

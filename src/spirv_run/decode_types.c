@@ -41,8 +41,10 @@ SpvStorageClass storage_of(const DecodedType *pointer)
     return spirv_operand(pointer->definition, 0);
 }
 
-uint64_t element_stride(const DecodedType *type, MatrixLayout layout)
+uint64_t element_stride(const DecodedType *type, MemoryLayout layout)
 {
+    if (layout.is_packed)
+        return type->element->packed_bytes;
     if (type->op == SpvOpTypeVector)
         return layout.is_row_major ? layout.stride : type->element->bytes;
     if (type->op == SpvOpTypeMatrix)
@@ -50,6 +52,14 @@ uint64_t element_stride(const DecodedType *type, MatrixLayout layout)
                : layout.stride     ? layout.stride
                                    : type->element->bytes;
     return type->stride ? type->stride : type->element->bytes;
+}
+
+uint64_t member_offset(const DecodedMember *member, MemoryLayout *layout)
+{
+    if (layout->is_packed)
+        return member->packed_offset;
+    *layout = member->layout;
+    return member->offset;
 }
 
 static void make_scalar(SpirvDecoder *d, DecodedType *type, ScalarKind kind, uint32_t bits)
@@ -60,7 +70,7 @@ static void make_scalar(SpirvDecoder *d, DecodedType *type, ScalarKind kind, uin
     type->kind = kind;
     type->bits = d->failed ? 64 : bits;
     type->scalars = 1;
-    type->bytes = (type->bits + 7) / 8;
+    type->bytes = type->packed_bytes = (type->bits + 7) / 8;
     type->has_handles = kind == SCALAR_OTHER;
 }
 
@@ -73,6 +83,7 @@ static void include_parts(DecodedType *type, const DecodedType *part, uint32_t c
     type->has_handles |= part->has_handles;
     type->depth = MAX(type->depth, part->depth + 1);
     type->scalars = MIN(type->scalars + (uint64_t)part->scalars * count, UINT32_MAX);
+    type->packed_bytes = capped(type->packed_bytes + (unsigned __int128)part->packed_bytes * count);
     type->parts = capped(type->parts + (unsigned __int128)(part->parts + 1) * count);
 }
 
@@ -81,7 +92,7 @@ static void make_sequence(SpirvDecoder *d, DecodedType *type, uint64_t length)
     type->element = type_named(d, type->definition->operands[0]);
     type->length = MIN(length, UINT32_MAX);
     include_parts(type, type->element, type->length);
-    type->bytes = capped((unsigned __int128)type->length * element_stride(type, (MatrixLayout){0}));
+    type->bytes = capped((unsigned __int128)type->length * element_stride(type, (MemoryLayout){0}));
     bool is_vector = type->op == SpvOpTypeVector;
     if ((is_vector && (type->element->scalars != 1 || type->element->depth)) ||
         (type->op == SpvOpTypeMatrix && type->element->op != SpvOpTypeVector) ||
@@ -89,7 +100,6 @@ static void make_sequence(SpirvDecoder *d, DecodedType *type, uint64_t length)
         reject(d, "a vector has 2 to 4 scalars, and a matrix 2 to 4 vectors");
 }
 
-// Members with no Offset are packed.
 static void make_struct(SpirvDecoder *d, DecodedType *type)
 {
     uint32_t id = type->definition->result;
@@ -100,6 +110,7 @@ static void make_struct(SpirvDecoder *d, DecodedType *type)
         uint32_t offset;
         member->type = type_named(d, type->definition->operands[i]);
         member->first_scalar = type->scalars;
+        member->packed_offset = type->packed_bytes;
         member->offset =
             spirv_decorated(d->module, id, i, SpvDecorationOffset, &offset) ? offset : type->bytes;
         spirv_decorated(d->module, id, i, SpvDecorationMatrixStride, &member->layout.stride);
@@ -144,12 +155,14 @@ void decode_type(SpirvDecoder *d, const SpirvInstruction *instruction)
     d->ids[id].type = type;
 }
 
-static void add_leaves(SpirvDecoder *d, const DecodedType *type, MatrixLayout layout,
+static void add_leaves(SpirvDecoder *d, const DecodedType *type, MemoryLayout layout,
                        uint64_t offset)
 {
     if (type->members)
-        for (const DecodedMember *at = type->members; at < type->members + type->length; at++)
-            add_leaves(d, at->type, at->layout, offset + at->offset);
+        for (const DecodedMember *at = type->members; at < type->members + type->length; at++) {
+            uint64_t start = offset + member_offset(at, &layout);
+            add_leaves(d, at->type, layout, start);
+        }
     else if (type->element)
         for (uint32_t i = 0; i < type->length; i++)
             add_leaves(d, type->element, layout, offset + i * element_stride(type, layout));
@@ -157,7 +170,7 @@ static void add_leaves(SpirvDecoder *d, const DecodedType *type, MatrixLayout la
         VEC_PUSH(&d->leaves, (TypeLeaf){capped(offset), type->bits});
 }
 
-void find_leaves(SpirvDecoder *d, const DecodedType *type, MatrixLayout layout)
+void find_leaves(SpirvDecoder *d, const DecodedType *type, MemoryLayout layout)
 {
     d->leaves.count = 0;
     if (type->parts > MOST_PARTS)

@@ -16,18 +16,20 @@ typedef struct {
 
 typedef VEC(RowRef) RowRefs;
 
+// What a type's own decorations don't say of how it lies in memory.
 typedef struct {
-    uint32_t stride;
+    uint32_t stride; // of a matrix
     bool is_row_major;
-} MatrixLayout;
+    bool is_packed; // and its decorations don't count
+} MemoryLayout;
 
 typedef struct DecodedType DecodedType;
 
 typedef struct {
     const DecodedType *type;
     uint32_t first_scalar;
-    uint64_t offset;
-    MatrixLayout layout;
+    uint64_t offset, packed_offset;
+    MemoryLayout layout;
 } DecodedMember;
 
 struct DecodedType {
@@ -38,7 +40,7 @@ struct DecodedType {
     bool has_handles; // pointers, images or samplers
     uint32_t scalars, depth;
     uint64_t parts; // at every depth
-    uint64_t bytes;
+    uint64_t bytes, packed_bytes;
     const DecodedType *element; // of a vector, matrix or array, and a sampled image's image
     uint32_t length;            // of those, or how many members it has
     uint32_t stride;            // an array's or a pointer's
@@ -48,7 +50,7 @@ struct DecodedType {
 typedef struct {
     const DecodedType *type;
     uint32_t first, count; // in the decoder's list of references
-    MatrixLayout layout;   // of what a pointer leads to
+    MemoryLayout layout;   // of what a pointer leads to
     uint32_t input;        // the variable that it leads into, counting from 1
 } DecodedValue;
 
@@ -90,7 +92,7 @@ typedef struct {
     Words functions; // that are called, in the order first seen
     RowRef lane, subgroup_size;
     uint8_t roundings[3]; // by FloatFormat
-    bool interpolates;
+    bool interpolates, lays_out_shared;
     uint32_t stretch, stretch_start, stretch_instructions;
     uint64_t work;
 
@@ -138,8 +140,9 @@ const DecodedType *type_named(SpirvDecoder *d, uint32_t id);
 const DecodedType *pointee_of(SpirvDecoder *d, const DecodedType *pointer);
 uint32_t components_of(SpirvDecoder *d, const DecodedType *type); // which is at most a vector
 SpvStorageClass storage_of(const DecodedType *pointer);
-uint64_t element_stride(const DecodedType *type, MatrixLayout layout);           // in bytes
-void find_leaves(SpirvDecoder *d, const DecodedType *type, MatrixLayout layout); // into `leaves`
+uint64_t element_stride(const DecodedType *type, MemoryLayout layout);     // in bytes
+uint64_t member_offset(const DecodedMember *member, MemoryLayout *layout); // which becomes its own
+void find_leaves(SpirvDecoder *d, const DecodedType *type, MemoryLayout layout); // into `leaves`
 
 uint32_t literal_at(SpirvDecoder *d, uint32_t operand);
 DecodedValue value_named(SpirvDecoder *d, uint32_t id);

@@ -85,7 +85,7 @@ uint64_t constant_at(SpirvDecoder *d, uint32_t operand)
 
 DecodedValue new_value(SpirvDecoder *d, const DecodedType *type, RowKind kind)
 {
-    find_leaves(d, type, (MatrixLayout){0});
+    find_leaves(d, type, (MemoryLayout){0});
     DecodedValue value = {type, .first = d->references.count, .count = d->leaves.count};
     VEC_EACH (leaf, &d->leaves)
         VEC_PUSH(&d->references, new_row(d, kind, leaf->bits));

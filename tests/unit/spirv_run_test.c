@@ -211,6 +211,25 @@ static void lanes_work_together(void **state)
     }
 }
 
+static void shared_memory_ignores_strides(void **state)
+{
+    (void)state;
+    SpirvRig rig;
+    spirv_rig_open(
+        &rig,
+        (RigSource){
+            .decorations = "OpDecorate %to_shared ArrayStride 8",
+            .globals = "%two = OpTypeArray %uint %uint_2\n%to_two = OpTypePointer Workgroup %two\n"
+                       "%to_shared = OpTypePointer Workgroup %uint\n%shared = OpVariable %to_two "
+                       "Workgroup\n",
+            .body = "%p = OpAccessChain %to_shared %shared %uint_1\nOpStore %p %uint_9\n"
+                    "%first = OpAccessChain %to_shared %shared %uint_0\n"
+                    "%q = OpPtrAccessChain %to_shared %first %uint_1\n" R "OpLoad %uint %q"});
+    spirv_rig_run(&rig);
+    assert_int_equal(rig.data[0], 9);
+    spirv_rig_close(&rig);
+}
+
 static void every_result_is_kept(void **state)
 {
     (void)state;
@@ -386,6 +405,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_instruction_gives_its_value),
         cmocka_unit_test(lanes_work_together),
+        cmocka_unit_test(shared_memory_ignores_strides),
         cmocka_unit_test(every_result_is_kept),
         cmocka_unit_test(pointers_follow_addresses_and_layouts),
         cmocka_unit_test(quads_have_helpers),
