@@ -169,12 +169,12 @@ class PromptTest(OpenTest):
     def test_each_conclusion_can_be_changed_after_a_step(self):
         self.write("a.bin", self.SHADER)
         self.write("b.bin", self.SHADER)
-        text = self.typed("a.bin", "step 2", "wave 32", "step 2", "stage vertex", "step 1",
+        text = self.typed("a.bin", "step 2", "wave 32", "step 2", "stage compute", "step 1",
                           "arch gfx1030", "info program", "save s.ws", "run", "open b.bin")
-        self.assertRegex(text, "(?s)^pixel shader.*gfx1013.*wave64.*gfx1030 code, wave32, vertex")
+        self.assertRegex(text, "(?s)^pixel shader.*gfx1013.*wave64.*gfx1030 code, wave32, compute")
         self.assertRegex(text.splitlines()[-1], "pixel shader.*gfx1013.*wave64")
         saved = self.wavestep("run", "s.ws", "-e", "info program").text
-        self.assertIn("gfx1030 code, wave32, vertex", saved)
+        self.assertIn("gfx1030 code, wave32, compute", saved)
 
     def test_a_scripts_program_is_loaded_again(self):
         self.write("a.bin", code(PREFETCH, 0x7E020287, ENDPGM))
