@@ -34,7 +34,8 @@ static bool offer(Borrower *b, const ModuleValues *module, uint32_t row, RepairE
     Repair repair = {b->suspect->step->address, true, .borrowing = borrowing};
     if (fits)
         VEC_PUSH(b->candidates,
-                 (Candidate){repair, b->suspect, evidence, .effect = b->candidates->count});
+                 (Candidate){repair, b->suspect, evidence, b->candidates->count,
+                             .cost = evidence == EVIDENCE_WEAK ? COST_OF_WEAK : COST_OF_PLAUSIBLE});
     return fits;
 }
 

@@ -11,11 +11,15 @@ typedef enum {
     EVIDENCE_CLEAR,     // it gives a value that only the module has
 } RepairEvidence;
 
+// Candidates are tried in order of cost, which is how unlikely each is. These are the least.
+enum { COST_OF_PLAUSIBLE = 20, COST_OF_WEAK = 28 };
+
 typedef struct {
     Repair repair;
     const SuspectStep *suspect;
     RepairEvidence evidence;
     uint64_t effect; // candidates of one suspect that are alike in that step have the same
+    unsigned cost;
     bool is_tried;
 } Candidate;
 
@@ -29,6 +33,7 @@ typedef struct {
     WrongOutput output; // one of those
     bool is_slight;     // it's only a rounding away
     GroupHistory history;
+    int64_t agreement; // that history's
     Suspects suspects;
 } Inquiry;
 

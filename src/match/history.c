@@ -68,7 +68,6 @@ static void match_values(GroupHistory *history, const MatchedStep *kept)
         guest_result_find(value, history->module, view, false);
         if (value->presence != PRESENCE_CLEAR || value->lacking || value->is_output)
             continue;
-        history->clear++;
         view->cursor = value->row == NO_ROW ? view->cursor : MAX(view->cursor, value->row);
     }
 }
@@ -99,4 +98,25 @@ bool history_add_step(void *context, const Step *step)
     match_values(history, &kept);
     VEC_PUSH(&history->steps, kept);
     return true;
+}
+
+int64_t history_agreement(const GroupHistory *history)
+{
+    bool *is_matched = alloc_zeroed(history->module->rows.count + 1, sizeof *is_matched);
+    Map lacked = {0};
+    int64_t rows = 0;
+    VEC_EACH (step, &history->steps)
+        for (uint32_t n = 0; n < step->value_count; n++) {
+            const GuestResult *value = &step_values(history, step)[n];
+            if (value->lacking && !value->is_side_effect && !value->is_output) {
+                map_put(&lacked, step->address, step);
+            } else if (value->presence == PRESENCE_CLEAR && value->row != NO_ROW) {
+                rows += !is_matched[value->row];
+                is_matched[value->row] = true;
+            }
+        }
+    int64_t agreement = AGREEMENT_OF_A_ROW * rows - (int64_t)lacked.count;
+    map_free(&lacked, NULL);
+    free(is_matched);
+    return agreement;
 }

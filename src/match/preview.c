@@ -219,6 +219,20 @@ static void redo_first_half(Wave *wave, const Inst *from, const Inst *to, const 
     }
 }
 
+static unsigned cost_of(const Candidate *candidate, bool far)
+{
+    static const uint8_t by_kind[SUSPECT_KINDS] = {
+        [SUSPECT_CONTROL] = 2, [SUSPECT_UNSURE] = 5, [SUSPECT_UNUSED] = 8};
+    const SuspectStep *suspect = candidate->suspect;
+    unsigned cost = variant_rarity(&candidate->repair.variant) + 4 * far;
+    if (candidate->evidence == EVIDENCE_CLEAR)
+        return MIN(cost, COST_OF_PLAUSIBLE - 1);
+    unsigned remoteness = 63 - __builtin_clzll(suspect->distance + 1);
+    return cost + by_kind[suspect->kind] +
+           (suspect->kind == SUSPECT_OUTPUT ? 2 : MIN(remoteness, 8)) +
+           (candidate->evidence == EVIDENCE_PLAUSIBLE ? COST_OF_PLAUSIBLE : COST_OF_WEAK);
+}
+
 static void add_variant(Previewer *p, const Lifted *lifted, const InstVariant *variant)
 {
     Candidate candidate = {{lifted->address, .variant = *variant}, .suspect = p->suspect};
@@ -238,6 +252,7 @@ static void add_variant(Previewer *p, const Lifted *lifted, const InstVariant *v
     // So many far variants give something commonplace that only what is telling counts.
     if (p->options.far && candidate.evidence < EVIDENCE_CLEAR && !p->suspect->step->is_branch)
         candidate.evidence -= candidate.evidence > EVIDENCE_NONE;
+    candidate.cost = cost_of(&candidate, p->options.far);
     if (candidate.evidence)
         VEC_PUSH(p->candidates, candidate);
 }

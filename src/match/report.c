@@ -5,7 +5,7 @@
 #include "match/match.h"
 #include "search.h"
 
-enum { MOST_LINES = 12, MOST_WORDS = 1024 };
+enum { MOST_LINES = 12, MOST_WORDS = 1024, MOST_SEVERITY = 4 };
 
 // Catches the guest at the first step where an instruction's repairs make a difference.
 typedef struct {
@@ -208,7 +208,8 @@ static void describe_repairs(const RepairSearch *search, const Witness *w, Diver
     d->computed_as = variant_text(variant, w->record.launch->program->target);
     if (variant->kind == VARIANT_ROUNDING)
         d->cause = CAUSE_ROUNDING_MODE;
-    else if (d->cause > CAUSE_UNKNOWN && d->cause <= CAUSE_PRECISION)
+    else if (d->cause > CAUSE_UNKNOWN && d->cause <= CAUSE_PRECISION &&
+             d->cause != CAUSE_NAN_HANDLING)
         d->cause = CAUSE_UNKNOWN; // it only looked like a quirk of floats
     free(d->detail);
     d->detail = NULL;
@@ -247,20 +248,19 @@ static bool add_divergence(RepairSearch *search, const Blame *blame, const Match
     return w.unchanged;
 }
 
-// By how much it changes, and then by how ordinary the state is that shows it.
-static unsigned severity(const RepairSearch *search, const Blame *blame)
+// By how much it changes, and then by how ordinary the state is that shows it. A fault that takes
+// a NaN to show comes after even a rounding.
+static unsigned severity(const RepairSearch *search, const Blame *blame, const Divergence *d)
 {
-    bool only_rounds = blame->is_slight;
-    VEC_EACH (repair, &search->repairs)
-        if (repair->address == blame->address && !repair->borrows &&
-            blame->certainty != CERTAINTY_GUESS)
-            only_rounds = repair->variant.kind == VARIANT_ROUNDING;
-    return 2 * !only_rounds + !search->pair->states.items[blame->state].is_edge;
+    bool is_edge = search->pair->states.items[blame->state].is_edge;
+    if (is_edge && d->cause >= CAUSE_DENORMAL_FLUSHED && d->cause <= CAUSE_ZERO_SIGN)
+        return 0;
+    return 1 + 2 * !(blame->is_slight || d->cause == CAUSE_ROUNDING_MODE) + !is_edge;
 }
 
-static bool is_reported(const Divergences *found, size_t first, int64_t pc)
+static bool is_reported(const Divergences *found, int64_t pc)
 {
-    for (size_t i = first; i < found->count; i++)
+    for (size_t i = 0; i < found->count; i++)
         if (found->items[i].pc == pc)
             return true;
     return false;
@@ -275,16 +275,22 @@ static bool add_divergences(RepairSearch *search, Matching *matching, Divergence
             add_history(search, blame->state, blame->output.invocation, matching);
         matched |= UINT64_C(1) << blame->state % 64;
     }
-    size_t first = found->count;
-    for (unsigned level = 4; level-- > 0;)
-        VEC_EACH (blame, &search->blames) {
-            const Program *program = search->pair->states.items[blame->state].launch->program;
-            if (severity(search, blame) == level &&
-                !is_reported(found, first, program_pc(program, blame->address)) &&
-                !add_divergence(search, blame, matching, found, error))
-                return false;
-        }
-    return true;
+    Divergences all = {0};
+    Bytes levels = {0};
+    bool ok = true;
+    VEC_EACH (blame, &search->blames) {
+        const Program *program = search->pair->states.items[blame->state].launch->program;
+        if (ok && !is_reported(&all, program_pc(program, blame->address)) &&
+            (ok = add_divergence(search, blame, matching, &all, error)))
+            VEC_PUSH(&levels, severity(search, blame, &VEC_LAST(&all)));
+    }
+    for (unsigned level = MOST_SEVERITY + 1; level-- > 0;)
+        for (size_t i = 0; i < all.count; i++)
+            if (levels.items[i] == level)
+                VEC_PUSH(found, all.items[i]);
+    VEC_FREE(&all);
+    VEC_FREE(&levels);
+    return ok;
 }
 
 bool match_pair(Pair *pair, Divergences *found, Matching *matching, Error *error)

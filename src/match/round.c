@@ -7,8 +7,9 @@
 enum {
     MOST_BATCH = 96,
     MOST_TWINS = 12,
-    TELLING_GAIN =
-        3, // values that a repair must bring to match, if no output shows that it's right
+    RIVAL_TRIALS = 16, // for a better one, once a repair that no value vouches for has worked
+    RIVAL_MARGIN = 8,  // in cost
+    TELLING_GAIN = 3 * AGREEMENT_OF_A_ROW, // that a repair needs if no output shows that it's right
 };
 
 typedef enum { BY_NEAR_VARIANTS, BY_FAR_VARIANTS, BY_BORROWING } RepairMeans;
@@ -16,32 +17,40 @@ typedef enum { BY_NEAR_VARIANTS, BY_FAR_VARIANTS, BY_BORROWING } RepairMeans;
 // Suspects of a kind are counted from the first that ran if lacked, and otherwise from the nearest.
 static const struct {
     RepairMeans means;
-    uint8_t from[SUSPECT_UNUSED + 1], to[SUSPECT_UNUSED + 1];
-    RepairEvidence least; // of the candidates that are tried then
+    uint8_t from[SUSPECT_KINDS], to[SUSPECT_KINDS];
+    unsigned most_cost; // of the candidates that are tried then
+    unsigned trials;
 } stages[] = {
-    {BY_NEAR_VARIANTS, {0, 0, 0, 0, 0}, {2, 1, 0, 0, 0}, EVIDENCE_CLEAR},
-    {BY_NEAR_VARIANTS, {2, 1, 0, 0, 0}, {8, 4, 10, 0, 0}, EVIDENCE_CLEAR},
-    {BY_NEAR_VARIANTS, {8, 0, 0, 0, 0}, {24, 0, 0, 6, 0}, EVIDENCE_PLAUSIBLE},
-    {BY_FAR_VARIANTS, {0, 0, 0, 0, 0}, {4, 1, 0, 0, 0}, EVIDENCE_PLAUSIBLE},
-    {BY_NEAR_VARIANTS, {24, 4, 10, 6, 0}, {64, 8, 24, 16, 0}, EVIDENCE_PLAUSIBLE},
-    {BY_FAR_VARIANTS, {4, 1, 0, 0, 0}, {12, 3, 4, 4, 0}, EVIDENCE_PLAUSIBLE},
-    {BY_NEAR_VARIANTS, {0, 0, 0, 0, 0}, {0, 0, 0, 0, 24}, EVIDENCE_WEAK},
-    {BY_BORROWING, {0, 0, 0, 0, 0}, {8, 0, 0, 0, 0}, EVIDENCE_WEAK},
+    {BY_NEAR_VARIANTS, {0, 0, 0, 0, 0}, {1, 1, 0, 0, 0}, COST_OF_PLAUSIBLE - 1, 12},
+    {BY_NEAR_VARIANTS, {1, 0, 0, 0, 0}, {3, 0, 0, 0, 0}, COST_OF_PLAUSIBLE - 1, 12},
+    {BY_NEAR_VARIANTS, {3, 1, 0, 0, 0}, {8, 4, 10, 0, 0}, COST_OF_PLAUSIBLE - 1, 12},
+    {BY_NEAR_VARIANTS, {8, 0, 0, 0, 0}, {24, 0, 0, 6, 0}, COST_OF_PLAUSIBLE + 8, 30},
+    {BY_FAR_VARIANTS, {0, 0, 0, 0, 0}, {4, 1, 0, 0, 0}, COST_OF_PLAUSIBLE + 14, 40},
+    {BY_NEAR_VARIANTS, {24, 4, 10, 6, 0}, {64, 8, 24, 16, 0}, COST_OF_PLAUSIBLE + 18, 40},
+    {BY_FAR_VARIANTS, {4, 1, 0, 0, 0}, {12, 3, 4, 4, 0}, COST_OF_PLAUSIBLE + 22, 40},
+    {BY_NEAR_VARIANTS, {0, 0, 0, 0, 0}, {0, 0, 0, 0, 24}, UINT32_MAX, 80},
+    {BY_BORROWING, {0, 0, 0, 0, 0}, {8, 0, 0, 0, 0}, UINT32_MAX, 80},
 };
+
+// What came of a candidate in every state.
+typedef struct {
+    Candidate candidate; // it has a suspect if there is one
+    uint64_t weight;
+    int64_t gain;  // in agreement
+    bool is_whole; // it leaves nothing as bad as the inquiry's output in any ordinary state
+} RepairOutcome;
 
 typedef struct {
     RepairSearch *search;
     Inquiry *inquiry;
     size_t state;
-    VEC(const SuspectStep *) by_kind[SUSPECT_UNUSED + 1];
+    VEC(const SuspectStep *) by_kind[SUSPECT_KINDS];
     Candidates candidates;
     WrongOutputs wrong;
+    unsigned trials; // that are left in this stage
 
-    Candidate best; // it has a suspect once there is one
-    uint64_t best_weight;
-    bool is_settled;
-    Candidate gainful; // that mends no output, but makes the most values match
-    size_t best_gain;
+    RepairOutcome best;
+    RepairOutcome gainful; // that mends no output, but makes the most values match
 } Round;
 
 bool is_slight(const WrongOutput *output)
@@ -54,7 +63,6 @@ uint64_t weigh_repairs(RepairSearch *search, size_t state, WrongOutputs *wrong)
     PairState *pair_state = &search->pair->states.items[state];
     bool never_ends = pair_state->wrong.count && pair_state->wrong.items->kind == OUTPUT_END;
     Error failure;
-    search->trials -= search->trials > 0;
     if (!repairs_try(&search->repairs, pair_state, NULL, wrong, &failure)) {
         wrong->count = 0;
         return never_ends ? 0 : UINT64_MAX;
@@ -65,66 +73,88 @@ uint64_t weigh_repairs(RepairSearch *search, size_t state, WrongOutputs *wrong)
     return weight;
 }
 
-// Whether any is left that is as bad as the inquiry's, or only that very one.
-static bool remains(const Round *r, bool only_its_own)
+typedef enum { ANY_OUTPUT, SAME_WRITER, SAME_OUTPUT } Kinship;
+
+// Whether any is left that is as bad as the inquiry's.
+static bool remains(const Round *r, Kinship kinship)
 {
-    uint64_t key = output_key(&r->inquiry->output);
-    VEC_EACH (output, &r->wrong)
-        if ((!only_its_own || output_key(output) == key) && !is_given_up(r->search, output) &&
+    const WrongOutput *own = &r->inquiry->output;
+    VEC_EACH (output, &r->wrong) {
+        bool is_kin = kinship == SAME_OUTPUT ? output_key(output) == output_key(own)
+                      : kinship == SAME_WRITER
+                          ? output->pc == own->pc && output->channel == own->channel
+                          : true;
+        if (is_kin && !is_given_up(r->search, output) &&
             (r->inquiry->is_slight || !is_slight(output)))
             return true;
+    }
     return false;
 }
 
-// Another fault may spoil the same output. Then the values after this one show that it's mended.
-static void weigh_gain(Round *r, const Candidate *candidate)
+// The candidate in hand is the last of the repairs.
+static int64_t gain_in_values(Round *r)
 {
     GroupHistory history =
         repair_search_history(r->search, r->state, r->inquiry->output.invocation);
-    size_t gain = history.clear - MIN(history.clear, r->inquiry->history.clear);
-    if (gain > r->best_gain) {
-        r->best_gain = gain;
-        r->gainful = *candidate;
-    }
+    int64_t gain = history_agreement(&history) - r->inquiry->agreement;
     group_history_free(&history);
+    return gain;
 }
 
-// The candidate is the last of the repairs, and has mended the output in its own state.
+// Two repairs may give the same outputs. The module's values then tell which it has.
+static bool is_better(const RepairOutcome *a, const RepairOutcome *b)
+{
+    if (!b->candidate.suspect || a->is_whole != b->is_whole)
+        return !b->candidate.suspect || a->is_whole;
+    return a->weight != b->weight ? a->weight < b->weight : a->gain > b->gain;
+}
+
+// Any change mends some outputs by chance, so one that leaves others wrong must do no harm, and
+// must either bring values to match or mend all that one instruction writes.
 static void weigh_everywhere(Round *r, const Candidate *candidate, uint64_t weight)
 {
     RepairSearch *search = r->search;
-    bool is_whole = !remains(r, false), is_whole_if_ordinary = is_whole, does_harm = false;
-    for (size_t i = 0; i < search->pair->states.count && weight < r->best_weight; i++) {
+    RepairOutcome outcome = {*candidate, weight, .is_whole = !remains(r, ANY_OUTPUT)};
+    bool mends_writer = !remains(r, SAME_WRITER);
+    for (size_t i = 0; i < search->pair->states.count; i++) {
+        bool is_edge = search->pair->states.items[i].is_edge;
         if (i == r->state)
             continue;
-        uint64_t own = weigh_repairs(search, i, &r->wrong);
-        weight = own == UINT64_MAX ? own : weight + own;
-        does_harm |= own > search->states[i].weight;
-        is_whole &= !remains(r, false);
-        is_whole_if_ordinary &= search->pair->states.items[i].is_edge || !remains(r, false);
+        uint64_t own = weigh_repairs(search, i, &r->wrong), before = search->states[i].weight;
+        if (own == UINT64_MAX ||
+            (!is_edge && own > before && (!before || own - before > before / 8)))
+            return;
+        outcome.weight += own;
+        outcome.is_whole &= (is_edge && !r->inquiry->state->is_edge) || !remains(r, ANY_OUTPUT);
+        mends_writer &= is_edge || !remains(r, SAME_WRITER);
     }
-    if (weight >= r->best_weight)
-        return;
-    r->best = *candidate;
-    r->best_weight = weight;
-    r->is_settled =
-        is_whole || (!does_harm && (is_whole_if_ordinary || candidate->evidence == EVIDENCE_CLEAR));
+    outcome.gain = gain_in_values(r);
+    bool is_vouched = outcome.gain >= AGREEMENT_OF_A_ROW ||
+                      (candidate->evidence == EVIDENCE_CLEAR && outcome.gain >= 0);
+    if ((outcome.is_whole || is_vouched || (mends_writer && outcome.gain >= 0)) &&
+        is_better(&outcome, &r->best))
+        r->best = outcome;
 }
 
-// Gives whether it mends the output.
+// Gives whether it mends the output. If not, another fault may spoil that too, and then the values
+// that follow this one show whether it's mended.
 static bool try_candidate(Round *r, Candidate *candidate)
 {
     RepairSearch *search = r->search;
     candidate->is_tried = true;
+    r->trials -= r->trials > 0;
     VEC_PUSH(&search->repairs, candidate->repair);
     uint64_t weight = weigh_repairs(search, r->state, &r->wrong);
-    bool mends = weight < search->states[r->state].weight && !remains(r, true);
-    if (mends)
+    bool mends = weight < search->states[r->state].weight && !remains(r, SAME_OUTPUT);
+    if (mends && !(r->best.is_whole && remains(r, ANY_OUTPUT))) {
         weigh_everywhere(r, candidate, weight);
-    else if (weight != UINT64_MAX && !r->best.suspect &&
-             candidate->suspect->kind == SUSPECT_LACKED &&
-             (candidate->evidence == EVIDENCE_CLEAR || candidate->repair.borrows))
-        weigh_gain(r, candidate);
+    } else if (weight != UINT64_MAX && !r->best.candidate.suspect &&
+               candidate->suspect->kind == SUSPECT_LACKED &&
+               (candidate->evidence == EVIDENCE_CLEAR || candidate->repair.borrows)) {
+        int64_t gain = gain_in_values(r);
+        if (gain > r->gainful.gain)
+            r->gainful = (RepairOutcome){*candidate, .gain = gain};
+    }
     search->repairs.count--;
     return mends;
 }
@@ -140,41 +170,44 @@ static void try_with_twins(Round *r, Candidate *candidate)
             twin->effect != candidate->effect)
             continue;
         twin->is_tried = true;
-        bool is_perfect = r->best.suspect && r->best_weight < GROSS_WEIGHT;
-        if (chances && !is_perfect && chances--)
+        if (chances && !(r->best.candidate.suspect && !r->best.weight) && chances--)
             try_candidate(r, twin);
     }
 }
 
-static bool goes_before(const Candidate *a, const Candidate *b)
+static Candidate *cheapest(const Round *r, unsigned most_cost)
 {
-    if (a->evidence != b->evidence)
-        return a->evidence > b->evidence;
-    if (a->evidence == EVIDENCE_CLEAR || (a->repair.borrows && b->repair.borrows))
-        return a->suspect->step < b->suspect->step;
-    return a->suspect->distance < b->suspect->distance;
+    Candidate *next = NULL;
+    VEC_EACH (candidate, &r->candidates)
+        if (!candidate->is_tried && candidate->cost <= most_cost &&
+            (!next || candidate->cost < next->cost))
+            next = candidate;
+    return next;
+}
+
+static bool is_vouched_for(const Round *r)
+{
+    const RepairOutcome *best = &r->best;
+    return best->candidate.suspect && best->candidate.evidence == EVIDENCE_CLEAR &&
+           (best->is_whole || best->gain >= TELLING_GAIN || r->inquiry->is_slight);
 }
 
 static bool is_over(const Round *r)
 {
-    return r->is_settled || !r->search->trials || progress_interrupted() ||
-           (!r->best.suspect && r->best_gain >= TELLING_GAIN && !r->gainful.repair.borrows);
+    return r->best.is_whole || is_vouched_for(r) || progress_interrupted() ||
+           (!r->best.candidate.suspect && r->gainful.gain >= TELLING_GAIN);
 }
 
-static void try_candidates(Round *r, RepairEvidence least)
+static void try_candidates(Round *r, unsigned most_cost)
 {
-    for (;;) {
-        Candidate *next = NULL;
-        VEC_EACH (candidate, &r->candidates)
-            if (!candidate->is_tried && candidate->evidence >= least &&
-                (!next || goes_before(candidate, next)))
-                next = candidate;
-        // Clear ones are few, and one that mends the output beats one that only gains values.
-        if (!next || r->is_settled || !r->search->trials ||
-            (is_over(r) && next->evidence < EVIDENCE_CLEAR))
-            return;
+    Candidate *next;
+    while (r->trials && !r->best.is_whole && (next = cheapest(r, most_cost)) &&
+           (!is_over(r) || (next->evidence == EVIDENCE_CLEAR && !r->inquiry->is_slight)))
         try_with_twins(r, next);
-    }
+    r->trials = RIVAL_TRIALS;
+    while (r->trials && r->best.is_whole && !(is_vouched_for(r) && !r->best.weight) &&
+           !r->inquiry->is_slight && (next = cheapest(r, r->best.candidate.cost + RIVAL_MARGIN)))
+        try_with_twins(r, next);
 }
 
 static void add_borrowings(Round *r, const SuspectStep *const *batch, size_t count)
@@ -192,22 +225,21 @@ static void add_borrowings(Round *r, const SuspectStep *const *batch, size_t cou
 
 static void take_stage(Round *r, size_t stage)
 {
-    enum { BORROWING_TRIALS = 120 };
     const SuspectStep *batch[MOST_BATCH];
     size_t count = 0;
-    for (SuspectKind kind = 0; kind <= SUSPECT_UNUSED; kind++)
+    for (SuspectKind kind = 0; kind < SUSPECT_KINDS; kind++)
         for (size_t i = stages[stage].from[kind];
              i < MIN(stages[stage].to[kind], r->by_kind[kind].count); i++)
             batch[count++] = r->by_kind[kind].items[i];
     if (stages[stage].means == BY_BORROWING) {
         r->candidates.count = 0;
-        r->search->trials = BORROWING_TRIALS;
         add_borrowings(r, batch, count);
-    } else if (r->search->trials) {
+    } else {
         add_variant_candidates(r->inquiry, batch, count, stages[stage].means == BY_FAR_VARIANTS,
                                &r->candidates);
     }
-    try_candidates(r, stages[stage].least);
+    r->trials = stages[stage].trials;
+    try_candidates(r, stages[stage].most_cost);
 }
 
 static int nearest_first(const void *a, const void *b)
@@ -218,31 +250,28 @@ static int nearest_first(const void *a, const void *b)
                ?: (int)(first - second);
 }
 
-Certainty find_repair(RepairSearch *search, Inquiry *inquiry, const SuspectStep **blamed)
+bool find_repair(RepairSearch *search, Inquiry *inquiry, const SuspectStep **blamed)
 {
     Round r = {search, inquiry, .state = inquiry->state - search->pair->states.items};
-    for (size_t i = 0; i < search->pair->states.count; i++)
-        r.best_weight += search->states[i].weight;
     VEC_EACH (suspect, &inquiry->suspects)
         VEC_PUSH(&r.by_kind[suspect->kind], suspect);
-    for (SuspectKind kind = SUSPECT_LACKED + 1; kind <= SUSPECT_UNUSED; kind++)
+    for (SuspectKind kind = SUSPECT_LACKED + 1; kind < SUSPECT_KINDS; kind++)
         if (r.by_kind[kind].count)
             qsort((void *)r.by_kind[kind].items, r.by_kind[kind].count, sizeof(SuspectStep *),
                   nearest_first);
+    for (size_t stage = 0; stage < COUNT_OF(stages) && !is_over(&r); stage++)
+        take_stage(&r, stage);
 
-    bool may_try = search->trials;
-    for (size_t stage = 0; may_try && stage < COUNT_OF(stages); stage++)
-        if (!is_over(&r) ||
-            (!search->trials && !r.is_settled && stages[stage].means == BY_BORROWING))
-            take_stage(&r, stage);
-    const Candidate *chosen = r.best.suspect ? &r.best : r.best_gain > 1 ? &r.gainful : NULL;
+    const Candidate *chosen = r.best.candidate.suspect                   ? &r.best.candidate
+                              : r.gainful.gain >= 2 * AGREEMENT_OF_A_ROW ? &r.gainful.candidate
+                                                                         : NULL;
     if (chosen) {
         VEC_PUSH(&search->repairs, chosen->repair);
         *blamed = chosen->suspect;
     }
-    for (SuspectKind kind = 0; kind <= SUSPECT_UNUSED; kind++)
+    for (SuspectKind kind = 0; kind < SUSPECT_KINDS; kind++)
         free((void *)r.by_kind[kind].items);
     VEC_FREE(&r.candidates);
     VEC_FREE(&r.wrong);
-    return chosen ? CERTAINTY_LIKELY : CERTAINTY_GUESS;
+    return chosen;
 }

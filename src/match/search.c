@@ -8,7 +8,6 @@
 enum {
     MOST_ROUNDS = 24,
     MOST_FAILED_ROUNDS = 2, // after which suspects are only named
-    ROUND_TRIALS = 250,
 };
 
 bool repair_search_open(RepairSearch *search, Pair *pair, Error *error)
@@ -113,7 +112,7 @@ static bool choose_inquiry(const RepairSearch *search, Inquiry *inquiry)
 // that later ones follow comes first.
 static const SuspectStep *guess(const Inquiry *inquiry)
 {
-    const SuspectStep *first[SUSPECT_UNUSED + 1] = {0}, *vector = NULL;
+    const SuspectStep *first[SUSPECT_KINDS] = {0}, *vector = NULL;
     VEC_EACH (suspect, &inquiry->suspects) {
         bool is_nearer =
             !first[suspect->kind] || suspect->distance < first[suspect->kind]->distance;
@@ -122,7 +121,7 @@ static const SuspectStep *guess(const Inquiry *inquiry)
             step_values(&inquiry->history, suspect->step)->at.in == IN_VECTOR)
             vector = suspect;
     }
-    for (SuspectKind kind = 0; !vector && kind <= SUSPECT_UNUSED; kind++)
+    for (SuspectKind kind = 0; !vector && kind < SUSPECT_KINDS; kind++)
         vector = first[kind];
     return vector;
 }
@@ -131,9 +130,12 @@ static void blame_output(RepairSearch *search, Inquiry *inquiry)
 {
     size_t state = inquiry->state - search->pair->states.items;
     inquiry->history = repair_search_history(search, state, inquiry->output.invocation);
+    inquiry->agreement = history_agreement(&inquiry->history);
     inquiry->suspects = slice_suspects(&inquiry->history, &inquiry->output);
     const SuspectStep *suspect = guess(inquiry);
-    Blame blame = {find_repair(search, inquiry, &suspect), .state = state,
+    bool is_repaired =
+        search->given_up.count < MOST_FAILED_ROUNDS && find_repair(search, inquiry, &suspect);
+    Blame blame = {is_repaired ? CERTAINTY_LIKELY : CERTAINTY_GUESS, .state = state,
                    .output = inquiry->output, .is_slight = inquiry->is_slight};
     const Program *program = inquiry->state->launch->program;
     blame.address = suspect ? suspect->step->address : program_address(program, inquiry->output.pc);
@@ -157,6 +159,29 @@ static bool weigh_states(RepairSearch *search)
     return all_agree;
 }
 
+// An early repair may have mended by chance what a later one mends for good.
+static void drop_needless(RepairSearch *search)
+{
+    WrongOutputs wrong = {0};
+    for (size_t n = 0; n + 1 < search->repairs.count;) {
+        Repairs all = search->repairs, others = {0};
+        VEC_APPEND(&others, all.items, all.count);
+        VEC_REMOVE(&others, n);
+        search->repairs = others;
+        bool is_needless = true;
+        size_t count = search->pair->states.count, first = search->blames.items[n].state;
+        for (size_t i = 0; is_needless && i < count; i++)
+            is_needless = !weigh_repairs(search, (first + i) % count, &wrong);
+        search->repairs = is_needless ? others : all;
+        free(is_needless ? all.items : others.items);
+        if (is_needless)
+            VEC_REMOVE(&search->blames, n);
+        else
+            n++;
+    }
+    VEC_FREE(&wrong);
+}
+
 bool repair_search_run(RepairSearch *search, Error *error)
 {
     Inquiry inquiry;
@@ -164,10 +189,11 @@ bool repair_search_run(RepairSearch *search, Error *error)
     for (unsigned round = 0; round < MOST_ROUNDS && choose_inquiry(search, &inquiry); round++) {
         if (!progress_tick("finding the instruction", round, 0, error))
             return false;
-        search->trials = search->given_up.count < MOST_FAILED_ROUNDS ? ROUND_TRIALS : 0;
         blame_output(search, &inquiry);
         all_agree = weigh_states(search);
     }
+    if (all_agree && !search->given_up.count)
+        drop_needless(search);
     // Any repair that makes the guest spin matches a module that does.
     VEC_EACH (blame, &search->blames)
         if (all_agree && blame->certainty == CERTAINTY_LIKELY && blame->output.kind != OUTPUT_END)

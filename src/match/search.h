@@ -24,8 +24,7 @@ typedef struct {
     StateProgress *states;
     Repairs repairs;
     VEC(Blame) blames;
-    Map given_up;    // the stores and exports whose wrong outputs only got a guess
-    unsigned trials; // runs of the guest that this round may still make
+    Map given_up; // the stores and exports whose wrong outputs only got a guess
 } RepairSearch;
 
 bool repair_search_open(RepairSearch *search, Pair *pair, Error *error); // close it in either case
@@ -38,7 +37,7 @@ GroupHistory repair_search_history(RepairSearch *search, size_t state, uint32_t 
 // ---- round.c
 
 // Adds the repair that best mends the inquiry's output, if there's one.
-Certainty find_repair(RepairSearch *search, Inquiry *inquiry, const SuspectStep **blamed);
+bool find_repair(RepairSearch *search, Inquiry *inquiry, const SuspectStep **blamed);
 
 // Runs the repairs on a state, and weighs what is wrong then; UINT64_MAX if the guest fails.
 uint64_t weigh_repairs(RepairSearch *search, size_t state, WrongOutputs *wrong);

@@ -10,6 +10,7 @@ typedef enum {
     SUSPECT_CONTROL, // it branches or works on a mask
     SUSPECT_UNSURE,  // the module has its result, but perhaps by chance
     SUSPECT_UNUSED,  // the module has its result, but may not put it where it belongs
+    SUSPECT_KINDS,
 } SuspectKind;
 
 typedef struct {

@@ -155,10 +155,11 @@ static int opcode_distance(Opcode from, Opcode to)
         (b->encoding == ENC_SOPP && !(b->flags & OPF_BRANCH)))
         return 0;
     if (b->flags & (OPF_LOAD | OPF_STORE | OPF_ATOMIC | OPF_BRANCH) || b->encoding >= ENC_DS)
-        return 1;
+        return type_dwords(a->dst, 64) == type_dwords(b->dst, 64) ? 1 : 2;
     if (type_dwords(a->dst, 64) != type_dwords(b->dst, 64))
         return 0;
-    bool is_near = is_like_type(a->dst, b->dst) && is_like_type(a->src[0], b->src[0]);
+    bool is_near = is_like_type(a->dst, b->dst) && is_like_type(a->src[0], b->src[0]) &&
+                   (a->encoding > ENC_SOPC || !((a->flags ^ b->flags) & OPF_WRITES_EXEC));
     return is_near && !is_constant_comparison(b) ? 1 : 2;
 }
 
@@ -308,7 +309,9 @@ static void add_immediate(Lister *l, int64_t value)
     if (value <= -MOST_OFFSET || value >= MOST_OFFSET)
         return;
     *(inst.encoding == ENC_SOPK ? &inst.simm16 : &inst.memory.offset) = (int32_t)value;
-    add(l, inst.encoding == ENC_SOPK ? VARIANT_CONSTANT : VARIANT_OFFSET, inst);
+    if (add(l, inst.encoding == ENC_SOPK ? VARIANT_CONSTANT : VARIANT_OFFSET, inst) && !value &&
+        l->inst->memory.offset)
+        VEC_LAST(l->variants).likeness = 1;
 }
 
 static void add_immediates(Lister *l)
@@ -409,6 +412,22 @@ void variants_list(const Lifted *lifted, const VariantOptions *options, Variants
     }
     if (variants->count)
         qsort(variants->items, variants->count, sizeof(InstVariant), likeliest_first);
+}
+
+unsigned variant_rarity(const InstVariant *variant)
+{
+    switch (variant->kind) {
+    case VARIANT_OPCODE: return MIN(-variant->likeness / 2, 8);
+    case VARIANT_MODIFIER:
+    case VARIANT_OFFSET: return variant->likeness ? 0 : 4;
+    case VARIANT_ROUNDING: return variant->rounding ? 6 : 0;
+    case VARIANT_CHANNELS:
+    case VARIANT_ORDER:
+    case VARIANT_SKIPPED: return 1;
+    case VARIANT_TARGET:
+    case VARIANT_ENCODING: return 6;
+    default: return 3;
+    }
 }
 
 void variant_lift(const InstVariant *variant, const LiftContext *context, const Lifted *original,

@@ -49,6 +49,8 @@ typedef struct {
 // Replaces `variants`, the likeliest first.
 void variants_list(const Lifted *lifted, const VariantOptions *options, Variants *variants);
 
+unsigned variant_rarity(const InstVariant *variant); // from 0 for a common slip to about 8
+
 // Lifts it to stand in the place of `original`. `lifted` is zeroed or used before.
 void variant_lift(const InstVariant *variant, const LiftContext *context, const Lifted *original,
                   Lifted *lifted);
