@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "candidates.h"
 #include "cpu/access.h"
+#include "isa/measured.h"
 
 typedef struct {
     Inquiry *inquiry;
@@ -176,9 +177,7 @@ static RepairEvidence weigh(Previewer *p, const InstVariant *variant, uint64_t *
     if (step->is_branch) { // it may go wrong at another time
         *effect = hash_bytes(0, variant->inst.words, sizeof variant->inst.words);
         bool is_opposite = variant->kind == VARIANT_OPCODE && variant->likeness >= -2;
-        return variant->kind == VARIANT_RULE ? EVIDENCE_NONE
-               : is_opposite                 ? EVIDENCE_PLAUSIBLE
-                                             : EVIDENCE_WEAK;
+        return is_opposite ? EVIDENCE_PLAUSIBLE : EVIDENCE_WEAK;
     }
     if (*effect == p->effect)
         return EVIDENCE_NONE;
@@ -274,8 +273,16 @@ static void examine(Previewer *p, const Lifted *lifted)
         return;
     p->effect = step_effect(&preview);
     variants_list(lifted, &p->options, &p->variants);
-    VEC_EACH (variant, &p->variants)
-        add_variant(p, lifted, variant);
+    bool rules_matter = false; // all together come first, and tell whether any one can
+    VEC_EACH (variant, &p->variants) {
+        if (variant->waived == RULE_EVERY) {
+            variant_lift(variant, &p->machine->context, lifted, &p->lifted);
+            rules_matter = machine_preview(p->machine, &p->lifted, UINT64_MAX, &preview) &&
+                           step_effect(&preview) != p->effect;
+        } else if (!variant->waived || rules_matter) {
+            add_variant(p, lifted, variant);
+        }
+    }
 }
 
 static bool at_step(void *context, const Machine *machine, const Lifted *original,

@@ -375,8 +375,8 @@ static void add_meanings(Lister *l, const UopList *uops)
                          (InstVariant){*l->inst, VARIANT_ROUNDING, .rounding = rounding});
                 break;
             }
-    for (MeasuredRule rule = RULE_NONE + 1; rule < RULE_COUNT; rule++)
-        if (rule_holds(l->options->target.arch, rule))
+    for (MeasuredRule rule = RULE_NONE + 1; rule <= RULE_EVERY; rule++)
+        if (rule == RULE_EVERY || rule_holds(l->options->target.arch, rule))
             VEC_PUSH(l->variants, (InstVariant){*l->inst, VARIANT_RULE, .waived = rule});
 }
 
@@ -385,7 +385,7 @@ static int likeliest_first(const void *a, const void *b)
     const InstVariant *first = a, *second = b;
     return (int)first->kind - (int)second->kind
                ?: second->likeness - first->likeness
-                      ?: (int)first->waived - (int)second->waived
+                      ?: (int)second->waived - (int)first->waived
                              ?: memcmp(first->inst.words, second->inst.words, sizeof first->inst.words);
 }
 
