@@ -33,7 +33,6 @@ typedef struct {
     WrongOutput output; // one of those
     bool is_slight;     // it's only a rounding away
     GroupHistory history;
-    int64_t agreement; // that history's
     Suspects suspects;
 } Inquiry;
 

@@ -9,6 +9,7 @@ void group_history_free(GroupHistory *history)
     VEC_FREE(&history->values);
     VEC_FREE(&history->reads);
     VEC_FREE(&history->waves);
+    map_free(&history->matched, NULL);
 }
 
 bool is_partial_result(Opcode opcode)
@@ -51,7 +52,8 @@ static void add_op(GroupHistory *history, const Step *step, const Uop *op, Match
     if (read.count && !is_binding(&step->lifted->inst, read))
         VEC_PUSH(&history->reads, read);
     kept->crosses_lanes |= op->kind == UOP_SHUFFLE || op->kind == UOP_SCATTER;
-    kept->is_branch |= op->kind == UOP_BRANCH;
+    kept->is_branch |=
+        op->kind == UOP_BRANCH && opcode_has(step->lifted->inst.opcode, OPF_CONDITIONAL);
     if (op->kind == UOP_LOAD || op->kind == UOP_ATOMIC)
         add_access(step, op, &kept->loaded);
     if (op->kind == UOP_STORE || op->kind == UOP_ATOMIC)
@@ -66,9 +68,10 @@ static void match_values(GroupHistory *history, const MatchedStep *kept)
     for (uint32_t n = 0; n < kept->value_count && !is_partial_result(kept->opcode); n++) {
         GuestResult *value = &step_values(history, kept)[n];
         guest_result_find(value, history->module, view, false);
-        if (value->presence != PRESENCE_CLEAR || value->lacking || value->is_output)
+        if (value->presence != PRESENCE_CLEAR || value->row == NO_ROW || value->is_output)
             continue;
-        view->cursor = value->row == NO_ROW ? view->cursor : MAX(view->cursor, value->row);
+        map_put(&history->matched, value->row, history);
+        view->cursor = MAX(view->cursor, value->row);
     }
 }
 
@@ -98,25 +101,4 @@ bool history_add_step(void *context, const Step *step)
     match_values(history, &kept);
     VEC_PUSH(&history->steps, kept);
     return true;
-}
-
-int64_t history_agreement(const GroupHistory *history)
-{
-    bool *is_matched = alloc_zeroed(history->module->rows.count + 1, sizeof *is_matched);
-    Map lacked = {0};
-    int64_t rows = 0;
-    VEC_EACH (step, &history->steps)
-        for (uint32_t n = 0; n < step->value_count; n++) {
-            const GuestResult *value = &step_values(history, step)[n];
-            if (value->lacking && !value->is_side_effect && !value->is_output) {
-                map_put(&lacked, step->address, step);
-            } else if (value->presence == PRESENCE_CLEAR && value->row != NO_ROW) {
-                rows += !is_matched[value->row];
-                is_matched[value->row] = true;
-            }
-        }
-    int64_t agreement = AGREEMENT_OF_A_ROW * rows - (int64_t)lacked.count;
-    map_free(&lacked, NULL);
-    free(is_matched);
-    return agreement;
 }

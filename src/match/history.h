@@ -26,16 +26,12 @@ typedef struct {
     GuestResults values;
     VEC(Location) reads;
     VEC(WaveView) waves;
+    Map matched; // the module's rows that some result clearly is; the right repair adds most
 } GroupHistory;
 
 // An observer's `after`. It keeps the first steps of the history's group, and ignores the others.
 bool history_add_step(void *history, const Step *step);
 void group_history_free(GroupHistory *history);
-
-// Counts the module's rows that are clearly matched, and less heavily the instructions whose
-// results it lacks. The repair that is right scores highest.
-enum { AGREEMENT_OF_A_ROW = 4 };
-int64_t history_agreement(const GroupHistory *history);
 
 void matching_add_history(Matching *matching, const GroupHistory *history, const Program *program);
 

@@ -69,12 +69,16 @@ static bool is_in_registers(const Previewer *p, const GuestResult *value)
 static RepairEvidence weigh_value(Previewer *p, GuestResult *value, const GuestResult *own)
 {
     guest_result_find(value, p->inquiry->history.module, &p->view, true);
-    if (value->lacking)
+    if (value->lacking >> p->view.lane & 1 || !value->presence)
         return EVIDENCE_NONE;
     if (own && own->presence == PRESENCE_CLEAR && !own->lacking)
-        return EVIDENCE_WEAK;
+        return p->suspect->kind == SUSPECT_UNSURE && value->presence == PRESENCE_CLEAR
+                   ? EVIDENCE_PLAUSIBLE
+                   : EVIDENCE_WEAK;
     if (value->presence == PRESENCE_CLEAR)
-        return is_in_registers(p, value) ? EVIDENCE_PLAUSIBLE : EVIDENCE_CLEAR;
+        return map_get(&p->inquiry->history.matched, value->row) || is_in_registers(p, value)
+                   ? EVIDENCE_PLAUSIBLE
+                   : EVIDENCE_CLEAR;
     return value->as_bools && !value->is_comparison ? EVIDENCE_PLAUSIBLE : EVIDENCE_WEAK;
 }
 

@@ -6,10 +6,11 @@
 
 enum {
     MOST_BATCH = 96,
+    LAST_LIKELY_STAGE = 3,
     MOST_TWINS = 12,
     RIVAL_TRIALS = 16, // for a better one, once a repair that no value vouches for has worked
     RIVAL_MARGIN = 8,  // in cost
-    TELLING_GAIN = 3 * AGREEMENT_OF_A_ROW, // that a repair needs if no output shows that it's right
+    TELLING_GAIN = 3,  // that a repair needs if no output shows that it's right
 };
 
 typedef enum { BY_NEAR_VARIANTS, BY_FAR_VARIANTS, BY_BORROWING } RepairMeans;
@@ -36,7 +37,7 @@ static const struct {
 typedef struct {
     Candidate candidate; // it has a suspect if there is one
     uint64_t weight;
-    int64_t gain;  // in agreement
+    int64_t gain;  // in the module's rows that are matched
     bool is_whole; // it leaves nothing as bad as the inquiry's output in any ordinary state
 } RepairOutcome;
 
@@ -47,6 +48,7 @@ typedef struct {
     VEC(const SuspectStep *) by_kind[SUSPECT_KINDS];
     Candidates candidates;
     WrongOutputs wrong;
+    size_t stage;
     unsigned trials; // that are left in this stage
 
     RepairOutcome best;
@@ -96,7 +98,7 @@ static int64_t gain_in_values(Round *r)
 {
     GroupHistory history =
         repair_search_history(r->search, r->state, r->inquiry->output.invocation);
-    int64_t gain = history_agreement(&history) - r->inquiry->agreement;
+    int64_t gain = (int64_t)history.matched.count - (int64_t)r->inquiry->history.matched.count;
     group_history_free(&history);
     return gain;
 }
@@ -129,8 +131,11 @@ static void weigh_everywhere(Round *r, const Candidate *candidate, uint64_t weig
         mends_writer &= is_edge || !remains(r, SAME_WRITER);
     }
     outcome.gain = gain_in_values(r);
-    bool is_vouched = outcome.gain >= AGREEMENT_OF_A_ROW ||
-                      (candidate->evidence == EVIDENCE_CLEAR && outcome.gain >= 0);
+    // Fewer lanes match more easily, so values can't vouch for a change of masks or branches.
+    bool is_vouched = outcome.gain > 0 && (candidate->suspect->kind != SUSPECT_CONTROL ||
+                                           candidate->evidence == EVIDENCE_CLEAR);
+    is_vouched |= candidate->evidence == EVIDENCE_CLEAR &&
+                  (r->inquiry->is_slight || candidate->suspect->kind == SUSPECT_OUTPUT);
     if ((outcome.is_whole || is_vouched || (mends_writer && outcome.gain >= 0)) &&
         is_better(&outcome, &r->best))
         r->best = outcome;
@@ -148,7 +153,7 @@ static bool try_candidate(Round *r, Candidate *candidate)
     bool mends = weight < search->states[r->state].weight && !remains(r, SAME_OUTPUT);
     if (mends && !(r->best.is_whole && remains(r, ANY_OUTPUT))) {
         weigh_everywhere(r, candidate, weight);
-    } else if (weight != UINT64_MAX && !r->best.candidate.suspect &&
+    } else if (weight / 2 <= search->states[r->state].weight && !r->best.candidate.suspect &&
                candidate->suspect->kind == SUSPECT_LACKED &&
                (candidate->evidence == EVIDENCE_CLEAR || candidate->repair.borrows)) {
         int64_t gain = gain_in_values(r);
@@ -187,22 +192,22 @@ static Candidate *cheapest(const Round *r, unsigned most_cost)
 
 static bool is_vouched_for(const Round *r)
 {
-    const RepairOutcome *best = &r->best;
-    return best->candidate.suspect && best->candidate.evidence == EVIDENCE_CLEAR &&
-           (best->is_whole || best->gain >= TELLING_GAIN || r->inquiry->is_slight);
+    return r->best.candidate.suspect && r->best.candidate.evidence == EVIDENCE_CLEAR;
 }
 
+// A repair that leaves other outputs wrong stands only once the likely whole ones have been tried.
 static bool is_over(const Round *r)
 {
-    return r->best.is_whole || is_vouched_for(r) || progress_interrupted() ||
-           (!r->best.candidate.suspect && r->gainful.gain >= TELLING_GAIN);
+    bool has_part =
+        is_vouched_for(r) || (!r->best.candidate.suspect && r->gainful.gain >= TELLING_GAIN);
+    return r->best.is_whole || progress_interrupted() ||
+           (has_part && (r->inquiry->is_slight || r->stage > LAST_LIKELY_STAGE));
 }
 
 static void try_candidates(Round *r, unsigned most_cost)
 {
     Candidate *next;
-    while (r->trials && !r->best.is_whole && (next = cheapest(r, most_cost)) &&
-           (!is_over(r) || (next->evidence == EVIDENCE_CLEAR && !r->inquiry->is_slight)))
+    while (r->trials && !is_over(r) && (next = cheapest(r, most_cost)))
         try_with_twins(r, next);
     r->trials = RIVAL_TRIALS;
     while (r->trials && r->best.is_whole && !(is_vouched_for(r) && !r->best.weight) &&
@@ -259,12 +264,12 @@ bool find_repair(RepairSearch *search, Inquiry *inquiry, const SuspectStep **bla
         if (r.by_kind[kind].count)
             qsort((void *)r.by_kind[kind].items, r.by_kind[kind].count, sizeof(SuspectStep *),
                   nearest_first);
-    for (size_t stage = 0; stage < COUNT_OF(stages) && !is_over(&r); stage++)
-        take_stage(&r, stage);
+    for (; r.stage < COUNT_OF(stages) && !is_over(&r); r.stage++)
+        take_stage(&r, r.stage);
 
-    const Candidate *chosen = r.best.candidate.suspect                   ? &r.best.candidate
-                              : r.gainful.gain >= 2 * AGREEMENT_OF_A_ROW ? &r.gainful.candidate
-                                                                         : NULL;
+    const Candidate *chosen = r.best.candidate.suspect ? &r.best.candidate
+                              : r.gainful.gain >= 2    ? &r.gainful.candidate
+                                                       : NULL;
     if (chosen) {
         VEC_PUSH(&search->repairs, chosen->repair);
         *blamed = chosen->suspect;

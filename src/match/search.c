@@ -130,7 +130,6 @@ static void blame_output(RepairSearch *search, Inquiry *inquiry)
 {
     size_t state = inquiry->state - search->pair->states.items;
     inquiry->history = repair_search_history(search, state, inquiry->output.invocation);
-    inquiry->agreement = history_agreement(&inquiry->history);
     inquiry->suspects = slice_suspects(&inquiry->history, &inquiry->output);
     const SuspectStep *suspect = guess(inquiry);
     bool is_repaired =

@@ -77,6 +77,23 @@ static uint64_t output_lanes(const Slicer *s, const MatchedStep *step)
                : 0;
 }
 
+// Modules turn masks into control flow, so it says little that they lack one. And they load more
+// than they use, so it says little that they have what a load gives.
+static SuspectKind kind_of(const MatchedStep *step, const GuestResult *value, uint64_t wanted)
+{
+    bool is_mask = value->at.in == IN_SCALAR &&
+                   (value->at.first == REG_EXEC || value->as_bools || value->at.count == 2);
+    bool is_logic =
+        is_mask && opcode_info(step->opcode)->encoding <= ENC_SOPK && !value->is_comparison;
+    if (value->lacking & wanted && !is_logic)
+        return SUSPECT_LACKED;
+    if (is_logic || (is_mask && (value->at.first == REG_EXEC || value->presence != PRESENCE_CLEAR)))
+        return SUSPECT_CONTROL;
+    bool is_sure = value->presence == PRESENCE_CLEAR && !opcode_has(step->opcode, OPF_LOAD) &&
+                   opcode_info(step->opcode)->encoding != ENC_MIMG;
+    return is_sure || !(wanted & value->lanes) ? SUSPECT_UNUSED : SUSPECT_UNSURE;
+}
+
 static void take_value(Slicer *s, const GuestResult *value, uint32_t bit, SuspectStep *suspect,
                        uint64_t *followed)
 {
@@ -90,19 +107,14 @@ static void take_value(Slicer *s, const GuestResult *value, uint32_t bit, Suspec
     if (is_vector || value->is_comparison)
         need_exec(needed, wanted);
     suspect->lanes |= wanted;
-    bool writes_exec = !is_vector && value->at.first == REG_EXEC;
-    SuspectKind kind = value->lacking & wanted             ? SUSPECT_LACKED
-                       : writes_exec                       ? SUSPECT_CONTROL
-                       : !(wanted & value->lanes)          ? SUSPECT_UNUSED
-                       : value->presence == PRESENCE_CLEAR ? SUSPECT_UNUSED
-                       : value->is_comparison || (value->as_bools && value->at.count == 2)
-                           ? SUSPECT_CONTROL
-                           : SUSPECT_UNSURE;
     if (!wanted)
         return;
+    SuspectKind kind = kind_of(suspect->step, value, wanted);
     suspect->kind = MIN(suspect->kind, kind);
-    suspect->lacked |= kind == SUSPECT_LACKED ? bit : 0;
-    *followed |= kind == SUSPECT_UNUSED ? 0 : wanted & value->lanes;
+    suspect->lacked |= value->lacking & wanted ? bit : 0;
+    bool is_right =
+        value->presence == PRESENCE_CLEAR && !(value->lacking & wanted) && kind != SUSPECT_CONTROL;
+    *followed |= is_right ? 0 : wanted & value->lanes;
 }
 
 static void visit(Slicer *s, const MatchedStep *step)
@@ -126,6 +138,41 @@ static void visit(Slicer *s, const MatchedStep *step)
         need_inputs(s, step, followed);
     if (suspect.lanes && !is_partial_result(step->opcode) && step->opcode != OP_s_endpgm)
         VEC_PUSH(&s->found, suspect);
+}
+
+// An instruction is best looked at the first time that it went wrong, when its operands were still
+// right, even if that time doesn't lead to the output.
+static void go_back_to_first_times(Slicer *s)
+{
+    Map first = {0};
+    VEC_EACH (step, &s->history->steps)
+        for (uint32_t n = 0; n < step->value_count; n++) {
+            const GuestResult *value = &step_values(s->history, step)[n];
+            if (value->lacking && !value->is_side_effect && !value->is_output &&
+                !map_get(&first, step->address))
+                map_put(&first, step->address, step);
+        }
+    VEC_EACH (time, &s->found) {
+        const MatchedStep *step =
+            time->kind == SUSPECT_LACKED ? map_get(&first, time->step->address) : NULL;
+        if (!step || step >= time->step)
+            continue;
+        *time = (SuspectStep){SUSPECT_LACKED, step, .lanes = 0};
+        for (uint32_t n = 0; n < MIN(step->value_count, 32); n++) {
+            const GuestResult *value = &step_values(s->history, step)[n];
+            bool counts = value->lacking && !value->is_side_effect && !value->is_output;
+            time->lanes |= counts ? value->lacking : 0;
+            time->lacked |= (uint32_t)counts << n;
+        }
+    }
+    map_free(&first, NULL);
+}
+
+static int latest_first(const void *a, const void *b)
+{
+    const SuspectStep *first = a, *second = b;
+    return (first->step < second->step) - (first->step > second->step)
+               ?: (int)first->kind - (int)second->kind;
 }
 
 static uint64_t parting_step(const Slicer *s)
@@ -167,6 +214,9 @@ Suspects slice_suspects(const GroupHistory *history, const WrongOutput *output)
     Slicer s = {history, output, .waves = alloc_zeroed(history->waves.count + 1, sizeof(Needed))};
     for (size_t i = history->steps.count; i-- > 0;)
         visit(&s, &history->steps.items[i]);
+    go_back_to_first_times(&s);
+    if (s.found.count)
+        qsort(s.found.items, s.found.count, sizeof(SuspectStep), latest_first);
     Suspects suspects = choose_times(&s);
     VEC_FREE(&s.found);
     free(s.waves);

@@ -422,8 +422,8 @@ unsigned variant_rarity(const InstVariant *variant)
     case VARIANT_OFFSET: return variant->likeness ? 0 : 4;
     case VARIANT_ROUNDING: return variant->rounding ? 6 : 0;
     case VARIANT_CHANNELS:
-    case VARIANT_ORDER:
-    case VARIANT_SKIPPED: return 1;
+    case VARIANT_ORDER: return 1;
+    case VARIANT_SKIPPED: return 2;
     case VARIANT_TARGET:
     case VARIANT_ENCODING: return 6;
     default: return 3;
