@@ -94,6 +94,10 @@ uint32_t pair_invocation(const PairState *state, uint64_t group, unsigned wave, 
 // did.
 bool pair_try(PairState *state, const Observer *observer, WrongOutputs *wrong, Error *error);
 
+// Where the module has a multiply-add's result both fused and not, takes the other from now on. A
+// fault can hide which was right.
+void pair_switch_fusing(PairState *state);
+
 // Takes the memory that the module left on a device in place of what it left on the interpreter,
 // and replaces `wrong` likewise.
 bool pair_try_memory(PairState *state, const Machine *actual, WrongOutputs *wrong, Error *error);

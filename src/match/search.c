@@ -146,12 +146,30 @@ static void blame_output(RepairSearch *search, Inquiry *inquiry)
     group_history_free(&inquiry->history);
 }
 
+static void weigh_state(RepairSearch *search, size_t index)
+{
+    StateProgress *state = &search->states[index];
+    state->weight = weigh_repairs(search, index, &state->wrong);
+    if (!state->weight)
+        return;
+    WrongOutputs other = {0};
+    pair_switch_fusing(&search->pair->states.items[index]);
+    uint64_t weight = weigh_repairs(search, index, &other);
+    if (weight < state->weight) {
+        VEC_FREE(&state->wrong);
+        *state = (StateProgress){state->values, other, weight};
+    } else {
+        pair_switch_fusing(&search->pair->states.items[index]);
+        VEC_FREE(&other);
+    }
+}
+
 static bool weigh_states(RepairSearch *search)
 {
     bool all_agree = true;
     for (size_t i = 0; i < search->pair->states.count; i++) {
         StateProgress *state = &search->states[i];
-        state->weight = weigh_repairs(search, i, &state->wrong);
+        weigh_state(search, i);
         all_agree &= !state->weight && !state->wrong.count;
         state->weight = state->weight == UINT64_MAX ? 0 : state->weight;
     }

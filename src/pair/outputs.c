@@ -251,16 +251,20 @@ static void compare_export(PairRuns *runs, const OutputRule *rule, const GuestVa
     if (rule->packing)
         expected = unpack(rule->packing, guest->value >> 16 * (rule->channel % 2));
     runs->compared++;
-    if (module.is_written &&
-        (expected == (uint32_t)module.bits || rounds_alike(rule->packing, expected, module.bits)))
+    bool is_equal =
+        expected == (uint32_t)module.bits || rounds_alike(rule->packing, expected, module.bits);
+    if (module.is_written == guest->is_written && (!module.is_written || is_equal))
         return;
     bool is_float = !rule->slot || rule->slot->kind == SCALAR_FLOAT;
     add_wrong(runs,
-              (WrongOutput){OUTPUT_EXPORT, module.is_written ? OUTPUT_WRONG : OUTPUT_MISSING,
+              (WrongOutput){OUTPUT_EXPORT,
+                            !guest->is_written  ? OUTPUT_STRAY
+                            : module.is_written ? OUTPUT_WRONG
+                                                : OUTPUT_MISSING,
                             REG_EXPORT + 4U * rule->target + rule->channel / (1 + !!rule->packing),
                             rule->channel, expected, module.bits,
-                            is_float ? VALUE_F32 : VALUE_INTEGER, true, invocation, guest->step,
-                            guest->pc, module.instruction, module.step, module.taint},
+                            is_float ? VALUE_F32 : VALUE_INTEGER, guest->is_written, invocation,
+                            guest->step, guest->pc, module.instruction, module.step, module.taint},
               wrong);
 }
 
@@ -279,10 +283,14 @@ static bool compare_survival(PairRuns *runs, uint32_t invocation, WrongOutputs *
     return expected && actual;
 }
 
+// A module may write outputs that the guest leaves alone. But a changed guest that drops one of the
+// program's own exports is not thereby like the module.
 static void compare_exports(PairRuns *runs, WrongOutputs *wrong)
 {
     const SpirvStep **read_backs = find_read_backs(runs);
     bool is_pixel = runs->start->launch->stage == STAGE_PIXEL;
+    for (size_t n = runs->exported.count; n < runs->layout->outputs.count * runs->invocations; n++)
+        VEC_PUSH(&runs->exported, runs->guest.exports[n].is_written);
     for (uint32_t invocation = 0; invocation < runs->invocations; invocation++) {
         if (runs->entry_states.items[invocation] != INVOCATION_LIVE ||
             (is_pixel && !compare_survival(runs, invocation, wrong)))
@@ -290,7 +298,8 @@ static void compare_exports(PairRuns *runs, WrongOutputs *wrong)
         const GuestValue *guest = runs->guest.exports + invocation;
         for (size_t i = 0; i < runs->layout->outputs.count; i++) {
             const OutputRule *rule = &runs->layout->outputs.items[i];
-            if (guest[i * runs->invocations].is_written)
+            if (guest[i * runs->invocations].is_written ||
+                runs->exported.items[i * runs->invocations + invocation])
                 compare_export(runs, rule, &guest[i * runs->invocations],
                                module_export(&runs->module.result, rule, read_backs, invocation),
                                invocation, wrong);

@@ -102,6 +102,7 @@ struct PairRuns {
     ModuleRun module;
     Adoption adoption; // that leaves the fewest outputs wrong
     Map undefined;     // the outputs that the guest leaves undefined, by output_key
+    Bytes exported;    // [output rule][invocation]: whether the program itself writes it
     uint64_t steps, compared;
     LeewayTally leeway;
 };

@@ -38,6 +38,7 @@ void pair_state_free(PairState *state)
         launch_free(runs->own_launch);
     free(runs->own_launch);
     VEC_FREE(&runs->entry_states);
+    VEC_FREE(&runs->exported);
     map_free(&runs->undefined, NULL);
     free(runs);
     VEC_FREE(&state->wrong);
@@ -81,6 +82,12 @@ bool pair_try(PairState *state, const Observer *observer, WrongOutputs *wrong, E
 {
     return try_guest(state, (GuestOptions){state->runs->adoption, .observer = observer}, wrong,
                      error);
+}
+
+void pair_switch_fusing(PairState *state)
+{
+    Adoption *adoption = &state->runs->adoption;
+    *adoption = *adoption == ADOPTS_IF_ABSENT ? ADOPTS_FUSED_FIRST : ADOPTS_IF_ABSENT;
 }
 
 // The guest's own value may be among the module's by chance, where the module fused. So both
