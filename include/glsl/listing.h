@@ -44,5 +44,5 @@ bool listing_of_instruction(const ListingOptions *options, const UopList *uops, 
 // A whole module. One from another translator has only LINE_SUPPORT lines.
 bool listing_of_module(const Words *module, Language language, SpirvListing *listing, Error *error);
 
-// Checks a module with SPIRV-Tools, for Vulkan 1.2.
+// Checks a module with SPIRV-Tools, for Vulkan 1.2, or 1.3 if it is SPIR-V 1.6.
 bool spirv_validate(const Words *module, Error *error);

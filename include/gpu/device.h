@@ -38,6 +38,9 @@ typedef VEC(DeviceInfo) DeviceList;
 // install.
 bool device_list(DeviceList *list, Error *error);
 
+// Exact floats need f64, so a usable device that has it comes first, and then the fastest kind.
+void device_mark_default(DeviceInfo *infos, size_t count);
+
 typedef struct Device Device;
 
 // `choice` is a number or part of a name, or NULL for the default. Nothing is started yet.

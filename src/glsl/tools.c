@@ -20,13 +20,20 @@ static bool report(spv_result_t result, spv_diagnostic diagnostic, const char *w
     return result == SPV_SUCCESS;
 }
 
+// The oldest that takes its version of SPIR-V, and that wavestep can use.
+static spv_target_env vulkan_for(const Words *module)
+{
+    bool is_1_6 = module->count > VERSION_WORD && module->items[VERSION_WORD] >= SPIRV_1_6;
+    return is_1_6 ? SPV_ENV_VULKAN_1_3 : SPV_ENV_VULKAN_1_2;
+}
+
 bool spirv_validate(const Words *module, Error *error)
 {
-    spv_context context = spvContextCreate(SPV_ENV_VULKAN_1_2);
+    spv_context context = spvContextCreate(vulkan_for(module));
     spv_diagnostic diagnostic = NULL;
     spv_result_t result = spvValidateBinary(context, module->items, module->count, &diagnostic);
     spvContextDestroy(context);
-    return report(result, diagnostic, "the module is not valid for Vulkan 1.2", error);
+    return report(result, diagnostic, "the module is not valid for Vulkan", error);
 }
 
 static spv_target_env version_of_text(const char *text)
@@ -113,8 +120,7 @@ SpirvHealth spirv_examine(const Words *module, Text *reason)
         text_add(reason, "it has no instructions");
         return SPIRV_BROKEN;
     }
-    bool is_1_6 = module->items[VERSION_WORD] >= SPIRV_1_6;
-    if (passes(is_1_6 ? SPV_ENV_VULKAN_1_3 : SPV_ENV_VULKAN_1_2, true, module, reason))
+    if (passes(vulkan_for(module), true, module, reason))
         return SPIRV_VALID;
     Words mended = with_common_capabilities(module);
     Text worse = {0};

@@ -427,6 +427,9 @@ bool gpu_confirm(Device *device, SpirvModule *module, const SpirvChoices *choice
     bool ok = adapt_launch(&judge) && run_both(&judge) && (all_same(&judge) || vary_all(&judge));
     if (ok)
         conclude(&judge, confirmation);
+    if (ok && c->shader.subgroup_size && c->shader.subgroup_size != launch->subgroup_size)
+        text_printf(&confirmation->text, "; both had subgroups of %u, as the device lacks %u",
+                    c->shader.subgroup_size, launch->subgroup_size);
     judge_free(&judge);
     return ok;
 }

@@ -1,11 +1,29 @@
 // Listing and choosing devices.
 #include <ctype.h>
 
+#include "base/bits.h"
 #include "handle.h"
 
 enum { DEFAULT_PATIENCE = 300, STARTING_PATIENCE = 60 }; // seconds
 
 static const char starting[] = "starting Vulkan";
+
+static unsigned rank_of(const DeviceInfo *info)
+{
+    static const char *const kinds[] = {"software", "virtual", "integrated", "discrete"};
+    unsigned rank = COUNT_OF(kinds);
+    while (rank && strcmp(info->kind, kinds[rank - 1]) != 0)
+        rank--;
+    return *info->lacks ? 0 : 1 + rank + (info->has_float64 ? 1 + COUNT_OF(kinds) : 0);
+}
+
+void device_mark_default(DeviceInfo *infos, size_t count)
+{
+    DeviceInfo *best = infos;
+    for (size_t i = 1; i < count; i++)
+        best = rank_of(&infos[i]) > rank_of(best) ? &infos[i] : best;
+    best->is_default = true;
+}
 
 static bool start_and_list(Link *link, DeviceList *list, Error *error)
 {

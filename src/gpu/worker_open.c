@@ -94,17 +94,12 @@ static int compute_family(VkPhysicalDevice physical)
     return best;
 }
 
-// The default device is the first usable one of the highest rank. Exact floats need f64, so any
-// device that has that outranks one that hasn't.
-static const struct {
-    const char *name;
-    int rank;
-} kinds[] = {
-    [VK_PHYSICAL_DEVICE_TYPE_OTHER] = {"other", 1},
-    [VK_PHYSICAL_DEVICE_TYPE_CPU] = {"software", 2},
-    [VK_PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU] = {"virtual", 3},
-    [VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU] = {"integrated", 4},
-    [VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU] = {"discrete", 5},
+static const char *const kinds[] = {
+    [VK_PHYSICAL_DEVICE_TYPE_OTHER] = "other",
+    [VK_PHYSICAL_DEVICE_TYPE_CPU] = "software",
+    [VK_PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU] = "virtual",
+    [VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU] = "integrated",
+    [VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU] = "discrete",
 };
 
 static const char *what_it_lacks(VkPhysicalDevice physical, const Abilities *has)
@@ -116,8 +111,7 @@ static const char *what_it_lacks(VkPhysicalDevice physical, const Abilities *has
     return has->core.features.shaderInt64 ? "" : "shaderInt64";
 }
 
-// Gives the device's rank, which is 0 if it can't be used.
-static int describe(VkPhysicalDevice physical, DeviceInfo *info)
+static void describe(VkPhysicalDevice physical, DeviceInfo *info)
 {
     Abilities has;
     abilities_query(&has, physical);
@@ -142,10 +136,9 @@ static int describe(VkPhysicalDevice physical, DeviceInfo *info)
     snprintf(info->name, sizeof info->name, "%s", properties->deviceName);
     snprintf(info->driver, sizeof info->driver, "%.100s %.150s", has.p12.driverName,
              has.p12.driverInfo);
-    snprintf(info->kind, sizeof info->kind, "%s", kinds[kind].name);
+    snprintf(info->kind, sizeof info->kind, "%s", kinds[kind]);
     abilities_name_features(&has, info->features, sizeof info->features);
     snprintf(info->lacks, sizeof info->lacks, "%s", what_it_lacks(physical, &has));
-    return *info->lacks ? 0 : kinds[kind].rank + (info->has_float64 ? (int)COUNT_OF(kinds) : 0);
 }
 
 void worker_list(Worker *worker)
@@ -153,15 +146,12 @@ void worker_list(Worker *worker)
     create_instance(worker);
     VkPhysicalDevice devices[MAX_DEVICES];
     DeviceInfo infos[MAX_DEVICES];
-    uint32_t count = physical_devices(worker, devices), best = 0;
-    int best_rank = 0;
+    uint32_t count = physical_devices(worker, devices);
     for (uint32_t i = 0; i < count; i++) {
-        int rank = describe(devices[i], &infos[i]);
+        describe(devices[i], &infos[i]);
         infos[i].number = i;
-        if (rank > best_rank)
-            best = i, best_rank = rank;
     }
-    infos[best].is_default = true;
+    device_mark_default(infos, count);
     VEC_APPEND(&worker->answers, infos, count * sizeof *infos);
 }
 

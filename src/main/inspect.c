@@ -87,13 +87,13 @@ static int run_devices(const Options *options, Error *error)
             device->shared_bytes);
         if (*device->lacks)
             styled_printf(&out, ROLE_WARNING, "   can't be used: it lacks %s\n", device->lacks);
-        usable |= !*device->lacks;
+        usable |= !*device->lacks && !device->is_interpreter;
     }
     print_styled(stdout, &out);
     styled_free(&out);
     VEC_FREE(&devices);
-    return !ok || (!usable && !fail(error, ERROR_DEVICE, "none of these devices can be used"));
+    return !ok || (!usable && !fail(error, ERROR_DEVICE, "none of the Vulkan devices can be used"));
 }
 
-const Subcommand devices_subcommand = {"devices",  "", 0, 0, "", "Lists the Vulkan devices.",
-                                       run_devices};
+const Subcommand devices_subcommand = {
+    "devices", "", 0, 0, "", "Lists the Vulkan devices, and the SPIR-V interpreter.", run_devices};

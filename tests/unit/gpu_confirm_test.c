@@ -1,5 +1,6 @@
 // Modules on a device against the SPIR-V interpreter, under the validation layer.
 #include "base/bits.h"
+#include "glsl/listing.h"
 #include "gpu/compute.h"
 #include "gpu/confirm.h"
 #include "isa/descriptor.h"
@@ -141,6 +142,26 @@ static void an_endless_module_is_never_sent(void **state)
     spirv_rig_close(&rig);
 }
 
+static void a_device_with_f64_is_the_default(void **state)
+{
+    (void)state;
+    DeviceInfo infos[] = {{.kind = "discrete"},
+                          {.kind = "software", .has_float64 = true},
+                          {.kind = "integrated", .has_float64 = true, .lacks = "Vulkan 1.2"}};
+    device_mark_default(infos, COUNT_OF(infos));
+    assert_true(!infos[0].is_default && infos[1].is_default && !infos[2].is_default);
+}
+
+static void spirv_1_6_is_valid(void **state)
+{
+    (void)state;
+    SpirvRig rig;
+    spirv_rig_open(&rig, (RigSource){.capabilities = "; Version: 1.6", .body = counts_up});
+    assert_int_equal(rig.module->version, 0x10600);
+    assert_true(spirv_validate(&rig.module->words, &rig.error));
+    spirv_rig_close(&rig);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -149,6 +170,8 @@ int main(void)
         cmocka_unit_test(an_undefined_value_is_the_modules_fault),
         cmocka_unit_test(a_wrong_result_is_the_drivers_fault),
         cmocka_unit_test(an_endless_module_is_never_sent),
+        cmocka_unit_test(a_device_with_f64_is_the_default),
+        cmocka_unit_test(spirv_1_6_is_valid),
     };
     return cmocka_run_group_tests(tests, open_validated_device, close_validated_device);
 }
