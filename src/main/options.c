@@ -152,7 +152,8 @@ static const Option table[] = {
      "Whatever a case executes is checked as by `check`, or all of its program if it never moves. "
      "A bug fails the case."},
     {"device", 0, "N|NAME", take_string, AT(device),
-     "Picks a Vulkan device, by its number in `wavestep devices` or a part of its name."},
+     "Picks a Vulkan device, by its number in `wavestep devices` or a part of its name. "
+     "`interpreter` is the SPIR-V interpreter, which needs no driver."},
     {"float", 0, "exact|host", take_choice, AT(settings.lowering.floats),
      "Lowers floats to the guest's bits on any device, which is the default, or to the device's "
      "own operations."},
