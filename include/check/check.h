@@ -29,7 +29,7 @@ typedef enum {
 const char *finding_name(FindingKind kind);
 bool finding_is_note(FindingKind kind);
 
-// The first time that an instruction did something of one kind.
+// The first time that one cause showed. All the notes of a kind count as having one cause.
 typedef struct {
     FindingKind kind;
     uint64_t step, group, address;
@@ -39,6 +39,10 @@ typedef struct {
     // The other party, or the cause: words that the instruction at `other_address` completes.
     char *other; // or NULL
     uint64_t other_address;
+
+    uint64_t cause;     // tells it from the others of its kind
+    VEC(uint64_t) also; // the other instructions where it shows
+    uint64_t seed;      // for the caller: of the invented state that it showed in
 } Finding;
 
 typedef VEC(Finding) Findings; // in order of execution
@@ -46,6 +50,7 @@ typedef VEC(Finding) Findings; // in order of execution
 enum { MAX_FINDINGS = 1000 };
 
 // Runs the machine again from step 0 to `until_step`, and leaves it there. A fault or an interrupt
-// is an error, with the findings so far.
+// is an error, with the findings so far. Those of an earlier run of the program are added to. What
+// rests on invented state is left out.
 bool check_run(Machine *machine, uint64_t until_step, Findings *findings, Error *error);
 void findings_free(Findings *findings);

@@ -16,30 +16,34 @@ static void start_wave(void *state, Checker *checker, const Wave *wave)
 {
     *(Meetings *)state = (Meetings){0};
     checker->barriers_passed[wave->index] = 0;
+    checker->last_barrier[wave->index] = 0;
 }
 
 static void arrive(Meetings *meetings, Checker *checker, const Step *step)
 {
     uint32_t wave = step->wave->index, number = ++checker->barriers_passed[wave];
-    if (meetings->has_ended && checker->barriers_passed[meetings->ended_wave] < number)
-        blame(report(checker, step, FINDING_BARRIER, "wave %u never reaches this barrier",
-                     meetings->ended_wave),
+    bool is_real = !guess_has_steered(checker->guesses);
+    checker->last_barrier[wave] = step->lifted->address;
+    if (is_real && meetings->has_ended && checker->barriers_passed[meetings->ended_wave] < number)
+        blame(report(checker, step, FINDING_BARRIER, meetings->end_address,
+                     "wave %u never reaches this barrier", meetings->ended_wave),
               meetings->end_address, "it ended at");
     if (number > meetings->most_passed) {
         meetings->most_passed = number;
         meetings->first_wave = wave;
         meetings->address = step->lifted->address;
-    } else if (meetings->address != step->lifted->address) {
-        blame(
-            report(checker, step, FINDING_BARRIER, "the group's waves meet at different barriers"),
-            meetings->address, "wave %u waits at", meetings->first_wave);
+    } else if (is_real && meetings->address != step->lifted->address) {
+        blame(report(checker, step, FINDING_BARRIER, ANY_CAUSE,
+                     "the group's waves meet at different barriers"),
+              meetings->address, "wave %u waits at", meetings->first_wave);
     }
 }
 
 static void end(Meetings *meetings, Checker *checker, const Step *step)
 {
     if (checker->barriers_passed[step->wave->index] < meetings->most_passed)
-        blame(report(checker, step, FINDING_BARRIER, "this wave ends without reaching a barrier"),
+        blame(report(checker, step, FINDING_BARRIER, step->lifted->address,
+                     "this wave ends without reaching a barrier"),
               meetings->address, "wave %u waits at", meetings->first_wave);
     else if (!meetings->has_ended) {
         meetings->has_ended = true;
@@ -52,7 +56,7 @@ static void meet(void *state, Checker *checker, const Step *step)
 {
     if (step->lifted->inst.opcode == OP_s_barrier)
         arrive(state, checker, step);
-    else if (step->machine->wave_count > 1)
+    else if (step->machine->wave_count > 1 && !guess_has_steered(checker->guesses))
         end(state, checker, step);
 }
 

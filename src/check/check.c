@@ -13,65 +13,6 @@ typedef struct {
     void *states[COUNT_OF(listeners)];
 } Run;
 
-static const struct {
-    const char *name;
-    bool is_note;
-} kinds[] = {
-#define X(kind, name, is_note) {name, is_note},
-    FINDING_KINDS(X)
-#undef X
-};
-
-const char *finding_name(FindingKind kind)
-{
-    return kinds[kind].name;
-}
-
-bool finding_is_note(FindingKind kind)
-{
-    return kinds[kind].is_note;
-}
-
-static uint64_t report_key(const Step *step, FindingKind kind)
-{
-    return (step->lifted->address & ADDRESS_MASK) * FINDING_KIND_COUNT + kind;
-}
-
-bool is_reported(const Checker *checker, const Step *step, FindingKind kind)
-{
-    return checker->findings->count >= MAX_FINDINGS ||
-           map_get(&checker->reported, report_key(step, kind));
-}
-
-Finding *report(Checker *checker, const Step *step, FindingKind kind, const char *format, ...)
-{
-    if (is_reported(checker, step, kind))
-        return NULL;
-    map_put(&checker->reported, report_key(step, kind), checker);
-    Text message = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vprintf(&message, format, arguments);
-    va_end(arguments);
-    VEC_PUSH(checker->findings,
-             (Finding){kind, step->step, step->machine->group_index, step->lifted->address,
-                       step->wave->index, text_take(&message), NULL, 0});
-    return &VEC_LAST(checker->findings);
-}
-
-void blame(Finding *finding, uint64_t address, const char *format, ...)
-{
-    if (!finding)
-        return;
-    Text words = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vprintf(&words, format, arguments);
-    va_end(arguments);
-    finding->other = text_take(&words);
-    finding->other_address = address;
-}
-
 void name_memory(const Checker *checker, Space space, uint64_t address, Text *name)
 {
     const Buffer *buffer =
@@ -109,6 +50,7 @@ static void start_wave(void *context, const Machine *machine, const Wave *wave)
 {
     (void)machine;
     Run *run = context;
+    guesses_start_wave(run->checker.guesses, wave);
     TELL(run, start_wave, wave);
 }
 
@@ -134,6 +76,7 @@ static bool after_step(void *context, const Step *step)
                 tell_of_access(run, step, op);
     if (summary->meets)
         TELL(run, meet, step);
+    guesses_follow(run->checker.guesses, step);
     return true;
 }
 
@@ -141,7 +84,9 @@ bool check_run(Machine *machine, uint64_t until_step, Findings *findings, Error 
 {
     if (machine_seek(machine, 0, error).reason == STOP_INTERRUPTED)
         return false;
-    Run run = {.checker = {.machine = machine, .findings = findings}};
+    Run run = {.checker = {machine, findings, guesses_create(machine->launch),
+                           .is_repeat = findings->count}};
+    size_t first = findings->count;
     for (size_t i = 0; i < COUNT_OF(listeners); i++)
         run.states[i] = alloc_zeroed(1, listeners[i]->state_size);
     Observer observer = {.start_wave = start_wave, .after = after_step, .context = &run};
@@ -153,15 +98,9 @@ bool check_run(Machine *machine, uint64_t until_step, Findings *findings, Error 
             listeners[i]->finish(run.states[i]);
         free(run.states[i]);
     }
+    drop_consequences(&run.checker, first);
+    guesses_free(run.checker.guesses);
+    map_free(&run.checker.racing, NULL);
     map_free(&run.checker.reported, NULL);
     return stop.reason != STOP_FAULT && stop.reason != STOP_INTERRUPTED;
-}
-
-void findings_free(Findings *findings)
-{
-    VEC_EACH (finding, findings) {
-        free(finding->message);
-        free(finding->other);
-    }
-    VEC_FREE(findings);
 }

@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "base/map.h"
 #include "check/check.h"
+#include "guesses.h"
 
 enum { MAX_WAVES = LIMIT_THREADS / 32 };
 
@@ -29,10 +30,14 @@ typedef struct {
 typedef struct {
     const Machine *machine;
     Findings *findings;
-    Map reported; // by kind and address
+    Guesses *guesses;
+    bool is_repeat; // an earlier run has left findings
+    Map reported;   // by kind and address
+    Map racing;     // the instructions that read LDS in a race
 
     // Accesses by a group's waves are in order if they have passed different numbers of barriers.
     uint32_t barriers_passed[MAX_WAVES];
+    uint64_t last_barrier[MAX_WAVES]; // its address, or 0
 
     const Summary *summary; // of the step in hand
     Summary summaries[512];
@@ -63,11 +68,18 @@ extern const Listener unwritten_listener, wait_listener, race_listener, barrier_
 
 bool is_reported(const Checker *checker, const Step *step, FindingKind kind);
 
-// NULL if this instruction has been reported for this before.
-Finding *report(Checker *checker, const Step *step, FindingKind kind, const char *format, ...)
-    __attribute__((format(printf, 4, 5)));
+enum { ANY_CAUSE };
+
+// NULL if this instruction, or this cause, has been reported for this before.
+Finding *report(Checker *checker, const Step *step, FindingKind kind, uint64_t cause,
+                const char *format, ...) __attribute__((format(printf, 5, 6)));
 void blame(Finding *finding, uint64_t address, const char *format, ...) // `finding` may be NULL
     __attribute__((format(printf, 3, 4)));
+
+void drop_consequences(Checker *checker, size_t first); // among the findings from that one on
+
+// The most that the hardware loads when it starts a wave of this stage.
+unsigned most_entry_vgprs(const Launch *launch);
 
 // Appends "lds.u32[3]", "out.u8[17]" or an address.
 void name_memory(const Checker *checker, Space space, uint64_t address, Text *name);

@@ -31,7 +31,7 @@ static void follow_masks(bool *holds_mask, Checker *checker, const Step *step)
     if (mask && !checker->summary->treats_bits_apart) {
         Text name = {0};
         isa_print_operand(step->machine->context.target, mask, &name);
-        report(checker, step, FINDING_MASK_AS_NUMBER,
+        report(checker, step, FINDING_MASK_AS_NUMBER, ANY_CAUSE,
                "%s holds a lane mask, and is used as a number", text_string(&name));
         text_free(&name);
         mask = NULL;
@@ -51,10 +51,10 @@ static void check_shuffle(Checker *checker, const Step *step, const Uop *op)
     EACH_BIT (lane, active_lanes(step)) {
         unsigned from = step_value(step, arg_of(step, op, 1), lane);
         if (!(step->exec >> from & 1) && !guarded)
-            report(checker, step, FINDING_INACTIVE_LANE, "lane %u reads lane %u, which is off",
-                   (unsigned)lane, from);
+            report(checker, step, FINDING_INACTIVE_LANE, ANY_CAUSE,
+                   "lane %u reads lane %u, which is off", (unsigned)lane, from);
         if ((from ^ lane) & 32)
-            report(checker, step, FINDING_WAVE_HALVES,
+            report(checker, step, FINDING_WAVE_HALVES, ANY_CAUSE,
                    "lane %u reads lane %u, in the wave's other half", (unsigned)lane, from);
     }
 }
@@ -73,7 +73,7 @@ static void check_shift(Checker *checker, const Step *step, const Uop *op)
         return;
     EACH_BIT (lane, inst->encoding < ENC_VOP1 ? 1 : active_lanes(step))
         if (step_value(step, id, lane) >= width)
-            report(checker, step, FINDING_OVERSIZED_SHIFT,
+            report(checker, step, FINDING_OVERSIZED_SHIFT, ANY_CAUSE,
                    "a shift of %u bits by %u wraps round here, and is undefined in SPIR-V", width,
                    (uint32_t)step_value(step, id, lane));
 }
@@ -123,17 +123,18 @@ static void check_denormals(Checker *checker, const Step *step, const Uop *op)
     for (unsigned n = 0; takes_f32 && n < (op->kind == UOP_FLDEXP ? 1 : op->arg_count); n++)
         taken |= denormal_lanes(step, arg_of(step, op, n));
     if (taken)
-        report(checker, step, FINDING_DENORMAL, "in lane %d a source is denormal, which is %s here",
-               __builtin_ctzll(taken), op->mode.flush_in ? "flushed" : "kept");
+        report(checker, step, FINDING_DENORMAL, ANY_CAUSE,
+               "in lane %d a source is denormal, which is %s here", __builtin_ctzll(taken),
+               op->mode.flush_in ? "flushed" : "kept");
     else if (made)
-        report(checker, step, FINDING_DENORMAL,
+        report(checker, step, FINDING_DENORMAL, ANY_CAUSE,
                "in lane %d the result is denormal, which is kept here", __builtin_ctzll(made));
     if (op->kind != UOP_FMUL || !gives_f32 || !op->mode.flush_out)
         return;
     EACH_BIT (lane, active_lanes(step))
         if (fpclassify(f32_argument(step, op, 0, lane) * f32_argument(step, op, 1, lane)) ==
             FP_SUBNORMAL)
-            report(checker, step, FINDING_DENORMAL,
+            report(checker, step, FINDING_DENORMAL, ANY_CAUSE,
                    "in lane %u the result is denormal, which is flushed here", (unsigned)lane);
 }
 
@@ -146,7 +147,7 @@ static void check_fusion(Checker *checker, const Step *step, const Uop *op)
                            f32_argument(step, op, 2, lane));
         float twice = f32_from_bits(step_value(step, id_of(step, op), lane));
         if (islessgreater(fused, twice) && fpclassify(fused) != FP_SUBNORMAL)
-            report(checker, step, FINDING_UNFUSED,
+            report(checker, step, FINDING_UNFUSED, ANY_CAUSE,
                    "in lane %u rounding twice gives %.9g, and a fused multiply-add %.9g",
                    (unsigned)lane, twice, fused);
     }
@@ -157,12 +158,13 @@ static void after(void *state, Checker *checker, const Step *step)
     follow_masks(((State *)state)->holds_mask[step->wave->index], checker, step);
     if (!checker->summary->may_not_port)
         return;
+    bool is_real = guess_in_operands(checker->guesses, step) < GUESS_VALUE;
     VEC_EACH (op, &step->lifted->uops.ops) {
         if (op->kind == UOP_SHUFFLE)
             check_shuffle(checker, step, op);
-        else if (op->kind == UOP_SHL || op->kind == UOP_SHR || op->kind == UOP_SAR)
+        else if (is_real && op->kind >= UOP_SHL && op->kind <= UOP_SAR)
             check_shift(checker, step, op);
-        else if (op->kind >= UOP_FADD && op->kind <= UOP_FCOS)
+        else if (is_real && op->kind >= UOP_FADD && op->kind <= UOP_FCOS)
             check_denormals(checker, step, op);
         if (op->kind == UOP_FMAD)
             check_fusion(checker, step, op);

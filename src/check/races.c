@@ -12,6 +12,7 @@ typedef struct {
     uint8_t wave, lane;
     uint8_t bytes; // a bit for each of the dword's
     bool atomic;
+    bool lanes_are_guessed; // so a real state may have only one of them on
 } Party;
 
 typedef struct {
@@ -56,9 +57,29 @@ static bool same_wave(const Party *earlier, Party now)
     return earlier->group == now.group && earlier->wave == now.wave;
 }
 
+// The races in LDS between two barriers all lack one more.
+static uint64_t race_cause(const Visit *v, const Party *earlier, bool wrote)
+{
+    if (v->space == SPACE_LDS)
+        return v->checker->last_barrier[v->step->wave->index] + 1;
+    return wrote ? program_address(v->step->machine->launch->program, earlier->pc)
+                 : v->step->lifted->address;
+}
+
 static void report_conflict(const Visit *v, FindingKind kind, const Party *earlier, Party now,
                             uint64_t dword, bool writes, bool wrote)
 {
+    const Launch *launch = v->step->machine->launch;
+    uint64_t other = program_address(launch->program, earlier->pc);
+    // A game peeks at what other groups' atomics change, to save itself one.
+    bool is_guess =
+        (earlier->group == now.group ? launch->invented.guessed_threads
+                                     : launch->invented.any && (earlier->atomic || now.atomic)) ||
+        (writes && wrote && (earlier->lanes_are_guessed || now.lanes_are_guessed));
+    if (kind == FINDING_RACE && is_guess)
+        return;
+    if (kind == FINDING_RACE && v->space == SPACE_LDS && !wrote)
+        map_put(&v->checker->racing, other, v->checker);
     if (is_reported(v->checker, v->step, kind))
         return;
     Text name = {0};
@@ -67,10 +88,10 @@ static void report_conflict(const Visit *v, FindingKind kind, const Party *earli
                          : kind == FINDING_LDS_EXCHANGE
                              ? "after another lane, with no barrier between"
                              : "after a lane of the wave's other half, with no barrier between";
-    Finding *finding = report(v->checker, v->step, kind, "lane %u %s %s %s", now.lane,
-                              writes ? "writes" : "reads", text_string(&name), reason);
-    blame(finding, program_address(v->step->machine->launch->program, earlier->pc),
-          "lane %u of wave %u in group %u %s it at", earlier->lane, earlier->wave,
+    Finding *finding = report(
+        v->checker, v->step, kind, kind == FINDING_RACE ? race_cause(v, earlier, wrote) : ANY_CAUSE,
+        "lane %u %s %s %s", now.lane, writes ? "writes" : "reads", text_string(&name), reason);
+    blame(finding, other, "lane %u of wave %u in group %u %s it at", earlier->lane, earlier->wave,
           earlier->group - 1, wrote ? "wrote" : "read");
     text_free(&name);
 }
@@ -154,14 +175,17 @@ static bool cannot_race(const Accessed *access)
            (first->kind == BUFFER_SCRATCH || access->op->uniform);
 }
 
+// Games' groups also hand results on by stores that bypass the cache.
 static Party party_of(const Checker *checker, const Step *step, const Uop *op)
 {
-    return (Party){.group = step->machine->group_index % UINT32_MAX + 1,
-                   .barriers = checker->barriers_passed[step->wave->index],
-                   .pc = program_pc(step->machine->launch->program, step->lifted->address),
-                   .wave = step->wave->index,
-                   .atomic = op->kind == UOP_ATOMIC ||
-                             (op->kind == UOP_LOAD && step->lifted->inst.memory.glc)};
+    return (Party){
+        .group = step->machine->group_index % UINT32_MAX + 1,
+        .barriers = checker->barriers_passed[step->wave->index],
+        .pc = program_pc(step->machine->launch->program, step->lifted->address),
+        .wave = step->wave->index,
+        .atomic = op->kind == UOP_ATOMIC ||
+                  ((op->kind == UOP_LOAD || checker->guesses) && step->lifted->inst.memory.glc),
+        .lanes_are_guessed = guess_picks_lanes(checker->guesses, step)};
 }
 
 // The bytes that an access has in its dword number n.
@@ -222,7 +246,8 @@ static bool may_wait(State *state, const Visit *v, Party now, bool reads)
 static void visit(void *context, Checker *checker, const Accessed *access)
 {
     State *state = context;
-    if (!access->acting || cannot_race(access))
+    if (!access->acting || cannot_race(access) ||
+        guess_in_address(checker->guesses, access->step) == GUESS_VALUE)
         return;
     const Uop *op = access->op;
     const Visit v = {checker, access->step, op->access.space};

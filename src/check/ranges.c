@@ -30,6 +30,24 @@ static uint64_t lanes_outside(const Step *step, const Uop *op, uint64_t lanes,
     return outside;
 }
 
+// An invented buffer's size is a guess, and so are the lanes that an invented bound lets through.
+static bool rests_on_guess(const Checker *checker, const Step *step, const Uop *op)
+{
+    const Guesses *guesses = checker->guesses;
+    bool is_load = op->kind == UOP_LOAD;
+    return guess_in_address(guesses, step) || (is_load && guess_in_operands(guesses, step)) ||
+           guess_picks_lanes(guesses, step);
+}
+
+// Accesses through one pointer or descriptor that miss have one cause.
+static uint64_t range_cause(const Step *step)
+{
+    const Operand *base = &step->lifted->inst.memory.base;
+    return base->kind == OPERAND_SGPR && step->lifted->inst.encoding != ENC_SMEM
+               ? wave_pair(step->wave, base->reg)
+               : step->lifted->address;
+}
+
 static void check_access(void *state, Checker *checker, const Accessed *access)
 {
     (void)state;
@@ -37,7 +55,8 @@ static void check_access(void *state, Checker *checker, const Accessed *access)
     const Uop *op = access->op;
     uint64_t refused = access->asking & ~access->acting,
              lanes = refused | lanes_outside(step, op, access->acting, access->addresses);
-    if (!lanes || is_reported(checker, step, FINDING_OUT_OF_RANGE))
+    if (!lanes || is_reported(checker, step, FINDING_OUT_OF_RANGE) ||
+        rests_on_guess(checker, step, op))
         return;
     unsigned lane = __builtin_ctzll(lanes);
     bool global = op->access.space == SPACE_GLOBAL;
@@ -50,7 +69,8 @@ static void check_access(void *state, Checker *checker, const Accessed *access)
         text_printf(&words, "in lane %u, ", lane);
     text_add(&words, op->kind == UOP_LOAD ? "the read of " : "the write to ");
     name_memory(checker, op->access.space, access->addresses[lane], &words);
-    report(checker, step, FINDING_OUT_OF_RANGE, "%s goes outside %s", text_string(&words), bound);
+    report(checker, step, FINDING_OUT_OF_RANGE, range_cause(step), "%s goes outside %s",
+           text_string(&words), bound);
     text_free(&words);
 }
 

@@ -3,11 +3,28 @@
 
 #include "launch/prepare.h"
 
-enum { MOST_GEOMETRY_SGPRS = 8 };
+enum { MOST_GEOMETRY_SGPRS = 8, MOST_USER_SGPRS = 16 };
 
+unsigned most_entry_vgprs(const Launch *launch)
+{
+    return launch->stage == STAGE_COMPUTE    ? 3
+           : launch->stage == STAGE_PIXEL    ? 24
+           : is_merged(launch)               ? 9
+           : launch->stage == STAGE_GEOMETRY ? 8
+                                             : 4;
+}
+
+// Where the launch doesn't say, or only guesses, it's as many as the hardware can load.
 static unsigned entry_sgprs(const Launch *launch)
 {
     unsigned count = launch->entry.user_sgprs;
+    bool has_more =
+        target_rules(launch->program->target.arch)->merges_stages && launch->stage != STAGE_COMPUTE;
+    if (launch->invented.any ||
+        (launch->program->is_dump && !launch->entry.words.known[STAGE_RSRC2]))
+        return has_more ? ENTRY_SGPRS : MOST_USER_SGPRS + MOST_GEOMETRY_SGPRS;
+    if (is_merged(launch))
+        return count + MERGED_FIRST_USER_SGPR;
     if (launch->stage != STAGE_COMPUTE && launch->stage != STAGE_PIXEL)
         return count + (launch->entry.words.value[STAGE_RSRC2] ? MOST_GEOMETRY_SGPRS : 0);
     count += stage_field(launch, RSRC2_scratch_en);
@@ -16,6 +33,13 @@ static unsigned entry_sgprs(const Launch *launch)
     for (DescriptorField id = RSRC2_tgid_x_en; id <= RSRC2_tg_size_en; id++)
         count += stage_field(launch, id);
     return count;
+}
+
+// The launch gives only the ids that it has a use for, and a plain vertex shader may get none.
+static bool fills_entry_vgprs(const Launch *launch)
+{
+    return launch->stage == STAGE_COMPUTE || is_merged(launch) ||
+           (launch->stage != STAGE_PIXEL && (launch->invented.any || launch->program->is_dump));
 }
 
 // A bit is given a value if it's the same after starting from all zeros and from all ones.
@@ -30,6 +54,9 @@ void find_entry_taint(const Launch *launch, const Wave *wave, EntryTaint *taint)
         // The launch clears more SGPRs than it gives a meaning.
         for (unsigned reg = entry_sgprs(launch); i && reg < ENTRY_SGPRS; reg++)
             tries[i].scalar[reg] = UINT32_MAX;
+        VEC_EACH (input, &launch->invented.scalars)
+            if (!launch->program->is_dump)
+                tries[i].scalar[input->reg] = input->value;
         if (launch->presets.start_wave)
             launch->presets.start_wave(launch->presets.context, &tries[i]);
     }
@@ -40,7 +67,7 @@ void find_entry_taint(const Launch *launch, const Wave *wave, EntryTaint *taint)
         for (unsigned lane = 0; lane < MAX_LANES; lane++)
             taint->vectors[reg] |=
                 (uint64_t)(tries[0].vector[reg][lane] == tries[1].vector[reg][lane]) << lane;
-        if (reg < 3 && launch->stage == STAGE_COMPUTE)
+        if (reg < most_entry_vgprs(launch) && fills_entry_vgprs(launch))
             taint->vectors[reg] = UINT64_MAX;
         if (taint->vectors[reg])
             taint->vector_count = reg + 1;

@@ -82,6 +82,9 @@ static uint32_t load_taint(const Flow *f, Space space, uint64_t address, unsigne
     uint64_t bits = 0;
     for (unsigned n = 0; 4 * n < address % 4 + bytes; n++) {
         const Word *word = word_at(f, space, address / 4 + n);
+        if (word->bits && !word->source.at.count &&
+            guess_may_have_written(f->checker->guesses, f->step, (Location){.in = IN_LDS}))
+            continue;
         bits |= (uint64_t)word->bits << 32 * n;
         if (word->bits)
             *source = word->source.at.count
@@ -132,6 +135,12 @@ static void set_uniform(OpTaint *taint, uint64_t bits)
         set_lane(taint, lane, bits);
 }
 
+// A register, or the instruction that read LDS.
+static uint64_t cause_of(TaintSource source)
+{
+    return source.at.in == IN_LDS ? source.address : 2 * source.at.first + source.at.in;
+}
+
 static void reach(const Flow *f, const OpTaint *taint, uint64_t lanes, uint64_t bits,
                   const char *what)
 {
@@ -144,7 +153,7 @@ static void reach(const Flow *f, const OpTaint *taint, uint64_t lanes, uint64_t 
         else
             name_memory(f->checker, SPACE_LDS, taint->source.at.first, &name);
         Finding *finding =
-            report(f->checker, f->step, FINDING_UNWRITTEN,
+            report(f->checker, f->step, FINDING_UNWRITTEN, cause_of(taint->source),
                    "%s depends on %s, which was never written", what, text_string(&name));
         if (taint->source.address != f->step->lifted->address)
             blame(finding, taint->source.address, "it was read at");
@@ -172,8 +181,11 @@ static void read_register(const Flow *f, const Uop *op, OpTaint *out)
             set_lane(out, lane, vector->whole >> lane & 1 ? UINT32_MAX : vector->bits[lane]);
         out->source = vector->source;
     }
-    if (!out->source.at.count)
-        out->source = (TaintSource){register_location(!scalar, reg, 1), f->step->lifted->address};
+    if (!out->any || out->source.at.count)
+        return;
+    out->source = (TaintSource){register_location(!scalar, reg, 1), f->step->lifted->address};
+    if (guess_may_have_written(f->checker->guesses, f->step, out->source.at))
+        out->any = 0;
 }
 
 static void write_register(const Flow *f, const Uop *op)

@@ -80,8 +80,8 @@ static unsigned queues_of(const Step *step, const TargetRules *rules)
     return queues;
 }
 
-static void check_read(const Waits *waits, Checker *checker, const Step *step, bool scalar,
-                       unsigned reg)
+// The run goes on as if it had waited, so that one missing wait is one finding.
+static void check_read(Waits *waits, Checker *checker, const Step *step, bool scalar, unsigned reg)
 {
     const Pending *pending = scalar ? &waits->scalars[reg] : &waits->vectors[reg];
     for (Queue queue = 0; queue < QUEUE_COUNT; queue++) {
@@ -94,15 +94,16 @@ static void check_read(const Waits *waits, Checker *checker, const Step *step, b
             vector_name(reg, &name);
         unsigned behind =
             queue == QUEUE_SCALAR ? 0 : waits->issued[queue] - pending->tickets[queue];
-        blame(report(checker, step, FINDING_MISSING_WAIT,
+        blame(report(checker, step, FINDING_MISSING_WAIT, pending->address,
                      "%s may not have arrived; it needs s_waitcnt %s(%u)", text_string(&name),
                      queue == QUEUE_VECTOR ? "vmcnt" : "lgkmcnt", behind),
               pending->address, "it's loaded by");
+        wait_until(waits, queue == QUEUE_SCALAR ? QUEUE_LDS : queue, 0);
         text_free(&name);
     }
 }
 
-static void check_reads(const Waits *waits, Checker *checker, const Step *step, bool is_memory)
+static void check_reads(Waits *waits, Checker *checker, const Step *step, bool is_memory)
 {
     const Inst *inst = &step->lifted->inst;
     VEC_EACH (op, &step->lifted->uops.ops) {
@@ -153,7 +154,7 @@ static void check_lds_dword(const State *state, Checker *checker, const Step *st
     if (pending->ticket <= loader->arrived[QUEUE_VECTOR] ||
         is_reported(checker, step, FINDING_MISSING_WAIT))
         return;
-    blame(report(checker, step, FINDING_MISSING_WAIT,
+    blame(report(checker, step, FINDING_MISSING_WAIT, pending->address,
                  "lds.u32[%u] may not have arrived; it needs s_waitcnt vmcnt(%u)%s",
                  (unsigned)dword, (unsigned)(loader->issued[QUEUE_VECTOR] - pending->ticket),
                  pending->wave == step->wave->index ? "" : " in the wave that loads it"),
