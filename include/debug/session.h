@@ -75,6 +75,9 @@ typedef struct {
     uint64_t seed;         // of the invented state
     bool invented;         // some of the state was made up
 
+    struct Invention *invention; // the search that it came from, or NULL
+    bool outdates_invention;     // the program has changed since
+
     char *trace; // the path of the trace that gave all the set-up, or NULL
     TraceMarks trace_marks;
 

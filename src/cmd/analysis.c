@@ -6,17 +6,34 @@
 #include "base/progress.h"
 #include "check/check.h"
 #include "commands.h"
+#include "debug/invented.h"
+
+enum { PLACES_LISTED = 8 };
+
+static void print_other_places(const Session *session, const Finding *finding, Styled *out)
+{
+    size_t count = finding->also.count;
+    for (size_t i = 0; i < MIN(count, PLACES_LISTED); i++)
+        styled_printf(out, ROLE_DIM, "%s0x%" PRIx64, i ? ", " : "  and at pc ",
+                      (uint64_t)program_pc(session->program, finding->also.items[i]));
+    if (count > PLACES_LISTED)
+        styled_printf(out, ROLE_DIM, " and %zu more", count - PLACES_LISTED);
+    if (count)
+        styled_end_line(out);
+}
 
 static void print_finding(Call *call, const Finding *finding)
 {
     Session *session = call->session;
     Styled *out = call->out;
     bool note = finding_is_note(finding->kind);
-    styled_link(out, LINK_STEP, (int64_t)finding->step);
+    if (!finding->seed)
+        styled_link(out, LINK_STEP, (int64_t)finding->step);
     styled_printf(out, note ? ROLE_WARNING : ROLE_ERROR, "%s (%s): ", note ? "portability" : "bug",
                   finding_name(finding->kind));
     styled_printf(out, ROLE_PLAIN, "%s\n", finding->message);
-    styled_link(out, LINK_STEP, (int64_t)finding->step);
+    if (!finding->seed)
+        styled_link(out, LINK_STEP, (int64_t)finding->step);
     styled_printf(out, ROLE_DIM, "  step %" PRIu64 ", group %" PRIu64 ", wave %u, ", finding->step,
                   finding->group, finding->wave);
     add_instruction_at(session, finding->address, finding->step, out);
@@ -26,6 +43,9 @@ static void print_finding(Call *call, const Finding *finding)
         add_instruction_at(session, finding->other_address, finding->step, out);
         styled_end_line(out);
     }
+    print_other_places(session, finding, out);
+    if (finding->seed)
+        styled_printf(out, ROLE_DIM, "  in the state of `invent %" PRIu64 "`\n", finding->seed);
 }
 
 static uint64_t last_step_allowed(const Session *session)
@@ -46,6 +66,49 @@ bool return_to(Call *call, uint64_t step, bool ok)
     return !stop_is_error(stop) && ok;
 }
 
+// A bug may lie in code that only another invented state runs. Gives how many were checked.
+static size_t check_other_states(Session *session, Findings *findings, uint64_t *steps, bool *ok,
+                                 Error *error)
+{
+    size_t count = 0;
+    Launch launch;
+    launch_copy(&launch, &session->launch);
+    for (size_t i = 0; *ok && i < invent_state_count(session->invention); i++) {
+        InventedState state = invent_state_at(session->invention, i);
+        if (state.seed == session->seed || state.is_edge)
+            continue;
+        Machine *machine = invent_apply(session->invention, state.seed, &launch, error)
+                               ? machine_create(&launch, error)
+                               : NULL;
+        size_t first = findings->count;
+        *ok = machine && check_run(machine, last_step_allowed(session), findings, error);
+        while (first < findings->count)
+            findings->items[first++].seed = state.seed;
+        *steps += machine ? machine->step : 0;
+        count++;
+        machine_free(machine);
+    }
+    invent_apply(session->invention, session->seed, &launch, &(Error){0}); // for `save`
+    launch_free(&launch);
+    return count;
+}
+
+static void sum_up(Call *call, const size_t counts[2], uint64_t steps, size_t states, bool is_full)
+{
+    Text of_states = {0};
+    if (call->session->invented)
+        text_printf(&of_states, " of %zu invented state%s", states, plural_s(states));
+    styled_printf(call->out, counts[0] ? ROLE_ERROR : ROLE_GOOD,
+                  "Checked %" PRIu64 " steps%s: %zu bug%s, %zu portability note%s%s.\n", steps,
+                  text_string(&of_states), counts[0], plural_s(counts[0]), counts[1],
+                  plural_s(counts[1]), is_full ? ", and the rest not kept" : "");
+    text_free(&of_states);
+    if (call->session->launch.invented.guessed_threads)
+        styled_add(call->out, ROLE_PLAIN,
+                   "The group's size is a guess, so its waves' races and barriers weren't judged; "
+                   "give `threads`, then `invent`.\n");
+}
+
 // Bugs come first, then the notes.
 static bool check_up_to(Call *call, uint64_t from, uint64_t step, bool wants_bugs, bool wants_notes,
                         bool sums_up)
@@ -55,22 +118,22 @@ static bool check_up_to(Call *call, uint64_t from, uint64_t step, bool wants_bug
     Findings findings = {0};
     bool ok = check_run(machine, step, &findings, call->error);
     uint64_t checked = machine->step;
+    size_t states = 1;
+    if (ok && machine->finished && session_has_other_states(call->session))
+        states += check_other_states(call->session, &findings, &checked, &ok, call->error);
     ok = return_to(call, here, ok);
 
     size_t counts[2] = {0};
     for (unsigned notes = !wants_bugs; notes <= wants_notes; notes++)
         VEC_EACH (finding, &findings) {
-            if (finding_is_note(finding->kind) != notes || finding->step < from)
+            if (finding_is_note(finding->kind) != notes || (finding->step < from && !finding->seed))
                 continue;
             if (!counts[notes]++ && !notes)
                 call_count_failure(call, "the check finds a bug", finding->message);
             print_finding(call, finding);
         }
     if (sums_up)
-        styled_printf(call->out, counts[0] ? ROLE_ERROR : ROLE_GOOD,
-                      "Checked %" PRIu64 " steps: %zu bug%s, %zu portability note%s%s.\n", checked,
-                      counts[0], counts[0] == 1 ? "" : "s", counts[1], counts[1] == 1 ? "" : "s",
-                      findings.count < MAX_FINDINGS ? "" : ", and the rest not kept");
+        sum_up(call, counts, checked, states, findings.count >= MAX_FINDINGS);
     findings_free(&findings);
     return ok;
 }
@@ -155,7 +218,11 @@ static const Command commands[] = {
      "hardware and breaks in translation: lanes that exchange through LDS with no barrier, traffic "
      "between the halves of a wave64, a mask used as a number, a read of an inactive lane, an "
      "oversized shift, f32 denormals and an unfused multiply-add. Only barriers count as ordering "
-     "accesses, so a lock made of atomics is reported as a race. Stores of the same value aren't.",
+     "accesses, so a lock made of atomics is reported as a race. Stores of the same value aren't.\n\n"
+     "Each cause is reported once, and so is each kind of note, with the other pcs where it shows. "
+     "A dump is checked in each of its invented states. What rests on an invented value is left "
+     "out: an address or a range that was made up, a register that a branch on one may have left "
+     "unwritten, and the races and barriers of a group whose size the code doesn't tell.",
      NULL},
     {"profile", "", command_profile, COMMAND_STARTS, COMPLETE_NOTHING,
      "Counts the opcodes that the whole dispatch executes. It also gives each one's mean number of "

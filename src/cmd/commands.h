@@ -86,6 +86,10 @@ bool call_typed_values(Call *call, View *view, Bytes *bytes); // TYPE VALUE, or 
 bool command_dispatch(Call *call);
 bool command_expect(Call *call);
 bool command_save(Call *call);
+
+// invent.c. The second is false unless the entry is an `invent`.
+bool command_invent(Call *call);
+bool save_invented_state(const Console *console, const LogEntry *entry, Text *text);
 bool command_reload(Call *call);
 const char *breakpoint_noun(const Breakpoint *breakpoint);
 bool report_hits(Call *call, const Hits *hits);

@@ -67,6 +67,8 @@ bool command_save(Call *call)
     add_settings(&text, &console->settings);
     const char *kernel = console->settings.load.kernel;
     VEC_EACH (entry, &console->log) {
+        if (save_invented_state(console, entry, &text))
+            continue;
         add_entry(&text, entry, folder);
         if (kernel && statement_is(entry->text, "load") && !entry->text[entry->path_end])
             text_printf(&text, " kernel %s", kernel);

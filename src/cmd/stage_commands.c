@@ -4,7 +4,6 @@
 #include "base/bits.h"
 #include "base/limits.h"
 #include "commands.h"
-#include "invent/invent.h"
 
 static bool take_word(Call *call, const char *what, uint32_t most, uint32_t *word)
 {
@@ -186,48 +185,17 @@ static bool run_fetch(Call *call)
     return fetch && session_add_fetch(session, fetch, call->error);
 }
 
-// `save` writes the state's script in place of this command.
-static bool run_invent(Call *call)
-{
-    Session *session = call->session;
-    uint64_t seed = 1;
-    if (!call_at_end(call) && !call_integer(call, "the seed", 0, UINT64_MAX, &seed))
-        return false;
-    Console *console = call->console;
-    if (session->invented && !call->origin.file && console->path &&
-        !path_is_script(console->path) && !console->reopening) {
-        console->seed = seed;
-        return call_end(call) && console_reopen(call, console->path, NULL, true);
-    }
-    if (!call_end(call) || !call_change_set_up(call) || !session_start(session, call->error))
-        return false;
-    Launch given = session->launch;
-    if (session->default_threads)
-        memset(given.threads, 0, sizeof given.threads);
-    Invention *invention =
-        invent_search(&given, session->program, &(InventOptions){0}, call->error);
-    bool ok = invention && invent_apply(invention, seed, &session->launch, call->error);
-    if (ok) {
-        Text script = {0};
-        invent_write_script(invention, &script);
-        free(console->entry->text);
-        console->entry->text = text_take(&script);
-        console->entry->kept = session->default_threads = false;
-        session->seed = seed;
-        session->invented |= !invent_is_empty(invention);
-    }
-    session_restart(session);
-    invention_free(invention);
-    return ok;
-}
-
 static const Command commands[] = {
-    {"invent", "[SEED]", run_invent, 0, COMPLETE_NOTHING,
-     "Makes up the state that a shader lacks. It follows how the code uses its user SGPRs, and "
-     "makes tables, descriptors, buffers, images and inputs of plausible values. What you have "
-     "`set` already stays. A dump that is opened by itself, or other bare code that reaches "
-     "memory, gets `invent 1`; another seed at the "
-     "prompt starts it afresh, and `save` writes the result as a script to edit.",
+    {"invent", "[SEED]", command_invent, COMMAND_KEPT, COMPLETE_NOTHING,
+     "Makes up the state that a shader lacks: its user SGPRs, the tables, descriptors, buffers and "
+     "images that they lead to, its inputs, and its group's shape. A search finds a few states "
+     "that "
+     "between them run all the code that it can reach. Their seeds count from 1, the best first, "
+     "and the last have NaNs and other edge values. Any other seed varies one of them. What you "
+     "have `set` stays.\n\n"
+     "A dump that is opened by itself, or other bare code that reaches memory, gets `invent 1`. "
+     "Another `invent` goes back to step 0 with its state in place of the last. `save` writes the "
+     "state as a script to edit.",
      NULL},
     {"fetch", "FILE | words WORD...", run_fetch, COMMAND_SET_UP, COMPLETE_FILE,
      "Gives a vertex shader its fetch shader. The code goes behind the program's, at the label "

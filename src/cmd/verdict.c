@@ -77,6 +77,8 @@ bool command_diverge(Call *call)
     const Culprit *first = verdict.culprits.count ? verdict.culprits.items : NULL;
     if (ok && first && first->seed != session->seed)
         ok = open_state(call, first->seed);
+    else if (ok && verdict.states > 1 && !session->comparison.steps) // other states displaced it
+        ok = session_diverge(session, step, call->error);
     fail_on_verdict(call, &verdict);
     // A lesson's page has little room, and says itself what is compared.
     bool brief = verdict.states && call->origin.file && console_has_lesson(call->console);

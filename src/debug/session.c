@@ -1,6 +1,7 @@
 // A session's life: from set-up to a program and a machine, and back.
 #include "debug/session.h"
 
+#include "invent/invent.h"
 #include "module/module.h"
 #include "presets.h"
 
@@ -27,6 +28,7 @@ void session_free(Session *session)
     session_restart(session);
     session_drop_program(session);
     launch_free(&session->launch);
+    invention_free(session->invention);
     free(session->trace);
     VEC_FREE(&session->trace_marks);
     free(session->source.path);
@@ -78,6 +80,7 @@ void session_drop_program(Session *session)
 {
     program_free(session->program);
     session->launch.program = session->program = NULL;
+    session->outdates_invention = true;
     session->presets_stored = 0; // a descriptor's bits depend on the target
 }
 
@@ -133,6 +136,7 @@ bool session_add_fetch(Session *session, Program *fetch, Error *error)
     }
     program_free(session->source.fetch);
     session->source.fetch = fetch;
+    session->outdates_invention = true;
     return true;
 }
 

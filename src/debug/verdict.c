@@ -2,6 +2,7 @@
 #include "debug/verdict.h"
 
 #include "base/progress.h"
+#include "debug/invented.h"
 #include "debug/module.h"
 #include "module/dump.h"
 
@@ -132,6 +133,30 @@ static bool judge_state(Session *session, uint64_t step, Verdict *verdict, Error
     return false;
 }
 
+// Once there is a fault to mend, only code that hasn't run is worth more states. The session comes
+// back to its own state and step.
+static bool judge_other_states(Session *session, Verdict *verdict, Error *error)
+{
+    uint64_t own = session->seed, step = session->machine->step;
+    bool ok = true, moved = session->moved;
+    for (size_t i = 0; ok && i < invent_state_count(session->invention); i++) {
+        InventedState state = invent_state_at(session->invention, i);
+        bool has_all_run = verdict->reach.executed == verdict->reach.instructions;
+        if (state.seed == own ||
+            (verdict->culprits.count && (has_all_run || state.values != VALUES_PLAIN)))
+            continue;
+        ok = session_invent(session, state.seed, error) && session_start(session, error)
+                 ? judge_state(session, UINT64_MAX, verdict, error)
+                 : give_up(session, verdict, error);
+    }
+    Error unseen;
+    if (session->seed != own && session_invent(session, own, ok ? error : &unseen) &&
+        session_start(session, ok ? error : &unseen))
+        machine_seek(session->machine, step, &unseen);
+    session->moved = moved;
+    return ok && session->machine;
+}
+
 bool session_judge(Session *session, uint64_t step, Verdict *verdict, Error *error)
 {
     if (!session_start(session, error)) {
@@ -140,6 +165,8 @@ bool session_judge(Session *session, uint64_t step, Verdict *verdict, Error *err
     }
     describe(session, verdict);
     bool ok = judge_state(session, step, verdict, error);
+    if (ok && step == UINT64_MAX && !session->module && session_has_other_states(session))
+        ok = judge_other_states(session, verdict, error);
     const char *lacks = session->program->reasons.lacks;
     if (ok && lacks && !verdict->culprits.count) {
         fail(error, ERROR_UNCHECKED, "only a part of the program was compared: %s", lacks);

@@ -2,7 +2,7 @@
 #include "search.h"
 
 enum {
-    TRIES_FOR_THE_REST = 2,
+    TRIES_FOR_THE_REST = 3,
     BRANCHES_KEPT = 8,         // on the way to a goal, once it has been missed
     WORK_FOR_THE_REST = 40000, // of one round
 };
@@ -47,12 +47,17 @@ static void consider_branch(Aiming *aiming, const RecordedStep *step, Goal goal)
     bool taken = branch_was_taken(&aiming->search->recording, step);
     uint64_t other = taken ? lifted->address + lifted->inst.size : uop_flow(&lifted->uops)->imm;
     goal.feature += taken ? FEATURE_FALLS : FEATURE_TAKEN;
-    if (aiming->aim == (has_run(aiming->search, other) ? AIM_AT_BRANCHES : AIM_AT_CODE))
+    bool skips = lifted->inst.opcode == (taken ? OP_s_cbranch_execnz : OP_s_cbranch_execz);
+    if (aiming->aim == (!has_run(aiming->search, other) ? AIM_AT_CODE
+                        : skips                         ? AIM_AT_SKIPS
+                                                        : AIM_AT_BRANCHES))
         consider(aiming, goal);
 }
 
 static bool has_side(const Uop *op, ChoiceKind kind, unsigned side)
 {
+    if (kind == CHOICE_PRODUCT)
+        return side == 2;
     return side < 2 || kind == CHOICE_CLAMP ||
            (kind == CHOICE_COMPARE && op->kind != UOP_EQ && op->kind != UOP_NE);
 }
@@ -200,6 +205,10 @@ static void require_side(Slice *slice, const Goal *goal, unsigned lane)
         slice_require(slice, a, !goal->side);
     } else if (kind == CHOICE_EXTREME) {
         slice_require(slice, is_less(slice, op, goal->side ? b : a, goal->side ? a : b), true);
+    } else if (kind == CHOICE_PRODUCT) {
+        uint32_t zero = slice_constant(slice, TYPE_B32, 0);
+        slice_require(slice, slice_compare_floats(slice, REL_LESS | REL_GREATER, a, zero), true);
+        slice_require(slice, slice_compare_floats(slice, REL_LESS | REL_GREATER, b, zero), true);
     } else if (kind == CHOICE_CLAMP) {
         uint32_t zero = slice_constant(slice, TYPE_B32, 0);
         uint32_t one = slice_constant(slice, TYPE_B32, f32_bits(1));
@@ -277,7 +286,8 @@ void aim_at_goals(StateSearch *search, Aim aim, StateRecipe *recipe, Goals *solv
         Feature *feature = &search->features.items[goal->feature];
         if (slice->work > (aim == AIM_AT_CODE ? 16 * allowed : allowed) && solved->count)
             break;
-        if (solved->count && feature->tries > 1 && random_below(&search->random, 2))
+        if (solved->count && feature->tries > (aim != AIM_AT_BRANCHES) &&
+            random_below(&search->random, 2))
             continue;
         unsigned tries = feature->tries++;
         slice->is_bold = aim == AIM_AT_CODE && tries >= FIRST_BOLD_TRY;

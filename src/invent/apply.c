@@ -20,7 +20,7 @@ static void replace_contents(const Invention *invention, Launch *launch)
     const StateLayout *layout = &invention->layout;
     bool *done = alloc_zeroed(layout->blocks.count, sizeof *done);
     VEC_EACH (contents, &launch->contents) {
-        const StateBlock *block = layout_block_at(layout, contents->address);
+        const StateBlock *block = state_block_at(layout, contents->address);
         if (!block || contents->address != block->address || contents->bytes.count != block->size ||
             done[block - layout->blocks.items])
             continue;
@@ -36,11 +36,11 @@ static void replace_registers(const Invention *invention, InventedEntry *entry)
     const InventedEntry *fixed = &invention->settled.invented;
     entry->scalars.count = entry->vectors.count = 0;
     VEC_APPEND(&entry->scalars, fixed->scalars.items, fixed->scalars.count);
-    const StateBlock *scalars = layout_block_at(&invention->layout, SCALAR_CELLS);
+    const StateBlock *scalars = state_block_at(&invention->layout, SCALAR_CELLS);
     for (unsigned reg = 0; reg < SCALAR_COUNT; reg++)
         if (!scalars->cells[reg].is_given)
             VEC_PUSH(&entry->scalars, (ScalarInput){reg, scalars->words[reg]});
-    const StateBlock *vectors = layout_block_at(&invention->layout, VECTOR_CELLS);
+    const StateBlock *vectors = state_block_at(&invention->layout, VECTOR_CELLS);
     for (size_t first = 0; vectors && first < vectors->size / 4; first += MAX_LANES) {
         VectorInput input = {.reg = first / MAX_LANES};
         memcpy(input.lanes, vectors->words + first, sizeof input.lanes);
@@ -103,7 +103,7 @@ static void withdraw_memory(const Invention *invention, Launch *launch)
 {
     size_t kept = 0;
     VEC_EACH (contents, &launch->contents) {
-        const StateBlock *block = layout_block_at(&invention->layout, contents->address);
+        const StateBlock *block = state_block_at(&invention->layout, contents->address);
         const Buffer *under = launch_buffer_at(&invention->base, contents->address);
         if (block && (!under || contents->bytes.count == block->size))
             VEC_FREE(&contents->bytes);

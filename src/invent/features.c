@@ -9,8 +9,8 @@ bool has_feature(const Bytes *features, size_t feature)
 
 unsigned feature_worth(const StateSearch *search, size_t feature)
 {
-    static const unsigned worths[] = {[FEATURE_RUNS] = 64,
-                                      [FEATURE_SHOWS] = 4,
+    static const unsigned worths[] = {[FEATURE_RUNS] = 8,
+                                      [FEATURE_SHOWS] = 16,
                                       [FEATURE_TAKEN] = 2,
                                       [FEATURE_FALLS] = 2,
                                       [FEATURE_SIDE] = 2};
@@ -82,17 +82,20 @@ Observer features_observer(StateSearch *search)
     return (Observer){start_wave, NULL, note_step, .context = search};
 }
 
-// A compare's third side is that its arguments are equal, and a clamp's that it changes nothing.
+// A compare's third side is that its arguments are equal, and a clamp's that it changes nothing. A
+// product has only that one: neither factor is 0.
 uint64_t side_lanes(const Recording *recording, uint32_t op, ChoiceKind kind, unsigned side)
 {
     const RecordedOp *recorded = &recording->ops.items[op];
     uint64_t truth = kind == CHOICE_SELECT ? recording->ops.items[op_arg(recording, op, 0)].value
                                            : recorded->value;
+    if (kind == CHOICE_PRODUCT && side < 2)
+        return 0;
     if (kind == CHOICE_COMPARE || kind == CHOICE_SELECT)
         return side == 2 ? recorded->sides[0] : side ? ~truth : truth;
-    return side < 2               ? recorded->sides[side]
-           : kind == CHOICE_CLAMP ? ~(recorded->sides[0] | recorded->sides[1])
-                                  : 0;
+    return side < 2                 ? recorded->sides[side]
+           : kind != CHOICE_EXTREME ? ~(recorded->sides[0] | recorded->sides[1])
+                                    : 0;
 }
 
 static void note_live(const Recording *recording, const RecordedStep *step, const SearchSite *site,

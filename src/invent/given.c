@@ -163,7 +163,7 @@ static bool infer_group_sgprs(Invention *invention, int sgprs[4])
         first = usage->group_sgprs[axis] >= 0 ? usage->group_sgprs[axis] - axis : first;
     if (first < 0 || first > USER_SGPRS_MAX)
         return false;
-    for (int reg = first; reg < ENTRY_SGPRS; reg++) {
+    for (int reg = first; reg <= USER_SGPRS_MAX + 4; reg++) {
         const InputField *field = read_sgpr(usage, reg), *before = read_sgpr(usage, reg - 1);
         if (invention->given.scalar[reg] ||
             (field && (reg >= first + 4 || field->use == USE_FLOAT || field->use >= USE_CODE)) ||

@@ -40,7 +40,7 @@ void invention_free(Invention *invention)
     VEC_FREE(&invention->slots);
     VEC_FREE(&invention->options.rules);
     VEC_FREE(&invention->options.fixed_sgprs);
-    layout_free(&invention->layout);
+    state_layout_free(&invention->layout);
     usage_free(&invention->usage);
     machine_free(invention->given.machine);
     launch_free(&invention->settled);

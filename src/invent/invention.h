@@ -115,12 +115,12 @@ void describe_copy(const Invention *invention, const InputRegion *region, uint32
                    RegionCopy *copy);
 
 // layout.c
-void layout_make(Invention *invention);
-void layout_free(StateLayout *layout);
-StateBlock *layout_block_at(const StateLayout *layout, uint64_t address); // NULL if there's none
+void state_layout_make(Invention *invention);
+void state_layout_free(StateLayout *layout);
+StateBlock *state_block_at(const StateLayout *layout, uint64_t address); // NULL if there's none
 
 // The region in whose stretch of addresses this one lies, and how far from its start; or NULL.
-InputRegion *layout_region_near(const Invention *invention, uint64_t address, int64_t *offset);
+InputRegion *state_region_near(const Invention *invention, uint64_t address, int64_t *offset);
 
 // cells.c
 void cells_place(StateBlock *block, InputRegion *region, const RegionCopy *copy, unsigned number,

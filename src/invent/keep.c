@@ -2,7 +2,7 @@
 #include "search.h"
 
 enum {
-    EXTRA_STATES = 3, // beyond those that run more code
+    EXTRA_STATES = 3, // beyond those that run more code, or let more of it show
     SOURCES_MAX = 3,  // of the states with each kind of unusual values
     SALTS = 2,        // that are tried for each, in case one faults
 };
@@ -16,7 +16,7 @@ static void keep(StateSearch *search, const PoolState *candidate)
     VEC_PUSH(&invention->states, (KeptState){recipe_copy(&candidate->recipe), summary});
 }
 
-// What it has that `shown` lacks. `runs` says whether any of that is more code.
+// What it has that `shown` lacks. `runs` counts the instructions that it runs or lets show.
 static uint64_t gain(const StateSearch *search, const PoolState *candidate, const uint8_t *shown,
                      size_t *runs)
 {
@@ -25,7 +25,7 @@ static uint64_t gain(const StateSearch *search, const PoolState *candidate, cons
     for (size_t i = 0; i < candidate->features.count; i++) {
         if (candidate->features.items[i] && !shown[i]) {
             sum += feature_worth(search, i);
-            *runs += search->features.items[i].kind == FEATURE_RUNS;
+            *runs += search->features.items[i].kind <= FEATURE_SHOWS;
         }
     }
     return sum;
@@ -61,8 +61,9 @@ static size_t keep_best(StateSearch *search)
     uint8_t *shown = alloc_zeroed(search->features.count + 1, 1);
     size_t runs = 0, extras = 0;
     PoolState *best;
-    while ((best = most_gainful(search, shown, &runs)) && (runs || extras++ < EXTRA_STATES)) {
-        keep(search, best);
+    while ((best = most_gainful(search, shown, &runs))) {
+        if (runs || extras++ < EXTRA_STATES)
+            keep(search, best);
         add_shown(best, shown);
     }
     const Program *program = search->launch.program;
@@ -94,7 +95,7 @@ static void keep_unusual(StateSearch *search, ValueKind values, size_t sources)
             VEC_PUSH(&shown, 0);
         size_t runs;
         gain(search, &candidate, shown.items, &runs);
-        if (runs > total / 8) {
+        if (runs > total / 5) {
             keep(search, &candidate);
             add_shown(&candidate, shown.items);
             total += runs;

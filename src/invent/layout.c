@@ -14,7 +14,7 @@ enum {
     VARIED_IMAGE_BYTES = 1 << 16, // a given image that is larger gets one pattern for all states
 };
 
-void layout_free(StateLayout *layout)
+void state_layout_free(StateLayout *layout)
 {
     VEC_EACH (block, &layout->blocks) {
         free(block->name);
@@ -27,7 +27,7 @@ void layout_free(StateLayout *layout)
     VEC_FREE(&layout->regions);
 }
 
-StateBlock *layout_block_at(const StateLayout *layout, uint64_t address)
+StateBlock *state_block_at(const StateLayout *layout, uint64_t address)
 {
     size_t low = 0, high = layout->blocks.count;
     while (low < high) {
@@ -46,7 +46,7 @@ static uint64_t slot_address(size_t slot, const InputRegion *region)
     return (high << 32) + FIRST_SLOT + slot * SLOT_BYTES + REGION_LEAD_MAX;
 }
 
-InputRegion *layout_region_near(const Invention *invention, uint64_t address, int64_t *offset)
+InputRegion *state_region_near(const Invention *invention, uint64_t address, int64_t *offset)
 {
     size_t slot = (uint32_t)(address - FIRST_SLOT) / SLOT_BYTES;
     InputRegion *region =
@@ -286,10 +286,10 @@ static int compare_blocks(const void *left, const void *right)
     return (a->address > b->address) - (a->address < b->address);
 }
 
-void layout_make(Invention *invention)
+void state_layout_make(Invention *invention)
 {
     StateLayout *layout = &invention->layout;
-    layout_free(layout);
+    state_layout_free(layout);
     layout->version = invention->usage.version;
     VEC_EACH (region, &invention->usage.regions) {
         VEC_PUSH(&layout->regions, (RegionLayout){0});

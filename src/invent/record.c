@@ -65,6 +65,7 @@ ChoiceKind choice_kind(const Lifted *lifted, const Uop *op)
     case UOP_UMIN ... UOP_SMAX: return op->type == TYPE_B32 ? CHOICE_EXTREME : CHOICE_NONE;
     case UOP_FMIN:
     case UOP_FMAX: return op->mode.format == FLOAT_F32 ? CHOICE_EXTREME : CHOICE_NONE;
+    case UOP_FMUL ... UOP_FMAD: return op->mode.format == FLOAT_F32 ? CHOICE_PRODUCT : CHOICE_NONE;
     case UOP_CALL: return lifted->inst.clamp && is_clamp(op) ? CHOICE_CLAMP : CHOICE_NONE;
     default: return CHOICE_NONE;
     }
@@ -87,21 +88,18 @@ static uint32_t in_order(const Uop *op, uint32_t bits)
     return op->kind == UOP_SMIN || op->kind == UOP_SMAX ? bits ^ sign : bits;
 }
 
-// A product's sides are where each factor is 0, and so hides the other.
 static void record_sides(const Step *step, const Uop *op, RecordedOp *recorded)
 {
     const UopList *uops = &step->lifted->uops;
     ChoiceKind kind = choice_kind(step->lifted, op);
-    bool multiplies = op->kind >= UOP_FMUL && op->kind <= UOP_FMAD &&
-                      op->mode.format == FLOAT_F32 && step->lifted->inst.encoding != ENC_MIMG;
-    if ((!multiplies && (kind == CHOICE_NONE || kind == CHOICE_SELECT)) ||
+    if (kind == CHOICE_NONE || kind == CHOICE_SELECT ||
         uops->ops.items[uop_arg(uops, op, 0)].type != TYPE_B32)
         return;
     unsigned wave_size = uops->wave_size;
     uint32_t spare[2][MAX_LANES];
     const uint32_t *a = step_dwords(step, uop_arg(uops, op, 0), false, spare[0]);
     const uint32_t *b = step_dwords(step, uop_arg(uops, op, op->arg_count > 1), false, spare[1]);
-    if (multiplies) {
+    if (kind == CHOICE_PRODUCT) {
         recorded->sides[0] = LANES_WHERE(!(a[i] << 1));
         recorded->sides[1] = LANES_WHERE(!(b[i] << 1));
     } else if (kind == CHOICE_COMPARE) {

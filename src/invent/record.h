@@ -83,6 +83,7 @@ typedef enum {
     CHOICE_SELECT,
     CHOICE_EXTREME, // sides: the first argument is less, and greater
     CHOICE_CLAMP,   // sides: its argument is below 0, and above 1
+    CHOICE_PRODUCT, // sides: each factor is 0, and so hides the other
 } ChoiceKind;
 
 ChoiceKind choice_kind(const Lifted *lifted, const Uop *op);

@@ -47,7 +47,7 @@ static bool add_reference(Text *text, const Invention *invention, const InputFie
     const RegionCopy *found = NULL;
     VEC_EACH (copy, &invention->layout.regions.items[field->target->number].copies)
         found = memcmp(copy->words, words, 4 * count) ? found : copy;
-    const StateBlock *target = found ? layout_block_at(&invention->layout, found->address) : NULL;
+    const StateBlock *target = found ? state_block_at(&invention->layout, found->address) : NULL;
     bool is_whole = target && target->address == found->address;
     if (found && field->use == USE_SAMPLER && count == 4)
         add_descriptor(text, invention->target.arch, DESCRIPTOR_SAMPLER, words, NULL);

@@ -6,7 +6,8 @@ enum {
     FIRST_STATES = 2,  // that are tried before any is solved for
     FRESH_STATES = 10, // in all, while some code hasn't run
     RUNS_FOR_CODE = 240,
-    RUNS_FOR_CHOICES = 8,
+    RUNS_FOR_CHOICES = 6, // in a round
+    ROUNDS_FOR_CHOICES = 6,
     RUNS_FOR_BRANCHES = 4,
     WORK_FOR_CODE = 8000000, // in micro-ops, or what takes as long
     WORK_PER_BYTE = 1000,    // of the code, beyond that
@@ -199,6 +200,26 @@ static void reach_code(StateSearch *search)
     }
 }
 
+static size_t count_shown(const StateSearch *search)
+{
+    size_t count = 0;
+    VEC_EACH (feature, &search->features)
+        count += feature->kind == FEATURE_SHOWS && feature->is_seen;
+    return count;
+}
+
+// A result that comes to show may lay bare the next thing that hides one.
+static void show_results(StateSearch *search)
+{
+    size_t before = 0, now = count_shown(search);
+    for (unsigned round = 0; round < ROUNDS_FOR_CHOICES && now > before; round++) {
+        pursue(search, AIM_AT_BRANCHES, search->runs + RUNS_FOR_BRANCHES);
+        pursue(search, AIM_AT_CHOICES, search->runs + RUNS_FOR_CHOICES);
+        before = now;
+        now = count_shown(search);
+    }
+}
+
 static void explore(StateSearch *search)
 {
     bool one_is_enough = search->invention->options.first_is_enough;
@@ -214,8 +235,8 @@ static void explore(StateSearch *search)
     refresh_pool(search);
     if (one_is_enough)
         return;
-    pursue(search, AIM_AT_CHOICES, search->runs + RUNS_FOR_CHOICES);
-    pursue(search, AIM_AT_BRANCHES, search->runs + RUNS_FOR_BRANCHES);
+    show_results(search);
+    pursue(search, AIM_AT_SKIPS, search->runs + RUNS_FOR_BRANCHES);
 }
 
 static void search_free(StateSearch *search, const Program *program)

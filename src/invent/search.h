@@ -39,7 +39,8 @@ typedef struct {
     unsigned spent; // a bit for each Aim that has no more to try from it
 } PoolState;
 
-typedef enum { AIM_AT_CODE, AIM_AT_CHOICES, AIM_AT_BRANCHES } Aim;
+// The last is at the branches that skip what no lane runs, which hide more than they show.
+typedef enum { AIM_AT_CODE, AIM_AT_CHOICES, AIM_AT_BRANCHES, AIM_AT_SKIPS } Aim;
 
 // A feature that the recording came near, and where.
 typedef struct {

@@ -222,7 +222,7 @@ static uint32_t changeable_bits(const Slice *slice, const StateCell *cell, bool 
 // `value` is what the run found there.
 static uint32_t leaf(Slice *slice, uint64_t address, uint32_t value, bool is_texel)
 {
-    const StateBlock *block = layout_block_at(&slice->invention->layout, address);
+    const StateBlock *block = state_block_at(&slice->invention->layout, address);
     uintptr_t known = (uintptr_t)map_get(&slice->known, ~address);
     if (known)
         return known - 1;
@@ -303,9 +303,10 @@ static uint32_t vector(Slice *slice, uint32_t number, unsigned lane)
 static uint32_t ballot(Slice *slice, uint32_t number, unsigned lane)
 {
     uint64_t others = slice->recording->ops.items[number].value, own = UINT64_C(1) << lane;
+    uint64_t all = op_step(slice->recording, number)->exec;
     const uint32_t args[] = {
         slice_of(slice, op_arg(slice->recording, number, 0), lane),
-        slice_constant(slice, TYPE_MASK, others | own),
+        slice_constant(slice, TYPE_MASK, (slice->whole_wave ? all : others) | own),
         slice_constant(slice, TYPE_MASK, slice->whole_wave ? 0 : others & ~own)};
     if (!slice->nodes.items[args[0]].free)
         return slice_constant(slice, TYPE_MASK, others);
@@ -361,7 +362,7 @@ static uint32_t loaded(Slice *slice, uint32_t load, unsigned dword, uint32_t val
     uint32_t node = stored_before(slice, load, address, value);
     if (node != NO_OP || op->access.space != SPACE_GLOBAL)
         return node != NO_OP ? node : slice_constant(slice, TYPE_B32, value);
-    const StateBlock *block = layout_block_at(&slice->invention->layout, address);
+    const StateBlock *block = state_block_at(&slice->invention->layout, address);
     if (!block || !block->cells || block_cell(block, address)->is_given) {
         node = slice_of(slice, op_arg(recording, load, ACCESS_ADDRESS), lane);
         node = with_constant(slice, UOP_ADD, TYPE_B64, node, 4 * (uint64_t)dword);

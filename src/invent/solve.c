@@ -247,13 +247,25 @@ static double float_inverse(Solver *solver, int n, const double x[3], double y)
     }
 }
 
+// A factor has no say while the other is 0.
+static unsigned movable_floats(const Solver *solver)
+{
+    UopKind kind = solver->op->kind;
+    bool zeros[2];
+    for (unsigned n = 0; n < 2; n++)
+        zeros[n] = float_number(solver->op->mode.format, solver->args[n].value) == 0;
+    if (kind >= UOP_FMUL && kind <= UOP_FMAD && zeros[0] != zeros[1])
+        return zeros[0] ? 5 : 6;
+    return kind == UOP_FLDEXP ? 1 : 7;
+}
+
 static bool invert_float(Solver *solver, Wish *wish)
 {
     const Uop *op = solver->op;
     FloatFormat format = op->mode.format, of_args = op->kind == UOP_FCONVERT ? op->imm : format;
     if (op->kind == UOP_FMIN || op->kind == UOP_FMAX)
         return invert_extreme(solver, wish);
-    int n = choose_arg(solver, op->kind == UOP_FLDEXP ? 1 : 7);
+    int n = choose_arg(solver, movable_floats(solver));
     if (n < 0)
         return false;
     double x[3], y = float_number(format, wish->value), result;
@@ -372,7 +384,7 @@ bool slice_solve(Slice *slice, Random *random)
             return false;
     if (unmet_condition(&solver) == NO_OP)
         return false;
-    for (unsigned round = 0; round < (slice->may_steer ? ROUNDS : 1); round++) {
+    for (unsigned round = 0; round < (slice->may_steer ? ROUNDS : ROUNDS - 1); round++) {
         for (unsigned i = 0; i <= MOVES; i++) {
             uint32_t condition = unmet_condition(&solver);
             if (condition == NO_OP) {

@@ -30,7 +30,7 @@ static bool start_machine(StateSearch *search, const StateRecipe *recipe)
         launch_copy(&search->launch, &invention->settled);
     }
     if (is_stale)
-        layout_make(invention);
+        state_layout_make(invention);
     state_fill(invention, recipe);
     VEC_EACH (block, &invention->layout.blocks)
         search->work += block->size / (block->cells ? 8 : 128);
@@ -70,7 +70,7 @@ static bool grow(StateSearch *search, const StrayAccess *stray)
     InputRegion *region = usage_walk_region(search->walk, step->pc);
     int64_t offset = region ? (int64_t)(stray->address - region->address) : 0;
     if (!region || !region->address)
-        region = layout_region_near(invention, stray->address, &offset);
+        region = state_region_near(invention, stray->address, &offset);
     if (!region || region->use == USE_IMAGE)
         return false;
     int64_t end = offset + op_uop(&search->recording, stray->op)->access.bytes;

@@ -283,7 +283,7 @@ static void choose_triangle(const StateRecipe *recipe, Graphics *graphics)
 
 void state_choose(Invention *invention, const ChosenBits *chosen)
 {
-    StateBlock *home = layout_block_at(&invention->layout, chosen->address);
+    StateBlock *home = state_block_at(&invention->layout, chosen->address);
     if (!home || !home->cells || block_cell(home, chosen->address)->is_given)
         return;
     const StateCell *own = block_cell(home, chosen->address);
