@@ -163,18 +163,29 @@ bool session_goto(Session *session, uint64_t step, Error *error)
     return settle(session, machine->turn, ok, error);
 }
 
+// Goes back, in strides that double, to a step before that group's first, or else to step 0.
+static bool back_before_group(Session *session, uint64_t index, Error *error)
+{
+    const Machine *machine = session->machine;
+    uint64_t stride = machine->step / (machine->group_index + 1) + 1;
+    for (; machine->step && (machine->finished || machine->group_index >= index); stride *= 2)
+        if (!session_goto(session, index ? machine->step - MIN(stride, machine->step) : 0, error))
+            return false;
+    return true;
+}
+
 bool session_goto_group(Session *session, uint64_t index, Error *error)
 {
-    if (!session_start(session, error))
+    Machine *fresh = session_start(session, error) ? machine_create(&session->launch, error) : NULL;
+    if (!fresh)
+        return false;
+    StopPoint entry = {.address = fresh->waves[0].address};
+    machine_free(fresh);
+    if (!back_before_group(session, index, error))
         return false;
     Machine *machine = session->machine;
-    uint64_t now = machine->step;
-    bool ahead = index > machine->group_index;
-    if (!session_goto(session, 0, error))
-        return false;
-    StopPoint entry = {.address = machine->waves[0].address};
     RunPlan plan = {.until_step = step_limit(session), .points = &entry, .point_count = 1};
-    Stop stop = ahead ? machine_seek(machine, now, error) : (Stop){.reason = STOP_REACHED};
+    Stop stop = {.reason = STOP_REACHED};
     while (!stop_is_error(stop) && machine->group_index < index && machine->step < plan.until_step)
         stop = machine_run(machine, &plan, error);
     bool ok = !stop_is_error(stop) && within_limit(session, UINT64_MAX, error);
