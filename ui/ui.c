@@ -272,8 +272,11 @@ static void run_screen(Screen *screen, Styled *output)
     start_work(screen);
     progress_listen(screen_show_progress, screen);
     fence_ask_with(screen_confirm, NULL);
+    // All that opening a program says is what it was taken for.
+    size_t opening =
+        console->session.invented && !path_is_script(console->path) ? output->lines.count : 0;
     console_start_up(console, output);
-    if (!output->lines.count)
+    if (output->lines.count == opening)
         add_greeting(console, output);
     output_add(screen, NULL, output, false);
     interact(screen);

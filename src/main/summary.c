@@ -138,6 +138,9 @@ static void count(Roundup *summary, Judged *judged)
         add_gap(summary, judged);
     if (verdict->states)
         add_side(summary, judged);
+    if (status == STATUS_AGREES && verdict->reach.executed < verdict->reach.instructions)
+        join(&summary->notes, "no state reached some of the code; -v says which", judged, false,
+             NULL);
     VEC_EACH (note, &verdict->notes)
         join(&summary->notes, *note, judged, false, NULL);
     summary->mended +=

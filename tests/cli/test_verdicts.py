@@ -4,6 +4,7 @@ import shutil
 import struct
 import xml.etree.ElementTree as ElementTree
 
+from screen import ScreenTest
 from support import CliTest
 
 # s_cbranch_execnz over one v_mov_b32; v_add_f32 v1, s0, v0; s_endpgm
@@ -103,3 +104,11 @@ class VerdictTest(CliTest):
                          [DUMP.format(3)])
         self.write("known.json", "[]")
         self.assertIn("known.json: this is no such report", self.wavestep(*again, status=2).text)
+
+
+class OnTheScreen(ScreenTest):
+    def test_code_that_did_not_run_is_marked(self):
+        self.open(self.write("t.ws", SKIPS), size=(100, 30))
+        self.press("d")
+        self.see("agrees, 3/5 ran", r"v_mov_b32 v1, 1 +not run", r"s_nop 0 +not run",
+                 without=r"s_endpgm +not run")
