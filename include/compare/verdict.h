@@ -39,6 +39,7 @@ typedef struct {
     CodeReach reach;
 
     VEC(Culprit) culprits; // the likeliest cause first
+    Strings assumed;       // what the files leave open about the other side, a phrase each
     Strings notes;         // what is worth knowing and no fault, a line each
     const char *ending;    // follows the count of steps if a comparison stopped early; else NULL
     char *gap;             // why something was left uncompared, or NULL

@@ -1,9 +1,10 @@
-// A session whose GPU side is a module from a file. A module runs whole, so only the memory that it
-// leaves can be compared.
+// A session whose other side is someone else's module. That runs whole, so only what it leaves can
+// be compared.
 #pragma once
 
+#include "compare/verdict.h"
 #include "debug/session.h"
-#include "module/layout.h"
+#include "pair/pair.h"
 
 // With no guest program, the session runs a lone s_endpgm, to have memory and a launch.
 static inline bool session_module_is_alone(const Session *session)
@@ -11,7 +12,20 @@ static inline bool session_module_is_alone(const Session *session)
     return session->module && !session->source.path && !session->source.lines.count;
 }
 
-// Its context is a started session. The step can't be short of the end.
+// Makes the file the session's module.
+bool session_take_module(Session *session, const char *path, const char *entry, Error *error);
+
+// If the other side is a module, searches for states that agree with what that has compiled in, and
+// gives the pair that was checked on them, for the session to keep. Either may come out NULL.
+Invention *session_invent_for_module(Session *session, const Launch *given, Pair **pair);
+void session_forget_pair(Session *session);
+
+// Compares a started session with its module on the SPIR-V interpreter, in each of its states, and
+// adds them to the verdict. The step can't be short of the end.
+bool session_judge_module(Session *session, uint64_t step, Verdict *verdict, Error *error);
+
+// The module in the state in hand: on the SPIR-V interpreter, but on the device under --gpu, or if
+// there is no comparison. Its context is a started session.
 Side module_side;
 
 // Runs a module that is alone on the machine's memory, which then holds the results.
@@ -25,6 +39,5 @@ bool session_module_inputs(const Session *session, ModuleInputs *inputs, Error *
 bool module_run_on_device(Module *module, const ModuleLayout *layout, Device *device,
                           Machine *machine, Error *error);
 
-// Adds a divergence for each instruction that last stored a word on which two finished machines
-// differ, with those that fed it. `cpu` is moved.
-bool blame_stores(Machine *cpu, const Machine *gpu, Comparison *comparison, Error *error);
+// Gives each divergence at a store the instructions that fed it. `start` is at step 0.
+bool add_feeders(const Machine *start, Divergences *divergences, Error *error);

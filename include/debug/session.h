@@ -92,7 +92,7 @@ typedef struct {
     unsigned last_breakpoint, last_display; // numbers
 
     struct Module *module; // from a file, in place of any translation; may be NULL
-    char *module_path;
+    struct Pair *pair;     // what `invent` found of that module and the program, or NULL
     VEC(PlantedFault) faults;
     char *translator, *against; // what `settings` borrows, if a command chose it
     Machine *gpu;               // the device's state from the last `gpu` or `diverge`, or NULL

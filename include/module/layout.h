@@ -20,6 +20,7 @@ struct Emulator {
     DumpPattern dump_names[2];
     bool keeps_code_apart; // in a folder below the modules, under a counter of its own
     const char *marks[6];  // its modules give one of these names to a variable
+    bool spreads_linear;   // one linear input makes its modules declare them all so
     void (*infer)(ModuleLayout *layout);
 };
 

@@ -35,23 +35,19 @@ static bool command_module(Call *call)
     // The script's bindings then serve the module that --against names.
     const char *against = call->origin.file ? call->console->settings.against : NULL;
     const char *chosen = against && strcmp(against, "own") != 0 ? against : path;
-    Module *module = ok ? module_load(chosen, entry, call->error) : NULL;
-    if (module) {
-        free(call->session->module_path);
-        call->session->module_path = alloc_string(chosen);
-    }
+    ok = ok && session_take_module(call->session, chosen, entry, call->error);
     free(path);
     free(entry);
-    if (!module)
+    if (!ok)
         return false;
+    Module *module = call->session->module;
     if (!against)
         call->session->settings.against = NULL;
     if (module->warning.length)
         styled_printf(call->out, ROLE_WARNING, "The module is not valid, and may misbehave: %s\n",
                       module->warning.chars);
     module->subgroup_size = subgroup_size;
-    module_free(call->session->module);
-    call->session->module = module;
+
     return true;
 }
 
@@ -225,8 +221,13 @@ bool command_dispatch(Call *call)
     Session *session = call->session;
     if (!call_module(call) || !call_end(call) || !session_start(session, call->error))
         return false;
-    if (!session_module_is_alone(session))
-        return session_goto(session, UINT64_MAX, call->error) && compare_with_device(call);
+    if (!session_module_is_alone(session)) {
+        bool was_asked = session->settings.gpu;
+        session->settings.gpu = true;
+        bool ok = session_goto(session, UINT64_MAX, call->error) && compare_with_device(call);
+        session->settings.gpu = was_asked;
+        return ok;
+    }
     if (!session_dispatch_module(session, call->error))
         return false;
     if (!call->origin.file)

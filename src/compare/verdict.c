@@ -18,6 +18,7 @@ void verdict_free(Verdict *verdict)
         json_decref(culprit->json);
     }
     VEC_FREE(&verdict->culprits);
+    strings_free(&verdict->assumed);
     strings_free(&verdict->notes);
     reach_free(&verdict->reach);
     free(verdict->description);

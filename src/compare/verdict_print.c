@@ -51,6 +51,14 @@ static void add_reach(const Verdict *verdict, Text *text)
     text_add(text, "\n");
 }
 
+static void add_assumptions(const Verdict *verdict, Text *text)
+{
+    VEC_EACH (phrase, &verdict->assumed)
+        text_printf(text, "%s%s", phrase == verdict->assumed.items ? "assumed: " : "; ", *phrase);
+    if (verdict->assumed.count)
+        text_add(text, "\n");
+}
+
 void verdict_print_summary(const Verdict *verdict, Text *text)
 {
     VEC_EACH (note, &verdict->notes)
@@ -61,6 +69,7 @@ void verdict_print_summary(const Verdict *verdict, Text *text)
     text_add(text, "compared ");
     verdict_print_sides(verdict, text);
     text_add(text, "\n");
+    add_assumptions(verdict, text);
     add_reach(verdict, text);
 }
 
@@ -84,16 +93,24 @@ static json_t *coverage_json(const Verdict *verdict)
                      "steps", (json_int_t)verdict->steps);
 }
 
+static json_t *strings_json(const Strings *strings)
+{
+    json_t *array = json_array();
+    VEC_EACH (string, strings)
+        json_array_append_new(array, json_printable(*string));
+    return array;
+}
+
 json_t *verdict_json(const Verdict *verdict)
 {
-    json_t *divergences = json_array(), *notes = json_array();
+    json_t *divergences = json_array();
     VEC_EACH (culprit, &verdict->culprits)
         json_array_append(divergences, culprit->json);
-    VEC_EACH (note, &verdict->notes)
-        json_array_append_new(notes, json_printable(*note));
-    return json_pack("{so so so so ss so so so}", "program", program_json(verdict), "against",
+
+    return json_pack("{so so so so ss so so so so}", "program", program_json(verdict), "against",
                      json_printable(verdict->against ?: ""), "device",
                      json_printable(verdict->runs_on), "coverage", coverage_json(verdict), "status",
                      verdict_status_names[verdict_status(verdict)], "message",
-                     json_printable(verdict->gap), "notes", notes, "divergences", divergences);
+                     json_printable(verdict->gap), "assumed", strings_json(&verdict->assumed),
+                     "notes", strings_json(&verdict->notes), "divergences", divergences);
 }

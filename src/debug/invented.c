@@ -1,8 +1,10 @@
 // Gives a session one invented state after another.
 #include "debug/invented.h"
 
+#include "debug/module.h"
+
 // The presets need a prepared launch, so the session is left started.
-static bool search(Session *session, Error *error)
+static bool search(Session *session, Pair **pair, Error *error)
 {
     if (session->invention)
         invent_withdraw(session->invention, &session->launch);
@@ -14,7 +16,8 @@ static bool search(Session *session, Error *error)
     Launch given = session->launch;
     if (session->default_threads)
         memset(given.threads, 0, sizeof given.threads);
-    session->invention = invent_search(&given, session->program, &(InventOptions){0}, error);
+    session->invention = session_invent_for_module(session, &given, pair)
+                             ?: invent_search(&given, session->program, &(InventOptions){0}, error);
     session->outdates_invention = false;
     return session->invention;
 }
@@ -26,11 +29,16 @@ bool session_invent(Session *session, uint64_t seed, Error *error)
     session_restart(session);
     bool searches = !session->invention || session->outdates_invention ||
                     !invent_suits(session->invention, &session->launch);
-    if ((searches && !search(session, error)) ||
-        !invent_apply(session->invention, seed, &session->launch, error))
+    Pair *pair = NULL;
+    if ((searches && !search(session, &pair, error)) ||
+        !invent_apply(session->invention, seed, &session->launch, error)) {
+        session->pair = pair;
+        session_forget_pair(session);
         return false;
+    }
     session->default_threads = false;
     session_restart(session);
+    session->pair = pair;
     session->seed = seed;
     session->invented = !invent_is_empty(session->invention);
     return true;

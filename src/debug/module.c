@@ -3,6 +3,9 @@
 
 #include <inttypes.h>
 
+#include "debug/invented.h"
+#include "debug/verdict.h"
+
 static bool is_comparable(const Session *session, Error *error)
 {
     if (session_module_is_alone(session))
@@ -18,18 +21,142 @@ static bool is_comparable(const Session *session, Error *error)
     return true;
 }
 
-static bool run_interpreter(const Session *session, Machine *cpu, uint64_t step, Error *error)
+bool session_take_module(Session *session, const char *path, const char *entry, Error *error)
 {
-    uint64_t limit = session->settings.step_limit;
-    Stop stop = machine_run(cpu, &(RunPlan){.until_step = limit ? limit : UINT64_MAX}, error);
-    if (stop.reason == STOP_REACHED)
-        return fail(error, ERROR_FAILED,
-                    "the interpreter reached the limit of %" PRIu64 " steps before the end", limit);
-    return stop.reason == STOP_FINISHED &&
-           (step >= cpu->step ||
-            fail(error, ERROR_INPUT,
-                 "a module runs whole, so it can be compared only at the end, after step %" PRIu64,
-                 cpu->step));
+    Module *module = module_load(path, entry, error);
+    if (!module)
+        return false;
+    session_forget_pair(session);
+    module_free(session->module);
+    session->module = module;
+    return true;
+}
+
+static bool open_pair(Session *session, Pair *pair, Error *error)
+{
+    *pair = (Pair){0};
+    bool ok = is_comparable(session, error) &&
+              pair_open(pair, session->module, session->program, session->launch.stage, error);
+    pair->step_limit = session->settings.step_limit;
+    return ok;
+}
+
+Invention *session_invent_for_module(Session *session, const Launch *given, Pair **pair)
+{
+    if (!session_choose_side(session, &(Error){0}) || !session->module ||
+        session_module_is_alone(session))
+        return NULL;
+    *pair = NEW(Pair);
+    Error error;
+    if (!open_pair(session, *pair, &error) || !pair_check_invented(*pair, given, &error))
+        (*pair)->failure = error;
+    Invention *invention = (*pair)->invention;
+    (*pair)->invention = NULL;
+    return invention;
+}
+
+void session_forget_pair(Session *session)
+{
+    if (session->pair)
+        pair_free(session->pair);
+    free(session->pair);
+    session->pair = NULL;
+}
+
+static bool is_at_the_end(const Comparison *comparison, uint64_t step, Error *error)
+{
+    return step >= comparison->steps ||
+           fail(error, ERROR_INPUT,
+                "a module runs whole, so it can be compared only at the end, after step %" PRIu64,
+                comparison->steps);
+}
+
+static bool report(const Pair *pair, PairState *state, const WrongOutputs *wrong,
+                   Comparison *comparison, Error *error)
+{
+    return pair_report(pair, state, wrong, comparison, error) &&
+           add_feeders(pair_start(state), &comparison->divergences, error);
+}
+
+static bool add_state(const Pair *pair, PairState *state, uint64_t step, Verdict *verdict,
+                      Error *error)
+{
+    Comparison comparison = {0};
+    bool ok = report(pair, state, &state->wrong, &comparison, error) &&
+              is_at_the_end(&comparison, step, error);
+    if (ok)
+        verdict_add(verdict, &comparison, state->seed);
+    ok = ok && reach_add_run(&verdict->reach, pair_start(state), comparison.steps, error);
+    comparison_free(&comparison);
+    return ok;
+}
+
+static bool check_session(Session *session, Error *error)
+{
+    if (!is_comparable(session, error))
+        return false;
+    if (!session->invention) {
+        session_forget_pair(session);
+        session->pair = NEW(Pair);
+        return open_pair(session, session->pair, error) &&
+               pair_check_given(session->pair, session->machine, error);
+    }
+    // The module may have come after the states, which it has a say in.
+    session->outdates_invention |= !session->pair;
+    if (!session->pair &&
+        (!session_invent(session, session->seed, error) || !session_start(session, error)))
+        return false;
+    if (session->pair->failure.kind)
+        *error = session->pair->failure;
+    return !session->pair->failure.kind;
+}
+
+// Leaves the session in the state that shows the first fault, as `diverge` goes there.
+static bool show_first_fault(Session *session, const Verdict *verdict, Error *error)
+{
+    uint64_t seed = verdict->culprits.count ? verdict->culprits.items->seed : session->seed;
+    if (session->invention && seed != session->seed) {
+        Pair *pair = session->pair;
+        session->pair = NULL;
+        bool ok = session_invent(session, seed, error) && session_start(session, error);
+        session_forget_pair(session);
+        session->pair = pair;
+        if (!ok)
+            return false;
+    }
+    session_forget_gpu(session);
+    VEC_EACH (state, &session->pair->states)
+        if (!state->seed || state->seed == seed)
+            return report(session->pair, state, &state->wrong, &session->comparison, error) &&
+                   (session->gpu = pair_module_machine(state, error));
+    return true;
+}
+
+bool session_judge_module(Session *session, uint64_t step, Verdict *verdict, Error *error)
+{
+    if (!check_session(session, error))
+        return false;
+    Pair *pair = session->pair;
+    if (pair_differs(pair) && session->program->reasons.lacks)
+        return fail(error, ERROR_UNCHECKED,
+                    "the outputs differ, but a part of the guest is missing: %s",
+                    session->program->reasons.lacks);
+    verdict->runs_on = session->settings.gpu ? NULL : alloc_string("the SPIR-V interpreter");
+    pair_list_assumptions(pair, &verdict->assumed);
+    VEC_EACH (state, &pair->states)
+        if (!add_state(pair, state, step, verdict, error))
+            return false;
+    verdict->states += pair->other_states;
+    if (pair_differs(pair))
+        return show_first_fault(session, verdict, error);
+    if (pair->layout->uncompared)
+        return fail(error, ERROR_UNCHECKED, "the other outputs agree, but %s",
+                    pair->layout->uncompared);
+    if (!session->settings.gpu)
+        return show_first_fault(session, verdict, error);
+    return session_diverge(session, step, error) &&
+           (!session->comparison.divergences.count ||
+            session_add_comparison(session, verdict, error));
 }
 
 bool session_module_inputs(const Session *session, ModuleInputs *inputs, Error *error)
@@ -59,38 +186,33 @@ static bool run_as_first_guessed(Session *session, Machine *machine, Error *erro
     return ok;
 }
 
-// A module shows nothing but memory, so the rest of its machine is the interpreter's.
-static void adopt_all_but_memory(Machine *gpu, const Machine *cpu, const Machine *results)
+// The interpreter has settled the guesses, and tells which floats Vulkan leaves open.
+static bool run_on_device(Session *session, const Pair *pair, PairState *state, Error *error)
 {
-    machine_copy(gpu, cpu);
-    VEC_EACH (buffer, &cpu->launch->buffers) {
-        size_t size;
-        const uint8_t *bytes = memory_view(results->memory, buffer->address, &size);
-        if (bytes && buffer->kind != BUFFER_SCRATCH)
-            memory_write(gpu->memory, buffer->address, bytes, buffer->size);
-    }
+    Machine *results = machine_create(&session->launch, error);
+    bool ok = results &&
+              module_run_on_device(session->module, pair->layout, session->settings.device, results,
+                                   error) &&
+              pair_try_memory(state, results, &state->wrong, error);
+    machine_free(results);
+    return ok;
 }
 
-// Only with a comparison are the stores blamed.
 bool module_side(void *context, uint64_t step, Machine **actual, Comparison *comparison,
                  Error *error)
 {
     Session *session = context;
-    const Launch *launch = &session->launch;
-    Machine *cpu = is_comparable(session, error) ? machine_create(launch, error) : NULL;
-    Machine *results = cpu ? machine_create(launch, error) : NULL;
-    bool ok = results && run_interpreter(session, cpu, step, error) &&
-              run_as_first_guessed(session, results, error) &&
-              (*actual = machine_create(launch, error));
-    if (ok)
-        adopt_all_but_memory(*actual, cpu, results);
-    if (ok && comparison) {
-        comparison->steps = cpu->step;
-        comparison->end = COMPARED_TO_END;
-        ok = blame_stores(cpu, *actual, comparison, error);
-    }
-    machine_free(results);
-    machine_free(cpu);
+    Pair pair;
+    Comparison unwanted = {0};
+    bool ok = open_pair(session, &pair, error) && pair_check_given(&pair, session->machine, error);
+    PairState *state = pair.states.items;
+    ok = ok &&
+         ((comparison && !session->settings.gpu) || run_on_device(session, &pair, state, error)) &&
+         report(&pair, state, comparison ? &state->wrong : NULL, comparison ?: &unwanted, error) &&
+         is_at_the_end(comparison ?: &unwanted, step, error) &&
+         (*actual = pair_module_machine(state, error));
+    comparison_free(&unwanted);
+    pair_free(&pair);
     return ok;
 }
 

@@ -1,8 +1,8 @@
 // A session's life: from set-up to a program and a machine, and back.
 #include "debug/session.h"
 
+#include "debug/module.h"
 #include "invent/invent.h"
-#include "module/module.h"
 #include "presets.h"
 
 void statements_free(Statements *statements)
@@ -24,7 +24,7 @@ void session_free(Session *session)
 {
     free(session->translator);
     free(session->against);
-    free(session->module_path);
+
     session_restart(session);
     session_drop_program(session);
     launch_free(&session->launch);
@@ -54,6 +54,7 @@ void session_free(Session *session)
 
 void session_restart(Session *session)
 {
+    session_forget_pair(session);
     session_forget_gpu(session);
     machine_free(session->machine);
     session->machine = NULL;

@@ -28,7 +28,7 @@ char *session_name_side(const Session *session, AgainstKind *kind)
     const char *translator = session->settings.translator;
     bool has_module = session->module && !wants_own(session);
     *kind = awaited || has_module ? AGAINST_MODULE : translator ? AGAINST_TRANSLATOR : AGAINST_OWN;
-    return awaited ?: alloc_string(has_module ? session->module_path : translator ?: "own");
+    return awaited ?: alloc_string(has_module ? session->module->path : translator ?: "own");
 }
 
 bool session_require_own(const Session *session, const char *what, Error *error)
@@ -44,16 +44,6 @@ bool session_require_own(const Session *session, const char *what, Error *error)
     return kind == AGAINST_OWN;
 }
 
-// Makes the file the session's module, with bindings that follow from the guest's state.
-static bool take_module(Session *session, const char *path, Error *error)
-{
-    (void)session;
-    return fail(error, ERROR_UNCHECKED,
-                "the module %s can't be compared, as its bindings aren't known; give them with "
-                "`module` and `bind`, or compare with wavestep's own SPIR-V by --against own",
-                path);
-}
-
 bool session_choose_side(Session *session, Error *error)
 {
     if (session->module && session->settings.translator)
@@ -61,13 +51,14 @@ bool session_choose_side(Session *session, Error *error)
             error, ERROR_INPUT,
             "the other side is a module or a translator, and both are given; leave one out");
     if (wants_own(session) && !session_module_is_alone(session)) {
+        session_forget_pair(session);
         module_free(session->module);
         session->module = NULL;
     }
     char *path = awaited_module(session);
     const char *script = session->settings.against ? NULL : session->source.fenced_by;
     Fence outer = fence_swap((Fence){script, false});
-    bool ok = !path || take_module(session, path, error);
+    bool ok = !path || session_take_module(session, path, NULL, error);
     fence_swap(outer);
     free(path);
     return ok;
@@ -157,6 +148,18 @@ static bool judge_other_states(Session *session, Verdict *verdict, Error *error)
     return ok && session->machine;
 }
 
+static bool judge_side(Session *session, uint64_t step, Verdict *verdict, Error *error)
+{
+    if (!session_choose_side(session, error))
+        return give_up(session, verdict, error);
+    if (session->module)
+        return session_judge_module(session, step, verdict, error) ||
+               give_up(session, verdict, error);
+    return judge_state(session, step, verdict, error) &&
+           (step != UINT64_MAX || !session_has_other_states(session) ||
+            judge_other_states(session, verdict, error));
+}
+
 bool session_judge(Session *session, uint64_t step, Verdict *verdict, Error *error)
 {
     if (!session_start(session, error)) {
@@ -164,9 +167,7 @@ bool session_judge(Session *session, uint64_t step, Verdict *verdict, Error *err
         return false;
     }
     describe(session, verdict);
-    bool ok = judge_state(session, step, verdict, error);
-    if (ok && step == UINT64_MAX && !session->module && session_has_other_states(session))
-        ok = judge_other_states(session, verdict, error);
+    bool ok = judge_side(session, step, verdict, error);
     const char *lacks = session->program->reasons.lacks;
     if (ok && lacks && !verdict->culprits.count) {
         fail(error, ERROR_UNCHECKED, "only a part of the program was compared: %s", lacks);

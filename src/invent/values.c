@@ -1,5 +1,7 @@
 // Gives each cell its value. That follows from the recipe and the cell's address alone, so what is
 // learnt of one field leaves the others as they were.
+#include <math.h>
+
 #include "invention.h"
 #include "isa/edges.h"
 
@@ -69,7 +71,12 @@ static uint32_t some_number(CellFiller *filler, Use use)
                       : use == USE_DOUBLE                     ? OF_DOUBLES
                       : use == USE_FLOAT || use <= USE_COPIED ? OF_SINGLES
                                                               : OF_INTEGERS;
-    if (filler->recipe->values == VALUES_EDGE && is_odd_one(filler))
+    // Some faults need two of these to meet.
+    static const uint32_t extremes[] = {0, 0x80000000, 0x7F800000, 0xFF800000, 0x7FC00000};
+    bool is_edge = filler->recipe->values == VALUES_EDGE;
+    if (is_edge && flavour == OF_SINGLES && filler->recipe->salt % 2 == 0 && is_odd_one(filler))
+        return extremes[random_below(&filler->data, COUNT_OF(extremes))];
+    if (is_edge && is_odd_one(filler))
         return edge_bits(&filler->data, flavour);
     uint32_t low;
     switch (flavour) {
@@ -160,6 +167,10 @@ static uint32_t part_value(CellFiller *filler, const FieldPart *part, uint32_t m
                         USUAL_PITCH);
     case USE_BOUND: return MIN(some_bound(filler, part), most);
     default:
+        // What ends a lane's loop may be mere data, of either sign. The search drops a state that
+        // doesn't end.
+        if (values == VALUES_SIGNED && !filler->is_shared && most == UINT32_MAX)
+            return some_integer(filler);
         return MIN(between(&filler->steering, filler->is_shared ? 3 : 1, 4) + filler->recipe->trips,
                    most);
     }
@@ -232,6 +243,11 @@ static uint32_t cell_value(CellFiller *filler, Use of_spare)
     word = field->use == USE_NONE
                ? 0
                : some_number(filler, field->use == USE_COPIED || is_packed ? of_spare : field->use);
+    // No triangle has finite slopes from an infinite corner, and P0 comes first of each three.
+    float real = f32_from_bits(word);
+    if (field->region == usage->attributes && field->offset % 12 == 0 && field->use == USE_FLOAT &&
+        fabsf(real) >= 0x1p126F)
+        word = f32_bits(copysignf(0x1p100F, real));
     return with_parts(filler, word);
 }
 

@@ -56,9 +56,9 @@ typedef enum {
     GUESS_STORED_ORDER,
     GUESS_SAMPLER,
     GUESS_FETCH_SELECTS,
-} GuessKind;
+} LayoutGuessKind;
 
-unsigned layout_guess(ModuleLayout *layout, GuessKind kind, uint32_t which, unsigned ways);
+unsigned layout_guess(ModuleLayout *layout, LayoutGuessKind kind, uint32_t which, unsigned ways);
 
 #define PRINTF_LIKE __attribute__((format(printf, 2, 3)))
 PRINTF_LIKE void add_phrase(Strings *phrases, const char *format, ...);

@@ -341,6 +341,7 @@ const Emulator kytyps5_emulator = {
     "kytyps5",
     {{"*_new_shader_?s_*.bin", ".bin"}, {"*_new_shader_?s_*.rdna2", ".rdna2"}},
     .keeps_code_apart = true,
+    .spreads_linear = true,
     .marks = {"vsharp", "outPerVertex", "out_mrt_0", "pixel_valid_mask_active", "flattened_srt"},
-    infer,
+    .infer = infer,
 };

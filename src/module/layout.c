@@ -22,7 +22,7 @@ void guesses_take(Guesses *guesses, uint64_t key, uint32_t way)
     find_guess(guesses, key)->taken = way;
 }
 
-unsigned layout_guess(ModuleLayout *layout, GuessKind kind, uint32_t which, unsigned ways)
+unsigned layout_guess(ModuleLayout *layout, LayoutGuessKind kind, uint32_t which, unsigned ways)
 {
     uint64_t key = (uint64_t)kind << 32 | which;
     uint32_t taken = guesses_taken(&layout->guesses, key);

@@ -341,5 +341,6 @@ static void infer(ModuleLayout *layout)
 }
 
 const Emulator shadps4_emulator = {
-    "shadPS4", "shadps4", {{"[cfvgehl]s_0x*_[0-9]*.bin", ".bin"}}, .marks = {"push_data"}, infer,
+    "shadPS4",      "shadps4", {{"[cfvgehl]s_0x*_[0-9]*.bin", ".bin"}}, .marks = {"push_data"},
+    .infer = infer,
 };

@@ -178,5 +178,5 @@ static void infer(ModuleLayout *layout)
 }
 
 const Emulator sharpemu_emulator = {
-    "SharpEmu", "sharpemu", {{"*.ir.txt", ".ir.txt"}}, .marks = {"vgprPackedHalf"}, infer,
+    "SharpEmu", "sharpemu", {{"*.ir.txt", ".ir.txt"}}, .marks = {"vgprPackedHalf"}, .infer = infer,
 };

@@ -75,6 +75,13 @@ static void gather_interpolation(const ModuleLayout *layout, Evidence *evidence)
             !slot->is_explicit)
             *(slot->is_linear ? &evidence->linear : &evidence->perspective) |= 1U << node->number;
     }
+    // Of two pairs of weights, the first is then more likely a perspective one than a second linear
+    // one.
+    if (layout->module->emulator && layout->module->emulator->spreads_linear &&
+        __builtin_popcount(evidence->linear) > 1) {
+        evidence->perspective |= evidence->linear & -evidence->linear;
+        evidence->linear &= ~evidence->perspective;
+    }
 }
 
 static void gather_built_ins(const ModuleLayout *layout, Evidence *evidence)

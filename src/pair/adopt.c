@@ -134,26 +134,54 @@ static bool is_filtered_so(const Adopter *adopter, unsigned lane, uint32_t own, 
     return false;
 }
 
-// Past a few turns Vulkan promises nothing of a sine, and the angle's rounding decides it.
-static float sine_in_radians(const Adopter *adopter, unsigned lane)
+// Past half a turn Vulkan promises nothing of a sine, and the rounding of the angle in radians
+// decides it. A module may drop the whole turns first.
+static bool find_sine(const Adopter *adopter, unsigned lane, uint32_t *bits)
 {
     const Uop *op = adopter->approximation;
-    float angle = (float)argument(adopter, op, 0, lane) * (float)(2 * M_PI);
-    return (float)(op->kind == UOP_FSIN ? sin((double)angle) : cos((double)angle));
+    const Inst *inst = &adopter->step->lifted->inst;
+    if (!op || (op->kind != UOP_FSIN && op->kind != UOP_FCOS) || inst->omod || inst->clamp)
+        return false;
+    // Where the hardware takes an angle beyond its range as 0, this is the angle before that.
+    const Uop *source = &uops_of(adopter)->ops.items[uop_arg(uops_of(adopter), op, 0)];
+    if (op->mode.format != FLOAT_F32)
+        return false;
+    float turns =
+        source->kind == UOP_SELECT
+            ? f32_from_bits(step_value(adopter->step, uop_arg(uops_of(adopter), source, 2), lane))
+            : (float)argument(adopter, op, 0, lane);
+    float ways[] = {turns, turns - floorf(turns)};
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        double angle = ways[i] * (float)(2 * M_PI);
+        uint32_t other = f32_bits((float)(op->kind == UOP_FSIN ? sin(angle) : cos(angle)));
+        if (float_index_has(adopter->floats, adopter->first + lane, other)) {
+            *bits = other;
+            return true;
+        }
+    }
+    return false;
+}
+
+// A tiny negative number's fraction rounds to 1, where the hardware stops just short of it.
+static bool find_whole_fraction(const Adopter *adopter, unsigned lane, uint32_t *bits)
+{
+    if (adopter->step->lifted->inst.opcode != OP_v_fract_f32 || *bits != f32_bits(1) - 1 ||
+        float_index_has(adopter->floats, adopter->first + lane, *bits) ||
+        !float_index_has(adopter->floats, adopter->first + lane, f32_bits(1)))
+        return false;
+    *bits = f32_bits(1);
+    return true;
 }
 
 static bool find_near(Adopter *adopter, unsigned lane, uint32_t *bits, Leeway *leeway)
 {
     const Inst *inst = &adopter->step->lifted->inst;
     const Uop *op = adopter->approximation;
-    float value = f32_from_bits(*bits), centre = value;
-    if (op && (op->kind == UOP_FSIN || op->kind == UOP_FCOS) && !inst->omod && !inst->clamp &&
-        fabs(argument(adopter, op, 0, lane)) > 2)
-        centre = sine_in_radians(adopter, lane);
+    float value = f32_from_bits(*bits);
     uint32_t near;
-    if (!float_index_nearest(adopter->floats, adopter->first + lane, centre, &near))
+    if (!float_index_nearest(adopter->floats, adopter->first + lane, value, &near))
         return false;
-    double distance = fabs((double)f32_from_bits(near) - centre), bound = 0;
+    double distance = fabs((double)f32_from_bits(near) - value), bound = 0;
     *leeway = isnan(value)                  ? LEEWAY_NAN
               : value == 0 && distance == 0 ? LEEWAY_ZERO
                                             : LEEWAY_PRECISION;
@@ -163,7 +191,7 @@ static bool find_near(Adopter *adopter, unsigned lane, uint32_t *bits, Leeway *l
         bound = interpolation_bound(adopter, lane, value);
     else if (opcode_has(inst->opcode, OPF_FORMAT) || adopter->image)
         bound = CONVERSION_ULPS * 0x1p-24 * fabs((double)value);
-    if (!isnan(centre) && distance > bound) {
+    if (!isnan(value) && distance > bound) {
         *leeway = LEEWAY_FILTER;
         if (!adopter->image || !is_filtered_so(adopter, lane, *bits, near))
             return false;
@@ -181,18 +209,24 @@ static bool is_loaded_as_it_is(const Adopter *adopter, unsigned lane, uint32_t b
     return false;
 }
 
-// A small integer that is loaded looks like a denormal, and must stay as it is.
+// A small integer that is loaded looks like a denormal, and must stay as it is. So must a
+// select's 1.
 static bool is_open(const Adopter *adopter, unsigned lane, uint32_t bits)
 {
     float value = f32_from_bits(bits);
     if (adopter->step->lifted->inst.encoding >= ENC_DS)
-        return isnormal(value) && !is_loaded_as_it_is(adopter, lane, bits);
+        return isnormal(value) && value != 1 && !is_loaded_as_it_is(adopter, lane, bits);
     return adopter->multiply_add || adopter->approximation || !isnormal(value);
 }
 
 static void adopt_single(Adopter *adopter, const Uop *write, unsigned lane, uint32_t *bits)
 {
-    uint32_t invocation = adopter->first + lane;
+    uint32_t invocation = adopter->first + lane, own = *bits;
+    if (find_sine(adopter, lane, bits) || find_whole_fraction(adopter, lane, bits)) {
+        if (*bits != own)
+            leeway_count(&adopter->runs->guest.leeway, LEEWAY_PRECISION, adopter->pc);
+        return;
+    }
     bool is_there =
         !is_open(adopter, lane, *bits) || float_index_has(adopter->floats, invocation, *bits);
     if (is_there && !(adopter->prefers_fused && adopter->multiply_add))

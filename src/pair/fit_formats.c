@@ -171,6 +171,11 @@ static uint16_t usual_selects(TexelFormat format)
     return selects;
 }
 
+static bool holds_floats(TexelFormat format)
+{
+    return (texel_layout(format) & 0xFF) >= 16 || texel_channels(format) == 3;
+}
+
 static size_t find_candidates(const Fitter *fitter, const Fitting *fitting, Candidate *candidates)
 {
     const PairRuns *runs = fitter->state->runs;
@@ -180,7 +185,8 @@ static size_t find_candidates(const Fitter *fitter, const Fitting *fitting, Cand
         TexelFormat format = {n / 8, n % 8};
         FormatGuess guess = {{format.data, format.number, usual_selects(format)}};
         if (!encode(runs->start->context.target.arch, guess, (uint32_t[4]){0}) ||
-            ((texel_layout(format) & 0xFF) == 32 && format.number < NUMBER_UINT))
+            ((texel_layout(format) & 0xFF) == 32 && format.number < NUMBER_UINT) ||
+            (format.number == NUMBER_FLOAT && !holds_floats(format)))
             continue;
         int likelihood =
             fitting->samples.count ? likelihood_of(format, &fitting->samples, &values) : 1;
@@ -221,6 +227,21 @@ static void try_selects(Fitter *fitter, Fitting *fitting, uint64_t *best)
         }
 }
 
+static void try_all_selects(Fitter *fitter, uint64_t *best)
+{
+    VEC_EACH (fitting, &fitter->fittings)
+        if (fitting->samples.count && fitting->guess.data)
+            try_selects(fitter, fitting, best);
+}
+
+static bool is_among(FormatGuess guess, const Candidate *candidates, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (candidates[i].guess.data == guess.data && candidates[i].guess.number == guess.number)
+            return true;
+    return false;
+}
+
 static void fit(Fitter *fitter)
 {
     size_t count = fitter->fittings.count, *counts = alloc_zeroed(count, sizeof *counts);
@@ -228,16 +249,17 @@ static void fit(Fitter *fitter)
     for (size_t i = 0; i < count; i++) {
         Fitting *fitting = &fitter->fittings.items[i];
         counts[i] = fitting->is_reached ? find_candidates(fitter, fitting, candidates[i]) : 0;
-        if (counts[i] && fitting->samples.count && !fitting->guess.data)
+        if (counts[i] && fitting->samples.count &&
+            !is_among(fitting->guess, candidates[i], MIN(counts[i], 2U)))
             take(fitter, fitting, candidates[i][0].guess);
     }
     uint64_t best = weigh(fitter);
+    // With other selects, the likeliest format may be no better than any.
+    try_all_selects(fitter, &best);
     for (size_t i = 0; i < count; i++)
         for (size_t n = 0; n < counts[i]; n++)
             try_guess(fitter, &fitter->fittings.items[i], candidates[i][n].guess, &best);
-    VEC_EACH (fitting, &fitter->fittings)
-        if (fitting->samples.count && fitting->guess.data)
-            try_selects(fitter, fitting, &best);
+    try_all_selects(fitter, &best);
     free(candidates);
     free(counts);
 }

@@ -184,7 +184,8 @@ static void compare_memory(PairRuns *runs, WrongOutputs *wrong)
         else
             output->invocation = word->writer;
         // Vulkan sets no order on invocations that store to one place.
-        if (word->is_contended && word->guest_had == word->differing)
+        // Invented state is made to spread stores, so there the module's must collide too.
+        if ((word->is_contended || !runs->own_launch) && word->guest_had == word->differing)
             leeway_count(&runs->guest.leeway, LEEWAY_ORDER, output->pc);
         else
             add_wrong(runs, *output, wrong);

@@ -171,17 +171,27 @@ static double wrongness(const Pair *pair)
     double weight = 0, compared = 1;
     VEC_EACH (state, &pair->states) {
         weight += (double)wrong_weight(&state->wrong);
-        compared += (double)MAX(state->runs->compared, state->wrong.count);
+        // With a stride of 0, every lane's store is one output.
+        uint64_t outputs = state->runs->compared;
+        VEC_EACH (store, &state->runs->guest.stores)
+            outputs -= outputs && store != state->runs->guest.stores.items &&
+                       store->address == store[-1].address;
+        compared += (double)MAX(outputs, state->wrong.count);
     }
     return weight / compared;
 }
 
-// Other guesses bring other states, so only a clear gain counts.
-static bool take_if_better(Pair *pair, const StateSource *source, const Guesses *guesses)
+// Other guesses bring other states, so only a clear gain counts. But a format is found by the
+// values that the module computes, and stands even if a fault leaves the outputs as wrong.
+#define CLEAR_GAIN 0.75
+#define NO_LOSS 1.1
+
+static bool take_if_better(Pair *pair, const StateSource *source, const Guesses *guesses,
+                           double ratio)
 {
     Pair other = {pair->module, pair->program, pair->origins, .step_limit = pair->step_limit};
-    bool is_better =
-        attempt(&other, source, guesses, &(Error){0}) && wrongness(&other) < 0.75 * wrongness(pair);
+    bool is_better = attempt(&other, source, guesses, &(Error){0}) &&
+                     wrongness(&other) < ratio * wrongness(pair);
     forget_attempt(is_better ? pair : &other);
     if (is_better)
         *pair = other;
@@ -204,7 +214,7 @@ static bool try_formats(Pair *pair, const StateSource *source)
     Guesses guesses = {0};
     VEC_APPEND(&guesses, pair->layout->guesses.items, pair->layout->guesses.count);
     bool gained = !source->start && fit_formats(worst_state(pair), &guesses) &&
-                  take_if_better(pair, source, &guesses);
+                  take_if_better(pair, source, &guesses, NO_LOSS);
     VEC_FREE(&guesses);
     return gained;
 }
@@ -220,7 +230,7 @@ static bool try_ways(Pair *pair, const StateSource *source, size_t index)
         Guesses guesses = {0};
         VEC_APPEND(&guesses, pair->layout->guesses.items, pair->layout->guesses.count);
         guesses_take(&guesses, guess.key, way);
-        gained |= take_if_better(pair, source, &guesses);
+        gained |= take_if_better(pair, source, &guesses, CLEAR_GAIN);
         VEC_FREE(&guesses);
     }
     return gained;
@@ -279,6 +289,20 @@ bool pair_check_given(Pair *pair, const Machine *start, Error *error)
     return conclude(pair, error);
 }
 
+// A wrong guess may have suited the first state by chance.
+static void improve_or_start_over(Pair *pair, const StateSource *source)
+{
+    improve(pair, source);
+    Pair other = {pair->module, pair->program, pair->origins, .step_limit = pair->step_limit};
+    bool is_better = differs_grossly(pair) && attempt(&other, source, NULL, &(Error){0});
+    if (is_better)
+        improve(&other, source);
+    is_better = is_better && wrongness(&other) <= wrongness(pair);
+    forget_attempt(is_better ? pair : &other);
+    if (is_better)
+        *pair = other;
+}
+
 // The guesses are settled on one state, which is quick. Only a difference that this doesn't show
 // has them tried on all.
 bool pair_check_invented(Pair *pair, const Launch *launch, Error *error)
@@ -296,6 +320,6 @@ bool pair_check_invented(Pair *pair, const Launch *launch, Error *error)
     if (!attempt(pair, &all, pair->layout ? &pair->layout->guesses : NULL, error))
         return false;
     if (is_open && !is_explained && differs_grossly(pair))
-        improve(pair, &all);
+        improve_or_start_over(pair, &all);
     return add_more_states(pair, error) && conclude(pair, error);
 }

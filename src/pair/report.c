@@ -17,12 +17,11 @@ static void add_leeway(const PairRuns *runs, Comparison *comparison)
     for (Leeway leeway = 0; leeway < LEEWAY_COUNT; leeway++) {
         comparison->tolerated += runs->leeway.count[leeway];
         if (runs->leeway.count[leeway])
-            text_printf(&comparison->notes, "note: %s\n", words[leeway]);
+            text_printf(&comparison->notes, "%s\n", words[leeway]);
     }
     if (runs->undefined.count)
-        text_add(&comparison->notes,
-                 "note: some outputs come from registers or LDS that the guest never "
-                 "wrote, and were not compared\n");
+        text_add(&comparison->notes, "some outputs come from registers or LDS that the guest never "
+                                     "wrote, and were not compared\n");
 }
 
 static void add_remark(const Pair *pair, const SpirvRemark *remark, Text *text)
@@ -47,7 +46,7 @@ static void add_remarks(const Pair *pair, const SpirvResult *result, Text *notes
             told |= UINT64_C(1) << remark->kind;
             if (other != result)
                 continue;
-            text_add(notes, "note: the module's ");
+            text_add(notes, "the module's ");
             add_remark(pair, remark, notes);
             text_add(notes, "\n");
         }
