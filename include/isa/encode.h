@@ -46,3 +46,7 @@ bool isa_build(Target target, Inst *inst, Error *error);
 
 // Builds the instruction and appends its words.
 bool isa_emit(Target target, Inst inst, Words *code, Error *error);
+
+// Builds a vector ALU instruction from its text, whose operands are plain registers and numbers.
+// Even on failure, `inst` has the opcode and extension that the text names.
+bool isa_parse(Target target, const char *text, Inst *inst, Error *error);

@@ -2,6 +2,7 @@
 // isa/targets.def gives each target's answers.
 //
 // A rule comes from AMD's ISA manuals (Sea Islands, RDNA and RDNA 2) unless it names a source.
+// What the PS4 Pro adds is known from shadPS4's decoder and tests.
 #pragma once
 
 #include "isa/target.h"
@@ -37,6 +38,12 @@ typedef struct {
     // What an instruction can say.
     bool has_wave32;
     bool has_sdwa, has_dpp, has_dpp8;
+    bool has_tied_sdwa;     // v_mac takes SDWA
+    bool has_row_share;     // DPP's row_share and row_xmask
+    bool has_op_sel;        // in VOP3
+    bool selects_any_half;  // op_sel applies to every 16-bit operand, and not only under OPF_OP_SEL
+    bool has_a16;           // and d16, in image instructions
+    bool repeats_samples;   // the sample opcodes come again 0x80 higher
     bool has_null;          // as a scalar operand
     bool has_inverse_2pi;   // as an inline constant
     bool has_apertures;     // src_shared_base and its kin, and HW_REG_SH_MEM_BASES
@@ -51,9 +58,10 @@ typedef struct {
     bool cmpx_writes_mask;  // v_cmpx writes an SGPR pair as well as EXEC
 
     // The ALU.
-    bool has_half_arithmetic;    // so f16 has its own mode and constants, and keeps the high half
-    bool has_fp16_overflow;      // MODE's FP16_OVFL
-    bool clamps_integers;        // clamp saturates integer results
+    bool converts_by_half_mode; // else f16 denormals stay, f32's rounding counts, and the high half
+                                // is 0
+    bool has_fp16_overflow;     // MODE's FP16_OVFL
+    bool clamps_integers;       // clamp saturates integer results
     bool min_max_keep_denormals; // whatever the mode (LLVM)
     bool limits_angles;          // v_sin and v_cos take an angle beyond 256 turns as 0
     bool fuses_interpolation;    // v_interp rounds once
@@ -86,6 +94,12 @@ static inline const TargetRules *target_rules(Arch arch)
 {
     return &all_target_rules[arch];
 }
+
+// The target that this one only adds instructions to, or itself. That is the one that LLVM knows.
+Arch arch_base(Arch arch);
+
+// A target that adds instructions to this one, or itself.
+Arch arch_extended(Arch arch);
 
 // Otherwise FLAT_SCRATCH is two SGPRs: a lane's size, and the base over 256.
 static inline bool flat_scratch_is_address(const TargetRules *rules)

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "core.h"
+#include "isa/target_rules.h"
 
 static void add_pc(Text *text, const Program *program, uint64_t address)
 {
@@ -61,14 +62,29 @@ bool fault_no_code(Core *core, Error *error)
     return report(core, NULL, &cause, error);
 }
 
+// Words that are no instruction may be one of a later model's.
+static bool name_added_instruction(const Machine *machine, uint64_t address, Text *cause)
+{
+    Target target = machine->context.target, wider = {arch_extended(target.arch), target.wave_size};
+    size_t size;
+    const uint8_t *bytes = memory_view(machine->memory, address, &size);
+    Inst inst;
+    if (!bytes || !isa_decode(wider, bytes, size, &inst))
+        return false;
+    isa_print(wider, &inst, cause);
+    text_printf(cause, " is an instruction of %s, which %s lacks; use `arch %s`",
+                arch_name(wider.arch), arch_name(target.arch), arch_name(wider.arch));
+    return true;
+}
+
 bool fault_unsupported(Core *core, const Lifted *lifted, Error *error)
 {
     Text cause = {0};
-    if (lifted->inst.opcode == OP_INVALID)
+    if (lifted->inst.opcode != OP_INVALID)
+        text_add(&cause, lifted->uops.name ? lifted->uops.name : "this instruction is unsupported");
+    else if (!name_added_instruction(&core->machine, lifted->address, &cause))
         text_printf(&cause, "this is no %s instruction; check the arch, and that the code is whole",
                     arch_name(core->machine.context.target.arch));
-    else
-        text_add(&cause, lifted->uops.name ? lifted->uops.name : "this instruction is unsupported");
     return report(core, lifted, &cause, error);
 }
 

@@ -189,11 +189,12 @@ static bool read_image_addresses(Decoder *d)
     return !listed || inst->memory.address.dwords <= 1 + listed;
 }
 
-// Drops the modifiers of sources that aren't there, and refuses selectors that mean nothing.
-static bool settle_modifiers(Inst *inst)
+// Drops the modifiers of sources that aren't there, and refuses those that mean nothing.
+static bool settle_modifiers(const TargetRules *rules, Inst *inst)
 {
     bool valid = inst->dst.select <= SEL_DWORD && inst->unused <= UNUSED_PRESERVE &&
-                 inst->interp.parameter <= 2;
+                 inst->interp.parameter <= 2 && (rules->has_op_sel || !inst->op_sel) &&
+                 (rules->has_a16 || !(inst->image.a16 || inst->image.d16));
     for (size_t i = 0; i < COUNT_OF(inst->src); i++) {
         if (inst->src[i].kind == OPERAND_NONE)
             inst->src[i] = (Operand){.select = SEL_DWORD};
@@ -217,7 +218,7 @@ static bool decode(Decoder *d)
     if (inst->encoding == ENC_MIMG && !read_image_addresses(d))
         return false;
     inst->size = 4 * (d->words + d->has_literal);
-    return settle_modifiers(inst);
+    return settle_modifiers(target_rules(d->target.arch), inst);
 }
 
 bool isa_decode(Target target, const uint8_t *bytes, size_t size, Inst *inst)

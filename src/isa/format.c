@@ -28,14 +28,14 @@ static const EncodingLayout rdna_formats[ENC_COUNT] = {
     [ENC_EXP]     = {0xFC000000, 0xF8000000, 2,  0,  0, -1},
 };
 
-// Only where GCN differs.
+// Only where GCN differs. The top bits of the opcodes, op_sel, a16 and d16 are the PS4 Pro's, and are
+// read on a base PS4 too, so that it can refuse them.
 static const EncodingLayout gcn_formats[ENC_COUNT] = {
     [ENC_SMEM]    = {0xF8000000, 0xC0000000, 1, 22,  5, -1},
-    [ENC_VOP3]    = {0xFC000000, 0xD0000000, 2, 17,  9, -1},
+    [ENC_VOP3]    = {0xFC000000, 0xD0000000, 2, 17,  9, 16},
     [ENC_MUBUF]   = {0xFC000000, 0xE0000000, 2, 18,  7, -1},
     [ENC_MTBUF]   = {0xFC000000, 0xE8000000, 2, 16,  3, -1},
     [ENC_FLAT]    = {0xFC000000, 0xDC000000, 2, 18,  7, -1},
-    [ENC_MIMG]    = {0xFC000000, 0xF0000000, 2, 18,  7, -1},
 };
 
 #define MEMBER(name, high, low, shift, is_signed) \
@@ -61,14 +61,15 @@ static const EncodingLayout gcn_formats[ENC_COUNT] = {
 #define FLAT_CACHE BIT(memory.glc, 16), BIT(memory.slc, 17)
 #define IMAGE \
     BITS(image.dmask, 11, 8), BIT(image.unorm, 12), BIT(memory.glc, 13), BIT(image.r128, 15), \
-    BIT(memory.tfe, 16), BIT(image.lwe, 17), BIT(memory.slc, 25)
+    BIT(memory.tfe, 16), BIT(image.lwe, 17), BIT(memory.slc, 25), \
+    BIT(image.a16, 62), BIT(image.d16, 63)
 
 static const Modifier none[] = {{0}};
 LIST(immediate,  SIGNED(simm16, 15, 0));
 LIST(gcn_smem,   MEMBER(memory.offset, 7, 0, 2, false));
 LIST(smem,       BIT(memory.dlc, 14), BIT(memory.glc, 16), SIGNED(memory.offset, 52, 32));
 LIST(smem_probe, BITS(simm16, 12, 6), SIGNED(memory.offset, 52, 32));
-LIST(gcn_vop3,   ABS, BIT(clamp, 11), OMOD, NEG);
+LIST(gcn_vop3,   ABS, BIT(clamp, 11), BITS(op_sel, 15, 12), OMOD, NEG);
 LIST(gcn_vop3b,  OMOD, NEG);
 LIST(vop3,       ABS, BITS(op_sel, 14, 11), BIT(clamp, 15), OMOD, NEG);
 LIST(vop3b,      BIT(clamp, 15), OMOD, NEG);
@@ -97,8 +98,7 @@ LIST(flat,       FLAT_CACHE, BITS(memory.offset, 10, 0), BIT(memory.dlc, 12));
 LIST(segment,    FLAT_CACHE, SIGNED(memory.offset, 11, 0), BIT(memory.dlc, 12),
                  BIT(memory.lds, 13));
 LIST(gcn_mimg,   IMAGE, BIT(image.da, 14));
-LIST(mimg,       IMAGE, BITS(image.nsa, 2, 1), BITS(image.dim, 5, 3), BIT(memory.dlc, 7),
-                 BIT(image.a16, 62), BIT(image.d16, 63));
+LIST(mimg,       IMAGE, BITS(image.nsa, 2, 1), BITS(image.dim, 5, 3), BIT(memory.dlc, 7));
 LIST(export,     BITS(export.enable, 3, 0), BITS(export.target, 9, 4), BIT(export.compressed, 10),
                  BIT(export.done, 11), BIT(export.valid_mask, 12));
 
@@ -108,7 +108,7 @@ static const Modifier *const usual_modifiers[ENC_COUNT][ENCODINGS_COUNT] = {
     [ENC_SOPP]    = {immediate, immediate},
     [ENC_SMEM]    = {gcn_smem,  smem},
     [ENC_VOP3]    = {gcn_vop3,  vop3},
-    [ENC_VOP3P]   = {NULL,      vop3p},
+    [ENC_VOP3P]   = {vop3p,     vop3p},
     [ENC_VINTRP]  = {interp,    interp},
     [ENC_DS]      = {ds,        ds},
     [ENC_MUBUF]   = {gcn_mubuf, mubuf},
@@ -160,13 +160,13 @@ bool takes_extension(Arch arch, Opcode opcode, Extension extension)
                   : extension == EXTENSION_DPP16 ? rules->has_dpp
                                                  : rules->has_dpp8;
     if (!exists || encoding < ENC_VOP1 || encoding > ENC_VOPC ||
-        info->flags & (OPF_LITERAL1 | OPF_LITERAL2 | OPF_SCALAR_DST) || opcode == OP_v_swap_b32 ||
-        opcode == OP_v_swaprel_b32)
+        info->flags & (OPF_LITERAL1 | OPF_LITERAL2 | OPF_SCALAR_DST | OPF_LANE_SELECT) ||
+        opcode == OP_v_swap_b32 || opcode == OP_v_swaprel_b32)
         return false;
     if (opcode == OP_v_nop)
         return extension != EXTENSION_SDWA;
     return type_dwords(info->dst, 0) < 2 && type_dwords(info->src[0], 0) == 1 &&
-           !(extension == EXTENSION_SDWA && info->flags & OPF_TIED);
+           !(extension == EXTENSION_SDWA && info->flags & OPF_TIED && !rules->has_tied_sdwa);
 }
 
 uint32_t modifier_get(const Modifier *modifier, const Inst *inst)

@@ -45,7 +45,7 @@ static Assembles constant_assembles(Arch arch, const Inst *inst, const OperandSl
         return ASSEMBLES_IN_SOME;
     bool half = slot->type == T_F16 || slot->type == T_I16 || slot->type == T_U16;
     bool packed = slot->type == T_2F16 || slot->type == T_2I16 || slot->type == T_2U16;
-    if (half && !target_rules(arch)->has_half_arithmetic && inst->encoding == ENC_VOP3)
+    if (half && !opcode_exists(OP_v_add_f16, arch) && inst->encoding == ENC_VOP3)
         return ASSEMBLES_NEVER;
     if (operand->code != CODE_LITERAL)
         return varies_if(operand->code >= CODE_HALF && (half || packed) &&
@@ -217,6 +217,11 @@ static Assembles drop_tolerated(Inst *inst)
 Assembles isa_assembles(Target target, const Inst *inst)
 {
     Inst meant = *inst;
+    Target base = {arch_base(target.arch), target.wave_size};
+    if (base.arch != target.arch)
+        return isa_decode(base, (const uint8_t *)inst->words, inst->size, &meant)
+                   ? isa_assembles(base, &meant)
+                   : ASSEMBLES_NEVER;
     Assembles verdict = drop_tolerated(&meant);
     // LLVM takes an implied VCC for the whole pair, and so counts it apart from a named vcc_lo.
     Operand *implied = &meant.src[inst->encoding == ENC_VOP3 ? 3 : 2];

@@ -35,7 +35,8 @@ static const OpcodeInfo opcodes[OP_COUNT] = {
 enum { PAGE = 256, VOP3_PAGES = ENC_COUNT * PAGE, PARKED = VOP3_PAGES + 4 * PAGE };
 
 #define PLACE(encoding, number)                                                                    \
-    (((int)(number) >= PAGE || (encoding) == ENC_VOP3 ? VOP3_PAGES : (encoding)*PAGE) + (number))
+    (((int)(number) >= PAGE || (encoding) == ENC_VOP3 ? VOP3_PAGES : (int)(encoding)*PAGE) +       \
+     (number))
 #define ENTRY(column, encoding, number, opcode)                                                    \
     [column][(number) < 0 ? PARKED + (opcode) : PLACE(encoding, number)] = (opcode)
 
@@ -55,14 +56,31 @@ static const struct {
 } promotions[] = {
     {ENC_VOPC, 0, 0x100}, {ENC_VOP2, 0x100, 0x40}, {ENC_VOP1, 0x180, 0x80}, {ENC_VINTRP, 0x200, 3}};
 
+static const struct {
+    uint16_t arch, opcode, number;
+} additions[] = {
+#define ALSO(target, name, number) {ARCH_##target, OP_##name, number},
+#include "isa/opcodes/added.def"
+#undef ALSO
+};
+
 static int own_number(Opcode opcode, Arch arch)
 {
-    return opcodes[opcode].number[target_rules(arch)->numbers_from];
+    int number = opcodes[opcode].number[target_rules(arch)->numbers_from];
+    for (size_t i = 0; number < 0 && i < COUNT_OF(additions); i++)
+        if (additions[i].opcode == opcode && additions[i].arch == arch)
+            number = additions[i].number;
+    return number;
 }
 
 static Opcode opcode_at(Arch arch, unsigned place)
 {
-    return by_number[target_rules(arch)->numbers_from][place];
+    Opcode opcode = by_number[target_rules(arch)->numbers_from][place];
+    for (size_t i = 0; !opcode && i < COUNT_OF(additions); i++)
+        if (additions[i].arch == arch &&
+            PLACE(opcodes[additions[i].opcode].encoding, additions[i].number) == (int)place)
+            opcode = additions[i].opcode;
+    return opcode;
 }
 
 const OpcodeInfo *opcode_info(Opcode opcode)
@@ -95,6 +113,12 @@ unsigned opcode_format_channels(Opcode opcode)
 
 Opcode opcode_from_number(Arch arch, Encoding encoding, unsigned number)
 {
+    enum { SAMPLES_AGAIN = 0xA0, SAMPLE_COUNT = 0x20, SAMPLES_BELOW = 0x80 };
+    // Those with no name of their own are taken for the plain ones, as shadPS4 takes them.
+    if (encoding == ENC_MIMG && number - SAMPLES_AGAIN < SAMPLE_COUNT &&
+        target_rules(arch)->repeats_samples)
+        return opcode_at(arch, encoding * PAGE + number)
+                   ?: opcode_at(arch, encoding * PAGE + number - SAMPLES_BELOW);
     if (encoding != ENC_VOP3)
         return number < PAGE ? opcode_at(arch, encoding * PAGE + number) : OP_INVALID;
     if (number >= 4 * PAGE)

@@ -2,6 +2,11 @@
 #include "base/bits.h"
 #include "printer.h"
 
+const char *const sdwa_select_names[] = {"BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3",
+                                         "WORD_0", "WORD_1", "DWORD"};
+const char *const sdwa_unused_names[] = {"PAD", "SEXT", "PRESERVE"};
+const char *const omod_names[] = {"", "mul:2", "mul:4", "div:2"};
+
 static void print_source(Printer *p, const Operand *source)
 {
     if (source->kind == OPERAND_NONE)
@@ -58,15 +63,12 @@ static void print_halves(Printer *p)
 
 static void print_sdwa(Printer *p)
 {
-    static const char *const selects[] = {"BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3",
-                                          "WORD_0", "WORD_1", "DWORD"};
-    static const char *const unused[] = {"PAD", "SEXT", "PRESERVE"};
     const Inst *inst = p->inst;
     if (inst->dst.kind != OPERAND_NONE)
-        text_printf(p->text, " dst_sel:%s dst_unused:UNUSED_%s", selects[inst->dst.select],
-                    unused[inst->unused]);
+        text_printf(p->text, " dst_sel:%s dst_unused:UNUSED_%s",
+                    sdwa_select_names[inst->dst.select], sdwa_unused_names[inst->unused]);
     for (unsigned i = 0; i < 2 && inst->src[i].kind != OPERAND_NONE; i++)
-        text_printf(p->text, " src%u_sel:%s", i, selects[inst->src[i].select]);
+        text_printf(p->text, " src%u_sel:%s", i, sdwa_select_names[inst->src[i].select]);
 }
 
 bool print_dpp_control(unsigned control, Text *text)
@@ -113,7 +115,6 @@ static void print_dpp(Printer *p)
 void print_vector(Printer *p)
 {
     static const char *const parameters[] = {"p10", "p20", "p0"};
-    static const char *const omods[] = {"", "mul:2", "mul:4", "div:2"};
     const Inst *inst = p->inst;
     print_operand(p, &inst->dst);
     print_operand(p, &inst->sdst);
@@ -130,7 +131,7 @@ void print_vector(Printer *p)
     print_flag(p, inst->interp.high, "high");
     print_halves(p);
     print_flag(p, inst->clamp, "clamp");
-    print_flag(p, inst->omod, omods[inst->omod]);
+    print_flag(p, inst->omod, omod_names[inst->omod]);
     if (inst->extension == EXTENSION_SDWA)
         print_sdwa(p);
     else if (inst->extension != EXTENSION_NONE)

@@ -31,3 +31,6 @@ bool print_dpp_control(unsigned control, Text *text);
 
 // The VGPRs that LLVM wants named as an image instruction's contiguous address.
 unsigned image_address_span(Arch arch, const Inst *inst);
+
+extern const char *const sdwa_select_names[SEL_DWORD + 1],
+    *const sdwa_unused_names[UNUSED_PRESERVE + 1], *const omod_names[4];

@@ -33,7 +33,6 @@ static bool uses_scalar_bus(const Operand *source)
     return source->kind == OPERAND_SGPR || is_literal(source);
 }
 
-// A vector instruction reads one scalar value on GCN, and two on RDNA.
 static bool fits_scalar_bus(Arch arch, const Inst *inst)
 {
     const OpcodeInfo *info = opcode_info(inst->opcode);
@@ -90,13 +89,13 @@ static bool source_modifiers_apply(const Inst *inst, unsigned index)
 static bool takes_clamp(Arch arch, const Inst *inst)
 {
     const OpcodeInfo *info = opcode_info(inst->opcode);
-    if (type_is_float(info->dst) || inst->encoding != ENC_VOP3)
+    if (type_is_float(info->dst) || inst->encoding != ENC_VOP3 || info->flags & OPF_OP_SEL)
         return true;
     return target_rules(arch)->clamps_integers && !(info->flags & OPF_CLASS) &&
-           (type_is_float(info->src[0]) || info->flags & (OPF_SATURATES | OPF_OP_SEL));
+           (type_is_float(info->src[0]) || info->flags & OPF_SATURATES);
 }
 
-static bool op_sel_applies(const Inst *inst)
+static bool op_sel_applies(Arch arch, const Inst *inst)
 {
     const OpcodeInfo *info = opcode_info(inst->opcode);
     unsigned allowed = 0;
@@ -104,6 +103,10 @@ static bool op_sel_applies(const Inst *inst)
         allowed = info->src[2] ? 0xF : 0xB;
     else if (inst->opcode == OP_v_permlane16_b32 || inst->opcode == OP_v_permlanex16_b32)
         allowed = 0x3;
+    for (unsigned n = 0; n < 4 && target_rules(arch)->selects_any_half; n++) {
+        OperandType type = n < 3 ? info->src[n] : info->dst;
+        allowed |= (type >= T_U16 && type <= T_F16) << n;
+    }
     return !(inst->op_sel & ~allowed);
 }
 
@@ -121,6 +124,13 @@ bool clobbers_source(const Inst *inst)
             overlap(&inst->dst, &inst->src[2]));
 }
 
+static bool dpp_control_exists(Arch arch, unsigned control)
+{
+    enum { ROW_SHARE = 0x150 };
+    return print_dpp_control(control, NULL) &&
+           (control < ROW_SHARE || target_rules(arch)->has_row_share);
+}
+
 static bool vector_is_well_formed(Arch arch, const Inst *inst)
 {
     for (unsigned i = 0; i < COUNT_OF(inst->src); i++)
@@ -130,8 +140,8 @@ static bool vector_is_well_formed(Arch arch, const Inst *inst)
         (inst->interp.high && opcode_info(inst->opcode)->encoding == ENC_VINTRP))
         return false;
     return fits_scalar_bus(arch, inst) && (!inst->clamp || takes_clamp(arch, inst)) &&
-           (!inst->omod || type_is_float(inst->dst.type)) && op_sel_applies(inst) &&
-           (inst->extension != EXTENSION_DPP16 || print_dpp_control(inst->dpp.control, NULL));
+           (!inst->omod || type_is_float(inst->dst.type)) && op_sel_applies(arch, inst) &&
+           (inst->extension != EXTENSION_DPP16 || dpp_control_exists(arch, inst->dpp.control));
 }
 
 static bool scalar_is_well_formed(const Inst *inst)

@@ -45,6 +45,22 @@ bool arch_parse(const char *name, Arch *arch, Error *error)
     return false;
 }
 
+Arch arch_base(Arch arch)
+{
+    Arch base = 0;
+    while (strcmp(arch_name(base), target_rules(arch)->processor) != 0)
+        base++;
+    return base;
+}
+
+Arch arch_extended(Arch arch)
+{
+    for (Arch other = 0; other < ARCH_COUNT; other++)
+        if (other != arch && arch_base(other) == arch)
+            return other;
+    return arch;
+}
+
 bool target_check(Target target, Error *error)
 {
     return target.wave_size != 32 || target_rules(target.arch)->has_wave32 ||

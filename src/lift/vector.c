@@ -111,9 +111,7 @@ Value place_result(Lift *l, Value value, Value old)
     bool is_half = type_width(inst->dst.type) == 16 && inst->dst.type < T_2U16;
     if (inst->extension != EXTENSION_SDWA) {
         bool high = has(l, LOW_HALF | HIGH_HALF) ? has(l, HIGH_HALF) : inst->op_sel & 8;
-        return is_half && l->rules->has_half_arithmetic && !l->clears_high_half
-                   ? replace_half(old, high, value)
-                   : value;
+        return is_half && !l->clears_high_half ? replace_half(old, high, value) : value;
     }
     unsigned width = select_width(inst->dst.select), offset = select_offset(inst->dst.select);
     value = extract(is_half ? band(value, 0xFFFF) : value, 0, width, inst->unused == UNUSED_SEXT);

@@ -7,14 +7,14 @@ static Value convert(Lift *l, FloatMode to, Value x)
     return f_convert(to.format > l->in.format ? widening(l, to) : to, l->in.format, x);
 }
 
-// Without f16 arithmetic there is no mode for it: f16 denormals stay, and round as an f32 does.
 DEFINE(float_to_float)
 {
     FloatMode to = l->out;
-    if (!l->rules->has_half_arithmetic) {
+    if (!l->rules->converts_by_half_mode) {
         l->in.flush_in &= l->in.format != FLOAT_F16;
         to.flush_out &= to.format != FLOAT_F16;
         to.round = float_mode(l, FLOAT_F32).round;
+        l->clears_high_half = !(l->inst->op_sel & 8);
     }
     return convert(l, to, a);
 }
@@ -86,7 +86,7 @@ DEFINE(pack_truncated)
 {
     FloatMode half = float_mode(l, FLOAT_F16);
     half.round = ROUND_ZERO;
-    half.flush_out &= l->rules->has_half_arithmetic;
+    half.flush_out &= l->rules->converts_by_half_mode;
     Value low = convert(l, half, a);
     return pack_halves(low, convert(l, half, b));
 }

@@ -50,7 +50,7 @@ DEFINE(lighting_product)
 static Value choose(Lift *l, UopKind kind, Value a, Value b)
 {
     FloatMode mode = l->out;
-    if (l->rules->min_max_keep_denormals)
+    if (l->rules->min_max_keep_denormals && mode.format != FLOAT_F16)
         mode.flush_in = mode.flush_out = false;
     if (holds(l, RULE_MIN_MAX_FLUSH_SOURCES))
         mode.flush_out = mode.flush_in;
@@ -233,16 +233,17 @@ static Value mixed_source(Lift *l, unsigned n)
     return change_sign(value, 32, source->abs, source->neg);
 }
 
+// param: FMA or FMAD.
 DEFINE(mixed_fma)
 {
     Value x = mixed_source(l, 0), y = mixed_source(l, 1), z = mixed_source(l, 2);
     if (l->out.format == FLOAT_F32)
-        return f_fma(l->out, x, y, z);
+        return float_op(l->param, l->out, x, y, z);
     l->true_infinity =
         bor(bor(is_infinity(FLOAT_F32, x), is_infinity(FLOAT_F32, y)), is_infinity(FLOAT_F32, z));
-    if (holds(l, RULE_MIX_ROUNDS_ONCE))
+    if (l->param == UOP_FMA && holds(l, RULE_MIX_ROUNDS_ONCE))
         return fma_to_half(l, x, y, z);
-    return f_convert(l->out, FLOAT_F32, f_fma(float_mode(l, FLOAT_F32), x, y, z));
+    return f_convert(l->out, FLOAT_F32, float_op(l->param, float_mode(l, FLOAT_F32), x, y, z));
 }
 
 DEFINE(dot_product)
@@ -287,6 +288,7 @@ const Definition float_definitions[OP_COUNT] = {
     [OP_v_pk_mul_f16] =  {operation, "multiplies", UOP_FMUL, PACKED},
     [OP_v_pk_fma_f16] =  {operation, "takes a * b + c, rounding once", UOP_FMA, PACKED},
     [OP_v_pk_fmac_f16] = {operation, "accumulates a * b, rounding once", UOP_FMA, PACKED},
+    [OP_v_mad_f16] =     {operation, "takes a * b + c, rounding twice", UOP_FMAD},
     [OP_v_mad_f32] =     {operation, "takes a * b + c, rounding twice and flushing denormals", UOP_FMAD, FLUSHES},
     [OP_v_mac_f32] =     {operation, "accumulates a * b, rounding twice and flushing denormals", UOP_FMAD, FLUSHES},
     [OP_v_madmk_f32] =   {operation, "takes a * constant + c, rounding twice and flushing denormals", UOP_FMAD, FLUSHES},
@@ -299,9 +301,12 @@ const Definition float_definitions[OP_COUNT] = {
     [OP_v_fmac_legacy_f32] = {legacy_product,   "accumulates a * b, rounding once, with 0 times anything 0", UOP_FMA},
     [OP_v_mullit_f32] =      {lighting_product, "multiplies for lighting: the lowest float unless c is positive", UOP_FMUL},
 
-    [OP_v_fma_mix_f32] =   {mixed_fma,   "takes a * b + c of any mix of f16 and f32", 0, OWN_SOURCES},
-    [OP_v_fma_mixlo_f16] = {mixed_fma,   "takes a * b + c of any mix of f16 and f32, into the low half", 0, OWN_SOURCES | LOW_HALF},
-    [OP_v_fma_mixhi_f16] = {mixed_fma,   "takes a * b + c of any mix of f16 and f32, into the high half", 0, OWN_SOURCES | HIGH_HALF},
+    [OP_v_fma_mix_f32] =   {mixed_fma,   "takes a * b + c of any mix of f16 and f32", UOP_FMA, OWN_SOURCES},
+    [OP_v_fma_mixlo_f16] = {mixed_fma,   "takes a * b + c of any mix of f16 and f32, into the low half", UOP_FMA, OWN_SOURCES | LOW_HALF},
+    [OP_v_fma_mixhi_f16] = {mixed_fma,   "takes a * b + c of any mix of f16 and f32, into the high half", UOP_FMA, OWN_SOURCES | HIGH_HALF},
+    [OP_v_mad_mix_f32] =   {mixed_fma,   "takes a * b + c of any mix of f16 and f32, rounding twice", UOP_FMAD, OWN_SOURCES},
+    [OP_v_mad_mixlo_f16] = {mixed_fma,   "takes a * b + c of any mix of f16 and f32, rounding twice, into the low half", UOP_FMAD, OWN_SOURCES | LOW_HALF},
+    [OP_v_mad_mixhi_f16] = {mixed_fma,   "takes a * b + c of any mix of f16 and f32, rounding twice, into the high half", UOP_FMAD, OWN_SOURCES | HIGH_HALF},
     [OP_v_dot2_f32_f16] =  {dot_product, "adds the dot product of halves to c"},
     [OP_v_dot2c_f32_f16] = {dot_product, "accumulates the dot product of halves"},
 

@@ -1,10 +1,11 @@
 // The vector ALU's integer and bit operations.
 #include "frame.h"
 
-// Under clamp, arithmetic is done in 64 bits, and the frame saturates it.
+// Under clamp, arithmetic is done in 64 bits, and the frame saturates it. That holds for 16-bit
+// opcodes wherever there are any.
 static Value wide(Lift *l, Value x)
 {
-    if (!l->inst->clamp || !l->rules->clamps_integers)
+    if (!l->inst->clamp || !(l->rules->clamps_integers || l->width == 16))
         return x;
     return has(l, SIGNED) ? sext64(x) : zext64(x);
 }

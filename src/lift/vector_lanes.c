@@ -27,6 +27,8 @@ static Value dpp_source(Lift *l, unsigned control)
     unsigned count = control & 15;
     if (control < 0x100)
         return bor(band(own, 12), band(shr(control, shl(band(own, 3), 1)), 3));
+    if (control >> 4 >= ROW_SHARE && !l->rules->has_row_share)
+        unsupported(l, "this DPP control is not known");
     switch (control >> 4) {
     case ROW_SHL: return add(own, count);
     case ROW_SHR: return sub(own, count);

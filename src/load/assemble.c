@@ -157,19 +157,26 @@ static bool read_stated_target(Assembly *assembly)
     return true;
 }
 
-static void write_source(Assembly *assembly)
+static bool write_source(Assembly *assembly)
 {
+    Loader *loader = assembly->loader;
+    bool ok = true;
     Spelling spelling = {0};
     VEC_EACH (line, &assembly->lines)
         spelling_learn(&spelling, line->text);
     VEC_EACH (line, &assembly->lines) {
         // To llvm-mc, '# 12 "name"' would renumber the lines. Backticks fence code in a report.
         const char *start = skip_blanks(line->text);
+        size_t before = assembly->source.length;
         if (*start != '#' && !starts_with(start, "```"))
             spelling_append(&spelling, line->text, &assembly->source);
+        if (ok &&
+            !encode_beyond_llvm(loader->program->target, &assembly->source, before, loader->error))
+            ok = error_locate(loader->error, line->file, line->line);
         text_add(&assembly->source, "\n");
     }
     spelling_free(&spelling);
+    return ok;
 }
 
 // An error at the end of the input belongs to the last line.
@@ -272,9 +279,8 @@ static bool assemble(Assembly *assembly)
     Loader *loader = assembly->loader;
     if (!assembly->lines.count)
         return fail(loader->error, ERROR_INPUT, "the file holds no code");
-    if (!read_stated_target(assembly) || !loader_settle_target(loader))
+    if (!read_stated_target(assembly) || !loader_settle_target(loader) || !write_source(assembly))
         return false;
-    write_source(assembly);
 
     Target target = loader->program->target;
     char *key =

@@ -99,10 +99,28 @@ static void weigh_favoured(Loader *loader, const size_t *strange, Arch best)
                        yields ? "by its encodings" : loader->favoured_reason);
 }
 
+// A console's dump says nothing of the model, but its instructions may.
+static void weigh_later_model(Loader *loader)
+{
+    Program *program = loader->program;
+    bool is_assumed = loader->options.arch_given;
+    Arch arch = is_assumed ? loader->options.target.arch : loader->favoured_arch;
+    Arch later = arch_extended(arch);
+    if (later == arch || !(is_assumed ? program->reasons.arch : loader->favoured_reason))
+        return;
+    size_t strange = survey_as(program, arch).invalid_words;
+    if (!strange || 2 * survey_as(program, later).invalid_words >= strange)
+        return;
+    loader->options.arch_given = false;
+    (is_assumed ? loader_assume_arch : loader_favour_arch)(
+        loader, later, "it has instructions that only that model has");
+}
+
 static void weigh_archs(Loader *loader)
 {
     Program *program = loader->program;
     read_opening(loader);
+    weigh_later_model(loader);
     if (loader->favoured_reason && !loader->options.arch_given &&
         !survey_as(program, loader->favoured_arch).invalid_words)
         loader_assume_arch(loader, loader->favoured_arch, loader->favoured_reason);
@@ -146,7 +164,9 @@ bool check_arch(Program *program, const Survey *survey, Error *error)
     Text fitting = {0};
     for (Arch arch = 0; arch < ARCH_COUNT; arch++) {
         Survey other = survey_as(program, arch);
-        if (!other.invalid_words && other.ends)
+        bool adds_nothing =
+            arch_base(arch) != arch && !survey_as(program, arch_base(arch)).invalid_words;
+        if (!other.invalid_words && other.ends && !adds_nothing)
             text_printf(&fitting, "%s%s", fitting.length ? " or " : "", arch_name(arch));
     }
     program_find_data(program);

@@ -147,5 +147,9 @@ bool is_hex_dump(const char *text);
 bool load_fpps4_dump(Loader *loader, const InputFile *source);
 bool load_elf(Loader *loader, const void *bytes, size_t size);
 bool load_assembly(Loader *loader, const AsmLine *lines, size_t count);
+
+// Replaces the last line of `source`, from `line_start` on, with its words if llvm-mc would refuse
+// it or get it wrong.
+bool encode_beyond_llvm(Target target, Text *source, size_t line_start, Error *error);
 bool load_assembly_text(Loader *loader, const char *path, const char *text);
 bool load_opencl(Loader *loader, const char *path, const char *text);

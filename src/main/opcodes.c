@@ -10,7 +10,7 @@ static int run_opcodes(const Options *options, Error *error)
         [SUPPORT_EVENT] = "event", [SUPPORT_NONE] = "stops",
     };
     const LoadOptions *load = &options->settings.load;
-    printf("%-34s %-7s %-24s %-6s %s\n", "opcode", "kind", "targets", "status", "checked against");
+    printf("%-34s %-7s %-30s %-6s %s\n", "opcode", "kind", "targets", "status", "checked against");
     for (Opcode opcode = OP_INVALID + 1; opcode < OP_COUNT; opcode++) {
         if (load->arch_given && !opcode_exists(opcode, load->target.arch))
             continue;
@@ -20,7 +20,7 @@ static int run_opcodes(const Options *options, Error *error)
                 text_printf(&targets, "%s%s", targets.length ? "," : "", arch_name(arch));
         evidence_print(lift_evidence(opcode), &evidence);
         const OpcodeInfo *info = opcode_info(opcode);
-        printf("%-34s %-7s %-24s %-6s %s\n", info->name, encoding_name(info->encoding),
+        printf("%-34s %-7s %-30s %-6s %s\n", info->name, encoding_name(info->encoding),
                text_string(&targets), statuses[lift_support(opcode)], text_string(&evidence));
         text_free(&targets);
         text_free(&evidence);

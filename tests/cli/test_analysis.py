@@ -125,7 +125,7 @@ class Opcodes(CliTest):
 
     def test_the_list_gives_status_and_evidence(self):
         text = self.wavestep("opcodes", "--arch", "ps5").text
-        self.assertRegex(text, r"\nv_mac_f32 +VOP2 +gfx700,gfx1013 +runs +pseudocode")
+        self.assertRegex(text, r"\nv_mac_f32 +VOP2 +gfx700,gfx1013,ps4pro +runs +pseudocode")
         self.assertRegex(text, r"\nv_cubema_f32 +VOP3 +\S+ +runs +hardware, pseudocode")
         self.assertRegex(text, r"\ns_waitcnt +SOPP +\S+ +no-op +none\n")
         self.assertRegex(text, r"\ns_sendmsg +SOPP +\S+ +event ")

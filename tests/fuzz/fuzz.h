@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "isa/target.h"
+#include "isa/target_rules.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
@@ -20,11 +21,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 enum { FUZZ_STEPS = 2000 };
 
-// One of the five pairs of generation and wave size.
+// Any pair of a target and one of its wave sizes.
 static inline Target fuzz_target(unsigned choice)
 {
     choice %= 2 * ARCH_COUNT - 1;
-    return (Target){(choice + 1) / 2, choice % 2 ? 32 : 64};
+    Arch arch = (choice + 1) / 2;
+    return (Target){arch, choice % 2 && target_rules(arch)->has_wave32 ? 32 : 64};
 }
 
 // Puts the bytes in a file that is only in memory, and starts the input's allowance of time. The

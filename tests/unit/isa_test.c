@@ -7,6 +7,7 @@
 #include "isa/rewrite.h"
 
 static const Target gcn = {ARCH_GFX700, 64}, ps5 = {ARCH_GFX1013, 64}, rdna2 = {ARCH_GFX1030, 32};
+static const Target pro = {ARCH_PS4PRO, 64};
 
 static Inst decode(Target target, uint32_t first, uint32_t second, uint32_t third)
 {
@@ -68,7 +69,7 @@ static void any_bits_decode_within_bounds(void **state)
     Random random = {1};
     Text text = {0};
     for (unsigned i = 0; i < 150000; i++) {
-        Target target = (Target[]){gcn, ps5, rdna2}[i % 3];
+        Target target = (Target[]){gcn, ps5, rdna2, pro}[i / 16 % 4];
         // Sparse bits below the opcode reach the instructions that need most fields to be 0.
         uint64_t bits[3] = {random_next(&random), random_next(&random), random_next(&random)};
         bits[0] &= i % 2 ? random_next(&random) | 0xFFFF0000 : UINT64_MAX;
@@ -116,6 +117,59 @@ static void generated_instructions_keep_to_their_pool_and_encode_back(void **sta
             assert_memory_equal(again.words, inst.words, sizeof inst.words);
         }
     }
+}
+
+static void vector_instructions_parse_back_from_their_text(void **state)
+{
+    (void)state;
+    const OperandPool pool = {7, 24, 5, 20, .modifiers = true, .specials = true};
+    Random random = {3};
+    Text text = {0};
+    for (unsigned i = 0; i < 2 * OP_COUNT; i++) {
+        Target target = i % 2 ? pro : rdna2;
+        InstForm forms[MAX_INST_FORMS];
+        for (unsigned form = isa_forms(target.arch, i / 2, forms); form-- > 0;) {
+            Encoding encoding = forms[form].encoding;
+            if (encoding < (i % 2 ? ENC_VOP1 : ENC_VOP3P) || encoding > ENC_VOP3P ||
+                opcode_has(i / 2, OPF_INTERPOLATES | OPF_LANE_SELECT))
+                continue;
+            Inst inst, parsed;
+            Error error;
+            assert_true(isa_generate(target, forms[form], &pool, &random, &inst));
+            text_truncate(&text, 0);
+            isa_print(target, &inst, &text);
+            if (!isa_parse(target, text.chars, &parsed, &error))
+                fail_msg("%s: %s", text.chars, error.message);
+            if (memcmp(parsed.words, inst.words, sizeof inst.words) != 0)
+                fail_msg("%s gives %08x %08x, not %08x %08x", text.chars, parsed.words[0],
+                         parsed.words[1], inst.words[0], inst.words[1]);
+        }
+    }
+    text_free(&text);
+}
+
+// Whatever a base PS4 decodes means the same to a Pro.
+static void the_pro_only_adds_instructions(void **state)
+{
+    (void)state;
+    Random random = {4};
+    for (unsigned i = 0; i < 50000; i++) {
+        uint64_t bits[2] = {random_next(&random), random_next(&random)};
+        bits[0] &= i % 2 ? random_next(&random) | 0xFFFE0000 : UINT64_MAX;
+        Inst base, wider;
+        if (!isa_decode(gcn, (const uint8_t *)bits, sizeof bits, &base))
+            continue;
+        assert_true(isa_decode(pro, (const uint8_t *)bits, sizeof bits, &wider));
+        assert_memory_equal(&base, &wider, sizeof base);
+    }
+    assert_prints(pro, decode(pro, 0xD2DB0004, 0x040E0501, 0),
+                  ".long 0xd2db0004, 0x040e0501 ; v_add3_u32 v4, v1, v2, v3");
+    assert_int_equal(decode(gcn, 0xD2DB0004, 0x040E0501, 0).opcode, OP_INVALID);
+    assert_int_equal(decode(pro, 0xF0800F01, 0x00400000, 0).opcode, OP_image_sample_a);
+    assert_int_equal(decode(pro, 0xF09C0F01, 0x00400000, 0).opcode, OP_image_sample_lz);
+    assert_int_equal(decode(gcn, 0xF09C0F01, 0x00400000, 0).opcode, OP_INVALID);
+    assert_true(decode(pro, 0xF09C0F00, 0xC0400000, 0).image.d16);
+    assert_int_equal(decode(gcn, 0xF09C0F00, 0xC0400000, 0).opcode, OP_INVALID);
 }
 
 static Inst built(Target target, Inst inst)
@@ -221,6 +275,8 @@ int main(void)
         cmocka_unit_test(implied_operands_are_filled_in),
         cmocka_unit_test(any_bits_decode_within_bounds),
         cmocka_unit_test(generated_instructions_keep_to_their_pool_and_encode_back),
+        cmocka_unit_test(vector_instructions_parse_back_from_their_text),
+        cmocka_unit_test(the_pro_only_adds_instructions),
         cmocka_unit_test(building_picks_the_shortest_form),
         cmocka_unit_test(a_listing_finds_entries_and_targets),
         cmocka_unit_test(references_follow_edits),

@@ -15,11 +15,8 @@
 
 enum { PACKED = 48, GROUPS = 42, SHORT_PARTS = 200 };
 
-static const Target targets[] = {{ARCH_GFX700, 64},
-                                 {ARCH_GFX1013, 32},
-                                 {ARCH_GFX1013, 64},
-                                 {ARCH_GFX1030, 32},
-                                 {ARCH_GFX1030, 64}};
+static const Target targets[] = {{ARCH_GFX700, 64},  {ARCH_GFX1013, 32}, {ARCH_GFX1013, 64},
+                                 {ARCH_GFX1030, 32}, {ARCH_GFX1030, 64}, {ARCH_PS4PRO, 64}};
 
 // Between them, every rounding and denormal setting for both widths, with IEEE and clamp each way.
 static const uint32_t modes[] = {MODE_DEFAULT, MODE_IEEE | MODE_DX10_CLAMP | 0xF0, 0x39,
