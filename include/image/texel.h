@@ -20,7 +20,7 @@ enum {
 };
 
 // Unified numbers. The other three packed formats of 16 bits follow 5_6_5.
-enum { RDNA_32_FLOAT = 22, RDNA_5_6_5 = 133, RDNA_32_FLOAT_CLAMP = 140 };
+enum { UNIFIED_32_FLOAT = 22, UNIFIED_5_6_5 = 133, UNIFIED_32_FLOAT_CLAMP = 140 };
 enum { TEXEL_MAX_BYTES = 16 };
 
 typedef struct {

@@ -42,6 +42,7 @@ uint64_t field_read(Arch arch, DescriptorField id, const uint32_t *words);
 bool field_write(Arch arch, DescriptorField id, uint32_t *words, uint64_t value, Error *error);
 
 // For the fields whose place depends on the stage.
+const Field *record_field(const Record *record, DescriptorField id);
 uint64_t record_read(const Record *record, DescriptorField id, const uint32_t *words);
 
 // Fills in a V#, T# or S# as a driver would before any field is given: channels in order, a raw

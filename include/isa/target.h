@@ -11,6 +11,8 @@
 typedef enum { TARGETS(ENUMERATOR) ARCH_COUNT } Arch;
 #undef ENUMERATOR
 
+#define ARCH_DEFAULT ARCH_GFX1030 // of assembly and words that state none
+
 typedef struct {
     Arch arch;
     unsigned wave_size; // 32 or 64
@@ -19,7 +21,6 @@ typedef struct {
 const char *arch_name(Arch arch);
 bool arch_parse(const char *name, Arch *arch, Error *error); // also takes an alias
 bool target_check(Target target, Error *error);              // whether it has waves of that size
-void arch_list(Text *text); // for messages: "gfx700 (or ps4), ... or gfx1030"
 
 enum { MAX_LANES = 64, VGPR_COUNT = 256, EXPORT_TARGETS = 64, ATTRIBUTE_COUNT = 32 };
 
@@ -27,6 +28,7 @@ enum { MAX_LANES = 64, VGPR_COUNT = 256, EXPORT_TARGETS = 64, ATTRIBUTE_COUNT = 
 // The rest is other wave-wide state, kept here so that every layer handles it as a register.
 enum {
     REG_GCN_FLAT_SCRATCH = 104, // a pair on gfx700; ordinary SGPRs on RDNA
+    REG_FIRST_NAMED = 104,      // below it, every target has only plain SGPRs
     REG_VCC = 106,
     REG_M0 = 124,
     REG_EXEC = 126,

@@ -225,7 +225,7 @@ static bool command_describe(Call *call)
     Session *session = call->session;
     unsigned count = subject == SUBJECT_QMD
                          ? QMD_DWORDS
-                         : descriptor_record(ARCH_GFX700, kind_of(subject, STAGE_COMPUTE)).dwords;
+                         : descriptor_record(ARCH_DEFAULT, kind_of(subject, STAGE_COMPUTE)).dwords;
     Words words = {0};
     Text text = {0};
     bool ok = call_at_end(call) ? find_words(call, subject, count, &words)

@@ -60,8 +60,7 @@ static bool find_rare_register(Arch arch, const char *name, Place *place, Text *
             return true;
 
     place->at.in = IN_SCALAR;
-    for (place->at.first = REG_GCN_FLAT_SCRATCH; place->at.first < SCALAR_COUNT;
-         place->at.first++) {
+    for (place->at.first = REG_FIRST_NAMED; place->at.first < SCALAR_COUNT; place->at.first++) {
         bool attribute = place->at.first >= REG_ATTRIBUTE;
         bool first =
             attribute ? (place->at.first - REG_ATTRIBUTE) % 3 == 0 : place->at.first % 2 == 0;

@@ -1,4 +1,4 @@
-// Finding the ballots that nothing reads. On gfx700 every vector addition makes one, of its carry,
+// Finding the ballots that nothing reads. On the PS4 every vector addition makes one, of its carry,
 // and where the subgroup isn't the wave each costs a barrier.
 #include "flow/cfg.h"
 

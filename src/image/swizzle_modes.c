@@ -35,6 +35,7 @@ static const struct {
 } patterns[] = {
 #define PATTERN(order, samples, bytes, plain, packed) {order, samples, bytes, {plain, packed}},
 #include "swizzle_patterns.def"
+#include "uop/field.h"
 #undef PATTERN
 };
 
@@ -147,7 +148,12 @@ static Value level_side(const Surface *surface, unsigned axis, Value level)
         target_rules(surface->arch)->has_pitch_in_depth) {
         Value is_plain =
             bor(surface_has_type(surface, TEXTURE_1D), surface_has_type(surface, TEXTURE_2D));
-        size = umax(size, pick(is_plain, add(ubits(surface->words[4], 0, 14), 1), 0));
+        const Field *depth = field_of(surface->arch, TSHARP_depth);
+        Value above = shl(field_bits(surface->arch, TSHARP_pitch_msb, surface->words),
+                          depth->high - depth->low + 1);
+        size = umax(size,
+                    pick(is_plain,
+                         add(field_value(surface->arch, TSHARP_depth, surface->words), above), 0));
     }
     return pieces(size, level);
 }

@@ -49,21 +49,22 @@ static const struct {
     {COLOURS, 16, 4, 0},
 };
 
-// RDNA's numbers beyond those of buffers. Each run gives the next numbers to its number formats.
+// The unified numbers beyond those of buffers. Each run gives the next numbers to its number
+// formats.
 static const struct {
     uint8_t first, data;
     uint32_t numbers;
-} rdna_runs[] = {
+} image_only_runs[] = {
     {128, DATA_8, HAS(SRGB)},
     {129, DATA_8_8, HAS(SRGB)},
     {130, DATA_8_8_8_8, HAS(SRGB)},
     {131, DATA_2_10_10_10, HAS(6E4)},
     {132, DATA_5_9_9_9, HAS(FLOAT)},
-    {RDNA_5_6_5, DATA_5_6_5, HAS(UNORM)},
+    {UNIFIED_5_6_5, DATA_5_6_5, HAS(UNORM)},
     {134, DATA_1_5_5_5, HAS(UNORM)},
     {135, DATA_5_5_5_1, HAS(UNORM)},
     {136, DATA_4_4_4_4, HAS(UNORM)},
-    {RDNA_32_FLOAT_CLAMP, DATA_32, HAS(FLOAT)},
+    {UNIFIED_32_FLOAT_CLAMP, DATA_32, HAS(FLOAT)},
     {141, DATA_8_24, HAS(UNORM) | HAS(UINT)},
     {143, DATA_24_8, HAS(UNORM) | HAS(UINT)},
     {145, DATA_X24_8_32, HAS(UINT) | HAS(FLOAT)},
@@ -89,11 +90,11 @@ TexelFormat texel_format_from_unified(unsigned code)
         if (code >= run->first && code < run[1].first)
             return (TexelFormat){run->data, number == NUMBER_SNORM_OGL ? NUMBER_FLOAT : number};
     }
-    for (size_t i = 0; i < COUNT_OF(rdna_runs); i++) {
-        unsigned next = rdna_runs[i].first;
-        EACH_BIT (number, rdna_runs[i].numbers)
+    for (size_t i = 0; i < COUNT_OF(image_only_runs); i++) {
+        unsigned next = image_only_runs[i].first;
+        EACH_BIT (number, image_only_runs[i].numbers)
             if (next++ == code)
-                return (TexelFormat){rdna_runs[i].data, number};
+                return (TexelFormat){image_only_runs[i].data, number};
     }
     return (TexelFormat){DATA_INVALID, 0};
 }

@@ -102,9 +102,14 @@ const Field *field_of(Arch arch, DescriptorField id)
     return find_row(id, 1 << target_rules(arch)->descriptors);
 }
 
+const Field *record_field(const Record *record, DescriptorField id)
+{
+    return find_row(id, record->variant);
+}
+
 uint64_t record_read(const Record *record, DescriptorField id, const uint32_t *words)
 {
-    const Field *field = find_row(id, record->variant);
+    const Field *field = record_field(record, id);
     return field ? field_get(field, words) : 0;
 }
 

@@ -106,17 +106,17 @@ static void print_format(Arch arch, unsigned format, Text *text)
     unsigned data = format & 15, number = format >> 4;
     if (format == 1) // 8_UNORM goes unsaid
         return;
-    if (has_unified_formats(target_rules(arch)) && format >= RDNA_BUFFER_FORMATS)
+    if (has_unified_formats(target_rules(arch)) && format >= UNIFIED_BUFFER_FORMATS)
         text_printf(text, " format:%u", format);
     else if (has_unified_formats(target_rules(arch)))
-        text_printf(text, " format:[BUF_FMT_%s]", rdna_format_names[format]);
+        text_printf(text, " format:[BUF_FMT_%s]", unified_format_names[format]);
     else if (data == 1)
-        text_printf(text, " format:[BUF_NUM_FORMAT_%s]", gcn_number_format_names[number]);
+        text_printf(text, " format:[BUF_NUM_FORMAT_%s]", split_number_format_names[number]);
     else if (number == 0)
-        text_printf(text, " format:[BUF_DATA_FORMAT_%s]", gcn_data_format_names[data]);
+        text_printf(text, " format:[BUF_DATA_FORMAT_%s]", split_data_format_names[data]);
     else
         text_printf(text, " format:[BUF_DATA_FORMAT_%s,BUF_NUM_FORMAT_%s]",
-                    gcn_data_format_names[data], gcn_number_format_names[number]);
+                    split_data_format_names[data], split_number_format_names[number]);
 }
 
 void print_buffer(Printer *p)

@@ -16,7 +16,7 @@ const char *arch_name(Arch arch)
     return target_rules(arch)->name;
 }
 
-void arch_list(Text *text)
+static void arch_list(Text *text)
 {
     for (Arch arch = 0; arch < ARCH_COUNT; arch++) {
         text_printf(text, "%s%s",

@@ -58,5 +58,5 @@ void location_name(Location at, const Launch *launch, Text *name)
     else if (location_is_memory(at))
         element_name((Location){at.in, at.first, 4}, "u32", launch, name);
     else
-        register_name(at, launch->program ? launch->program->target.arch : ARCH_GFX1030, name);
+        register_name(at, launch->program ? launch->program->target.arch : ARCH_DEFAULT, name);
 }

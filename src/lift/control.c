@@ -165,7 +165,7 @@ DEFINE(wave_index)
     return get_scalar(l, REG_WAVE_INDEX, TYPE_B32);
 }
 
-// ---- GCN's branch stack: entries of {EXEC, PC} from s0 up, with their count in MODE
+// ---- The branch stack: entries of {EXEC, PC} from s0 up, with their count in MODE
 
 enum { STACK_POINTER_BIT = 29, STACK_POINTER_WIDTH = 3 };
 

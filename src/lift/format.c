@@ -68,8 +68,8 @@ static Value split_image_code(UopList *function, uint32_t variant)
     (void)variant;
     function_name(function, "split_image_format");
     Value unified = function_param(function, TYPE_B32, "unified");
-    unified = pick(eq(unified, RDNA_32_FLOAT_CLAMP), RDNA_32_FLOAT, unified);
-    Value past = sub(unified, RDNA_5_6_5);
+    unified = pick(eq(unified, UNIFIED_32_FLOAT_CLAMP), UNIFIED_32_FLOAT, unified);
+    Value past = sub(unified, UNIFIED_5_6_5);
     return pick(ule(past, DATA_4_4_4_4 - DATA_5_6_5), add(past, DATA_5_6_5),
                 call(split_unified, 0, unified));
 }

@@ -119,8 +119,8 @@ DEFINE(sample)
     return read_texel(l, IMAGE_SAMPLE, &operands);
 }
 
-// GCN gathers integers as if for a point filter, which is half a texel further on. Compilers know,
-// and subtract that.
+// Some targets gather integers as if for a point filter, which is half a texel further on.
+// Compilers know, and subtract that.
 static void shift_integer_gather(Lift *l, ImageOperands *operands)
 {
     FloatMode mode = {.format = FLOAT_F32, .flush_in = true, .flush_out = true};

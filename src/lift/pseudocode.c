@@ -37,7 +37,7 @@ static bool is_general(const Uop *op)
 {
     bool is_vector = op->kind == UOP_GET_VECTOR || op->kind == UOP_SET_VECTOR;
     bool is_scalar = op->kind == UOP_GET_SCALAR || op->kind == UOP_SET_SCALAR;
-    return is_vector ? op->imm < VGPR_COUNT : is_scalar && op->imm < REG_GCN_FLAT_SCRATCH;
+    return is_vector ? op->imm < VGPR_COUNT : is_scalar && op->imm < REG_FIRST_NAMED;
 }
 
 static bool is_next_register(const Uop *first, const Uop *op, unsigned distance)

@@ -146,14 +146,14 @@ static bool read_memory(RequestReader *reader, Error *error)
 static void read_float_mode(RequestReader *reader)
 {
     Program *program = reader->program;
-    static const char *const flags[] = {"dx10_clamp", "ieee_mode", "fp16_ovfl"};
+    static const DescriptorField flags[] = {RSRC1_dx10_clamp, RSRC1_ieee_mode, RSRC1_fp16_ovfl};
     Record record = stage_rsrc1_record(ARCH_OF_PS5, program->stage);
     uint32_t rsrc1 = 0, mode = take_number(reader, 4);
     Error never;
     for (unsigned i = 0; i < 4; i++) // the rounding and denormal fields, in MODE's order
         field_write(ARCH_OF_PS5, RSRC1_round_mode_32 + i, &rsrc1, mode >> 2 * i & 3, &never);
     for (size_t i = 0; i < COUNT_OF(flags); i++)
-        record_set(&record, &rsrc1, flags[i], take_flag(reader), &never);
+        field_set(record_field(&record, flags[i]), &rsrc1, take_flag(reader), &never);
     stage_words_set(&program->words, STAGE_RSRC1, rsrc1);
 }
 

@@ -61,8 +61,8 @@ bool loader_settle_target(Loader *loader)
     Target target = loader->options.target;
     if (!loader->options.arch_given)
         return fail(loader->error, ERROR_INPUT,
-                    "the file doesn't say which GPU it is for; pass --arch gfx700 (PS4), gfx1013 "
-                    "(PS5) or gfx1030, or put `arch` before `load`");
+                    "the file doesn't say which GPU it is for; pass --arch gfx700 (PS4), ps4pro, "
+                    "gfx1013 (PS5) or gfx1030, or put `arch` before `load`");
     if (!target_check(target, loader->error))
         return false;
     loader->program->target = (Target){target.arch, target.wave_size == 32 ? 32 : 64};

@@ -26,12 +26,12 @@ static void note_stage(Survey *survey, const Inst *inst)
     survey->needs_state |= reaches_memory || inst->encoding == ENC_MIMG || survey->interpolates;
 }
 
-static void survey_instruction(Survey *survey, const Inst *inst)
+static void survey_instruction(Survey *survey, const TargetRules *rules, const Inst *inst)
 {
     survey->ends |= inst->opcode == OP_s_endpgm;
     survey->may_use_scratch |= inst->encoding == ENC_FLAT || inst->encoding == ENC_SCRATCH;
-    survey->names_flat_scratch |= names_sgpr(&inst->dst, REG_GCN_FLAT_SCRATCH) ||
-                                  names_sgpr(&inst->dst, REG_GCN_FLAT_SCRATCH + 1);
+    survey->names_flat_scratch |= names_sgpr(&inst->dst, rules->flat_scratch) ||
+                                  names_sgpr(&inst->dst, rules->flat_scratch + 1);
     survey->knows_own_address |= inst->opcode == OP_s_getpc_b64;
     note_stage(survey, inst);
     if (inst->opcode == OP_s_setpc_b64 && inst->src[0].kind == OPERAND_SGPR &&
@@ -49,7 +49,7 @@ Survey survey_program(const Program *program)
     for (uint32_t pc = 0; (pc = program_skip_data(program, pc)) < program->code_size;
          pc += MAX(inst.size, 1)) {
         if (program_decode(program, pc, &inst))
-            survey_instruction(&survey, &inst);
+            survey_instruction(&survey, target_rules(program->target.arch), &inst);
         else if (!survey.invalid_words++)
             survey.first_invalid = pc;
     }

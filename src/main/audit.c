@@ -185,7 +185,7 @@ static int run_audit(const Options *options, Error *error)
     };
     Audit *audit = NULL;
     if (!given->load.arch_given)
-        fail(error, ERROR_INPUT, "audit needs --arch: gfx700, gfx1013 or gfx1030");
+        fail(error, ERROR_INPUT, "audit needs --arch, such as ps4 or ps5");
     else if (!given->translator && !options->list)
         fail(error, ERROR_INPUT, "audit needs --translator COMMAND; try 'wavestep adapter'");
     else if (target_check(settings.target, error))

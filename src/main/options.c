@@ -128,8 +128,8 @@ static const Option table[] = {
      "take the "
      "first and say so."},
     {"arch", 0, "ARCH", take_arch, AT(settings.load.target.arch),
-     "The guest processor, for a file that doesn't say: `gfx700` (`ps4`), `gfx1013` (`ps5`) or "
-     "`gfx1030`."},
+     "The guest processor, for a file that doesn't say: `gfx700` (`ps4`), `ps4pro`, `gfx1013` "
+     "(`ps5`) or `gfx1030`."},
     {"wave", 0, "32|64", take_wave, AT(settings.load.target.wave_size),
      "The wave's size, for a file that doesn't say. The default is 64."},
     {"stage", 0, "STAGE", take_stage, AT(settings.stage),
@@ -305,7 +305,7 @@ static bool take_subcommand(Options *options, const Subcommand **subcommand, Err
 bool options_parse(int argc, char **argv, Options *options, const Subcommand **subcommand,
                    Error *error)
 {
-    *options = (Options){.settings = {.load.target = {ARCH_GFX1030, 64}, .step_limit = UINT64_MAX},
+    *options = (Options){.settings = {.load.target = {ARCH_DEFAULT, 64}, .step_limit = UINT64_MAX},
                          .timeout = 600,
                          .sample = UINT64_MAX};
     bool given[COUNT_OF(table)] = {0};
