@@ -296,9 +296,10 @@ static bool command_arg(Call *call)
 }
 
 static const Command commands[] = {
-    {"arch", "gfx700 | gfx1013 | gfx1030 | ps4 | ps5", command_arch, 0, COMPLETE_USAGE,
-     "Chooses the guest processor. `ps4` is gfx700 and `ps5` is gfx1013. A program that is loaded "
-     "already is loaded again. "
+    {"arch", "gfx700 | gfx1013 | gfx1030 | ps4 | ps4pro | ps5", command_arch, 0, COMPLETE_USAGE,
+     "Chooses the guest processor. `ps4` is gfx700, `ps4pro` adds instructions to that, and `ps5` "
+     "is "
+     "gfx1013. A program that is loaded already is loaded again. "
      "The default for `asm` and `words` is gfx1030. For the wave's size, see `wave`.",
      NULL},
     {"load", "FILE [kernel NAME]", command_load, COMMAND_SET_UP, COMPLETE_FILE,

@@ -210,7 +210,8 @@ static const Command commands[] = {
      "that follow them, and for compute work the thread ids and the size of LDS.",
      NULL},
     {"rsrc3", "WORD", run_rsrc3, COMMAND_SET_UP, COMPLETE_NOTHING,
-     "Gives the COMPUTE_PGM_RSRC3 register. On RDNA it gives a wave64 shared VGPRs, which follow "
+     "Gives the COMPUTE_PGM_RSRC3 register. Where wave32 exists, it gives a wave64 shared VGPRs, "
+     "which follow "
      "those that `rsrc1` counts.",
      NULL},
     {"scratch", "BYTES", run_scratch, COMMAND_SET_UP, COMPLETE_NOTHING,

@@ -58,7 +58,7 @@ const HelpTopic language_topics[] = {
      "and lanes 4q to 4q+3 are a quad: top left, top right, bottom left, bottom right."},
     {"faults", "Faults",
      "A buffer, image or LDS access out of range does what the hardware does, reading 0 and "
-     "dropping the write, and is no fault. On gfx700 `m0` bounds LDS addresses. A scalar, flat or "
+     "dropping the write, and is no fault. On the PS4 `m0` bounds LDS addresses. A scalar, flat or "
      "global access that begins outside every buffer is a fault; what a wide scalar load reaches "
      "past a buffer's end reads 0. Code, a code object's segments, kernel arguments, the dispatch "
      "packet and scratch count as buffers. An unsupported instruction is a fault only when it is "

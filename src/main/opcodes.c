@@ -33,10 +33,11 @@ const Subcommand opcodes_subcommand = {
     "opcodes", "[--arch ARCH]", 0, 0, "arch",
     "Lists each opcode with its status, and what its meaning was checked against. An opcode `runs`, "
     "is a `no-op`, gives a `fixed` value, is recorded as an `event`, or `stops` the run. The checks "
-    "are `pseudocode` (another emulator running AMD's published pseudocode), `programs` (it was "
-    "executed in compiled programs with independently known results) and `worked` (in cases worked "
-    "out from AMD's definitions). With `none`, the meaning rests on a reading of the manuals alone. "
-    "Nothing was checked on AMD hardware.",
+    "are `hardware` (results that others read from AMD GPUs, nearly all desktop parts of the "
+    "PS5's generation), `pseudocode` (another emulator running AMD's published pseudocode), "
+    "`programs` (compiled programs with independently known results) and `worked` (cases worked out "
+    "from AMD's definitions). A case counts only if it fails when the opcode does nothing. With "
+    "`none`, the meaning rests on a reading of the manuals alone, or there is no result to check.",
     run_opcodes,
 };
 // clang-format on
