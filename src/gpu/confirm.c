@@ -153,7 +153,7 @@ static void note_writes(const Confirming *c, const WatchedRange *range, Expected
             note_writer(c, &words[i], write->instruction, write->taint, write->lean);
     }
     for (size_t i = 0; range->kind == WATCH_IMAGE && i < range->count; i++)
-        words[i].cause = image.cause;
+        words[i] = (ExpectedWord){words[i].bits, .cause = image.cause, .writer = image.writer};
     for (size_t i = 0; range->kind == WATCH_OUTPUT && i < range->count; i++) {
         const SpirvOutputScalar *scalar = output_at(c, &c->expected, range, i);
         size_t invocation = i / (range->count / c->launch.invocations);
