@@ -7,9 +7,9 @@
 
 #include "confirming.h"
 
-// The runs with rounding nudged don't reach the furthest that it could go, but this many times as
-// far as they do is still put down to it.
-enum { NUDGED_RUNS = 10, SPREAD_ALLOWED = 4 };
+// The runs with rounding nudged don't reach the furthest that it could go. So a few times as far as
+// they do is still agreement, and some more is still put down to rounding.
+enum { NUDGED_RUNS = 10, SPREAD_ALLOWED = 4, SPREAD_EXCUSED = 16 };
 
 typedef enum { OPEN_UNDEFINED, OPEN_ORDER, OPEN_SUBGROUPS, OPEN_PRECISION, OPEN_KINDS } Openness;
 
@@ -178,6 +178,12 @@ static bool find_expected(Judge *judge)
     return true;
 }
 
+static float distance(uint32_t a, uint32_t b)
+{
+    float apart = fabsf(f32_from_bits(a) - f32_from_bits(b));
+    return a == b ? 0 : isnan(apart) ? INFINITY : apart;
+}
+
 // A run that no longer ends shows that everything rests on the change.
 static bool vary(Judge *judge, const SpirvLaunch *launch, Openness openness)
 {
@@ -188,9 +194,8 @@ static bool vary(Judge *judge, const SpirvLaunch *launch, Openness openness)
         ExpectedWord *word = &judge->words[i];
         if (!bits || bits[i] != word->bits)
             word->varies_with |= 1 << openness;
-        if (bits && openness == OPEN_PRECISION)
-            word->spread =
-                fmaxf(word->spread, fabsf(f32_from_bits(bits[i]) - f32_from_bits(word->bits)));
+        if (openness == OPEN_PRECISION)
+            word->spread = fmaxf(word->spread, bits ? distance(bits[i], word->bits) : INFINITY);
     }
     spirv_result_free(&result);
     free(bits);
@@ -222,15 +227,20 @@ static bool is_same(const ExpectedWord *word, uint32_t actual)
     return word->is_absent || word->bits == actual;
 }
 
-// Nothing says whether a dword is a float, so it counts as one where a float op could have made it:
-// a zero of the other sign, or a NaN with other bits.
+// Nothing says whether a dword is a float. A zero of the other sign and a plain NaN's other bits
+// are taken for one's.
 static bool is_rounding(const ExpectedWord *word, uint32_t actual)
 {
-    float expected = f32_from_bits(word->bits), got = f32_from_bits(actual);
-    bool is_quiet = isnan(expected) && (word->bits & 0x3FFFFF) == 0;
-    return (word->writer && is_quiet && isnan(got)) ||
-           (word->writer && fabsf(got - expected) <= SPREAD_ALLOWED * word->spread &&
-            (word->spread > 0 || (word->bits | actual) == 0x80000000));
+    bool is_plain_nan = (word->bits & INT32_MAX) == f32_bits(NAN);
+    return word->writer && ((is_plain_nan && isnan(f32_from_bits(actual))) ||
+                            (isfinite(word->spread) &&
+                             distance(word->bits, actual) <= SPREAD_ALLOWED * word->spread));
+}
+
+static bool is_excused(const ExpectedWord *word, uint32_t actual)
+{
+    return word->cause || word->varies_with & ~(1 << OPEN_PRECISION) ||
+           (word->varies_with && distance(word->bits, actual) <= SPREAD_EXCUSED * word->spread);
 }
 
 static void name_word(const Confirming *c, size_t index, Text *text)
@@ -283,10 +293,10 @@ static void explain(const Judge *judge, size_t index, uint64_t differing, Text *
         text_add(text, "The module leans on something undefined: ");
         quote(c, remark->instruction, text);
         text_printf(text, " %s", spirv_remark_text(remark->kind));
-    } else if (word->varies_with) {
+    } else if (is_excused(word, c->actual[index])) {
         text_printf(text, "The module leans on %s", open_things[__builtin_ctz(word->varies_with)]);
     } else {
-        text_add(text, "Nothing that is left open affects it, so the driver is at fault");
+        text_add(text, "Nothing that is left open accounts for that, so the driver is at fault");
         if (word->writer) {
             text_add(text, "; it's written by ");
             quote(c, word->writer - 1, text);
@@ -321,7 +331,7 @@ static void conclude(Judge *judge, Confirmation *confirmation)
         if (!word->writer && !word->cause)
             word->cause = cause_of_stray_stores(c);
         DeviceAgreement agreement =
-            word->cause || word->varies_with ? DEVICE_MAY_VARY : DEVICE_AT_FAULT;
+            is_excused(word, c->actual[i]) ? DEVICE_MAY_VARY : DEVICE_AT_FAULT;
         worst = agreement > confirmation->agreement ? i : worst;
         confirmation->agreement = MAX(confirmation->agreement, agreement);
         differing++;
