@@ -129,5 +129,5 @@ class Opcodes(CliTest):
         self.assertRegex(text, r"\nv_cubema_f32 +VOP3 +\S+ +runs +hardware, pseudocode")
         self.assertRegex(text, r"\ns_waitcnt +SOPP +\S+ +no-op +none\n")
         self.assertRegex(text, r"\ns_sendmsg +SOPP +\S+ +event ")
-        self.assertRegex(text, r"\ns_rfe_b64 +SOP1 +\S+ +stops +none")
+        self.assertRegex(text, r"\nimage_msaa_load +MIMG +\S+ +stops +none")
         self.assertNotIn("v_fmac_legacy_f32", text)
