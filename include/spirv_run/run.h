@@ -90,8 +90,9 @@ typedef struct {
     // Not 0: each inexact float and sample is off by about what Vulkan allows. All are up for 1 and
     // down for 2, and any other number mixes them in a way of its own.
     unsigned nudge;
-    bool runs_backwards;    // groups, subgroups, and the lanes of a store or an atomic
-    uint64_t most_steps;    // instructions, each counted once for a subgroup; 0 for ten million
+    bool loses_specials; // NaNs and infinities become 1, unless the module asks that they be kept
+    bool runs_backwards; // groups, subgroups, and the lanes of a store or an atomic
+    uint64_t most_steps; // instructions, each counted once for a subgroup; 0 for ten million
     bool limits_each_group; // to that many, and not the whole launch
     bool keeps_steps, keeps_writes;
 } SpirvLaunch;
@@ -115,7 +116,8 @@ typedef struct {
     X(FMA, false, "depends on whether Fma is fused")                                               \
     X(VARYING_LANE, false, "broadcasts from an index that varies, which GPUs take as a shuffle")   \
     X(OUT_OF_BOUNDS, false, "goes past a buffer or an image, and relies on robust access")         \
-    X(DIVERGENT_BARRIER, false, "has a barrier that only some invocations reach")
+    X(DIVERGENT_BARRIER, false, "has a barrier that only some invocations reach")                  \
+    X(FAR_PLACE, false, "samples at a NaN or so far out that GPUs differ on which texel it is")
 
 typedef enum {
 #define X(name, taints, text) REMARK_##name,

@@ -11,12 +11,13 @@
 // they do is still agreement, and some more is still put down to rounding.
 enum { NUDGED_RUNS = 10, SPREAD_ALLOWED = 4, SPREAD_EXCUSED = 16 };
 
-typedef enum { OPEN_UNDEFINED, OPEN_ORDER, OPEN_SUBGROUPS, OPEN_PRECISION, OPEN_KINDS } Openness;
+typedef enum { OPEN_UNDEFINED, OPEN_ORDER, OPEN_SUBGROUPS, OPEN_SPECIALS, OPEN_PRECISION } Openness;
 
 static const char *const open_things[] = {
     "an undefined value",
     "the order in which invocations run",
     "which invocations share a subgroup",
+    "NaNs or infinities, with no SignedZeroInfNanPreserve",
     "rounding that Vulkan leaves open",
 };
 
@@ -206,13 +207,14 @@ static bool vary_all(Judge *judge)
 {
     SpirvLaunch base = judge->c.launch;
     base.keeps_writes = false;
-    SpirvLaunch undefined = base, reordered = base, regrouped = base, nudged = base;
+    SpirvLaunch undefined = base, reordered = base, regrouped = base, finite = base, nudged = base;
+    finite.loses_specials = true;
     undefined.undefined_bits = ~base.undefined_bits;
     reordered.runs_backwards = true;
     if (judge->c.interface->stage != SpvExecutionModelGLCompute)
         regrouped.subgroup_size = MAX(MIN(judge->c.info->subgroup_size, SPIRV_MOST_LANES), 8);
     bool ok = vary(judge, &undefined, OPEN_UNDEFINED) && vary(judge, &reordered, OPEN_ORDER) &&
-              vary(judge, &regrouped, OPEN_SUBGROUPS);
+              vary(judge, &regrouped, OPEN_SUBGROUPS) && vary(judge, &finite, OPEN_SPECIALS);
     for (unsigned run = 0; ok && run <= NUDGED_RUNS; run++) {
         nudged.nudge = run;
         nudged.splits_fma = run % 2 == 0;

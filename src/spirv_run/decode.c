@@ -242,6 +242,7 @@ static void read_modes(SpirvDecoder *d)
         lack(d, "the execution mode DerivativeGroupQuadsNV");
     read_float_mode(d, SpvExecutionModeDenormPreserve, program->denormals, DENORMALS_KEPT);
     read_float_mode(d, SpvExecutionModeDenormFlushToZero, program->denormals, DENORMALS_FLUSHED);
+    read_float_mode(d, SpvExecutionModeSignedZeroInfNanPreserve, program->keeps_specials, true);
     read_float_mode(d, SpvExecutionModeRoundingModeRTZ, d->roundings, ROUND_ZERO);
     d->interpolates = spirv_has_capability(d->module, SpvCapabilityInterpolationFunction) ||
                       spirv_has_extension(d->module, "SPV_AMD_shader_explicit_vertex_parameter");

@@ -341,6 +341,8 @@ static void sample(const ImageLane *at)
     find_place(at, sampling, place);
     int detail = level_of_detail(at, sampling) + nudge_sample(at, sampling, place);
     for (unsigned axis = 0; axis < 3; axis++) {
+        if (bounded(place[axis]) != place[axis])
+            remark(at, REMARK_FAR_PLACE);
         args[IMAGE_X + axis] = f32_bits(bounded(place[axis]));
         args[IMAGE_OFFSETS] |= (argument(at, ARG_OFFSET + axis) & 0x3F) << 8 * axis;
     }

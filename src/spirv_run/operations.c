@@ -315,6 +315,13 @@ static void nudge_results(const RowOp *op, int sign, const LaneSpan *lanes)
     }
 }
 
+static void lose_specials(const LaneSpan *lanes, unsigned operands)
+{
+    for (unsigned n = 0; n < operands; n++)
+        for (unsigned i = 0; i < lanes->count; i++)
+            lanes->floats[n][i] = isfinite(lanes->floats[n][i]) ? lanes->floats[n][i] : 1;
+}
+
 // A double has room enough that a sum, product, quotient or root may be rounded through it.
 static uint64_t operate_on_floats(const RowOp *op, FloatControls controls, LaneSpan lanes)
 {
@@ -332,6 +339,8 @@ static uint64_t operate_on_floats(const RowOp *op, FloatControls controls, LaneS
     for (unsigned n = 0; form & TAKES_FLOATS && n < MIN(op->arguments, 3); n++)
         widen(floats[n], lanes.in[n], lanes.count, op->bits,
               controls.flushes[float_format_of(op->bits)]);
+    if (form & TAKES_FLOATS && controls.loses_specials[float_format_of(op->bits)])
+        lose_specials(&lanes, MIN(op->arguments, 3));
     if (op->rounding != ROUND_EVEN)
         fesetround(directions[op->rounding]);
     uint64_t remarked = operations[op->operation].loop(&lanes);

@@ -111,6 +111,7 @@ struct SpirvProgram {
     uint32_t output_scalars, kept_ops;
     uint64_t shared_bytes;
     VEC(SharedRange) zeroed_shared;
+    uint8_t keeps_specials[3];
     uint8_t denormals[3]; // a DenormalMode for each FloatFormat
 
     VEC(Subgroup *) idle; // kept from run to run, with their constants in place
@@ -124,6 +125,7 @@ static inline FloatFormat float_format_of(unsigned bits)
 // What operations depend on, beside their operands.
 typedef struct {
     bool flushes[3]; // by FloatFormat
+    bool loses_specials[3];
     bool splits_fma;
     unsigned nudge; // as the launch's
 } FloatControls;

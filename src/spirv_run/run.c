@@ -295,6 +295,19 @@ static bool make_room_for_outputs(const SpirvProgram *program, const SpirvLaunch
     return true;
 }
 
+static FloatControls controls_for(const SpirvProgram *program, const SpirvLaunch *launch)
+{
+    FloatControls controls = {.splits_fma = launch->splits_fma, .nudge = launch->nudge};
+    for (FloatFormat format = FLOAT_F16; format <= FLOAT_F64; format++) {
+        controls.flushes[format] = program->denormals[format] == DENORMALS_UNSAID
+                                       ? format == FLOAT_F32 && launch->flushes_denormals
+                                       : program->denormals[format] == DENORMALS_FLUSHED;
+        controls.loses_specials[format] =
+            launch->loses_specials && !program->keeps_specials[format];
+    }
+    return controls;
+}
+
 bool spirv_run(SpirvProgram *program, const SpirvLaunch *launch, SpirvResult *result, Error *error)
 {
     empty_result(result);
@@ -306,12 +319,7 @@ bool spirv_run(SpirvProgram *program, const SpirvLaunch *launch, SpirvResult *re
     if (!make_room_for_outputs(program, launch, result, error))
         return false;
 
-    SpirvRunner run = {program, launch, result, error,
-                       .controls = {.splits_fma = launch->splits_fma, .nudge = launch->nudge}};
-    for (FloatFormat format = FLOAT_F16; format <= FLOAT_F64; format++)
-        run.controls.flushes[format] = program->denormals[format] == DENORMALS_UNSAID
-                                           ? format == FLOAT_F32 && launch->flushes_denormals
-                                           : program->denormals[format] == DENORMALS_FLUSHED;
+    SpirvRunner run = {program, launch, result, error, .controls = controls_for(program, launch)};
     keep_suitable_subgroups(program, size);
     bind_all(&run);
     Subgroups held = {0};
