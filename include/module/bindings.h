@@ -1,11 +1,13 @@
 // What a module is run with, whoever works that out: `bind`, an emulator's layout or a translator.
 #pragma once
 
+#include "launch/location.h"
 #include "module/interface.h"
 
 // Guest memory that appears in a buffer, at `offset`.
 typedef struct {
     uint64_t address, size, offset;
+    bool is_gds; // and no guest memory
 } Window;
 
 // One descriptor: a window on guest memory, or a buffer of its own.
@@ -30,6 +32,24 @@ typedef struct {
     VEC(ImageBinding) images;
     Bytes push;
 } ModuleInputs;
+
+// A stage's input whose components are registers, as the guest's wave starts with them.
+typedef struct {
+    uint32_t location;
+    Location registers[4];
+    unsigned count;
+} InputBinding;
+
+// A stage's output that takes an export.
+typedef struct {
+    uint32_t location;
+    uint8_t target;
+} OutputBinding;
+
+typedef struct {
+    VEC(InputBinding) inputs;
+    VEC(OutputBinding) outputs; // if there are any, no other output counts
+} StageBindings;
 
 void module_inputs_copy(ModuleInputs *to, const ModuleInputs *from); // `to` is overwritten
 void module_inputs_free(ModuleInputs *inputs);

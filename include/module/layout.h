@@ -55,11 +55,12 @@ typedef struct {
 // Of a stage's input that isn't built in.
 typedef struct {
     const StageSlot *slot;
-    enum { INPUT_OF_ATTRIBUTE, INPUT_OF_FETCH, INPUT_OF_ONES } kind;
+    enum { INPUT_OF_ATTRIBUTE, INPUT_OF_FETCH, INPUT_OF_ONES, INPUT_OF_REGISTERS } kind;
     unsigned attribute;
     bool has_raw_corners; // P10 and P20 are the other corners' own values
     const GuestAccess *fetch;
     bool lacks_selects; // the module applies the V#'s itself
+    const InputBinding *registers;
 } InputRule;
 
 typedef enum {

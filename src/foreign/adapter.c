@@ -22,7 +22,8 @@ static BufferBinding arena_element(const Launch *launch, const Arena *arena)
     VEC_EACH (buffer, &launch->buffers) {
         const ArenaRegion *region = arena_region_at(arena, buffer->address);
         if (buffer->size && buffer->kind == BUFFER_USER)
-            VEC_PUSH(&element.windows, (Window){buffer->address, region->size, region->offset});
+            VEC_PUSH(&element.windows,
+                     (Window){buffer->address, region->size, region->offset, false});
         else if (buffer->size && buffer->kind == BUFFER_CODE)
             memcpy(data->items + region->offset, launch->program->image.items, region->size);
     }

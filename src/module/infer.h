@@ -121,4 +121,8 @@ typedef struct {
 
 void layout_map_outputs(ModuleLayout *layout, const OutputNames *names);
 
+// These put what a translator states in the place of what was inferred.
+void layout_take_stated_inputs(ModuleLayout *layout);
+void layout_take_stated_outputs(ModuleLayout *layout);
+
 void layout_infer_plainly(ModuleLayout *layout); // binds nothing, and goes by Locations

@@ -163,6 +163,8 @@ void layout_infer(ModuleLayout *layout, const Module *module, Origins *origins,
                    threads[2]);
     read_float_mode(layout);
     (module->emulator ? module->emulator->infer : layout_infer_plainly)(layout);
+    layout_take_stated_inputs(layout);
+    layout_take_stated_outputs(layout);
     if (module->subgroup_size)
         layout->subgroup_size = module->subgroup_size;
 }

@@ -34,26 +34,34 @@ static bool judge(Module *module, const Words *words, Error *error)
                 text_string(&module->warning));
 }
 
-Module *module_load(const char *path, const char *entry, Error *error)
+Module *module_from_words(const Words *words, const char *entry, Error *error)
 {
     Module *module = NEW(Module);
-    module->path = alloc_string(path);
-    Bytes bytes = {0};
-    Words words = {0};
-    bool ok = file_read(path, LIMIT_FILE_BYTES, &bytes, error) &&
-              take_words(path, &bytes, &words, error) && judge(module, &words, error) &&
-              (module->spirv = spirv_parse(words.items, words.count, error)) &&
-              interface_read(module->spirv, entry, &module->interface, error);
-    VEC_FREE(&bytes);
-    VEC_FREE(&words);
-    if (ok) {
-        module->emulator = emulator_of_module(module);
+    if (judge(module, words, error) &&
+        (module->spirv = spirv_parse(words->items, words->count, error)) &&
+        interface_read(module->spirv, entry, &module->interface, error))
         return module;
-    }
-    error->kind = ERROR_INPUT;
-    error_locate(error, path, 0);
     module_free(module);
     return NULL;
+}
+
+Module *module_load(const char *path, const char *entry, Error *error)
+{
+    Bytes bytes = {0};
+    Words words = {0};
+    Module *module = NULL;
+    if (file_read(path, LIMIT_FILE_BYTES, &bytes, error) && take_words(path, &bytes, &words, error))
+        module = module_from_words(&words, entry, error);
+    VEC_FREE(&bytes);
+    VEC_FREE(&words);
+    if (!module) {
+        error->kind = ERROR_INPUT;
+        error_locate(error, path, 0);
+        return NULL;
+    }
+    module->path = alloc_string(path);
+    module->emulator = emulator_of_module(module);
+    return module;
 }
 
 void module_free(Module *module)
@@ -65,6 +73,8 @@ void module_free(Module *module)
     text_free(&module->warning);
     interface_free(&module->interface);
     module_inputs_free(&module->inputs);
+    VEC_FREE(&module->stage.inputs);
+    VEC_FREE(&module->stage.outputs);
     VEC_FREE(&module->constants);
     free(module);
 }

@@ -49,6 +49,19 @@ void layout_map_attributes(ModuleLayout *layout, const char *prefix)
         read_input_control(layout, attribute);
 }
 
+void layout_take_stated_inputs(ModuleLayout *layout)
+{
+    VEC_EACH (stated, &layout->module->stage.inputs) {
+        for (size_t i = layout->inputs.count; i--;)
+            if (layout->inputs.items[i].slot->location == stated->location)
+                VEC_REMOVE(&layout->inputs, i);
+        VEC_EACH (slot, &layout->module->interface.inputs)
+            if (!slot->is_built_in && slot->location == stated->location)
+                VEC_PUSH(&layout->inputs,
+                         (InputRule){slot, INPUT_OF_REGISTERS, .registers = stated});
+    }
+}
+
 // ---- The VGPRs.
 
 typedef struct {

@@ -179,3 +179,22 @@ void layout_map_outputs(ModuleLayout *layout, const OutputNames *names)
             add_output(layout, target, channel, packing_of(layout, target, slot), slot, channel);
     }
 }
+
+void layout_take_stated_outputs(ModuleLayout *layout)
+{
+    const StageBindings *stage = &layout->module->stage;
+    if (!stage->outputs.count)
+        return;
+    layout->outputs.count = 0;
+    free(layout->uncompared);
+    layout->uncompared = NULL;
+    for (unsigned target = 0; target < EXPORT_TARGETS; target++) {
+        const StageSlot *slot = NULL;
+        VEC_EACH (stated, &stage->outputs)
+            slot = stated->target == target ? find_output(layout, NULL, stated->location) : slot;
+        if (slot || (target != EXPORT_NULL && target != EXPORT_PRIM))
+            EACH_BIT (channel, layout->origins->exports[target].channels)
+                add_output(layout, target, channel, packing_of(layout, target, slot), slot,
+                           channel);
+    }
+}

@@ -147,6 +147,10 @@ static void feed_lane(const Source *source, const StageSlot *slot, const InputRu
         (source->complete ? feed_pixel_built_in : feed_vertex_built_in)(source, slot, lane, values);
     } else if (rule->kind == INPUT_OF_ATTRIBUTE) {
         feed_attribute(source, rule, lane, values, corners);
+    } else if (rule->kind == INPUT_OF_REGISTERS) {
+        for (unsigned i = slot->component; i < rule->registers->count; i++)
+            values[i - slot->component] =
+                location_read(rule->registers->registers[i], source->wave, lane);
     } else {
         size_t row = (rule - runs->layout->inputs.items) * runs->invocations + invocation;
         for (unsigned i = 0; i < MOST_SCALARS; i++)

@@ -4,6 +4,7 @@
 #include "runs.h"
 
 enum { LEAST_STEPS = 200000, STEPS_FOR_EACH = 2000 }; // SharpEmu takes 900 for a formatted load
+enum { UNKNOWN_FACTOR = 16 }; // another translator may have exact floats, or lanes that take turns
 
 typedef struct {
     VEC(SpirvBuffer) buffers;
@@ -23,17 +24,16 @@ static void forget_memory(ModuleRun *module)
     VEC_EACH (copy, &module->memory)
         VEC_FREE(&copy->bytes);
     module->memory.count = module->gds.count = 0;
-    module->buffer_addresses.count = module->image_addresses.count = 0;
+    module->windows.count = module->image_addresses.count = 0;
 }
 
-// Scratch is the guest's own affair.
 static void copy_memory(ModuleRun *module, const Machine *start)
 {
     forget_memory(module);
     VEC_EACH (buffer, &start->launch->buffers) {
         size_t size;
         const uint8_t *bytes = memory_view(start->memory, buffer->address, &size);
-        if (!bytes || buffer->kind == BUFFER_SCRATCH)
+        if (!bytes)
             continue;
         VEC_PUSH(&module->memory, (MemoryCopy){.address = buffer->address & ADDRESS_MASK});
         VEC_APPEND(&VEC_LAST(&module->memory).bytes, bytes, MIN(size, buffer->size));
@@ -53,12 +53,22 @@ uint8_t *module_memory_at(const ModuleRun *module, uint64_t address, size_t *siz
     return NULL;
 }
 
-// Copies between a buffer of the module's own and the guest memory that its windows stand for.
-static void transfer(const ModuleRun *module, const BufferBinding *binding, uint8_t *own, bool in)
+static uint8_t *window_bytes(PairRuns *runs, const Window *window, size_t *room)
+{
+    ModuleRun *module = &runs->module;
+    if (!window->is_gds)
+        return module_memory_at(module, window->address & ADDRESS_MASK, room);
+    VEC_APPEND(&module->gds, runs->start->gds, GDS_BYTES - module->gds.count);
+    *room = GDS_BYTES;
+    return module->gds.items;
+}
+
+// Copies between a buffer of the module's own and what its windows stand for.
+static void transfer(PairRuns *runs, const BufferBinding *binding, uint8_t *own, bool in)
 {
     VEC_EACH (window, &binding->windows) {
         size_t room;
-        uint8_t *guest = module_memory_at(module, window->address & ADDRESS_MASK, &room);
+        uint8_t *guest = window_bytes(runs, window, &room);
         if (guest && window->offset < binding->size)
             memcpy(in ? own + window->offset : guest, in ? guest : own + window->offset,
                    MIN(MIN(room, window->size), binding->size - window->offset));
@@ -69,24 +79,38 @@ static void bind_buffer(PairRuns *runs, const BufferBinding *binding, Bound *bou
 {
     ModuleRun *module = &runs->module;
     SpirvBuffer buffer = {binding->set, binding->binding, binding->index, .size = binding->size};
-    if (binding->is_window) {
+    if (binding->is_window || binding->is_gds) {
+        Window whole = {binding->address, binding->size, .is_gds = binding->is_gds};
         size_t room;
-        buffer.bytes = module_memory_at(module, binding->address, &room);
+        buffer.bytes = window_bytes(runs, &whole, &room);
         buffer.size = MIN(buffer.size, room);
-    } else if (binding->is_gds) {
-        VEC_APPEND(&module->gds, runs->start->gds, GDS_BYTES - module->gds.count);
-        buffer.bytes = module->gds.items;
+        VEC_PUSH(&module->windows, (BoundWindow){bound->buffers.count, whole});
     } else {
         buffer.bytes = alloc_zeroed(binding->size + 1, 1);
         VEC_PUSH(&bound->own, (Bytes){.items = buffer.bytes});
         if (binding->data.count)
             memcpy(buffer.bytes, binding->data.items, MIN(binding->data.count, binding->size));
-        transfer(module, binding, buffer.bytes, true);
+        transfer(runs, binding, buffer.bytes, true);
+        VEC_EACH (window, &binding->windows)
+            VEC_PUSH(&module->windows, (BoundWindow){bound->buffers.count, *window});
     }
     VEC_PUSH(&bound->buffers, buffer);
-    VEC_PUSH(&module->buffer_addresses, binding->is_window ? binding->address
-                                        : binding->is_gds  ? IS_GDS
-                                                           : NOT_GUEST);
+}
+
+// An image shares the bytes of a buffer that holds all of it, so that each sees the other's stores.
+static uint8_t *bound_memory_at(const ModuleRun *module, const Bound *bound, uint64_t address,
+                                size_t *size)
+{
+    uint8_t *bytes = module_memory_at(module, address, size);
+    VEC_EACH (bound_window, &module->windows) {
+        const Window *window = &bound_window->window;
+        const SpirvBuffer *buffer = &bound->buffers.items[bound_window->buffer];
+        uint64_t at = address - window->address;
+        if (bytes && !window->is_gds && at < window->size && at + *size <= window->size &&
+            window->offset + at + *size <= buffer->size)
+            return buffer->bytes + window->offset + at;
+    }
+    return bytes;
 }
 
 static bool bind_image(PairRuns *runs, const ImageBinding *binding, Bound *bound, Error *error)
@@ -107,7 +131,7 @@ static bool bind_image(PairRuns *runs, const ImageBinding *binding, Bound *bound
         if (!machine_texture(start, binding->tsharp, image.texture, error))
             return false;
         image.texture->bytes = image.writable =
-            module_memory_at(&runs->module, image.texture->address, &image.texture->size);
+            bound_memory_at(&runs->module, bound, image.texture->address, &image.texture->size);
     }
     VEC_PUSH(&bound->images, image);
     VEC_PUSH(&runs->module.image_addresses, image.texture ? image.texture->address : NOT_GUEST);
@@ -125,6 +149,7 @@ static bool launch_module(PairRuns *runs, const Bound *bound, const ModuleInputs
     ModuleRun *module = &runs->module;
     const uint32_t *groups = runs->start->launch->groups;
     unsigned subgroup = runs->layout->subgroup_size;
+    unsigned each = STEPS_FOR_EACH * (runs->layout->module->emulator ? 1 : UNKNOWN_FACTOR);
     SpirvLaunch launch = {
         subgroup,
         {groups[0], groups[1], groups[2]},
@@ -140,7 +165,7 @@ static bool launch_module(PairRuns *runs, const Bound *bound, const ModuleInputs
         inputs->push.count,
         .flushes_denormals = !keeps_denormals(runs->start),
         .undefined_bits = module->undefined_bits,
-        .most_steps = LEAST_STEPS + runs->steps * STEPS_FOR_EACH / subgroup,
+        .most_steps = LEAST_STEPS + runs->steps * each / subgroup,
         .keeps_steps = module->has_values,
         .keeps_writes = true,
     };
@@ -167,7 +192,7 @@ bool module_run(PairRuns *runs, bool keeps_values, Error *error)
         ok = ok && bind_image(runs, binding, &bound, error);
     ok = ok && launch_module(runs, &bound, &inputs, &stage, error);
     for (size_t i = 0; ok && i < inputs.buffers.count; i++)
-        transfer(module, &inputs.buffers.items[i], bound.buffers.items[i].bytes, false);
+        transfer(runs, &inputs.buffers.items[i], bound.buffers.items[i].bytes, false);
 
     VEC_EACH (own, &bound.own)
         VEC_FREE(own);
@@ -185,7 +210,7 @@ void module_run_free(ModuleRun *module)
     forget_memory(module);
     spirv_result_free(&module->result);
     VEC_FREE(&module->memory);
-    VEC_FREE(&module->buffer_addresses);
+    VEC_FREE(&module->windows);
     VEC_FREE(&module->image_addresses);
     VEC_FREE(&module->gds);
     float_index_free(&module->floats);

@@ -132,17 +132,28 @@ static void place_guest_stores(const GuestRun *guest, const Map *words)
     }
 }
 
+// Its count is 0 if the write is to the module's own memory.
+static Location guest_place(const ModuleRun *module, const SpirvWrite *write)
+{
+    if (write->kind == WRITTEN_IMAGE)
+        return (Location){IN_MEMORY, module->image_addresses.items[write->resource] + write->offset,
+                          write->size};
+    VEC_EACH (bound, &module->windows) {
+        const Window *window = &bound->window;
+        uint64_t at = write->offset - window->offset;
+        if (write->kind == WRITTEN_BUFFER && bound->buffer == write->resource && at < window->size)
+            return (Location){window->is_gds ? IN_GDS : IN_MEMORY, window->address + at,
+                              write->size};
+    }
+    return (Location){0};
+}
+
 static void place_module_writes(const ModuleRun *module, const Map *words)
 {
     VEC_EACH (write, &module->result.writes) {
-        if (write->kind == WRITTEN_SHARED)
-            continue;
-        uint64_t base = write->kind == WRITTEN_IMAGE
-                            ? module->image_addresses.items[write->resource]
-                            : module->buffer_addresses.items[write->resource];
-        for (unsigned byte = 0; base != NOT_GUEST && byte < write->size; byte++) {
-            WrongWord *word = word_holding(words, base == IS_GDS,
-                                           (base == IS_GDS ? 0 : base) + write->offset + byte);
+        Location at = guest_place(module, write);
+        for (unsigned byte = 0; byte < at.count; byte++) {
+            WrongWord *word = word_holding(words, at.in == IN_GDS, at.first + byte);
             if (!word)
                 continue;
             word->is_contended |= word->is_written && word->writer != write->invocation;
@@ -163,13 +174,15 @@ static void compare_memory(PairRuns *runs, WrongOutputs *wrong)
     VEC_EACH (copy, &module->memory) {
         size_t size;
         const uint8_t *bytes = memory_view(guest->memory, copy->address, &size);
-        // A patch of the code is no output.
-        if (launch_buffer_at(guest->launch, copy->address)->kind != BUFFER_CODE)
+        // A patch of the code is no output, and a module may keep scratch elsewhere.
+        unsigned kind = launch_buffer_at(guest->launch, copy->address)->kind;
+        if (kind != BUFFER_CODE && kind != BUFFER_SCRATCH)
             find_wrong_words((Location){IN_MEMORY, copy->address, copy->bytes.count}, bytes,
                              copy->bytes.items, &words);
     }
-    find_wrong_words((Location){IN_GDS, 0, GDS_BYTES}, guest->gds,
-                     module->gds.count ? module->gds.items : runs->start->gds, &words);
+    if (!runs->layout->module->hides_gds)
+        find_wrong_words((Location){IN_GDS, 0, GDS_BYTES}, guest->gds,
+                         module->gds.count ? module->gds.items : runs->start->gds, &words);
     Map by_address = {0};
     VEC_EACH (word, &words)
         map_put(&by_address, word->output.where / 4 << 1 | (word->output.kind == OUTPUT_GDS), word);

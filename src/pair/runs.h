@@ -76,18 +76,24 @@ typedef struct {
     VEC(WideFloat) wide;
 } FloatIndex;
 
+// A part of a bound buffer that stands for the guest's memory or GDS.
+typedef struct {
+    uint32_t buffer; // among those bound
+    Window window;
+} BoundWindow;
+
 typedef struct {
     SpirvResult result;
     bool has_values, never_ends;
     uint64_t undefined_bits;
-    VEC(MemoryCopy) memory;                          // of each of the launch's buffers, by address
-    VEC(uint64_t) buffer_addresses, image_addresses; // of what was bound; NOT_GUEST or IS_GDS too
+    VEC(MemoryCopy) memory; // of each of the launch's buffers, by address
+    VEC(BoundWindow) windows;
+    VEC(uint64_t) image_addresses; // of what was bound, or NOT_GUEST
     Bytes gds;
     FloatIndex floats;
 } ModuleRun;
 
 #define NOT_GUEST UINT64_MAX
-#define IS_GDS (UINT64_MAX - 1)
 
 struct PairRuns {
     const ModuleLayout *layout;
