@@ -79,6 +79,32 @@ static void consider_choices(Aiming *aiming, const RecordedStep *step, Goal goal
     }
 }
 
+// One branch at a time, from the last.
+static void find_overwrite(Aiming *aiming)
+{
+    enum { LEAST_HIDDEN = 6 };
+    StateSearch *search = aiming->search;
+    unsigned hidden = 0;
+    Goal last = {.step = NO_OP};
+    VEC_EACH (step, &search->recording.steps) {
+        const SearchSite *site = site_at(search, step->lifted->address);
+        const Inst *inst = &step->lifted->inst;
+        if (!site || !step->exec)
+            continue;
+        const Feature *features = search->features.items + site->first_feature;
+        hidden += inst->dst.kind == OPERAND_VGPR && !features[FEATURE_SHOWS].is_seen;
+        if (hidden >= LEAST_HIDDEN && is_conditional_branch(step->lifted) && inst->simm16 > 0 &&
+            !branch_was_taken(&search->recording, step) && !features[FEATURE_TAKEN].was_skipped &&
+            (last.step == NO_OP || step->pc > last.pc))
+            last = (Goal){site->first_feature + FEATURE_TAKEN, step->pc,
+                          .step = step - search->recording.steps.items};
+    }
+    if (last.step == NO_OP)
+        return;
+    search->features.items[last.feature].was_skipped = true;
+    VEC_PUSH(&aiming->goals, last);
+}
+
 // A jump has no branch's features, so the first of those stands for its other targets.
 static void find_goals(Aiming *aiming)
 {
@@ -88,7 +114,7 @@ static void find_goals(Aiming *aiming)
         const SearchSite *site = site_at(search, step->lifted->address);
         if (!site)
             continue;
-        Goal goal = {site->first_feature, .step = step - search->recording.steps.items};
+        Goal goal = {site->first_feature, step->pc, .step = step - search->recording.steps.items};
         const Uop *flow = uop_flow(&step->lifted->uops);
         if (is_conditional_branch(step->lifted)) {
             consider_branch(aiming, step, goal);
@@ -275,7 +301,7 @@ void take_solution(StateSearch *search, bool spreads, StateRecipe *recipe)
 void aim_at_goals(StateSearch *search, Aim aim, StateRecipe *recipe, Goals *solved)
 {
     Aiming aiming = {search, aim, .places = alloc_zeroed(search->features.count + 1, 4)};
-    find_goals(&aiming);
+    (aim == AIM_AT_OVERWRITES ? find_overwrite : find_goals)(&aiming);
     Slice *slice = &search->slice;
     Map settled = {0};
     slice->settled = &settled;

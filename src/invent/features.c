@@ -55,11 +55,20 @@ static void start_wave(void *context, const Machine *machine, const Wave *wave)
     record_wave(&((StateSearch *)context)->recording, machine, wave);
 }
 
+// Waves mostly do the same, and the first and the last reach the ends of their buffers.
+bool is_recorded(const StateSearch *search, const Machine *machine)
+{
+    bool is_last = machine->turn + 1 == machine->wave_count;
+    return search->records_all || (!machine->group_index && !machine->turn) ||
+           (is_last && machine->group_index + 1 == launch_group_count(machine->launch));
+}
+
 static bool note_step(void *context, const Step *step)
 {
     StateSearch *search = context;
     const Lifted *lifted = step->lifted;
-    search->work += record_step(&search->recording, step) ? 4 + lifted->uops.ops.count : 4;
+    bool recorded = is_recorded(search, step->machine) && record_step(&search->recording, step);
+    search->work += recorded ? 4 + lifted->uops.ops.count : 2;
     SearchSite *site = reach_site(search, lifted);
     if (!site)
         return true;

@@ -275,7 +275,7 @@ void record_fault(Recording *recording, Machine *machine)
 {
     const Wave *wave = &machine->waves[machine->turn];
     const Lifted *lifted = machine_lifted(machine, wave->address, wave->scalar[REG_MODE]);
-    if (!lifted || lifted->inst.encoding == ENC_MIMG || recording->steps.count != machine->step)
+    if (!lifted || lifted->inst.encoding == ENC_MIMG || recording->ops.count > RECORDED_OPS_MAX)
         return;
     uint32_t first =
         start_step(recording, wave, lifted, wave_pair(wave, REG_EXEC)) - recording->ops.items;

@@ -9,7 +9,7 @@ enum {
     RUNS_FOR_CHOICES = 6, // in a round
     ROUNDS_FOR_CHOICES = 6,
     RUNS_FOR_BRANCHES = 4,
-    WORK_FOR_CODE = 8000000, // in micro-ops, or what takes as long
+    WORK_FOR_CODE = 3000000, // in micro-ops, or what takes as long
     WORK_PER_BYTE = 1000,    // of the code, beyond that
     LEAST_STEP_LIMIT = 6000,
     STEPS_PER_WORD = 16, // of the code, in each wave
@@ -110,47 +110,62 @@ static void refresh_pool(StateSearch *search)
 
 // A goal isn't to blame if another's success kept the run from it, and a jump may have more
 // targets.
-static void refund_tries(StateSearch *search, const Goals *goals, const Words *pcs)
+static void refund_tries(StateSearch *search, const Goals *goals)
 {
     for (size_t i = 0; i < goals->count; i++) {
         Feature *feature = &search->features.items[goals->items[i].feature];
-        const SearchSite *site = search->sites[pcs->items[i] / 4];
+        const SearchSite *site = search->sites[goals->items[i].pc / 4];
         feature->tries -= site->last_run != search->runs || site->targets.count;
     }
 }
 
-// `*current` is the index of the candidate that the recording is of, or -1.
-static void make_child(StateSearch *search, Aim aim, PoolState *parent, ptrdiff_t *current)
+static void swap_recordings(StateSearch *search)
 {
-    PoolState child;
-    bool has_run = parent - search->pool.items == *current;
-    *current = -1;
-    parent->spent |= 1 << aim;
-    if (!has_run && !try_recipe(search, recipe_copy(&parent->recipe), &child))
-        return;
-    StateRecipe recipe = has_run ? recipe_copy(&parent->recipe) : child.recipe;
-    if (!has_run)
-        VEC_FREE(&child.features);
+    Recording recording = search->recording;
+    search->recording = search->spare;
+    search->spare = recording;
+}
+
+// Makes the recording and the blocks a state's own again. The spare recording may still be that.
+static bool return_to(StateSearch *search, PoolState *parent)
+{
+    if (search->spare_run == parent->run && parent->run > search->machine_run) {
+        swap_recordings(search);
+    } else if (search->runs != parent->run) {
+        PoolState again;
+        if (!try_recipe(search, recipe_copy(&parent->recipe), &again))
+            return false;
+        again.spent = parent->spent;
+        candidate_free(parent);
+        *parent = again;
+        mark_seen(search, parent);
+    }
+    state_fill(search->invention, &parent->recipe);
+    search->spare_run = 0;
+    return true;
+}
+
+// False if it has no goal left that can be solved for.
+static bool make_child(StateSearch *search, Aim aim, PoolState *parent)
+{
+    StateRecipe recipe = recipe_copy(&parent->recipe);
     Goals goals = {0};
-    Words pcs = {0};
     for (unsigned i = 0; i < (aim == AIM_AT_CODE ? FIRST_BOLD_TRY + 1 : 1) && !goals.count; i++)
         aim_at_goals(search, aim, &recipe, &goals);
-    VEC_EACH (goal, &goals)
-        VEC_PUSH(&pcs, search->recording.steps.items[goal->step].pc);
-    parent->spent &= ~(unsigned)(goals.count ? 1 << aim : 0);
-    size_t strays = parent->strays;
-    if (!goals.count) {
+    swap_recordings(search);
+    search->spare_run = parent->run;
+    PoolState child;
+    bool has_goals = goals.count;
+    if (!has_goals) {
         VEC_FREE(&recipe.chosen);
     } else if (try_recipe(search, recipe, &child)) {
-        if (aim != AIM_AT_CODE && child.strays > strays) {
+        if (aim != AIM_AT_CODE && child.strays > parent->strays)
             candidate_free(&child);
-        } else if (offer(search, &child, false)) {
-            refund_tries(search, &goals, &pcs);
-            *current = (ptrdiff_t)search->pool.count - 1;
-        }
+        else if (offer(search, &child, false))
+            refund_tries(search, &goals);
     }
     VEC_FREE(&goals);
-    VEC_FREE(&pcs);
+    return has_goals;
 }
 
 static bool has_work_left(const StateSearch *search)
@@ -176,11 +191,11 @@ static bool all_has_run(const StateSearch *search)
 
 static void pursue(StateSearch *search, Aim aim, uint64_t until_run)
 {
-    ptrdiff_t current = -1;
     PoolState *parent;
     while (search->runs < until_run && has_work_left(search) &&
            (aim != AIM_AT_CODE || !all_has_run(search)) && (parent = choose_parent(search, aim)))
-        make_child(search, aim, parent, &current);
+        if (!return_to(search, parent) || !make_child(search, aim, parent))
+            parent->spent |= 1 << aim;
 }
 
 // A path may hang on which way earlier branches went, which no slice shows. So where solving has
@@ -193,6 +208,7 @@ static void reach_code(StateSearch *search)
         pursue(search, AIM_AT_CODE, RUNS_FOR_CODE);
         if (all_has_run(search) || base == FRESH_STATES)
             return;
+        search->records_all = true;
         pursue(search, base % 2 ? AIM_AT_BRANCHES : AIM_AT_CHOICES, search->runs + 2);
         VEC_EACH (feature, &search->features)
             feature->tries -= feature->tries >= TRIES_FOR_CODE - 1 ? 2 : 0;
@@ -214,6 +230,7 @@ static void show_results(StateSearch *search)
     size_t before = 0, now = count_shown(search);
     for (unsigned round = 0; round < ROUNDS_FOR_CHOICES && now > before; round++) {
         pursue(search, AIM_AT_BRANCHES, search->runs + RUNS_FOR_BRANCHES);
+        pursue(search, AIM_AT_OVERWRITES, search->runs + RUNS_FOR_BRANCHES);
         pursue(search, AIM_AT_CHOICES, search->runs + RUNS_FOR_CHOICES);
         before = now;
         now = count_shown(search);
@@ -231,7 +248,7 @@ static void explore(StateSearch *search)
     }
     if (!one_is_enough && search->pool.count)
         reach_code(search);
-    search->learns = false;
+    search->learns = search->records_all = false;
     refresh_pool(search);
     if (one_is_enough)
         return;
@@ -254,6 +271,7 @@ static void search_free(StateSearch *search, const Program *program)
     VEC_FREE(&search->found);
     slice_free(&search->slice);
     recording_free(&search->recording);
+    recording_free(&search->spare);
     machine_free(search->machine);
     launch_free(&search->launch);
     usage_walk_free(search->walk);

@@ -17,8 +17,9 @@ enum { CHOICE_SIDES = 3 };
 enum { TRIES_FOR_CODE = 12, FIRST_BOLD_TRY = 5 }; // at one goal
 
 typedef struct {
-    uint8_t kind; // FeatureKind
-    bool is_seen; // in a state of the pool
+    uint8_t kind;     // FeatureKind
+    bool is_seen;     // in a state of the pool
+    bool was_skipped; // of a branch's taken side, under AIM_AT_OVERWRITES
     uint8_t tries;
 } Feature;
 
@@ -33,18 +34,24 @@ typedef struct {
 typedef struct {
     StateRecipe recipe;
     Bytes features; // whether it has each; it lacks those past the end
+    uint64_t run;   // that it comes from
     uint64_t version, steps;
     size_t strays;
     bool traps;
     unsigned spent; // a bit for each Aim that has no more to try from it
 } PoolState;
 
-// The last is at the branches that skip what no lane runs, which hide more than they show.
-typedef enum { AIM_AT_CODE, AIM_AT_CHOICES, AIM_AT_BRANCHES, AIM_AT_SKIPS } Aim;
+typedef enum {
+    AIM_AT_CODE,
+    AIM_AT_CHOICES,
+    AIM_AT_BRANCHES,
+    AIM_AT_OVERWRITES, // skipping code that may replace a result which has yet to show
+    AIM_AT_SKIPS,      // of what no lane runs, which hide more than they show
+} Aim;
 
 // A feature that the recording came near, and where.
 typedef struct {
-    uint32_t feature, step, op;
+    uint32_t feature, pc, step, op;
     uint32_t chances; // how many such places there were
     uint8_t side;
 } Goal;
@@ -60,7 +67,10 @@ typedef struct {
 
     Launch launch; // of the machine; it has the layout's buffers
     Machine *machine;
-    Recording recording;
+    uint64_t machine_run; // the last before it was made, whose instructions are gone
+    Recording recording, spare;
+    uint64_t spare_run; // that the second is of, or 0
+    bool records_all;   // and not only the first and last waves
     Slice slice;
     bool follows; // the next run is followed by the walk
     bool learns;  // runs may change the usage
@@ -75,7 +85,8 @@ typedef struct {
 } StateSearch;
 
 // features.c
-Observer features_observer(StateSearch *search); // it records too
+Observer features_observer(StateSearch *search);                     // it records too
+bool is_recorded(const StateSearch *search, const Machine *machine); // the wave whose turn it is
 void features_of_recording(StateSearch *search);
 SearchSite *site_at(const StateSearch *search, uint64_t address);
 uint64_t side_lanes(const Recording *recording, uint32_t op, ChoiceKind kind, unsigned side);

@@ -38,6 +38,7 @@ static bool start_machine(StateSearch *search, const StateRecipe *recipe)
         return false;
     if (search->machine)
         return machine_seek(search->machine, 0, search->error).reason != STOP_INTERRUPTED;
+    search->machine_run = search->runs;
     search->work += 8 * (uint64_t)search->launch.program->code_size;
     return (search->machine = machine_create(&search->launch, search->error));
 }
@@ -52,7 +53,7 @@ static Stop run(StateSearch *search)
                     .observer_count = 1 + search->follows};
     Error error;
     Stop stop = machine_run(search->machine, &plan, &error);
-    if (stop.reason == STOP_FAULT)
+    if (stop.reason == STOP_FAULT && is_recorded(search, search->machine))
         record_fault(&search->recording, search->machine);
     if (stop.reason == STOP_INTERRUPTED)
         *search->error = error;
@@ -230,6 +231,8 @@ static bool mend(StateSearch *search, Stop stop, StateRecipe *recipe)
     search->found_unseen = false;
     if (search->follows || invention->layout.version != invention->usage.version)
         return true;
+    if (!ended && search->learns && !is_recorded(search, search->machine))
+        return search->records_all = true;
     if (search->learns && is_plain)
         learn_from_strays(search, stop.reason == STOP_FAULT);
     if (ended || invention->layout.version != invention->usage.version)
@@ -267,7 +270,10 @@ bool try_recipe(StateSearch *search, StateRecipe recipe, PoolState *candidate)
         return false;
     }
     features_of_recording(search);
-    *candidate = (PoolState){recipe, .version = version, .steps = search->machine->step,
+    *candidate = (PoolState){recipe,
+                             .run = search->runs,
+                             .version = version,
+                             .steps = search->machine->step,
                              .strays = search->recording.strays.count,
                              .traps = has_trapped(search->machine)};
     VEC_APPEND(&candidate->features, search->found.items, search->found.count);
