@@ -24,6 +24,7 @@ typedef struct {
     // From guest_result_find.
     Presence presence;
     bool as_bools;
+    bool is_repeat;   // an earlier result has that row, so this one may only be passing it on
     uint32_t row;     // NO_ROW if it's only among the module's constants, or not there
     uint64_t lacking; // lanes that were seen to have no such value
 } GuestResult;

@@ -70,6 +70,7 @@ static void match_values(GroupHistory *history, const MatchedStep *kept)
         guest_result_find(value, history->module, view, false);
         if (value->presence != PRESENCE_CLEAR || value->row == NO_ROW || value->is_output)
             continue;
+        value->is_repeat = map_get(&history->matched, value->row);
         map_put(&history->matched, value->row, history);
         view->cursor = MAX(view->cursor, value->row);
     }

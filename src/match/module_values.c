@@ -134,7 +134,7 @@ static const Keys *keys_of(ModuleValues *values, uint32_t invocation, bool bools
         return keys;
     VEC_EACH (row, &values->by_subgroup.items[invocation / size]) {
         const SpirvStep *step = row_step(values, *row);
-        if ((step->bits == 1) == bools && (step->active & ~step->tainted) >> lane & 1)
+        if ((step->bits == 1) == bools && step->active >> lane & 1)
             VEC_PUSH(keys, (uint64_t)row_dwords(values, *row)[lane] << 32 | *row);
     }
     sort_keys(keys);
@@ -161,7 +161,7 @@ static RowMatch compare_row(const ModuleValues *values, const ValueQuery *query,
     // The subgroup may be a part of the wave, or hold several waves.
     int size = (int)values->run->subgroup_size;
     int shift = (int)((int64_t)step->subgroup * size - query->first_invocation);
-    uint64_t active = step->active & ~step->tainted, agreeing = 0;
+    uint64_t active = step->active, agreeing = 0;
     uint64_t ran = query->lanes & (shift < 0 ? active >> -shift : active << shift);
     for (int lane = MAX(shift, 0); lane < MIN(shift + size, MAX_LANES); lane++)
         agreeing |= (uint64_t)(theirs[lane - shift] - query->dwords[lane] + query->tolerance <=

@@ -71,7 +71,7 @@ static RepairEvidence weigh_value(Previewer *p, GuestResult *value, const GuestR
     guest_result_find(value, p->inquiry->history.module, &p->view, true);
     if (value->lacking >> p->view.lane & 1 || !value->presence)
         return EVIDENCE_NONE;
-    if (own && own->presence == PRESENCE_CLEAR && !own->lacking)
+    if (own && own->presence == PRESENCE_CLEAR && !own->lacking && !own->is_repeat)
         return p->suspect->kind == SUSPECT_UNSURE && value->presence == PRESENCE_CLEAR
                    ? EVIDENCE_PLAUSIBLE
                    : EVIDENCE_WEAK;
@@ -133,7 +133,8 @@ static bool stores_actual(const Previewer *p, const Step *preview)
                 uint64_t address = step_value(preview, uop_arg(uops, op, ACCESS_ADDRESS), lane);
                 const WrongOutput *word =
                     map_get(&p->actual, (address & ADDRESS_MASK) + 4 * (n - ACCESS_DATA));
-                hits += word && word->actual == step_value(preview, uop_arg(uops, op, n), lane);
+                hits += word && word->actual &&
+                        word->actual == step_value(preview, uop_arg(uops, op, n), lane);
                 stores++;
             }
     return hits && 4 * hits >= stores;
@@ -156,7 +157,7 @@ static RepairEvidence weigh_output(Previewer *p, const InstVariant *variant, con
         if (output->kind == OUTPUT_EXPORT && value->at.in == IN_VECTOR &&
             value->at.first == output->where && output->how != OUTPUT_MISSING &&
             is_actual_export(output, &variant->inst, value->dwords[p->view.lane]))
-            return EVIDENCE_CLEAR;
+            return output->actual ? EVIDENCE_CLEAR : EVIDENCE_WEAK;
     if (stores_actual(p, preview))
         return EVIDENCE_CLEAR;
     bool is_far_target =

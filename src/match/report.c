@@ -186,6 +186,7 @@ static void describe_undefined(SpirvModule *module, PairState *state, const Wron
 {
     const SpirvRemark *remark =
         &pair_module_result(state, &(Error){0})->remarks.items[output->undefined - 1];
+    free(d->deed);
     d->deed =
         alloc_printf("gives an undefined value, as the module %s", spirv_remark_text(remark->kind));
     strings_free(&d->spirv);
@@ -235,7 +236,7 @@ static bool add_divergence(RepairSearch *search, const Blame *blame, const Match
             describe_output(&w, state, &d);
         describe_repairs(search, &w, &d);
         add_lines(search->pair->module->spirv, matching, &d);
-        if (blame->certainty == CERTAINTY_GUESS && blame->output.how == OUTPUT_UNDEFINED)
+        if (blame->output.how == OUTPUT_UNDEFINED && !d.computed_as)
             describe_undefined(search->pair->module->spirv, state, &blame->output, &d);
         d.certainty = blame->certainty;
         d.effect = describe_effect(&blame->output, state->launch);

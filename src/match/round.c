@@ -148,6 +148,7 @@ static bool try_candidate(Round *r, Candidate *candidate)
     RepairSearch *search = r->search;
     candidate->is_tried = true;
     r->trials -= r->trials > 0;
+    search->trials++;
     VEC_PUSH(&search->repairs, candidate->repair);
     uint64_t weight = weigh_repairs(search, r->state, &r->wrong);
     bool mends = weight < search->states[r->state].weight && !remains(r, SAME_OUTPUT);
@@ -258,8 +259,10 @@ static int nearest_first(const void *a, const void *b)
 bool find_repair(RepairSearch *search, Inquiry *inquiry, const SuspectStep **blamed)
 {
     Round r = {search, inquiry, .state = inquiry->state - search->pair->states.items};
+    // An undefined value is 0 here, which all manner of changes would give.
     VEC_EACH (suspect, &inquiry->suspects)
-        VEC_PUSH(&r.by_kind[suspect->kind], suspect);
+        if (inquiry->output.how != OUTPUT_UNDEFINED || suspect->kind == SUSPECT_LACKED)
+            VEC_PUSH(&r.by_kind[suspect->kind], suspect);
     for (SuspectKind kind = SUSPECT_LACKED + 1; kind < SUSPECT_KINDS; kind++)
         if (r.by_kind[kind].count)
             qsort((void *)r.by_kind[kind].items, r.by_kind[kind].count, sizeof(SuspectStep *),

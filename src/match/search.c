@@ -7,7 +7,7 @@
 
 enum {
     MOST_ROUNDS = 24,
-    MOST_FAILED_ROUNDS = 2, // after which suspects are only named
+    MOST_TRIALS = 400, // after which suspects are only named
 };
 
 bool repair_search_open(RepairSearch *search, Pair *pair, Error *error)
@@ -132,8 +132,7 @@ static void blame_output(RepairSearch *search, Inquiry *inquiry)
     inquiry->history = repair_search_history(search, state, inquiry->output.invocation);
     inquiry->suspects = slice_suspects(&inquiry->history, &inquiry->output);
     const SuspectStep *suspect = guess(inquiry);
-    bool is_repaired =
-        search->given_up.count < MOST_FAILED_ROUNDS && find_repair(search, inquiry, &suspect);
+    bool is_repaired = search->trials < MOST_TRIALS && find_repair(search, inquiry, &suspect);
     Blame blame = {is_repaired ? CERTAINTY_LIKELY : CERTAINTY_GUESS, .state = state,
                    .output = inquiry->output, .is_slight = inquiry->is_slight};
     const Program *program = inquiry->state->launch->program;
@@ -176,7 +175,8 @@ static bool weigh_states(RepairSearch *search)
     return all_agree;
 }
 
-// An early repair may have mended by chance what a later one mends for good.
+// An early repair may have mended by chance what a later one mends for good. But to borrow a
+// value hides whatever went wrong before it.
 static void drop_needless(RepairSearch *search)
 {
     WrongOutputs wrong = {0};
@@ -186,6 +186,8 @@ static void drop_needless(RepairSearch *search)
         VEC_REMOVE(&others, n);
         search->repairs = others;
         bool is_needless = true;
+        VEC_EACH (other, &others)
+            is_needless &= !other->borrows || all.items[n].borrows;
         size_t count = search->pair->states.count, first = search->blames.items[n].state;
         for (size_t i = 0; is_needless && i < count; i++)
             is_needless = !weigh_repairs(search, (first + i) % count, &wrong);

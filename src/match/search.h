@@ -24,7 +24,8 @@ typedef struct {
     StateProgress *states;
     Repairs repairs;
     VEC(Blame) blames;
-    Map given_up; // the stores and exports whose wrong outputs only got a guess
+    Map given_up;    // the stores and exports whose wrong outputs only got a guess
+    unsigned trials; // of candidates, so far
 } RepairSearch;
 
 bool repair_search_open(RepairSearch *search, Pair *pair, Error *error); // close it in either case

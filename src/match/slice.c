@@ -82,14 +82,15 @@ static uint64_t output_lanes(const Slicer *s, const MatchedStep *step)
 static SuspectKind kind_of(const MatchedStep *step, const GuestResult *value, uint64_t wanted)
 {
     bool is_mask = value->at.in == IN_SCALAR &&
-                   (value->at.first == REG_EXEC || value->as_bools || value->at.count == 2);
+                   (value->at.first / 2 == REG_EXEC / 2 || value->as_bools || value->at.count == 2);
     bool is_logic =
         is_mask && opcode_info(step->opcode)->encoding <= ENC_SOPK && !value->is_comparison;
     if (value->lacking & wanted && !is_logic)
         return SUSPECT_LACKED;
     if (is_logic || (is_mask && (value->at.first == REG_EXEC || value->presence != PRESENCE_CLEAR)))
         return SUSPECT_CONTROL;
-    bool is_sure = value->presence == PRESENCE_CLEAR && !opcode_has(step->opcode, OPF_LOAD) &&
+    bool is_sure = value->presence == PRESENCE_CLEAR && !value->is_repeat &&
+                   !opcode_has(step->opcode, OPF_LOAD) &&
                    opcode_info(step->opcode)->encoding != ENC_MIMG;
     return is_sure || !(wanted & value->lanes) ? SUSPECT_UNUSED : SUSPECT_UNSURE;
 }
@@ -112,8 +113,8 @@ static void take_value(Slicer *s, const GuestResult *value, uint32_t bit, Suspec
     SuspectKind kind = kind_of(suspect->step, value, wanted);
     suspect->kind = MIN(suspect->kind, kind);
     suspect->lacked |= value->lacking & wanted ? bit : 0;
-    bool is_right =
-        value->presence == PRESENCE_CLEAR && !(value->lacking & wanted) && kind != SUSPECT_CONTROL;
+    bool is_right = value->presence == PRESENCE_CLEAR && !value->is_repeat &&
+                    !(value->lacking & wanted) && kind != SUSPECT_CONTROL;
     *followed |= is_right ? 0 : wanted & value->lanes;
 }
 
@@ -190,6 +191,12 @@ static bool is_better_time(const SuspectStep *time, const SuspectStep *best)
     return time->kind == SUSPECT_LACKED ? time->step < best->step : time->distance < best->distance;
 }
 
+// An instruction in a loop may be lacked only because of what it did on an earlier trip.
+static uint64_t time_key(const SuspectStep *time, uint64_t parting)
+{
+    return 2 * time->step->address + (time->step->step < parting && time->kind == SUSPECT_UNSURE);
+}
+
 static Suspects choose_times(Slicer *s)
 {
     Map best = {0};
@@ -197,13 +204,13 @@ static Suspects choose_times(Slicer *s)
     VEC_EACH (time, &s->found) {
         uint64_t step = time->step->step;
         time->distance = step <= parting ? parting - step : 2 * (step - parting);
-        const SuspectStep *other = map_get(&best, time->step->address);
+        const SuspectStep *other = map_get(&best, time_key(time, parting));
         if (!other || is_better_time(time, other))
-            map_put(&best, time->step->address, time);
+            map_put(&best, time_key(time, parting), time);
     }
     Suspects suspects = {0};
     for (size_t i = s->found.count; i-- > 0;)
-        if (map_get(&best, s->found.items[i].step->address) == &s->found.items[i])
+        if (map_get(&best, time_key(&s->found.items[i], parting)) == &s->found.items[i])
             VEC_PUSH(&suspects, s->found.items[i]);
     map_free(&best, NULL);
     return suspects;
