@@ -154,6 +154,14 @@ static void apply_buffer_type(Lift *l, GuestAddress *at)
     at->in_range = band(at->in_range, is_bound);
 }
 
+// `base + offset` less its `low_bits`. It stays a uniform plus a dword, which is quick to
+// interpret.
+static Value aligned_sum(Value base, Value offset, unsigned low_bits)
+{
+    return add(band(base, ~(uint64_t)low_bits),
+               zext64(band(add(offset, band(low32(base), low_bits)), ~low_bits)));
+}
+
 // `beyond` is as for buffer_in_range, and `low_bits` are those of the address that don't count.
 static GuestAddress locate(Lift *l, unsigned offset, Value beyond, unsigned low_bits)
 {
@@ -163,20 +171,22 @@ static GuestAddress locate(Lift *l, unsigned offset, Value beyond, unsigned low_
     Value base = add(buffer_base(l), zext64(soffset)), first = given_offset(l);
     GuestAddress at = {SPACE_GLOBAL, .active = lane_active(l), .in_range = truth(l, true)};
     if (inst->memory.addr64) {
-        at.address = add(add(base, zext64(number(l, inst->memory.offset + offset))),
-                         read_as(l, &inst->memory.address, TYPE_B64));
+        at.address = band(add(add(base, zext64(number(l, inst->memory.offset + offset))),
+                              read_as(l, &inst->memory.address, TYPE_B64)),
+                          ~(uint64_t)low_bits);
     } else {
         Value index = given_index(l), within = add(first, offset);
         Value place = call(buffer_offset, variant_of(l, swizzle_flags(l)), words[1], words[3],
                            index, is_contiguous(l) ? first : within);
         place = add(place, is_contiguous(l) ? offset : 0);
-        at.address = add(base, zext64(place));
-        at.in_range = call(buffer_in_range,
-                           variant_of(l, swizzle_flags(l) | (inst->memory.idxen ? INDEXED : 0)),
-                           words[1], words[3], words[2], index, within, place, soffset,
-                           holds(l, RULE_RANGE_BY_END) ? beyond : VALUE(0));
+        at.address = aligned_sum(base, place, low_bits);
+        uint32_t checked = holds(l, RULE_DWORD_ALIGNMENT) ? ~low_bits : UINT32_MAX;
+        at.in_range = call(
+            buffer_in_range, variant_of(l, swizzle_flags(l) | (inst->memory.idxen ? INDEXED : 0)),
+            words[1], words[3], words[2], index, band(within, checked), band(place, checked),
+            soffset, holds(l, RULE_RANGE_BY_END) ? beyond : VALUE(0));
     }
-    at.address = band(at.address, ~(uint64_t)low_bits);
+
     if (holds(l, RULE_BUFFER_TYPE))
         apply_buffer_type(l, &at);
     return at;
@@ -185,10 +195,7 @@ static GuestAddress locate(Lift *l, unsigned offset, Value beyond, unsigned low_
 GuestAddress buffer_location(Lift *l, unsigned offset, unsigned bytes)
 {
     bool drops_bits = bytes >= 4 && holds(l, RULE_DWORD_ALIGNMENT);
-    Value beyond = number(l, bytes - 1);
-    if (drops_bits && (l->inst->memory.offen || l->inst->memory.offset % 4))
-        beyond = sub(beyond, band(given_offset(l), 3));
-    return locate(l, offset, beyond,
+    return locate(l, offset, number(l, bytes - 1),
                   drops_bits || l->rules->aligns_buffer_addresses ? MIN(bytes, 4) - 1 : 0);
 }
 
