@@ -27,10 +27,12 @@
     X(BOUND, "bound")   /* compared with a thread's id */                                          \
     X(COUNT, "count")   /* ends a loop */                                                          \
     X(INSTANCE, "instance")                                                                        \
+    X(NODE, "node") /* of a BVH */                                                                 \
     X(BARYCENTRIC, "barycentric")                                                                  \
     X(GROUP, "group id")                                                                           \
     X(CODE, "code") /* that the dump lacks */                                                      \
     X(POINTER, "pointer")                                                                          \
+    X(BVH, "BVH")                                                                                  \
     X(SAMPLER, "sampler")                                                                          \
     X(BUFFER, "buffer")                                                                            \
     X(IMAGE, "image")
@@ -93,6 +95,7 @@ struct InputRegion {
     bool in_array;                   // a field that leads here repeats
     uint32_t thread_step, item_step; // the most that a thread's id, or another index, moves by
     bool read, written, atomic;
+    bool holds_bvh;
 
     uint64_t address; // where the code or the given state says; else 0
     uint64_t limit;   // of the bytes that such a V# covers; 0 for no limit

@@ -82,6 +82,8 @@ void follow_access(UsageWalk *walk);
 InputRegion *follow_pointer(UsageWalk *walk, const Operand *operand, KnownValue *rest);
 InputRegion *follow_buffer(UsageWalk *walk, KnownValue *rest);
 InputRegion *follow_image(UsageWalk *walk);
+InputRegion *follow_bvh(UsageWalk *walk, const KnownValue *node);
 void follow_sampler(UsageWalk *walk);
 void follow_missing_code(UsageWalk *walk);
+void clear_high_halves(Usage *usage, const KnownValue *offset, const KnownValue *high);
 void note_reached(UsageWalk *walk, InputRegion *region); // by the instruction at hand

@@ -279,20 +279,23 @@ static AccessPlace locate_global(UsageWalk *walk, KnownValue *offset)
 // Without DIM an instruction says only whether there's a layer; a cube is then as good as an array.
 static TextureType image_type(const UsageWalk *walk)
 {
-    static const TextureType by_dim[8] = {TEXTURE_1D,   TEXTURE_2D,       TEXTURE_3D,
-                                          TEXTURE_CUBE, TEXTURE_1D_ARRAY, TEXTURE_2D_ARRAY,
-                                          TEXTURE_2D,   TEXTURE_2D_ARRAY};
+
     if (target_rules(walk->program->target.arch)->has_image_dim)
-        return by_dim[walk->inst->image.dim % COUNT_OF(by_dim)];
+        return TEXTURE_1D + walk->inst->image.dim;
     return walk->inst->image.da ? TEXTURE_2D_ARRAY : TEXTURE_2D;
+}
+
+static KnownValue image_address(UsageWalk *walk, unsigned n)
+{
+    Operand operand = {OPERAND_VGPR, .dwords = 1, .reg = walk->inst->image.addresses[n]};
+    return walk_operand(walk, &operand, 0);
 }
 
 static void note_coordinates(UsageWalk *walk)
 {
     const Inst *inst = walk->inst;
     for (unsigned i = 0; i < MIN(inst->memory.address.dwords, IMAGE_MAX_ADDRESSES); i++) {
-        Operand operand = {OPERAND_VGPR, .dwords = 1, .reg = inst->image.addresses[i]};
-        KnownValue coordinate = walk_operand(walk, &operand, 0);
+        KnownValue coordinate = image_address(walk, i);
         if (!image_opcode_has(inst->opcode, IMG_SAMPLER))
             note_index(walk, &coordinate);
         else if (i || !image_opcode_has(inst->opcode, IMG_OFFSET))
@@ -340,6 +343,32 @@ static void follow_image_access(UsageWalk *walk)
     }
 }
 
+// The addresses are a node's pointer, the ray's extent and origin, and its directions.
+static void follow_ray(UsageWalk *walk)
+{
+    const Inst *inst = walk->inst;
+    KnownValue node = image_address(walk, 0);
+    InputRegion *region = follow_bvh(walk, &node);
+    unsigned extent = inst->opcode == OP_image_bvh64_intersect_ray ? 2 : 1;
+    note_whole(walk->usage, &node, USE_NODE);
+    if (extent == 2) {
+        KnownValue high = image_address(walk, 1);
+        clear_high_halves(walk->usage, &node, &high);
+    }
+    for (unsigned i = extent; i < extent + (inst->image.a16 ? 7 : 10); i++) {
+        KnownValue number = image_address(walk, i);
+        note_whole(walk->usage, &number,
+                   inst->image.a16 && i > extent + 3 ? USE_HALVES : USE_FLOAT);
+    }
+    for (unsigned i = 0; i < inst->dst.dwords; i++)
+        set_result(walk, i, known_nothing());
+    if (!region)
+        return;
+    walk_word(walk)->region = region;
+    LEARN(walk->usage, region->holds_bvh, true);
+    note_access(walk, region);
+}
+
 void follow_access(UsageWalk *walk)
 {
     const Inst *inst = walk->inst;
@@ -353,7 +382,9 @@ void follow_access(UsageWalk *walk)
     KnownValue offset = {0};
     AccessPlace place = {0};
     switch (inst->encoding) {
-    case ENC_MIMG: follow_image_access(walk); return;
+    case ENC_MIMG:
+        (image_opcode_has(inst->opcode, IMG_RAY) ? follow_ray : follow_image_access)(walk);
+        return;
     case ENC_SMEM: place = locate_scalar(walk, &offset); break;
     case ENC_MUBUF:
     case ENC_MTBUF: place = locate_in_buffer(walk, &offset); break;

@@ -2,6 +2,7 @@
 #include "base/bits.h"
 #include "follow.h"
 #include "image/texture.h"
+#include "isa/bvh.h"
 #include "isa/descriptor.h"
 #include "isa/target_rules.h"
 
@@ -80,7 +81,7 @@ static InputRegion *at_given_address(UsageWalk *walk, const KnownValue words[2],
 }
 
 // An offset of 64 bits is a small one.
-static void clear_high_halves(Usage *usage, const KnownValue *offset, const KnownValue *high)
+void clear_high_halves(Usage *usage, const KnownValue *offset, const KnownValue *high)
 {
     EACH_TERM (term, offset) {
         if (!has_word_of(high, term->field, 1) || term->field->target)
@@ -228,7 +229,7 @@ InputRegion *follow_buffer(UsageWalk *walk, KnownValue *rest)
     return region;
 }
 
-// ---- Images, samplers and code.
+// ---- Images, samplers, BVHs and code.
 
 // Code may patch a descriptor, so it's placed by the first dword that is still a plain copy.
 static InputRegion *follow_copied(UsageWalk *walk, const KnownValue *words, unsigned count, Use use,
@@ -289,6 +290,30 @@ void follow_sampler(UsageWalk *walk)
     word->sampler = follow_copied(walk, words, 4, USE_SAMPLER, word->sampler);
     if (word->sampler)
         note_reached(walk, word->sampler);
+}
+
+// A pointer that the code has shifted down, to make a descriptor's base or a node's pointer.
+static InputRegion *follow_shifted(UsageWalk *walk, const KnownValue *value, unsigned shift)
+{
+    Usage *usage = walk->usage;
+    EACH_TERM (term, value)
+        if (term->bits >> 31 && (uint64_t)term->scale << shift == (term->bits & -term->bits) &&
+            term->field->region != usage->vgprs && term->field->region != usage->attributes)
+            return attach(usage, term->field, USE_POINTER, 2, walk_word(walk)->region);
+    return NULL;
+}
+
+InputRegion *follow_bvh(UsageWalk *walk, const KnownValue *node)
+{
+    const Field *base = field_of(walk->program->target.arch, BVH_base_address);
+    KnownValue words[4];
+    read_words(walk, &walk->inst->memory.base, 4, words);
+    InputRegion *region = follow_shifted(walk, &words[0], base->shift);
+    if (region || !known_is_constant(&words[0]))
+        return region ? region : follow_copied(walk, words, 4, USE_BVH, walk_word(walk)->region);
+    uint64_t address = field_get(base, (uint32_t[]){words[0].number, words[1].number});
+    return address ? fixed_region(walk, address, USE_POINTER)
+                   : follow_shifted(walk, node, __builtin_ctz(BVH_NODE_BYTES) - BVH_KIND_BITS);
 }
 
 void follow_missing_code(UsageWalk *walk)

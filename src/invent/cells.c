@@ -34,8 +34,8 @@ static int compare_fields(const void *left, const void *right)
                                     : (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-void cells_place(StateBlock *block, InputRegion *region, const RegionCopy *copy, unsigned number,
-                 uint32_t size)
+static void place_fields(StateBlock *block, InputRegion *region, const RegionCopy *copy,
+                         unsigned number, uint32_t size)
 {
     if (!region->fields.count)
         return;
@@ -47,6 +47,14 @@ void cells_place(StateBlock *block, InputRegion *region, const RegionCopy *copy,
                 if ((fields[i]->use != USE_NONE) == is_used)
                     place_field(block, fields[i], copy->address, size, round, number);
     free(fields);
+}
+
+void cells_place(StateBlock *block, InputRegion *region, const RegionCopy *copy, unsigned number,
+                 uint32_t size)
+{
+    place_fields(block, region, copy, number, size);
+    if (region->holds_bvh)
+        cells_place_bvh(block, copy->address);
 }
 
 // Padding is filled like texels, so the layout of the image makes no difference.

@@ -1,9 +1,11 @@
-// The pointer, V#, T# or S# that stands for a region.
+// The pointer or descriptor that stands for a region.
 #include "invention.h"
+#include "isa/bvh.h"
 #include "isa/descriptor.h"
 #include "isa/target_rules.h"
 
 enum { UNIFIED_FORMATS = 256, PLAIN_LEVELS = 3, IMAGE_SIDE_MAX = 128 };
+enum { MULTISAMPLED_SIDE_MAX = 30 }; // a layer is then one block of tiles
 
 static const DescriptorRule *rule_at(const Invention *invention, uint32_t pc)
 {
@@ -158,10 +160,12 @@ static void add_format_name(TexelFormat format, Text *name)
 static TextureShape image_shape(const Invention *invention, const InputRegion *region,
                                 TextureType type)
 {
+    bool multisampled = type >= TEXTURE_2D_MSAA;
     TextureShape shape = {type, .size = {16, 8, 1},
-                          .levels = region->has_levels ? PLAIN_LEVELS : 1};
+                          .levels = region->has_levels && !multisampled ? PLAIN_LEVELS : 1};
     for (unsigned axis = 0; axis < 2 && !region->sampled && !region->compared; axis++) {
-        uint32_t threads = MIN(launch_extent(&invention->settled, 1 << axis), IMAGE_SIDE_MAX);
+        uint32_t threads = MIN(launch_extent(&invention->settled, 1 << axis),
+                               multisampled ? MULTISAMPLED_SIDE_MAX : IMAGE_SIDE_MAX);
         bool is_compute = invention->settled.stage == STAGE_COMPUTE;
         shape.size[axis] = MAX(shape.size[axis] + 4, is_compute ? threads + 2 - axis : 0);
     }
@@ -169,7 +173,8 @@ static TextureShape image_shape(const Invention *invention, const InputRegion *r
         shape.size[1] = 1;
     if (type == TEXTURE_CUBE)
         shape.size[0] = shape.size[1] = 8;
-    shape.size[2] = type == TEXTURE_CUBE ? 6 : type == TEXTURE_1D || type == TEXTURE_2D ? 1 : 4;
+    bool is_flat = type == TEXTURE_1D || type == TEXTURE_2D || type == TEXTURE_2D_MSAA;
+    shape.size[2] = type == TEXTURE_CUBE ? 6 : is_flat ? 1 : 4;
     return shape;
 }
 
@@ -205,12 +210,22 @@ static void describe_sampler(const Invention *invention, const InputRegion *regi
         put(arch, SSHARP_clamp_x + axis, words, CLAMP);
 }
 
+static void describe_bvh(Arch arch, RegionCopy *copy)
+{
+    put(arch, BVH_base_address, copy->words, copy->address);
+    put(arch, BVH_size, copy->words, INVENTED_BVH_BYTES / BVH_NODE_BYTES - 1);
+    put(arch, BVH_box_sort_en, copy->words, true);
+    put(arch, BVH_triangle_return_mode, copy->words, 1); // barycentrics
+    put(arch, BVH_type, copy->words, BVH_TYPE);
+}
+
 void describe_copy(const Invention *invention, const InputRegion *region, uint32_t size,
                    RegionCopy *copy)
 {
     Texture texture;
     switch (region->use) {
     case USE_SAMPLER: describe_sampler(invention, region, copy->words); break;
+    case USE_BVH: describe_bvh(invention->target.arch, copy); break;
     case USE_BUFFER: describe_buffer(invention, region, size, copy); break;
     case USE_IMAGE:
         if (describe_image(invention, region, &texture)) {

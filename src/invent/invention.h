@@ -30,6 +30,7 @@ typedef struct {
     uint8_t dword;     // of a pointer or descriptor
     uint8_t copy;      // of the field's region
     bool is_given;     // so it keeps its value
+    bool in_node;      // of a BVH; it keeps its value too, but was invented
 } StateCell;
 
 // A buffer, an image or a file of registers.
@@ -133,6 +134,11 @@ static inline StateCell *block_cell(const StateBlock *block, uint64_t address)
 {
     return &block->cells[(address - block->address) / 4];
 }
+
+// bvh.c
+enum { INVENTED_BVH_BYTES = 1024 };
+void cells_place_bvh(StateBlock *block, uint64_t address);
+uint32_t invented_node(unsigned n); // the pointers to its nodes in turn, from the root's
 
 // values.c
 void state_fill(Invention *invention, const StateRecipe *recipe);

@@ -109,6 +109,8 @@ static uint32_t region_size(const Invention *invention, const InputRegion *regio
     uint64_t stride = region_stride(region);
     uint64_t size =
         region->extent + region->thread_step * threads + (uint64_t)region->item_step * SPARE_ITEMS;
+    if (region->holds_bvh)
+        size = MAX(size, INVENTED_BVH_BYTES);
     if (region->has_records)
         size = MAX(size, round_up(threads + SPARE_ITEMS, SWIZZLED_RECORDS) * stride);
     size = MIN(MAX(MAX(size, region->reached), 1U), (uint64_t)REGION_BYTES_MAX);
@@ -123,6 +125,7 @@ static const char *block_kind(const InputRegion *region)
     bool has_data = region->written || region->has_records || region->thread_step;
     return region->use == USE_IMAGE     ? "image"
            : region->use == USE_CODE    ? "missing_code"
+           : region->holds_bvh          ? "bvh"
            : has_data                   ? "data"
            : region->use == USE_POINTER ? "table"
                                         : "constants";
@@ -211,8 +214,9 @@ static bool find_stretch(const Invention *invention, InputRegion *region, FixedS
     const Buffer *given = buffer_within(launch, start, end, false);
     if (given)
         end = given->address & ADDRESS_MASK & ~UINT64_C(3);
-    bool lacks = region->use == USE_IMAGE ? !launch_gives(launch, region->address)
-                                          : region->extent || region->reached;
+    bool lacks = region->use == USE_IMAGE || region->holds_bvh
+                     ? !launch_gives(launch, region->address)
+                     : region->extent || region->reached;
     if (!region->address || !size || end <= region->address || !lacks)
         return false;
     *stretch = (FixedStretch){start, end, region};

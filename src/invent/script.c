@@ -126,6 +126,9 @@ static void write_run(StateWriter *writer, const StateBlock *block, size_t first
 static bool continues_run(const StateBlock *block, size_t first, size_t next)
 {
     const StateCell *a = &block->cells[first], *b = &block->cells[next];
+    if (a->in_node)
+        return b->in_node &&
+               reads_as_float(a, block->words[first]) == reads_as_float(b, block->words[next]);
     if (b->is_given || !block->region)
         return !b->is_given && a->field == b->field;
     if (a->field && !a->field->varies && a->field->target)
@@ -141,7 +144,7 @@ static void write_cells(StateWriter *writer, const StateBlock *block)
     size_t count = block->cells ? block->size / 4 : 0;
     for (size_t first = 0, next; first < count; first = next) {
         next = first + 1;
-        if (block->cells[first].is_given)
+        if (block->cells[first].is_given && !block->cells[first].in_node)
             continue;
         while (next < count && continues_run(block, first, next))
             next++;

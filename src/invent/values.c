@@ -235,6 +235,8 @@ static uint32_t cell_value(CellFiller *filler, Use of_spare)
         return reference_word(filler);
     if (field->is_counter && filler->recipe->base % 2 == 0)
         return 0;
+    if (field->use == USE_NODE)
+        return invented_node(filler->is_shared ? 0 : filler->cell.item);
     if (field->use == USE_INSTANCE)
         return 1 + hash_mix(filler->recipe->base) % 3;
     if (field->region == usage->vgprs && field->offset >= 8 && position_word(filler, &word))

@@ -41,11 +41,58 @@ COPY = """
     view from level 1 to from.png
     view to level 1 to to.png"""
 
+# Each with its result in a trace, and what that would be without the rule.
+LACKED_RULES = [
+    ("range-by-end", "buffer_load_ushort v3, off, s[8:11], 0 offset:2",
+     "buffer b 8\nset b.u32[0] = 0x12345678\nset s[8:11] = vsharp(b, num_records=3)",
+     '"00000000"', '"00001234"'),
+    ("sampled-nan", "image_sample_lz v3, v[0:1], s[8:15], s[0:3] dmask:1 dim:SQ_RSRC_IMG_2D",
+     "image t size 1 format 32_float\nset t.u32[0] = 0x7FC01234\nset s[8:15] = tsharp(t)",
+     '"ffc00000"', '"7fc01234"'),
+    ("half-store-truncates", "image_store v3, v[0:1], s[8:15] dmask:1 dim:SQ_RSRC_IMG_2D unorm",
+     "image t size 1 format 16_float\nset s[8:15] = tsharp(t)", '"003c"', '"013c"'),
+]
+
+# Goes from the root to the nearest child, twice, and tests the triangle there.
+DESCEND = """
+    arch gfx1030
+    wave 32
+    threads 32
+    {prologue}
+    asm s_mov_b32 s20, 2
+    asm again: image_bvh_intersect_ray v[4:7], v[11:26], s[8:11]
+    asm s_waitcnt 0
+    asm v_mov_b32 v11, v4
+    asm s_sub_u32 s20, s20, 1
+    asm s_cbranch_scc0 again
+    asm s_endpgm
+    {ray}
+    invent
+    run
+    save saved.ws"""
+RAY = "\n".join(f"set v{12 + n} = {number:.2f}"  # its extent, origin, direction and inverse
+                for n, number in enumerate([100, 1, 1, 0.5, 0.5, 0.25, 1, 2, 4, 1]))
+DESCEND_PROLOGUES = {
+    "a descriptor in a table": ["s_load_dwordx4 s[8:11], s[0:1], 0", "v_mov_b32 v11, 5"],
+    "one made from a pointer, and a root in the header": [
+        "s_load_dword s2, s[0:1], 4", "s_lshr_b64 s[8:9], s[0:1], 8", "s_bitset1_b32 s9, 31",
+        "s_mov_b32 s10, -1", "s_mov_b32 s11, 0x81000000", "v_mov_b32 v11, s2"]}
+
 
 class MemoryRules(CliTest):
     def test_the_spirv_gives_the_measured_values_too(self):
         files = [CASES / "hardware/memory", CASES / "consoles"]
         self.assertIn(" 0 failed", self.wavestep("run", *ON_SPIRV, *files).text)
+
+    def test_a_divergence_names_the_rule(self):
+        for rule, line, set_up, measured, naive in LACKED_RULES:
+            with self.subTest(rule):
+                self.write("t.ws", f"arch gfx1030\nthreads 1\nasm {line}\nasm s_endpgm\n"
+                                   f"set v3 = 0x3F801FFF\n{set_up}\nrun\n")
+                self.wavestep("record", "t.ws", "-o", "t.wtrace")
+                start, steps = (self.folder / "t.wtrace").read_text().split('"step":0')
+                self.write("t.wtrace", start + '"step":0' + steps.replace(measured, naive))
+                self.assertIn(f"rule {rule}: ", self.wavestep("run", "t.wtrace", status=1).text)
 
     def test_a_load_to_lds_must_be_waited_for(self):
         self.script(LOAD_TO_LDS.format(offset=0), "--check")
@@ -89,3 +136,24 @@ class MemoryRules(CliTest):
         self.assertIn("box_sort_en", text)
         self.assertIn("child 0  node 0x11, from (1, 2, 3) to (4, 5, 6)\n  child 1  none", text)
         self.assertIn("is triangle 1, with id 0x0\n  vertex 1  (1, 1, 1)\n  vertex 3  (3.5,", text)
+
+    def test_invent_makes_a_bvh_that_rays_hit(self):
+        for name, lines in DESCEND_PROLOGUES.items():
+            with self.subTest(name):
+                prologue = "\n".join(f"asm {line}" for line in lines)
+                self.script(DESCEND.format(prologue=prologue, ray=RAY), "--trust")
+                text = self.wavestep("run", "saved.ws", "-e", "print v4.f32 / v5.f32").text
+                self.assertRegex(text, r"= [01]\.\d+ in every lane")  # how far along the ray
+
+    def test_invent_makes_a_multisampled_image(self):
+        text = self.script("""
+            arch gfx1013
+            asm v_mov_b32 v3, 0
+            asm image_load v4, v[1:3], s[0:7] dmask:1 dim:SQ_RSRC_IMG_2D_MSAA unorm
+            asm v_mov_b32 v3, 3
+            asm image_load v5, v[1:3], s[0:7] dmask:1 dim:SQ_RSRC_IMG_2D_MSAA unorm
+            asm s_endpgm
+            invent
+            run
+            print v4 != v5 && v5 != 0""")
+        self.assertIn("= 1 in every lane", text)
