@@ -24,6 +24,10 @@ void session_forget_pair(Session *session);
 // adds them to the verdict. The step can't be short of the end.
 bool session_judge_module(Session *session, uint64_t step, Verdict *verdict, Error *error);
 
+// Runs one state of the session's pair on the device too. If that can't be done and `is_optional`,
+// the verdict gets only a note.
+bool session_confirm_module(Session *session, bool is_optional, Verdict *verdict, Error *error);
+
 // The module in the state in hand: on the SPIR-V interpreter, but on the device under --gpu, or if
 // there is no comparison. Its context is a started session.
 Side module_side;
@@ -38,6 +42,7 @@ bool session_module_inputs(const Session *session, ModuleInputs *inputs, Error *
 // reaches the device unless all that the module uses is bound.
 bool module_run_on_device(Module *module, const ModuleLayout *layout, Device *device,
                           Machine *machine, Error *error);
+bool module_suits_dispatch(const Module *module); // it's compute, and uses only buffers
 
 // Gives each divergence at a store the instructions that fed it. `start` is at step 0.
 bool add_feeders(const Machine *start, Divergences *divergences, Error *error);

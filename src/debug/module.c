@@ -141,18 +141,24 @@ bool session_judge_module(Session *session, uint64_t step, Verdict *verdict, Err
         return fail(error, ERROR_UNCHECKED,
                     "the outputs differ, but a part of the guest is missing: %s",
                     session->program->reasons.lacks);
-    verdict->runs_on = session->settings.gpu ? NULL : alloc_string("the SPIR-V interpreter");
+    verdict->runs_on = alloc_string("the SPIR-V interpreter");
     pair_list_assumptions(pair, &verdict->assumed);
     VEC_EACH (state, &pair->states)
         if (!add_state(pair, state, step, verdict, error))
             return false;
     verdict->states += pair->other_states;
+    // A script's `expect`s are checked against the device too, where it can have that very state.
+    bool dispatches =
+        session->settings.gpu && !session->invention && module_suits_dispatch(session->module);
+    if (session->settings.gpu &&
+        !session_confirm_module(session, dispatches || pair_differs(pair), verdict, error))
+        return false;
     if (pair_differs(pair))
         return show_first_fault(session, verdict, error);
     if (pair->layout->uncompared)
         return fail(error, ERROR_UNCHECKED, "the other outputs agree, but %s",
                     pair->layout->uncompared);
-    if (!session->settings.gpu)
+    if (!dispatches)
         return show_first_fault(session, verdict, error);
     return session_diverge(session, step, error) &&
            (!session->comparison.divergences.count ||

@@ -35,16 +35,24 @@ static bool dispatch(Module *module, const ModuleInputs *inputs, Device *device,
     return ran;
 }
 
-static bool suits_a_device(const Interface *interface, Error *error)
+bool module_suits_dispatch(const Module *module)
 {
-    bool has_images = false;
-    VEC_EACH (slot, &interface->images)
-        has_images |= slot->is_used;
-    return (interface->stage == SpvExecutionModelGLCompute && !has_images) ||
+    VEC_EACH (slot, &module->interface.images)
+        if (slot->is_used)
+            return false;
+    return module->interface.stage == SpvExecutionModelGLCompute;
+}
+
+static bool suits_a_device(const Module *module, Error *error)
+{
+    SpvExecutionModel stage = module->interface.stage;
+    return module_suits_dispatch(module) ||
            fail(error, ERROR_UNCHECKED,
-                "this is a %s module%s, and a device runs only compute modules of buffers; "
-                "`diverge` without --gpu runs it on the SPIR-V interpreter",
-                execution_model_name(interface->stage), has_images ? " with images" : "");
+                "this is a %s module%s, and only a compute module of buffers leaves its results on "
+                "a "
+                "device; `diverge` runs it on the SPIR-V interpreter, and with --gpu confirms it",
+                execution_model_name(stage),
+                stage == SpvExecutionModelGLCompute ? " with images" : "");
 }
 
 bool module_run_on_device(Module *module, const ModuleLayout *layout, Device *device,
@@ -53,8 +61,7 @@ bool module_run_on_device(Module *module, const ModuleLayout *layout, Device *de
     ModuleInputs inputs = {0};
     ForeignJob job = job_of(machine);
     module->device_lacks = false;
-    bool ok = suits_a_device(&module->interface, error) &&
-              layout_bind(layout, machine, &inputs, error) &&
+    bool ok = suits_a_device(module, error) && layout_bind(layout, machine, &inputs, error) &&
               layout_check_inputs(layout, &inputs, error);
     while (inputs.push.count % 4)
         VEC_PUSH(&inputs.push, 0);

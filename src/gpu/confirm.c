@@ -342,12 +342,11 @@ static void conclude(Judge *judge, Confirmation *confirmation)
         explain(judge, worst, differing, &confirmation->text);
         return;
     }
-    text_printf(&confirmation->text,
-                "%s agrees with the SPIR-V interpreter in all %" PRIu64 " dwords", c->info->name,
-                confirmation->compared);
-    if (confirmation->rounded)
-        text_printf(&confirmation->text, ", %" PRIu64 " of them within Vulkan's precision",
-                    confirmation->rounded);
+    // With no figures in it, a folder's shaders can share the line.
+    text_printf(&confirmation->text, "%s %s%s", c->info->name,
+                confirmation->compared ? "agrees with the SPIR-V interpreter"
+                                       : "ran the module, which has no outputs to compare",
+                confirmation->rounded ? ", within Vulkan's precision" : "");
 }
 
 static bool adapt_launch(Judge *judge)

@@ -10,7 +10,9 @@ typedef struct {
     VEC(SpirvBuffer) buffers;
     VEC(SpirvImage) images;
     Texture *textures;
-    VEC(Bytes) own; // the buffers that are no guest memory
+    VEC(Bytes) own;         // the buffers that are no guest memory
+    LaunchBorrower *borrow; // or NULL
+    void *borrower;
 } Bound;
 
 static int by_address(const void *a, const void *b)
@@ -169,17 +171,18 @@ static bool launch_module(PairRuns *runs, const Bound *bound, const ModuleInputs
         .keeps_steps = module->has_values,
         .keeps_writes = true,
     };
+    if (bound->borrow && !bound->borrow(bound->borrower, &launch, error))
+        return false;
     bool ran = spirv_run(runs->program, &launch, &module->result, error);
     module->never_ends = module->result.ran_out_of_steps;
     return ran || module->never_ends;
 }
 
-bool module_run(PairRuns *runs, bool keeps_values, Error *error)
+static bool bind_and_run(PairRuns *runs, bool keeps_values, Bound bound, Error *error)
 {
     ModuleRun *module = &runs->module;
     ModuleInputs inputs;
     SpirvInputs stage = {0};
-    Bound bound = {0};
     module->has_values = keeps_values;
     float_index_free(&module->floats);
     copy_memory(module, runs->start);
@@ -203,6 +206,17 @@ bool module_run(PairRuns *runs, bool keeps_values, Error *error)
     spirv_inputs_free(&stage);
     module_inputs_free(&inputs);
     return ok;
+}
+
+bool module_run(PairRuns *runs, bool keeps_values, Error *error)
+{
+    return bind_and_run(runs, keeps_values, (Bound){0}, error);
+}
+
+bool module_lend_launch(PairRuns *runs, LaunchBorrower *borrow, void *context, Error *error)
+{
+    return bind_and_run(runs, runs->module.has_values,
+                        (Bound){.borrow = borrow, .borrower = context}, error);
 }
 
 void module_run_free(ModuleRun *module)

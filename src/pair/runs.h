@@ -118,6 +118,9 @@ void guest_run_free(GuestRun *guest);
 
 // A module that doesn't end is no error. A vertex module needs the guest to have run.
 bool module_run(PairRuns *runs, bool keeps_values, Error *error);
+// The same again, but `borrow` sees the launch first. It leaves the memory as it was.
+typedef bool LaunchBorrower(void *context, const SpirvLaunch *launch, Error *error);
+bool module_lend_launch(PairRuns *runs, LaunchBorrower *borrow, void *context, Error *error);
 void module_run_free(ModuleRun *module);
 uint8_t *module_memory_at(const ModuleRun *module, uint64_t address, size_t *size); // or NULL
 

@@ -81,6 +81,14 @@ class InterpreterDeviceTest(CliTest):
         self.assertRegex(self.script(DISPATCH),
                          "1 passed|lacks VK_AMD_shader_trinary_minmax, which the module's")
 
+    def test_a_device_confirms_each_stage(self):
+        for stage, number, status in ("cs", 1, 0), ("fs", 2, 0), ("vs", 4, 1):
+            with self.subTest(stage):
+                dump = ROOT / f"samples/dumps/{stage}_0x00000000c0ffee0{number}_0.bin"
+                result = self.wavestep("diverge", "--gpu", dump, env={"WAVESTEP_VALIDATE": "1"},
+                                       status=status)
+                self.assertIn("agrees with the SPIR-V interpreter", result.text)
+
     def test_an_endless_module_reaches_no_device(self):
         self.write("m.spvasm", ENDLESS)
         self.assertIn("on the SPIR-V interpreter, so it isn't sent to",
