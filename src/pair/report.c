@@ -36,7 +36,8 @@ static void add_remark(const Pair *pair, const SpirvRemark *remark, Text *text)
 // One for each kind, and the same one in every state if it can be.
 static void add_remarks(const Pair *pair, const SpirvResult *result, Text *notes)
 {
-    uint64_t told = UINT64_C(1) << REMARK_FMA | UINT64_C(1) << REMARK_OUT_OF_BOUNDS;
+    uint64_t told = UINT64_C(1) << REMARK_FMA | UINT64_C(1) << REMARK_OUT_OF_BOUNDS |
+                    UINT64_C(1) << REMARK_FAR_PLACE;
     VEC_EACH (state, &pair->states) {
         const SpirvResult *other = &state->runs->module.result;
         VEC_EACH (remark, &other->remarks) {
