@@ -60,6 +60,8 @@ bool session_choose_side(Session *session, Error *error)
     Fence outer = fence_swap((Fence){script, false});
     bool ok = !path || session_take_module(session, path, NULL, error);
     fence_swap(outer);
+    if (!ok && error->kind == ERROR_INPUT && !session->settings.against)
+        error->kind = ERROR_UNCHECKED; // the user didn't name the module, so it is no bad input
     free(path);
     return ok;
 }

@@ -147,6 +147,7 @@ static void count(Roundup *summary, Judged *judged)
         status == STATUS_AGREES && baseline_has_status(judged->before, STATUS_DIFFERS);
 
     judged->fresh |= judged->result->message != NULL; // a failed check is never a known one
+    summary->failed_checks += judged->result->message != NULL;
     summary->fresh += judged->fresh;
     // A fault that was found matters more than what couldn't be looked at.
     ErrorKind kind = judged->fresh ? judged->result->kind : ERROR_NONE;

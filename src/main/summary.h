@@ -38,6 +38,7 @@ typedef struct {
     bool alone; // one program, which needs no summing up
     Baseline baseline;
     size_t counts[STATUS_COUNT], skipped;
+    size_t failed_checks; // shaders whose set-up has a check that fails
     size_t fresh, mended; // shaders that fail anew, and that no longer differ
     uint64_t instructions, executed;
     ShaderGroups sides, causes, notes, gaps;

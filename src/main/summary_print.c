@@ -37,6 +37,8 @@ void summary_headline(const Roundup *summary, Text *text)
         text_add(text, ", with no divergence");
     if (summary->counts[STATUS_UNCHECKED])
         text_printf(text, "; %zu could not be checked", summary->counts[STATUS_UNCHECKED]);
+    if (summary->failed_checks)
+        text_printf(text, "; %zu failed a check before the run", summary->failed_checks);
     if (summary->skipped)
         text_printf(text, "; %zu skipped", summary->skipped);
     if (summary->baseline.shaders)

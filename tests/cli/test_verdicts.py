@@ -69,6 +69,10 @@ class VerdictTest(CliTest):
                          [("a", "agrees"), ("b", "differs")])
         self.assertEqual([(each["case"], each["pc"]) for each in report["divergences"]], [("b", 0)])
 
+    def test_the_headline_owns_up_to_a_failed_check(self):
+        script = self.write("t.ws", f"case a\n{SKIPS}\ncase b\n{SKIPS}\nexpect s0 == 1")
+        self.assertIn("; 1 failed a check", self.verdict(script, status=1)["message"])
+
     def fill_folder(self):
         for number in range(2):
             self.write("dumps/deep/" + DUMP.format(number), CODE)

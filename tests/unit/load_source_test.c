@@ -247,8 +247,8 @@ static void code_object_states_its_target(void **state)
     options.wave_given = true;
     must_refuse("two.hsaco", options, NULL, "built for wave32, not wave64");
     Error error;
-    assert_true(file_write("two.hsaco", bytes.items, bytes.count / 2, &error));
-    must_refuse("two.hsaco", unstated, NULL, "truncated");
+    assert_true(file_write("half.hsaco", bytes.items, bytes.count / 2, &error));
+    must_refuse("half.hsaco", unstated, NULL, "truncated");
     VEC_FREE(&bytes);
 
     bytes = compile_two_kernels("-mcpu=gfx906");
