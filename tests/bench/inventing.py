@@ -8,7 +8,8 @@ from measure import Bench, Row, run
 def guarded_block(chance: random.Random, index: int) -> list[str]:
     """Twenty instructions, most of which only some values of a record or a constant reach."""
     test = chance.choice([
-        [f"v_bfe_u32 v6, v5, {chance.randrange(24)}, 6", f"v_cmpx_eq_u32 {chance.randrange(64)}, v6"],
+        [f"v_bfe_u32 v6, v5, {chance.randrange(24)}, 6",
+         f"v_cmpx_eq_u32 {chance.randrange(64)}, v6"],
         ["v_mul_f32 v6, s17, v2", f"v_cmpx_lt_f32 {chance.randrange(2, 50)}.0, v6"],
         [f"s_cmp_eq_u32 s16, {chance.randrange(9)}", f"s_cbranch_scc0 after{index}"]])
     work = [f"{chance.choice(['v_fmac_f32', 'v_max_f32', 'v_add_f32', 'v_mul_f32'])} "
