@@ -137,10 +137,6 @@ bool session_judge_module(Session *session, uint64_t step, Verdict *verdict, Err
     if (!check_session(session, error))
         return false;
     Pair *pair = session->pair;
-    if (pair_differs(pair) && session->program->reasons.lacks)
-        return fail(error, ERROR_UNCHECKED,
-                    "the outputs differ, but a part of the guest is missing: %s",
-                    session->program->reasons.lacks);
     verdict->runs_on = alloc_string("the SPIR-V interpreter");
     pair_list_assumptions(pair, &verdict->assumed);
     VEC_EACH (state, &pair->states)

@@ -2,13 +2,15 @@
 //
 // The leeway is that of one instruction, on inputs that the two sides share. It isn't added up
 // along the program, so a result that only moves or converts a value has none at all.
+#include <float.h>
 #include <math.h>
 
+#include "base/hash.h"
 #include "compare/precision.h"
 #include "cpu/image.h"
 #include "runs.h"
 
-enum { QUIRK_SETS = 4, CONVERSION_ULPS = 4 };
+enum { QUIRK_SETS = 4, CONVERSION_ULPS = 4, CLEAR_LEAD = 3 };
 
 static const struct {
     unsigned quirks;
@@ -29,13 +31,24 @@ typedef struct {
     uint32_t first;                                  // invocation
     const Uop *multiply_add, *approximation, *image; // that the instruction has, or NULL
     LaneValues *what_ifs[QUIRK_SETS];                // of each op, once they're needed
-    bool prefers_fused;
+    Adoption adoption;
+    int fusing_votes;
     int64_t pc;
 } Adopter;
 
 static const UopList *uops_of(const Adopter *adopter)
 {
     return &adopter->step->lifted->uops;
+}
+
+// Of two allowed values that the module has both, whether the guest takes the one that isn't its
+// own.
+static bool prefers_other(const Adopter *adopter, unsigned lane)
+{
+    const Bytes *tosses = &adopter->runs->tosses;
+    uint64_t toss = tosses->count ? tosses->items[adopter->first + lane] : 0;
+    return toss ? hash_mix(toss << 32 ^ adopter->step->machine->step) & 1
+                : adopter->adoption == ADOPTS_FUSED_FIRST;
 }
 
 static double argument(const Adopter *adopter, const Uop *op, unsigned n, unsigned lane)
@@ -61,25 +74,35 @@ static uint32_t what_if(Adopter *adopter, unsigned set, unsigned op, unsigned la
     return adopter->what_ifs[set][op][lane];
 }
 
+// Whether some source is not 0, and is smaller than the limit.
+static bool reads_less_than(const Adopter *adopter, unsigned lane, float limit)
+{
+    const UopList *uops = uops_of(adopter);
+    VEC_EACH (op, &uops->ops) {
+        if (op->kind != UOP_GET_VECTOR && (op->kind != UOP_GET_SCALAR || op->type != TYPE_B32))
+            continue;
+        uint32_t size = step_value(adopter->step, op - uops->ops.items, lane) & INT32_MAX;
+        if (size && size < f32_bits(limit))
+            return true;
+    }
+    return false;
+}
+
 static bool meets_denormal(const Adopter *adopter, unsigned lane, float result)
 {
-    bool meets = fabsf(result) < 0x1p-100F;
-    VEC_EACH (op, &uops_of(adopter)->ops)
-        if (op->kind == UOP_GET_VECTOR || (op->kind == UOP_GET_SCALAR && op->type == TYPE_B32))
-            meets |= float_is_denormal(
-                FLOAT_F32,
-                f32_from_bits(step_value(adopter->step, op - uops_of(adopter)->ops.items, lane)));
-    return meets;
+    return fabsf(result) < 0x1p-100F || reads_less_than(adopter, lane, FLT_MIN);
 }
 
 // What the instruction gives on a processor that fuses, or treats denormals, otherwise.
-static bool find_quirk(Adopter *adopter, unsigned op, unsigned lane, uint32_t *bits, Leeway *leeway)
+static bool find_quirk(Adopter *adopter, unsigned op, unsigned lane, bool is_there, uint32_t *bits,
+                       Leeway *leeway)
 {
     const Uop *sum = adopter->multiply_add;
     bool may_be[QUIRK_SETS] = {sum && sum->kind == UOP_FMAD, sum && sum->kind == UOP_FMA};
     for (unsigned set = 0; set < QUIRK_SETS; set++) {
         if (set == 2)
-            may_be[2] = may_be[3] = meets_denormal(adopter, lane, f32_from_bits(*bits));
+            may_be[2] = may_be[3] =
+                !is_there && meets_denormal(adopter, lane, f32_from_bits(*bits));
         uint32_t other = may_be[set] ? what_if(adopter, set, op, lane) : *bits;
         if (other != *bits && float_index_has(adopter->floats, adopter->first + lane, other)) {
             *bits = other;
@@ -152,7 +175,7 @@ static bool find_sine(const Adopter *adopter, unsigned lane, uint32_t *bits)
             : (float)argument(adopter, op, 0, lane);
     float ways[] = {turns, turns - floorf(turns)};
     for (size_t i = 0; i < COUNT_OF(ways); i++) {
-        double angle = ways[i] * (float)(2 * M_PI);
+        double angle = ways[i ^ prefers_other(adopter, lane)] * (float)(2 * M_PI);
         uint32_t other = f32_bits((float)(op->kind == UOP_FSIN ? sin(angle) : cos(angle)));
         if (float_index_has(adopter->floats, adopter->first + lane, other)) {
             *bits = other;
@@ -166,7 +189,9 @@ static bool find_sine(const Adopter *adopter, unsigned lane, uint32_t *bits)
 static bool find_whole_fraction(const Adopter *adopter, unsigned lane, uint32_t *bits)
 {
     if (adopter->step->lifted->inst.opcode != OP_v_fract_f32 || *bits != f32_bits(1) - 1 ||
-        float_index_has(adopter->floats, adopter->first + lane, *bits) ||
+        !reads_less_than(adopter, lane, 0x1.000002p-25F) ||
+        (prefers_other(adopter, lane) &&
+         float_index_has(adopter->floats, adopter->first + lane, *bits)) ||
         !float_index_has(adopter->floats, adopter->first + lane, f32_bits(1)))
         return false;
     *bits = f32_bits(1);
@@ -229,12 +254,15 @@ static void adopt_single(Adopter *adopter, const Uop *write, unsigned lane, uint
     }
     bool is_there =
         !is_open(adopter, lane, *bits) || float_index_has(adopter->floats, invocation, *bits);
-    if (is_there && !(adopter->prefers_fused && adopter->multiply_add))
+    bool prefers_fused =
+        adopter->multiply_add &&
+        (adopter->fusing_votes ? adopter->fusing_votes > 0 : prefers_other(adopter, lane));
+    if (is_there && !prefers_fused)
         return;
     Leeway leeway;
     bool computes = adopter->step->lifted->inst.encoding < ENC_DS;
     if ((computes &&
-         find_quirk(adopter, uop_arg(uops_of(adopter), write, 0), lane, bits, &leeway)) ||
+         find_quirk(adopter, uop_arg(uops_of(adopter), write, 0), lane, is_there, bits, &leeway)) ||
         (!is_there && find_near(adopter, lane, bits, &leeway)))
         leeway_count(&adopter->runs->guest.leeway, leeway, adopter->pc);
 }
@@ -269,6 +297,23 @@ static void adopt_double(Adopter *adopter, unsigned lane, uint32_t *low, uint32_
     leeway_count(&adopter->runs->guest.leeway, LEEWAY_PRECISION, adopter->pc);
 }
 
+// Either value may be in the module by chance, so the lanes that have only one of them decide.
+static int count_fusing_votes(Adopter *adopter, const Uop *write, uint64_t written)
+{
+    unsigned op = uop_arg(uops_of(adopter), write, 0), set = adopter->multiply_add->kind == UOP_FMA;
+    int votes = 0;
+    EACH_BIT (lane, written) {
+        uint32_t own = adopter->step->wave->vector[write->imm][lane],
+                 other = what_if(adopter, set, op, lane);
+        if (own != other && isnormal(f32_from_bits(own)))
+            votes += float_index_has(adopter->floats, adopter->first + lane, other) -
+                     float_index_has(adopter->floats, adopter->first + lane, own);
+        if (abs(votes) == CLEAR_LEAD)
+            break;
+    }
+    return votes;
+}
+
 static void adopt_register(Adopter *adopter, const Uop *write)
 {
     const Step *step = adopter->step;
@@ -280,6 +325,8 @@ static void adopt_register(Adopter *adopter, const Uop *write)
     uint64_t written =
         step_lanes(step, uop_arg(uops_of(adopter), write, 1)) &
         low_bits(MIN(uops_of(adopter)->wave_size, adopter->runs->invocations - adopter->first));
+    if (adopter->multiply_add && inst->dst.type == T_F32)
+        adopter->fusing_votes = count_fusing_votes(adopter, write, written);
     EACH_BIT (lane, written) {
         if (inst->dst.type == T_F64 && adopter->approximation && write->imm == inst->dst.reg)
             adopt_double(adopter, lane, &lanes[lane], &lanes[MAX_LANES + lane]);
@@ -301,7 +348,7 @@ void adopt_floats(PairRuns *runs, const Step *step, uint32_t first_invocation, A
                        &runs->module.floats,
                        first_invocation,
                        .pc = program_pc(step->machine->launch->program, step->lifted->address),
-                       .prefers_fused = adoption == ADOPTS_FUSED_FIRST};
+                       .adoption = adoption};
     VEC_EACH (op, &uops->ops) {
         if (op->kind == UOP_FMA || op->kind == UOP_FMAD)
             adopter.multiply_add = op;

@@ -185,6 +185,7 @@ static double wrongness(const Pair *pair)
 // values that the module computes, and stands even if a fault leaves the outputs as wrong.
 #define CLEAR_GAIN 0.75
 #define NO_LOSS 1.1
+#define NEARLY_ALL 0.05
 
 static bool take_if_better(Pair *pair, const StateSource *source, const Guesses *guesses,
                            double ratio)
@@ -230,7 +231,8 @@ static bool try_ways(Pair *pair, const StateSource *source, size_t index)
         Guesses guesses = {0};
         VEC_APPEND(&guesses, pair->layout->guesses.items, pair->layout->guesses.count);
         guesses_take(&guesses, guess.key, way);
-        gained |= take_if_better(pair, source, &guesses, CLEAR_GAIN);
+        gained |=
+            take_if_better(pair, source, &guesses, guess.sizes_memory ? NEARLY_ALL : CLEAR_GAIN);
         VEC_FREE(&guesses);
     }
     return gained;
@@ -242,6 +244,9 @@ static bool improve(Pair *pair, const StateSource *source)
     bool changed = false, gained = true;
     for (unsigned round = 0; gained && round < MOST_ROUNDS && pair_differs(pair); round++) {
         gained = try_formats(pair, source);
+        // A format brings other data, which may tell more of it.
+        if (gained && pair_differs(pair))
+            try_formats(pair, source);
         for (size_t i = 0; i < pair->layout->guesses.count; i++)
             gained |= try_ways(pair, source, i);
         changed |= gained;

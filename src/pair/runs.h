@@ -107,6 +107,7 @@ struct PairRuns {
     GuestRun guest;
     ModuleRun module;
     Adoption adoption; // that leaves the fewest outputs wrong
+    Bytes tosses;      // for each invocation, or none: if not 0, it seeds its preferences instead
     Map undefined;     // the outputs that the guest leaves undefined, by output_key
     Bytes exported;    // [output rule][invocation]: whether the program itself writes it
     uint64_t steps, compared;

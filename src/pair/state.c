@@ -38,6 +38,7 @@ void pair_state_free(PairState *state)
         launch_free(runs->own_launch);
     free(runs->own_launch);
     VEC_FREE(&runs->entry_states);
+    VEC_FREE(&runs->tosses);
     VEC_FREE(&runs->exported);
     map_free(&runs->undefined, NULL);
     free(runs);
@@ -112,6 +113,26 @@ static bool allow_for_floats(PairState *state, Error *error)
     return !progress_interrupted();
 }
 
+// Among zeros, infinities and NaNs such chances are common, and a lane may need some of each
+// preference. A toss that doesn't mend its lane is replaced.
+static void toss_for_lanes(PairState *state)
+{
+    enum { MOST_WRONG = 32, TOSSES = 12 };
+    PairRuns *runs = state->runs;
+    if (!state->wrong.count || state->wrong.count > MOST_WRONG || (state->seed && !state->is_edge))
+        return;
+
+    while (runs->tosses.count < runs->invocations)
+        VEC_PUSH(&runs->tosses, 0);
+    for (unsigned toss = 1; state->wrong.count && toss <= TOSSES + 1; toss++) {
+        VEC_EACH (output, &state->wrong)
+            if (output->invocation < runs->invocations)
+                runs->tosses.items[output->invocation] = toss <= TOSSES ? toss : 0;
+        if (!pair_try(state, NULL, &state->wrong, &(Error){0}))
+            return;
+    }
+}
+
 // An output that changes with what the hardware leaves undefined has no right value.
 static void drop_undefined(PairState *state)
 {
@@ -158,6 +179,7 @@ static bool compare_once(PairState *state, Error *error)
         return true;
     if (!allow_for_floats(state, error))
         return false;
+    toss_for_lanes(state);
     drop_undefined(state);
     return true;
 }
@@ -175,6 +197,7 @@ bool pair_state_check(PairState *state, Error *error)
 {
     PairRuns *runs = state->runs;
     runs->adoption = ADOPTS_IF_ABSENT;
+    runs->tosses.count = 0;
     if (!compare_once(state, error))
         return false;
     if (state->wrong.count || !taints_an_output(&runs->module.result))

@@ -31,6 +31,10 @@ class ShadPS4(PairTest):
                     "32 x 1 x 1")
         self.differs(pairs.shadps4_compute(add="ISub"))
 
+    def test_a_format_and_its_selects_are_fitted(self):
+        self.agrees(pairs.shadps4_compute(unpack=True), "snorm, read as y")
+        self.differs(pairs.shadps4_compute(unpack=True, add="ISub"))
+
     def test_pixels_have_their_attributes_position_image_and_discard(self):
         self.agrees(pairs.shadps4_pixel(), "v2 is x")
         self.differs(pairs.shadps4_pixel(keeps="FOrdLessThan"))
