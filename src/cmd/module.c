@@ -310,13 +310,11 @@ static bool command_info_module(Call *call)
 
 static const Command commands[] = {
     {"module", "FILE [entry NAME] [subgroup SIZE]", command_module, COMMAND_SET_UP, COMPLETE_FILE,
-     "Makes a compute module the GPU side. The file is SPIR-V, or its assembly, whose version is "
-     "1.5 unless a comment says `; Version: 1.N`. The module runs whole, so `diverge` compares the "
-     "buffers bit for bit at the end, and follows each wrong word back to its store and what fed "
-     "that. Where lanes of one store collide, any of them may win. With no guest program, "
-     "`dispatch` it and `expect`. A case whose module needs what the "
-     "device lacks is skipped. A module that omits a capability or breaks one of Vulkan's own "
-     "rules gets a warning, and is run.",
+     "Makes a module the other side. The file is SPIR-V, or its assembly, whose version is 1.5 "
+     "unless a comment says `; Version: 1.N`. The module runs whole, so `diverge` compares its "
+     "outputs at the end, as wavestep-modules(7) describes. With no guest program, `dispatch` it "
+     "and `expect`. A case whose module needs what the device lacks is skipped. A module that "
+     "omits a capability or breaks one of Vulkan's own rules gets a warning, and is run.",
      NULL},
     {"bind storage", BUFFERS_USAGE, command_bind_buffers, COMMAND_SET_UP, COMPLETE_PLACE,
      "Binds a guest buffer as a storage buffer. BINDING is `1`, a set and a binding as in `0.1`, "
@@ -332,8 +330,7 @@ static const Command commands[] = {
      "Sets a specialisation constant, by its id or its name.", NULL},
     {"layout shadps4", "", command_layout, COMMAND_SET_UP, COMPLETE_NOTHING,
      "Binds the module as shadPS4 does, and takes `threads` from it. A module that has an "
-     "emulator's "
-     "own names is bound so without this. What you `bind` comes first.",
+     "emulator's own names is bound so without this. What you `bind` comes first.",
      NULL},
     {"layout kytyps5", "", command_layout, COMMAND_SET_UP, COMPLETE_NOTHING,
      "Likewise, as KytyPS5 does.", NULL},
