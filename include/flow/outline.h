@@ -2,7 +2,7 @@
 // the idioms by which compilers spell if, else and the rest as operations on EXEC.
 #pragma once
 
-#include "base/vec.h"
+#include "flow/jump_table.h"
 #include "load/program.h"
 
 // X(IDIOM, label)
@@ -73,6 +73,7 @@ typedef struct {
 typedef struct {
     VEC(OutlineEntry) entries; // one for each instruction
     VEC(MaskScope) scopes;
+    JumpTables tables;
     bool uses_scalar[SGPR_COUNT], uses_vector[VGPR_COUNT];
 } Outline;
 
@@ -87,6 +88,9 @@ typedef struct {
 
 void outline_make(Outline *outline, const OutlineSource *source);
 void outline_free(Outline *outline);
+
+// Appends the entries that one may branch to: its `target`, or the arms of its table.
+void outline_targets(const Outline *outline, const OutlineEntry *entry, Words *targets);
 
 // The entry at or before `offset`. The outline isn't empty.
 size_t outline_find(const Outline *outline, uint64_t offset);

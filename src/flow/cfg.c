@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "base/map.h"
 #include "base/progress.h"
+#include "flow/jump_table.h"
 
 enum {
     MAX_NODES = LIMIT_CODE_BYTES / 4,
@@ -36,6 +37,8 @@ typedef struct {
     Words jumps;           // nodes
     VEC(uint64_t) targets; // where a jump may go
     Map is_target;
+    JumpTables tables;
+    bool has_read_tables;
 } Search;
 
 static uint32_t *first_node_at(Search *s, uint64_t address)
@@ -172,6 +175,21 @@ static CfgExit add_flow_edges(Search *s, const Lifted *lifted)
     return forks ? EXIT_BRANCH : EXIT_ONWARD;
 }
 
+// False if the jump isn't seen to go through a table.
+static bool add_table_edges(Search *s, const Lifted *lifted)
+{
+    const Program *program = s->machine->launch->program;
+    size_t size;
+    const uint8_t *code = memory_view(s->machine->memory, program_address(program, 0), &size);
+    if (!s->has_read_tables && code)
+        jump_tables_find(program->target, code, size, &s->tables);
+    s->has_read_tables = true;
+    const JumpTable *table = jump_table_of(&s->tables, program_pc(program, lifted->address));
+    for (size_t i = 0; table && i < table->arms.count; i++)
+        add_edge(s, program_address(program, table->arms.items[i]), lifted->mode);
+    return table;
+}
+
 static void close_edges(Search *s, uint32_t index, size_t first)
 {
     s->nodes.items[index].first_edge = first;
@@ -197,9 +215,9 @@ static void visit(Search *s, uint32_t index)
     note_addresses(s, lifted);
     CfgExit exit = add_flow_edges(s, lifted);
     s->nodes.items[index].exit = exit;
-    close_edges(s, index, first);
-    if (exit == EXIT_JUMP)
+    if (exit == EXIT_JUMP && !add_table_edges(s, lifted))
         VEC_PUSH(&s->jumps, index);
+    close_edges(s, index, first);
 }
 
 static void link_jumps(Search *s)
@@ -287,6 +305,7 @@ bool cfg_build(const Machine *machine, Cfg *cfg, Error *error)
     VEC_FREE(&s.edges);
     VEC_FREE(&s.jumps);
     VEC_FREE(&s.targets);
+    jump_tables_free(&s.tables);
     uop_list_free(&s.lifted.uops);
     map_free(&s.pages, free);
     map_free(&s.is_target, NULL);

@@ -104,15 +104,27 @@ static Gist gist_of(const Inst *inst)
     };
 }
 
+// For each word, whether it's in a table.
+static bool *find_tables(Outline *outline, const OutlineSource *source)
+{
+    bool *in_table = alloc_zeroed(source->size / 4 + 1, sizeof *in_table);
+    jump_tables_find(source->target, source->bytes, source->size, &outline->tables);
+    VEC_EACH (table, &outline->tables)
+        memset(in_table + table->start / 4, true, (table->end - table->start) / 4);
+    return in_table;
+}
+
 // Leaves each `target` as an offset.
 static void decode_all(Outline *outline, const OutlineSource *source, Gists *gists)
 {
+    bool *in_table = find_tables(outline, source);
     for (size_t offset = 0; offset < source->size;) {
         Inst inst;
         // What lies before the entry point may be data, which mustn't swallow it.
         size_t end = offset < source->entry ? MIN(source->entry, source->size) : source->size;
         isa_decode(source->target, source->bytes + offset, end - offset, &inst);
-        bool is_data = source->program && program_is_data(source->program, offset);
+        bool is_data =
+            in_table[offset / 4] || (source->program && program_is_data(source->program, offset));
         if (is_data)
             inst = (Inst){.size = MIN(end - offset, 4)};
         uint64_t target;
@@ -126,6 +138,7 @@ static void decode_all(Outline *outline, const OutlineSource *source, Gists *gis
         note_registers(outline, &inst);
         offset += MAX(inst.size, 1);
     }
+    free(in_table);
 }
 
 static void resolve_targets(Outline *outline)
@@ -136,7 +149,18 @@ static void resolve_targets(Outline *outline)
         OutlineEntry *found = &outline->entries.items[outline_find(outline, entry->target)];
         bool exact = found->offset == (uint32_t)entry->target;
         entry->target = exact ? found - outline->entries.items : NO_ENTRY;
-        found->is_target |= exact;
+    }
+}
+
+void outline_targets(const Outline *outline, const OutlineEntry *entry, Words *targets)
+{
+    if (entry->target != NO_ENTRY)
+        VEC_PUSH(targets, entry->target);
+    const JumpTable *table = jump_table_of(&outline->tables, entry->offset);
+    for (size_t i = 0; table && i < table->arms.count; i++) {
+        size_t found = outline_find(outline, table->arms.items[i]);
+        if (outline->entries.items[found].offset == table->arms.items[i])
+            VEC_PUSH(targets, found);
     }
 }
 
@@ -148,8 +172,10 @@ static void find_loops(Outline *outline, const Gist *gists, size_t first, Graph 
         Act act = gists[at].act;
         if (act != ACT_GO && act != ACT_LEAVE && act != ACT_END && at + 1 < outline->entries.count)
             VEC_PUSH(&graph->edges, at + 1);
-        if (outline->entries.items[at].target != NO_ENTRY)
-            VEC_PUSH(&graph->edges, outline->entries.items[at].target);
+        size_t first_target = graph->edges.count;
+        outline_targets(outline, &outline->entries.items[at], &graph->edges);
+        for (size_t n = first_target; n < graph->edges.count; n++)
+            outline->entries.items[graph->edges.items[n]].is_target = true;
         VEC_PUSH(&graph->nodes,
                  (GraphNode){first_edge, .edge_count = graph->edges.count - first_edge});
     }
@@ -181,6 +207,7 @@ void outline_free(Outline *outline)
 {
     VEC_FREE(&outline->entries);
     VEC_FREE(&outline->scopes);
+    jump_tables_free(&outline->tables);
 }
 
 size_t outline_find(const Outline *outline, uint64_t offset)

@@ -49,6 +49,14 @@ static void add_data_word(const Disassembly *code, const OutlineEntry *entry, St
         styled_printf(out, ROLE_COMMENT, "  %g", f32_from_bits(word));
 }
 
+static void add_arms(const Disassembly *code, const OutlineEntry *entry, Styled *out)
+{
+    const JumpTable *table = jump_table_of(&code->outline.tables, entry->offset);
+    for (size_t i = 0; table && i < table->arms.count; i++)
+        styled_printf(out, ROLE_LABEL, "%s0x%0*x", i ? ", " : " to ", pc_digits(code),
+                      table->arms.items[i]);
+}
+
 static void add_instruction(const Disassembly *code, const OutlineEntry *entry, bool narrow,
                             int room, Styled *out)
 {
@@ -61,6 +69,7 @@ static void add_instruction(const Disassembly *code, const OutlineEntry *entry, 
         isa_print(code->target, &inst, &text);
         shorten(text.chars, narrow, room);
         render_code(SYNTAX_ASSEMBLY, text.chars, strlen(text.chars), out);
+        add_arms(code, entry, out);
     } else {
         styled_add(out, ROLE_KEYWORD, opcode_info(inst.opcode)->name);
         styled_printf(out, ROLE_LABEL, " 0x%0*x", pc_digits(code),

@@ -45,12 +45,16 @@ static void place_arrow(Disassembly *code, Reach reach)
 static void place_arrows(Disassembly *code)
 {
     VEC(Reach) reaches = {0};
+    Words targets = {0};
     code->arrows = alloc_zeroed(code->outline.entries.count + 1, sizeof(Arrows));
     for (int32_t i = 0; i < (int32_t)code->outline.entries.count; i++) {
-        int32_t target = code->outline.entries.items[i].target;
-        if (target != NO_ENTRY && target != i && abs(target - i) <= LONGEST_ARROW)
-            VEC_PUSH(&reaches, (Reach){i, target});
+        targets.count = 0;
+        outline_targets(&code->outline, &code->outline.entries.items[i], &targets);
+        VEC_EACH (target, &targets)
+            if ((int32_t)*target != i && abs((int32_t)*target - i) <= LONGEST_ARROW)
+                VEC_PUSH(&reaches, (Reach){i, *target});
     }
+    VEC_FREE(&targets);
     if (reaches.count)
         qsort(reaches.items, reaches.count, sizeof(Reach), shorter_first);
     VEC_EACH (reach, &reaches)
