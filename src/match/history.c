@@ -76,6 +76,21 @@ static void match_values(GroupHistory *history, const MatchedStep *kept)
     }
 }
 
+// A result that equals what a wave starts with only repeats it.
+static void add_wave(GroupHistory *history, const Machine *machine, const Wave *wave)
+{
+    enum { ENTRY_VGPRS = 9 };
+    VEC_PUSH(&history->waves, wave_view(machine, wave, history->module->run->subgroup_size));
+    VEC_LAST(&history->waves).lane = history->lane;
+    for (unsigned reg = 0; reg < ENTRY_VGPRS; reg++) {
+        GuestResult value = {{IN_VECTOR, reg, 1}, UINT64_MAX, .row = NO_ROW};
+        memcpy(value.dwords, wave->vector[reg], sizeof value.dwords);
+        guest_result_find(&value, history->module, &VEC_LAST(&history->waves), false);
+        if (value.presence == PRESENCE_CLEAR && value.row != NO_ROW)
+            map_put(&history->matched, value.row, history);
+    }
+}
+
 bool history_add_step(void *context, const Step *step)
 {
     GroupHistory *history = context;
@@ -83,8 +98,7 @@ bool history_add_step(void *context, const Step *step)
     if (machine->group_index != history->group || history->steps.count == HISTORY_MOST_STEPS)
         return true;
     while (history->waves.count < machine->wave_count)
-        VEC_PUSH(&history->waves, wave_view(machine, &machine->waves[history->waves.count],
-                                            history->module->run->subgroup_size));
+        add_wave(history, machine, &machine->waves[history->waves.count]);
     MatchedStep kept = {.step = step->step,
                         .address = step->lifted->address,
                         .exec = step->exec,
@@ -102,4 +116,16 @@ bool history_add_step(void *context, const Step *step)
     match_values(history, &kept);
     VEC_PUSH(&history->steps, kept);
     return true;
+}
+
+bool history_feeds(const GroupHistory *history, const MatchedStep *earlier, const MatchedStep *step)
+{
+    for (uint32_t n = 0; n < earlier->value_count && earlier->wave == step->wave; n++)
+        for (uint32_t i = 0; i < step->read_count; i++) {
+            Location read = history->reads.items[step->first_read + i];
+            if (locations_overlap(step_values(history, earlier)[n].at, read) &&
+                (read.in == IN_VECTOR || read.first != REG_EXEC))
+                return true;
+        }
+    return false;
 }

@@ -40,5 +40,9 @@ static inline GuestResult *step_values(const GroupHistory *history, const Matche
     return history->values.items + step->first_value;
 }
 
+// Whether a step reads a register, other than EXEC, that an earlier one writes.
+bool history_feeds(const GroupHistory *history, const MatchedStep *earlier,
+                   const MatchedStep *step);
+
 // The first half of an interpolation, which no module has.
 bool is_partial_result(Opcode opcode);

@@ -7,6 +7,7 @@
 enum {
     MOST_BATCH = 96,
     LAST_LIKELY_STAGE = 3,
+    OPERAND_STEPS = 4,
     MOST_TWINS = 12,
     RIVAL_TRIALS = 16, // for a better one, once a repair that no value vouches for has worked
     RIVAL_MARGIN = 8,  // in cost
@@ -134,8 +135,7 @@ static void weigh_everywhere(Round *r, const Candidate *candidate, uint64_t weig
     // Fewer lanes match more easily, so values can't vouch for a change of masks or branches.
     bool is_vouched = outcome.gain > 0 && (candidate->suspect->kind != SUSPECT_CONTROL ||
                                            candidate->evidence == EVIDENCE_CLEAR);
-    is_vouched |= candidate->evidence == EVIDENCE_CLEAR &&
-                  (r->inquiry->is_slight || candidate->suspect->kind == SUSPECT_OUTPUT);
+    is_vouched |= candidate->evidence == EVIDENCE_CLEAR && r->inquiry->is_slight;
     if ((outcome.is_whole || is_vouched || (mends_writer && outcome.gain >= 0)) &&
         is_better(&outcome, &r->best))
         r->best = outcome;
@@ -248,6 +248,24 @@ static void take_stage(Round *r, size_t stage)
     try_candidates(r, stages[stage].most_cost);
 }
 
+// A wrong operand can look like a wrong use of it, as an inverted compare does like a select with
+// its sides swapped. So the steps just before the one that was mended have their turn.
+static void try_operands(Round *r)
+{
+    const SuspectStep *batch[OPERAND_STEPS], *mended = r->best.candidate.suspect;
+    size_t count = 0;
+    for (const SuspectStep *suspect = mended;
+         suspect-- > r->inquiry->suspects.items && count < OPERAND_STEPS;)
+        if (suspect->kind != SUSPECT_UNUSED &&
+            history_feeds(&r->inquiry->history, suspect->step, mended->step))
+            batch[count++] = suspect;
+    r->candidates.count = 0;
+    add_variant_candidates(r->inquiry, batch, count, false, &r->candidates);
+    r->trials = OPERAND_STEPS;
+    for (Candidate *next; r->trials && (next = cheapest(r, COST_OF_PLAUSIBLE - 1));)
+        try_with_twins(r, next);
+}
+
 static int nearest_first(const void *a, const void *b)
 {
     const SuspectStep *first = *(const SuspectStep *const *)a,
@@ -269,6 +287,8 @@ bool find_repair(RepairSearch *search, Inquiry *inquiry, const SuspectStep **bla
                   nearest_first);
     for (; r.stage < COUNT_OF(stages) && !is_over(&r); r.stage++)
         take_stage(&r, r.stage);
+    if (r.best.is_whole && !inquiry->is_slight)
+        try_operands(&r);
 
     const Candidate *chosen = r.best.candidate.suspect ? &r.best.candidate
                               : r.gainful.gain >= 2    ? &r.gainful.candidate

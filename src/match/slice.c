@@ -90,7 +90,7 @@ static SuspectKind kind_of(const MatchedStep *step, const GuestResult *value, ui
     if (is_logic || (is_mask && (value->at.first == REG_EXEC || value->presence != PRESENCE_CLEAR)))
         return SUSPECT_CONTROL;
     bool is_sure = value->presence == PRESENCE_CLEAR && !value->is_repeat &&
-                   !opcode_has(step->opcode, OPF_LOAD) &&
+                   !opcode_has(step->opcode, OPF_LOAD | OPF_INTERPOLATES) &&
                    opcode_info(step->opcode)->encoding != ENC_MIMG;
     return is_sure || !(wanted & value->lanes) ? SUSPECT_UNUSED : SUSPECT_UNSURE;
 }

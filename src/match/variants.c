@@ -271,9 +271,16 @@ static void add_operand(Lister *l, const Operand *slot, Operand other)
 
 static void add_near_constants(Lister *l, const Operand *slot)
 {
-    uint32_t bits = slot->value, unit = slot->type == T_F32 ? 1 << 23 : 1;
-    uint32_t negated = slot->type == T_F32 ? bits ^ 1U << 31 : -bits;
-    const uint32_t near[] = {negated, bits + unit, bits - unit, 0, 2 * bits, bits / 2};
+    bool is_float = slot->type == T_F32 || (slot->code >= CODE_HALF &&
+                                            slot->code <= CODE_INVERSE_2PI && slot->type == T_U32);
+    uint32_t bits = slot->value, unit = is_float ? 1 << 23 : 1;
+    uint32_t negated = is_float ? bits ^ 1U << 31 : -bits;
+    const uint32_t near[] = {negated,
+                             bits + unit,
+                             bits - unit,
+                             0,
+                             is_float ? bits + 2 * unit : 2 * bits,
+                             is_float ? bits - 2 * unit : bits / 2};
     for (size_t i = 0; i < COUNT_OF(near); i++)
         add_operand(l, slot, immediate(slot->dwords > 1 ? (uint64_t)(int32_t)near[i] : near[i]));
 }
