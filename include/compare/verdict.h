@@ -51,6 +51,7 @@ void verdict_free(Verdict *verdict);
 
 // Adds one state's comparison. `seed` counts only if the state is invented.
 void verdict_add(Verdict *verdict, const Comparison *comparison, uint64_t seed);
+void verdict_add_fault(Verdict *verdict, const Divergence *divergence, uint64_t seed); // by itself
 
 // Says that something couldn't be compared, so that the sides can no longer be said to agree. The
 // first reason is kept.

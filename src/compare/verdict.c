@@ -77,7 +77,7 @@ static char *reason_of(const Divergence *divergence, const char *opcode)
                 : alloc_printf("of %s: %s", opcode, cause_words(divergence->cause));
 }
 
-static void add_culprit(Verdict *verdict, const Divergence *divergence, uint64_t seed)
+void verdict_add_fault(Verdict *verdict, const Divergence *divergence, uint64_t seed)
 {
     Culprit culprit = {.step = divergence->step,
                        .seed = seed,
@@ -147,7 +147,7 @@ void verdict_add(Verdict *verdict, const Comparison *comparison, uint64_t seed)
     size_t earlier = verdict->culprits.count;
     VEC_EACH (divergence, &comparison->divergences)
         if (!is_among(verdict->culprits.items, earlier, divergence))
-            add_culprit(verdict, divergence, seed);
+            verdict_add_fault(verdict, divergence, seed);
     add_notes(verdict, text_string(&comparison->notes));
     verdict->states++;
     verdict->steps += comparison->steps;

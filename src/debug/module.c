@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "match/match.h"
+
 #include "debug/invented.h"
 #include "debug/verdict.h"
 
@@ -82,7 +84,7 @@ static bool add_state(const Pair *pair, PairState *state, uint64_t step, Verdict
                       Error *error)
 {
     Comparison comparison = {0};
-    bool ok = report(pair, state, &state->wrong, &comparison, error) &&
+    bool ok = pair_report(pair, state, NULL, &comparison, error) &&
               is_at_the_end(&comparison, step, error);
     if (ok)
         verdict_add(verdict, &comparison, state->seed);
@@ -112,7 +114,8 @@ static bool check_session(Session *session, Error *error)
 }
 
 // Leaves the session in the state that shows the first fault, as `diverge` goes there.
-static bool show_first_fault(Session *session, const Verdict *verdict, Error *error)
+static bool show_first_fault(Session *session, const Verdict *verdict, Divergences *faults,
+                             Error *error)
 {
     uint64_t seed = verdict->culprits.count ? verdict->culprits.items->seed : session->seed;
     if (session->invention && seed != session->seed) {
@@ -125,11 +128,27 @@ static bool show_first_fault(Session *session, const Verdict *verdict, Error *er
             return false;
     }
     session_forget_gpu(session);
+    for (size_t i = 0; i < faults->count; i++)
+        if (!session->invention || faults->items[i].seed == seed) {
+            VEC_PUSH(&session->comparison.divergences, faults->items[i]);
+            faults->items[i] = (Divergence){0};
+        }
     VEC_EACH (state, &session->pair->states)
         if (!state->seed || state->seed == seed)
-            return report(session->pair, state, &state->wrong, &session->comparison, error) &&
+            return pair_report(session->pair, state, NULL, &session->comparison, error) &&
                    (session->gpu = pair_module_machine(state, error));
     return true;
+}
+
+static bool name_faults(Session *session, Verdict *verdict, Error *error)
+{
+    Divergences faults = {0};
+    bool ok = match_pair(session->pair, &faults, NULL, error);
+    VEC_EACH (fault, &faults)
+        verdict_add_fault(verdict, fault, fault->seed);
+    ok = ok && show_first_fault(session, verdict, &faults, error);
+    divergences_free(&faults);
+    return ok;
 }
 
 bool session_judge_module(Session *session, uint64_t step, Verdict *verdict, Error *error)
@@ -150,12 +169,12 @@ bool session_judge_module(Session *session, uint64_t step, Verdict *verdict, Err
         !session_confirm_module(session, dispatches || pair_differs(pair), verdict, error))
         return false;
     if (pair_differs(pair))
-        return show_first_fault(session, verdict, error);
+        return name_faults(session, verdict, error);
     if (pair->layout->uncompared)
         return fail(error, ERROR_UNCHECKED, "the other outputs agree, but %s",
                     pair->layout->uncompared);
     if (!dispatches)
-        return show_first_fault(session, verdict, error);
+        return show_first_fault(session, verdict, &(Divergences){0}, error);
     return session_diverge(session, step, error) &&
            (!session->comparison.divergences.count ||
             session_add_comparison(session, verdict, error));

@@ -58,7 +58,7 @@ static void add_earlier_match(Borrower *b, const GroupHistory *history)
 static void add_lookalikes(Borrower *b, uint32_t tolerance)
 {
     uint32_t spare[MAX_LANES];
-    bool as_bools = b->value->is_comparison || b->value->at.count == 2;
+    bool as_bools = b->value->is_comparison || b->value->is_mask;
     ValueQuery query = {guest_result_lanes(b->value, 0, as_bools, spare),
                         b->value->lanes & b->view.threads,
                         b->view.first_invocation,
@@ -103,7 +103,7 @@ static void add_strangers(Borrower *b)
     size_t end = MIN(b->module->rows.count, (size_t)cursor + STRANGER_REACH);
     for (uint32_t row = cursor; row < end && count < MOST_STRANGERS; row++) {
         const SpirvStep *step = row_step(b->module, row);
-        bool wants_bool = b->value->is_comparison || b->value->at.count == 2;
+        bool wants_bool = b->value->is_comparison || b->value->is_mask;
         if (step->subgroup != invocation / size || !(step->active >> lane & 1) || !step->id ||
             wants_bool != (step->bits == 1))
             continue;

@@ -58,6 +58,8 @@ static void take_scalar(const Step *step, const Uop *op, bool is_preview, GuestR
     value->is_side_effect = (is_ballot || value->at.first == REG_SCC) &&
                             (inst->dst.kind != OPERAND_NONE) && value->at.first != inst->dst.reg;
     value->is_side_effect |= is_ballot && inst->dst.kind == OPERAND_VGPR;
+    value->is_mask =
+        uops->ops.items[source].type == TYPE_MASK || value->at.first / 2 == REG_EXEC / 2;
     if (opcode_has(inst->opcode, OPF_RELATION))
         note_comparison(step, value);
 }
@@ -157,8 +159,7 @@ static Presence weigh(const GuestResult *value, const ModuleValues *module, cons
     bool is_clear =
         is_comparison_op(row_instruction(module, match->row)->op) &&
         (telling || (match->agreeing >> lane & 1 &&
-                     row_has_operand(module, match->row, invocation, value->compared[0]) &&
-                     row_has_operand(module, match->row, invocation, value->compared[1])));
+                     row_has_operands(module, match->row, invocation, value->compared)));
     return is_clear ? PRESENCE_CLEAR : PRESENCE_COMMON;
 }
 
@@ -253,7 +254,7 @@ void guest_result_find(GuestResult *value, ModuleValues *module, const WaveView 
     query.dwords = guest_result_lanes(value, 0, false, spare);
     query.tolerance = rough && value->is_float ? ROUGH_UNITS : 0;
     find_number(value, module, view, query);
-    // A number's bits are some pattern of bools too, so that counts only for a pair.
-    if (value->at.count == 2 && as_mask.presence >= value->presence)
+    // A number's bits are some pattern of bools too.
+    if (value->is_mask && as_mask.presence >= value->presence)
         *value = as_mask;
 }

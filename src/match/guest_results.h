@@ -15,7 +15,7 @@ typedef struct {
     uint64_t lanes;
     uint32_t dwords[MAX_LANES]; // of a vector
     uint64_t bits;              // of a scalar
-    bool is_float;
+    bool is_float, is_mask;
     bool is_side_effect; // a carry or SCC beside the result proper
     bool is_output;      // stored or exported
     bool is_comparison;
@@ -38,6 +38,7 @@ typedef struct {
     unsigned wave_size;
     unsigned lane;   // the one to look at first
     uint32_t cursor; // about the row that the module has come to
+    bool holds_mask[SGPR_COUNT];
 } WaveView;
 
 WaveView wave_view(const Machine *machine, const Wave *wave, unsigned subgroup_size);

@@ -60,6 +60,22 @@ static void add_op(GroupHistory *history, const Step *step, const Uop *op, Match
         add_access(step, op, &kept->stored);
 }
 
+// In wave32, only where a value came from tells a mask from a number.
+static void follow_masks(GroupHistory *history, const MatchedStep *kept)
+{
+    bool *holds_mask = history->waves.items[kept->wave].holds_mask, reads_mask = false;
+    for (uint32_t n = 0; n < kept->read_count && opcode_info(kept->opcode)->encoding <= ENC_SOP2;
+         n++) {
+        Location read = history->reads.items[kept->first_read + n];
+        reads_mask |= read.first < SGPR_COUNT && (holds_mask[read.first] || read.first == REG_EXEC);
+    }
+    for (uint32_t n = 0; n < kept->value_count; n++) {
+        GuestResult *value = &step_values(history, kept)[n];
+        if (value->at.in == IN_SCALAR && value->at.first < SGPR_COUNT)
+            holds_mask[value->at.first] = value->is_mask |= reads_mask;
+    }
+}
+
 static void match_values(GroupHistory *history, const MatchedStep *kept)
 {
     WaveView *view = &history->waves.items[kept->wave];
@@ -113,6 +129,7 @@ bool history_add_step(void *context, const Step *step)
     guest_results_add(step, false, &history->values);
     kept.value_count = history->values.count - kept.first_value;
     kept.read_count = history->reads.count - kept.first_read;
+    follow_masks(history, &kept);
     match_values(history, &kept);
     VEC_PUSH(&history->steps, kept);
     return true;

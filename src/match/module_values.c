@@ -92,13 +92,14 @@ static bool id_had(const ModuleValues *values, const SpirvStep *user, uint32_t i
     return false;
 }
 
-bool row_has_operand(const ModuleValues *values, uint32_t row, uint32_t invocation, uint32_t bits)
+bool row_has_operands(const ModuleValues *values, uint32_t row, uint32_t invocation,
+                      const uint32_t bits[2])
 {
     const SpirvInstruction *instruction = row_instruction(values, row);
     unsigned lane = invocation % values->run->subgroup_size;
-    for (uint32_t n = 0; n < instruction->count; n++)
-        if (instruction->is_id[n] &&
-            id_had(values, row_step(values, row), instruction->operands[n], lane, bits))
+    for (unsigned first = 0; first < 2 && instruction->count == 2; first++)
+        if (id_had(values, row_step(values, row), instruction->operands[0], lane, bits[first]) &&
+            id_had(values, row_step(values, row), instruction->operands[1], lane, bits[!first]))
             return true;
     return false;
 }

@@ -46,8 +46,9 @@ bool spirv_only_moves(SpvOp op); // and computes nothing
 // Whether it writes an image, or anything but an invocation's own variable.
 bool is_module_output(const SpirvModule *module, const SpirvInstruction *instruction);
 
-// Whether an operand of the row's instruction had these bits in that invocation.
-bool row_has_operand(const ModuleValues *values, uint32_t row, uint32_t invocation, uint32_t bits);
+// Whether the row's two operands had these bits in that invocation, in either order.
+bool row_has_operands(const ModuleValues *values, uint32_t row, uint32_t invocation,
+                      const uint32_t bits[2]);
 
 // A value in each lane of a guest's wave.
 typedef struct {

@@ -68,9 +68,13 @@ static bool is_in_registers(const Previewer *p, const GuestResult *value)
 
 static RepairEvidence weigh_value(Previewer *p, GuestResult *value, const GuestResult *own)
 {
+    value->is_mask |= own && own->is_mask;
     guest_result_find(value, p->inquiry->history.module, &p->view, true);
     if (value->lacking >> p->view.lane & 1 || !value->presence)
-        return EVIDENCE_NONE;
+        return p->suspect->kind == SUSPECT_CONTROL && value->at.in == IN_SCALAR &&
+                       !value->is_comparison && !p->options.far
+                   ? EVIDENCE_WEAK // a mask may have become a branch
+                   : EVIDENCE_NONE;
     if (own && own->presence == PRESENCE_CLEAR && !own->lacking && !own->is_repeat)
         return p->suspect->kind == SUSPECT_UNSURE && value->presence == PRESENCE_CLEAR
                    ? EVIDENCE_PLAUSIBLE

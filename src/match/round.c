@@ -196,12 +196,19 @@ static bool is_vouched_for(const Round *r)
     return r->best.candidate.suspect && r->best.candidate.evidence == EVIDENCE_CLEAR;
 }
 
+// The next instruction may be wrong too, so that only this one's value matches.
+static bool has_common_slip(const Round *r)
+{
+    return !r->best.candidate.suspect && r->gainful.gain && r->gainful.candidate.cost <= 1;
+}
+
 // A repair that leaves other outputs wrong stands only once the likely whole ones have been tried.
 static bool is_over(const Round *r)
 {
     bool has_part =
         is_vouched_for(r) || (!r->best.candidate.suspect && r->gainful.gain >= TELLING_GAIN);
     return r->best.is_whole || progress_interrupted() ||
+           (has_common_slip(r) && stages[r->stage].means == BY_BORROWING) ||
            (has_part && (r->inquiry->is_slight || r->stage > LAST_LIKELY_STAGE));
 }
 
@@ -290,9 +297,9 @@ bool find_repair(RepairSearch *search, Inquiry *inquiry, const SuspectStep **bla
     if (r.best.is_whole && !inquiry->is_slight)
         try_operands(&r);
 
-    const Candidate *chosen = r.best.candidate.suspect ? &r.best.candidate
-                              : r.gainful.gain >= 2    ? &r.gainful.candidate
-                                                       : NULL;
+    const Candidate *chosen = r.best.candidate.suspect                    ? &r.best.candidate
+                              : r.gainful.gain > 1 || has_common_slip(&r) ? &r.gainful.candidate
+                                                                          : NULL;
     if (chosen) {
         VEC_PUSH(&search->repairs, chosen->repair);
         *blamed = chosen->suspect;

@@ -8,6 +8,8 @@
 typedef struct {
     uint64_t vector[VECTOR_COUNT], scalar[SCALAR_COUNT];
     uint64_t lanes; // in which anything does
+    bool
+        addresses[VGPR_COUNT]; // it gave a load the right address, though no module has it in bytes
 } Needed;
 
 typedef struct {
@@ -81,8 +83,7 @@ static uint64_t output_lanes(const Slicer *s, const MatchedStep *step)
 // than they use, so it says little that they have what a load gives.
 static SuspectKind kind_of(const MatchedStep *step, const GuestResult *value, uint64_t wanted)
 {
-    bool is_mask = value->at.in == IN_SCALAR &&
-                   (value->at.first / 2 == REG_EXEC / 2 || value->as_bools || value->at.count == 2);
+    bool is_mask = value->is_mask || (value->at.in == IN_SCALAR && value->at.first == REG_SCC);
     bool is_logic =
         is_mask && opcode_info(step->opcode)->encoding <= ENC_SOPK && !value->is_comparison;
     if (value->lacking & wanted && !is_logic)
@@ -108,14 +109,31 @@ static void take_value(Slicer *s, const GuestResult *value, uint32_t bit, Suspec
     if (is_vector || value->is_comparison)
         need_exec(needed, wanted);
     suspect->lanes |= wanted;
+    bool is_address = is_vector && needed->addresses[value->at.first];
+    if (is_vector)
+        needed->addresses[value->at.first] = false;
     if (!wanted)
         return;
-    SuspectKind kind = kind_of(suspect->step, value, wanted);
+    SuspectKind kind = is_address ? SUSPECT_UNSURE : kind_of(suspect->step, value, wanted);
     suspect->kind = MIN(suspect->kind, kind);
     suspect->lacked |= value->lacking & wanted ? bit : 0;
     bool is_right = value->presence == PRESENCE_CLEAR && !value->is_repeat &&
                     !(value->lacking & wanted) && kind != SUSPECT_CONTROL;
     *followed |= is_right ? 0 : wanted & value->lanes;
+}
+
+static void note_addresses(Slicer *s, const MatchedStep *step)
+{
+    const GuestResult *loaded = step_values(s->history, step);
+    if (!step->loaded.count || !step->value_count || loaded->presence != PRESENCE_CLEAR ||
+        loaded->lacking || loaded->is_output)
+        return;
+    for (uint32_t n = 0; n < step->read_count; n++) {
+        Location read = s->history->reads.items[step->first_read + n];
+        if (read.in == IN_VECTOR && read.first < VGPR_COUNT && step->loaded.in == IN_MEMORY &&
+            !loaded->is_repeat)
+            s->waves[step->wave].addresses[read.first] = true;
+    }
 }
 
 static void visit(Slicer *s, const MatchedStep *step)
@@ -135,6 +153,7 @@ static void visit(Slicer *s, const MatchedStep *step)
     for (uint32_t n = 0; n < step->value_count; n++)
         if (!step_values(s->history, step)[n].is_output)
             take_value(s, &step_values(s->history, step)[n], 1U << n % 32, &suspect, &followed);
+    note_addresses(s, step);
     if (followed)
         need_inputs(s, step, followed);
     if (suspect.lanes && !is_partial_result(step->opcode) && step->opcode != OP_s_endpgm)

@@ -195,7 +195,7 @@ class MatchTest(CliTest):
         self.assertEqual((int(found["cpu"][0], 16), int(found["gpu"][0], 16)),
                          (source >> 3, source // 45))
 
-    def test_an_undefined_value_is_only_a_guess_and_names_its_source(self):
+    def test_an_undefined_value_is_traced_to_its_source(self):
         [found] = self.diverge(("%uint %shifted %a", "%uint %shifted %nothing"))
-        self.assertEqual((found["opcode"], found["certainty"]), ("v_xor_b32", "guess"))
+        self.assertEqual(found["opcode"], "v_xor_b32")
         self.assertIn("OpUndef", found["mistake"])

@@ -151,18 +151,15 @@ class ModuleTest(CliTest):
     def test_a_right_module_agrees(self):
         self.assertEqual(self.diverge(BUFFERS + BINDINGS + GUEST, 0), [])
 
-    def test_a_wrong_word_is_followed_to_its_store_and_what_fed_it(self):
+    def test_a_wrong_word_is_followed_to_the_instruction_that_made_it(self):
         wrong, = self.diverge(BUFFERS + BINDINGS + GUEST + "bind constant 7 4", 1)
-        self.assertEqual((wrong["step"], wrong["place"], wrong["lanes"], wrong["cause_id"]),
-                         (5, "b.u32[1]", [1, 2, 3], "wrong-store"))
-        self.assertEqual([feeder["instruction"].split()[0] for feeder in wrong["fed_by"]],
-                         ["v_add_nc_u32_e32", "v_mul_lo_u32", "buffer_load_dword",
-                          "v_lshlrev_b32_e32"])
+        self.assertEqual((wrong["step"], wrong["place"], wrong["lanes"], wrong["computed_as"]),
+                         (3, "v2", [1, 2, 3], "v_mul_lo_u32 v2, v2, 4"))
 
-    def test_a_store_to_the_wrong_place_is_missing_and_stray(self):
-        found = self.diverge(BUFFERS + BINDINGS + GUEST + "bind storage 0[1] b offset 16", 1)
-        self.assertEqual([(wrong["cause_id"], wrong["place"]) for wrong in found],
-                         [("not-written", "b.u32[0]"), ("stray-write", "b.u32[4]")])
+    def test_a_store_to_the_wrong_place_is_one_fault(self):
+        wrong, = self.diverge(BUFFERS + BINDINGS + GUEST + "bind storage 0[1] b offset 16", 1)
+        self.assertEqual((wrong["cause_id"], wrong["place"], wrong["mistake"]),
+                         ("wrong-store", "b.u32[0]", "has the wrong offset"))
 
     def test_any_of_the_lanes_that_collide_may_win(self):
         guest = GUEST.replace("v2, v1, s[4:7], 0 offen", "v2, off, s[4:7], 0")
