@@ -158,7 +158,7 @@ class MatchTest(CliTest):
             (("OpFOrdLessThan %bool %fa %fb", "OpSLessThan %bool %a %b"), "v_cmp_lt_f32",
              "v_cmp_lt_i32_e32 vcc_lo, v2, v3"),
             (("%less %then %join", "%less %join %then"), "s_and_saveexec_b32",
-             "s_andn1_saveexec_b32 s8, vcc_lo"),
+             "s_nand_saveexec_b32 s8, vcc_lo"),  # as s_andn1 does, with every lane on
             (("%goes_on %loop %end", "%goes_on %end %loop"), "s_cbranch_scc1",
              "s_cbranch_scc0 65532"),
             (("OpULessThan", "OpULessThanEqual"), "s_cmp_lt_u32", "s_cmp_le_u32 s9, 3"),
