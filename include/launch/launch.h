@@ -98,6 +98,7 @@ typedef struct {
     Words thread_ids;  // [wave][axis][lane]
     uint64_t scratch_address;
     bool sets_flat_scratch;
+    bool gives_group_id[3], gives_group_info; // as RSRC2 says of compute work
 } Entry;
 
 typedef struct {

@@ -90,9 +90,9 @@ static uint64_t meaning(const Field *field, uint64_t stored)
 uint64_t field_get(const Field *field, const uint32_t *words)
 {
     uint64_t stored = 0;
-    for (unsigned bit = field->low; bit <= field->high; bit++)
-        stored |= (uint64_t)(words[bit / 32] >> bit % 32 & 1) << (bit - field->low);
-    return meaning(field, stored);
+    for (unsigned bit = field->low; bit <= field->high; bit += 32 - bit % 32)
+        stored |= (uint64_t)(words[bit / 32] >> bit % 32) << (bit - field->low);
+    return meaning(field, stored & low_bits(width_of(field)));
 }
 
 static void print_number(const Field *field, uint64_t value, Text *text)

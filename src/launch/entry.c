@@ -18,9 +18,9 @@ static unsigned start_compute_wave(const Launch *launch, Wave *wave, unsigned sg
         memcpy(wave->vector[axis], ids + axis * MAX_LANES, sizeof wave->vector[axis]);
 
     for (unsigned axis = 0; axis < 3; axis++)
-        if (stage_field(launch, RSRC2_tgid_x_en + axis))
+        if (entry->gives_group_id[axis])
             wave->scalar[sgpr++] = wave->group[axis];
-    if (stage_field(launch, RSRC2_tg_size_en))
+    if (entry->gives_group_info)
         wave->scalar[sgpr++] = group_info(launch, wave);
     return sgpr;
 }

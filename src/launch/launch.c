@@ -144,6 +144,9 @@ static void read_stage_words(Launch *launch)
     entry->user_sgprs = stage_field(launch, RSRC2_user_sgpr);
     if (!compute && stage_field(launch, RSRC2_user_sgpr_msb))
         entry->user_sgprs = 32;
+    for (unsigned axis = 0; axis < 3; axis++)
+        entry->gives_group_id[axis] = stage_field(launch, RSRC2_tgid_x_en + axis);
+    entry->gives_group_info = stage_field(launch, RSRC2_tg_size_en);
     if (compute && entry->words.known[STAGE_RSRC2])
         launch->lds_bytes = stage_field(launch, RSRC2_lds_size);
     bool shares_vgprs =

@@ -9,9 +9,9 @@ static int scale_step(FloatFormat format)
     return format == FLOAT_F64 ? 128 : 64;
 }
 
-static Value exponent_gap(FloatFormat format, Value denominator, Value numerator)
+static Value exponent_gap(FloatFormat format, Value from, Value to)
 {
-    return sub(exponent_field(format, numerator), exponent_field(format, denominator));
+    return sub(exponent_field(format, to), exponent_field(format, from));
 }
 
 // Whether two numbers are so far from the ends of the range that a division has no special case.
@@ -59,11 +59,10 @@ static Hazards hazards(Variant variant, Value denominator, Value numerator)
     denominator = float_source(variant.mode, denominator);
     numerator = float_source(variant.mode, numerator);
     int far = (layout->bias + 1) * 3 / 4;
-    Value gap = exponent_gap(format, denominator, numerator);
     Hazards has = {
         .any_zero = bor(is_zero(format, denominator), is_zero(format, numerator)),
-        .huge_quotient = sge(gap, far),
-        .tiny_quotient = sle(gap, -far),
+        .huge_quotient = sge(exponent_gap(format, denominator, numerator), far),
+        .tiny_quotient = sge(exponent_gap(format, numerator, denominator), far),
         .huge_denominator = uge(exponent_field(format, denominator), 2 * layout->bias - 1),
         .tiny_denominator = ult(magnitude_of(format, denominator), layout->min_normal),
         .tiny_numerator = ule(exponent_field(format, numerator), format == FLOAT_F64 ? 53 : 24),
@@ -115,7 +114,8 @@ static Value scale_flag_body(UopList *function, uint32_t bits)
     Value numerator = float_param(function, mode.format, "numerator");
     Hazards has = hazards(variant, denominator, numerator);
     Value scaled = bor(has.huge_quotient, has.tiny_quotient);
-    return variant.imm & DIVIDE_BY_EXPONENTS ? scaled : band(bnot(has.any_zero), scaled);
+    return pick(are_moderate(mode.format, denominator, numerator), false,
+                variant.imm & DIVIDE_BY_EXPONENTS ? scaled : band(bnot(has.any_zero), scaled));
 }
 
 Value float_div_scale_flag(FloatMode mode, unsigned rules, Value denominator, Value numerator)
@@ -155,8 +155,10 @@ static Value fmas_body(UopList *function, uint32_t variant)
             ? float_result(mode, soft_fma(mode, sources[0], sources[1], sources[2], scale))
             : scaled_fma32(mode, sources, scale);
     mode.flush_in = false;
-    return pick(scaled, with_guest_nan(mode, result, 3, sources),
-                f_fma(mode, sources[0], sources[1], sources[2]));
+    // Dividing 0 sets the flag and leaves NaNs, which is common enough to be spared the scaling.
+    Value scales = band(scaled, bnot(is_nan(format, sources[2])));
+    Value plain = f_fma(mode, sources[0], sources[1], sources[2]);
+    return pick(scaled, pick(scales, with_guest_nan(mode, result, 3, sources), plain), plain);
 }
 
 Value float_div_fmas(FloatMode mode, Value a, Value b, Value c, Value scaled)
