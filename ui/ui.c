@@ -1,5 +1,5 @@
 // The main loop: a key or a click becomes a command, and the screen is drawn again.
-#include "ui.h"
+#include "ui/ui.h"
 
 #include <locale.h>
 #include <stdio.h>

@@ -2,12 +2,12 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "../../ui/ui.h"
 #include "base/bits.h"
 #include "base/file.h"
 #include "base/progress.h"
 #include "learn.h"
 #include "signals.h"
+#include "ui/ui.h"
 
 // Prints what a command wrote, and then its error. Returns the worse of the two statuses.
 static int flush(Styled *out, const Error *error, int status)

@@ -5,12 +5,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "../../ui/ui.h"
 #include "base/file.h"
 #include "foreign/translator.h"
 #include "options.h"
 #include "samples.h"
 #include "signals.h"
+#include "ui/ui.h"
 
 const Subcommand *const subcommands[] = {
 #define SUBCOMMAND(name) &name##_subcommand,

@@ -37,7 +37,7 @@ class Layout(unittest.TestCase):
             own = folder_of(path)
             for name, header in included(path):
                 other = folder_of(header)
-                is_public = header.is_relative_to(ROOT / "include") or header == ROOT / "ui/ui.h"
+                is_public = header.is_relative_to(ROOT / "include")
                 is_before = other in LAYOUT[:LAYOUT.index(own)]
                 if other != own and not (is_public and is_before):
                     wrong.append(f"{path.relative_to(ROOT)} includes {name}")

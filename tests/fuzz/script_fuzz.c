@@ -1,8 +1,8 @@
 // Any text, as a script from a stranger. It goes on after an error, as a person at the prompt
 // would, and nothing that it prints may hold a control character.
-#include "../../ui/ui.h"
 #include "base/progress.h"
 #include "fuzz.h"
+#include "ui/ui.h"
 
 static void check_output(Styled *out)
 {
