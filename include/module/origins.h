@@ -47,7 +47,7 @@ typedef struct {
     OriginId results[16];         // of a scalar load each dword, and else the first alone
     unsigned result_count;
     OriginId index; // its first address VGPR
-    bool in_fetch_shader;
+    bool in_fetch_shader, reads_jump_table;
     bool is_cut; // by origins_find_live
 } GuestAccess;
 

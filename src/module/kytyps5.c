@@ -162,7 +162,7 @@ static uint32_t add_array(ModuleLayout *layout, const Gatherer *gatherer, const 
     const BufferSlot *slot = layout_buffer_named(layout, name);
     Accesses guests = {0};
     VEC_EACH (access, &origins->accesses) {
-        bool is_new = access->path != THROUGH_IMAGE &&
+        bool is_new = access->path != THROUGH_IMAGE && !access->reads_jump_table &&
                       (access->path == THROUGH_BUFFER) == of_vsharps &&
                       is_done_in_module(gatherer, access);
         for (size_t i = 0; is_new && i < guests.count; i++)

@@ -12,7 +12,8 @@ from module_text import ModuleText, shadps4_module  # noqa: E402
 
 V_ADD_F32, V_SUB_F32, V_MUL_F32, V_MAC_F32, V_CNDMASK_B32 = 3, 4, 8, 0x1F, 0
 V_CMP_LT_F32, V_FRACT_F32, V_INTERP, VGPR = 0x7C020000, 0x7E004000, 0xC8000000, 256
-S_MOV_M0_S4, S_BUFFER_LOAD_X4_S8, S_WAITCNT, S_ENDPGM = 0xBEFC0304, 0xC2840100, 0xBF8C007F, 0xBF810000
+S_MOV_M0_S4, S_BUFFER_LOAD_X4_S8 = 0xBEFC0304, 0xC2840100
+S_WAITCNT, S_ENDPGM = 0xBF8C007F, 0xBF810000
 EXP_MRT0 = [0xF800180F, 0x05040302]
 FIRST, VALUES = 2, 8  # the VGPRs that hold the work
 
@@ -33,9 +34,11 @@ class PixelShader:
         self.words = [S_MOV_M0_S4, S_BUFFER_LOAD_X4_S8, S_WAITCNT]
         m = self.module
         buffer = m.resource("ssbo_1", 0)
-        self.values = {8 + n: m.op("Bitcast", "float", m.load("uint", buffer, 0, n)) for n in range(4)}
+        self.values = {8 + n: m.op("Bitcast", "float", m.load("uint", buffer, 0, n))
+                       for n in range(4)}
         for attribute in range(VALUES // 4):
-            source = m.variable(f"fs_in_attr{attribute}", "Input", "float4", f"Location {attribute}")
+            source = m.variable(f"fs_in_attr{attribute}", "Input", "float4",
+                                f"Location {attribute}")
             for channel in range(4):
                 vgpr = FIRST + 4 * attribute + channel
                 head = V_INTERP | vgpr << 18 | attribute << 10 | channel << 8
@@ -82,7 +85,8 @@ def measure_pair(bench: Bench) -> Iterator[Row]:
     seconds = []
     for length in 200, 2000:
         dump = PixelShader(length).write(bench.folder, length, length)
-        seconds.append(min(run([bench.wavestep, "diverge", dump]).cpu for _ in range(bench.repeats)))
+        seconds.append(min(run([bench.wavestep, "diverge", dump]).cpu
+                           for _ in range(bench.repeats)))
     yield Row("a dump of 200 instructions against its module, CPU", 1000 * seconds[0], "ms", 100)
     yield Row("the same with 2,000 instructions, over that", seconds[1] / seconds[0], "times", 15)
 

@@ -79,7 +79,8 @@ def shadps4_compute(stride=12, add="IAdd", unpack=False, change=lambda m, value:
     group = m.load("uint", m.built_in("WorkgroupId", "uint3"), 0)
     thread = m.op("IAdd", "uint", m.op("ShiftLeftLogical", "uint", group, 5),
                   m.load("uint", m.built_in("LocalInvocationId", "uint3"), 0))
-    value = m.load("uint", source, 0, m.op("IAdd", "uint", m.op("IMul", "uint", thread, stride // 4), 1))
+    value = m.load("uint", source, 0,
+                   m.op("IAdd", "uint", m.op("IMul", "uint", thread, stride // 4), 1))
     if unpack:
         halves = m.glsl("UnpackSnorm2x16", "float2", value)
         value = m.op("Bitcast", "uint", m.op("CompositeExtract", "float", halves, "1"))
@@ -113,7 +114,8 @@ def shadps4_pixel(order="xyzw", keeps="FOrdGreaterThan", target=0, tint="v_mul_f
                  m.load("sampler", m.resource("fs_sampsgpr:8", 1, "sampler")))
     texel = m.op("ImageSampleImplicitLod", "float4", image, m.op(
         "CompositeConstruct", "float2", m.load("float", place, 0), m.load("float", place, 1)))
-    channels = {name: m.op("CompositeExtract", "float", texel, str(n)) for n, name in enumerate("xyzw")}
+    channels = {name: m.op("CompositeExtract", "float", texel, str(n)) for n,
+                name in enumerate("xyzw")}
     channels["x"] = m.op("FMul", "float", m.load("float", m.built_in("FragCoord", "float4"), 0),
                          channels["x"])
     m.kill_if(m.op(keeps, "bool", 0.5, channels["w"]))
@@ -202,8 +204,10 @@ def kytyps5_compute(multiply="IMul", buffers=2):
 
     def index(stride):
         return m.op("ShiftRightLogical", "uint", m.op("IMul", "uint", thread, stride), 2)
-    value = m.op(multiply, "uint", m.load("uint", flat, 0, 4), m.load("uint", data, 0, 0, index(20)))
-    m.store(m.op("BitwiseXor", "uint", m.load("uint", user, 0, 6), value), "uint", data, 1, 0, index(8))
+    value = m.op(multiply, "uint", m.load("uint", flat, 0, 4),
+                 m.load("uint", data, 0, 0, index(20)))
+    m.store(m.op("BitwiseXor", "uint", m.load("uint", user, 0, 6), value), "uint", data, 1, 0,
+            index(8))
     return Pair("original/0000_new_shader_cs_0000000900000000.bin", guest, m)
 
 
@@ -283,7 +287,8 @@ def sharpemu_pixel(exports_depth=False):
     bias, scale = floats(m, m.load("uint", buffers, 3, 0, 4), m.load("uint", buffers, 0, 0, 2))
     z = m.load("float", m.variable("input", "Input", "float4", "Location 2"), 2)
     biased = m.op("FAdd", "float", bias, z)
-    colour = m.op("CompositeConstruct", "float4", z, m.op("FMul", "float", scale, z), biased, biased)
+    colour = m.op("CompositeConstruct", "float4", z, m.op("FMul", "float", scale, z), biased,
+                  biased)
     m.store(colour, "float4", m.variable("mrt1", "Output", "float4", "Location 0"))
     return Pair("0000000900000100-0000000000000002.ps.ir.txt", guest, m)
 

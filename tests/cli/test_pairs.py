@@ -1,4 +1,4 @@
-"""`diverge` of an emulator's dump, with no options: its module is found, bound, run and compared."""
+"""`diverge` of an emulator's dump alone: its module is found, bound, run and compared."""
 import json
 
 import example_pairs as pairs
@@ -8,7 +8,8 @@ from support import ROOT, CliTest
 class PairTest(CliTest):
     def judge(self, pair, status):
         dump = pair.write(self.folder)
-        report = json.loads(self.wavestep("diverge", "--format", "json", dump, status=status).stdout)
+        report = json.loads(self.wavestep("diverge", "--format", "json", dump,
+                                          status=status).stdout)
         self.assertTrue(report["against"].endswith(".spv"), report["against"])
         return report
 
@@ -27,7 +28,8 @@ class PairTest(CliTest):
 
 class ShadPS4(PairTest):
     def test_compute_has_its_tables_user_data_group_and_strides(self):
-        self.agrees(pairs.shadps4_compute(stride=28), "stride of 28", "stride of 8", "s3 is group x",
+        self.agrees(pairs.shadps4_compute(stride=28), "stride of 28", "stride of 8",
+                    "s3 is group x",
                     "32 x 1 x 1")
         self.differs(pairs.shadps4_compute(add="ISub"))
 
