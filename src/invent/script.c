@@ -101,6 +101,14 @@ static bool add_numbers(Text *text, const StateCell *cells, const uint32_t *word
 
 // ---- Blocks.
 
+// An attribute would take an integer for the float of that value.
+static void write_attribute_bits(StateWriter *writer, unsigned reg, const char *bits)
+{
+    text_add(writer->text, "set ");
+    scalar_name(writer->invention->target.arch, reg, writer->text);
+    text_printf(writer->text, ".u32 = %s\n", bits);
+}
+
 static void write_run(StateWriter *writer, const StateBlock *block, size_t first, size_t count)
 {
     const InputField *field = block->cells[first].field;
@@ -114,6 +122,8 @@ static void write_run(StateWriter *writer, const StateBlock *block, size_t first
     if (block->region)
         text_printf(writer->text, "set %s.%s[%zu] = %s\n", block->name, floats ? "f32" : "u32",
                     first, value.chars);
+    else if (!is_vector && first >= REG_ATTRIBUTE && !floats)
+        write_attribute_bits(writer, first, value.chars);
     else
         script_set_text(&writer->script,
                         is_vector ? register_location(true, first / MAX_LANES, 1)

@@ -30,7 +30,9 @@ static bool one_in(Random *random, unsigned count)
 // A shared value is used often, so an odd one would hide much else.
 static bool is_odd_one(CellFiller *filler)
 {
-    return one_in(&filler->data, filler->is_shared ? 8 : 3);
+    const InputField *field = filler->cell.field;
+    bool is_attribute = field && field->region == filler->invention->usage.attributes;
+    return one_in(&filler->data, filler->is_shared || is_attribute ? 8 : 4);
 }
 
 // Plain values that a wave shares are positive, as they're often a loop's step or a divisor. None
