@@ -4,6 +4,8 @@
 // Vector memory results arrive in order, and so do LDS results. Scalar loads overtake each other,
 // so only a count of 0 waits for them.
 #include "checker.h"
+#include "image/layout.h"
+#include "isa/descriptor.h"
 #include "isa/target_rules.h"
 
 typedef enum { QUEUE_VECTOR, QUEUE_LDS, QUEUE_SCALAR, QUEUE_COUNT } Queue;
@@ -103,6 +105,23 @@ static void check_read(Waits *waits, Checker *checker, const Step *step, bool sc
     }
 }
 
+// Without DIM, the micro-ops read as many address VGPRs as any type of image would need.
+static bool is_spare_address(const Step *step, unsigned reg)
+{
+    const Inst *inst = &step->lifted->inst;
+    Arch arch = step->machine->context.target.arch;
+    if (inst->encoding != ENC_MIMG || target_rules(arch)->has_image_dim ||
+        (inst->src[0].kind == OPERAND_VGPR && reg - inst->src[0].reg < inst->src[0].dwords))
+        return false;
+    TextureType type = field_read(arch, TSHARP_type, &step->wave->scalar[inst->memory.base.reg]);
+    unsigned more_axes = type == TEXTURE_3D ? 2 : type != TEXTURE_1D && type != TEXTURE_1D_ARRAY;
+    unsigned more = more_axes + (type == TEXTURE_CUBE || (inst->image.da && type != TEXTURE_3D));
+    if (image_opcode_has(inst->opcode, IMG_GRADIENTS))
+        more += 2 * more_axes;
+    return reg - inst->image.addresses[0] >=
+           inst->memory.address.dwords + (inst->opcode == OP_image_get_resinfo ? 0 : more);
+}
+
 static void check_reads(Waits *waits, Checker *checker, const Step *step, bool is_memory)
 {
     const Inst *inst = &step->lifted->inst;
@@ -111,7 +130,8 @@ static void check_reads(Waits *waits, Checker *checker, const Step *step, bool i
         bool merges = is_memory && opcode_has(inst->opcode, OPF_LOAD) &&
                       op->imm - inst->dst.reg < inst->dst.dwords &&
                       opcode_has(inst->opcode, OPF_D16);
-        if (op->kind == UOP_GET_VECTOR && op->imm < VGPR_COUNT && !merges)
+        if (op->kind == UOP_GET_VECTOR && op->imm < VGPR_COUNT && !merges &&
+            !is_spare_address(step, op->imm))
             check_read(waits, checker, step, false, op->imm);
         if (op->kind != UOP_GET_SCALAR)
             continue;

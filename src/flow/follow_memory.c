@@ -294,7 +294,10 @@ static KnownValue image_address(UsageWalk *walk, unsigned n)
 static void note_coordinates(UsageWalk *walk)
 {
     const Inst *inst = walk->inst;
-    for (unsigned i = 0; i < MIN(inst->memory.address.dwords, IMAGE_MAX_ADDRESSES); i++) {
+    // Without DIM the operand has room for x alone, and an invented image has a y too.
+    unsigned lacks_y = !target_rules(walk->program->target.arch)->has_image_dim &&
+                       inst->opcode != OP_image_get_resinfo;
+    for (unsigned i = 0; i < MIN(inst->memory.address.dwords + lacks_y, IMAGE_MAX_ADDRESSES); i++) {
         KnownValue coordinate = image_address(walk, i);
         if (!image_opcode_has(inst->opcode, IMG_SAMPLER))
             note_index(walk, &coordinate);
