@@ -47,6 +47,7 @@ HandlerTable HANDLERS = {
     [K_FMUL_FTZ] = {fmul_ftz32},
     [K_FMA_FTZ] = {fma_ftz32},
     [K_FMAD_FTZ] = {fmad_ftz32},
+    [K_FMA_FTZ_OUT] = {fma_ftz_out32},
     [K_FLUSH] = {flush32},
     [UOP_FMIN] = {fmin32},
     [UOP_FMAX] = {fmax32},

@@ -97,6 +97,7 @@ enum {
     K_FMUL_FTZ,
     K_FMA_FTZ,
     K_FMAD_FTZ,
+    K_FMA_FTZ_OUT, // only the result, as a division's last step does
     K_FLESS,
     K_FLESS_EQUAL,
     K_FEQUAL,

@@ -35,7 +35,8 @@ static bool has_handler(const Uop *op)
     const Traits *own = &traits[op->kind];
     if (mode.native)
         return true;
-    if (mode.to_odd || (mode.flush_tiny && mode.flush_out && !mode.flush_in && own->flushing))
+    if (mode.to_odd ||
+        (mode.flush_tiny && mode.flush_out && !mode.flush_in && op->kind == UOP_FMUL))
         return false;
     if (!own->has_handler || (mode.round != ROUND_EVEN && !own->any_rounding))
         return false;
@@ -131,6 +132,8 @@ Term translate_float(Builder *builder, const Uop *op, const Term *args)
     if (op->kind == UOP_FCMP)
         return comparison(builder, op->imm, sources);
     uint32_t flags = (mode.ieee ? FLOAT_IEEE : 0) | (mode.flush_tiny ? FLOAT_TINY : 0);
+    if (op->kind == UOP_FMA && flush_out && !flush_in)
+        return vector_op(builder, K_FMA_FTZ_OUT, false, op->type, flags, op->arg_count, sources);
     unsigned name = handler_name(builder, op, flushing, sources, &flags);
     Term result =
         vector_op(builder, name, mode.format == FLOAT_F64, op->type, flags, op->arg_count, sources);
