@@ -24,7 +24,6 @@ RowRef constant_row(SpirvDecoder *d, unsigned bits, uint64_t value)
         return (RowRef){known - 1, bits};
     RowRef ref = new_row(d, ROW_CONSTANT, bits);
     d->rows.items[ref.row].value = value;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the map holds pointers
     map_put(&d->constants, value, (void *)d->rows.count);
     return ref;
 }

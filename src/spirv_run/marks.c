@@ -90,7 +90,6 @@ static RemarkNumber number_remark(const Subgroup *s, SpirvRemark remark)
     if (number)
         return number;
     VEC_PUSH(&result->remarks, remark);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the map holds pointers
     map_put(&s->run->remarks, key, (void *)result->remarks.count);
     return result->remarks.count;
 }
