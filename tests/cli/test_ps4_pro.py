@@ -26,7 +26,8 @@ class Pro(CliTest):
                 self.assertIn("1 passed", self.wavestep("run", "t.wtrace").text)
 
     def test_a_listing_assembles_to_the_same_bytes(self):
-        listing = self.wavestep("disasm", "--arch", "ps4pro", self.write("a.bin", code(ADD3 + REST)))
+        self.write("a.bin", code(ADD3 + REST))
+        listing = self.wavestep("disasm", "--arch", "ps4pro", "a.bin")
         self.assertIn(".long 0xd2db0004, 0x040e0501 ; v_add3_u32 v4, v1, v2, v3\n", listing.stdout)
         self.assertIn("\nv_mov_b32_e32 v1, 1\n", listing.stdout)
         mnemonics = "".join(line.split("; ")[-1] + "\n" for line in listing.stdout.splitlines())
