@@ -43,7 +43,7 @@ typedef enum { VALUE_INTEGER, VALUE_F16, VALUE_F32, VALUE_F64, VALUE_2F16, VALUE
     X(HUNG, "hung", "the translator hangs")                                                        \
     X(INVALID_MODULE, "invalid-module", "the module is invalid")                                   \
     X(DRIVER_FAILED, "driver-failed", "the driver fails on the module")                            \
-    X(PROBES_WRONG, "probes-wrong", "the probes go wrong even with none of the program")
+    X(PROBES_WRONG, "probes-wrong", "the harness goes wrong even with none of the program")
 
 typedef enum {
 #define X(cause, ...) CAUSE_##cause,

@@ -17,6 +17,7 @@ typedef struct {
     double translator_seconds; // its patience, or 0
     Device *device;            // the client's, kept from case to case
     bool gpu;                  // each `run` also executes on the device
+    bool gpu_is_implied;       // by naming the other side, so that a translator needs no device
     bool check;                // each `run` also looks for bugs
     bool history;              // keep checkpoints from the start, not from the first move backwards
     uint64_t step_limit;       // 0 for none
@@ -102,6 +103,7 @@ typedef struct {
     uint64_t owed;              // and the steps that moves have since reached, or 0
     Origin owed_by;             // the latest of those moves
     bool has_run;               // under one of those options
+    bool expects_registers;     // so another translator has to show them
     bool teaches;               // it is a lesson, whose moves may show a fault on purpose
     bool lowered;               // a command has used the lowering
 

@@ -10,10 +10,11 @@
 
 // A zeroed one does all that `diverge` does.
 typedef struct {
-    uint64_t step_limit; // of the guest; 0 for none
-    bool outputs_only;   // what stays in registers or LDS is no result
-    bool names_nothing;  // quick: a divergence is at the store or export, or of the whole program
-    bool confirms;       // the module also runs on the translator's device
+    uint64_t step_limit;  // of the guest; 0 for none
+    bool outputs_only;    // what stays in registers or LDS is no result
+    bool wants_registers; // it is, even where the code has used it
+    bool names_nothing;   // quick: a divergence is at the store or export, or of the whole program
+    bool confirms;        // the module also runs on the translator's device
 } Judging;
 
 // `start` is at step 0, with no edits but of GDS. A refusal, a crash, a hang and an invalid module

@@ -5,7 +5,7 @@
 
 #include "base/vec.h"
 #include "isa/target.h"
-#include "module/bindings.h"
+#include "module/layout.h"
 
 enum { PROTOCOL_VERSION = 1 };
 
@@ -17,11 +17,24 @@ typedef struct {
     Bytes bytes;
 } GuestRegion;
 
-// A compute dispatch. A wave starts with its user SGPRs from s0, the group ids that are asked for
-// behind them, thread ids in v0 to v2 and an EXEC bit for each thread. All else is undefined.
+// SPI_SHADER_COL_FORMAT's numbers.
+typedef enum {
+    EXPORTS_NOTHING,
+    EXPORTS_F16 = 4,
+    EXPORTS_UNORM16,
+    EXPORTS_SNORM16,
+    EXPORTS_UINT16,
+    EXPORTS_SINT16,
+    EXPORTS_DWORDS,
+} ExportFormat;
+
+// A dispatch or a draw. A wave starts with its user SGPRs from s0 and an EXEC bit for each thread.
+// A compute wave also has the group ids that are asked for behind those SGPRs, and thread ids in v0
+// to v2. Another has its stage's inputs. All else is undefined.
 typedef struct {
     Target target;
-    Bytes code; // which starts at its first byte
+    Stage stage; // compute, pixel, vertex or merged
+    Bytes code;  // which starts at its first byte
     uint64_t code_address;
     Words user_sgprs;
     bool group_ids[3];
@@ -30,7 +43,15 @@ typedef struct {
     uint32_t scratch_bytes; // of a lane; if not 0, the translator points FLAT_SCRATCH at its own
     uint32_t gds_bytes;
     VEC(GuestRegion) memory; // no two overlap
+
+    uint32_t ps_input_ena, ps_input_addr, baryc_cntl;
+    Words input_controls;
+    uint8_t exported[EXPORT_TARGETS]; // a bit for each channel
+    uint32_t export_formats[EXPORT_MRTZ];
 } ForeignJob;
+
+// Whether a wave of a draw gets this register from the stages before it.
+bool foreign_job_is_input(const ForeignJob *job, Location at);
 
 // One group of one thread, with no code and no memory. The job owns what is put into it.
 ForeignJob foreign_job(Target target);
@@ -42,6 +63,7 @@ uint8_t *foreign_job_add_memory(ForeignJob *job, uint64_t address, size_t size);
 typedef struct {
     unsigned subgroup_size, storage_alignment; // 0 where they aren't known
     Strings features;
+    bool is_interpreter; // whose lanes store in order
 } RequestDevice;
 
 typedef struct {
@@ -62,6 +84,10 @@ typedef struct {
     Strings features;
     unsigned subgroup_size;      // 0 for any
     VEC(BufferBinding) elements; // each binding's are together, in order
+    VEC(ImageBinding) images;    // likewise
+    StageBindings stage;
+    const Emulator *layout; // that gives whatever isn't bound; may be NULL
+    bool heeds_stage;       // it says so; one that doesn't may know only of compute and buffers
 } TranslatorReply;
 
 json_t *reply_json(const TranslatorReply *reply);

@@ -13,7 +13,7 @@
 
 typedef struct {
     const char *command; // words, which quotes and backslashes group as a shell's do
-    Device *device;
+    Device *device; // that it's to translate for; NULL for the interpreter, with subgroups as waves
     double patience; // the seconds after which it has hung; 0 for 30
 } Translator;
 
@@ -55,6 +55,9 @@ bool foreign_translate(const Translator *translator, const ForeignJob *job, Fore
 // there. It does nothing unless the outcome is FOREIGN_RAN, and may change that.
 bool foreign_dispatch(const Translator *translator, ForeignModule *module, ForeignJob *job,
                       Error *error);
+
+// Fails with ERROR_DEVICE, naming the first that it lacks.
+bool device_has_features(const DeviceInfo *info, const Strings *features, Error *error);
 
 void foreign_module_free(ForeignModule *module); // after any call of foreign_translate
 

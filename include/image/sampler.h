@@ -50,7 +50,8 @@ typedef union {
         uint8_t integer : 1, unnormalized : 1, blends_levels : 1, has_levels : 1;
         uint8_t clamps_reference : 1, passes_unordered : 1, half_texel_steps : 1;
         uint8_t reduces_magnified : 1, reduces_minified : 1; // over what a linear filter takes
-        Tiling tiling;                                       // when locating
+        uint8_t is_multisampled : 1; // the device's image is, and has no layers for samples
+        Tiling tiling;               // when locating
     };
     uint64_t bits;
 } ImageForm;

@@ -45,4 +45,5 @@ typedef struct {
     uint8_t controls32, controls64; // FloatControl
     // Between two barriers, a workgroup's subgroups run one after another, lowest first.
     bool subgroups_in_order;
+    bool lanes_in_order; // of the lanes that one OpStore writes to a place, the highest wins
 } DeviceFacts;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "image/sampler.h"
+#include "launch/location.h"
 #include "spirv/arena.h"
 #include "spirv/lowering.h"
 
@@ -36,6 +37,10 @@ typedef struct {
     // The kind of image that the instruction at `address` reads. Without this it's a 2D array.
     ImageForm (*image_form)(void *context, uint64_t address, uint32_t binding);
     void *context;
+    // NULL for a compute module. Otherwise it's of the launch's own stage, which has one wave, and
+    // takes the registers that this holds for as inputs. A subgroup must then be a wave.
+    bool (*is_input)(const void *stage, Location at);
+    const void *stage;
 } TranslateOptions;
 
 typedef struct {
@@ -45,7 +50,8 @@ typedef struct {
     // Entry values that are neither constants nor ids: for each wave, in the order of the dispatch,
     // a dword for each such scalar and a row of lanes for each such vector register.
     Words entry;
-    Words outputs;        // vector registers
+    Words outputs; // vector registers; in a stage's own module, each Location's export target
+    VEC(Location) inputs; // of such a module: four to a Location, as flat integers
     uint32_t image_count; // bindings in set 1
     bool uses_dispatcher; // some of its control flow is no `if` or loop
 } Translation;

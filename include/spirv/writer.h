@@ -1,4 +1,4 @@
-// Writing a SPIR-V 1.5 compute module. Types and constants are made once, however often they're
+// Writing a SPIR-V 1.5 module. Types and constants are made once, however often they're
 // asked for. A function may be begun while another is being written.
 #pragma once
 
@@ -19,6 +19,7 @@ typedef struct SpvFunction {
 
 typedef struct {
     SpvId bound;
+    SpvExecutionModel model;         // compute, unless it's changed
     SpvId glsl;                      // the GLSL.std.450 instructions
     SpvId void_type, bool_type, u32; // the types that every module has
     SpvFunction *function;           // the one being written
@@ -34,7 +35,8 @@ typedef struct {
 void spv_init(SpvWriter *w);
 void spv_free(SpvWriter *w);
 
-// The module, with `entry` as "main". The caller frees the words, and the writer, which is spent.
+// The module, with `entry` as "main". Only a compute one has a size. The caller frees the words,
+// and the writer, which is spent.
 Words spv_finish(SpvWriter *w, SpvId entry, const uint32_t local_size[3]);
 
 static inline SpvId spv_id(SpvWriter *w)

@@ -105,6 +105,24 @@ static bool judge_differences(Call *call, size_t count)
     return true;
 }
 
+// Its module runs whole, so the machines don't show all that is known.
+static bool compare_with_translator(Call *call)
+{
+    Session *session = call->session;
+    uint64_t step = session->machine->finished ? UINT64_MAX : session->machine->step;
+    if (!session_diverge(session, step, call->error))
+        return false;
+    size_t count = session->gpu ? print_differences(call, session->machine, session->gpu) : 0;
+    if (session->comparison.divergences.count)
+        return judge_differences(call, MAX(count, 1));
+    styled_add(
+        call->out, ROLE_GOOD,
+        session->machine->finished
+            ? "The translator's results agree with the interpreter.\n"
+            : "The translator's module ran whole, and no step up to here spoils a result.\n");
+    return true;
+}
+
 static bool command_gpu(Call *call)
 {
     Session *session = call->session;
@@ -114,6 +132,8 @@ static bool command_gpu(Call *call)
         return false;
     if (session->module && !step && !session_goto(session, UINT64_MAX, call->error))
         return false;
+    if (session->settings.translator)
+        return compare_with_translator(call);
     step = session->machine->step;
     if (!session_run_gpu(session, step, call->error))
         return false;

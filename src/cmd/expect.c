@@ -1,6 +1,7 @@
 // `expect`: checks a place on the interpreter, and on the device if that has run this far.
 #include <inttypes.h>
 
+#include "base/bits.h"
 #include "commands.h"
 
 enum { MISMATCHES_SHOWN = 8 };
@@ -95,6 +96,18 @@ static bool take_tolerance(Call *call, Check *check)
     return true;
 }
 
+// Another translator's module shows only its outputs, until it's asked for more.
+static void note_expected(Session *session, Location at)
+{
+    bool is_inner = at.in == IN_LDS || (at.in == IN_VECTOR && at.first < VGPR_COUNT) ||
+                    (at.in == IN_SCALAR && at.first <= REG_SCC && (at.first | 1) != REG_EXEC + 1);
+    if (!is_inner || session->expects_registers || !session->settings.translator)
+        return;
+    session->expects_registers = true;
+    session->owed = MAX(session->owed, session->verified);
+    session_forget_gpu(session);
+}
+
 bool command_expect(Call *call)
 {
     Session *session = call->session;
@@ -110,6 +123,7 @@ bool command_expect(Call *call)
 
     Check check = {0};
     bool ok;
+    note_expected(session, place.at);
     const Machine *device = device_for_expect(call, &ok);
     unsigned failures = call->console->failures;
     ok = ok && take_tolerance(call, &check) &&

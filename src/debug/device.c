@@ -1,7 +1,7 @@
 // The session's GPU side.
 #include "debug/module.h"
+#include "debug/translator.h"
 #include "debug/verdict.h"
-#include "foreign/diverge.h"
 
 void session_forget_gpu(Session *session)
 {
@@ -45,29 +45,23 @@ bool session_plan(Session *session, uint64_t step, GpuPlan *plan, Error *error)
     return ok;
 }
 
-// ---- The sides that run on a device: wavestep's own SPIR-V, or another translator's.
-
+// Wavestep's own SPIR-V.
 static bool device_side(void *context, uint64_t step, Machine **machine, Comparison *comparison,
                         Error *error)
 {
     Session *session = context;
     GpuPlan plan;
-    const Settings *settings = &session->settings;
-    Translator other = {settings->translator, settings->device, settings->translator_seconds};
-    bool ok = session_plan(session, step, &plan, error);
-    if (ok && comparison)
-        ok = other.command ? foreign_diverge(&other, &plan, comparison, error)
-                           : gpu_diverge(&plan, comparison, error);
-    else if (ok)
-        ok = other.command ? foreign_run(&other, &plan, machine, error)
-                           : gpu_run(&plan, machine, error);
+    bool ok = session_plan(session, step, &plan, error) &&
+              (comparison ? gpu_diverge(&plan, comparison, error) : gpu_run(&plan, machine, error));
     session_plan_free(&plan);
     return ok;
 }
 
 static Side *side_of(const Session *session)
 {
-    return session->module ? module_side : device_side;
+    return session->module                ? module_side
+           : session->settings.translator ? translator_side
+                                          : device_side;
 }
 
 // Whatever could change the device's results forgets them, but for an edit to another translator.

@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "debug/invented.h"
 #include "debug/module.h"
+#include "debug/translator.h"
 #include "module/dump.h"
 
 static bool wants_own(const Session *session)
@@ -86,6 +87,8 @@ static void name_device(const Session *session, Verdict *verdict)
 {
     Error unseen;
     bool used = verdict->against_kind != AGAINST_MODULE || session->settings.gpu;
+    if (verdict->against_kind == AGAINST_TRANSLATOR && !(used = session_confirms(session)))
+        verdict->runs_on = verdict->runs_on ?: alloc_string("the SPIR-V interpreter");
     const DeviceInfo *info = used ? device_info(session->settings.device, &unseen) : NULL;
     if (info && !verdict->runs_on)
         verdict->runs_on = alloc_string(info->name);

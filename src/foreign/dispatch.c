@@ -158,7 +158,7 @@ static bool ends(const DeviceInfo *info, const ForeignModule *module, Bound *bou
                       error->message, info->name);
 }
 
-static bool has_features(const DeviceInfo *info, const Strings *features, Error *error)
+bool device_has_features(const DeviceInfo *info, const Strings *features, Error *error)
 {
     char *all = alloc_printf(" %s ", info->features);
     bool has = true;
@@ -204,7 +204,7 @@ bool foreign_dispatch(const Translator *translator, ForeignModule *module, Forei
         place_element(&bound, &sorted[i], MAX(info->storage_alignment, 4));
 
     Error cause;
-    bool ran = has_features(info, &reply->features, &cause) && make_room(&bound, &cause) &&
+    bool ran = device_has_features(info, &reply->features, &cause) && make_room(&bound, &cause) &&
                ends(info, module, &bound, &cause) &&
                run(translator->device, module, reply->subgroup_size, &bound, &cause);
     VEC_EACH (backing, &bound.backings) {

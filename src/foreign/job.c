@@ -35,8 +35,12 @@ bool job_launch_make(JobLaunch *made, const ForeignJob *job, Error *error)
     made->program = program_from_code(job->target, job->code.items, job->code.count);
     made->program->address = job->code_address;
     launch_init(launch);
-    memcpy(launch->groups, job->groups, sizeof job->groups);
-    memcpy(launch->threads, job->threads, sizeof job->threads);
+    launch->stage = job->stage;
+    launch->stage_given = true;
+    if (job->stage == STAGE_COMPUTE) { // a draw's module is that of any one wave
+        memcpy(launch->groups, job->groups, sizeof job->groups);
+        memcpy(launch->threads, job->threads, sizeof job->threads);
+    }
     launch->lds_bytes = job->lds_bytes;
     launch->scratch_asked = job->scratch_bytes;
     launch->presets = (Presets){.start_wave = start_wave, .context = (void *)job};

@@ -161,3 +161,41 @@ bool read_strings(const json_t *object, const char *key, Strings *strings, Error
     }
     return true;
 }
+
+json_t *numbers_json(const uint32_t *numbers, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(list, json_integer(numbers[i]));
+    return list;
+}
+
+bool read_numbers(const json_t *object, const char *key, size_t most, uint32_t *numbers,
+                  Error *error)
+{
+    const json_t *list = NULL;
+    if (!read_list(object, key, most, &list, error))
+        return false;
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        uint64_t number;
+        if (!number_of(json_array_get(list, i), key, UINT32_MAX, &number, error))
+            return false;
+        numbers[i] = number;
+    }
+    return true;
+}
+
+bool export_target_parse(const char *name, uint8_t *target, Error *error)
+{
+    Text own = {0};
+    for (*target = 0; *target < EXPORT_TARGETS; ++*target) {
+        text_free(&own);
+        export_target_name(*target, &own);
+        if (!strcmp(text_string(&own), name))
+            break;
+    }
+    text_free(&own);
+    return *target < EXPORT_TARGETS ||
+           fail(error, ERROR_INPUT, "'%s' is no export's target, as mrt0, pos0 and param0 are",
+                name);
+}

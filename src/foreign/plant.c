@@ -8,6 +8,7 @@
 #include "isa/target_rules.h"
 
 enum { STRAY_VALUE = 0xBAD };
+enum { TOP_OF_F16 = 1 << 9, TOP_OF_F32 = 1 << 22, TOP_OF_F64 = 1 << 19 }; // of their fractions
 
 static const char *const kinds[] = {"result", "flag", "stray", "store", "branch", "refuse"};
 
@@ -28,9 +29,12 @@ static bool suits(const Plant *plant)
 {
     switch (plant->kind) {
     case PLANT_RESULT:
-        return opcode_info(plant->opcode)->dst != T_NONE ||
+        return opcode_info(plant->opcode)->dst != T_NONE || plant->opcode == OP_exp ||
+               (opcode_info(plant->opcode)->encoding == ENC_MIMG &&
+                !opcode_has(plant->opcode, OPF_STORE)) ||
                opcode_has(plant->opcode, OPF_MASK_OUT | OPF_LOAD | OPF_ATOMIC);
-    case PLANT_STORE: return opcode_has(plant->opcode, OPF_STORE | OPF_ATOMIC);
+    case PLANT_STORE:
+        return opcode_has(plant->opcode, OPF_STORE | OPF_ATOMIC) || plant->opcode == OP_exp;
     case PLANT_BRANCH: return opposite_branch(plant->opcode) != OP_INVALID;
     default: return true;
     }
@@ -67,9 +71,9 @@ typedef struct {
     Error *error;
 } Planter;
 
-static bool flip_vector(Planter *p, unsigned reg, unsigned bit, Words *code)
+static bool flip_vector(Planter *p, unsigned reg, uint32_t bits, Words *code)
 {
-    Inst flip = {OP_v_xor_b32, .dst = vgpr(reg), .src = {immediate(1U << bit), vgpr(reg)}};
+    Inst flip = {OP_v_xor_b32, .dst = vgpr(reg), .src = {immediate(bits), vgpr(reg)}};
     return isa_emit(p->target, flip, code, p->error);
 }
 
@@ -97,13 +101,28 @@ static bool flip_flag(Planter *p, const Inst *inst)
     return flip_scalar(p, flip, is_mask ? inst->sdst.reg : REG_EXEC, sgpr(REG_EXEC));
 }
 
+// A texel or an export may be a float, an integer or two halves.
+static uint32_t bits_of_any_format(const Inst *inst)
+{
+    bool is_formatted = inst->encoding == ENC_EXP || opcode_has(inst->opcode, OPF_FORMAT) ||
+                        (inst->encoding == ENC_MIMG && !opcode_has(inst->opcode, OPF_ATOMIC));
+    bool has_halves =
+        inst->image.d16 || inst->export.compressed || opcode_has(inst->opcode, OPF_D16);
+    uint32_t bits = !is_formatted ? 1 : 1 | (has_halves ? TOP_OF_F16 : TOP_OF_F32);
+    return opcode_has(inst->opcode, OPF_HIGH) && opcode_has(inst->opcode, OPF_STORE) ? bits << 16
+                                                                                     : bits;
+}
+
 // A float's lowest bit would be within tolerance, so it loses the highest of its fraction.
 static bool flip_result(Planter *p, const Inst *inst)
 {
     OperandType type = inst->dst.type;
-    unsigned bit = type == T_F64 ? 19 : type == T_F32 ? 22 : type_is_float(type) ? 9 : 0;
+    uint32_t bits = type == T_F64         ? TOP_OF_F64
+                    : type == T_F32       ? TOP_OF_F32
+                    : type_is_float(type) ? TOP_OF_F16
+                                          : bits_of_any_format(inst);
     if (inst->dst.kind == OPERAND_VGPR)
-        return flip_vector(p, inst->dst.reg + (type == T_F64), bit, &p->after);
+        return flip_vector(p, inst->dst.reg + (type == T_F64), bits, &p->after);
     if (inst->dst.kind == OPERAND_SGPR)
         return flip_scalar(p, OP_s_xor_b32, inst->dst.reg, immediate(1));
     return !opcode_has(inst->opcode, OPF_MASK_OUT) || flip_flag(p, inst);
@@ -119,10 +138,14 @@ static bool write_astray(Planter *p, const Inst *inst)
 // The register is mended afterwards, unless an atomic has put its result there.
 static bool flip_data(Planter *p, const Inst *inst)
 {
-    unsigned reg = inst->src[0].reg;
+    const Operand *data = inst->src;
+    while (inst->opcode == OP_exp && data->kind != OPERAND_VGPR && data < inst->src + 3)
+        data++;
+    unsigned reg = data->reg;
+    uint32_t bits = bits_of_any_format(inst);
     bool replaced = inst->dst.kind == OPERAND_VGPR && reg - inst->dst.reg < inst->dst.dwords;
-    return inst->src[0].kind != OPERAND_VGPR ||
-           (flip_vector(p, reg, 0, &p->before) && (replaced || flip_vector(p, reg, 0, &p->after)));
+    return data->kind != OPERAND_VGPR || (flip_vector(p, reg, bits, &p->before) &&
+                                          (replaced || flip_vector(p, reg, bits, &p->after)));
 }
 
 // A branch is changed where it lies, so that the rewrite still moves its target.
@@ -138,7 +161,7 @@ static bool turn_branch(Planter *p, Inst inst, uint8_t *bytes)
 static bool plant_at(Planter *p, const Plant *plant, const Inst *inst, uint8_t *bytes)
 {
     switch (plant->kind) {
-    case PLANT_RESULT: return flip_result(p, inst);
+    case PLANT_RESULT: return inst->opcode == OP_exp ? flip_data(p, inst) : flip_result(p, inst);
     case PLANT_FLAG: return flip_flag(p, inst);
     case PLANT_STRAY: return write_astray(p, inst);
     case PLANT_STORE: return flip_data(p, inst);
@@ -147,10 +170,38 @@ static bool plant_at(Planter *p, const Plant *plant, const Inst *inst, uint8_t *
     }
 }
 
+// The code has grown, so it moves if it would now reach into memory.
+static void move_code(Rewrite *rewrite, const Listing *listing, ForeignJob *job)
+{
+    uint64_t end = job->code_address + job->code.count, clear = end;
+    bool is_hemmed = false;
+    VEC_EACH (region, &job->memory) {
+        is_hemmed |= region->address - end < LIMIT_CODE_BYTES;
+        clear = MAX(clear, region->address + region->bytes.count);
+    }
+    job->code_address = is_hemmed ? round_up(clear, MIB) + MIB : listing->start;
+    rewrite_move(rewrite, job->code_address);
+}
+
+// To a fetch shader, or a main part.
+static void move_pointers(const Rewrite *rewrite, const Listing *listing, Words *sgprs)
+{
+    for (size_t reg = 0; reg + 1 < sgprs->count; reg += 2) {
+        uint64_t address;
+        memcpy(&address, sgprs->items + reg, sizeof address);
+        size_t index = listing_find(listing, address);
+        if (index == LISTING_NONE)
+            continue;
+        address = rewrite_new_pc(rewrite, index);
+        memcpy(sgprs->items + reg, &address, sizeof address);
+    }
+}
+
 bool plants_apply(const Plant *plants, size_t count, ForeignJob *job, int64_t *refused,
                   Error *error)
 {
-    Listing listing = listing_make(job->target, job->code.items, job->code.count, 0);
+    Listing listing =
+        listing_make(job->target, job->code.items, job->code.count, job->code_address);
     Rewrite *rewrite = rewrite_start(&listing);
     Planter p = {.target = job->target, .error = error};
     bool ok = true;
@@ -163,14 +214,17 @@ bool plants_apply(const Plant *plants, size_t count, ForeignJob *job, int64_t *r
             if (plant->opcode != entry->opcode)
                 continue;
             if (plant->kind == PLANT_REFUSE && *refused < 0)
-                *refused = (int64_t)entry->pc;
-            ok = plant_at(&p, plant, &inst, job->code.items + entry->pc);
+                *refused = (int64_t)(entry->pc - listing.start);
+            ok = plant_at(&p, plant, &inst, job->code.items + (entry->pc - listing.start));
         }
         rewrite_insert_before(rewrite, i, p.before.items, p.before.count);
         rewrite_insert_after(rewrite, i, p.after.items, p.after.count);
     }
     Bytes code = {0};
+    move_code(rewrite, &listing, job);
     ok = ok && rewrite_lay_out(rewrite, &code, error);
+    if (ok)
+        move_pointers(rewrite, &listing, &job->user_sgprs);
     rewrite_free(rewrite);
     listing_free(&listing);
     VEC_FREE(&p.before);

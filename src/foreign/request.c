@@ -1,10 +1,10 @@
 // Jobs, and the request that carries one to a translator.
 #include "base/bits.h"
 #include "base/limits.h"
-#include "launch/launch.h"
+#include "launch/prepare.h"
 #include "message.h"
 
-enum { DEFAULT_CODE_ADDRESS = 0x100000, MAX_USER_SGPRS = 32 };
+enum { DEFAULT_CODE_ADDRESS = 0x100000, MAX_USER_SGPRS = MERGED_FIRST_USER_SGPR + 32 };
 
 ForeignJob foreign_job(Target target)
 {
@@ -23,6 +23,22 @@ void foreign_job_free(ForeignJob *job)
     VEC_FREE(&job->memory);
     VEC_FREE(&job->code);
     VEC_FREE(&job->user_sgprs);
+    VEC_FREE(&job->input_controls);
+}
+
+bool foreign_job_is_input(const ForeignJob *job, Location at)
+{
+    enum { VERTEX_VGPRS = 4, MERGED_VGPRS = 9 };
+    if (job->stage == STAGE_COMPUTE)
+        return false;
+    if (at.in == IN_VECTOR)
+        return at.first < (job->stage == STAGE_PIXEL
+                               ? pixel_input_vgpr(job->ps_input_addr, PIXEL_INPUT_COUNT)
+                           : job->stage == STAGE_VERTEX ? VERTEX_VGPRS
+                                                        : MERGED_VGPRS);
+    return (at.first | 1) == REG_EXEC + 1 ||
+           (job->stage == STAGE_PIXEL && at.first >= REG_ATTRIBUTE) ||
+           (job->stage == STAGE_MERGED && at.first < MERGED_FIRST_USER_SGPR);
 }
 
 uint8_t *foreign_job_add_memory(ForeignJob *job, uint64_t address, size_t size)
@@ -39,14 +55,6 @@ void request_free(TranslatorRequest *request)
     strings_free(&request->device.features);
 }
 
-static json_t *numbers_json(const uint32_t *numbers, size_t count)
-{
-    json_t *list = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(list, json_integer(numbers[i]));
-    return list;
-}
-
 static json_t *memory_json(const ForeignJob *job)
 {
     json_t *list = json_array();
@@ -61,12 +69,42 @@ static json_t *memory_json(const ForeignJob *job)
     return list;
 }
 
+static json_t *exports_json(const ForeignJob *job)
+{
+    json_t *exports = json_object();
+    for (unsigned target = 0; target < EXPORT_TARGETS; target++) {
+        Text name = {0};
+        export_target_name(target, &name);
+        if (job->exported[target])
+            json_object_set_new(exports, name.chars, json_integer(job->exported[target]));
+        text_free(&name);
+    }
+    return exports;
+}
+
+static void add_stage(const ForeignJob *job, json_t *json)
+{
+    json_object_set_new(json, "stage", json_string(stage_name(job->stage)));
+    if (job->stage != STAGE_COMPUTE)
+        json_object_set_new(json, "exports", exports_json(job));
+    if (job->stage != STAGE_PIXEL)
+        return;
+    // clang-format off
+    json_object_update_new(json, json_pack("{sI sI sI so so}",
+        "ps_input_ena", (json_int_t)job->ps_input_ena,
+        "ps_input_addr", (json_int_t)job->ps_input_addr,
+        "baryc_cntl", (json_int_t)job->baryc_cntl,
+        "input_controls", numbers_json(job->input_controls.items, job->input_controls.count),
+        "export_formats", numbers_json(job->export_formats, COUNT_OF(job->export_formats))));
+    // clang-format on
+}
+
 json_t *request_json(const TranslatorRequest *request)
 {
     const ForeignJob *job = &request->job;
     const RequestDevice *device = &request->device;
     // clang-format off
-    return json_pack("{si ss si so so ss so s[bbb] so so so s{} sI si si so* so* s{si si so}}",
+    json_t *json = json_pack("{si ss si so so ss so s[bbb] so so so s{} sI si si so* so* s{si si so sb}}",
         "protocol", PROTOCOL_VERSION,
         "arch", arch_name(job->target.arch),
         "wave_size", job->target.wave_size,
@@ -87,24 +125,11 @@ json_t *request_json(const TranslatorRequest *request)
         "device",
             "subgroup_size", device->subgroup_size,
             "storage_alignment", device->storage_alignment,
-            "features", strings_json(&device->features));
+            "features", strings_json(&device->features),
+            "interpreter", device->is_interpreter);
     // clang-format on
-}
-
-// Fills as many of `numbers` as the list has.
-static bool read_numbers(const json_t *json, const char *key, size_t most, uint32_t *numbers,
-                         Error *error)
-{
-    const json_t *list = NULL;
-    if (!read_list(json, key, most, &list, error))
-        return false;
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        uint64_t number;
-        if (!number_of(json_array_get(list, i), key, UINT32_MAX, &number, error))
-            return false;
-        numbers[i] = number;
-    }
-    return true;
+    add_stage(job, json);
+    return json;
 }
 
 static bool read_program(const json_t *json, ForeignJob *job, Error *error)
@@ -145,6 +170,21 @@ static bool read_launch(const json_t *json, ForeignJob *job, Error *error)
            read_u32(json, "gds_bytes", GDS_BYTES, &job->gds_bytes, error);
 }
 
+// What only another translator needs of a pixel shader is left out.
+static bool read_stage(const json_t *json, ForeignJob *job, Error *error)
+{
+    const char *stage = stage_name(STAGE_COMPUTE);
+    job->ps_input_ena = 1U << PERSPECTIVE_CENTRE;
+    bool read = read_string(json, "stage", &stage, error) &&
+                stage_parse(stage, &job->stage, error) &&
+                read_u32(json, "ps_input_ena", UINT16_MAX, &job->ps_input_ena, error) &&
+                read_u32(json, "ps_input_addr", UINT16_MAX, &job->ps_input_addr, error);
+    job->ps_input_addr |= job->ps_input_ena;
+    return read && (job->stage == STAGE_COMPUTE || job->stage == STAGE_PIXEL ||
+                    job->stage == STAGE_VERTEX || job->stage == STAGE_MERGED ||
+                    fail(error, ERROR_INPUT, "\"stage\" is compute, pixel, vertex or merged"));
+}
+
 static bool read_memory(const json_t *json, ForeignJob *job, Error *error)
 {
     const json_t *list = NULL;
@@ -170,6 +210,7 @@ static bool read_memory(const json_t *json, ForeignJob *job, Error *error)
 
 static bool read_device(const json_t *json, RequestDevice *device, Error *error)
 {
+    device->is_interpreter = json_is_true(json_object_get(json, "interpreter"));
     return read_u32(json, "subgroup_size", 2 * MAX_LANES, &device->subgroup_size, error) &&
            (!(device->subgroup_size & (device->subgroup_size - 1)) ||
             fail(error, ERROR_INPUT, "\"subgroup_size\" must be a power of 2")) &&
@@ -183,7 +224,7 @@ bool request_parse(const void *bytes, size_t size, TranslatorRequest *request, E
     json_t *json = message_parse(bytes, size, error);
     const char *out = NULL;
     bool read = json && read_program(json, &request->job, error) &&
-                read_launch(json, &request->job, error) &&
+                read_launch(json, &request->job, error) && read_stage(json, &request->job, error) &&
                 read_memory(json, &request->job, error) &&
                 read_device(json_object_get(json, "device"), &request->device, error) &&
                 need_field(json, "spirv_out", error) && read_string(json, "spirv_out", &out, error);

@@ -1,23 +1,22 @@
-// Probes' steps in the dullest instructions that do them, and 32-bit encodings where there's one.
+// A harness's steps in the dullest instructions that do them, and 32-bit encodings where there's
+// one.
 #include "spelling.h"
-
-enum { FOLD_SHIFT = 7 };
 
 #define EITHER(s, plain, other) ((s)->dialect == DIALECT_PLAIN ? (plain) : (other))
 
 Operand spare_s(const Speller *s, unsigned which)
 {
-    return sgpr(s->subject->spare_sgpr + which);
+    return sgpr(s->spare_sgpr + which);
 }
 
 Operand spare_v(const Speller *s, unsigned which)
 {
-    return vgpr(s->subject->spare_vgpr + which);
+    return vgpr(s->spare_vgpr + which);
 }
 
 void spell_inst(Speller *s, Inst inst)
 {
-    s->failed = s->failed || !isa_emit(s->subject->target, inst, &s->code, s->error);
+    s->failed = s->failed || !isa_emit(s->target, inst, &s->code, s->error);
 }
 
 static void op2(Speller *s, Opcode opcode, Operand to, Operand a, Operand b)
@@ -49,7 +48,7 @@ void spell_copy(Speller *s, Operand to, Operand from)
 
 void spell_copy_mask(Speller *s, Operand to, Operand from)
 {
-    if (s->subject->target.wave_size == 32)
+    if (s->target.wave_size == 32)
         spell_copy(s, to, from);
     else if (s->dialect == DIALECT_PLAIN)
         spell_inst(s, (Inst){OP_s_mov_b64, .dst = to, .src = {from}});
@@ -60,7 +59,7 @@ void spell_copy_mask(Speller *s, Operand to, Operand from)
 // Some targets have no addition without a carry, which would land in VCC.
 static void plain_add(Speller *s, Operand to, Operand a, Operand vector)
 {
-    if (opcode_exists(OP_v_add_nc_u32, s->subject->target.arch))
+    if (opcode_exists(OP_v_add_nc_u32, s->target.arch))
         op2(s, OP_v_add_nc_u32, to, a, vector);
     else
         spell_inst(
@@ -105,9 +104,9 @@ void spell_store(Speller *s, Operand from, Operand address, unsigned offset)
     spell_inst(s, store);
 }
 
-void spell_lds(Speller *s, bool writes, Operand data, Operand address)
+void spell_shared(Speller *s, Space space, bool writes, Operand data, Operand address)
 {
-    Inst access = {.memory.address = address};
+    Inst access = {.memory = {address, .gds = space == SPACE_GDS}};
     if (s->dialect == DIALECT_OTHER) {
         access.opcode = writes ? OP_ds_wrxchg_rtn_b32 : OP_ds_or_rtn_b32;
         access.dst = data;
@@ -149,9 +148,8 @@ void spell_vcc_of_bit(Speller *s, Operand bit)
 Operand spell_item(Speller *s, Item item)
 {
     Operand value = spare_v(s, V_VALUE), from = sgpr(item.reg), zero = immediate(0);
-    Opcode add_carry = opcode_exists(OP_v_add_co_ci_u32, s->subject->target.arch)
-                           ? OP_v_add_co_ci_u32
-                           : OP_v_addc_u32;
+    Opcode add_carry =
+        opcode_exists(OP_v_add_co_ci_u32, s->target.arch) ? OP_v_add_co_ci_u32 : OP_v_addc_u32;
     if (item.kind == ITEM_VECTOR)
         return vgpr(item.reg);
     if (item.kind == ITEM_BIT && s->dialect == DIALECT_PLAIN) {
@@ -171,33 +169,4 @@ void spell_count_down(Speller *s, Operand counter, int dwords)
 {
     op2(s, EITHER(s, OP_s_add_u32, OP_s_sub_u32), counter, counter, immediate(EITHER(s, -1, 1)));
     spell_inst(s, (Inst){EITHER(s, OP_s_cbranch_scc1, OP_s_cbranch_scc0), .simm16 = dwords});
-}
-
-// High bits reach low ones, or two wrong signs would cancel.
-void spell_fold(Speller *s, Operand value)
-{
-    Operand left = spare_v(s, V_LEFT), gate = spare_v(s, V_GATE), hash = spare_v(s, V_HASH),
-            next = spare_v(s, V_TEMP), shift = immediate(FOLD_SHIFT);
-    spell_add(s, left, immediate(-1), left);
-    if (s->dialect == DIALECT_PLAIN) {
-        op2(s, OP_v_ashrrev_i32, gate, immediate(31), left);
-        op2(s, OP_v_ashrrev_i32, next, shift, hash);
-        plain_add(s, next, hash, next);
-        plain_add(s, next, value, next);
-        op3(s, OP_v_bfi_b32, hash, gate, hash, next);
-    } else {
-        op3(s, OP_v_bfe_i32, gate, left, immediate(31), immediate(1));
-        op2(s, OP_v_lshrrev_b32, next, shift, hash);
-        op2(s, OP_v_xor_b32, next, value, next);
-        op2(s, OP_v_or_b32, next, gate, next);
-        op3(s, OP_v_sad_u32, next, next, gate, hash);
-        spell_copy(s, hash, next);
-    }
-}
-
-uint32_t folded_value(Dialect dialect, uint32_t hash_before, uint32_t hash_after)
-{
-    uint32_t added = hash_after - hash_before;
-    return dialect == DIALECT_PLAIN ? added - (uint32_t)((int32_t)hash_before >> FOLD_SHIFT)
-                                    : added ^ hash_before >> FOLD_SHIFT;
 }

@@ -1,13 +1,13 @@
-// The steps that probes are made of, as guest code. Each has two spellings that share no opcode, so
-// that a translator which gets one instruction wrong can still be probed.
+// The steps that a harness is made of, as guest code. Each has two spellings that share no opcode,
+// so that a translator which gets one instruction wrong can still be judged.
 #pragma once
 
+#include "footprint.h"
 #include "isa/encode.h"
-#include "subject.h"
 
 typedef enum { DIALECT_PLAIN, DIALECT_OTHER, DIALECT_COUNT } Dialect;
 
-// From Subject.spare_sgpr and spare_vgpr. Pairs are aligned.
+// From Speller.spare_sgpr and spare_vgpr. Pairs are aligned.
 enum {
     S_BUFFER = 0,
     S_ENTRY = 4,
@@ -15,13 +15,13 @@ enum {
     S_TEMP = 8,
     S_CARRY = 10,
     S_COUNT = 12,
-    S_SCC,
-    S_SITE
+    SPARE_SGPRS = 16
 };
-enum { V_TEMP = 0, V_VALUE = 2, V_ROW, V_ZERO, V_LEFT, V_HASH, V_VISITS, V_TAPE, V_GATE };
+enum { V_TEMP = 0, V_VALUE = 2, V_ROW, V_ZERO, V_SHARED, V_SLOT, SPARE_VGPRS };
 
 typedef struct {
-    const Subject *subject;
+    Target target;
+    unsigned spare_sgpr, spare_vgpr;
     Dialect dialect;
     Words code;
     bool failed;
@@ -41,7 +41,7 @@ void spell_add(Speller *s, Operand to, Operand small, Operand vector); // `small
 void spell_shift_left(Speller *s, Operand to, Operand vector, unsigned count);
 void spell_load(Speller *s, Operand to, Operand address, unsigned offset);
 void spell_store(Speller *s, Operand from, Operand address, unsigned offset);
-void spell_lds(Speller *s, bool writes, Operand data, Operand address);
+void spell_shared(Speller *s, Space space, bool writes, Operand data, Operand address);
 void spell_first_lane(Speller *s, Operand to, Operand from);
 void spell_get_scc(Speller *s, Operand to);
 void spell_set_scc(Speller *s, Operand from);
@@ -51,7 +51,3 @@ Operand spell_item(Speller *s, Item item); // gives a VGPR that holds it
 
 // Counts an SGPR down, and branches by `dwords` unless it was 0. It changes SCC.
 void spell_count_down(Speller *s, Operand counter, int dwords);
-
-// Folds a value into V_HASH unless V_LEFT, which counts down, has passed 0.
-void spell_fold(Speller *s, Operand value);
-uint32_t folded_value(Dialect dialect, uint32_t hash_before, uint32_t hash_after);

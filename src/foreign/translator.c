@@ -96,15 +96,21 @@ typedef struct {
 static bool write_request(const Translator *translator, const ForeignJob *job, const Files *files,
                           Error *error)
 {
-    const DeviceInfo *info = device_info(translator->device, error);
+    Device *interpreter = translator->device ? NULL : device_create(INTERPRETER_NAME);
+    const DeviceInfo *info = device_info(interpreter ?: translator->device, error);
     if (!info)
         return false;
-    TranslatorRequest request = {
-        *job, files->module, {info->subgroup_size, info->storage_alignment, {0}}};
+    TranslatorRequest request = {*job,
+                                 files->module,
+                                 {interpreter ? job->target.wave_size : info->subgroup_size,
+                                  info->storage_alignment,
+                                  {0},
+                                  info->is_interpreter}};
     Strings *features = &request.device.features;
     bool written = (!*info->features || command_split(info->features, features, error)) &&
                    message_write(request_json(&request), files->request, error);
     strings_free(features);
+    device_free(interpreter);
     return written;
 }
 

@@ -1,199 +1,206 @@
-// The interpreter runs the very code that the translator gets, so probes need no model.
+// Makes a trial's launch and job, has that translated, and runs the pair.
 #include "trial.h"
 
-#include "base/bits.h"
-#include "base/hash.h"
-#include "foreign/job.h"
+#include "launch/prepare.h"
+#include "outcome.h"
 
-static void free_module(void *module)
+// ---- The launch: the original's waves, with what the request says in place of their own.
+
+static uint64_t group_number(const Launch *launch, const uint32_t group[3])
 {
-    foreign_module_free(module);
-    free(module);
+    return group[0] + launch->groups[0] * (group[1] + (uint64_t)launch->groups[1] * group[2]);
 }
 
-void bench_free(Bench *bench)
+static void start_wave(void *context, Wave *wave)
 {
-    map_free(&bench->modules, free_module);
-    text_free(&bench->warning);
+    const Trial *trial = context;
+    const Launch *original = trial->footprint->launch;
+    const ForeignJob *job = &trial->job;
+    uint32_t group[3];
+    memcpy(group, wave->group, sizeof group);
+    entry_wave(original,
+               group_number(&trial->launch, group) * launch_waves_per_group(original) + wave->index,
+               wave);
+    memcpy(wave->group, group, sizeof group);
+    if (!trial->has_harness)
+        return;
+    wave->address = program_address(trial->program, 0);
+    for (unsigned reg = 0; reg < job->user_sgprs.count; reg++)
+        if (!foreign_job_is_input(job, register_location(false, reg, 1)))
+            wave->scalar[reg] = job->user_sgprs.items[reg];
+    if (job->stage != STAGE_COMPUTE)
+        return;
+    set_pair(wave, REG_EXEC, low_bits(wave_threads(original, wave->index)));
+    if (trial->has_table && job->group_ids[0])
+        wave->scalar[job->user_sgprs.count] = group[0];
+    for (unsigned lane = 0; trial->has_table && lane < wave_threads(original, wave->index); lane++)
+        wave->vector[0][lane] = wave->index * job->target.wave_size + lane;
+}
+
+static void start_group(void *context, const uint32_t group[3], uint8_t *lds, size_t size)
+{
+    const Trial *trial = context;
+    const Launch *original = trial->footprint->launch;
+    uint64_t number = group_number(&trial->launch, group);
+    const uint32_t *extent = original->groups;
+    uint32_t own[] = {number % extent[0], number / extent[0] % extent[1],
+                      number / extent[0] / extent[1]};
+    if (original->presets.start_group)
+        original->presets.start_group(original->presets.context, own, lds, size);
+}
+
+static void flatten(const Launch *original, ForeignJob *job)
+{
+    memcpy(job->threads, (uint32_t[]){group_threads(original), 1, 1}, sizeof job->threads);
+    memcpy(job->groups, (uint32_t[]){launch_group_count(original), 1, 1}, sizeof job->groups);
+    memcpy(job->group_ids, (bool[3]){job->groups[0] > 1}, sizeof job->group_ids);
+}
+
+static bool add_harness(Trial *trial, Error *error)
+{
+    Launch *launch = &trial->launch;
+    if (trial->has_table && trial->job.stage == STAGE_COMPUTE)
+        flatten(trial->footprint->launch, &trial->job);
+    if (trial->has_table && !(trial_plan_table(trial, error) && trial_fill_table(trial, error)))
+        return false;
+    if (!trial_write_harness(trial, error))
+        return false;
+    launch->program = trial->program;
+    launch->stage = trial->job.stage;
+    launch->entry.id_vgprs = 0;
+    memcpy(launch->threads, trial->job.threads, sizeof launch->threads);
+    memcpy(launch->groups, trial->job.groups, sizeof launch->groups);
+    return launch_add_code(launch, error);
+}
+
+static bool make_start(Trial *trial, Error *error)
+{
+    Launch *launch = &trial->launch;
+    launch_copy(launch, trial->footprint->launch);
+    launch->presets = (Presets){start_group, start_wave, trial, VECTOR_COUNT};
+    if (trial->job.stage == STAGE_PIXEL)
+        stage_words_set(&launch->entry.words, STAGE_PS_INPUT_ENA, trial->job.ps_input_ena);
+    if ((trial->has_harness && !add_harness(trial, error)) ||
+        !(trial->start = machine_create(launch, error)))
+        return false;
+    VEC_EACH (edit, &trial->footprint->start->edits) {
+        Edit copy = {.at = edit->at};
+        VEC_APPEND(&copy.bytes, edit->bytes.items, edit->bytes.count);
+        machine_edit(trial->start, copy);
+    }
+    return true;
+}
+
+// ---- The job.
+
+static void add_region(Trial *trial, uint64_t address, uint64_t end)
+{
+    if (address < end)
+        memory_read(trial->start->memory, address,
+                    foreign_job_add_memory(&trial->job, address, end - address), end - address);
+}
+
+// What lies round the code in its file is memory like any other.
+static void add_code_and_memory(Trial *trial)
+{
+    const Program *program = trial->launch.program;
+    ForeignJob *job = &trial->job;
+    job->code_address = program_address(program, program->entry);
+    VEC_APPEND(&job->code, program->image.items + program->code_start + program->entry,
+               program->code_size - program->entry);
+    VEC_EACH (buffer, &trial->launch.buffers) {
+        uint64_t start = buffer->address & ADDRESS_MASK, end = start + buffer->size;
+        bool is_code = buffer->kind == BUFFER_CODE && buffer->address == program->address;
+        add_region(trial, start, is_code ? job->code_address : end);
+        if (is_code)
+            add_region(trial, job->code_address + job->code.count, end);
+    }
+}
+
+// ---- The module.
+
+static void take_reply(const TranslatorReply *reply, Module *module)
+{
+    ModuleInputs given = {.push = reply->push_constants};
+    given.buffers.items = reply->elements.items;
+    given.buffers.count = reply->elements.count;
+    given.images.items = reply->images.items;
+    given.images.count = reply->images.count;
+    module_inputs_copy(&module->inputs, &given);
+    VEC_APPEND(&module->stage.inputs, reply->stage.inputs.items, reply->stage.inputs.count);
+    VEC_APPEND(&module->stage.outputs, reply->stage.outputs.items, reply->stage.outputs.count);
+    module->emulator = reply->layout;
+    module->subgroup_size = MIN(reply->subgroup_size, SPIRV_MOST_LANES);
+    module->hides_gds = !reply->layout;
+    VEC_EACH (element, &reply->elements) {
+        module->hides_gds &= !element->is_gds;
+        VEC_EACH (window, &element->windows)
+            module->hides_gds &= !window->is_gds;
+    }
+}
+
+bool translate_job(const Translator *translator, const ForeignJob *job, ForeignModule *translated,
+                   Module **module, Error *error)
+{
+    *module = NULL;
+    if (!foreign_translate(translator, job, translated, error))
+        return false;
+    if (translated->outcome != FOREIGN_RAN)
+        return true;
+    Error why;
+    *module = module_from_words(&translated->words, "main", &why);
+    if (!*module)
+        return set_outcome(translated, FOREIGN_INVALID_MODULE, "%s", why.message);
+    take_reply(&translated->reply, *module);
+    return true;
+}
+
+bool trial_translate(Trial *trial, const Translator *translator, const Footprint *footprint,
+                     TrialPlan plan, Error *error)
+{
+    *trial = (Trial){footprint, .plan = plan};
+    if (!trial_plan_entry(trial, error) || !make_start(trial, error))
+        return false;
+    add_code_and_memory(trial);
+    return translate_job(translator, &trial->job, &trial->translated, &trial->module, error);
+}
+
+// With no layout to blame, what is left unbound is the reply's fault.
+bool trial_compare(Trial *trial, Error *error)
+{
+    Module *module = trial->module;
+    if (!module->emulator && !module_inputs_check(&module->inputs, &module->interface, error))
+        return set_outcome(&trial->translated, FOREIGN_INVALID_MODULE,
+                           "its reply doesn't bind all that the module uses: %.*s",
+                           (int)strcspn(error->message, ",;"), error->message);
+    if (!pair_open(&trial->pair, module, trial->launch.program, trial->job.stage, error))
+        return error->kind == ERROR_INPUT &&
+               set_outcome(&trial->translated, FOREIGN_INVALID_MODULE, "%s", error->message);
+    // Stand-ins may make a loop endless.
+    enum { SLACK_STEPS = 1 << 20 };
+    if (trial->plan.stands_in)
+        trial->pair.step_limit = 8 * trial->footprint->end->step + SLACK_STEPS;
+    return pair_check_given(&trial->pair, trial->start, error);
+}
+
+int64_t trial_old_pc(const Trial *trial, int64_t pc)
+{
+    return trial->has_harness ? (int64_t)(uintptr_t)map_get(&trial->old_pcs, pc) - 1 : pc;
 }
 
 void trial_free(Trial *trial)
 {
-    probe_free(&trial->probe);
-    VEC_FREE(&trial->expected);
-    VEC_FREE(&trial->found);
-    VEC_FREE(&trial->registers);
-    VEC_FREE(&trial->words);
+    pair_free(&trial->pair);
+    module_free(trial->module);
+    foreign_module_free(&trial->translated);
+    machine_free(trial->start);
+    launch_free(&trial->launch);
+    program_free(trial->program);
+    map_free(&trial->old_pcs, NULL);
+    map_free(&trial->new_pcs, NULL);
+    VEC_FREE(&trial->set);
+    VEC_FREE(&trial->watched);
+    VEC_FREE(&trial->stand_ins);
+    foreign_job_free(&trial->job);
     *trial = (Trial){0};
-}
-
-bool trial_translate(Trial *trial, Bench *bench, const Walk *walk, ProbePlan plan, Error *error)
-{
-    *trial = (Trial){.lost_wave = -1};
-    if (!probe_make(&trial->probe, walk, plan, error))
-        return false;
-    const ForeignJob *job = &trial->probe.job;
-    uint64_t key = hash_bytes(0, job->code.items, job->code.count);
-    key = hash_bytes(key, job->user_sgprs.items, 4 * job->user_sgprs.count);
-    if ((trial->module = map_get(&bench->modules, key)))
-        return true;
-    map_put(&bench->modules, key, trial->module = NEW(ForeignModule));
-    if (!foreign_translate(&bench->translator, job, trial->module, error))
-        return false;
-    if (!bench->warning.length)
-        text_add(&bench->warning, text_string(&trial->module->warning));
-    return true;
-}
-
-static uint64_t lanes_differing(const Trial *trial, const Subject *subject, unsigned wave,
-                                uint64_t among, unsigned slot, uint32_t values[MAX_LANES])
-{
-    uint64_t lanes = 0;
-    EACH_BIT (lane, among) {
-        size_t at = probe_row(&trial->probe, wave * subject->target.wave_size + lane) + slot;
-        values[lane] = trial->found.items[at];
-        lanes |= (uint64_t)(values[lane] != trial->expected.items[at]) << lane;
-    }
-    return lanes;
-}
-
-// The lanes in which a scalar must be right, in any translator.
-static uint64_t lanes_that_count(const Subject *subject, const Shadow *shadow, Item item)
-{
-    if (item.kind == ITEM_VECTOR || item.reg == REG_EXEC)
-        return UINT64_MAX;
-    if (item.reg > REG_SCC || (item.reg == REG_SCC && subject->facts[shadow->scc_writer].loose_scc))
-        return 0;
-    unsigned wanted = item.kind == ITEM_BIT ? HOLDS_MASK : HOLDS_NUMBER;
-    bool is_only_bit = item.kind == ITEM_BIT && item.reg == REG_VCC &&
-                       shadow->holds[item.reg] == HOLDS_NUMBER && !subject->names_vcc;
-    return shadow->holds[item.reg] == wanted || is_only_bit ? ~shadow->idle[item.reg] : 0;
-}
-
-// Lanes with a program counter each may go past a cut at which they'd be idle. This is false if
-// any has, since memory then can't be compared.
-static bool compare_wave(Trial *trial, const Walk *walk, unsigned wave)
-{
-    const Subject *subject = walk->subject;
-    const WaveWalk *own = &walk->waves[wave];
-    WrongRegister wrong = {.wave = wave};
-    uint64_t all = subject_lanes(subject, wave);
-    uint64_t lanes = all & ~lanes_differing(trial, subject, wave, all, SLOT_SITE, wrong.values);
-    uint64_t needed = own->next ? all & own->exec : all;
-    bool parted = lanes != all;
-    if (needed & ~lanes && trial->lost_wave < 0) {
-        trial->lost_wave = (int)wave;
-        trial->lost_site = wrong.values[__builtin_ctzll(needed & ~lanes)];
-    }
-    if (parted)
-        lanes &= own->exec & ~lanes_differing(trial, subject, wave, all, SLOT_VISITS, wrong.values);
-    VEC_EACH (reg, &subject->registers) {
-        unsigned slot = SLOT_REGISTERS + (reg - subject->registers.items);
-        wrong.item = reg->item;
-        wrong.lanes = lanes_differing(trial, subject, wave,
-                                      lanes & lanes_that_count(subject, &own->shadow, reg->item),
-                                      slot, wrong.values);
-        if (wrong.lanes)
-            VEC_PUSH(&trial->registers, wrong);
-    }
-    return !parted;
-}
-
-static void compare(Trial *trial, const Walk *walk, const Machine *cpu, const ForeignJob *gpu)
-{
-    const GuestRegion *buffer = &VEC_LAST(&gpu->memory);
-    size_t size, count = buffer->bytes.count / 4;
-    VEC_APPEND(&trial->found, probe_words(gpu), count);
-    VEC_APPEND(&trial->expected, memory_view(cpu->memory, buffer->address, &size), count);
-    bool whole = true;
-    for (unsigned wave = 0; wave < walk->subject->waves; wave++)
-        whole &= compare_wave(trial, walk, wave);
-    for (const GuestRegion *region = gpu->memory.items; whole && region < buffer; region++)
-        diff_bytes((Location){IN_MEMORY, region->address, region->bytes.count},
-                   memory_view(cpu->memory, region->address, &size), region->bytes.items, SIZE_MAX,
-                   &trial->words);
-    size_t lds = trial->probe.lds_at;
-    if (whole && trial->probe.dumps_lds)
-        diff_bytes((Location){IN_LDS, 0, 4 * walk->subject->lds_words}, trial->expected.items + lds,
-                   trial->found.items + lds, SIZE_MAX, &trial->words);
-}
-
-// The copy borrows all but memory.
-static ForeignJob copy_memory(const ForeignJob *job, const Differences *carried)
-{
-    ForeignJob copy = *job;
-    memset(&copy.memory, 0, sizeof copy.memory);
-    VEC_EACH (region, &job->memory) {
-        size_t size = region->bytes.count;
-        uint8_t *bytes =
-            memcpy(foreign_job_add_memory(&copy, region->address, size), region->bytes.items, size);
-        for (size_t i = 0; carried && i < carried->count; i++) {
-            const Difference *word = &carried->items[i];
-            uint64_t at = word->at.first - region->address;
-            if (word->at.in == IN_MEMORY && at < size)
-                memcpy(bytes + at, &word->actual, MIN(4, size - at));
-        }
-    }
-    return copy;
-}
-
-static Machine *interpret(const JobLaunch *job, Error *error)
-{
-    Machine *machine = machine_create(&job->launch, error);
-    if (!machine)
-        return NULL;
-    Stop stop = machine_run(machine, &(RunPlan){.until_step = UINT64_MAX}, error);
-    if (stop.reason == STOP_FINISHED)
-        return machine;
-    if (stop.reason == STOP_FAULT)
-        error_prefix(error, "the program can't be probed, since it then faults on the interpreter");
-    machine_free(machine);
-    return NULL;
-}
-
-bool trial_run(Trial *trial, Bench *bench, const Walk *walk, const Differences *carried,
-               Error *error)
-{
-    trial->found.count = trial->expected.count = trial->registers.count = trial->words.count = 0;
-    trial->lost_wave = -1;
-    if (!trial_ran(trial))
-        return true;
-    JobLaunch launch;
-    const ForeignJob *job = &trial->probe.job;
-    ForeignJob gpu = copy_memory(job, carried);
-    Machine *cpu = job_launch_make(&launch, job, error) ? interpret(&launch, error) : NULL;
-    bool ok = cpu && foreign_dispatch(&bench->translator, trial->module, &gpu, error);
-    if (ok && trial_ran(trial))
-        compare(trial, walk, cpu, &gpu);
-    machine_free(cpu);
-    job_launch_free(&launch);
-    foreign_job_free(&(ForeignJob){.memory = gpu.memory});
-    return ok;
-}
-
-bool trial_hash_differs(const Trial *trial, unsigned thread)
-{
-    size_t at = probe_row(&trial->probe, thread) + SLOT_HASH;
-    return trial->found.items[at] != trial->expected.items[at];
-}
-
-void wrong_register_apply(const WrongRegister *wrong, Wave *wave)
-{
-    unsigned reg = wrong->item.reg;
-    if (wrong->item.kind == ITEM_SCALAR)
-        wave->scalar[reg] = wrong->values[__builtin_ctzll(wrong->lanes)];
-    EACH_BIT (lane, wrong->lanes) {
-        uint32_t *half = &wave->scalar[reg + lane / 32], bit = 1U << lane % 32;
-        if (wrong->item.kind == ITEM_VECTOR)
-            wave->vector[reg][lane] = wrong->values[lane];
-        else if (wrong->item.kind == ITEM_BIT)
-            *half = wrong->values[lane] ? *half | bit : *half & ~bit;
-    }
-}
-
-void trial_apply(const Trial *trial, Wave *wave)
-{
-    VEC_EACH (wrong, &trial->registers)
-        if (wrong->wave == wave->index)
-            wrong_register_apply(wrong, wave);
 }

@@ -1,59 +1,110 @@
-// Running a probed job on the interpreter and through the translator, and comparing the two.
+// One translation of a launch, as it is or in a harness, held against the guest.
+//
+// A harness is a prologue that sets the entry state which the protocol can't carry, and an epilogue
+// that stores what stays in registers. Where they need memory, that is a table with a row for each
+// thread. The guest's side runs the same code as the translator gets.
 #pragma once
 
-#include "base/map.h"
-#include "compare/divergence.h"
 #include "foreign/translator.h"
-#include "probe.h"
+#include "pair/pair.h"
+#include "spelling.h"
 
-// What lasts from trial to trial.
+// A zeroed one asks for as little of a harness as will do.
 typedef struct {
-    Translator translator;
-    Map modules;  // by all of a job but its memory's contents
-    Text warning; // the validator's first
-} Bench;
+    Dialect dialect;
+    bool watches;     // registers and LDS are stored at the end
+    bool watches_scc; // even if it comes of a mask, and so may differ from lane to lane
+    bool carries_gds; // the reply doesn't bind that, so the harness fills and stores it
+    bool stands_in;   // all is compute: exports are stored, and images and attributes loaded
+    bool is_alone;    // the harness has none of the program
+} TrialPlan;
 
-void bench_free(Bench *bench);
-
+// A register that the prologue sets, or the epilogue stores.
 typedef struct {
-    unsigned wave;
     Item item;
-    uint64_t lanes;
-    uint32_t values[MAX_LANES]; // the device's
-} WrongRegister;
+    bool varies; // from thread to thread, and so has a slot in the table
+    uint32_t value;
+    unsigned slot;
+} Passenger;
+
+typedef VEC(Passenger) Passengers;
+
+// A VGPR that an instruction which is stood in for writes, or exports.
+typedef struct {
+    uint64_t address;
+    unsigned reg, slot;
+    bool is_export;
+} StandIn;
 
 typedef struct {
-    Probe probe;
-    ForeignModule *module; // the bench's
-    Words expected, found; // the probe's buffer afterwards
-    VEC(WrongRegister) registers;
-    Differences words;
-    int lost_wave; // one that did not stop where it should, or -1
-    uint32_t lost_site;
+    const Footprint *footprint;
+    TrialPlan plan;
+    ForeignJob job;
+
+    bool has_harness, has_table;
+    Passengers set, watched;
+    VEC(StandIn) stand_ins;
+    unsigned shared_slots[SPACE_GDS + 1], shared_dwords[SPACE_GDS + 1]; // of each thread
+    unsigned thread_slot, row_dwords, table_sgpr;
+    uint64_t table_address;
+    Program *program;     // the harness's
+    Map old_pcs, new_pcs; // one more than each, by the other
+
+    Launch launch;
+    Machine *start;
+    ForeignModule translated;
+    Module *module;
+    Pair pair;
 } Trial;
 
-// Probes the group where the walk is, and translates that. Free the trial in any case.
-bool trial_translate(Trial *trial, Bench *bench, const Walk *walk, ProbePlan plan, Error *error);
+// ---- In entry.c.
 
-// Runs both sides, unless the module can't run. It may be repeated. `carried` is NULL, or memory
-// that the device is to start with in place of the interpreter's.
-bool trial_run(Trial *trial, Bench *bench, const Walk *walk, const Differences *carried,
-               Error *error);
+// Fills in the job, but for its code and memory, and lists what the harness has to carry.
+bool trial_plan_entry(Trial *trial, Error *error);
 
+// ---- In table.c.
+
+bool trial_plan_table(Trial *trial, Error *error);
+bool trial_fill_table(Trial *trial, Error *error); // and adds it to the launch
+
+// Gives a finished machine of the original launch each result that the module has wrong.
+void trial_apply(const Trial *trial, Machine *machine);
+
+// The step that wrote what a wrong word of the table stands for.
+uint64_t trial_last_write(const Trial *trial, const WrongOutput *output);
+
+// ---- In harness.c.
+
+bool trial_write_harness(Trial *trial, Error *error); // makes its program
+
+// ---- In trial.c.
+
+// Has the launch translated. What goes wrong with that is `translated.outcome`. Free the trial in
+// either case.
+bool trial_translate(Trial *trial, const Translator *translator, const Footprint *footprint,
+                     TrialPlan plan, Error *error);
+bool trial_compare(Trial *trial, Error *error); // of one that translated
 void trial_free(Trial *trial);
 
-static inline bool trial_ran(const Trial *trial)
+// Has a job translated, and reads its module, which is NULL unless the outcome is FOREIGN_RAN.
+bool translate_job(const Translator *translator, const ForeignJob *job, ForeignModule *translated,
+                   Module **module, Error *error);
+
+int64_t trial_old_pc(const Trial *trial,
+                     int64_t pc); // of the guest that it runs; -1 in the harness
+
+static inline bool trial_translated(const Trial *trial)
 {
-    return trial->module->outcome == FOREIGN_RAN;
+    return trial->translated.outcome == FOREIGN_RAN;
 }
 
-static inline bool trial_differs(const Trial *trial)
+static inline bool trial_agrees(const Trial *trial)
 {
-    return trial->registers.count || trial->words.count || trial->lost_wave >= 0;
+    return trial_translated(trial) && !pair_differs(&trial->pair);
 }
 
-bool trial_hash_differs(const Trial *trial, unsigned thread);
-
-// Gives the wave the device's value wherever that was wrong.
-void trial_apply(const Trial *trial, Wave *wave);
-void wrong_register_apply(const WrongRegister *wrong, Wave *wave);
+static inline bool trial_in_table(const Trial *trial, uint64_t address)
+{
+    return trial->has_table && launch_buffer_at(&trial->launch, address) ==
+                                   launch_buffer_at(&trial->launch, trial->table_address);
+}

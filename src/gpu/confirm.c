@@ -198,6 +198,11 @@ static bool vary(Judge *judge, const SpirvLaunch *launch, Openness openness)
         if (openness == OPEN_PRECISION)
             word->spread = fmaxf(word->spread, bits ? distance(bits[i], word->bits) : INFINITY);
     }
+    // A pixel that is discarded leaves no value at all.
+    VEC_EACH (range, &judge->c.watched)
+        for (size_t i = 0; bits && range->kind == WATCH_OUTPUT && i < range->count; i++)
+            if (result.states.items[i / (range->count / launch->invocations)] != INVOCATION_LIVE)
+                judge->words[range->first + i].varies_with |= 1 << openness;
     spirv_result_free(&result);
     free(bits);
     return ok;

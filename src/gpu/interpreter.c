@@ -58,8 +58,13 @@ void interpreter_describe(DeviceInfo *info, DeviceFacts *facts)
     Abilities everything;
     memset(&everything, 0xFF, sizeof everything);
     abilities_name_features(&everything, info->features, sizeof info->features);
-    *facts = (DeviceFacts){SPIRV_MOST_LANES, SHARED_BYTES, {true, true, true, true},
-                           ALL_CONTROLS,     ALL_CONTROLS, false};
+    *facts = (DeviceFacts){SPIRV_MOST_LANES,
+                           SHARED_BYTES,
+                           {true, true, true, true},
+                           ALL_CONTROLS,
+                           ALL_CONTROLS,
+                           false,
+                           false};
 }
 
 InterpreterDevice *interpreter_open(void)

@@ -327,8 +327,10 @@ bool options_parse(int argc, char **argv, Options *options, const Subcommand **s
         return false;
     // To name the other side of a batch run is to ask for the comparison.
     if (words_include("run report", chosen->name) &&
-        option_given_among(options, "against translator"))
+        option_given_among(options, "against translator")) {
+        options->settings.gpu_is_implied = !options->settings.gpu;
         options->settings.gpu = true;
+    }
     if (options->operand_count >= chosen->least_operands &&
         options->operand_count <= chosen->most_operands)
         return true;

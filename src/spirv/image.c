@@ -73,9 +73,21 @@ static SpvId first_level_size(const Reader *reader, unsigned axis)
     return math(reader, ConvertUToF, level_size(reader, 0, axis));
 }
 
+// Robust access gives 0 for what lies outside.
+static SpvId load_sample(const Reader *reader)
+{
+    SpvWriter *w = reader->w;
+    SpvId point = spv_op_words(w, SpvOpCompositeConstruct, spv_vector_type(w, w->u32, 3),
+                               reader->args + IMAGE_X, 3);
+    return spv_op(w, SpvOpImageFetch, reader->texel, bare_image(reader), point,
+                  SpvImageOperandsSampleMask, reader->args[IMAGE_LEVEL]);
+}
+
 // Each sample has its own layers, of the one level.
 static SpvId load(const Reader *reader)
 {
+    if (reader->form.is_multisampled)
+        return load_sample(reader);
     SpvWriter *w = reader->w;
     const SpvId *at = reader->args + IMAGE_X;
     unsigned samples_log2 = reader->form.samples_log2;
@@ -442,8 +454,9 @@ static void declare_image(Reader *reader, uint32_t binding)
         spv_capability(w, SpvCapabilitySampledCubeArray);
     SpvDim dim = view == VIEW_CUBES ? SpvDimCube : view == VIEW_VOLUME ? SpvDim3D : SpvDim2D;
     reader->texel = spv_vector_type(w, channel, 4);
-    reader->image_type = spv_type(w, SpvOpTypeImage, channel, dim, reader->op.compares,
-                                  view != VIEW_VOLUME, false, 1, SpvImageFormatUnknown);
+    reader->image_type =
+        spv_type(w, SpvOpTypeImage, channel, dim, reader->op.compares, view != VIEW_VOLUME,
+                 reader->form.is_multisampled, 1, SpvImageFormatUnknown);
 
     char name[32];
     snprintf(name, sizeof name, "texture%u", binding);

@@ -362,6 +362,8 @@ void start_lanes(Emitter *e)
         spv_store(w, mask_variable(e, "subgroup_lanes"), present);
     }
 
+    if (w->model != SpvExecutionModelGLCompute)
+        return;
     SpvConstruct clears = spv_if(w, spv_test_by(w, SpvOpULessThan, invocation(e), ballot_slots(e)));
     spv_store(w, ballot_slot(e, invocation(e), 0), mask_constant(e, 0));
     spv_end_if(w, clears);

@@ -263,8 +263,9 @@ static bool is_used(const Emitter *e, const Uop *op)
 
 static bool order_can_show(const Emitter *e, const Uop *op)
 {
-    return op->kind == UOP_STORE || op->type == TYPE_B64 || !device_atomic(op) ||
-           op->imm == ATOMIC_SWAP || is_used(e, op);
+    if (op->kind == UOP_STORE)
+        return !e->options.facts.lanes_in_order;
+    return op->type == TYPE_B64 || !device_atomic(op) || op->imm == ATOMIC_SWAP || is_used(e, op);
 }
 
 static SpvId update_function(Emitter *e, const Update *update)

@@ -137,7 +137,8 @@ static bool write_main(Whole *whole, SpvId program, Error *error)
     SpvWriter *w = e->w;
     SpvId main = spv_begin_function(w, "main", w->void_type, NULL, 0);
     emit_start(e);
-    spv_store(w, e->group_variable, group_number(w, whole->launch->groups));
+    if (!whole->options->is_input)
+        spv_store(w, e->group_variable, group_number(w, whole->launch->groups));
     SpvId wave =
         spv_math_by(w, SpvOpIMul, spv_load(w, w->u32, e->group_variable), e->options.waves);
     wave = spv_math(w, SpvOpIAdd, wave, emit_wave_index(e));
@@ -147,8 +148,12 @@ static bool write_main(Whole *whole, SpvId program, Error *error)
     if (e->options.lds_is_shared)
         clear_lds(e);
     spv_call(w, w->void_type, program);
-    detect_cut_loops(whole);
-    write_output(whole, wave);
+    if (whole->options->is_input) {
+        write_stage_outputs(whole);
+    } else {
+        detect_cut_loops(whole);
+        write_output(whole, wave);
+    }
     spv_end_function(w, 0);
     uint32_t size[] = {e->options.waves * e->options.target.wave_size, 1, 1};
     whole->translation->module = spv_finish(w, main, size);
@@ -160,6 +165,9 @@ static bool write_module(Whole *whole, Needs needs, Error *error)
     const TranslateOptions *options = whole->options;
     SpvWriter w;
     spv_init(&w);
+    if (options->is_input)
+        w.model = whole->launch->stage == STAGE_PIXEL ? SpvExecutionModelFragment
+                                                      : SpvExecutionModelVertex;
     Emitter *e = whole->e =
         emitter_create(&w, &(EmitOptions){
                                .target = whole->launch->program->target,
@@ -198,7 +206,8 @@ static bool translate_graph(Whole *whole, Error *error)
     Needs needs = needs_of(&whole->cfg);
     translation->uses_dispatcher = whole->cfg.has_dispatcher;
     translation->lds_in_arena =
-        needs.lds && !lds_can_be_shared(whole->launch, needs, whole->options->facts);
+        needs.lds && (whole->options->is_input ||
+                      !lds_can_be_shared(whole->launch, needs, whole->options->facts));
     Launch planned = *whole->launch;
     if (!translation->lds_in_arena)
         planned.lds_bytes = 0;
@@ -231,5 +240,6 @@ void translation_free(Translation *translation)
     VEC_FREE(&translation->module);
     VEC_FREE(&translation->entry);
     VEC_FREE(&translation->outputs);
+    VEC_FREE(&translation->inputs);
     arena_free(&translation->arena);
 }

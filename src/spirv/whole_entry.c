@@ -166,6 +166,10 @@ static SpvId entry_value(const Entries *entries, const Input *input, SpvId table
 {
     Emitter *e = entries->whole->e;
     SpvWriter *w = e->w;
+    const TranslateOptions *options = entries->whole->options;
+    Location at = register_location(input->is_vector, input->reg, 1);
+    if (options->is_input && options->is_input(options->stage, at))
+        return read_stage_input(entries->whole, at);
     Source source = source_of(input);
     if (source == FROM_WAVE_INDEX)
         return by_wave_index(e, input);

@@ -150,8 +150,10 @@ static EmitFlow write_instruction(Flow *f, const CfgInst *inst, SpvConstruct *sk
     whole->address = inst->address;
     whole->e->predicate = skips ? 0 : wave_is_here(f);
     EmitFlow flow = emit_instruction(whole->e, &f->uops, pc_of(f, inst->address));
+    if (whole->options->is_input)
+        note_export(whole, inst->address);
     if (flow.op && flow.op->kind == UOP_BARRIER)
-        spv_barrier(f->w, SpvScopeWorkgroup);
+        spv_barrier(f->w, whole->options->is_input ? SpvScopeSubgroup : SpvScopeWorkgroup);
     return flow;
 }
 

@@ -218,6 +218,8 @@ SpvId spv_builtin(SpvWriter *w, SpvBuiltIn builtin, SpvId type)
     if (!variable) {
         variable = spv_variable(w, SpvStorageClassInput, type, NULL, 0);
         spv_decorate(w, variable, SpvDecorationBuiltIn, builtin);
+        if (w->model == SpvExecutionModelFragment)
+            spv_decorate(w, variable, SpvDecorationFlat);
         spv_remember(w, "BuiltIn", builtin, variable);
     }
     return spv_load(w, type, variable);
@@ -250,7 +252,7 @@ SpvId spv_storage_buffer_of(SpvWriter *w, uint32_t binding, SpvId element, unsig
 
 void spv_init(SpvWriter *w)
 {
-    *w = (SpvWriter){.bound = 1};
+    *w = (SpvWriter){.bound = 1, .model = SpvExecutionModelGLCompute};
     spv_capability(w, SpvCapabilityShader);
     w->glsl = spv_id(w);
     w->void_type = spv_declare(w, SpvOpTypeVoid, 0, NULL, 0);
@@ -274,11 +276,13 @@ static void append_entry_point(const SpvWriter *w, Words *module, SpvId entry,
                                const uint32_t size[3])
 {
     size_t start = module->count;
-    append_with_string(module, SpvOpEntryPoint, SPV_WORDS(SpvExecutionModelGLCompute, entry),
-                       "main");
+    append_with_string(module, SpvOpEntryPoint, SPV_WORDS(w->model, entry), "main");
     extend(module, start, w->interface.items, w->interface.count * sizeof(uint32_t));
-    spv_append(module, SpvOpExecutionMode,
-               SPV_WORDS(entry, SpvExecutionModeLocalSize, size[0], size[1], size[2]));
+    if (w->model == SpvExecutionModelFragment)
+        spv_append(module, SpvOpExecutionMode, SPV_WORDS(entry, SpvExecutionModeOriginUpperLeft));
+    if (w->model == SpvExecutionModelGLCompute)
+        spv_append(module, SpvOpExecutionMode,
+                   SPV_WORDS(entry, SpvExecutionModeLocalSize, size[0], size[1], size[2]));
     for (size_t i = 0; i < w->modes.count; i += 2)
         spv_append(module, SpvOpExecutionMode,
                    SPV_WORDS(entry, w->modes.items[i], w->modes.items[i + 1]));

@@ -52,6 +52,20 @@ VERTEX = """
     set exec = 0xF
 """
 
+IN_REGISTERS = """
+    arch gfx1013
+    wave 32
+    threads 4
+    groups 2
+    asm v_add_nc_u32 v1, s20, v5
+    asm v_mov_b32 v2, v1
+    asm s_lshl_b32 s4, s20, 2
+    asm s_endpgm
+    set v5 = 3 * lane
+    set s20 = 7 + group.x
+    set exec = 0xD
+"""
+
 
 def adapter(*options):
     return shlex.join([WAVESTEP, "adapter", *options])
@@ -75,6 +89,16 @@ class TranslatorTest(CliTest):
     def python(self, source):
         return shlex.join([sys.executable, self.write("a peer.py", source)])
 
+    def changing(self, statement, *options):
+        """Our adapter, behind a statement that changes its request."""
+        return self.python(f"""
+            import json, os, sys
+            request = json.load(open(sys.argv[1]))
+            {statement}
+            json.dump(request, open(sys.argv[1], "w"))
+            os.execv({WAVESTEP!r}, ["wavestep", "adapter", *{options!r}, *sys.argv[1:]])
+        """)
+
     def test_a_right_translator_raises_no_alarm(self):
         for script in LOOP, PIXEL:
             self.assertIn("1 passed", self.script(script, "--gpu", "--translator", adapter()))
@@ -93,7 +117,7 @@ class TranslatorTest(CliTest):
         self.assertEqual((found["step"], found["place"], found["cause_id"]),
                          (1, "v0", "stray-write"))
 
-    def test_a_wrong_store_of_the_kind_that_probes_use(self):
+    def test_a_wrong_store_of_the_kind_that_a_harness_uses(self):
         found = self.planted("store:buffer_store_dword")
         self.assertEqual((found["step"], found["place"], found["cause_id"]),
                          (11, "out.u32[0]", "wrong-store"))
@@ -117,7 +141,7 @@ class TranslatorTest(CliTest):
         """, adapter("--masks", "bool"))
         self.assertEqual((found["step"], found["place"]), (2, "s0"))
 
-    def test_plain_float_operations_are_tolerated_or_blamed_on_the_driver(self):
+    def test_plain_float_operations_are_tolerated(self):
         script = self.write("t.ws", """
             arch gfx1013
             wave 32
@@ -128,21 +152,11 @@ class TranslatorTest(CliTest):
             set v3.f32 = 0.4999 - lane * 0.0013
             set v4 = 0x3F800002
         """)
-        own = self.wavestep("diverge", "--float", "host", script, status=None)
-        other = self.wavestep("diverge", "--translator", adapter("--float", "host"), script,
-                              status=own.returncode)
-        self.assertEqual("within tolerance" in other.text, "within tolerance" in own.text)
-        self.assertEqual("driver is to blame" in other.text, "not fused" in own.text)
+        text = self.wavestep("diverge", "--translator", adapter("--float", "host"), script).text
+        self.assertIn("within tolerance", text)
 
-    def test_a_fault_that_probes_cure_is_still_found(self):
-        stops_at_the_first_end = self.python(f"""
-            import json, os, sys
-            request = json.load(open(sys.argv[1]))
-            request["code"] = request["code"].split("000081bf")[0] + "000081bf"
-            json.dump(request, open(sys.argv[1], "w"))
-            os.execv({WAVESTEP!r}, ["wavestep", "adapter", *sys.argv[1:]])
-        """)
-        script = self.write("t.ws", """
+    def test_code_behind_the_first_end_is_missed(self):
+        found = self.first("""
             arch gfx1013
             wave 32
             threads 4
@@ -150,21 +164,11 @@ class TranslatorTest(CliTest):
             asm s_endpgm
             asm v_mov_b32 v1, 1
             asm s_endpgm
-        """)
-        text = self.wavestep("diverge", "--translator", stops_at_the_first_end, script,
-                             status=1).text
-        self.assertIn("pc 0x4: s_endpgm", text)
-        self.assertIn("A probe cured the fault", text)
+        """, self.changing('request["code"] = request["code"].split("000081bf")[0] + "000081bf"'))
+        self.assertEqual((found["pc"], found["cause_id"]), (0, "wrong-branch"))
 
-    def test_wrong_probes_are_not_blamed_on_a_step(self):
-        drops_the_code = self.python(f"""
-            import json, os, sys
-            request = json.load(open(sys.argv[1]))
-            request["code"] = "000081bf"
-            json.dump(request, open(sys.argv[1], "w"))
-            os.execv({WAVESTEP!r}, ["wavestep", "adapter", *sys.argv[1:]])
-        """)
-        found = self.first(LOOP, drops_the_code)
+    def test_a_wrong_harness_is_not_blamed_on_a_step(self):
+        found = self.first(IN_REGISTERS, self.changing('request["code"] = "000081bf"'))
         self.assertEqual(found["cause_id"], "probes-wrong")
         self.assertIn("wavestep audit", found["detail"])
 

@@ -1,0 +1,15 @@
+// The images that our own translator's module reads, and the descriptors to bind for them.
+#pragma once
+
+#include "cpu/image.h"
+#include "foreign/protocol.h"
+
+typedef struct {
+    ImageSites sites;
+    TranslatorReply *reply;
+} AdapterImages;
+
+void adapter_images_open(AdapterImages *images, const Launch *launch, TranslatorReply *reply);
+
+// For TranslateOptions.image_form, with the images as its context. It adds to the reply.
+ImageForm adapter_image_form(void *context, uint64_t address, uint32_t binding);
