@@ -57,23 +57,6 @@ static double argument(const Adopter *adopter, const Uop *op, unsigned n, unsign
                         step_value(adopter->step, uop_arg(uops_of(adopter), op, n), lane));
 }
 
-static uint32_t what_if(Adopter *adopter, unsigned set, unsigned op, unsigned lane)
-{
-    const UopList *uops = uops_of(adopter);
-    if (set == 0 && &uops->ops.items[op] == adopter->multiply_add)
-        return f32_bits(fmaf((float)argument(adopter, adopter->multiply_add, 0, lane),
-                             (float)argument(adopter, adopter->multiply_add, 1, lane),
-                             (float)argument(adopter, adopter->multiply_add, 2, lane)));
-    if (!adopter->what_ifs[set]) {
-        LaneValues *values = adopter->what_ifs[set] = alloc_zeroed(uops->ops.count, sizeof *values);
-        for (unsigned i = 0; i < uops->ops.count; i++)
-            for (unsigned n = 0; uops->ops.items[i].type != TYPE_VOID && n < uops->wave_size; n++)
-                values[i][n] = step_value(adopter->step, i, n);
-        quirks_evaluate(uops, quirk_sets[set].quirks, values);
-    }
-    return adopter->what_ifs[set][op][lane];
-}
-
 // Whether some source is not 0, and is smaller than the limit.
 static bool reads_less_than(const Adopter *adopter, unsigned lane, float limit)
 {
@@ -91,6 +74,23 @@ static bool reads_less_than(const Adopter *adopter, unsigned lane, float limit)
 static bool meets_denormal(const Adopter *adopter, unsigned lane, float result)
 {
     return fabsf(result) < 0x1p-100F || reads_less_than(adopter, lane, FLT_MIN);
+}
+
+static uint32_t what_if(Adopter *adopter, unsigned set, unsigned op, unsigned lane)
+{
+    const UopList *uops = uops_of(adopter);
+    if (set == 0 && &uops->ops.items[op] == adopter->multiply_add && !meets_denormal(adopter, lane, f32_from_bits(step_value(adopter->step, op, lane))))
+        return f32_bits(fmaf((float)argument(adopter, adopter->multiply_add, 0, lane),
+                             (float)argument(adopter, adopter->multiply_add, 1, lane),
+                             (float)argument(adopter, adopter->multiply_add, 2, lane)));
+    if (!adopter->what_ifs[set]) {
+        LaneValues *values = adopter->what_ifs[set] = alloc_zeroed(uops->ops.count, sizeof *values);
+        for (unsigned i = 0; i < uops->ops.count; i++)
+            for (unsigned n = 0; uops->ops.items[i].type != TYPE_VOID && n < uops->wave_size; n++)
+                values[i][n] = step_value(adopter->step, i, n);
+        quirks_evaluate(uops, quirk_sets[set].quirks, values);
+    }
+    return adopter->what_ifs[set][op][lane];
 }
 
 // What the instruction gives on a processor that fuses, or treats denormals, otherwise.

@@ -98,4 +98,5 @@ def measure_folder(bench: Bench) -> Iterator[Row]:
         PixelShader(number).write(folder, number, 200)
     usage = run([bench.wavestep, "diverge", "-j", "2", str(folder)])
     yield Row("a folder of 1,000 such pairs, on two cores", usage.wall, "s", 60)
+    yield Row("the same, CPU", usage.cpu, "s", 120)
     yield Row("the same, peak memory", usage.megabytes, "MB")
