@@ -42,7 +42,8 @@ enum {
     REG_GROUP = 135,      // x, y and z, for breakpoints' conditions to read
     REG_SPARE = 138,      // the first that a back end may use
     REG_COVERAGE = 160,   // a pair for each export target: the lanes that have exported to it
-    REG_ATTRIBUTE = REG_COVERAGE + 2 * EXPORT_TARGETS, // [attribute][channel][P0, P10, P20]
+    REG_SURVIVORS = REG_COVERAGE + 2 * EXPORT_TARGETS, // a pair: the pixels that are left alive
+    REG_ATTRIBUTE = REG_SURVIVORS + 2,                 // [attribute][channel][P0, P10, P20]
     SCALAR_COUNT = REG_ATTRIBUTE + ATTRIBUTE_COUNT * 4 * 3,
 };
 

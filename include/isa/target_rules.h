@@ -32,6 +32,7 @@ typedef struct {
     uint8_t flat_scratch;       // the pair that locates scratch; see flat_scratch_is_address
     uint8_t constant_bus_reads; // the scalar values that a vector instruction may read
     uint8_t position_exports;   // pos0 and on
+    bool exports_alpha_second;  // and not fourth, in the colour format 32_ar (ACO)
     uint8_t most_vmcnt, most_lgkmcnt;
     uint64_t hardware_registers; // a bit for each id of s_getreg_b32 that may have a name (LLVM)
 

@@ -51,6 +51,7 @@ typedef enum {
     STAGE_PS_INPUT_ADDR,
     STAGE_BARYC_CNTL,
     STAGE_SHADER_STAGES_EN,
+    STAGE_COL_FORMAT,
     STAGE_WORD_COUNT,
 } StageWord;
 

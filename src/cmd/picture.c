@@ -264,7 +264,9 @@ static const Command commands[] = {
      "and `view tsharp s[8:15]` whatever a T# points at. `view mrt0` draws an export across the "
      "wave's tile of 8 by 8 pixels, and `view v3` or `view v[4:6]` does the same for registers, as "
      "grey or as red, green and blue. Registers are floats unless they have a view, as in "
-     "`v3.u32`; values beyond 0 to 1 are scaled to fit. `to FILE` writes a PNG instead, for which "
+     "`v3.u32`; values beyond 0 to 1 are scaled to fit. Discarded pixels are left out of an "
+     "export, and `view survivors` draws the others in white. `to FILE` writes a PNG instead, for "
+     "which "
      "a script needs --trust.",
      NULL},
     {0},

@@ -5,6 +5,7 @@
 #include "commands.h"
 #include "cpu/image.h"
 #include "image/supply.h"
+#include "launch/colour.h"
 #include "picture.h"
 #include "view/picture.h"
 
@@ -14,7 +15,8 @@ enum { LEAST_LINES = 12, TILE_SIDE = 8 };
 typedef struct {
     double values[MAX_LANES][3];
     unsigned channels;
-    uint64_t lanes; // that have any
+    uint64_t lanes;     // that have any
+    uint64_t discarded; // those that would have
 } Tile;
 
 static void read_tile(const Wave *wave, const Place *place, Tile *tile)
@@ -50,12 +52,25 @@ static void read_export(Session *session, unsigned reg, Tile *tile)
     const Wave *wave = session_wave(session);
     unsigned target = (reg - REG_EXPORT) / 4;
     tile->lanes &= wave_pair(wave, REG_COVERAGE + 2 * target);
-    read_tile(wave, &(Place){.at.first = reg, .at.count = target == EXPORT_MRTZ ? 1 : 3}, tile);
-    if (exports_halves(session, target))
-        EACH_BIT (lane, tile->lanes)
-            for (unsigned c = 0; c < tile->channels; c++)
-                tile->values[lane][c] =
-                    f16_from_bits(wave->vector[reg + c / 2][lane] >> 16 * (c % 2));
+    if (session->launch.stage == STAGE_PIXEL) {
+        tile->discarded = tile->lanes & ~wave_pair(wave, REG_SURVIVORS);
+        tile->lanes &= ~tile->discarded;
+    }
+    ColourFormat format = colour_format(&session->launch, target)
+                              ?: exports_halves(session, target) ? COLOUR_FP16
+                                                                 : COLOUR_32_ABGR;
+    tile->channels = target == EXPORT_MRTZ ? 1 : 3;
+    EACH_BIT (lane, tile->lanes)
+        EACH_BIT (c, colour_channels(format) & low_bits(tile->channels))
+            tile->values[lane][c] =
+                colour_value(session->program->target.arch, format, wave, target, c, lane);
+}
+
+static void read_mask(uint64_t mask, Tile *tile)
+{
+    tile->channels = 1;
+    EACH_BIT (lane, tile->lanes & mask)
+        tile->values[lane][0] = 1;
 }
 
 // Lanes go by quads, and quads by rows. Says in `caption` what black and full brightness stand for.
@@ -69,6 +84,8 @@ static bool draw_tile(const Tile *tile, unsigned wave_size, Picture *picture, Te
                 least = fmin(least, *value), most = fmax(most, *value);
     text_printf(caption, "%d of %u lanes, from %g (black) to %g", __builtin_popcountll(tile->lanes),
                 wave_size, least, most);
+    if (tile->discarded)
+        text_printf(caption, "; %d more are discarded", __builtin_popcountll(tile->discarded));
 
     if (!picture_create(picture, TILE_SIDE, wave_size / TILE_SIDE, error))
         return false;
@@ -108,8 +125,11 @@ static bool view_lanes(Call *call, Picture *picture, Text *caption)
         return false;
     else if (place.at.in == IN_VECTOR)
         read_tile(session_wave(session), &place, &tile);
+    else if (place.at.in == IN_SCALAR && place.at.first == REG_SURVIVORS)
+        read_mask(wave_pair(session_wave(session), REG_SURVIVORS), &tile);
     else
-        return call_usage(call, "only images, exports and vector registers can be drawn");
+        return call_usage(call,
+                          "only images, exports, survivors and vector registers can be drawn");
     return draw_tile(&tile, wave_size, picture, caption, call->error);
 }
 

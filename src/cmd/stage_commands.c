@@ -4,6 +4,7 @@
 #include "base/bits.h"
 #include "base/limits.h"
 #include "commands.h"
+#include "launch/colour.h"
 
 static bool take_word(Call *call, const char *what, uint32_t most, uint32_t *word)
 {
@@ -55,6 +56,23 @@ static bool run_face(Call *call)
         return false;
     stage_words_set(&call->session->launch.words, STAGE_BARYC_CNTL,
                     is_integer ? BARYC_FRONT_FACE_ALL_BITS : 0);
+    return true;
+}
+
+static bool run_export_format(Call *call)
+{
+    const Session *session = call->session;
+    StageWords *words = &call->session->launch.words;
+    uint32_t target;
+    unsigned format;
+    if (!take_word(call, "the colour target's number", COLOUR_TARGETS - 1, &target) ||
+        !call_choice(call, "the format", colour_format_names, &format))
+        return false;
+    bool is_first = !words->known[STAGE_COL_FORMAT] && session->program;
+    uint32_t all = (is_first ? &session->program->words : words)->value[STAGE_COL_FORMAT];
+    unsigned shift = COLOUR_FORMAT_BITS * target;
+    stage_words_set(words, STAGE_COL_FORMAT,
+                    (all & ~(low_bits(COLOUR_FORMAT_BITS) << shift)) | format << shift);
     return true;
 }
 
@@ -233,6 +251,13 @@ static const Command commands[] = {
      "Says how a pixel shader's VGPR shows a front or a back face. It is 1.0 or -1.0, or with "
      "`integer` 1 or 0, as under SPI_BARYC_CNTL's FRONT_FACE_ALL_BITS. Unless told, it is an "
      "integer for code that tests it for being 0.",
+     NULL},
+    {"export-format", "N FORMAT", run_export_format, COMMAND_SET_UP, COMPLETE_NOTHING,
+     "Says how colour target N takes its export. The format is zero, 32_r, 32_gr, 32_ar, 32_abgr, "
+     "fp16_abgr, unorm16_abgr, snorm16_abgr, uint16_abgr or sint16_abgr, as in "
+     "SPI_SHADER_COL_FORMAT, which a PS4's shader file and an fpPS4 dump bring. `info vgprs` and "
+     "`view` "
+     "then show the values that the target gets.",
      NULL},
     {"tile", "X Y", run_tile, COMMAND_SET_UP, COMPLETE_NOTHING,
      "Gives the top left pixel of the first pixel wave. A wave covers 8 by 8 pixels, or 8 by 4 in "

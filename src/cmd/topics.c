@@ -22,7 +22,10 @@ const HelpTopic language_topics[] = {
      "`lds.TYPE[INDEX]` is the current group's LDS, and `gds.TYPE[INDEX]` is GDS.\n\n"
      "Exports are `mrt0.x`, `mrtz.x`, `pos0.w` and `param3.y`: a dword for each lane, with views "
      "as for a register. A compressed export is its two packed dwords, in `.x` and `.y`. "
-     "`mrt0.lanes` is the mask of the lanes that have exported to that target. A pixel wave's "
+     "`mrt0.lanes` is the mask of the lanes that have exported to that target. `survivors` is "
+     "the mask of the pixels that a wave leaves alive: EXEC at its last export with `vm`, or at "
+     "its "
+     "start if there is none. A pixel wave's "
      "interpolation parameters are `attr0.x = {P0, P10, P20}`, as floats; interpolation gives P0 + "
      "i*P10 + j*P20."},
     {"values", "Values",

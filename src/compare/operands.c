@@ -51,6 +51,8 @@ Location location_of_result(const StepRecord *record, Location reg, ValueStyle *
     *show = VALUE_MASK;
     if (locations_overlap(masks[0], reg))
         return masks[0];
+    if (reg.in == IN_SCALAR && reg.first >= REG_COVERAGE && reg.first < REG_ATTRIBUTE)
+        return register_location(false, reg.first & ~1U, masks[0].count);
     const Operand *results[] = {&inst->dst, &inst->sdst};
     for (size_t i = 0; i < COUNT_OF(results); i++) {
         Location at = location_of_operand(results[i], show);

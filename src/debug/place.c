@@ -96,8 +96,9 @@ bool place_find_register(Arch arch, const char *name, Place *place)
 
 void place_list_registers(Strings *names)
 {
-    static const char *const others[] = {"exec_lo", "exec_hi", "vcc_lo", "vcc_hi",   "flat_scratch",
-                                         "mrt0.x",  "mrtz.x",  "pos0.x", "param0.x", "attr0.x"};
+    static const char *const others[] = {"exec_lo",      "exec_hi", "vcc_lo",   "vcc_hi",
+                                         "flat_scratch", "mrt0.x",  "mrtz.x",   "pos0.x",
+                                         "param0.x",     "attr0.x", "survivors"};
     for (size_t i = 0; i < COUNT_OF(common_registers); i++)
         VEC_PUSH(names, alloc_string(common_registers[i].name));
     for (size_t i = 0; i < COUNT_OF(others); i++)

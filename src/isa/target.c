@@ -108,6 +108,7 @@ const char *scalar_pair_name(Arch arch, unsigned reg)
     switch (reg) {
     case REG_VCC: return "vcc";
     case REG_EXEC: return "exec";
+    case REG_SURVIVORS: return "survivors";
     case REG_VCC + 2: return reg < rules->first_ttmp ? "tba" : NULL;
     case REG_VCC + 4: return reg < rules->first_ttmp ? "tma" : NULL;
     default: return NULL;

@@ -65,6 +65,9 @@ void launch_start_wave(const Launch *launch, Wave *wave)
         memcpy(wave->vector[input->reg], input->lanes, sizeof input->lanes);
     if (launch->presets.start_wave)
         launch->presets.start_wave(launch->presets.context, wave);
-    if (launch->stage == STAGE_PIXEL)
-        apply_input_controls(launch, wave);
+    if (launch->stage != STAGE_PIXEL)
+        return;
+    apply_input_controls(launch, wave);
+    set_pair(wave, REG_SURVIVORS,
+             wave_pair(wave, REG_EXEC) & low_bits(launch->program->target.wave_size));
 }

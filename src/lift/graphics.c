@@ -63,6 +63,8 @@ DEFINE(export_values)
     unsigned coverage = REG_COVERAGE + 2 * target;
     set_scalar(l, coverage,
                bor(get_scalar(l, coverage, TYPE_MASK), get_scalar(l, REG_EXEC, TYPE_MASK)));
+    if (inst->export.valid_mask)
+        set_scalar(l, REG_SURVIVORS, get_scalar(l, REG_EXEC, TYPE_MASK));
     return NO_VALUE;
 }
 

@@ -9,6 +9,7 @@ enum {
     SPI_PS_INPUT_ENA = 0xA1B3,
     SPI_PS_INPUT_ADDR = 0xA1B4,
     SPI_BARYC_CNTL = 0xA1B8,
+    SPI_SHADER_COL_FORMAT = 0xA1C5,
 };
 
 // A dump has what a pointer led to, but not the pointer.
@@ -84,6 +85,8 @@ static void read_register(Program *program, const StageRegisters *stage, unsigne
         stage_words_set(&program->words, STAGE_PS_INPUT_ADDR, value);
     else if (reg == SPI_BARYC_CNTL)
         stage_words_set(&program->words, STAGE_BARYC_CNTL, value);
+    else if (reg == SPI_SHADER_COL_FORMAT)
+        stage_words_set(&program->words, STAGE_COL_FORMAT, value);
 }
 
 static bool read_pointed_at(Loader *loader, unsigned sgpr, const DumpBlock *block)

@@ -12,8 +12,9 @@ enum {
     HEADER_RSRC1 = 16,
     HEADER_RSRC2 = 20,
     HEADER_COMMON_BYTES = 24,
-    HEADER_THREADS = 24,   // of a compute shader
-    HEADER_INPUT_ENA = 32, // of a pixel shader
+    HEADER_THREADS = 24,    // of a compute shader
+    HEADER_COL_FORMAT = 28, // of a pixel shader
+    HEADER_INPUT_ENA = 32,
     HEADER_INPUT_ADDR = 36,
 };
 
@@ -69,6 +70,7 @@ static void read_stage_header(Program *program, const uint8_t *header)
     stage_words_set(words, STAGE_RSRC1, read_number(header + HEADER_RSRC1, 4));
     stage_words_set(words, STAGE_RSRC2, read_number(header + HEADER_RSRC2, 4));
     if (program->stage == STAGE_PIXEL) {
+        stage_words_set(words, STAGE_COL_FORMAT, read_number(header + HEADER_COL_FORMAT, 4));
         stage_words_set(words, STAGE_PS_INPUT_ENA, read_number(header + HEADER_INPUT_ENA, 4));
         stage_words_set(words, STAGE_PS_INPUT_ADDR, read_number(header + HEADER_INPUT_ADDR, 4));
     } else if (program->stage == STAGE_COMPUTE) {

@@ -73,6 +73,7 @@ static void write_start(Recorder *recorder, const Wave *wave)
     launch_start_wave(recorder->launch, start);
     // The line's position says which wave this is.
     memset(&start->scalar[REG_WAVE_INDEX], 0, (REG_SPARE - REG_WAVE_INDEX) * sizeof(uint32_t));
+    start->scalar[REG_SURVIVORS] = start->scalar[REG_SURVIVORS + 1] = 0; // EXEC gives them
 
     Target target = recorder->launch->program->target;
     unsigned flat_scratch = target_rules(target.arch)->flat_scratch;

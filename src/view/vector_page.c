@@ -1,6 +1,7 @@
 // Vector registers and exports, as registers by lanes.
 #include "base/bits.h"
 #include "fold.h"
+#include "launch/colour.h"
 
 enum { NARROWEST_CELL = 2, LABEL_WIDTH = 4 };
 
@@ -255,6 +256,48 @@ static void add_lane_numbers(Viewer *viewer, const Grid *grid, Styled *out)
     styled_end_line(out);
 }
 
+// ---- What a pixel shader's targets get.
+
+static void add_colour(Viewer *viewer, unsigned target, int width, Styled *out)
+{
+    const Wave *wave = session_wave(viewer->session);
+    ColourFormat format = colour_format(&viewer->session->launch, target);
+    uint64_t exported = coverage(viewer, REG_EXPORT + 4 * target);
+    uint64_t alive = exported & wave_pair(wave, REG_SURVIVORS);
+    if (!format || !alive)
+        return;
+    styled_printf(out, ROLE_DIM, "%*smrt%u gets, as %s:\n", USE_WIDTH, "", target,
+                  colour_format_names[format]);
+    EACH_BIT (channel, colour_channels(format)) {
+        LaneRow lanes = {
+            .count = viewer->code.target.wave_size, .format = FORMAT_F32, .off = ~alive};
+        EACH_BIT (lane, alive)
+            lanes.values[lane] = f32_bits(
+                colour_value(viewer->code.target.arch, format, wave, target, channel, lane));
+        styled_printf(out, ROLE_VECTOR, "%*s%c ", USE_WIDTH + 2, "", "rgba"[channel]);
+        if (!fold_lanes(&lanes, width - styled_column(out), out))
+            add_labelled((LaneRow[]){lanes, lanes}, 0, viewer_lane(viewer), width, out);
+        styled_end_line(out);
+    }
+}
+
+static void add_pixels(Viewer *viewer, int width, Styled *out)
+{
+    uint64_t exported = 0;
+    for (unsigned target = 0; target <= EXPORT_NULL; target++) {
+        exported |= coverage(viewer, REG_EXPORT + 4 * target);
+        add_colour(viewer, target, width, out);
+    }
+    const Wave *wave = session_wave(viewer->session);
+    uint64_t alive = wave_pair(wave, REG_SURVIVORS);
+    if (!exported && alive && wave->status != WAVE_ENDED)
+        return;
+    styled_printf(out, ROLE_MASK, "%*ssurvivors ", USE_WIDTH, "");
+    render_strip((Strip){alive, .lanes = viewer->code.target.wave_size}, width - styled_column(out),
+                 out);
+    styled_end_line(out);
+}
+
 static void vector_render(Viewer *viewer, int width, Styled *out)
 {
     RegisterRows rows;
@@ -267,6 +310,8 @@ static void vector_render(Viewer *viewer, int width, Styled *out)
     add_lane_numbers(viewer, &grid, out);
     styled_add_all(out, &body);
     styled_free(&body);
+    if (viewer->session->launch.stage == STAGE_PIXEL)
+        add_pixels(viewer, width, out);
 }
 
 static void vector_caption(Viewer *viewer, Styled *out)
