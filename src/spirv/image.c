@@ -3,78 +3,13 @@
 // The device's sampler wraps, filters and compares. What Vulkan has no state for (offsets that
 // aren't constants, three of the wrap modes, unnormalised arrays) is done to the coordinates, for
 // one mip level at a time. Min and max filters, which few devices get right, are point samples.
-#include "spirv/image.h"
-
 #include <stdio.h>
 
 #include "base/bits.h"
-
-typedef struct {
-    Emitter *e;
-    SpvWriter *w;
-    ImageOp op;
-    ImageForm form;
-    SpvId f32, i32, texel, image_type; // types
-    SpvId sampled;
-    SpvId args[IMAGE_ARG_COUNT];
-} Reader;
-
-static SpvId floats(const Reader *reader, unsigned count)
-{
-    return spv_vector_type(reader->w, reader->f32, count);
-}
-
-static SpvId real(const Reader *reader, float value)
-{
-    return spv_f32(reader->w, value);
-}
-
-#define math(reader, op, ...) spv_op((reader)->w, SpvOp##op, (reader)->f32, __VA_ARGS__)
-#define glsl(reader, op, ...) spv_glsl((reader)->w, GLSLstd450##op, (reader)->f32, __VA_ARGS__)
-
-static SpvId float_arg(const Reader *reader, unsigned arg)
-{
-    return math(reader, Bitcast, reader->args[arg]);
-}
-
-static unsigned filtered_axes(const Reader *reader)
-{
-    return reader->form.view == VIEW_VOLUME ? 3 : 2;
-}
-
-static SpvId bare_image(const Reader *reader)
-{
-    return spv_op(reader->w, SpvOpImage, reader->image_type, reader->sampled);
-}
-
-static SpvId existing_level(const Reader *reader, SpvId level)
-{
-    SpvWriter *w = reader->w;
-    SpvId levels = spv_op(w, SpvOpImageQueryLevels, reader->i32, bare_image(reader));
-    return spv_glsl(w, GLSLstd450UMin, w->u32, level, spv_math_by(w, SpvOpISub, levels, 1));
-}
-
-// `level` is an id, or 0 for the first. This halves the size itself, since lavapipe answers a query
-// for only one lane's level.
-static SpvId level_size(const Reader *reader, SpvId level, unsigned axis)
-{
-    SpvWriter *w = reader->w;
-    SpvId sizes = spv_op(w, SpvOpImageQuerySizeLod, spv_vector_type(w, w->u32, 3),
-                         bare_image(reader), spv_u32(w, 0));
-    SpvId size = spv_extract(w, w->u32, sizes, axis);
-    if (!level || axis >= filtered_axes(reader))
-        return size;
-    return spv_glsl(w, GLSLstd450UMax, w->u32, spv_math(w, SpvOpShiftRightLogical, size, level),
-                    spv_u32(w, 1));
-}
-
-static SpvId first_level_size(const Reader *reader, unsigned axis)
-{
-    return math(reader, ConvertUToF, level_size(reader, 0, axis));
-}
+#include "image_reader.h"
 
 // Robust access gives 0 for what lies outside.
-static SpvId load_sample(const Reader *reader)
+static SpvId load_sample(const ImageReader *reader)
 {
     SpvWriter *w = reader->w;
     SpvId point = spv_op_words(w, SpvOpCompositeConstruct, spv_vector_type(w, w->u32, 3),
@@ -84,18 +19,18 @@ static SpvId load_sample(const Reader *reader)
 }
 
 // Each sample has its own layers, of the one level.
-static SpvId load(const Reader *reader)
+static SpvId load(const ImageReader *reader)
 {
     if (reader->form.is_multisampled)
         return load_sample(reader);
     SpvWriter *w = reader->w;
     const SpvId *at = reader->args + IMAGE_X;
     unsigned samples_log2 = reader->form.samples_log2;
-    SpvId asked = reader->args[IMAGE_LEVEL], level = existing_level(reader, asked), z = at[2];
+    SpvId asked = reader->args[IMAGE_LEVEL], level = reader_level(reader, asked), z = at[2];
     SpvId inside = samples_log2 ? spv_test_by(w, SpvOpULessThan, asked, 1 << samples_log2)
                                 : spv_test(w, SpvOpIEqual, level, asked);
     for (unsigned axis = 0; axis < 3; axis++) {
-        SpvId size = level_size(reader, level, axis);
+        SpvId size = reader_size(reader, level, axis);
         if (axis == 2 && samples_log2) {
             size = spv_math_by(w, SpvOpShiftRightLogical, size, samples_log2);
             z = spv_math(w, SpvOpIAdd, z, spv_math(w, SpvOpIMul, size, asked));
@@ -110,152 +45,7 @@ static SpvId load(const Reader *reader)
     return spv_select(w, reader->texel, inside, texel, spv_zero(w, reader->texel));
 }
 
-// Not every driver's RoundEven works.
-static SpvId round_even(const Reader *reader, SpvId bits)
-{
-    Uop round = {.kind = UOP_FROUND, .mode.format = FLOAT_F32};
-    SpvId function =
-        emit_function(reader->e, float_exact_function(&round, reader->e->options.facts.floats));
-    return math(reader, Bitcast, spv_call(reader->w, reader->w->u32, function, bits));
-}
-
-static SpvId whole_z(const Reader *reader)
-{
-    return glsl(reader, FMax, round_even(reader, reader->args[IMAGE_Z]), real(reader, 0));
-}
-
-static SpvId cube_face(const Reader *reader)
-{
-    SpvWriter *w = reader->w;
-    SpvId z = spv_op(w, SpvOpConvertFToU, w->u32, whole_z(reader));
-    return spv_glsl(w, GLSLstd450UMin, w->u32, spv_math_by(w, SpvOpBitwiseAnd, z, 7),
-                    spv_u32(w, 5));
-}
-
-static SpvId cube_number(const Reader *reader)
-{
-    return glsl(reader, Floor, math(reader, FMul, whole_z(reader), real(reader, 0.125f)));
-}
-
-// The vector that goes s across the lane's face, t down it and `out` away from the cube's centre.
-static SpvId on_face(const Reader *reader, SpvId s, SpvId t, SpvId out)
-{
-    SpvWriter *w = reader->w;
-    SpvId minus_s = math(reader, FNegate, s), minus_t = math(reader, FNegate, t);
-    SpvId in = math(reader, FNegate, out);
-    const SpvId faces[][3] = {{out, minus_t, minus_s}, {in, minus_t, s},  {s, out, t},
-                              {s, in, minus_t},        {s, minus_t, out}, {minus_s, minus_t, in}};
-    SpvId face = cube_face(reader), type = floats(reader, 3), vector = 0;
-    for (unsigned i = 0; i < COUNT_OF(faces); i++) {
-        SpvId made = spv_op_words(w, SpvOpCompositeConstruct, type, faces[i], 3);
-        vector = i ? spv_select(w, type, spv_test_by(w, SpvOpIEqual, face, i), made, vector) : made;
-    }
-    return vector;
-}
-
-static SpvId face_layer(const Reader *reader)
-{
-    SpvId last = math(reader, FSub, first_level_size(reader, 2), real(reader, 6));
-    SpvId first =
-        glsl(reader, FMin, math(reader, FMul, cube_number(reader), real(reader, 6)), last);
-    return math(reader, FAdd, first, math(reader, ConvertUToF, cube_face(reader)));
-}
-
-// Vulkan's coordinate for a place that is given from 0 to 1 on each filtered axis.
-static SpvId coordinate(const Reader *reader, const SpvId at[3])
-{
-    SpvWriter *w = reader->w;
-    if (reader->form.view == VIEW_CUBES) {
-        SpvId half = real(reader, 0.5f);
-        SpvId s = math(reader, FSub, at[0], half), t = math(reader, FSub, at[1], half);
-        SpvId direction = on_face(reader, s, t, half);
-        return spv_op(w, SpvOpCompositeConstruct, floats(reader, 4), direction,
-                      cube_number(reader));
-    }
-    SpvId z = reader->form.view == VIEW_VOLUME  ? at[2]
-              : reader->form.view == VIEW_FACES ? face_layer(reader)
-                                                : whole_z(reader);
-    return spv_op(w, SpvOpCompositeConstruct, floats(reader, 3), at[0], at[1], z);
-}
-
-// On a cube a place stays short of the edge, where a direction would be on either face.
-#define CUBE_MARGIN 0x1p-22f
-
-static SpvId given_position(const Reader *reader, unsigned axis)
-{
-    SpvId at = float_arg(reader, IMAGE_X + axis);
-    if (reader->form.view != VIEW_CUBES && reader->form.view != VIEW_FACES)
-        return at;
-    return glsl(reader, FClamp, math(reader, FSub, at, real(reader, 1)), real(reader, CUBE_MARGIN),
-                real(reader, 1 - CUBE_MARGIN));
-}
-
-static SpvId offset_along(const Reader *reader, unsigned axis)
-{
-    SpvWriter *w = reader->w;
-    SpvId top = spv_math_by(w, SpvOpShiftLeftLogical, reader->args[IMAGE_OFFSETS], 26 - 8 * axis);
-    return math(reader, ConvertSToF, spv_math_by(w, SpvOpShiftRightArithmetic, top, 26));
-}
-
-// A place in one level, in texels.
-typedef struct {
-    SpvId level; // a u32
-    SpvId at[3], size[3];
-} Spot;
-
-static bool is_exact(const Reader *reader)
-{
-    return reader->e->options.lowering.floats == FLOATS_EXACT;
-}
-
-static SpvId in_steps(const Reader *reader, SpvId at, SpvId size)
-{
-    SpvId fine = math(reader, FMul, at, real(reader, 256));
-    fine = reader->form.steps == STEPS_DOWN
-               ? glsl(reader, Floor, fine)
-               : round_even(reader, spv_op(reader->w, SpvOpBitcast, reader->w->u32, fine));
-    at = math(reader, FMul, fine, real(reader, 0x1p-8f));
-    if (reader->form.view != VIEW_CUBES && reader->form.view != VIEW_FACES)
-        return at;
-    return glsl(reader, FClamp, at, math(reader, FMul, size, real(reader, CUBE_MARGIN)),
-                math(reader, FMul, size, real(reader, 1 - CUBE_MARGIN)));
-}
-
-static Spot spot_in_level(const Reader *reader, SpvId level)
-{
-    Spot spot = {.level = existing_level(reader, level)};
-    for (unsigned axis = 0; axis < filtered_axes(reader); axis++) {
-        SpvId size = math(reader, ConvertUToF, level_size(reader, spot.level, axis));
-        SpvId at = given_position(reader, axis);
-        if (!reader->form.unnormalized)
-            at = math(reader, FMul, at, size);
-        if (reader->form.steps && is_exact(reader))
-            at = in_steps(reader, at, size);
-        if (reader->op.offsets && reader->form.view != VIEW_CUBES)
-            at = math(reader, FAdd, at, offset_along(reader, axis));
-        if (reader->form.half_texel_steps)
-            at = math(reader, FMul, glsl(reader, Floor, math(reader, FAdd, at, at)),
-                      real(reader, 0.5f));
-        if (reader->form.mirrored >> axis & 1)
-            at = glsl(reader, FMax, glsl(reader, FAbs, at), real(reader, 0.5f));
-        if (reader->form.clamped >> axis & 1)
-            at = glsl(reader, FClamp, at, real(reader, 0x1p-8f),
-                      math(reader, FSub, size, real(reader, 0x1p-8f)));
-        spot.at[axis] = at;
-        spot.size[axis] = size;
-    }
-    return spot;
-}
-
-static SpvId spot_coordinate(const Reader *reader, const Spot *spot)
-{
-    SpvId at[3] = {0};
-    for (unsigned axis = 0; axis < filtered_axes(reader); axis++)
-        at[axis] = math(reader, FDiv, spot->at[axis], spot->size[axis]);
-    return coordinate(reader, at);
-}
-
-static SpvId reference(const Reader *reader)
+static SpvId reference(const ImageReader *reader)
 {
     SpvId value = float_arg(reader, IMAGE_REFERENCE);
     return reader->form.clamps_reference
@@ -263,14 +53,14 @@ static SpvId reference(const Reader *reader)
                : value;
 }
 
-static SpvId all_four(const Reader *reader, SpvId value)
+static SpvId all_four(const ImageReader *reader, SpvId value)
 {
     return spv_op(reader->w, SpvOpCompositeConstruct, reader->texel, value, value, value, value);
 }
 
 // A step across whichever face a direction meets, as a fraction of the face. It heads for the
 // middle, since NVIDIA's driver takes a step that goes far over the edge for a shorter one.
-static SpvId step_on_cube(const Reader *reader, SpvId direction, SpvId fraction)
+static SpvId step_on_cube(const ImageReader *reader, SpvId direction, SpvId fraction)
 {
     SpvWriter *w = reader->w;
     SpvId zero = real(reader, 0), at[3], size[3], step[3];
@@ -293,10 +83,10 @@ static SpvId step_on_cube(const Reader *reader, SpvId direction, SpvId fraction)
 
 // GLSL has no comparison at an explicit level of an array, so this gives a gradient that picks it.
 // The other is zero: a device may measure the ellipse that the two span, or add them up.
-static SpvId compare_at(const Reader *reader, SpvId place, SpvId lod)
+static SpvId compare_at(const ImageReader *reader, SpvId place, SpvId lod)
 {
     SpvId zero = real(reader, 0), scale = glsl(reader, Exp2, lod);
-    SpvId step = math(reader, FDiv, scale, first_level_size(reader, 0));
+    SpvId step = math(reader, FDiv, scale, reader_first_size(reader, 0));
     SpvId gradient = reader->form.view == VIEW_CUBES ? step_on_cube(reader, place, step)
                                                      : spv_op(reader->w, SpvOpCompositeConstruct,
                                                               floats(reader, 2), step, zero);
@@ -307,7 +97,7 @@ static SpvId compare_at(const Reader *reader, SpvId place, SpvId lod)
 
 // The sampler takes the nearest level, and the first either magnified or minified. This aims low,
 // since Vulkan's "Scale Factor Operation" lets a gradient come out up to half a level too high.
-static SpvId sample_at(const Reader *reader, const Spot *spot)
+static SpvId sample_at(const ImageReader *reader, const Spot *spot)
 {
     SpvWriter *w = reader->w;
     SpvId low = math(reader, FSub, math(reader, ConvertUToF, spot->level), real(reader, 0.25f));
@@ -315,30 +105,30 @@ static SpvId sample_at(const Reader *reader, const Spot *spot)
     SpvId lod =
         spv_select(w, reader->f32, spv_test_by(w, SpvOpIEqual, reader->args[IMAGE_LEVEL], 0),
                    real(reader, -1), minified);
-    SpvId place = spot_coordinate(reader, spot);
+    SpvId place = reader_spot_coordinate(reader, spot);
     if (reader->op.compares)
         return compare_at(reader, place, lod);
     return spv_op(w, SpvOpImageSampleExplicitLod, reader->texel, reader->sampled, place,
                   SpvImageOperandsLodMask, lod);
 }
 
-static SpvId whole_level(const Reader *reader)
+static SpvId whole_level(const ImageReader *reader)
 {
     return spv_math_by(reader->w, SpvOpShiftRightLogical, reader->args[IMAGE_LEVEL], 8);
 }
 
-static SpvId in_levels(const Reader *reader, SpvId fixed_point)
+static SpvId in_levels(const ImageReader *reader, SpvId fixed_point)
 {
     return math(reader, FMul, math(reader, ConvertUToF, fixed_point), real(reader, 0x1p-8f));
 }
 
-static unsigned reached_axes(const Reader *reader)
+static unsigned reached_axes(const ImageReader *reader)
 {
     return reader->op.action == IMAGE_GATHER || reader->form.z_filter ? 2 : filtered_axes(reader);
 }
 
 // A point sample of one of the texels within `reach` of a spot; `corner` has a bit for each axis.
-static SpvId sample_corner(const Reader *reader, Spot spot, unsigned corner, SpvId reach)
+static SpvId sample_corner(const ImageReader *reader, Spot spot, unsigned corner, SpvId reach)
 {
     for (unsigned axis = 0; axis < reached_axes(reader); axis++) {
         SpvId moved = corner >> axis & 1 ? math(reader, FAdd, spot.at[axis], reach)
@@ -348,7 +138,7 @@ static SpvId sample_corner(const Reader *reader, Spot spot, unsigned corner, Spv
     return sample_at(reader, &spot);
 }
 
-static SpvId extreme(const Reader *reader, SpvId a, SpvId b)
+static SpvId extreme(const ImageReader *reader, SpvId a, SpvId b)
 {
     return spv_glsl(reader->w,
                     reader->form.reduction == REDUCE_MIN ? GLSLstd450FMin : GLSLstd450FMax,
@@ -356,7 +146,7 @@ static SpvId extreme(const Reader *reader, SpvId a, SpvId b)
 }
 
 // `weight` is the second's.
-static SpvId blend(const Reader *reader, SpvId first, SpvId second, SpvId weight)
+static SpvId blend(const ImageReader *reader, SpvId first, SpvId second, SpvId weight)
 {
     SpvWriter *w = reader->w;
     SpvId both =
@@ -367,7 +157,7 @@ static SpvId blend(const Reader *reader, SpvId first, SpvId second, SpvId weight
                       both);
 }
 
-static SpvId sample_spot(const Reader *reader, Spot spot)
+static SpvId sample_spot(const ImageReader *reader, Spot spot)
 {
     if (reader->form.reduction == REDUCE_BLEND)
         return sample_at(reader, &spot);
@@ -383,9 +173,9 @@ static SpvId sample_spot(const Reader *reader, Spot spot)
 }
 
 // Vulkan has one filter for all axes, so slices with their own are sampled at their centres.
-static SpvId sample_level(const Reader *reader, SpvId level)
+static SpvId sample_level(const ImageReader *reader, SpvId level)
 {
-    Spot spot = spot_in_level(reader, level);
+    Spot spot = reader_spot(reader, level);
     if (!reader->form.z_filter)
         return sample_spot(reader, spot);
     bool linear = reader->form.z_filter == Z_FILTER_LINEAR;
@@ -399,7 +189,7 @@ static SpvId sample_level(const Reader *reader, SpvId level)
     return blend(reader, first, sample_spot(reader, spot), math(reader, FSub, z, slice));
 }
 
-static SpvId sample_by_level(const Reader *reader)
+static SpvId sample_by_level(const ImageReader *reader)
 {
     SpvWriter *w = reader->w;
     SpvId first = sample_level(reader, whole_level(reader));
@@ -410,25 +200,25 @@ static SpvId sample_by_level(const Reader *reader)
     return blend(reader, first, second, in_levels(reader, fraction));
 }
 
-static SpvId sample(const Reader *reader)
+static SpvId sample(const ImageReader *reader)
 {
     if (samples_by_level(reader->op, reader->form, is_exact(reader)))
         return sample_by_level(reader);
     SpvId at[3] = {0};
     for (unsigned axis = 0; axis < filtered_axes(reader); axis++)
-        at[axis] = given_position(reader, axis);
+        at[axis] = reader_position(reader, axis);
     return spv_op(reader->w, SpvOpImageSampleExplicitLod, reader->texel, reader->sampled,
-                  coordinate(reader, at), SpvImageOperandsLodMask,
+                  reader_coordinate(reader, at), SpvImageOperandsLodMask,
                   in_levels(reader, reader->args[IMAGE_LEVEL]));
 }
 
-static SpvId gather(const Reader *reader)
+static SpvId gather(const ImageReader *reader)
 {
     SpvWriter *w = reader->w;
-    Spot spot = spot_in_level(reader, whole_level(reader));
+    Spot spot = reader_spot(reader, whole_level(reader));
     if (!gathers_by_points(reader->op, reader->form))
         return spv_op(w, reader->op.compares ? SpvOpImageDrefGather : SpvOpImageGather,
-                      reader->texel, reader->sampled, spot_coordinate(reader, &spot),
+                      reader->texel, reader->sampled, reader_spot_coordinate(reader, &spot),
                       reader->op.compares ? reference(reader) : spv_u32(w, reader->form.component));
 
     SpvId channels[4];
@@ -444,7 +234,7 @@ static SpvId gather(const Reader *reader)
     return spv_op_words(w, SpvOpCompositeConstruct, reader->texel, channels, 4);
 }
 
-static void declare_image(Reader *reader, uint32_t binding)
+static void declare_image(ImageReader *reader, uint32_t binding)
 {
     SpvWriter *w = reader->w;
     ImageView view = reader->form.view;
@@ -468,7 +258,7 @@ static void declare_image(Reader *reader, uint32_t binding)
 }
 
 // Vulkan leaves a comparison with a NaN open.
-static SpvId unless_unordered(const Reader *reader, SpvId texel)
+static SpvId unless_unordered(const ImageReader *reader, SpvId texel)
 {
     SpvWriter *w = reader->w;
     SpvId size = spv_math_by(w, SpvOpBitwiseAnd, reader->args[IMAGE_REFERENCE], INT32_MAX);
@@ -485,7 +275,7 @@ static SpvId reader_function(Emitter *e, ImageOp op, ImageForm form, uint32_t bi
 {
     static const struct {
         const char *name;
-        SpvId (*body)(const Reader *reader);
+        SpvId (*body)(const ImageReader *reader);
     } actions[] = {
         [IMAGE_LOAD] = {"load", load},
         [IMAGE_SAMPLE] = {"sample", sample},
@@ -502,7 +292,7 @@ static SpvId reader_function(Emitter *e, ImageOp op, ImageForm form, uint32_t bi
     snprintf(name, sizeof name, "%s_texture%u", actions[op.action].name, binding);
     SpvId uvec4 = spv_vector_type(w, w->u32, 4);
     spv_begin_function(w, name, uvec4, params, parameter_count(op));
-    Reader reader = {.e = e, .w = w, .op = op, .form = form, .f32 = spv_float_type(w, 32)};
+    ImageReader reader = {.e = e, .w = w, .op = op, .form = form, .f32 = spv_float_type(w, 32)};
     reader.i32 = spv_int_type(w, 32, true);
     for (unsigned i = 0; i < parameter_count(op); i++)
         reader.args[IMAGE_X + i] = params[i].id;
