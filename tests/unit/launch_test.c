@@ -125,8 +125,9 @@ static void check_user_sgprs(const Launch *launch, const Wave *wave)
     assert_int_equal(word_at(launch, packet + 4), 100 | 1 << 16);
     assert_int_equal(word_at(launch, packet + 12), 300);
     assert_int_equal(word_at(launch, packet + 28), 128 + 64);
-    assert_int_equal(word_at(launch, wave_pair(wave, 6) + 0x40), 0x80000000);
-    assert_int_equal(word_at(launch, wave_pair(wave, 6) + 0x44), 0x70000000);
+    bool is_ps5 = launch->program->target.arch == ARCH_GFX1013;
+    assert_int_equal(word_at(launch, wave_pair(wave, 6) + 0x40), is_ps5 ? 0x80000000 : 0x10000);
+    assert_int_equal(word_at(launch, wave_pair(wave, 6) + 0x44), is_ps5 ? 0x70000000 : 0x20000);
     assert_int_equal(word_at(launch, arguments), 7);
     assert_int_equal(word_at(launch, arguments + 8), 9);
     assert_int_equal(word_at(launch, arguments + 16), 128);
