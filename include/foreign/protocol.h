@@ -5,6 +5,7 @@
 
 #include "base/vec.h"
 #include "isa/target.h"
+#include "launch/colour.h"
 #include "module/layout.h"
 
 enum { PROTOCOL_VERSION = 1 };
@@ -16,17 +17,6 @@ typedef struct {
     uint64_t address;
     Bytes bytes;
 } GuestRegion;
-
-// SPI_SHADER_COL_FORMAT's numbers.
-typedef enum {
-    EXPORTS_NOTHING,
-    EXPORTS_F16 = 4,
-    EXPORTS_UNORM16,
-    EXPORTS_SNORM16,
-    EXPORTS_UINT16,
-    EXPORTS_SINT16,
-    EXPORTS_DWORDS,
-} ExportFormat;
 
 // A dispatch or a draw. A wave starts with its user SGPRs from s0 and an EXEC bit for each thread.
 // A compute wave also has the group ids that are asked for behind those SGPRs, and thread ids in v0

@@ -87,16 +87,16 @@ static Stage choose_stage(const Footprint *footprint, TrialPlan plan)
     return footprint->exports ? STAGE_VERTEX : STAGE_COMPUTE;
 }
 
-static ExportFormat export_format(const ExportUse *use)
+static ColourFormat export_format(const ExportUse *use)
 {
     if (!use->is_compressed)
-        return use->channels ? EXPORTS_DWORDS : EXPORTS_NOTHING;
+        return use->channels ? COLOUR_32_ABGR : COLOUR_ZERO;
     switch (use->packer) {
-    case OP_v_cvt_pknorm_u16_f32: return EXPORTS_UNORM16;
-    case OP_v_cvt_pknorm_i16_f32: return EXPORTS_SNORM16;
-    case OP_v_cvt_pk_u16_u32: return EXPORTS_UINT16;
-    case OP_v_cvt_pk_i16_i32: return EXPORTS_SINT16;
-    default: return EXPORTS_F16;
+    case OP_v_cvt_pknorm_u16_f32: return COLOUR_UNORM16;
+    case OP_v_cvt_pknorm_i16_f32: return COLOUR_SNORM16;
+    case OP_v_cvt_pk_u16_u32: return COLOUR_UINT16;
+    case OP_v_cvt_pk_i16_i32: return COLOUR_SINT16;
+    default: return COLOUR_FP16;
     }
 }
 
