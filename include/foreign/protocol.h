@@ -36,8 +36,8 @@ typedef struct {
 
     uint32_t ps_input_ena, ps_input_addr, baryc_cntl;
     Words input_controls;
-    uint8_t exported[EXPORT_TARGETS]; // a bit for each channel
-    uint32_t export_formats[EXPORT_MRTZ];
+    uint8_t exported[EXPORT_TARGETS];        // a bit for each channel
+    uint32_t export_formats[COLOUR_TARGETS]; // a ColourFormat each
 } ForeignJob;
 
 // Whether a wave of a draw gets this register from the stages before it.

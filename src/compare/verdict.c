@@ -33,6 +33,8 @@ static char *opcode_of(const Divergence *divergence)
 {
     static const char *const suffixes[] = {"_e32", "_e64", "_dpp", "_sdwa"};
     const char *text = divergence->instruction;
+    if (*text == '(') // there is none
+        return alloc_printf("%.*s", (int)strcspn(text + 1, ")"), text + 1);
     char *name = alloc_printf("%.*s", (int)strcspn(text, " "), text);
     for (size_t i = 0; i < COUNT_OF(suffixes); i++)
         if (ends_with(name, suffixes[i]))

@@ -129,14 +129,36 @@ static bool judge_state(Session *session, uint64_t step, Verdict *verdict, Error
     return false;
 }
 
+// A fault may need two unusual values to meet, so a translator gets more states of a small shader.
+static size_t more_states(const Session *session, const Verdict *verdict)
+{
+    enum { MOST = 16, BUDGET = 1200 }; // in steps
+    return session->settings.translator ? MIN(MOST, BUDGET / (verdict->steps + 1)) : 0;
+}
+
+// Past the kept states, each is the last edge state with other values.
+static InventedState other_state(const Invention *invention, size_t index)
+{
+    size_t count = invent_state_count(invention), edge = count - 1;
+    if (index < count)
+        return invent_state_at(invention, index);
+    while (edge && !invent_state_at(invention, edge).is_edge)
+        edge--;
+    InventedState state = invent_state_at(invention, edge);
+    state.seed += count * (index - count + 1);
+    state.values = VALUES_EDGE;
+    return state;
+}
+
 // Once there is a fault to mend, only code that hasn't run is worth more states. The session comes
 // back to its own state and step.
 static bool judge_other_states(Session *session, Verdict *verdict, Error *error)
 {
     uint64_t own = session->seed, step = session->machine->step;
     bool ok = true, moved = session->moved;
-    for (size_t i = 0; ok && i < invent_state_count(session->invention); i++) {
-        InventedState state = invent_state_at(session->invention, i);
+    size_t count = invent_state_count(session->invention), more = more_states(session, verdict);
+    for (size_t i = 0; ok && i < count + more; i++) {
+        InventedState state = other_state(session->invention, i);
         bool has_all_run = verdict->reach.executed == verdict->reach.instructions;
         if (state.seed == own ||
             (verdict->culprits.count && (has_all_run || state.values != VALUES_PLAIN)))

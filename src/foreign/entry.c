@@ -1,4 +1,6 @@
 // Works out how a launch's entry state reaches a translator: by the request, or by a prologue.
+#include <math.h>
+
 #include "isa/target_rules.h"
 #include "launch/prepare.h"
 #include "trial.h"
@@ -14,6 +16,7 @@ typedef struct {
     bool is_instance; // it's the same as v3
     bool parts_waves; // a lane has one value in one wave, and another in another
     bool is_nonzero;
+    bool is_plain_float; // and so is its reciprocal
 } EntryFact;
 
 typedef struct {
@@ -28,7 +31,8 @@ static void learn(EntryPlanner *p, Item item, const Wave *wave, const Wave *firs
     const Launch *launch = p->footprint->launch;
     EntryFact *fact = &p->facts[item.kind][item.reg];
     if (wave == first)
-        *fact = (EntryFact){item_value(item, wave, 0), .axes = 7, true, true};
+        *fact =
+            (EntryFact){item_value(item, wave, 0), .axes = 7, true, true, .is_plain_float = true};
     unsigned lanes = item.kind == ITEM_SCALAR ? 1 : wave_threads(launch, wave->index);
     for (unsigned lane = 0; lane < lanes; lane++) {
         uint32_t value = item_value(item, wave, lane), id[3];
@@ -38,6 +42,8 @@ static void learn(EntryPlanner *p, Item item, const Wave *wave, const Wave *firs
         for (unsigned axis = 0; axis < 3; axis++)
             fact->axes &= ~((value != id[axis]) << axis);
         fact->varies |= value != fact->value;
+        fact->is_plain_float &=
+            isnormal(f32_from_bits(value)) && isnormal(1 / f32_from_bits(value));
         fact->is_nonzero |= value != 0;
         fact->is_flat_id &= value == wave->index * launch->program->target.wave_size + lane;
         fact->is_instance &= value == wave->vector[INSTANCE_VGPR][lane];
@@ -100,15 +106,37 @@ static ColourFormat export_format(const ExportUse *use)
     }
 }
 
-static void describe_draw(const Launch *launch, ForeignJob *job)
+// Where nothing says what a VGPR is, it's taken for an input that can hold its values, so that it
+// needs no prologue: a pair of weights if it's used so, and else a part of the position.
+static uint32_t choose_pixel_inputs(const EntryPlanner *p, const Origins *origins)
 {
+    static const uint8_t by_pairs[] = {0x02, 0x02, 0x06, 0x26, 0x66, 0x67, 0x77};
+    const StageWords *words = &p->footprint->launch->entry.words;
+    unsigned pairs = origins->weight_vgprs ? (33 - __builtin_clz(origins->weight_vgprs)) / 2 : 0;
+    uint32_t inputs = words->known[STAGE_PS_INPUT_ENA]
+                          ? words->value[STAGE_PS_INPUT_ENA]
+                          : by_pairs[MIN(pairs, COUNT_OF(by_pairs) - 1)];
+    uint32_t laid_out = inputs | words->value[STAGE_PS_INPUT_ADDR], more = 0;
+    unsigned reg = pixel_input_vgpr(laid_out, PIXEL_INPUT_COUNT);
+    for (PixelInput input = POSITION_X; input <= POSITION_W; input++, reg++) {
+        more |= 1U << input;
+        bool can_be = input != POSITION_W || p->facts[ITEM_VECTOR][reg].is_plain_float;
+        if (!(laid_out >> POSITION_X) && p->footprint->vectors[reg].is_input && can_be &&
+            p->facts[ITEM_VECTOR][reg].is_nonzero)
+            inputs |= more;
+    }
+    return inputs;
+}
+
+static void describe_draw(const EntryPlanner *p, ForeignJob *job)
+{
+    const Launch *launch = p->footprint->launch;
     const StageWords *words = &launch->entry.words;
-    job->ps_input_ena = words->known[STAGE_PS_INPUT_ENA] ? words->value[STAGE_PS_INPUT_ENA]
-                                                         : 1U << PERSPECTIVE_CENTRE;
-    job->ps_input_addr = job->ps_input_ena | words->value[STAGE_PS_INPUT_ADDR];
-    job->baryc_cntl = words->value[STAGE_BARYC_CNTL];
     Origins origins;
     origins_find(&origins, launch->program);
+    job->ps_input_ena = choose_pixel_inputs(p, &origins);
+    job->ps_input_addr = job->ps_input_ena | words->value[STAGE_PS_INPUT_ADDR];
+    job->baryc_cntl = words->value[STAGE_BARYC_CNTL];
     for (unsigned attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
         const AttributeUse *use = &origins.attributes[attribute];
         while ((use->is_blended || use->reads_first || use->reads_rest) &&
@@ -121,7 +149,8 @@ static void describe_draw(const Launch *launch, ForeignJob *job)
     for (unsigned target = 0; target < EXPORT_TARGETS; target++)
         job->exported[target] = origins.exports[target].channels;
     for (unsigned target = 0; target < COUNT_OF(job->export_formats); target++)
-        job->export_formats[target] = export_format(&origins.exports[target]);
+        job->export_formats[target] =
+            colour_format(launch, target) ?: export_format(&origins.exports[target]);
     origins_free(&origins);
 }
 
@@ -190,7 +219,7 @@ static void describe(EntryPlanner *p)
                          LDS_GRANULE),
                 LIMIT_LDS_BYTES);
     if (job->stage != STAGE_COMPUTE)
-        describe_draw(launch, job);
+        describe_draw(p, job);
     choose_sgprs(p);
 }
 
@@ -247,7 +276,8 @@ static void list_watched(const EntryPlanner *p)
             p->footprint->vectors[reg - 1].is_written)
             carry(p, &trial->watched, (Item){ITEM_VECTOR, reg});
     for (unsigned reg = 0; reg <= REG_SCC; reg++) {
-        bool is_near = reg && reg < REG_GCN_FLAT_SCRATCH && scalars[reg - 1].is_written;
+        bool is_near = reg && (reg < REG_GCN_FLAT_SCRATCH || reg == REG_VCC + 1) &&
+                       scalars[reg - 1].is_written;
         if ((reg | 1) == REG_EXEC + 1) {
             if (reg == REG_EXEC && (scalars[reg].is_written || scalars[reg + 1].is_written))
                 carry(p, &trial->watched, (Item){ITEM_BIT, reg});

@@ -12,9 +12,10 @@ static bool is_suspect(const Trial *trial, const ListingEntry *entry)
            !opcode_has(entry->opcode, OPF_END | OPF_JUMP);
 }
 
-// With the suspects from the `kept`th on made into s_nop.
+// With the suspects from the `kept`th on made into s_nop. A failure replaces the one in `first`,
+// since a program may have several.
 static bool fails_with(const Translator *translator, const Trial *trial, const Listing *listing,
-                       size_t kept, bool *fails, Error *error)
+                       size_t kept, bool *fails, ForeignModule *first, Error *error)
 {
     Inst nop = {.opcode = OP_s_nop};
     if (!isa_build(listing->target, &nop, error))
@@ -31,13 +32,16 @@ static bool fails_with(const Translator *translator, const Trial *trial, const L
     bool ok = translate_job(translator, &job, &translated, &module, error);
     *fails = translated.outcome != FOREIGN_RAN;
     module_free(module);
-    foreign_module_free(&translated);
+    foreign_module_free(*fails ? first : &translated);
+    if (*fails)
+        *first = translated;
     free(job.code.items);
     return ok;
 }
 
 // Gives the first instruction with which it fails, or -1 if it does with none of them.
-static bool bisect(const Translator *translator, const Trial *trial, int64_t *pc, Error *error)
+static bool bisect(const Translator *translator, const Trial *trial, int64_t *pc,
+                   ForeignModule *first, Error *error)
 {
     const ForeignJob *job = &trial->job;
     Listing listing =
@@ -47,10 +51,10 @@ static bool bisect(const Translator *translator, const Trial *trial, int64_t *pc
         if (is_suspect(trial, entry))
             VEC_PUSH(&suspects, trial_old_pc(trial, (int64_t)entry->pc));
     size_t good = 0, bad = suspects.count;
-    bool fails, ok = fails_with(translator, trial, &listing, 0, &fails, error);
+    bool fails, ok = fails_with(translator, trial, &listing, 0, &fails, first, error);
     for (bad = !ok || fails ? 0 : bad; ok && bad - good > 1;) {
         size_t middle = (good + bad) / 2;
-        ok = fails_with(translator, trial, &listing, middle, &fails, error);
+        ok = fails_with(translator, trial, &listing, middle, &fails, first, error);
         *(fails ? &bad : &good) = middle;
     }
     *pc = bad ? suspects.items[good] : -1;
@@ -97,15 +101,20 @@ bool blame_translation(const Translator *translator, const Trial *trial, bool bi
     int64_t pc = module->pc >= 0 && module->pc < (int64_t)trial->job.code.count
                      ? trial_old_pc(trial, module->pc + trial->launch.program->entry)
                      : -1;
+    ForeignModule first = {0};
     // A module that can be read, and fails only with its reply, would pass for a good one.
     if (pc < 0 && bisects && module->outcome != FOREIGN_HUNG && !trial->module &&
-        !bisect(translator, trial, &pc, error))
+        !bisect(translator, trial, &pc, &first, error)) {
+        foreign_module_free(&first);
         return false;
+    }
+    module = first.outcome && pc >= 0 ? &first : module;
     Text text = {0};
     foreign_module_explain(module, &text);
     VEC_PUSH(found, of_whole_program(causes[module->outcome], text_take(&text)));
     if (pc >= 0)
         place_at(trial->footprint, pc, &VEC_LAST(found));
+    foreign_module_free(&first);
     return true;
 }
 

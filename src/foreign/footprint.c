@@ -229,7 +229,7 @@ static bool follow_step(void *context, const Step *step)
     Follower *f = context;
     const UopList *uops = &step->lifted->uops;
     InstUse *inst = meet_instruction(f, step);
-    f->footprint->has_outputs |= step->lifted->inst.opcode == OP_exp && step->exec;
+    f->footprint->has_outputs |= step->lifted->inst.opcode == OP_exp;
     VEC_EACH (op, &uops->ops) {
         if (uop_class(op->kind) == CLASS_READ)
             follow_read(f, step, op, op_registers(uops, op, step));
@@ -259,7 +259,10 @@ static void start_wave(void *context, const Machine *machine, const Wave *wave)
 
 static void survey_unrun(Follower *f, const Lifted *lifted)
 {
+    f->footprint->names_outputs |= lifted->inst.opcode == OP_exp;
     VEC_EACH (op, &lifted->uops.ops) {
+        f->footprint->names_outputs |=
+            (op->kind == UOP_STORE || op->kind == UOP_ATOMIC) && op->access.space != SPACE_LDS;
         Location at = op_registers(&lifted->uops, op, NULL);
         bool is_vector = at.in == IN_VECTOR;
         for (unsigned reg = at.first; reg < at.first + at.count; reg++) {

@@ -61,6 +61,7 @@ typedef struct {
     SharedUse shared[SPACE_GDS + 1];
     Map first_steps; // by address: one more than the step at which it first runs
 
+    bool names_outputs;  // it has an instruction that stores or exports
     bool has_outputs;    // it stores, or exports
     bool leaves_results; // in registers or LDS, where nothing reads them
     bool exports, interpolates, uses_images, has_barrier;

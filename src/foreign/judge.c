@@ -124,9 +124,10 @@ bool foreign_judge(const Translator *translator, const Machine *start, Judging j
     judge.translator.device = NULL;
     // In a dump, a result that nothing reads is one that the compiler left behind.
     bool is_compiled = start->launch->program->is_dump || start->launch->program->kernel;
-    bool watches = !judging.outputs_only && (judging.wants_registers || !footprint->has_outputs ||
+    bool has_outputs = is_compiled ? footprint->names_outputs : footprint->has_outputs;
+    bool watches = !judging.outputs_only && (judging.wants_registers || !has_outputs ||
                                              (footprint->leaves_results && !is_compiled));
-    bool is_tried_as_it_is = !watches || footprint->has_outputs || is_compiled;
+    bool is_tried_as_it_is = !watches || has_outputs || is_compiled;
     bool ok = !is_tried_as_it_is || judge_by(&judge, (TrialPlan){0}, !watches, error);
     if (ok && watches && !comparison->divergences.count)
         ok = judge_by(&judge, (TrialPlan){.watches = true}, true, error);

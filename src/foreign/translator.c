@@ -6,7 +6,6 @@
 #include "base/child.h"
 #include "base/file.h"
 #include "base/limits.h"
-#include "glsl/listing.h"
 #include "outcome.h"
 
 enum { DEFAULT_PATIENCE = 30, SPIRV_HEADER_WORDS = 5, OUTPUT_LINES_SHOWN = 20 };
@@ -137,7 +136,6 @@ static bool read_reply(const char *path, TranslatorReply *reply, Error *error)
     return read;
 }
 
-// Real translators make modules that break a rule and still run, so the validator only warns.
 static void read_module(const char *path, ForeignModule *module)
 {
     Bytes bytes = {0};
@@ -151,8 +149,6 @@ static void read_module(const char *path, ForeignModule *module)
             words->items[0] != SpvMagicNumber)
             set_outcome(module, FOREIGN_INVALID_MODULE, "its %zu bytes are not a SPIR-V module",
                         bytes.count);
-        else if (!spirv_validate(words, &error))
-            text_add_printable(&module->warning, error.message);
     }
     VEC_FREE(&bytes);
 }

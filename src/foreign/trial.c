@@ -100,14 +100,14 @@ static void add_region(Trial *trial, uint64_t address, uint64_t end)
                     foreign_job_add_memory(&trial->job, address, end - address), end - address);
 }
 
-// What lies round the code in its file is memory like any other.
+// What lies round the code in its file is memory like any other, and so is a fetch shader.
 static void add_code_and_memory(Trial *trial)
 {
     const Program *program = trial->launch.program;
     ForeignJob *job = &trial->job;
     job->code_address = program_address(program, program->entry);
     VEC_APPEND(&job->code, program->image.items + program->code_start + program->entry,
-               program->code_size - program->entry);
+               (program->fetch_pc ?: program->code_size) - program->entry);
     VEC_EACH (buffer, &trial->launch.buffers) {
         uint64_t start = buffer->address & ADDRESS_MASK, end = start + buffer->size;
         bool is_code = buffer->kind == BUFFER_CODE && buffer->address == program->address;

@@ -54,10 +54,24 @@ static void poison(const PairRuns *runs, const Machine *machine, Wave *wave)
         machine->lds[at] = machine->lds[at] ?: 0x41 + at % 5;
 }
 
+// A module is given 1/w, and has to work w out again.
+static void round_w(const PairRuns *runs, Wave *wave)
+{
+    uint32_t inputs = pair_pixel_inputs(runs);
+    if (runs->start->launch->stage != STAGE_PIXEL || !(inputs >> POSITION_W & 1) ||
+        !interface_built_in(&runs->layout->module->interface.inputs, SpvBuiltInFragCoord))
+        return;
+    uint32_t *lanes = wave->vector[pixel_input_vgpr(inputs, POSITION_W)];
+    for (unsigned lane = 0; lane < MAX_LANES; lane++)
+        lanes[lane] = f32_bits(1 / (1 / f32_from_bits(lanes[lane])));
+}
+
 static void start_wave(void *context, const Machine *machine, const Wave *wave)
 {
     Recorder *recorder = context;
     memset(recorder->styles[wave->index], VALUE_INTEGER, VGPR_COUNT);
+    if (recorder->options.adoption)
+        round_w(recorder->runs, (Wave *)wave);
     if (recorder->options.poisons)
         poison(recorder->runs, machine, (Wave *)wave);
 }
