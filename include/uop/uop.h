@@ -242,4 +242,5 @@ const Uop *uop_flow(const UopList *list);
 // What a PURE or FLOAT op, other than PARAM and PART, gives in one lane. This is the reference that
 // faster paths must match. Values are zero-extended to 64 bits, and a BOOL is 0 or 1.
 uint64_t uop_evaluate(const UopList *list, const Uop *op, const uint64_t *args);
+uint64_t uop_evaluate_quickly(const UopList *list, const Uop *op, const uint64_t *args); // the same
 uint64_t uop_evaluate_function(const UopList *function, const uint64_t *args);

@@ -95,7 +95,7 @@ static uint64_t evaluate(const UopList *list, Uop op, const uint64_t *args, unsi
         op.mode.flush_in = op.mode.flush_out = !!(quirks & QUIRK_FLUSHES);
     if (quirks & (QUIRK_ROUNDS_EVEN | QUIRK_TRUNCATES))
         op.mode.round = quirks & QUIRK_TRUNCATES ? ROUND_ZERO : ROUND_EVEN;
-    return uop_evaluate(list, &op, args);
+    return uop_evaluate_quickly(list, &op, args);
 }
 
 typedef uint64_t Lanes[MAX_LANES];

@@ -99,7 +99,7 @@ static uint64_t scatter(const Plain *plain, const Uop *op, unsigned lane)
     return 0;
 }
 
-static uint64_t evaluate(const Plain *plain, const Uop *op, unsigned lane)
+static uint64_t evaluate(const Plain *plain, const Uop *op, unsigned lane, bool quickly)
 {
     const Wave *wave = plain->wave;
     switch (op->kind) {
@@ -125,7 +125,7 @@ static uint64_t evaluate(const Plain *plain, const Uop *op, unsigned lane)
         uint64_t args[UOP_MAX_PARAMS];
         for (unsigned n = 0; n < op->arg_count; n++)
             args[n] = arg(plain, op, n, lane);
-        return uop_evaluate(plain->list, op, args);
+        return (quickly ? uop_evaluate_quickly : uop_evaluate)(plain->list, op, args);
     }
     }
 }
@@ -305,7 +305,7 @@ static bool execute(Plain *plain, const Uop *op, Error *error)
     case CLASS_FLOW: return true;
     default:
         for (unsigned lane = 0; op->kind != UOP_PART && lane < lane_count(plain, op); lane++)
-            result_of(plain, op)[lane] = evaluate(plain, op, lane);
+            result_of(plain, op)[lane] = evaluate(plain, op, lane, false);
         return true;
     }
 }
@@ -378,7 +378,7 @@ static bool preview_op(Plain *plain, const Uop *op, uint64_t lanes)
         }
     } else if (uop_class(op->kind) <= CLASS_READ && op->kind != UOP_PART) {
         EACH_BIT (lane, op->uniform ? 1 : lanes)
-            result_of(plain, op)[lane] = evaluate(plain, op, lane);
+            result_of(plain, op)[lane] = evaluate(plain, op, lane, true);
     }
     return op->kind != UOP_UNSUPPORTED;
 }

@@ -59,7 +59,9 @@ static void take_scalar(const Step *step, const Uop *op, bool is_preview, GuestR
                             (inst->dst.kind != OPERAND_NONE) && value->at.first != inst->dst.reg;
     value->is_side_effect |= is_ballot && inst->dst.kind == OPERAND_VGPR;
     value->is_mask =
-        uops->ops.items[source].type == TYPE_MASK || value->at.first / 2 == REG_EXEC / 2;
+        is_ballot ||
+        (uops->ops.items[source].type == TYPE_MASK && inst->src[0].kind == OPERAND_CONSTANT) ||
+        value->at.first / 2 == REG_EXEC / 2;
     if (opcode_has(inst->opcode, OPF_RELATION))
         note_comparison(step, value);
 }
@@ -75,6 +77,20 @@ static void add_stored(const Step *step, const Uop *op, GuestResults *values)
                step_dwords(step, uop_arg(&step->lifted->uops, op, n), false, spare),
                4 * step->lifted->uops.wave_size);
     }
+}
+
+static bool repeats_operand(const Step *step, const GuestResult *value)
+{
+    VEC_EACH (op, &step->lifted->uops.ops) {
+        if (op->kind != UOP_GET_VECTOR)
+            continue;
+        uint32_t spare[MAX_LANES];
+        if (same_in_lanes(value->dwords,
+                          step_dwords(step, op - step->lifted->uops.ops.items, false, spare),
+                          value->lanes))
+            return true;
+    }
+    return false;
 }
 
 void guest_results_add(const Step *step, bool is_preview, GuestResults *values)
@@ -102,6 +118,7 @@ void guest_results_add(const Step *step, bool is_preview, GuestResults *values)
                is_preview ? step_dwords(step, uop_arg(uops, op, 0), false, spare)
                           : step->wave->vector[at.first],
                4 * uops->wave_size);
+        value->is_repeat = !is_preview && repeats_operand(step, value);
     }
 }
 

@@ -1,6 +1,7 @@
 // What a guest's instruction produces, and whether a module has the same.
 #pragma once
 
+#include "base/bits.h"
 #include "cpu/machine.h"
 #include "module_values.h"
 
@@ -24,12 +25,20 @@ typedef struct {
     // From guest_result_find.
     Presence presence;
     bool as_bools;
-    bool is_repeat;   // an earlier result has that row, so this one may only be passing it on
+    bool is_repeat;   // of an operand or an earlier result, so it may only be passed on
     uint32_t row;     // NO_ROW if it's only among the module's constants, or not there
     uint64_t lacking; // lanes that were seen to have no such value
 } GuestResult;
 
 typedef VEC(GuestResult) GuestResults;
+
+static inline bool same_in_lanes(const uint32_t *a, const uint32_t *b, uint64_t lanes)
+{
+    EACH_BIT (lane, lanes)
+        if (a[lane] != b[lane])
+            return false;
+    return true;
+}
 
 // Where a wave is among a module's invocations and steps.
 typedef struct {

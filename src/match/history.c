@@ -60,7 +60,7 @@ static void add_op(GroupHistory *history, const Step *step, const Uop *op, Match
         add_access(step, op, &kept->stored);
 }
 
-// In wave32, only where a value came from tells a mask from a number.
+// Only where a value came from tells a mask from a number.
 static void follow_masks(GroupHistory *history, const MatchedStep *kept)
 {
     bool *holds_mask = history->waves.items[kept->wave].holds_mask, reads_mask = false;
@@ -71,8 +71,11 @@ static void follow_masks(GroupHistory *history, const MatchedStep *kept)
     }
     for (uint32_t n = 0; n < kept->value_count; n++) {
         GuestResult *value = &step_values(history, kept)[n];
-        if (value->at.in == IN_SCALAR && value->at.first < SGPR_COUNT)
-            holds_mask[value->at.first] = value->is_mask |= reads_mask;
+        if (value->at.in != IN_SCALAR || value->at.first >= SGPR_COUNT)
+            continue;
+        value->is_mask |=
+            reads_mask && guest_result_may_be_mask(value, history->waves.items->wave_size);
+        holds_mask[value->at.first] = value->is_mask;
     }
 }
 
@@ -86,24 +89,9 @@ static void match_values(GroupHistory *history, const MatchedStep *kept)
         guest_result_find(value, history->module, view, false);
         if (value->presence != PRESENCE_CLEAR || value->row == NO_ROW || value->is_output)
             continue;
-        value->is_repeat = map_get(&history->matched, value->row);
+        value->is_repeat |= !!map_get(&history->matched, value->row);
         map_put(&history->matched, value->row, history);
         view->cursor = MAX(view->cursor, value->row);
-    }
-}
-
-// A result that equals what a wave starts with only repeats it.
-static void add_wave(GroupHistory *history, const Machine *machine, const Wave *wave)
-{
-    enum { ENTRY_VGPRS = 9 };
-    VEC_PUSH(&history->waves, wave_view(machine, wave, history->module->run->subgroup_size));
-    VEC_LAST(&history->waves).lane = history->lane;
-    for (unsigned reg = 0; reg < ENTRY_VGPRS; reg++) {
-        GuestResult value = {{IN_VECTOR, reg, 1}, UINT64_MAX, .row = NO_ROW};
-        memcpy(value.dwords, wave->vector[reg], sizeof value.dwords);
-        guest_result_find(&value, history->module, &VEC_LAST(&history->waves), false);
-        if (value.presence == PRESENCE_CLEAR && value.row != NO_ROW)
-            map_put(&history->matched, value.row, history);
     }
 }
 
@@ -114,7 +102,8 @@ bool history_add_step(void *context, const Step *step)
     if (machine->group_index != history->group || history->steps.count == HISTORY_MOST_STEPS)
         return true;
     while (history->waves.count < machine->wave_count)
-        add_wave(history, machine, &machine->waves[history->waves.count]);
+        VEC_PUSH(&history->waves, wave_view(machine, &machine->waves[history->waves.count],
+                                            history->module->run->subgroup_size));
     MatchedStep kept = {.step = step->step,
                         .address = step->lifted->address,
                         .exec = step->exec,
@@ -135,14 +124,13 @@ bool history_add_step(void *context, const Step *step)
     return true;
 }
 
-bool history_feeds(const GroupHistory *history, const MatchedStep *earlier, const MatchedStep *step)
+const MatchedStep *history_writer(const GroupHistory *history, const MatchedStep *step,
+                                  uint32_t read)
 {
-    for (uint32_t n = 0; n < earlier->value_count && earlier->wave == step->wave; n++)
-        for (uint32_t i = 0; i < step->read_count; i++) {
-            Location read = history->reads.items[step->first_read + i];
-            if (locations_overlap(step_values(history, earlier)[n].at, read) &&
-                (read.in == IN_VECTOR || read.first != REG_EXEC))
-                return true;
-        }
-    return false;
+    Location at = history->reads.items[step->first_read + read];
+    for (const MatchedStep *earlier = step; earlier-- > history->steps.items;)
+        for (uint32_t n = 0; n < earlier->value_count && earlier->wave == step->wave; n++)
+            if (locations_overlap(step_values(history, earlier)[n].at, at))
+                return earlier;
+    return NULL;
 }

@@ -40,9 +40,9 @@ static inline GuestResult *step_values(const GroupHistory *history, const Matche
     return history->values.items + step->first_value;
 }
 
-// Whether a step reads a register, other than EXEC, that an earlier one writes.
-bool history_feeds(const GroupHistory *history, const MatchedStep *earlier,
-                   const MatchedStep *step);
+// The step that last wrote one of a step's reads, or NULL.
+const MatchedStep *history_writer(const GroupHistory *history, const MatchedStep *step,
+                                  uint32_t read);
 
 // The first half of an interpolation, which no module has.
 bool is_partial_result(Opcode opcode);

@@ -19,19 +19,12 @@ typedef struct {
     const SuspectStep *suspect;
     const Machine *machine;
     WaveView view;
+    uint64_t lanes; // that are worked out
     uint64_t effect;
     Variants variants;
     Lifted lifted;
     GuestResults values;
 } Previewer;
-
-static bool same_in_lanes(const uint32_t *a, const uint32_t *b, uint64_t lanes)
-{
-    EACH_BIT (lane, lanes)
-        if (a[lane] != b[lane])
-            return false;
-    return true;
-}
 
 static const GuestResult *own_value(const Previewer *p, Location at)
 {
@@ -95,6 +88,7 @@ static RepairEvidence weigh_results(Previewer *p, const Step *preview)
     bool changes[2] = {false, false};
     VEC_EACH (value, &p->values) {
         const GuestResult *own = own_value(p, value->at);
+        value->lanes &= value->at.in == IN_VECTOR ? p->lanes : UINT64_MAX;
         if (value->is_output || is_unchanged(value, own))
             continue;
         changes[value->is_side_effect] = true;
@@ -180,7 +174,7 @@ static RepairEvidence weigh(Previewer *p, const InstVariant *variant, uint64_t *
     bool is_rounding = variant->kind == VARIANT_ROUNDING;
     Step preview;
     if ((!is_rounding && !survives_one_lane(p)) ||
-        !machine_preview(p->machine, &p->lifted, UINT64_MAX, &preview))
+        !machine_preview(p->machine, &p->lifted, p->lanes, &preview))
         return EVIDENCE_NONE;
     *effect = step_effect(&preview);
     if (step->is_branch) { // it may go wrong at another time
@@ -235,6 +229,8 @@ static unsigned cost_of(const Candidate *candidate, bool far)
     unsigned cost = variant_rarity(&candidate->repair.variant) + 4 * far;
     if (candidate->evidence == EVIDENCE_CLEAR)
         return MIN(cost, COST_OF_PLAUSIBLE - 1);
+    if (suspect->kind == SUSPECT_LACKED && !suspect->distance && cost <= 1)
+        return COST_OF_PLAUSIBLE - 1; // a common slip, just where the sides part
     unsigned remoteness = 63 - __builtin_clzll(suspect->distance + 1);
     return cost + by_kind[suspect->kind] +
            (suspect->kind == SUSPECT_OUTPUT ? 2 : MIN(remoteness, 8)) +
@@ -265,6 +261,14 @@ static void add_variant(Previewer *p, const Lifted *lifted, const InstVariant *v
         VEC_PUSH(p->candidates, candidate);
 }
 
+static bool is_lacked_in_probe(const Previewer *p)
+{
+    GuestResult value = *step_values(&p->inquiry->history, p->suspect->step);
+    value.lanes &= UINT64_C(0xFFFF) << (p->view.lane & ~15U);
+    guest_result_find(&value, p->inquiry->history.module, &p->view, false);
+    return value.lacking && __builtin_popcountll(value.lanes) >= 8;
+}
+
 static void examine(Previewer *p, const Lifted *lifted)
 {
     const GroupHistory *history = &p->inquiry->history;
@@ -277,8 +281,13 @@ static void examine(Previewer *p, const Lifted *lifted)
             lanes &= step_values(history, step)[n].lacking;
     p->view.lane =
         !lanes || lanes >> history->lane & 1 ? history->lane : (unsigned)__builtin_ctzll(lanes);
+    // A quarter of a wave tells enough of a vector that is simply wrong.
+    bool is_plainly_wrong = p->suspect->kind == SUSPECT_LACKED &&
+                            lifted->inst.dst.kind == OPERAND_VGPR && lanes >> p->view.lane & 1 &&
+                            !p->inquiry->is_slight && is_lacked_in_probe(p);
+    p->lanes = is_plainly_wrong ? UINT64_C(0xFFFF) << (p->view.lane & ~15U) : UINT64_MAX;
     Step preview;
-    if (!machine_preview(p->machine, lifted, UINT64_MAX, &preview))
+    if (!machine_preview(p->machine, lifted, p->lanes, &preview))
         return;
     p->effect = step_effect(&preview);
     variants_list(lifted, &p->options, &p->variants);
@@ -286,7 +295,7 @@ static void examine(Previewer *p, const Lifted *lifted)
     VEC_EACH (variant, &p->variants) {
         if (variant->waived == RULE_EVERY) {
             variant_lift(variant, &p->machine->context, lifted, &p->lifted);
-            rules_matter = machine_preview(p->machine, &p->lifted, UINT64_MAX, &preview) &&
+            rules_matter = machine_preview(p->machine, &p->lifted, p->lanes, &preview) &&
                            step_effect(&preview) != p->effect;
         } else if (!variant->waived || rules_matter) {
             add_variant(p, lifted, variant);

@@ -52,6 +52,7 @@ typedef struct {
     size_t stage;
     unsigned trials; // that are left in this stage
 
+    SuspectStep operands[OPERAND_STEPS]; // of the instruction that was mended
     RepairOutcome best;
     RepairOutcome gainful; // that mends no output, but makes the most values match
 } Round;
@@ -109,6 +110,8 @@ static bool is_better(const RepairOutcome *a, const RepairOutcome *b)
 {
     if (!b->candidate.suspect || a->is_whole != b->is_whole)
         return !b->candidate.suspect || a->is_whole;
+    if (a->weight == b->weight && a->candidate.repair.borrows != b->candidate.repair.borrows)
+        return b->candidate.repair.borrows;
     return a->weight != b->weight ? a->weight < b->weight : a->gain > b->gain;
 }
 
@@ -168,9 +171,11 @@ static bool try_candidate(Round *r, Candidate *candidate)
 // Its twins gave the same at that step, so they're worth a run only if it comes close.
 static void try_with_twins(Round *r, Candidate *candidate)
 {
-    unsigned chances = try_candidate(r, candidate)             ? MOST_TWINS
-                       : candidate->evidence == EVIDENCE_CLEAR ? 2
-                                                               : 0;
+    unsigned chances = try_candidate(r, candidate) ? MOST_TWINS
+                       : candidate->evidence == EVIDENCE_CLEAR &&
+                               r->gainful.candidate.suspect == candidate->suspect
+                           ? 2
+                           : 0;
     VEC_EACH (twin, &r->candidates) {
         if (twin->is_tried || twin->suspect != candidate->suspect ||
             twin->effect != candidate->effect)
@@ -259,17 +264,29 @@ static void take_stage(Round *r, size_t stage)
 // its sides swapped. So the steps just before the one that was mended have their turn.
 static void try_operands(Round *r)
 {
+    const GroupHistory *history = &r->inquiry->history;
     const SuspectStep *batch[OPERAND_STEPS], *mended = r->best.candidate.suspect;
     size_t count = 0;
-    for (const SuspectStep *suspect = mended;
-         suspect-- > r->inquiry->suspects.items && count < OPERAND_STEPS;)
-        if (suspect->kind != SUSPECT_UNUSED &&
-            history_feeds(&r->inquiry->history, suspect->step, mended->step))
-            batch[count++] = suspect;
+    for (uint32_t n = 0; n < mended->step->read_count && count < OPERAND_STEPS; n++) {
+        const MatchedStep *step = history_writer(history, mended->step, n);
+        const GuestResult *value = step ? step_values(history, step) : NULL;
+        bool is_sure = !step || (value->presence == PRESENCE_CLEAR && !value->lacking &&
+                                 !value->is_repeat && !opcode_has(step->opcode, OPF_INTERPOLATES));
+        if (is_sure || history->reads.items[mended->step->first_read + n].first == REG_EXEC)
+            continue;
+        r->operands[count] = (SuspectStep){value->is_mask ? SUSPECT_CONTROL : SUSPECT_UNSURE, step,
+                                           .lanes = mended->lanes};
+        batch[count] = &r->operands[count];
+        count++;
+    }
     r->candidates.count = 0;
     add_variant_candidates(r->inquiry, batch, count, false, &r->candidates);
     r->trials = OPERAND_STEPS;
-    for (Candidate *next; r->trials && (next = cheapest(r, COST_OF_PLAUSIBLE - 1));)
+    for (Candidate *next;
+         r->trials && (next = cheapest(r, r->best.candidate.evidence == EVIDENCE_CLEAR &&
+                                                  !r->best.candidate.repair.borrows
+                                              ? COST_OF_PLAUSIBLE - 1
+                                              : COST_OF_WEAK));)
         try_with_twins(r, next);
 }
 

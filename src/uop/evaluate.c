@@ -140,3 +140,40 @@ uint64_t uop_evaluate_function(const UopList *function, const uint64_t *args)
     }
     return values[function->result];
 }
+
+static bool is_ordinary(float x)
+{
+    return fabsf(x) >= 0x1p-120F && fabsf(x) <= 0x1p120F;
+}
+
+// Far from the ends of the range, no mode but the rounding matters, and the host's floats are
+// exact.
+uint64_t uop_evaluate_quickly(const UopList *list, const Uop *op, const uint64_t *args)
+{
+    bool may_be_quick = op->kind >= UOP_FADD && op->kind <= UOP_FCMP &&
+                        op->mode.format == FLOAT_F32 && op->mode.round == ROUND_EVEN &&
+                        !op->mode.to_odd;
+    float x[3] = {0};
+    for (unsigned n = 0; may_be_quick && n < op->arg_count; n++) {
+        x[n] = f32_from_bits(args[n]);
+        may_be_quick = x[n] == 0 || is_ordinary(x[n]);
+    }
+    float product = x[0] * x[1];
+    bool multiplies = op->kind >= UOP_FMUL && op->kind <= UOP_FMAD;
+    if (!may_be_quick || (multiplies && x[0] != 0 && x[1] != 0 && !is_ordinary(product)))
+        return uop_evaluate(list, op, args);
+    float result;
+    switch (op->kind) {
+    case UOP_FADD: result = x[0] + x[1]; break;
+    case UOP_FMUL: result = product; break;
+    case UOP_FMA: result = fmaf(x[0], x[1], x[2]); break;
+    case UOP_FMAD: result = product + x[2]; break;
+    case UOP_FCMP: return !!(relation(x[0], x[1]) & op->imm);
+    default: {
+        bool is_first_less = x[0] < x[1] || (x[0] == x[1] && signbit(x[0]));
+        return (uint32_t)args[is_first_less == (op->kind == UOP_FMAX)];
+    }
+    }
+    bool is_exact_zero = result == 0 && op->kind != UOP_FMA;
+    return is_ordinary(result) || is_exact_zero ? f32_bits(result) : uop_evaluate(list, op, args);
+}
