@@ -85,7 +85,7 @@ typedef struct {
 typedef struct {
     uint64_t key;
     bool shapes_state;    // and so it's no guess where the state is given
-    bool sizes_memory;    // and so a wrong way may hide faults, where both sides read past the end
+    bool can_hide_faults; // a wrong way may leave fewer outputs wrong than the right one
     uint32_t ways, taken; // no ways if `taken` is found by fitting, not by trying each
 } Guess;
 

@@ -125,8 +125,10 @@ static void feed_vertex_built_in(const Source *source, const StageSlot *slot, un
     bool merged = is_merged(source->runs->start->launch);
     if (slot->built_in == SpvBuiltInVertexIndex)
         values[0] = source->wave->vector[merged ? 5 : 0][lane];
+    // v1 and v2 count instances too, and invented state fills only those that the guest reads.
+    const uint32_t(*vector)[MAX_LANES] = source->wave->vector;
     if (slot->built_in == SpvBuiltInInstanceIndex)
-        values[0] = source->wave->vector[merged ? 8 : 3][lane];
+        values[0] = merged ? vector[8][lane] : vector[3][lane] ?: vector[1][lane] ?: vector[2][lane];
 }
 
 static const InputRule *rule_of(const ModuleLayout *layout, const StageSlot *slot)

@@ -232,7 +232,7 @@ static bool try_ways(Pair *pair, const StateSource *source, size_t index)
         VEC_APPEND(&guesses, pair->layout->guesses.items, pair->layout->guesses.count);
         guesses_take(&guesses, guess.key, way);
         gained |=
-            take_if_better(pair, source, &guesses, guess.sizes_memory ? NEARLY_ALL : CLEAR_GAIN);
+            take_if_better(pair, source, &guesses, guess.can_hide_faults ? NEARLY_ALL : CLEAR_GAIN);
         VEC_FREE(&guesses);
     }
     return gained;
