@@ -28,7 +28,9 @@ class PixelShader:
     Each result takes in the value that it replaces, so that none is dead.
     """
 
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, fault_at: int = 0) -> None:
+        """With `fault_at`, the module subtracts for the first addition from that word on."""
+        self.fault_at = fault_at
         self.chance = random.Random(seed)
         self.module: ModuleText = shadps4_module("Fragment")[0]
         self.words = [S_MOV_M0_S4, S_BUFFER_LOAD_X4_S8, S_WAITCNT]
@@ -53,6 +55,8 @@ class PixelShader:
         if kind < 3:
             opcode, name = [(V_ADD_F32, "FAdd"), (V_SUB_F32, "FSub"), (V_MUL_F32, "FMul")][kind]
             self.words.append(vop2(opcode, result, source, result))
+            if name == "FAdd" and 0 < self.fault_at < len(self.words):
+                name, self.fault_at = "FSub", 0
             value = m.op(name, "float", other, own)
         elif kind < 6:
             factor = self.chance.randrange(FIRST, FIRST + VALUES)
@@ -82,13 +86,15 @@ class PixelShader:
 
 
 def measure_pair(bench: Bench) -> Iterator[Row]:
-    seconds = []
-    for length in 200, 2000:
-        dump = PixelShader(length).write(bench.folder, length, length)
-        seconds.append(min(run([bench.wavestep, "diverge", dump]).cpu
-                           for _ in range(bench.repeats)))
-    yield Row("a dump of 200 instructions against its module, CPU", 1000 * seconds[0], "ms", 100)
-    yield Row("the same with 2,000 instructions, over that", seconds[1] / seconds[0], "times", 15)
+    for status, kind in enumerate(["its module", "a module with a fault"]):
+        seconds = []
+        for length in 200, 2000:
+            dump = PixelShader(length, status * length // 2).write(bench.folder, length, length)
+            seconds.append(min(run([bench.wavestep, "diverge", dump], status=status).cpu
+                               for _ in range(bench.repeats)))
+        yield Row(f"a dump of 200 instructions against {kind}, CPU", 1000 * seconds[0], "ms", 100)
+        yield Row("the same with 2,000 instructions, over that", seconds[1] / seconds[0], "times",
+                  15)
 
 
 def measure_folder(bench: Bench) -> Iterator[Row]:

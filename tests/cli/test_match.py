@@ -178,13 +178,15 @@ class MatchTest(CliTest):
     def test_every_fault_is_reported_and_a_rounding_last(self):
         found = self.diverge(ROUNDING, CONSTANT, OPCODE)
         self.assertEqual([d["mistake"] for d in found],
-                         ["is computed as v_add_f32", "has the wrong constant", "rounds to nearest"])
+                         ["is computed as v_add_f32", "has the wrong constant",
+                          "rounds to nearest"])
         self.assertEqual({d["certainty"] for d in found}, {"confirmed"})
 
     def test_two_faults_on_the_way_to_one_output(self):
         found = self.diverge(MODIFIER, OPCODE)
         self.assertEqual([(d["mistake"], d["certainty"]) for d in found],
-                         [("loses its abs", "confirmed"), ("is computed as v_add_f32", "confirmed")])
+                         [("loses its abs", "confirmed"),
+                          ("is computed as v_add_f32", "confirmed")])
 
     def test_a_result_that_no_instruction_gives_is_taken_from_the_module(self):
         [found] = self.diverge(("OpShiftRightLogical %uint %b %c3", "OpUDiv %uint %b %c45"))
