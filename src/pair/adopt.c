@@ -79,7 +79,8 @@ static bool meets_denormal(const Adopter *adopter, unsigned lane, float result)
 static uint32_t what_if(Adopter *adopter, unsigned set, unsigned op, unsigned lane)
 {
     const UopList *uops = uops_of(adopter);
-    if (set == 0 && &uops->ops.items[op] == adopter->multiply_add && !meets_denormal(adopter, lane, f32_from_bits(step_value(adopter->step, op, lane))))
+    if (set == 0 && &uops->ops.items[op] == adopter->multiply_add &&
+        !meets_denormal(adopter, lane, f32_from_bits(step_value(adopter->step, op, lane))))
         return f32_bits(fmaf((float)argument(adopter, adopter->multiply_add, 0, lane),
                              (float)argument(adopter, adopter->multiply_add, 1, lane),
                              (float)argument(adopter, adopter->multiply_add, 2, lane)));
