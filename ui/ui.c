@@ -273,8 +273,13 @@ static void run_screen(Screen *screen, Styled *output)
     progress_listen(screen_show_progress, screen);
     fence_ask_with(screen_confirm, NULL);
     // All that opening a program says is what it was taken for.
-    size_t opening =
-        console->session.invented && !path_is_script(console->path) ? output->lines.count : 0;
+    bool is_dump = console->session.invented && !path_is_script(console->path);
+    if (is_dump && output->lines.count == 1) // and the summary begins with that
+        styled_clear(output);
+    Error error;
+    if (is_dump && !console_execute(console, "summary", output, &error))
+        styled_add_error(output, &error);
+    size_t opening = is_dump ? output->lines.count : 0;
     console_start_up(console, output);
     if (output->lines.count == opening)
         add_greeting(console, output);

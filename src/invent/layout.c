@@ -1,4 +1,5 @@
 // Gives each region its size and the addresses of its copies, and makes the blocks that hold them.
+#include "flow/names.h"
 #include "image/supply.h"
 #include "invention.h"
 
@@ -120,27 +121,26 @@ static uint32_t region_size(const Invention *invention, const InputRegion *regio
 
 // ---- Blocks.
 
-static const char *block_kind(const InputRegion *region)
+static bool is_name_taken(const Invention *invention, const char *name)
 {
-    bool has_data = region->written || region->has_records || region->thread_step;
-    return region->use == USE_IMAGE     ? "image"
-           : region->use == USE_CODE    ? "missing_code"
-           : region->holds_bvh          ? "bvh"
-           : has_data                   ? "data"
-           : region->use == USE_POINTER ? "table"
-                                        : "constants";
+    VEC_EACH (block, &invention->layout.blocks)
+        if (!strcmp(block->name, name))
+            return true;
+    return launch_find_buffer(&invention->settled, name);
 }
 
+// A region's later copies are image0_1 and so on.
 static StateBlock *add_block(Invention *invention, const InputRegion *region, uint64_t start,
                              uint64_t end, bool has_cells)
 {
     StateBlock block = {start, end - start, region, .words = alloc_zeroed((end - start) / 4, 4)};
-    size_t number = invention->layout.blocks.count;
-    do {
+    char *name = region_name(&invention->usage, region, &invention->settled);
+    block.name = alloc_string(name);
+    for (unsigned copy = 1; is_name_taken(invention, block.name); copy++) {
         free(block.name);
-        block.name = alloc_printf("%s%zu", block_kind(region), ++number);
-        number += SLOTS_MAX;
-    } while (launch_find_buffer(&invention->settled, block.name));
+        block.name = alloc_printf("%s_%u", name, copy);
+    }
+    free(name);
     if (has_cells)
         block.cells = alloc_zeroed(block.size / 4, sizeof *block.cells);
     VEC_PUSH(&invention->layout.blocks, block);

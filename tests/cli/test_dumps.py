@@ -54,9 +54,9 @@ class InventTest(CliTest):
             s_cbranch_scc1 again
             s_endpgm""", "invent", "run", "expect s60 == s6",
                               "expect v1.f32 == s6 * s7.f32 ulp 4")
-        self.assertRegex(saved, r"set constants\d\.u32\[1\] = [3-6]\n")
-        self.assertRegex(saved, r"set constants\d\.f32\[2\] = \{[01]\.\d+,")
-        self.assertRegex(saved, r"set table\d\.u32\[4\] = vsharp\(constants\d\)")
+        self.assertRegex(saved, r"set constants\.u32\[1\] = [3-6]\n")
+        self.assertRegex(saved, r"set constants\.f32\[2\] = \{[01]\.\d+,")
+        self.assertRegex(saved, r"set table\d\.u32\[4\] = vsharp\(constants\)")
 
     def test_global_pointer_with_a_lane_offset(self):
         saved = self.invented("gfx1030", "compute", """
@@ -67,8 +67,8 @@ class InventTest(CliTest):
             v_mul_f32 v4, v4, v4
             global_store_dword v0, v4, s[2:3]
             s_endpgm""")
-        self.assertIn("set s[0:1] = &data1", saved)
-        self.assertIn("set s[2:3] = &data2", saved)
+        self.assertIn("set s[0:1] = &data0", saved)
+        self.assertIn("set s[2:3] = &data1", saved)
 
     def test_image_takes_its_shape_from_the_instruction(self):
         saved = self.invented("gfx1013", "pixel", """
@@ -76,7 +76,7 @@ class InventTest(CliTest):
             s_and_b32 s8, s8, s7
             image_sample_lz v[4:7], v[0:2], s[0:7], s[8:11] dmask:15 dim:SQ_RSRC_IMG_3D
             s_endpgm""")
-        for line in ("# 3d 16x8x4", "s[0:7] = tsharp(image1)", "s[8:11] = ssharp(", "attr3.x"):
+        for line in ("# 3d 16x8x4", "s[0:7] = tsharp(image0)", "s[8:11] = ssharp(", "attr3.x"):
             self.assertIn(line, saved)
 
     def test_what_the_user_set_stays(self):

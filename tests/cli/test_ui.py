@@ -278,9 +278,9 @@ class Looking(ScreenTest):
 
     def test_a_dump_says_what_was_invented_and_takes_another_seed(self):
         self.open(str(next(ROOT.glob("samples/fs_*.bin"))))
-        first = self.see_whole("invented state", "VGPRs invented", ":invent 2 makes others")
+        first = self.see_whole("invented state", "^uses +s2 +table0", ":invent 2 makes others")
         self.send("s:invent 4\n")
-        self.see("step 0 .*invented state", "^:invent 4$",
+        self.see("step 0 .*invented state", "VGPRs invented", "^:invent 4$",
                  without=re.escape(re.search("^EXEC.*", first, re.MULTILINE)[0]))
 
     def test_the_gpu_beside_the_interpreter(self):
