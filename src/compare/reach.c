@@ -1,9 +1,24 @@
 // Marks the instructions that a run executes.
 #include "compare/reach.h"
 
+#include "flow/jump_table.h"
 #include "isa/lanes.h"
 
 enum { MARK_NOTHING, MARK_MISSED, MARK_RAN };
+
+// Assembly doesn't say which of its words are data.
+static void unmark_tables(CodeReach *reach, const Program *program)
+{
+    JumpTables tables;
+    jump_tables_find(program->target, program->image.items + program->code_start,
+                     program->code_size, &tables);
+    VEC_EACH (table, &tables)
+        for (uint32_t word = table->start / 4; word < table->end / 4; word++) {
+            reach->instructions -= reach->marks.items[word] == MARK_MISSED;
+            reach->marks.items[word] = MARK_NOTHING;
+        }
+    jump_tables_free(&tables);
+}
 
 void reach_begin(CodeReach *reach, const Program *program)
 {
@@ -14,6 +29,7 @@ void reach_begin(CodeReach *reach, const Program *program)
         reach->marks.items[pc / 4] = MARK_MISSED;
         reach->instructions++;
     }
+    unmark_tables(reach, program);
 }
 
 void reach_free(CodeReach *reach)
