@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 #include "image/format.h"
+#include "isa/target.h"
 
 // Further data and number formats, by GCN's numbers.
 enum {
@@ -28,6 +29,8 @@ typedef struct {
 } TexelFormat;
 
 TexelFormat texel_format_from_unified(unsigned code);
+TexelFormat texel_format_of_typed(Arch arch, unsigned code); // from an MTBUF instruction's field
+TexelFormat texel_format_of_vsharp(Arch arch, const uint32_t words[4]);
 
 unsigned texel_bytes(TexelFormat format); // of a texel or a block; 0 if this is no format
 unsigned texel_channels(TexelFormat format);

@@ -180,13 +180,11 @@ static KnownValue loaded_channel(UsageWalk *walk, const AccessPlace *place, Texe
 
 static TexelFormat element_format(const UsageWalk *walk, const InputRegion *region)
 {
-    uint8_t own = walk->inst->memory.format;
+
     if (walk->inst->encoding != ENC_MTBUF)
         return region && region->has_format ? region->format
                                             : (TexelFormat){DATA_32_32_32_32, NUMBER_FLOAT};
-    return has_unified_formats(target_rules(walk->program->target.arch))
-               ? texel_format_from_unified(own)
-               : (TexelFormat){own & 15, own >> 4};
+    return texel_format_of_typed(walk->program->target.arch, walk->inst->memory.format);
 }
 
 static void set_result(UsageWalk *walk, unsigned dword, KnownValue value)

@@ -155,14 +155,6 @@ void usage_walk_add_pointer(UsageWalk *walk, InputField *field, uint32_t pc)
 
 // ---- Buffers.
 
-static TexelFormat buffer_format(Arch arch, const uint32_t words[4])
-{
-    if (has_unified_formats(target_rules(arch)))
-        return texel_format_from_unified(field_read(arch, VSHARP_format, words));
-    return (TexelFormat){field_read(arch, VSHARP_data_format, words),
-                         field_read(arch, VSHARP_num_format, words)};
-}
-
 static void fix_stride(Usage *usage, InputRegion *region, uint32_t stride)
 {
     if (region->code_strides)
@@ -224,7 +216,7 @@ InputRegion *follow_buffer(UsageWalk *walk, KnownValue *rest)
               MAX(region->limit, (uint64_t)numbers[2] * MAX(region->stride, 1)));
     if (known_is_constant(&words[3])) {
         LEARN(usage, region->has_format, true);
-        region->format = buffer_format(arch, numbers);
+        region->format = texel_format_of_vsharp(arch, numbers);
     }
     return region;
 }

@@ -1,6 +1,8 @@
 // Which formats an image can have, and their numbers in a T#.
 #include "base/bits.h"
 #include "image/texel.h"
+#include "isa/descriptor.h"
+#include "isa/target_rules.h"
 
 #define HAS(number) (1 << NUMBER_##number)
 
@@ -97,6 +99,20 @@ TexelFormat texel_format_from_unified(unsigned code)
                 return (TexelFormat){image_only_runs[i].data, number};
     }
     return (TexelFormat){DATA_INVALID, 0};
+}
+
+TexelFormat texel_format_of_typed(Arch arch, unsigned code)
+{
+    return has_unified_formats(target_rules(arch)) ? texel_format_from_unified(code)
+                                                   : (TexelFormat){code & 15, code >> 4};
+}
+
+TexelFormat texel_format_of_vsharp(Arch arch, const uint32_t words[4])
+{
+    if (has_unified_formats(target_rules(arch)))
+        return texel_format_from_unified(field_read(arch, VSHARP_format, words));
+    return (TexelFormat){field_read(arch, VSHARP_data_format, words),
+                         field_read(arch, VSHARP_num_format, words)};
 }
 
 uint32_t texel_layout(TexelFormat format)

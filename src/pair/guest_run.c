@@ -76,9 +76,29 @@ static void start_wave(void *context, const Machine *machine, const Wave *wave)
         poison(recorder->runs, machine, (Wave *)wave);
 }
 
-// A copy, or a choice between floats, is still a float.
-static ValueStyle style_of_result(const uint8_t *styles, const Inst *inst)
+// A small integer looks like a denormal, and must not be excused as one.
+static bool loads_floats(const Step *step)
 {
+    const Inst *inst = &step->lifted->inst;
+    Arch arch = step->machine->context.target.arch;
+    uint32_t words[8] = {0};
+    memcpy(words, &step->wave->scalar[inst->memory.base.reg], 4 * MIN(inst->memory.base.dwords, 8));
+    if (inst->encoding != ENC_MIMG)
+        return !texel_is_integer(inst->encoding == ENC_MTBUF
+                                     ? texel_format_of_typed(arch, inst->memory.format)
+                                     : texel_format_of_vsharp(arch, words));
+    if (inst->opcode == OP_image_get_resinfo || opcode_has(inst->opcode, OPF_ATOMIC) ||
+        image_opcode_has(inst->opcode, IMG_RAY | IMG_PACKED))
+        return false;
+    Texture texture;
+    return image_opcode_has(inst->opcode, IMG_GET_LOD | IMG_COMPARE) ||
+           !texture_decode(&texture, arch, words, &(Error){0}) || !texel_is_integer(texture.format);
+}
+
+// A copy, or a choice between floats, is still a float.
+static ValueStyle style_of_result(const uint8_t *styles, const Step *step)
+{
+    const Inst *inst = &step->lifted->inst;
     switch (inst->dst.type) {
     case T_F32: return VALUE_F32;
     case T_F16:
@@ -87,7 +107,7 @@ static ValueStyle style_of_result(const uint8_t *styles, const Inst *inst)
     default: break;
     }
     if (inst->encoding == ENC_MIMG || opcode_has(inst->opcode, OPF_FORMAT))
-        return VALUE_F32;
+        return loads_floats(step) ? VALUE_F32 : VALUE_INTEGER;
     bool carries = inst->opcode == OP_v_mov_b32 || inst->opcode == OP_v_cndmask_b32;
     for (unsigned n = 0; carries && n < 2; n++)
         if (inst->src[n].kind == OPERAND_VGPR && styles[inst->src[n].reg] != VALUE_INTEGER)
@@ -180,7 +200,7 @@ static bool after_step(void *context, const Step *step)
     if (inst->dst.kind != OPERAND_VGPR)
         return true;
     uint8_t *styles = recorder->styles[step->wave->index];
-    memset(styles + inst->dst.reg, style_of_result(styles, inst), inst->dst.dwords);
+    memset(styles + inst->dst.reg, style_of_result(styles, step), inst->dst.dwords);
     if (recorder->options.adoption && styles[inst->dst.reg] != VALUE_INTEGER)
         adopt_floats(runs, step, first, recorder->options.adoption);
     return true;

@@ -2,7 +2,7 @@
 import random
 from pathlib import Path
 
-from support import CliTest
+from support import WAVESTEP, CliTest
 
 CASES = Path(__file__).resolve().parent.parent / "cases"
 ON_SPIRV = ("--gpu", "--device", "interpreter")
@@ -157,3 +157,16 @@ class MemoryRules(CliTest):
             run
             print v4 != v5 && v5 != 0""")
         self.assertIn("= 1 in every lane", text)
+
+    def test_a_wrong_small_integer_is_no_flushed_denormal(self):
+        for opcode, operands, set_up in [
+                ("image_load", "v1, v[2:5], s[8:15] dmask:1 unorm",
+                 "image t size 4 format 32_uint\nset s[8:15] = tsharp(t)"),
+                ("buffer_load_format_x", "v1, off, s[8:11], 0",
+                 "buffer t 4\nset s[8:11] = vsharp(t, format=32_uint)")]:
+            with self.subTest(opcode):
+                self.write("t.ws", f"arch gfx700\nthreads 1\nasm {opcode} {operands}\n"
+                           "asm s_waitcnt 0\nasm buffer_store_dword v1, off, s[0:3], 0\n"
+                           f"asm s_endpgm\nbuffer out 4\nset s[0:3] = vsharp(out)\n{set_up}\n")
+                self.wavestep("diverge", "--device", "interpreter", "t.ws", "--translator",
+                              f"'{WAVESTEP}' adapter --plant result:{opcode}", status=1)
