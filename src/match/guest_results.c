@@ -171,7 +171,8 @@ static Presence weigh(const GuestResult *value, const ModuleValues *module, cons
     bool telling = is_telling(query->dwords, match->agreeing);
     if (!value->is_comparison || !query->is_bool)
         return telling ? PRESENCE_CLEAR : PRESENCE_COMMON;
-    unsigned lane = __builtin_ctzll(value->lanes);
+    unsigned lane =
+        value->at.first == REG_SCC ? query->probe : (unsigned)__builtin_ctzll(value->lanes);
     uint32_t invocation = query->first_invocation + lane;
     bool is_clear =
         is_comparison_op(row_instruction(module, match->row)->op) &&

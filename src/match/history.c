@@ -87,6 +87,7 @@ static void match_values(GroupHistory *history, const MatchedStep *kept)
     for (uint32_t n = 0; n < kept->value_count && !is_partial_result(kept->opcode); n++) {
         GuestResult *value = &step_values(history, kept)[n];
         guest_result_find(value, history->module, view, false);
+        history->lacked += value->lacking && value->at.in == IN_VECTOR && !value->is_output;
         if (value->presence != PRESENCE_CLEAR || value->row == NO_ROW || value->is_output)
             continue;
         value->is_repeat |= !!map_get(&history->matched, value->row);

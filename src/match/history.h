@@ -26,7 +26,8 @@ typedef struct {
     GuestResults values;
     VEC(Location) reads;
     VEC(WaveView) waves;
-    Map matched; // the module's rows that some result clearly is; the right repair adds most
+    Map matched;   // the module's rows that some result clearly is; the right repair adds most
+    size_t lacked; // how many vectors the module lacks
 } GroupHistory;
 
 // An observer's `after`. It keeps the first steps of the history's group, and ignores the others.

@@ -229,7 +229,8 @@ static unsigned cost_of(const Candidate *candidate, bool far)
     unsigned cost = variant_rarity(&candidate->repair.variant) + 4 * far;
     if (candidate->evidence == EVIDENCE_CLEAR)
         return MIN(cost, COST_OF_PLAUSIBLE - 1);
-    if (suspect->kind == SUSPECT_LACKED && !suspect->distance && cost <= 1)
+    if (suspect->kind == SUSPECT_LACKED && !suspect->distance && cost <= 1 &&
+        !opcode_has(suspect->step->opcode, OPF_RELATION))
         return COST_OF_PLAUSIBLE - 1; // a common slip, just where the sides part
     unsigned remoteness = 63 - __builtin_clzll(suspect->distance + 1);
     return cost + by_kind[suspect->kind] +

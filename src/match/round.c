@@ -31,15 +31,16 @@ static const struct {
     {BY_NEAR_VARIANTS, {24, 4, 10, 6, 0}, {64, 8, 24, 16, 0}, COST_OF_PLAUSIBLE + 18, 40},
     {BY_FAR_VARIANTS, {4, 1, 0, 0, 0}, {12, 3, 4, 4, 0}, COST_OF_PLAUSIBLE + 22, 40},
     {BY_NEAR_VARIANTS, {0, 0, 0, 0, 0}, {0, 0, 0, 0, 24}, UINT32_MAX, 80},
-    {BY_BORROWING, {0, 0, 0, 0, 0}, {8, 0, 0, 0, 0}, UINT32_MAX, 80},
+    {BY_BORROWING, {0, 0, 0, 0, 0}, {6, 0, 0, 0, 0}, UINT32_MAX, 28},
 };
 
 // What came of a candidate in every state.
 typedef struct {
     Candidate candidate; // it has a suspect if there is one
     uint64_t weight;
-    int64_t gain;  // in the module's rows that are matched
-    bool is_whole; // it leaves nothing as bad as the inquiry's output in any ordinary state
+    int64_t gain;   // in the module's rows that are matched
+    int64_t lacked; // as its history counts
+    bool is_whole;  // it leaves nothing as bad as the inquiry's output in any ordinary state
 } RepairOutcome;
 
 typedef struct {
@@ -95,14 +96,26 @@ static bool remains(const Round *r, Kinship kinship)
     return false;
 }
 
+static bool spoils_others(const Round *r)
+{
+    Map was_wrong = {0};
+    bool spoils = false;
+    VEC_EACH (output, r->inquiry->wrong)
+        map_put(&was_wrong, output_key(output), output);
+    VEC_EACH (output, &r->wrong)
+        spoils |= !map_get(&was_wrong, output_key(output));
+    map_free(&was_wrong, NULL);
+    return spoils;
+}
+
 // The candidate in hand is the last of the repairs.
-static int64_t gain_in_values(Round *r)
+static void weigh_values(Round *r, RepairOutcome *outcome)
 {
     GroupHistory history =
         repair_search_history(r->search, r->state, r->inquiry->output.invocation);
-    int64_t gain = (int64_t)history.matched.count - (int64_t)r->inquiry->history.matched.count;
+    outcome->lacked = (int64_t)history.lacked;
+    outcome->gain = (int64_t)history.matched.count - (int64_t)r->inquiry->history.matched.count;
     group_history_free(&history);
-    return gain;
 }
 
 // Two repairs may give the same outputs. The module's values then tell which it has.
@@ -112,7 +125,8 @@ static bool is_better(const RepairOutcome *a, const RepairOutcome *b)
         return !b->candidate.suspect || a->is_whole;
     if (a->weight == b->weight && a->candidate.repair.borrows != b->candidate.repair.borrows)
         return b->candidate.repair.borrows;
-    return a->weight != b->weight ? a->weight < b->weight : a->gain > b->gain;
+    return a->weight != b->weight ? a->weight < b->weight
+                                  : a->gain - a->lacked > b->gain - b->lacked;
 }
 
 // Any change mends some outputs by chance, so one that leaves others wrong must do no harm, and
@@ -121,7 +135,7 @@ static void weigh_everywhere(Round *r, const Candidate *candidate, uint64_t weig
 {
     RepairSearch *search = r->search;
     RepairOutcome outcome = {*candidate, weight, .is_whole = !remains(r, ANY_OUTPUT)};
-    bool mends_writer = !remains(r, SAME_WRITER);
+    bool mends_writer = !remains(r, SAME_WRITER) && !spoils_others(r);
     for (size_t i = 0; i < search->pair->states.count; i++) {
         bool is_edge = search->pair->states.items[i].is_edge;
         if (i == r->state)
@@ -134,7 +148,7 @@ static void weigh_everywhere(Round *r, const Candidate *candidate, uint64_t weig
         outcome.is_whole &= (is_edge && !r->inquiry->state->is_edge) || !remains(r, ANY_OUTPUT);
         mends_writer &= is_edge || !remains(r, SAME_WRITER);
     }
-    outcome.gain = gain_in_values(r);
+    weigh_values(r, &outcome);
     // Fewer lanes match more easily, so values can't vouch for a change of masks or branches.
     bool is_vouched = outcome.gain > 0 && (candidate->suspect->kind != SUSPECT_CONTROL ||
                                            candidate->evidence == EVIDENCE_CLEAR);
@@ -160,9 +174,10 @@ static bool try_candidate(Round *r, Candidate *candidate)
     } else if (weight / 2 <= search->states[r->state].weight && !r->best.candidate.suspect &&
                candidate->suspect->kind == SUSPECT_LACKED &&
                (candidate->evidence == EVIDENCE_CLEAR || candidate->repair.borrows)) {
-        int64_t gain = gain_in_values(r);
-        if (gain > r->gainful.gain)
-            r->gainful = (RepairOutcome){*candidate, .gain = gain};
+        RepairOutcome outcome = {*candidate, .weight = weight};
+        weigh_values(r, &outcome);
+        if (outcome.gain > r->gainful.gain)
+            r->gainful = outcome;
     }
     search->repairs.count--;
     return mends;
@@ -228,16 +243,21 @@ static void try_candidates(Round *r, unsigned most_cost)
         try_with_twins(r, next);
 }
 
-static void add_borrowings(Round *r, const SuspectStep *const *batch, size_t count)
+// The earliest that helps is taken, since a later one would hide the faults before it.
+static void try_borrowings(Round *r, const SuspectStep *const *batch, size_t count)
 {
     RepairSearch *search = r->search;
     GroupHistory elsewhere = {0};
     for (size_t i = 0; i < search->pair->states.count && !elsewhere.module; i++)
         if (!search->states[i].wrong.count)
             elsewhere = repair_search_history(search, i, 0);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count && !r->best.candidate.suspect && r->gainful.gain <= 1; i++) {
+        r->candidates.count = 0;
+        r->trials = stages[r->stage].trials;
         add_borrowing_candidates(r->inquiry, batch[i], elsewhere.module ? &elsewhere : NULL,
                                  &r->candidates);
+        try_candidates(r, UINT32_MAX);
+    }
     group_history_free(&elsewhere);
 }
 
@@ -250,12 +270,11 @@ static void take_stage(Round *r, size_t stage)
              i < MIN(stages[stage].to[kind], r->by_kind[kind].count); i++)
             batch[count++] = r->by_kind[kind].items[i];
     if (stages[stage].means == BY_BORROWING) {
-        r->candidates.count = 0;
-        add_borrowings(r, batch, count);
-    } else {
-        add_variant_candidates(r->inquiry, batch, count, stages[stage].means == BY_FAR_VARIANTS,
-                               &r->candidates);
+        try_borrowings(r, batch, count);
+        return;
     }
+    add_variant_candidates(r->inquiry, batch, count, stages[stage].means == BY_FAR_VARIANTS,
+                           &r->candidates);
     r->trials = stages[stage].trials;
     try_candidates(r, stages[stage].most_cost);
 }

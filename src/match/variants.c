@@ -1,19 +1,10 @@
 // Lists the instructions that differ from one in a single respect.
-#include "variants.h"
-
 #include "base/bits.h"
 #include "isa/encode.h"
 #include "isa/measured.h"
+#include "lister.h"
 
-enum { MOST_OFFSET = 1 << 20, FAR_DWORDS = 64, BRANCH_REACH = 6, LAST_DPP_CONTROL = 0x16F };
-
-typedef struct {
-    const Inst *inst;
-    const VariantOptions *options;
-    Variants *variants;
-} Lister;
-
-static bool add(Lister *l, VariantKind kind, Inst inst)
+bool list_variant(VariantLister *l, VariantKind kind, Inst inst)
 {
     Error refused;
     if (!isa_build(l->options->target, &inst, &refused))
@@ -73,11 +64,6 @@ static const struct {
     FIELD(export.valid_mask, 2, MODIFIER, "vm"),
 };
 
-static bool is_valu(Encoding encoding)
-{
-    return encoding >= ENC_VOP1 && encoding <= ENC_VOP3P;
-}
-
 static bool lies_in(size_t offset, size_t first, size_t size)
 {
     return offset >= first && offset < first + size;
@@ -96,7 +82,7 @@ static bool may_have_field(const Inst *inst, size_t offset)
                                           : is_valu(inst->encoding);
 }
 
-static void add_fields(Lister *l)
+static void add_fields(VariantLister *l)
 {
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         for (unsigned value = 0;
@@ -113,256 +99,10 @@ static void add_fields(Lister *l)
                 (l->inst->memory.offen || l->inst->memory.idxen))
                 inst.memory.address.kind = OPERAND_NONE;
             size_t before = l->variants->count;
-            add(l, fields[i].kind, inst);
+            list_variant(l, fields[i].kind, inst);
             if (l->variants->count > before)
                 VEC_LAST(l->variants).likeness = !value; // to lose one is likelier than to add one
         }
-}
-
-// ---- Opcodes.
-
-static int unit_of(Opcode opcode)
-{
-    Encoding encoding = opcode_info(opcode)->encoding;
-    return encoding == ENC_VOPC   ? ENC_VOPC
-           : encoding <= ENC_SOPC ? ENC_SOP1
-           : is_valu(encoding)    ? ENC_VOP1
-                                  : encoding;
-}
-
-static bool is_constant_comparison(const OpcodeInfo *info)
-{
-    unsigned all = type_is_float(info->src[0]) ? OPF_RELATION : OPF_RELATION & ~OPF_UNORDERED;
-    unsigned relation = info->flags & OPF_RELATION;
-    return info->encoding == ENC_VOPC && !(info->flags & OPF_CLASS) &&
-           (!relation || relation == all);
-}
-
-static bool is_like_type(OperandType a, OperandType b)
-{
-    return a == b ||
-           (!type_is_float(a) && !type_is_float(b) && type_dwords(a, 64) == type_dwords(b, 64));
-}
-
-// 0 if it can't stand in, 1 if it's near, and 2 if it's far.
-static int opcode_distance(Opcode from, Opcode to)
-{
-    const OpcodeInfo *a = opcode_info(from), *b = opcode_info(to);
-    uint64_t same = OPF_LOAD | OPF_STORE | OPF_ATOMIC | OPF_BRANCH | OPF_BUFFER | OPF_INTERPOLATES |
-                    OPF_SCALAR_DST;
-    if (from == to || unit_of(from) != unit_of(to) || (a->flags ^ b->flags) & same ||
-        b->flags & (OPF_JUMP | OPF_CALL | OPF_END | OPF_RELATIVE | OPF_INTERPOLATES) ||
-        (b->encoding == ENC_SOPP && !(b->flags & OPF_BRANCH)))
-        return 0;
-    if (b->flags & (OPF_LOAD | OPF_STORE | OPF_ATOMIC | OPF_BRANCH) || b->encoding >= ENC_DS)
-        return type_dwords(a->dst, 64) == type_dwords(b->dst, 64) ? 1 : 2;
-    if (type_dwords(a->dst, 64) != type_dwords(b->dst, 64))
-        return 0;
-    bool is_near = is_like_type(a->dst, b->dst) && is_like_type(a->src[0], b->src[0]) &&
-                   (a->encoding > ENC_SOPC || !((a->flags ^ b->flags) & OPF_WRITES_EXEC));
-    return is_near && !is_constant_comparison(b) ? 1 : 2;
-}
-
-// The letters that two mnemonics share at their starts and ends.
-static int likeness_of(const char *a, const char *b)
-{
-    int start = 0, end = 0, a_length = (int)strlen(a), b_length = (int)strlen(b);
-    while (a[start] && a[start] == b[start])
-        start++;
-    while (start + end < MIN(a_length, b_length) && a[a_length - 1 - end] == b[b_length - 1 - end])
-        end++;
-    return 2 * (start + end) - a_length - b_length;
-}
-
-static bool add_as_opcode(Lister *l, VariantKind kind, Inst inst, Opcode opcode)
-{
-    const OpcodeInfo *info = opcode_info(opcode);
-    inst.opcode = opcode;
-    for (unsigned n = 0; n < 3 && info->encoding < ENC_DS; n++) {
-        if (!info->src[n] || (n == 2 && info->flags & OPF_TIED))
-            inst.src[n] = (Operand){.select = SEL_DWORD};
-        else if (info->src[n] == T_MASK && inst.src[n].kind == OPERAND_NONE)
-            inst.src[n] = sgpr(REG_VCC);
-        else if (inst.src[n].kind == OPERAND_NONE)
-            return false;
-    }
-    inst.src[3].kind = OPERAND_NONE;
-    if (info->flags & OPF_MASK_OUT) {
-        inst.sdst = inst.sdst.kind == OPERAND_NONE ? sgpr(REG_VCC) : inst.sdst;
-        if (add(l, kind, inst))
-            return true;
-    }
-    inst.sdst.kind = OPERAND_NONE;
-    return add(l, kind, inst);
-}
-
-static void add_opcodes(Lister *l)
-{
-    for (Opcode opcode = OP_INVALID + 1; opcode < OP_COUNT; opcode++)
-        if (opcode_distance(l->inst->opcode, opcode) == 1 + l->options->far &&
-            opcode_exists(opcode, l->options->target.arch) &&
-            add_as_opcode(l, VARIANT_OPCODE, *l->inst, opcode) && l->variants->count)
-            VEC_LAST(l->variants).likeness =
-                likeness_of(opcode_info(l->inst->opcode)->name, opcode_info(opcode)->name);
-}
-
-// The whole instruction left out, or the half of it that writes EXEC or that saves it.
-static void add_skips(Lister *l)
-{
-    const Inst *inst = l->inst;
-    Opcode move = inst->dst.dwords == 2 ? OP_s_mov_b64 : OP_s_mov_b32;
-    add(l, VARIANT_SKIPPED, (Inst){.opcode = OP_s_nop});
-    if (opcode_has(inst->opcode, OPF_WRITES_EXEC) && inst->dst.kind == OPERAND_SGPR)
-        add(l, VARIANT_OPCODE, (Inst){move, .dst = inst->dst, .src = {sgpr(REG_EXEC)}});
-    for (unsigned n = 1;
-         n < 3 && inst->dst.kind == OPERAND_SGPR && unit_of(inst->opcode) == ENC_SOP1; n++)
-        add(l, VARIANT_OPCODE, (Inst){move, .dst = inst->dst, .src = {inst->src[n]}});
-    Inst plain = *inst;
-    plain.extension = EXTENSION_NONE;
-    if (inst->extension != EXTENSION_NONE)
-        add(l, inst->extension == EXTENSION_SDWA ? VARIANT_MODIFIER : VARIANT_LANES, plain);
-}
-
-// ---- Operands.
-
-static void swap_sources(Inst *inst, unsigned a, unsigned b)
-{
-    Operand first = inst->src[a];
-    inst->src[a] = inst->src[b];
-    inst->src[b] = first;
-}
-
-// Where a literal has a fixed place, another opcode has it in the other.
-static void add_swaps(Lister *l)
-{
-    uint64_t literals = OPF_LITERAL1 | OPF_LITERAL2;
-    for (unsigned a = 0; a < 4; a++)
-        for (unsigned b = a + 1; b < 4; b++) {
-            Inst inst = *l->inst;
-            swap_sources(&inst, a, b);
-            if (!inst.src[a].kind || !inst.src[b].kind || add(l, VARIANT_ORDER, inst))
-                continue;
-            for (Opcode twin = OP_INVALID + 1; opcode_has(inst.opcode, literals) && twin < OP_COUNT;
-                 twin++)
-                if (opcode_has(twin, literals) && opcode_distance(inst.opcode, twin) == 1)
-                    add_as_opcode(l, VARIANT_ORDER, inst, twin);
-        }
-    for (unsigned other = 1; other < 4 && l->inst->encoding == ENC_EXP; other++) {
-        Inst inst = *l->inst;
-        for (unsigned n = 0; n < 4; n++)
-            inst.src[n] = l->inst->src[n ^ other];
-        add(l, VARIANT_ORDER, inst);
-    }
-}
-
-static void add_operand(Lister *l, const Operand *slot, Operand other)
-{
-    Inst inst = *l->inst;
-    Operand *operand = (Operand *)((char *)&inst + ((const char *)slot - (const char *)l->inst));
-    VariantKind kind = other.kind == OPERAND_CONSTANT && slot->kind == OPERAND_CONSTANT
-                           ? VARIANT_CONSTANT
-                           : VARIANT_OPERAND;
-    operand->kind = other.kind;
-    operand->reg = other.reg;
-    operand->code = 0;
-    operand->value = other.value;
-    add(l, slot == &l->inst->memory.soffset ? VARIANT_OFFSET : kind, inst);
-}
-
-static void add_near_constants(Lister *l, const Operand *slot)
-{
-    bool is_float = slot->type == T_F32 || (slot->code >= CODE_HALF &&
-                                            slot->code <= CODE_INVERSE_2PI && slot->type == T_U32);
-    uint32_t bits = slot->value, unit = is_float ? 1 << 23 : 1;
-    uint32_t negated = is_float ? bits ^ 1U << 31 : -bits;
-    const uint32_t near[] = {negated,
-                             bits + unit,
-                             bits - unit,
-                             0,
-                             is_float ? bits + 2 * unit : 2 * bits,
-                             is_float ? bits - 2 * unit : bits / 2};
-    for (size_t i = 0; i < COUNT_OF(near); i++)
-        add_operand(l, slot, immediate(slot->dwords > 1 ? (uint64_t)(int32_t)near[i] : near[i]));
-}
-
-static void add_operands(Lister *l, const Operand *slot)
-{
-    const VariantOptions *options = l->options;
-    if (slot->kind == OPERAND_NONE)
-        return;
-    if (!options->far && slot->kind == OPERAND_CONSTANT)
-        add_near_constants(l, slot);
-    if (!options->far && slot->kind == OPERAND_SGPR &&
-        slot->dwords == options->target.wave_size / 32) {
-        add_operand(l, slot, sgpr(REG_VCC));
-        add_operand(l, slot, sgpr(REG_EXEC));
-    }
-    if (!options->far && slot == &l->inst->memory.soffset)
-        add_operand(l, slot, immediate(0));
-    for (unsigned reg = 0; options->far && reg < options->vgprs; reg++)
-        add_operand(l, slot, vgpr(reg));
-    for (unsigned reg = 0; options->far && reg < options->sgprs; reg++)
-        add_operand(l, slot, sgpr(reg));
-    if (options->far && slot->kind != OPERAND_VGPR)
-        VEC_EACH (constant, options->constants)
-            add_operand(l, slot, immediate(*constant));
-}
-
-// ---- Immediates.
-
-static void add_immediate(Lister *l, int64_t value)
-{
-    Inst inst = *l->inst;
-    if (value <= -MOST_OFFSET || value >= MOST_OFFSET)
-        return;
-    *(inst.encoding == ENC_SOPK ? &inst.simm16 : &inst.memory.offset) = (int32_t)value;
-    if (add(l, inst.encoding == ENC_SOPK ? VARIANT_CONSTANT : VARIANT_OFFSET, inst) && !value &&
-        l->inst->memory.offset)
-        VEC_LAST(l->variants).likeness = 1;
-}
-
-static void add_immediates(Lister *l)
-{
-    int64_t own = l->inst->encoding == ENC_SOPK ? l->inst->simm16 : l->inst->memory.offset;
-    const int64_t near[] = {0,       own + 4, own - 4, own + 8, own - 8, own + 16, own - 16,
-                            own + 1, own - 1, own * 4, own / 4, own * 2, own / 2,  -own};
-    const int64_t paired[] = {own & 0xFF, own & 0xFF00, own + 256, own - 256,
-                              own >> 8 | (own & 0xFF) << 8};
-    for (size_t i = 0; !l->options->far && i < COUNT_OF(near); i++)
-        add_immediate(l, near[i]);
-    for (size_t i = 0;
-         !l->options->far && opcode_has(l->inst->opcode, OPF_PAIR) && i < COUNT_OF(paired); i++)
-        add_immediate(l, paired[i]);
-    if (!l->options->far)
-        return;
-    for (int dwords = -FAR_DWORDS; dwords <= FAR_DWORDS; dwords++)
-        add_immediate(l, own + 4 * dwords);
-    VEC_EACH (constant, l->options->constants) {
-        add_immediate(l, (int32_t)*constant);
-        add_immediate(l, 4 * (int64_t)*constant);
-    }
-}
-
-static void add_far_forms(Lister *l)
-{
-    Inst inst = *l->inst;
-    for (int by = -BRANCH_REACH; by <= BRANCH_REACH && opcode_has(inst.opcode, OPF_BRANCH); by++) {
-        inst.simm16 = l->inst->simm16 + by;
-        add(l, VARIANT_TARGET, inst);
-    }
-    for (inst.dpp.control = 0;
-         inst.extension == EXTENSION_DPP16 && inst.dpp.control <= LAST_DPP_CONTROL;
-         inst.dpp.control++)
-        add(l, VARIANT_LANES, inst);
-    for (unsigned bit = 0; bit < 8U * l->inst->size && !opcode_has(l->inst->opcode, OPF_BRANCH);
-         bit++) {
-        uint32_t words[INST_MAX_WORDS];
-        memcpy(words, l->inst->words, sizeof words);
-        words[bit / 32] ^= 1U << bit % 32;
-        if (isa_decode(l->options->target, (const uint8_t *)words, sizeof words, &inst) &&
-            inst.opcode == l->inst->opcode)
-            add(l, VARIANT_ENCODING, inst);
-    }
 }
 
 // ---- Meanings that no instruction has.
@@ -373,7 +113,7 @@ static bool rounds(const Uop *op)
            (op->kind >= UOP_FADD && op->kind <= UOP_FMAD);
 }
 
-static void add_meanings(Lister *l, const UopList *uops)
+static void add_meanings(VariantLister *l, const UopList *uops)
 {
     for (Rounding rounding = ROUND_EVEN; rounding <= ROUND_ZERO; rounding += ROUND_ZERO)
         VEC_EACH (op, &uops->ops)
@@ -399,22 +139,22 @@ static int likeliest_first(const void *a, const void *b)
 void variants_list(const Lifted *lifted, const VariantOptions *options, Variants *variants)
 {
     const Inst *inst = &lifted->inst;
-    Lister l = {inst, options, variants};
+    VariantLister l = {inst, options, variants};
     variants->count = 0;
-    add_opcodes(&l);
+    list_variant_opcodes(&l);
     for (size_t n = 0; n < COUNT_OF(inst->src); n++)
-        add_operands(&l, &inst->src[n]);
-    add_operands(&l, &inst->memory.address);
-    add_operands(&l, &inst->memory.soffset);
+        list_variant_operands(&l, &inst->src[n]);
+    list_variant_operands(&l, &inst->memory.address);
+    list_variant_operands(&l, &inst->memory.soffset);
     if (inst->encoding == ENC_SOPK || inst->encoding == ENC_SMEM ||
         (inst->encoding >= ENC_DS && inst->encoding < ENC_MIMG))
-        add_immediates(&l);
+        list_variant_immediates(&l);
     if (options->far) {
-        add_far_forms(&l);
+        list_variant_far_forms(&l);
     } else {
         add_fields(&l);
-        add_skips(&l);
-        add_swaps(&l);
+        list_variant_skips(&l);
+        list_variant_swaps(&l);
         add_meanings(&l, &lifted->uops);
     }
     if (variants->count)
