@@ -91,9 +91,12 @@ static void answer(const Adapter *adapter, const TranslatorRequest *request, con
         .is_input = draws ? is_input : NULL,
         .stage = job,
     };
-    Translation translation;
+    Translation translation = {0};
     Error error;
-    if (translate(launch, &options, &translation, &error)) {
+    if (images.unknown_pc >= 0) {
+        refuse(reply, adapter->plant_count ? -1 : images.unknown_pc,
+               "a module has one image for each instruction, and this one may take several");
+    } else if (translate(launch, &options, &translation, &error)) {
         describe(job, launch, &translation, options.facts.subgroup_size, reply);
         VEC_APPEND(module, translation.module.items, translation.module.count);
     } else {

@@ -5,10 +5,35 @@
 #include "isa/descriptor.h"
 #include "spirv/image.h"
 
-// A draw's trial run lacks the stage's inputs, and so may miss an instruction.
+static bool has_same_words(const Operand *operand, const uint32_t *first, const uint32_t *now)
+{
+    return !memcmp(first + operand->reg, now + operand->reg, 4 * operand->dwords);
+}
+
+static bool note_descriptors(void *context, const Machine *machine, const Wave *wave,
+                             const Lifted *lifted)
+{
+    AdapterImages *images = context;
+    const Inst *inst = &lifted->inst;
+    if (!image_op_in(&lifted->uops))
+        return true;
+    const uint32_t *first = map_get(&images->sites.scalars, lifted->address);
+    if (!first)
+        map_put(&images->sites.scalars, lifted->address,
+                alloc_copy(wave->scalar, sizeof wave->scalar));
+    else if (image_reader(&lifted->uops) &&
+             !(has_same_words(&inst->memory.base, first, wave->scalar) &&
+               has_same_words(&inst->image.sampler, first, wave->scalar)))
+        images->unknown_pc = program_pc(machine->launch->program, lifted->address);
+    return images->unknown_pc < 0;
+}
+
+// What the code alone doesn't tell, a run does; but a draw's would lack the stage's inputs.
 void adapter_images_open(AdapterImages *images, const Launch *launch, TranslatorReply *reply)
 {
-    *images = (AdapterImages){{.launch = launch}, reply};
+    enum { TRIAL_STEPS = 1 << 22 };
+    *images = (AdapterImages){{.launch = launch}, reply, -1};
+    int64_t open_pc = -1;
     Machine *machine = machine_create(launch, &(Error){0});
     if (!machine)
         return;
@@ -27,9 +52,18 @@ void adapter_images_open(AdapterImages *images, const Launch *launch, Translator
                 scalars[operands[i]->reg + n] = is_known ? values.items[sources[i][n]] : 0;
             }
         uint64_t address = program_address(launch->program, access->pc);
+        if (!is_known && access->path == THROUGH_IMAGE &&
+            image_reader(&machine_lifted(machine, address, MODE_DEFAULT)->uops))
+            open_pc = access->pc;
         if (is_known && !map_get(&images->sites.scalars, address))
             map_put(&images->sites.scalars, address, alloc_copy(scalars, sizeof scalars));
     }
+    Observer observer = {.before = note_descriptors, .context = images};
+    if (launch->stage != STAGE_COMPUTE)
+        images->unknown_pc = open_pc;
+    else if (open_pc >= 0)
+        machine_run(machine, &(RunPlan){TRIAL_STEPS, .observers = &observer, .observer_count = 1},
+                    &(Error){0});
     VEC_FREE(&values);
     origins_free(&origins);
     machine_free(machine);

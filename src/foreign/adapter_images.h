@@ -7,6 +7,7 @@
 typedef struct {
     ImageSites sites;
     TranslatorReply *reply;
+    int64_t unknown_pc; // of an instruction that may read several images, or -1
 } AdapterImages;
 
 void adapter_images_open(AdapterImages *images, const Launch *launch, TranslatorReply *reply);

@@ -266,31 +266,33 @@ static void carry(const EntryPlanner *p, Passengers *list, Item item)
     VEC_PUSH(list, (Passenger){item, fact->varies, .value = fact->value});
 }
 
+// A stray write is likeliest to land just past a result.
+static bool shows_number(const Trial *trial, unsigned reg)
+{
+    const RegisterUse *use = &trial->footprint->scalars[reg];
+    if (reg == REG_SCC)
+        return use->holds != HOLDS_UNSHOWN || trial->plan.watches_scc;
+    bool is_vcc = (reg | 1) == REG_VCC + 1;
+    if (use->holds > HOLDS_NUMBER || reg >= REG_EXEC || (is_vcc && trial->footprint->has_outputs))
+        return false;
+    bool is_plain = reg < REG_GCN_FLAT_SCRATCH || reg == REG_VCC + 1;
+    return use->is_written ||
+           (is_plain && ((reg && use[-1].is_written) || (use->is_named && !use->is_input)));
+}
+
 static void list_watched(const EntryPlanner *p)
 {
     Trial *trial = p->trial;
-    const RegisterUse *scalars = p->footprint->scalars;
-    // A stray write is likeliest to land just past a result.
-    for (unsigned reg = 0; reg < MIN(named_vgprs(p->footprint) + 1, VGPR_COUNT); reg++)
-        if (!reg || p->footprint->vectors[reg].is_named ||
-            p->footprint->vectors[reg - 1].is_written)
+    const RegisterUse *scalars = p->footprint->scalars, *vectors = p->footprint->vectors;
+    for (unsigned reg = 0; reg < VGPR_COUNT; reg++)
+        if (!reg || vectors[reg].is_named || vectors[reg - 1].is_written)
             carry(p, &trial->watched, (Item){ITEM_VECTOR, reg});
     for (unsigned reg = 0; reg <= REG_SCC; reg++) {
-        bool is_near = reg && (reg < REG_GCN_FLAT_SCRATCH || reg == REG_VCC + 1) &&
-                       scalars[reg - 1].is_written;
-        if ((reg | 1) == REG_EXEC + 1) {
-            if (reg == REG_EXEC && (scalars[reg].is_written || scalars[reg + 1].is_written))
-                carry(p, &trial->watched, (Item){ITEM_BIT, reg});
-        } else if (scalars[reg].holds == HOLDS_MASK) {
-            if (scalars[reg].is_written)
-                carry(p, &trial->watched, (Item){ITEM_BIT, reg});
-        } else if (scalars[reg].holds == HOLDS_UNSHOWN
-                       ? reg == REG_SCC && trial->plan.watches_scc
-                       : scalars[reg].is_written || is_near || reg == REG_SCC) {
-            bool is_marker = (reg | 1) == REG_VCC + 1 && p->footprint->has_outputs;
-            if (!is_marker)
-                carry(p, &trial->watched, (Item){ITEM_SCALAR, reg});
-        }
+        bool is_mask = reg == REG_EXEC ? scalars[reg].is_written || scalars[reg + 1].is_written
+                                       : scalars[reg].is_written &&
+                                             scalars[reg].holds == HOLDS_MASK && reg < REG_EXEC;
+        if (is_mask || shows_number(trial, reg))
+            carry(p, &trial->watched, (Item){is_mask ? ITEM_BIT : ITEM_SCALAR, reg});
     }
 }
 

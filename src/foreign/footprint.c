@@ -75,10 +75,19 @@ Location op_registers(const UopList *uops, const Uop *op, const Step *step)
     if (is_indexed && step)
         at.first += step_value(step, uop_arg(uops, op, op->arg_count - 1), 0);
     uint64_t end = is_vector ? VGPR_COUNT : is_indexed ? SGPR_COUNT : REG_CLOCK;
-    return (is_indexed && !step) || at.first + at.count > end ? (Location){0} : at;
+    return at.first + at.count > end ? (Location){0} : at;
 }
 
-// A 64-bit move or logic operation makes a mask only of masks, and else a number.
+static bool is_logic(const UopList *uops)
+{
+    VEC_EACH (op, &uops->ops)
+        if ((op->kind >= UOP_ADD && op->kind <= UOP_SMULHI) ||
+            (op->kind >= UOP_SHL && op->kind <= UOP_FIND_MSB) || op->kind == UOP_SHUFFLE)
+            return false;
+    return true;
+}
+
+// A move or a logic operation makes a mask only of masks, and else a number.
 static Holding what_it_makes(const Holdings *holdings, const Lifted *lifted)
 {
     if (lifted->inst.opcode == OP_s_getpc_b64 || opcode_has(lifted->inst.opcode, OPF_CALL))
@@ -107,8 +116,11 @@ void holdings_step(Holdings *holdings, const Step *step)
         if (uop_class(op->kind) != CLASS_WRITE || at.in != IN_SCALAR || !at.count ||
             at.first > REG_SCC)
             continue;
-        Holding holds = skips ? HOLDS_UNSHOWN : makes;
-        if (holds == HOLDS_MASK && moved_type(uops, op) != TYPE_MASK)
+        Holding holds = makes;
+        memset(holdings->is_patchy + at.first, skips, at.count);
+        bool is_whole = moved_type(uops, op) == TYPE_MASK ||
+                        (uops->wave_size == 32 && at.first != REG_SCC && is_logic(uops));
+        if (holds == HOLDS_MASK && !is_whole)
             holds = at.first == REG_SCC ? HOLDS_UNSHOWN : HOLDS_NUMBER;
         memset(holdings->of + at.first, holds == HOLDS_MASK ? HOLDS_UNSHOWN : holds, at.count);
         holdings->of[at.first] = holds;
@@ -195,7 +207,7 @@ static void finish_wave(Follower *f, const Step *step)
     }
     for (unsigned reg = 0; reg <= REG_SCC; reg++) {
         RegisterUse *use = &footprint->scalars[reg];
-        Holding holds = wave->holdings.of[reg];
+        Holding holds = wave->holdings.is_patchy[reg] ? HOLDS_UNSHOWN : wave->holdings.of[reg];
         use->may_stay |= !wave->scalar_writers[reg];
         use->holds = !use->holds || use->holds == holds ? holds : HOLDS_UNSHOWN;
         // Compilers put markers in VCC, which many a translator has only as a mask.

@@ -21,17 +21,18 @@ typedef enum {
     HOLDS_ITS_FIRST, // value, which may be either of the next two
     HOLDS_NUMBER,
     HOLDS_MASK,
-    HOLDS_UNSHOWN, // a mask's high half, a code address, or what only some lanes may have written
+    HOLDS_UNSHOWN, // a mask's high half, the SCC of a mask, or a code address
 } Holding;
 
 typedef struct {
-    uint8_t of[REG_SCC + 1]; // a Holding
-    bool has_parted;         // lanes that go their own ways may have done so
+    uint8_t of[REG_SCC + 1];     // a Holding
+    bool is_patchy[REG_SCC + 1]; // lanes that go their own ways may have skipped its last write
+    bool has_parted;             // there has been a branch on a mask
 } Holdings;
 
 void holdings_step(Holdings *holdings, const Step *step);
 
-// The registers that a READ or WRITE op reaches. `step` may be NULL: an indexed op then has none.
+// The registers that a READ or WRITE op reaches. `step` may be NULL: an index then counts as 0.
 Location op_registers(const UopList *uops, const Uop *op, const Step *step);
 
 typedef struct {

@@ -39,6 +39,7 @@ static bool go_to(Isolation *alone, const Machine *start, uint64_t step, Error *
     if (machine_replay(machine, 0, &observer, error).reason == STOP_INTERRUPTED)
         return false;
     alone->holdings.has_parted = false;
+    memset(alone->holdings.is_patchy, 0, sizeof alone->holdings.is_patchy);
     *alone->wave = machine->waves[machine->turn];
     return true;
 }

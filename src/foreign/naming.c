@@ -327,6 +327,10 @@ bool name_faults(const Translator *translator, Trial *trial, bool is_quick, Dive
     bool ok = match_or_report(trial, is_quick, &matched, error);
     VEC_EACH (d, &matched) {
         bool is_new = true;
+        if (d->cause == CAUSE_NAN_BITS && d->certainty == CERTAINTY_CONFIRMED) {
+            divergence_free(d); // Vulkan leaves those open
+            continue;
+        }
         ok = ok && (!trial->has_harness || leave_harness(trial, d, error)) &&
              (is_quick || try_suspects(&namer, d, &is_new, error));
         if (ok && is_new && !is_named(found, d->pc))

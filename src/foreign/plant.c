@@ -92,13 +92,23 @@ static bool flip_scalar(Planter *p, Opcode flip, unsigned reg, Operand bits)
     return around_scc(p, (Inst){flip, .dst = sgpr(reg), .src = {sgpr(reg), bits}}, OP_s_cmp_lg_u32);
 }
 
+// The lanes that were active, since the instruction may turn them off.
 static bool flip_flag(Planter *p, const Inst *inst)
 {
-    bool is_mask = inst->sdst.kind == OPERAND_SGPR;
-    if (!is_mask && inst->encoding != ENC_VOPC)
+    bool is_mask = inst->sdst.kind == OPERAND_SGPR, is_wide = p->target.wave_size == 64;
+    if (!is_mask && inst->encoding != ENC_VOPC && !opcode_has(inst->opcode, OPF_MASK_OUT))
         return around_scc(p, (Inst){.opcode = OP_s_nop}, OP_s_cmp_eq_u32);
-    Opcode flip = p->target.wave_size == 64 ? OP_s_xor_b64 : OP_s_xor_b32;
-    return flip_scalar(p, flip, is_mask ? inst->sdst.reg : REG_EXEC, sgpr(REG_EXEC));
+    Operand lanes = sgpr(REG_EXEC);
+    if (opcode_has(inst->opcode, OPF_WRITES_EXEC)) {
+        lanes = sgpr(target_rules(p->target.arch)->first_ttmp + 2);
+        Inst keep = {is_wide ? OP_s_mov_b64 : OP_s_mov_b32, .dst = lanes, .src = {sgpr(REG_EXEC)}};
+        if (!isa_emit(p->target, keep, &p->before, p->error))
+            return false;
+    }
+    Opcode flip = is_wide ? OP_s_xor_b64 : OP_s_xor_b32;
+    return (!is_mask || flip_scalar(p, flip, inst->sdst.reg, lanes)) &&
+           (lanes.reg == REG_EXEC || inst->sdst.reg == REG_EXEC ||
+            flip_scalar(p, flip, REG_EXEC, lanes));
 }
 
 // A texel or an export may be a float, an integer or two halves.
@@ -158,10 +168,17 @@ static bool turn_branch(Planter *p, Inst inst, uint8_t *bytes)
     return true;
 }
 
+// Its data then stands for one.
+static bool has_no_result(const Inst *inst)
+{
+    return inst->opcode == OP_exp ||
+           (opcode_has(inst->opcode, OPF_ATOMIC) && inst->dst.kind == OPERAND_NONE);
+}
+
 static bool plant_at(Planter *p, const Plant *plant, const Inst *inst, uint8_t *bytes)
 {
     switch (plant->kind) {
-    case PLANT_RESULT: return inst->opcode == OP_exp ? flip_data(p, inst) : flip_result(p, inst);
+    case PLANT_RESULT: return has_no_result(inst) ? flip_data(p, inst) : flip_result(p, inst);
     case PLANT_FLAG: return flip_flag(p, inst);
     case PLANT_STRAY: return write_astray(p, inst);
     case PLANT_STORE: return flip_data(p, inst);

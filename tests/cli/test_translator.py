@@ -66,6 +66,73 @@ IN_REGISTERS = """
     set exec = 0xD
 """
 
+SAMPLED = """
+    arch gfx1013
+    wave 32
+    stage pixel
+    ps-input 2
+    image picture size 4 2 format 32_float
+    asm s_mov_b32 s12, exec_lo
+    asm s_wqm_b32 exec_lo, exec_lo
+    asm v_interp_p1_f32 v2, v0, attr0.x
+    asm v_interp_p2_f32 v2, v1, attr0.x
+    asm v_interp_mov_f32 v3, p0, attr0.y
+    asm image_sample v4, v[2:3], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D
+    asm v_cmp_lt_f32 vcc_lo, 1.5, v4
+    asm s_and_b32 exec_lo, s12, vcc_lo
+    asm v_mul_f32 v5, 3.0, v4
+    asm exp mrt0 v5, v2, v3, off done vm
+    asm s_endpgm
+    set picture.f32[0] = {1, 2, 3, 4}
+    set s[0:7] = tsharp(picture)
+    set s[8:11] = ssharp()
+    set attr0.x = {0.0, 1.0, 1.5}
+    set attr0.y = {0.3, 0.0, 0.0}
+"""
+
+MERGED = """
+    arch gfx1013
+    stage merged
+    asm v_cvt_f32_u32 v1, v5
+    asm v_add_f32 v2, s8, v1
+    asm exp prim v0, off, off, off done
+    asm exp pos0 v1, v2, v1, v2 done
+    asm exp param1 v2, off, off, off
+    asm s_endpgm
+    set s8 = 0.25
+"""
+
+SHARED = """
+    arch gfx700
+    threads 4
+    asm s_mov_b32 m0, 0x100
+    asm ds_append v1 gds
+    asm v_lshlrev_b32 v2, 2, v0
+    asm ds_read_b32 v3, v2
+    asm v_xor_b32 v3, v3, v1
+    asm ds_write_b32 v2, v3 offset:16
+    asm s_endpgm
+    set gds.u32[0] = 40
+    set lds.u32[0] = {1, 2, 3, 4}
+"""
+
+# It passes on only those members that were there before stages were.
+COMPUTE_ONLY = """
+    import json, subprocess, sys
+    def keep(path, names):
+        message = json.load(open(path))
+        message = {name: message[name] for name in names.split() if name in message}
+        message["bindings"] = [b for b in message.get("bindings", []) if b["type"] != "image"]
+        for element in (e for b in message["bindings"] for e in b["elements"]):
+            element["windows"] = [w for w in element.get("windows", []) if "gds" not in w]
+        json.dump(message, open(path, "w"))
+    keep(sys.argv[-2], 'protocol arch wave_size code code_address spirv_out user_sgprs '
+         'group_id_sgprs local_size groups memory mode lds_bytes vgprs gds_bytes')
+    status = subprocess.run([sys.argv[1], "adapter", *sys.argv[2:]]).returncode
+    keep(sys.argv[-1], "status message pc push_constants features subgroup_size bindings")
+    sys.exit(status)
+"""
+
 
 def adapter(*options):
     return shlex.join([WAVESTEP, "adapter", *options])
@@ -74,7 +141,8 @@ def adapter(*options):
 class TranslatorTest(CliTest):
     def setUp(self):
         super().setUp()
-        self.env["GALLIVM_PERF"] = "nopt"  # lavapipe then compiles in half the time
+        self.with_vulkan = self.env | {"GALLIVM_PERF": "nopt"}  # which compiles in half the time
+        self.env |= {"VK_ICD_FILENAMES": "none.json", "VK_DRIVER_FILES": "none.json"}
 
     def first(self, script, command, *options):
         result = self.wavestep("diverge", "--format", "json", "--translator", command, *options,
@@ -100,8 +168,67 @@ class TranslatorTest(CliTest):
         """)
 
     def test_a_right_translator_raises_no_alarm(self):
+        for script in LOOP, PIXEL, VERTEX, IN_REGISTERS, SAMPLED, MERGED, SHARED:
+            self.assertIn("1 passed", self.script(script, "--translator", adapter()))
+
+    def test_only_the_device_needs_vulkan(self):
+        self.script(LOOP, "--gpu", "--translator", adapter(), status=3)
+        self.env = self.with_vulkan
         for script in LOOP, PIXEL:
             self.assertIn("1 passed", self.script(script, "--gpu", "--translator", adapter()))
+
+    def test_the_program_goes_as_it_is(self):
+        keeps = self.changing('json.dump(request, open("seen.json", "x"))')
+        self.wavestep("diverge", "--translator", keeps, self.write("t.ws", SAMPLED))
+        seen = json.loads((self.folder / "seen.json").read_text())
+        self.assertEqual((seen["stage"], seen["ps_input_ena"], seen["exports"], len(seen["code"])),
+                         ("pixel", 2, {"mrt0": 7}, 2 * 60))
+
+    def test_faults_in_sampling_interpolation_and_exports(self):
+        for fault, step in [("result:v_interp_p1_f32", 2), ("result:image_sample", 5),
+                            ("result:v_cmp_lt_f32", 6), ("store:exp", 9)]:
+            self.assertEqual(self.planted(fault, SAMPLED)["step"], step)
+        self.assertEqual(self.planted("result:v_add_f32", MERGED)["place"], "v2")
+
+    def test_results_in_registers_lds_and_gds(self):
+        found = self.planted("result:s_lshl_b32", IN_REGISTERS)
+        self.assertEqual((found["step"], found["pc"], found["place"]), (2, 8, "s4"))
+        self.assertEqual(self.planted("result:ds_append", SHARED)["place"], "v1")
+        self.assertEqual(self.planted("store:ds_write_b32", SHARED)["place"], "lds.u32[4]")
+
+    def test_an_expected_register_is_looked_at(self):
+        script = LOOP.replace("asm v_mov_b32 v2, 0", "") + "expect scc == 1"
+        wrong = adapter("--plant", "flag:buffer_store_dword")
+        self.script(script.replace("expect scc == 1", ""), "--translator", wrong)
+        self.assertIn("buffer_store_dword", self.script(script, "--translator", wrong, status=1))
+
+    def test_a_fault_that_the_harness_shares_is_still_the_programs(self):
+        found = self.planted("result:v_mov_b32", IN_REGISTERS)
+        self.assertEqual((found["step"], found["place"], found["lanes"]), (1, "v2", [0, 2, 3]))
+
+    def test_an_adapter_that_knows_only_compute(self):
+        old = f"{self.python(COMPUTE_ONLY)} {shlex.quote(WAVESTEP)}"
+        for script in IN_REGISTERS, SHARED:
+            self.script(script, "--translator", old)
+        self.assertIn("never saw", self.script(SAMPLED, "--translator", old, status=4))
+        found = self.first(SAMPLED, old + " --plant result:v_mul_f32")
+        self.assertEqual((found["step"], found["place"]), (8, "v5"))
+
+    def test_a_crash_is_traced_to_its_instruction(self):
+        crashes = self.changing('assert "ff040406" not in request["code"]')
+        found = self.first(LOOP, crashes)
+        self.assertEqual((found["pc"], found["cause_id"]), (12, "crashed"))
+
+    def test_the_manuals_adapter_names_a_layout(self):
+        page = (ROOT / "man/wavestep-translator.7").read_text()
+        command = self.python(re.search(r"^#!/usr/bin/env.*?(?=^\.Ed)", page, re.M | re.S)[0])
+        self.write("recompile", '#!/bin/sh\ncmp "$2" "$DUMP.bin" >&2 && cp "$DUMP.spv" "$3"\n')
+        (self.folder / "recompile").chmod(0o755)
+        self.env["PATH"] = f"{self.folder}:{self.env['PATH']}"
+        for name, status, part in [("02", 0, "no divergence"), ("03", 1, "v_cvt_pkrtz_f16_f32")]:
+            dump = self.env["DUMP"] = str(ROOT / f"samples/dumps/fs_0x00000000c0ffee{name}_0")
+            self.assertIn(part, self.wavestep("diverge", "--translator", command, dump + ".bin",
+                                              status=status).text)
 
     def test_a_wrong_result(self):
         found = self.planted("result:v_mul_f32", PIXEL)
