@@ -38,5 +38,5 @@ bool repairs_try(const Repairs *repairs, PairState *state, const RepairWatcher *
 // Fills the steps of a history whose module, group and lane are set.
 void repairs_record(const Repairs *repairs, PairState *state, GroupHistory *history);
 
-// Equal for two steps that write the same registers and memory, and go the same way.
-uint64_t step_effect(const Step *preview);
+// Equal for two previews that write the same registers and memory, and go the same way.
+uint64_t step_effect(const Step *step);

@@ -33,7 +33,7 @@ void repair_search_close(RepairSearch *search);
 bool repair_search_run(RepairSearch *search, Error *error);
 
 // The history of an invocation's group, under the repairs so far.
-GroupHistory repair_search_history(RepairSearch *search, size_t state, uint32_t invocation);
+GroupHistory repair_search_history(RepairSearch *search, size_t index, uint32_t invocation);
 
 // ---- round.c
 
