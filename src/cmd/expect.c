@@ -104,6 +104,8 @@ static void note_expected(Session *session, Location at)
     if (!is_inner || session->expects_registers || !session->settings.translator)
         return;
     session->expects_registers = true;
+    if (session->comparison.has_registers || session->comparison.divergences.count)
+        return;
     session->owed = MAX(session->owed, session->verified);
     session_forget_gpu(session);
 }

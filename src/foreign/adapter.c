@@ -80,7 +80,7 @@ static void answer(const Adapter *adapter, const TranslatorRequest *request, con
     const ForeignJob *job = &request->job;
     bool draws = job->stage != STAGE_COMPUTE;
     AdapterImages images;
-    adapter_images_open(&images, launch, reply);
+    adapter_images_open(&images, launch, adapter->lowering.floats == FLOATS_EXACT, reply);
     TranslateOptions options = {
         adapter->lowering,
         {.subgroup_size = draws ? job->target.wave_size : request->device.subgroup_size,

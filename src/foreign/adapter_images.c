@@ -29,10 +29,11 @@ static bool note_descriptors(void *context, const Machine *machine, const Wave *
 }
 
 // What the code alone doesn't tell, a run does; but a draw's would lack the stage's inputs.
-void adapter_images_open(AdapterImages *images, const Launch *launch, TranslatorReply *reply)
+void adapter_images_open(AdapterImages *images, const Launch *launch, bool is_exact,
+                         TranslatorReply *reply)
 {
     enum { TRIAL_STEPS = 1 << 22 };
-    *images = (AdapterImages){{.launch = launch}, reply, -1};
+    *images = (AdapterImages){{.launch = launch}, reply, is_exact, -1};
     int64_t open_pc = -1;
     Machine *machine = machine_create(launch, &(Error){0});
     if (!machine)
@@ -69,7 +70,8 @@ void adapter_images_open(AdapterImages *images, const Launch *launch, Translator
     machine_free(machine);
 }
 
-static void write_sampler(const ImageUse *use, const uint32_t *given, uint32_t *ssharp)
+static void write_sampler(const ImageUse *use, bool is_exact, const uint32_t *given,
+                          uint32_t *ssharp)
 {
     Arch arch = use->texture.arch;
     const Sampler *sampler = &use->sampler;
@@ -83,9 +85,10 @@ static void write_sampler(const ImageUse *use, const uint32_t *given, uint32_t *
         {SSHARP_clamp_z, sampler->wrap[2] < WRAP_HALF_BORDER ? sampler->wrap[2] : WRAP_BORDER},
         {SSHARP_xy_mag_filter, blends && sampler->magnifies_linearly},
         {SSHARP_xy_min_filter, blends && sampler->minifies_linearly},
-        {SSHARP_mip_filter, use->form.blends_levels && !samples_by_level(use->op, use->form, false)
-                                ? MIP_FILTER_LINEAR
-                                : MIP_FILTER_POINT},
+        {SSHARP_mip_filter,
+         use->form.blends_levels && !samples_by_level(use->op, use->form, is_exact)
+             ? MIP_FILTER_LINEAR
+             : MIP_FILTER_POINT},
         {SSHARP_disable_cube_wrap, use->form.view == VIEW_FACES},
     };
     static const DescriptorField kept[] = {SSHARP_depth_compare_func, SSHARP_force_degamma,
@@ -114,7 +117,8 @@ ImageForm adapter_image_form(void *context, uint64_t address, uint32_t binding)
         field_write(use->texture.arch, TSHARP_dst_sel_x + channel, image.tsharp, SELECT_X + channel,
                     &(Error){0});
     field_write(use->texture.arch, TSHARP_min_lod, image.tsharp, 0, &(Error){0});
-    write_sampler(use, scalars && sampler->kind ? scalars + sampler->reg : NULL, image.ssharp);
+    write_sampler(use, images->is_exact, scalars && sampler->kind ? scalars + sampler->reg : NULL,
+                  image.ssharp);
     VEC_PUSH(&images->reply->images, image);
     form.is_multisampled = form.samples_log2 > 0;
     return form;

@@ -273,7 +273,8 @@ static bool shows_number(const Trial *trial, unsigned reg)
     if (reg == REG_SCC)
         return use->holds != HOLDS_UNSHOWN || trial->plan.watches_scc;
     bool is_vcc = (reg | 1) == REG_VCC + 1;
-    if (use->holds > HOLDS_NUMBER || reg >= REG_EXEC || (is_vcc && trial->footprint->has_outputs))
+    if (use->holds > HOLDS_NUMBER || reg >= REG_EXEC ||
+        (is_vcc && trial->footprint->has_outputs && !trial->plan.watches_vcc))
         return false;
     bool is_plain = reg < REG_GCN_FLAT_SCRATCH || reg == REG_VCC + 1;
     return use->is_written ||

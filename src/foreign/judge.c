@@ -58,6 +58,7 @@ static bool take_results(const Judge *judge, Trial *trial, Error *error)
     machine_copy(comparison->actual, end);
     trial_apply(trial, comparison->actual);
     comparison->tolerated = 0;
+    comparison->has_registers = trial->plan.watches;
     bool ok = pair_report(&trial->pair, trial->pair.states.items, NULL, comparison, error);
     comparison->steps = end->step;
     return ok;
@@ -130,7 +131,8 @@ bool foreign_judge(const Translator *translator, const Machine *start, Judging j
     bool is_tried_as_it_is = !watches || has_outputs || is_compiled;
     bool ok = !is_tried_as_it_is || judge_by(&judge, (TrialPlan){0}, !watches, error);
     if (ok && watches && !comparison->divergences.count)
-        ok = judge_by(&judge, (TrialPlan){.watches = true}, true, error);
+        ok = judge_by(&judge, (TrialPlan){.watches = true, .watches_vcc = judging.wants_registers},
+                      true, error);
     footprint_free(footprint);
     return ok;
 }

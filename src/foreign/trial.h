@@ -14,6 +14,7 @@ typedef struct {
     Dialect dialect;
     bool watches;     // registers and LDS are stored at the end
     bool watches_scc; // even if it comes of a mask, and so may differ from lane to lane
+    bool watches_vcc; // even if it's a number that a program with outputs leaves there
     bool carries_gds; // the reply doesn't bind that, so the harness fills and stores it
     bool stands_in;   // all is compute: exports are stored, and images and attributes loaded
     bool is_alone;    // the harness has none of the program

@@ -146,8 +146,7 @@ static const Option table[] = {
     {"gpu", 0, NULL, take_flag, AT(settings.gpu),
      "Whatever a case executes also executes on the device, or all of its program if it never "
      "moves. A divergence fails the case, and each `expect` is checked on both sides. For `run` "
-     "and "
-     "`report`, `--against` and `--translator` imply it."},
+     "and `report`, `--against` implies it, and `--translator` does but for the device itself."},
     {"check", 0, NULL, take_flag, AT(settings.check),
      "Whatever a case executes is checked as by `check`, or all of its program if it never moves. "
      "A bug fails the case."},
