@@ -199,14 +199,11 @@ static bool find_whole_fraction(const Adopter *adopter, unsigned lane, uint32_t 
     return true;
 }
 
-static bool find_near(Adopter *adopter, unsigned lane, uint32_t *bits, Leeway *leeway)
+static bool is_allowed(Adopter *adopter, unsigned lane, uint32_t own, uint32_t near, Leeway *leeway)
 {
     const Inst *inst = &adopter->step->lifted->inst;
     const Uop *op = adopter->approximation;
-    float value = f32_from_bits(*bits);
-    uint32_t near;
-    if (!float_index_nearest(adopter->floats, adopter->first + lane, value, &near))
-        return false;
+    float value = f32_from_bits(own);
     double distance = fabs((double)f32_from_bits(near) - value), bound = 0;
     *leeway = isnan(value)                  ? LEEWAY_NAN
               : value == 0 && distance == 0 ? LEEWAY_ZERO
@@ -217,11 +214,18 @@ static bool find_near(Adopter *adopter, unsigned lane, uint32_t *bits, Leeway *l
         bound = interpolation_bound(adopter, lane, value);
     else if (opcode_has(inst->opcode, OPF_FORMAT) || adopter->image)
         bound = CONVERSION_ULPS * 0x1p-24 * fabs((double)value);
-    if (!isnan(value) && distance > bound) {
-        *leeway = LEEWAY_FILTER;
-        if (!adopter->image || !is_filtered_so(adopter, lane, *bits, near))
-            return false;
-    }
+    if (isnan(value) ? isnan(f32_from_bits(near)) : distance <= bound || near == own)
+        return true;
+    *leeway = LEEWAY_FILTER;
+    return adopter->image && is_filtered_so(adopter, lane, own, near);
+}
+
+static bool find_near(Adopter *adopter, unsigned lane, uint32_t *bits, Leeway *leeway)
+{
+    uint32_t near;
+    if (!float_index_nearest(adopter->floats, adopter->first + lane, f32_from_bits(*bits), &near) ||
+        !is_allowed(adopter, lane, *bits, near, leeway))
+        return false;
     *bits = near;
     return true;
 }
@@ -266,6 +270,18 @@ static void adopt_single(Adopter *adopter, const Uop *write, unsigned lane, uint
          find_quirk(adopter, uop_arg(uops_of(adopter), write, 0), lane, is_there, bits, &leeway)) ||
         (!is_there && find_near(adopter, lane, bits, &leeway)))
         leeway_count(&adopter->runs->guest.leeway, leeway, adopter->pc);
+}
+
+// Where a result goes straight to an output, that says which of the module's floats it is.
+static void follow_hint(Adopter *adopter, unsigned lane, uint32_t own, uint32_t *bits)
+{
+    const void *hint = map_get(&adopter->runs->hints, hint_key(adopter->first + lane, *bits));
+    uint32_t output = (uint32_t)(uintptr_t)hint;
+    Leeway leeway;
+    if (!hint || !is_open(adopter, lane, own) || !is_allowed(adopter, lane, own, output, &leeway))
+        return;
+    *bits = output;
+    leeway_count(&adopter->runs->guest.leeway, leeway, adopter->pc);
 }
 
 // Modules work an f16 out as an f32 and round that, which may give the next f16.
@@ -333,8 +349,11 @@ static void adopt_register(Adopter *adopter, const Uop *write)
             adopt_double(adopter, lane, &lanes[lane], &lanes[MAX_LANES + lane]);
         else if ((inst->dst.type == T_F16 || inst->dst.type == T_2F16) && is_inexact)
             adopt_halves(adopter, lane, &lanes[lane], inst->dst.type == T_2F16 ? 3 : 1 + is_high);
-        else if (inst->dst.type == T_F32 || inst->encoding >= ENC_DS)
+        else if (inst->dst.type == T_F32 || inst->encoding >= ENC_DS) {
+            uint32_t own = lanes[lane];
             adopt_single(adopter, write, lane, &lanes[lane]);
+            follow_hint(adopter, lane, own, &lanes[lane]);
+        }
     }
 }
 

@@ -124,14 +124,16 @@ static void record_store(Recorder *recorder, const Step *step, const Uop *op, ui
                         .is_gds = op->access.space == SPACE_GDS,
                         .is_atomic = op->kind == UOP_ATOMIC};
     for (unsigned at = 0; at < op->access.bytes; at += 4) {
-        const Uop *source = &uops->ops.items[uop_arg(uops, op, ACCESS_DATA + at / 4)];
+        // A store has an argument for each dword, and an atomic one for them all.
+        unsigned word = store.is_atomic ? 0 : at / 4;
+        const Uop *source = &uops->ops.items[uop_arg(uops, op, ACCESS_DATA + word)];
         unsigned reg = source->kind == UOP_GET_VECTOR ? source->imm : data->reg;
         store.show = recorder->styles[step->wave->index][reg % VGPR_COUNT];
         store.bytes = MIN(op->access.bytes - at, 4);
         EACH_BIT (lane, step_acting_lanes(step, op)) {
             store.address =
                 (step_value(step, uop_arg(uops, op, ACCESS_ADDRESS), lane) + at) & ADDRESS_MASK;
-            store.value = step_value(step, source - uops->ops.items, lane);
+            store.value = step_value(step, source - uops->ops.items, lane) >> 8 * (at - 4 * word);
             store.invocation = first + lane;
             VEC_PUSH(&recorder->runs->guest.stores, store);
         }

@@ -107,12 +107,18 @@ struct PairRuns {
     GuestRun guest;
     ModuleRun module;
     Adoption adoption; // that leaves the fewest outputs wrong
+    Map hints;         // by hint_key: the module's output where the guest had that, with bit 32 set
     Bytes tosses;      // for each invocation, or none: if not 0, it seeds its preferences instead
     Map undefined;     // the outputs that the guest leaves undefined, by output_key
     Bytes exported;    // [output rule][invocation]: whether the program itself writes it
     uint64_t steps, compared;
     LeewayTally leeway;
 };
+
+static inline uint64_t hint_key(uint32_t invocation, uint32_t bits)
+{
+    return (uint64_t)invocation << 32 | bits;
+}
 
 bool guest_run(PairRuns *runs, GuestOptions options, Error *error);
 void guest_run_free(GuestRun *guest);

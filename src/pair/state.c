@@ -39,6 +39,7 @@ void pair_state_free(PairState *state)
     free(runs->own_launch);
     VEC_FREE(&runs->entry_states);
     VEC_FREE(&runs->tosses);
+    map_free(&runs->hints, NULL);
     VEC_FREE(&runs->exported);
     map_free(&runs->undefined, NULL);
     free(runs);
@@ -133,6 +134,36 @@ static void toss_for_lanes(PairState *state)
     }
 }
 
+static void keep_if_among(WrongOutputs *wrong, const WrongOutputs *others)
+{
+    Map also_wrong = {0};
+    VEC_EACH (output, others)
+        map_put(&also_wrong, output_key(output), output);
+    size_t kept = 0;
+    VEC_EACH (output, wrong)
+        if (map_get(&also_wrong, output_key(output)))
+            wrong->items[kept++] = *output;
+    wrong->count = kept;
+    map_free(&also_wrong, NULL);
+}
+
+// The float that is nearest to the guest's may be one that the module only met on its way, such as
+// one of the two levels that it blends. A hint for one result may spoil another that equals it.
+static void hint_from_outputs(PairState *state)
+{
+    PairRuns *runs = state->runs;
+    VEC_EACH (output, &state->wrong)
+        if (output->how == OUTPUT_WRONG)
+            map_put(&runs->hints, hint_key(output->invocation, output->expected),
+                    (void *)(uintptr_t)(UINT64_C(1) << 32 | output->actual));
+    WrongOutputs hinted = {0};
+    if (runs->hints.count && pair_try(state, NULL, &hinted, &(Error){0})) {
+        keep_if_among(&state->wrong, &hinted);
+        runs->leeway = runs->guest.leeway;
+    }
+    VEC_FREE(&hinted);
+}
+
 // An output that changes with what the hardware leaves undefined has no right value.
 static void drop_undefined(PairState *state)
 {
@@ -179,6 +210,7 @@ static bool compare_once(PairState *state, Error *error)
         return true;
     if (!allow_for_floats(state, error))
         return false;
+    hint_from_outputs(state);
     toss_for_lanes(state);
     drop_undefined(state);
     return true;
@@ -198,6 +230,7 @@ bool pair_state_check(PairState *state, Error *error)
     PairRuns *runs = state->runs;
     runs->adoption = ADOPTS_IF_ABSENT;
     runs->tosses.count = 0;
+    map_free(&runs->hints, NULL);
     if (!compare_once(state, error))
         return false;
     if (state->wrong.count || !taints_an_output(&runs->module.result))
@@ -221,15 +254,7 @@ bool pair_try_memory(PairState *state, const Machine *actual, WrongOutputs *wron
     WrongOutputs plain = {0};
     bool ok =
         try_guest(state, (GuestOptions){0}, &plain, error) && pair_try(state, NULL, wrong, error);
-    Map also_wrong = {0};
-    VEC_EACH (output, &plain)
-        map_put(&also_wrong, output_key(output), output);
-    size_t kept = 0;
-    VEC_EACH (output, wrong)
-        if (map_get(&also_wrong, output_key(output)))
-            wrong->items[kept++] = *output;
-    wrong->count = kept;
-    map_free(&also_wrong, NULL);
+    keep_if_among(wrong, &plain);
     VEC_FREE(&plain);
     return ok;
 }
