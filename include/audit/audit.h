@@ -1,14 +1,16 @@
-// Putting every opcode, encoding and modifier through someone else's translator.
+// Putting every opcode, encoding, modifier and idiom through someone else's translator.
 //
-// A trial is an instruction, or a few, that is run on many sets of operands by both the translator
-// and the interpreter. Trials form a tree: the harness's self-test, then each form of each opcode,
-// then its modifiers. One is tried only if its parent works, so a fault is reported once.
+// A trial is a small shader that is run on many sets of operands, as the translator's module and on
+// the interpreter. Trials form a tree: the harness's self-tests, then each form of each opcode,
+// then its modifiers. One is tried only if its parent works. What goes wrong is gathered into
+// causes.
 #pragma once
 
 #include <jansson.h>
 
 #include "base/vec.h"
 #include "isa/target.h"
+#include "load/census.h"
 
 typedef enum {
     TRIAL_PENDING,
@@ -23,19 +25,22 @@ typedef enum {
 
 const char *trial_status_name(TrialStatus status); // "right"
 
-// The texts are fit for a terminal.
+// The texts are fit for a terminal, and any may be empty.
 typedef struct {
     const char *name; // "v_add_f32", "v_add_f32_e64.clamp", "idiom.if-else"
     TrialStatus status;
     Text code;    // its instructions, in a line
-    Text message; // may be empty, and may have several lines
-    Text script;  // the path of the script that shows its fault, if it has one
+    Text message; // may have several lines; of a right trial, a note in each
+    Text script;  // the path of the script that shows its fault
+    Text culprit; // the opcode that is to blame
+    Text topic;   // the measured rule that it lacks, or the constructs left of a shrunk program
 } AuditFinding;
 
 typedef struct {
     Target target;
     const char *translator;
-    const char *device; // as device_create takes it
+    const char *device; // that confirms, as device_create takes it
+    bool confirms;
     const char *filter; // a pattern that a trial's name must hold, or NULL
     const char *folder; // for the scripts and the journal
     uint64_t seed;
@@ -46,8 +51,8 @@ typedef struct {
 
 typedef struct Audit Audit;
 
-// Chooses the trials, which are those that the filter matches and their parents. The settings
-// outlive the audit.
+// Chooses the trials, which are those that the filter matches and those that they rest on. The
+// settings outlive the audit.
 Audit *audit_plan(const AuditSettings *settings, Error *error);
 void audit_free(Audit *audit); // takes NULL
 
@@ -57,3 +62,21 @@ bool audit_run(Audit *audit, Error *error);
 size_t audit_size(const Audit *audit);
 const AuditFinding *audit_finding(const Audit *audit, size_t index);
 json_t *finding_json(const AuditFinding *finding);
+
+// Trials that go wrong for one reason, as far as can be told from outside.
+typedef struct {
+    TrialStatus status;               // TRIAL_RIGHT for a note
+    char *name;                       // "v_bfm_b32", "*.clamp", "v_cmp_*_f64", "rule flush-tiny"
+    char *message;                    // one line
+    VEC(const AuditFinding *) trials; // the first is the likeliest to matter, and has the script
+    size_t waiting;                   // trials that rest on these, and so were not tried
+    double weight;                    // a guess at the share of shaders that it touches
+    uint64_t programs;                // of the game's, that have its most used opcode
+} AuditCause;
+
+typedef VEC(AuditCause) AuditCauses;
+
+// Of an audit that has run, the heaviest first. `game` may be NULL.
+AuditCauses audit_causes(const Audit *audit, const Census *game);
+void audit_causes_free(AuditCauses *causes);
+json_t *audit_cause_json(const AuditCause *cause);

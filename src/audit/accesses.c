@@ -1,100 +1,106 @@
-// The trials of memory instructions: each way to make an address, and each kind of format.
+// The trials of buffer, flat and scalar memory: each way to make an address, and each format.
 #include "base/bits.h"
-#include "isa/descriptor.h"
+#include "coder.h"
 #include "isa/target_rules.h"
-#include "trial.h"
 
-enum { SMALL_OFFSET = 8 };
-
-static void set_address(Operand *operand, Operand to)
-{
-    if (operand->kind)
-        *operand = to;
-}
-
-static void put_scalar(const Plan *plan, AuditTrial *trial, Opcode opcode, unsigned word, Operand b)
-{
-    Inst inst = {opcode, .dst = sgpr(S_SHAPED + word), .src = {sgpr(S_DATA + word), b}};
-    if (opcode == OP_s_mov_b32 && b.kind)
-        inst = (Inst){opcode, .dst = inst.dst, .src = {b}};
-    put(plan->target, &trial->code, inst);
-}
-
-typedef struct {
-    bool strided;
-    const char *format;    // NULL for the default
-    DescriptorField field; // one more of word 3 to set, or 0
-    unsigned value;
-} Shape;
-
-static uint32_t last_word(Arch arch, Shape shape)
-{
-    uint32_t words[4];
-    Error lacking;
-    descriptor_defaults(arch, DESCRIPTOR_BUFFER, words);
-    if (shape.strided)
-        field_write(arch, VSHARP_oob_select, words, 0, &lacking);
-    if (shape.format)
-        descriptor_set_format(arch, DESCRIPTOR_BUFFER, words, shape.format, &lacking);
-    if (shape.field)
-        field_write(arch, shape.field, words, shape.value, &lacking);
-    return words[3];
-}
-
-// The trial makes its V# from the raw one, in a way that a translator can follow.
-static void reshape(const Plan *plan, AuditTrial *trial, Shape shape)
-{
-    put_scalar(plan, trial, OP_s_mov_b32, 0, (Operand){0});
-    put_scalar(plan, trial, OP_s_or_b32, 1, immediate(shape.strided ? LANE_SPAN << 16 : 0));
-    put_scalar(plan, trial, OP_s_lshr_b32, 2,
-               immediate(shape.strided ? __builtin_ctz(LANE_SPAN) : 0));
-    put_scalar(plan, trial, OP_s_mov_b32, 3, immediate(last_word(plan->target.arch, shape)));
-    trial->subject.memory.base = sgpr(S_SHAPED);
-}
-
-static void set_format(const Plan *plan, AuditTrial *trial, Shape shape)
-{
-    enum { FORMAT_SHIFT = 12 };
-    uint32_t format = last_word(plan->target.arch, shape) >> FORMAT_SHIFT & 0x7F;
-    bool is_integer = ends_with(shape.format, "INT");
-    trial->values = is_integer ? VALUES_SMALL : VALUES_FRACTIONS;
-    if (trial->subject.encoding == ENC_MTBUF)
-        trial->subject.memory.format = has_unified_formats(target_rules(plan->target.arch))
-                                           ? format
-                                           : (format & 7) << 4 | format >> 3;
-    else
-        reshape(plan, trial, shape);
-}
-
-// The one with just the channels that the opcode moves.
-static const char *plain_format(Opcode opcode)
-{
-    static const char *const formats[] = {NULL, "32_FLOAT", "32_32_FLOAT", "32_32_32_FLOAT",
-                                          "32_32_32_32_FLOAT"};
-    return formats[opcode_format_channels(opcode)];
-}
-
-static void add_formats(Plan *plan, int parent)
-{
-    static const char *const formats[] = {"8_8_8_8_UNORM",  "8_8_8_8_SNORM",    "8_8_8_8_UINT",
-                                          "16_16_SINT",     "16_16_UNORM",      "16_16_16_16_FLOAT",
-                                          "10_11_11_FLOAT", "2_10_10_10_UNORM", "32_UINT"};
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        AuditTrial trial = plan_child(plan, parent, formats[i]);
-        set_format(plan, &trial, (Shape){.format = formats[i]});
-        plan_offer(plan, trial);
-    }
-    if (opcode_has(plan->trials.items[parent].subject.opcode, OPF_LOAD)) {
-        enum { SELECT_Z = 6 };
-        AuditTrial trial = plan_child(plan, parent, "dst_sel");
-        reshape(plan, &trial, (Shape){false, "32_32_32_32_FLOAT", VSHARP_dst_sel_x, SELECT_Z});
-        plan_offer(plan, trial);
-    }
-}
+enum { SMALL_OFFSET = 8, V_AIMED = V_TEMPORARY };
 
 static bool is_buffer(const Inst *inst)
 {
     return inst->encoding == ENC_MUBUF || inst->encoding == ENC_MTBUF;
+}
+
+static bool writes_memory(const Inst *inst)
+{
+    return opcode_has(inst->opcode, OPF_STORE | OPF_ATOMIC);
+}
+
+// A trial that writes takes a slice of the data for itself.
+static void aim_at_slice(Coder *coder, Inst *inst)
+{
+    const Setup *setup = coder->setup;
+    unsigned slice = writes_memory(inst) ? coder->slices++ : 0;
+    if (!slice)
+        return;
+    unsigned lanes = slice << log2_up(setup->rounds * setup->threads);
+    put_op(coder, OP_v_or_b32, vgpr(V_AIMED),
+           immediate(setup->addressing == ADDRESS_INDEX ? lanes : lanes * LANE_SPAN),
+           vgpr(V_ADDRESS));
+    copy_registers(coder, vgpr(V_AIMED + 1), vgpr(V_ADDRESS + 1), inst->memory.address.dwords - 1);
+    inst->memory.address = vgpr(V_AIMED);
+}
+
+static void keep_lds(Coder *coder)
+{
+    put_op(coder, OP_v_lshlrev_b32, vgpr(V_AIMED), immediate(2), vgpr(V_THREAD));
+    put_op(coder, OP_s_mov_b32, sgpr(REG_M0), immediate(UINT32_MAX), no_operand);
+    put(coder, (Inst){OP_ds_read_b32, .dst = vgpr(V_RESULT), .memory.address = vgpr(V_AIMED)});
+    put_wait(coder);
+    keep_registers(coder, vgpr(V_RESULT), 1);
+    coder->needs |= 1U << SERVICE_LDS;
+}
+
+static void write_access(Coder *coder, const AuditTrial *trial)
+{
+    Inst inst = trial->subject;
+    bool is_scalar = inst.encoding == ENC_SMEM;
+    Operand result = is_scalar ? sgpr(S_RESULT) : vgpr(V_RESULT);
+    if (inst.dst.kind && inst.src[0].kind && inst.dst.reg == inst.src[0].reg)
+        copy_registers(coder, result, is_scalar ? sgpr(S_A) : vgpr(V_A), inst.src[0].dwords);
+    else if (trial->in_place)
+        copy_registers(coder, result, vgpr(V_ADDRESS), inst.memory.address.dwords);
+    else if (trial->masked || inst.memory.tfe || opcode_has(inst.opcode, OPF_D16))
+        copy_registers(coder, result, vgpr(V_A), inst.dst.dwords);
+    if (inst.memory.lds)
+        put_op(coder, OP_s_mov_b32, sgpr(REG_M0), immediate(0), no_operand);
+    aim_at_slice(coder, &inst);
+    open_mask(coder, trial);
+    put_subject(coder, inst);
+    if (is_scalar && writes_memory(&inst))
+        put(coder, (Inst){OP_s_dcache_wb});
+    if (inst.dst.kind || inst.memory.lds)
+        put_wait(coder);
+    close_mask(coder, trial);
+    keep_registers(coder, result, inst.dst.dwords);
+    if (inst.memory.lds)
+        keep_lds(coder);
+}
+
+static void set_format(const Plan *plan, AuditTrial *trial, const char *format)
+{
+    enum { FORMAT_SHIFT = 12 };
+    setup_set_format(&trial->setup, format);
+    if (opcode_has(trial->subject.opcode, OPF_D16))
+        trial->setup.types[0] = trial->setup.types[1] = T_2F16;
+    if (trial->subject.encoding != ENC_MTBUF)
+        return;
+    uint32_t words[4] = {0};
+    descriptor_set_format(plan->target.arch, DESCRIPTOR_BUFFER, words, format, &(Error){0});
+    uint32_t code = words[3] >> FORMAT_SHIFT & 0x7F;
+    trial->subject.memory.format =
+        has_unified_formats(target_rules(plan->target.arch)) ? code : (code & 7) << 4 | code >> 3;
+    trial->setup.format = NULL;
+}
+
+// The widest opcodes get every format, and the others a few.
+static void add_formats(Plan *plan, int parent)
+{
+    Opcode opcode = plan->trials.items[parent].subject.opcode;
+    bool gets_all = opcode_has(opcode, OPF_FORMAT_XYZW) && !opcode_has(opcode, OPF_D16);
+    const char *format;
+    for (unsigned at = 0; (format = next_format(plan->target.arch, DESCRIPTOR_BUFFER, &at));) {
+        bool is_usual = !strcmp(format, "8_8_8_8_UNORM") || !strcmp(format, "16_16_SINT");
+        if ((!gets_all && !is_usual) || (opcode_has(opcode, OPF_STORE) && strstr(format, "SCALED")))
+            continue;
+        AuditTrial trial = plan_child(plan, parent, format, is_usual ? 0.2F : 0.02F);
+        set_format(plan, &trial, format);
+        int added = plan_offer(plan, trial);
+        if (added == NO_PARENT || !gets_all || !opcode_has(opcode, OPF_STORE))
+            continue;
+        trial = plan_child(plan, added, "edges", 0.05F);
+        trial.setup.draw = DRAW_EDGES;
+        plan_offer(plan, trial);
+    }
 }
 
 // Each of these gives false where it doesn't apply.
@@ -102,16 +108,15 @@ static bool is_buffer(const Inst *inst)
 
 CHANGE(add_offset)
 {
-    enum { FAR_PAIR = 0x0301 };
     (void)trial;
-    inst->memory.offset = opcode_has(inst->opcode, OPF_PAIR) ? FAR_PAIR : SMALL_OFFSET;
-    return !opcode_has(inst->opcode, OPF_STRIDE64);
+    inst->memory.offset = SMALL_OFFSET;
+    return true;
 }
 
-// It's the address in the VGPR that leaves room below; without one, lane 0 would miss its slice.
+// It's the address in the VGPR that leaves room below.
 CHANGE(subtract_offset)
 {
-    (void)trial;
+    trial->setup.unit = LANE_SPAN;
     inst->memory.offset = -SMALL_OFFSET;
     return inst->encoding == ENC_GLOBAL && opcode_has(inst->opcode, OPF_LOAD) &&
            inst->memory.address.kind;
@@ -119,30 +124,29 @@ CHANGE(subtract_offset)
 
 CHANGE(use_only_offset)
 {
-    (void)trial;
-    inst->memory.soffset = (Operand){0};
-    inst->memory.offset = SMALL_OFFSET;
-    return inst->encoding == ENC_SMEM && opcode_has(inst->opcode, OPF_LOAD);
+    inst->memory.soffset = no_operand;
+    return add_offset(trial, inst) && inst->encoding == ENC_SMEM && !writes_memory(inst);
 }
 
 CHANGE(add_soffset)
 {
     (void)trial;
-    inst->memory.soffset = sgpr(S_OFFSET);
+    inst->memory.soffset = sgpr(S_ADDRESS + 1);
     return is_buffer(inst);
 }
 
 CHANGE(drop_address)
 {
-    trial->addressing = ADDRESS_UNIFORM;
+    (void)trial;
     inst->memory.offen = false;
-    inst->memory.address = (Operand){0};
-    return add_soffset(trial, inst) && opcode_has(inst->opcode, OPF_LOAD);
+    inst->memory.address = no_operand;
+    inst->memory.soffset = sgpr(S_ADDRESS);
+    return is_buffer(inst) && !writes_memory(inst);
 }
 
 CHANGE(use_index_and_offset)
 {
-    trial->addressing = ADDRESS_INDEX;
+    trial->setup.addressing = ADDRESS_INDEX;
     inst->memory.idxen = true;
     return is_buffer(inst);
 }
@@ -153,169 +157,219 @@ CHANGE(use_index)
     return use_index_and_offset(trial, inst);
 }
 
-// The V# adds the lane's number to the index.
+// These show in the address alone, so a load and a store of each width will do.
+static bool is_sample(AuditTrial *trial, const Inst *inst)
+{
+    trial->alone = writes_memory(inst);
+    return inst->opcode == OP_buffer_load_dword || inst->opcode == OP_buffer_store_dword ||
+           inst->opcode == OP_buffer_load_dwordx4 || inst->opcode == OP_buffer_store_dwordx4 ||
+           inst->opcode == OP_buffer_load_ushort || inst->opcode == OP_buffer_load_format_xy;
+}
+
 CHANGE(use_thread_index)
 {
-    drop_address(trial, inst);
-    return inst->opcode == OP_buffer_load_dword || inst->opcode == OP_buffer_store_dword;
+    use_index(trial, inst);
+    inst->memory.idxen = false;
+    inst->memory.address = no_operand;
+    trial->setup.rounds = 1;
+    setup_tweak(&trial->setup, VSHARP_add_tid_enable, 1);
+    return is_sample(trial, inst);
+}
+
+CHANGE(use_swizzle)
+{
+    setup_tweak(&trial->setup, VSHARP_swizzle_enable, 1);
+    setup_tweak(&trial->setup, VSHARP_index_stride, 1);
+    setup_tweak(&trial->setup, VSHARP_element_size, 1);
+    return use_index_and_offset(trial, inst) && is_sample(trial, inst) &&
+           MAX(inst->dst.dwords, inst->src[0].dwords) == 1;
+}
+
+CHANGE(end_within_lane)
+{
+    setup_tweak(&trial->setup, VSHARP_num_records, 21 * LANE_SPAN + SMALL_OFFSET);
+    return is_sample(trial, inst);
+}
+
+CHANGE(end_within_dword)
+{
+    setup_tweak(&trial->setup, VSHARP_num_records, 21 * LANE_SPAN + 2);
+    return is_sample(trial, inst);
+}
+
+CHANGE(end_at_index)
+{
+    setup_tweak(&trial->setup, VSHARP_num_records, 21);
+    return use_index(trial, inst) && is_sample(trial, inst);
+}
+
+CHANGE(use_no_records)
+{
+    setup_tweak(&trial->setup, VSHARP_num_records, 0);
+    return is_sample(trial, inst) || inst->opcode == OP_s_buffer_load_dword;
+}
+
+CHANGE(misalign)
+{
+    trial->setup.stray = STRAY_MISALIGNED;
+    return is_sample(trial, inst) || inst->opcode == OP_s_buffer_load_dword;
+}
+
+CHANGE(use_wide_address)
+{
+    (void)trial;
+    inst->memory.offen = false;
+    inst->memory.addr64 = true;
+    return is_buffer(inst);
 }
 
 CHANGE(use_pointer)
 {
-    trial->addressing = ADDRESS_POINTER;
-    inst->memory.base = (Operand){0};
+    trial->setup.addressing = ADDRESS_POINTER;
+    inst->memory.base = no_operand;
     return inst->encoding == ENC_GLOBAL && inst->memory.address.kind;
 }
 
 CHANGE(leave_range)
 {
-    trial->out_of_range = true;
-    return is_buffer(inst) || inst->opcode == OP_ds_read_b32 || inst->opcode == OP_ds_write_b32;
+    trial->setup.stray = STRAY_FAR;
+    return is_buffer(inst) || (opcode_has(inst->opcode, OPF_BUFFER) && !writes_memory(inst));
 }
 
 CHANGE(return_old_value)
 {
     (void)trial;
     inst->memory.glc = true;
+    inst->dst = inst->encoding == ENC_SMEM ? sgpr(S_RESULT) : vgpr(V_RESULT);
     if (inst->encoding == ENC_SMEM || is_buffer(inst))
-        inst->dst = inst->src[0];
-    else
-        inst->dst = vgpr(V_RESULT);
-    return opcode_has(inst->opcode, OPF_ATOMIC) && inst->encoding != ENC_DS;
+        inst->src[0] = inst->dst;
+    return opcode_has(inst->opcode, OPF_ATOMIC);
 }
 
 CHANGE(overwrite_address)
 {
+    trial->in_place = true;
+    inst->memory.address.reg = V_RESULT;
+    return !writes_memory(inst) && inst->dst.kind == OPERAND_VGPR && inst->dst.dwords > 1;
+}
+
+CHANGE(turn_lanes_off)
+{
+    trial->masked = true;
+    return inst->encoding != ENC_SMEM;
+}
+
+CHANGE(select_channels)
+{
+    enum { SELECTS_ONE = 1, SELECTS_Z = 6 };
+    setup_set_format(&trial->setup, "32_32_32_32_FLOAT");
+    setup_tweak(&trial->setup, VSHARP_dst_sel_x, SELECTS_Z);
+    setup_tweak(&trial->setup, VSHARP_dst_sel_w, SELECTS_ONE);
+    return inst->encoding == ENC_MUBUF && opcode_has(inst->opcode, OPF_FORMAT) &&
+           !writes_memory(inst);
+}
+
+CHANGE(use_edges)
+{
+    trial->setup.draw = DRAW_EDGES;
+    return opcode_has(inst->opcode, OPF_ATOMIC) && type_is_float(trial->setup.types[0]);
+}
+
+CHANGE(ask_for_status)
+{
     (void)trial;
-    inst->dst.reg = V_ADDRESS;
-    return opcode_has(inst->opcode, OPF_LOAD) && inst->dst.kind == OPERAND_VGPR &&
-           inst->dst.dwords > 1;
+    inst->memory.tfe = true;
+    return inst->opcode == OP_buffer_load_dword;
+}
+
+CHANGE(load_to_lds)
+{
+    inst->memory.lds = trial->alone = true;
+    inst->dst = no_operand;
+    return inst->opcode == OP_buffer_load_dword;
 }
 
 static const struct {
     const char *name;
     bool (*change)(AuditTrial *trial, Inst *inst);
-    Shape shape;
+    float share;
 } variants[] = {
-    {"offset", add_offset},
-    {"negative-offset", subtract_offset},
-    {"immediate", use_only_offset},
-    {"soffset", add_soffset},
-    {"off", drop_address},
-    {"idxen", use_index, {.strided = true}},
-    {"idxen-offen", use_index_and_offset, {.strided = true}},
-    {"add_tid", use_thread_index, {true, NULL, VSHARP_add_tid_enable, 1}},
-    {"pointer", use_pointer},
-    {"out-of-range", leave_range},
-    {"glc", return_old_value},
-    {"in-place", overwrite_address},
+    {"offset", add_offset, 0.5F},
+    {"negative-offset", subtract_offset, 0.05F},
+    {"immediate", use_only_offset, 0.9F},
+    {"soffset", add_soffset, 0.1F},
+    {"off", drop_address, 0.05F},
+    {"idxen", use_index, 0.8F},
+    {"idxen-offen", use_index_and_offset, 0.2F},
+    {"add_tid", use_thread_index, 0.02F},
+    {"swizzled", use_swizzle, 0.02F},
+    {"addr64", use_wide_address, 0.005F},
+    {"pointer", use_pointer, 0.3F},
+    {"out-of-range", leave_range, 0.03F},
+    {"range-end", end_within_lane, 0.02F},
+    {"range-in-dword", end_within_dword, 0.002F},
+    {"last-index", end_at_index, 0.03F},
+    {"no-records", use_no_records, 0.02F},
+    {"misaligned", misalign, 0.002F},
+    {"glc", return_old_value, 0.5F},
+    {"in-place", overwrite_address, 0.3F},
+    {"masked", turn_lanes_off, 0.5F},
+    {"dst_sel", select_channels, 0.1F},
+    {"edges", use_edges, 0.02F},
+    {"tfe", ask_for_status, 0.001F},
+    {"lds", load_to_lds, 0.002F},
 };
-
-// Scratch is the translator's own, so the trial itself fills it and reads it back.
-static void move_scratch(Target target, Words *code, Opcode opcode)
-{
-    Inst inst = {opcode, .memory.address = vgpr(V_ADDRESS)};
-    *(opcode_has(opcode, OPF_LOAD) ? &inst.dst : &inst.src[0]) = vgpr(V_RESULT);
-    put(target, code, inst);
-}
-
-static void add_scratch(Plan *plan, AuditTrial trial)
-{
-    bool stores = opcode_has(trial.subject.opcode, OPF_STORE);
-    Inst fill = {OP_scratch_store_dwordx4, .src = {vgpr(V_A)}, .memory.address = vgpr(V_ADDRESS)};
-    if (stores)
-        move_scratch(plan->target, &trial.code, OP_scratch_store_dwordx4);
-    else
-        put(plan->target, &trial.code, fill);
-    int added = plan_offer(plan, trial);
-    if (stores && added != NO_PARENT)
-        move_scratch(plan->target, &plan->trials.items[added].code, OP_scratch_load_dwordx4);
-}
-
-static void add_swizzles(Plan *plan, AuditTrial trial)
-{
-    enum { SWAP_NEIGHBOURS = 0x041F, REVERSE_QUADS = 0x801B };
-    trial.subject.memory.address = vgpr(V_A);
-    trial.subject.memory.offset = SWAP_NEIGHBOURS;
-    trial = plan_child(plan, plan_offer(plan, trial), "quads");
-    trial.subject.memory.offset = REVERSE_QUADS;
-    plan_offer(plan, trial);
-}
-
-// With no VGPR in the address, it's the base that must lead to the run's own slice.
-static void aim_base(const Plan *plan, AuditTrial *trial)
-{
-    if (trial->subject.encoding != ENC_GLOBAL || trial->subject.memory.address.kind)
-        return;
-    put_scalar(plan, trial, OP_s_add_u32, 0, sgpr(S_OFFSET));
-    put_scalar(plan, trial, OP_s_mov_b32, 1, (Operand){0});
-    trial->addressing = ADDRESS_UNIFORM;
-    trial->subject.memory.base = sgpr(S_SHAPED);
-}
 
 static void aim(AuditTrial *trial)
 {
+    enum { SCALAR_THREADS = 4, SCALAR_ROUNDS = 8 };
     Inst *inst = &trial->subject;
     __auto_type memory = &inst->memory;
     bool accesses = opcode_has(inst->opcode, OPF_LOAD | OPF_STORE | OPF_ATOMIC);
-    trial->parent = trial->harness = inst->encoding == ENC_DS ? HARNESS_LDS : HARNESS_MEMORY;
-    trial->addressing = ADDRESS_OFFSET;
-    memory->offset = opcode_has(inst->opcode, OPF_PAIR) ? 0x0100 : 0;
-    set_address(&memory->base, sgpr(S_DATA));
-    set_address(&memory->soffset, immediate(0));
+    trial->setup.addressing = inst->encoding == ENC_FLAT ? ADDRESS_POINTER : ADDRESS_OFFSET;
+    memory->offset = 0;
+    if (memory->base.kind || inst->encoding == ENC_GLOBAL)
+        memory->base =
+            sgpr(is_buffer(inst) || opcode_has(inst->opcode, OPF_BUFFER) ? S_DATA : S_POINTER);
     if (inst->encoding == ENC_SMEM) {
-        trial->addressing = ADDRESS_UNIFORM;
-        memory->soffset = memory->base.kind ? sgpr(S_OFFSET) : (Operand){0};
-    } else if (inst->encoding == ENC_DS || inst->encoding == ENC_SCRATCH) {
-        trial->addressing = ADDRESS_LOCAL;
-        memory->base = (Operand){0};
-    } else if (inst->encoding == ENC_FLAT) {
-        trial->addressing = ADDRESS_POINTER;
-    } else if (inst->encoding == ENC_GLOBAL) {
-        memory->base = sgpr(S_DATA);
-    } else {
-        memory->offen = accesses;
+        // The offset of s_scratch counts in 64s.
+        bool is_scaled = starts_with(trial->name, "s_scratch");
+        memory->soffset = memory->base.kind ? sgpr(S_ADDRESS + is_scaled) : no_operand;
+        trial->setup.threads = SCALAR_THREADS;
+        trial->setup.rounds = is_scaled ? 2 : SCALAR_ROUNDS;
+    } else if (is_buffer(inst) && accesses) {
+        memory->soffset = immediate(0);
+        memory->offen = true;
     }
-    if (memory->address.kind || memory->offen || inst->encoding == ENC_SCRATCH)
+    if (memory->address.kind || memory->offen)
         memory->address = vgpr(V_ADDRESS);
-    if (opcode_has(inst->opcode, OPF_ATOMIC) && strstr(trial->name, "_f"))
-        trial->values = VALUES_FRACTIONS;
+    else if (inst->encoding == ENC_GLOBAL)
+        trial->setup.rounds = 1;
+    trial->alone = writes_memory(inst) && !memory->address.kind;
     if (is_buffer(inst) && inst->dst.kind && inst->src[0].kind)
-        inst->dst = inst->src[0];
+        inst->src[0] = inst->dst;
 }
 
-static void add_variants(Plan *plan, int parent)
+void plan_add_access(Plan *plan, AuditTrial trial)
 {
-    bool has_format = opcode_has(plan->trials.items[parent].subject.opcode, OPF_FORMAT);
-    for (size_t i = 0; i < COUNT_OF(variants); i++) {
-        AuditTrial trial = plan_child(plan, parent, variants[i].name);
-        if (!variants[i].change(&trial, &trial.subject)) {
-            free(trial.name);
-            continue;
-        }
-        Shape shape = variants[i].shape;
-        shape.format = plain_format(trial.subject.opcode);
-        if (shape.strided || (has_format && trial.subject.encoding == ENC_MUBUF))
-            reshape(plan, &trial, shape);
-        aim_base(plan, &trial);
-        plan_offer(plan, trial);
-    }
-    if (has_format)
-        add_formats(plan, parent);
-}
-
-void plan_add_accesses(Plan *plan, AuditTrial trial)
-{
+    static const char *const formats[] = {NULL, "32_FLOAT", "32_32_FLOAT", "32_32_32_FLOAT",
+                                          "32_32_32_32_FLOAT"};
     Opcode opcode = trial.subject.opcode;
-    if (opcode == OP_ds_swizzle_b32)
-        return add_swizzles(plan, trial);
+    trial.write = write_access;
+    access_choose_values(&trial);
     aim(&trial);
-    aim_base(plan, &trial);
-    if (trial.subject.encoding == ENC_SCRATCH)
-        return add_scratch(plan, trial);
     if (opcode_has(opcode, OPF_FORMAT))
-        set_format(plan, &trial, (Shape){.format = plain_format(opcode)});
+        set_format(plan, &trial, formats[opcode_format_channels(opcode)]);
     int plain = plan_offer(plan, trial);
-    if (plain != NO_PARENT && opcode_has(opcode, OPF_LOAD | OPF_STORE | OPF_ATOMIC))
-        add_variants(plan, plain);
+    if (plain == NO_PARENT || !opcode_has(opcode, OPF_LOAD | OPF_STORE | OPF_ATOMIC))
+        return;
+    for (size_t i = 0; i < COUNT_OF(variants); i++) {
+        trial = plan_child(plan, plain, variants[i].name, variants[i].share);
+        if (variants[i].change(&trial, &trial.subject))
+            plan_offer(plan, trial);
+        else
+            free(trial.name);
+    }
+    if (opcode_has(opcode, OPF_FORMAT))
+        add_formats(plan, plain);
 }

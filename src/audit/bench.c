@@ -1,197 +1,143 @@
-// Putting trials through the translator together, and telling them apart when that goes wrong.
+// Puts trials through the translator together, and tells them apart when that goes wrong.
+#include "bench.h"
+
 #include "base/bits.h"
-#include "base/progress.h"
-#include "batch.h"
 
-typedef struct {
-    const AuditBench *bench;
-    AuditBatch batch;
-    AuditTrial control;
-    Results results;
-    ForeignJob job;
-    ForeignModule module;
-} Attempt;
-
-static size_t trial_count(const Attempt *attempt)
+static TrialStatus status_of(const Comparison *comparison)
 {
-    return attempt->batch.trials.count - 1;
+    if (!comparison->divergences.count)
+        return TRIAL_RIGHT;
+    switch (comparison->divergences.items->cause) {
+    case CAUSE_REFUSED: return TRIAL_UNSUPPORTED;
+    case CAUSE_CRASHED:
+    case CAUSE_HUNG:
+    case CAUSE_INVALID_MODULE: return TRIAL_CRASHED;
+    case CAUSE_DRIVER:
+    case CAUSE_DRIVER_FAILED: return TRIAL_DRIVER;
+    default: return TRIAL_WRONG;
+    }
 }
 
-static void open_attempt(Attempt *attempt, const AuditBench *bench, const AuditTrial *const *trials,
-                         size_t count)
+bool hearing_open(Hearing *hearing, const AuditBench *bench, const AuditTrial *const *trials,
+                  size_t count, Cut cut, Manner manner, Error *error)
 {
-    HarnessKind harness = trials[0]->harness;
-    *attempt = (Attempt){
-        bench, {bench->target, bench->threads, harness}, {.name = "control", .harness = harness}};
-    VEC_APPEND(&attempt->batch.trials, trials, count);
-    VEC_PUSH(&attempt->batch.trials, &attempt->control);
-    attempt->results.before = batch_fill(&attempt->batch, bench->seed);
-    attempt->job = batch_job(&attempt->batch, NULL, true, &attempt->results.before);
-}
-
-static void close_attempt(Attempt *attempt)
-{
-    VEC_FREE(&attempt->batch.trials);
-    VEC_FREE(&attempt->batch.spans);
-    VEC_FREE(&attempt->batch.runs);
-    memories_free(&attempt->results.before);
-    memories_free(&attempt->results.expected);
-    memories_free(&attempt->results.actual);
-    memories_free(&attempt->results.plain);
-    foreign_job_free(&attempt->job);
-    foreign_module_free(&attempt->module);
-}
-
-static bool translate_and_run(Attempt *attempt, Error *error)
-{
-    const Translator *translator = &attempt->bench->translator;
-    const Memories *before = &attempt->results.before;
-    if (!foreign_translate(translator, &attempt->job, &attempt->module, error))
-        return false;
-    if (attempt->module.outcome != FOREIGN_RAN)
+    enum { STEP_LIMIT = 1000000 };
+    *hearing = (Hearing){.status = TRIAL_UNTRIED};
+    scene_make(&hearing->scene, bench->casting, trials, count, cut);
+    if ((manner == HEAR_PRUNED && !scene_prune(&hearing->scene, error)) ||
+        !(hearing->start = scene_start(&hearing->scene, error)))
+        return error_prefix(error, "preparing %s", trials[0]->name);
+    Judging judging = {STEP_LIMIT, .outputs_only = true, .names_nothing = manner != HEAR_AND_NAME,
+                       .confirms = bench->confirms};
+    Error *failure = &hearing->unchecked;
+    if (foreign_judge(&bench->translator, hearing->start, judging, &hearing->comparison, failure))
+        hearing->status = status_of(&hearing->comparison);
+    if (hearing->status != TRIAL_UNTRIED || failure->kind == ERROR_UNCHECKED)
         return true;
-    Bytes *state = &attempt->job.memory.items[0].bytes, *data = &attempt->job.memory.items[1].bytes;
-    job_fill(&attempt->job, before);
-    if (!foreign_dispatch(translator, &attempt->module, &attempt->job, error))
-        return false;
-    VEC_APPEND(&attempt->results.actual.state, state->items, state->count);
-    VEC_APPEND(&attempt->results.actual.data, data->items, data->count);
-    return attempt->module.outcome != FOREIGN_RAN ||
-           batch_interpret(&attempt->batch, before, &attempt->results.expected, error);
+    *error = *failure;
+    return error_prefix(error, "trying %s", trials[0]->name);
 }
 
-// `comparison` is NULL unless there's a fault. Takes the message.
-static bool settle(Attempt *attempt, size_t index, TrialStatus status, Text *message,
-                   const AuditComparison *comparison, Error *error)
+void hearing_close(Hearing *hearing)
 {
-    const AuditBatch *batch = &attempt->batch;
-    const AuditTrial *trial = batch->trials.items[index];
-    Text script = {0};
-    if (comparison && trial->code.count)
-        write_script(batch, &attempt->results, comparison->run, comparison, &script);
-    bool ok = attempt->bench->settle(attempt->bench->context, trial, status, text_string(message),
-                                     text_string(&script), error);
-    text_free(&script);
-    text_free(message);
+    comparison_free(&hearing->comparison);
+    if (hearing->start)
+        machine_free(hearing->start);
+    scene_free(&hearing->scene);
+}
+
+// Each is cut short of its place in the module.
+static void add_new_notes(const AuditBench *bench, const Hearing *hearing, Text *notes)
+{
+    for (const char *line = text_string(&hearing->comparison.notes); *line;) {
+        size_t length = strcspn(line, "\n");
+        char *note = alloc_printf("%.*s", (int)length, line), *place = strstr(note, " (at ");
+        if (place)
+            *place = '\0';
+        if (!strstr(bench->usual_notes, note))
+            text_printf(notes, "%s%s", notes->length ? "\n" : "", note);
+        free(note);
+        line += length + (line[length] != '\0');
+    }
+}
+
+static bool settle_alone(const AuditBench *bench, const AuditTrial *trial, const Hearing *hearing,
+                         Error *error)
+{
+    AuditFinding finding = {trial->name, hearing->status};
+    bool ok = true;
+    if (hearing->status == TRIAL_RIGHT)
+        add_new_notes(bench, hearing, &finding.message);
+    else if (hearing->status == TRIAL_UNTRIED)
+        text_add(&finding.message, hearing->unchecked.message);
+    else
+        ok = explain_fault(bench, trial, hearing, &finding, error);
+    ok = ok && bench->settle(bench->context, trial, &finding, error);
+    finding_free(&finding);
     return ok;
 }
 
-// For a refusal, or for the only trial of a batch.
-static bool settle_failure(Attempt *attempt, size_t index, Error *error)
+// Marks the trials that the divergences lie in. False if one lies in none.
+static bool find_suspects(const Hearing *hearing, bool *suspects)
 {
-    static const TrialStatus statuses[] = {
-        [FOREIGN_REFUSED] = TRIAL_UNSUPPORTED,  [FOREIGN_CRASHED] = TRIAL_CRASHED,
-        [FOREIGN_HUNG] = TRIAL_CRASHED,         [FOREIGN_INVALID_MODULE] = TRIAL_CRASHED,
-        [FOREIGN_DEVICE_LACKS] = TRIAL_UNTRIED, [FOREIGN_DRIVER_FAILED] = TRIAL_DRIVER};
-    TrialStatus status = statuses[attempt->module.outcome];
-    bool has_script = status == TRIAL_CRASHED || status == TRIAL_DRIVER;
-    if (has_script && !batch_interpret(&attempt->batch, &attempt->results.before,
-                                       &attempt->results.expected, error))
-        return false;
-    Text message = {0};
-    foreign_module_explain(&attempt->module, &message);
-    return settle(attempt, index, status, &message,
-                  has_script ? &(AuditComparison){attempt->batch.runs.items} : NULL, error);
+    const Scene *scene = &hearing->scene;
+    VEC_EACH (divergence, &hearing->comparison.divergences) {
+        size_t index = 0;
+        while (index < scene->spans.count && divergence->pc >= scene->spans.items[index].end)
+            index++;
+        if (index == scene->spans.count || divergence->pc < scene->spans.items[index].start)
+            return false;
+        suspects[index] = true;
+    }
+    return hearing->status != TRIAL_UNTRIED;
 }
 
-static bool is_wrong(const Attempt *attempt, size_t index)
+// Where one trial fails several mostly do, so quarters take fewer translations than halves.
+static bool try_parts(const AuditBench *bench, const AuditTrial *const *trials, size_t count,
+                      Error *error)
 {
-    AuditComparison comparison = compare_trial(&attempt->batch, index, &attempt->results);
-    VEC_FREE(&comparison.differences);
-    return comparison.run;
-}
-
-// A lane that left no record may have stored over another's.
-static bool is_spoiled(const Attempt *attempt)
-{
-    const AuditBatch *batch = &attempt->batch;
-    VEC_EACH (run, &batch->runs)
-        for (unsigned lane = 0; lane < batch->threads; lane++)
-            if (rows_of(batch, &attempt->results.actual, run)[lane][ROW_AFTER + ROW_TRIAL] !=
-                rows_of(batch, &attempt->results.expected, run)[lane][ROW_AFTER + ROW_TRIAL])
-                return true;
-    return is_wrong(attempt, trial_count(attempt));
-}
-
-static bool settle_result(Attempt *attempt, size_t index, Error *error)
-{
-    Results blind = attempt->results;
-    blind.plain = (Memories){0};
-    AuditComparison all = compare_trial(&attempt->batch, index, &blind),
-                    own = all.run ? compare_trial(&attempt->batch, index, &attempt->results) : all;
-    const AuditComparison *fault = own.run ? &own : all.run ? &all : NULL;
-    const Inst *inst = &attempt->batch.trials.items[index]->subject;
-    bool has_floats = type_is_float(inst->src[0].type) || type_is_float(inst->dst.type) ||
-                      opcode_has(inst->opcode, OPF_FORMAT);
-    Text message = {0};
-    if (fault)
-        describe_fault(&attempt->batch, &attempt->results, fault, &message);
-    else if (all.tolerated)
-        text_printf(&message, "%zu results %s", all.tolerated,
-                    has_floats ? "differ within Vulkan's leeway"
-                               : "come from lanes with no thread, and were not judged");
-    if (fault == &all)
-        text_add(&message, "; the device does the same with wavestep's own plain SPIR-V");
-    TrialStatus status = own.run ? TRIAL_WRONG : all.run ? TRIAL_DRIVER : TRIAL_RIGHT;
-    bool ok = settle(attempt, index, status, &message, fault, error);
-    VEC_FREE(&all.differences);
-    VEC_FREE(&own.differences);
+    enum { PARTS = 4 };
+    size_t step = (count + PARTS - 1) / PARTS;
+    bool ok = true;
+    for (size_t first = 0; ok && first < count; first += step)
+        ok = bench_try(bench, trials + first, MIN(step, count - first), error);
     return ok;
 }
 
-// Where our own module can't be run either, there is no second opinion, and the first stands.
-static bool settle_results(Attempt *attempt, Error *error)
+// A suspect may only have been spoiled by a neighbour, so it's judged alone.
+static bool sort_out(const AuditBench *bench, const AuditTrial *const *trials, size_t count,
+                     const Hearing *hearing, Error *error)
 {
-    bool *suspects = alloc_zeroed(attempt->batch.trials.count, sizeof *suspects), any = false;
-    for (size_t i = 0; i < trial_count(attempt); i++)
-        any |= suspects[i] = is_wrong(attempt, i);
-    Error lost;
-    if (any)
-        batch_run_plainly(&attempt->batch, suspects, attempt->bench->translator.device,
-                          &attempt->results.before, &attempt->results.plain, &lost);
+    bool *suspects = alloc_zeroed(count, sizeof *suspects);
+    bool is_placed = find_suspects(hearing, suspects), ok = true;
+    Text notes = {0};
+    add_new_notes(bench, hearing, &notes);
+    bool clears_rest = is_placed && !notes.length && hearing->status <= TRIAL_WRONG;
+    VEC(const AuditTrial *) rest = {0};
+    for (size_t i = 0; ok && i < count; i++) {
+        if (is_placed && suspects[i])
+            ok = bench_try(bench, &trials[i], 1, error);
+        else if (clears_rest)
+            ok = bench->settle(bench->context, trials[i],
+                               &(AuditFinding){trials[i]->name, TRIAL_RIGHT}, error);
+        else
+            VEC_PUSH(&rest, trials[i]);
+    }
+    ok = ok && (!rest.count ||
+                (rest.count < count ? bench_try : try_parts)(bench, rest.items, rest.count, error));
+    VEC_FREE(&rest);
+    text_free(&notes);
     free(suspects);
-    bool ok = progress_tick("comparing", 0, 0, error);
-    for (size_t i = 0; ok && i < trial_count(attempt); i++)
-        ok = settle_result(attempt, i, error);
     return ok;
-}
-
-// The trial that a refusal points into, or their count.
-static size_t refused_trial(const Attempt *attempt)
-{
-    uint64_t pc = attempt->module.outcome == FOREIGN_REFUSED ? attempt->module.pc : -1;
-    const PcRange *spans = attempt->batch.spans.items;
-    size_t index = 0;
-    while (index < trial_count(attempt) && (pc < spans[index].start || pc >= spans[index].end))
-        index++;
-    return index;
 }
 
 bool bench_try(const AuditBench *bench, const AuditTrial *const *trials, size_t count, Error *error)
 {
-    VEC(const AuditTrial *) left = {0};
-    VEC_APPEND(&left, trials, count);
-    bool ok = true, splits = false;
-    while (ok && left.count && !splits) {
-        Attempt attempt;
-        open_attempt(&attempt, bench, left.items, left.count);
-        ok = translate_and_run(&attempt, error);
-        bool ran = attempt.module.outcome == FOREIGN_RAN;
-        size_t blamed = left.count == 1 ? 0 : refused_trial(&attempt);
-        if (ok && ran && (left.count == 1 || !is_spoiled(&attempt))) {
-            ok = settle_results(&attempt, error);
-            left.count = 0;
-        } else if (ok && blamed < left.count) {
-            ok = settle_failure(&attempt, blamed, error);
-            VEC_REMOVE(&left, blamed);
-        } else {
-            splits = true;
-        }
-        close_attempt(&attempt);
-    }
-    size_t half = left.count / 2;
-    ok = ok && (!splits || (bench_try(bench, left.items, half, error) &&
-                            bench_try(bench, left.items + half, left.count - half, error)));
-    VEC_FREE(&left);
+    Hearing hearing;
+    bool ok = hearing_open(&hearing, bench, trials, count, whole_cut(&trials[0]->setup),
+                           HEAR_QUICKLY, error) &&
+              (count == 1 ? settle_alone(bench, trials[0], &hearing, error)
+                          : sort_out(bench, trials, count, &hearing, error));
+    hearing_close(&hearing);
     return ok;
 }

@@ -1,259 +1,229 @@
-// The guest code around a batch's trials. It keeps to a few opcodes, in their dullest spellings.
+// The guest code around the trials. It keeps to a few opcodes, in their dullest spellings.
 #include "base/bits.h"
-#include "batch.h"
-#include "isa/descriptor.h"
+#include "coder.h"
+#include "load/program.h"
 
-enum { S_RECORD = 9, S_SLICE, S_COUNT, S_ROWS = S_WINDOW - ROW_SGPRS };
-enum { S_EXEC = S_MASK + 4, S_ENTRY_EXEC = S_MASK + 6 };
-// These lie above the window, since a result that goes astray mostly lands in the first few VGPRs.
-enum { V_THREAD, V_RECORD = V_WINDOW_END + 4, V_SPARE, V_ONE, V_LOCAL, V_GLOBAL, V_STAGE };
-enum { TRIALS_PER_BLOCK = 8 }; // a wave skips whole blocks, so that it takes few branches
+enum { V_RECORD = 1, V_OUTPUT, V_SPARE, S_SPARE = S_GROUP + 1, RECORD_BYTES = 4 * INPUT_COUNT };
 
-typedef struct {
-    AuditBatch *batch;
-    bool for_device;
-    Words code;
-} Writer;
-
-static void emit(Writer *w, Opcode opcode, Operand result, Operand a, Operand b)
+unsigned log2_up(unsigned value)
 {
-    put(w->batch->target, &w->code, (Inst){opcode, .dst = result, .src = {a, b}});
+    return value > 1 ? 32 - __builtin_clz(value - 1) : 0;
 }
 
-static const Operand none;
-
-static void move_mask(Writer *w, unsigned to, unsigned from)
+static void note_read(Coder *coder, const Operand *operand)
 {
-    emit(w, mask_opcode(w->batch->target, OP_s_mov_b64), sgpr(to), sgpr(from), none);
+    for (unsigned reg = operand->reg; reg < operand->reg + operand->dwords; reg++) {
+        if (operand->kind == OPERAND_VGPR && reg - V_INPUTS < INPUT_COUNT)
+            coder->inputs |= 1U << (reg - V_INPUTS);
+        if (operand->kind == OPERAND_SGPR && reg - S_INPUTS < INPUT_COUNT)
+            coder->needs |= 1U << SERVICE_SCALARS;
+    }
 }
 
-static void move_word(Writer *w, Opcode opcode, unsigned reg, unsigned buffer, unsigned address,
-                      unsigned offset)
+void put(Coder *coder, Inst inst)
 {
-    Inst inst = {opcode, .memory = {vgpr(address), sgpr(buffer), immediate(0), (int32_t)offset,
-                                    .offen = true}};
-    *(opcode == OP_buffer_load_dword ? &inst.dst : &inst.src[0]) = vgpr(reg);
-    put(w->batch->target, &w->code, inst);
-}
-
-static void await(Writer *w)
-{
-    emit(w, OP_s_waitcnt, none, none, none);
-}
-
-// Gives the place of the branch, for `land`.
-static size_t skip_unless(Writer *w, Opcode compare, unsigned reg, unsigned value)
-{
-    emit(w, compare, none, sgpr(reg), immediate(value));
-    emit(w, OP_s_cbranch_scc0, none, none, none);
-    return w->code.count - 1;
-}
-
-static void land(Writer *w, size_t branch, size_t target)
-{
-    w->code.items[branch] |= (uint16_t)(target - branch - 1);
-}
-
-static void count_down(Writer *w, unsigned step)
-{
-    put(w->batch->target, &w->code,
-        (Inst){OP_s_addk_i32, .dst = sgpr(S_COUNT), .src = {sgpr(S_COUNT)}, .simm16 = -(int)step});
-}
-
-// The slices of an LDS batch follow its groups, from the second.
-static void copy_lds(Writer *w, bool inwards)
-{
-    Target target = w->batch->target;
-    emit(w, OP_s_mov_b32, sgpr(REG_M0), immediate(UINT32_MAX), none);
-    emit(w, OP_s_add_u32, sgpr(S_SLICE), sgpr(S_GROUP), immediate(1));
-    emit(w, OP_s_lshl_b32, sgpr(S_SLICE), sgpr(S_SLICE), immediate(__builtin_ctz(SLICE_BYTES)));
-    emit(w, OP_s_mov_b32, sgpr(S_COUNT), immediate(SLICE_BYTES), none);
-    emit(w, OP_s_barrier, none, none, none);
-    size_t top = w->code.count;
-    count_down(w, 4 * w->batch->threads);
-    emit(w, OP_v_lshlrev_b32, vgpr(V_LOCAL), immediate(2), vgpr(V_THREAD));
-    emit(w, OP_v_or_b32, vgpr(V_LOCAL), sgpr(S_COUNT), vgpr(V_LOCAL));
-    emit(w, OP_v_or_b32, vgpr(V_GLOBAL), sgpr(S_SLICE), vgpr(V_LOCAL));
-    Inst local = {inwards ? OP_ds_write_b32 : OP_ds_read_b32, .memory.address = vgpr(V_LOCAL)};
-    *(inwards ? &local.src[0] : &local.dst) = vgpr(V_SPARE);
-    if (inwards)
-        move_word(w, OP_buffer_load_dword, V_SPARE, S_DATA, V_GLOBAL, 0);
-    else
-        put(target, &w->code, local);
-    await(w);
-    if (inwards)
-        put(target, &w->code, local);
-    else
-        move_word(w, OP_buffer_store_dword, V_SPARE, S_DATA, V_GLOBAL, 0);
-    land(w, skip_unless(w, OP_s_cmp_eq_u32, S_COUNT, 0), top);
-    await(w);
-    emit(w, OP_s_barrier, none, none, none);
-}
-
-static const unsigned mask_registers[] = {REG_VCC, S_MASK, S_EXEC}; // from ROW_MASKS
-
-// The VGPR through which a row passes.
-static unsigned staged(unsigned row)
-{
-    if (row < ROW_VGPRS)
-        return V_STAGE + row;
-    return row < ROW_MASKS ? V_WINDOW + row - ROW_VGPRS : V_STAGE + ROW_VGPRS + row - ROW_MASKS;
-}
-
-// Loads or stores the rows from `first` up. A driver takes far longer to compile an access than a
-// move, so for a device there is one access, in a loop that shifts the registers past it.
-static void move_rows(Writer *w, Opcode opcode, unsigned first)
-{
-    bool loads = opcode == OP_buffer_load_dword;
-    unsigned offset = loads ? 0 : 4 * ROW_AFTER;
-    if (!w->for_device) {
-        for (unsigned row = first; row < ROW_END; row++)
-            move_word(w, opcode, staged(row), S_STATE, V_RECORD, offset + 4 * row);
+    Error lacking;
+    if (!opcode_exists(inst.opcode, coder->target.arch) ||
+        !(inst.size ? isa_encode : isa_build)(coder->target, &inst, &lacking) ||
+        !isa_is_well_formed(coder->target, &inst)) {
+        coder->failed = true;
         return;
     }
-    emit(w, OP_s_mov_b32, sgpr(S_COUNT), immediate(4 * ROW_END), none);
-    size_t top = w->code.count;
-    count_down(w, 4);
-    emit(w, OP_v_or_b32, vgpr(V_GLOBAL), sgpr(S_COUNT), vgpr(V_RECORD));
-    if (!loads)
-        move_word(w, opcode, staged(ROW_END - 1), S_STATE, V_GLOBAL, offset);
-    for (unsigned row = ROW_END - 1; row > first; row--)
-        emit(w, OP_v_mov_b32, vgpr(staged(row)), vgpr(staged(row - 1)), none);
-    if (loads)
-        move_word(w, opcode, staged(first), S_STATE, V_GLOBAL, offset);
-    await(w);
-    land(w, skip_unless(w, OP_s_cmp_eq_u32, S_COUNT, 4 * first), top);
+    for (size_t i = 0; i < COUNT_OF(inst.src); i++)
+        note_read(coder, &inst.src[i]);
+    note_read(coder, &inst.memory.address);
+    note_read(coder, &inst.memory.soffset);
+    coder->exports |= inst.opcode == OP_exp;
+    VEC_APPEND(&coder->code, inst.words, inst.size / 4);
 }
 
-static void load_registers(Writer *w)
+void put_op(Coder *coder, Opcode opcode, Operand result, Operand a, Operand b)
 {
-    Target target = w->batch->target;
-    emit(w, OP_s_lshl_b32, sgpr(S_RECORD), sgpr(S_GROUP),
-         immediate(__builtin_ctz(w->batch->threads * sizeof(Rows))));
-    emit(w, OP_v_lshlrev_b32, vgpr(V_RECORD), immediate(__builtin_ctz(sizeof(Rows))),
-         vgpr(V_THREAD));
-    emit(w, OP_v_or_b32, vgpr(V_RECORD), sgpr(S_RECORD), vgpr(V_RECORD));
-    put(target, &w->code,
-        (Inst){OP_s_buffer_load_dwordx16, .dst = sgpr(S_ROWS),
-               .memory = {.base = sgpr(S_STATE), .soffset = sgpr(S_RECORD)}});
-    move_rows(w, OP_buffer_load_dword, ROW_VGPRS);
-    for (unsigned row = ROW_END; w->batch->harness != HARNESS_BARE && row-- > ROW_MASKS;) {
-        put(target, &w->code,
-            (Inst){OP_v_cmp_ne_u32, .sdst = sgpr(REG_VCC),
-                   .src = {immediate(0), vgpr(staged(row))}});
-        if (row != ROW_VCC)
-            move_mask(w, mask_registers[row - ROW_MASKS], REG_VCC);
+    Inst inst = {opcode, .src = {a, b}};
+    *(opcode_info(opcode)->encoding == ENC_VOPC ? &inst.sdst : &inst.dst) = result;
+    put(coder, inst);
+}
+
+void put_subject(Coder *coder, Inst inst)
+{
+    coder->shown[0] = coder->code.count;
+    put(coder, inst);
+    coder->shown[1] = coder->code.count;
+}
+
+void put_wait(Coder *coder)
+{
+    put(coder, (Inst){OP_s_waitcnt});
+}
+
+Opcode mask_opcode(Target target, Opcode wide)
+{
+    const char *name = opcode_info(wide)->name;
+    if (target.wave_size == 64 || !starts_with(name, "s_") || !ends_with(name, "_b64"))
+        return wide;
+    char *narrow = alloc_printf("%.*s32", (int)strlen(name) - 2, name);
+    Opcode opcode = opcode_find(narrow);
+    free(narrow);
+    return opcode ?: wide;
+}
+
+void move_mask(Coder *coder, unsigned to, unsigned from)
+{
+    put_op(coder, mask_opcode(coder->target, OP_s_mov_b64), sgpr(to), sgpr(from), no_operand);
+}
+
+void make_mask(Coder *coder, unsigned reg, unsigned input)
+{
+    coder->needs |= 1U << SERVICE_MASKS;
+    put_op(coder, OP_v_cmp_gt_i32, sgpr(reg), immediate(0), vgpr(V_INPUTS + input));
+}
+
+void make_scc(Coder *coder)
+{
+    coder->needs |= 1U << SERVICE_SCC;
+    put_op(coder, OP_s_cmp_gt_i32, no_operand, immediate(0), sgpr(S_INPUTS + INPUT_PICK));
+}
+
+size_t put_branch(Coder *coder, Opcode opcode)
+{
+    put(coder, (Inst){opcode});
+    return coder->code.count - 1;
+}
+
+void land_branch(Coder *coder, size_t branch, size_t target)
+{
+    coder->code.items[branch] |= (uint16_t)(target - branch - 1);
+}
+
+void open_mask(Coder *coder, const AuditTrial *trial)
+{
+    if (!trial->masked)
+        return;
+    coder->needs |= 1U << SERVICE_EXEC;
+    make_mask(coder, REG_VCC, INPUT_ON);
+    put_op(coder, mask_opcode(coder->target, OP_s_and_saveexec_b64), sgpr(S_SAVED), sgpr(REG_VCC),
+           no_operand);
+}
+
+void close_mask(Coder *coder, const AuditTrial *trial)
+{
+    if (trial->masked)
+        move_mask(coder, REG_EXEC, S_SAVED);
+}
+
+void copy_registers(Coder *coder, Operand to, Operand from, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++, to.reg++, from.reg++)
+        put_op(coder, to.kind == OPERAND_VGPR ? OP_v_mov_b32 : OP_s_mov_b32, to, from, no_operand);
+}
+
+static Inst buffer_access(Opcode opcode, unsigned address, unsigned buffer, unsigned offset)
+{
+    return (Inst){opcode, .memory = {vgpr(address), sgpr(buffer), immediate(0), (int32_t)offset,
+                                     .offen = true}};
+}
+
+void keep_registers(Coder *coder, Operand first, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++, coder->outputs++) {
+        Operand reg = (first.kind == OPERAND_VGPR ? vgpr : sgpr)(first.reg + i);
+        if (coder->setup->stage != STAGE_COMPUTE) {
+            copy_registers(coder, vgpr(V_EXPORTS + coder->outputs), reg, 1);
+            continue;
+        }
+        Inst store = buffer_access(OP_buffer_store_dword, V_OUTPUT, S_OUT, 4 * coder->outputs);
+        store.src[0] = reg.kind == OPERAND_VGPR ? reg : vgpr(V_SPARE);
+        copy_registers(coder, store.src[0], reg, reg.kind != OPERAND_VGPR);
+        put(coder, store);
     }
 }
 
-static void store_registers(Writer *w)
+void keep_mask(Coder *coder, unsigned reg)
 {
-    for (unsigned row = 0; row < ROW_VGPRS; row++)
-        emit(w, OP_v_mov_b32, vgpr(staged(row)),
-             row == ROW_THREAD ? vgpr(V_THREAD) : sgpr(S_ROWS + row), none);
-    emit(w, OP_v_mov_b32, vgpr(V_ONE), immediate(1), none);
-    for (unsigned row = ROW_MASKS; w->batch->harness != HARNESS_BARE && row < ROW_END; row++) {
-        if (row != ROW_VCC)
-            move_mask(w, REG_VCC, mask_registers[row - ROW_MASKS]);
-        put(w->batch->target, &w->code,
-            (Inst){OP_v_cndmask_b32, .dst = vgpr(staged(row)),
-                   .src = {immediate(0), vgpr(V_ONE), sgpr(REG_VCC)}});
+    coder->needs |= 1U << SERVICE_MASKS;
+    put(coder, (Inst){OP_v_cndmask_b32, .dst = vgpr(V_SPARE),
+                      .src = {immediate(0), immediate(1), sgpr(reg)}});
+    keep_registers(coder, vgpr(V_SPARE), 1);
+}
+
+void keep_scc(Coder *coder)
+{
+    coder->needs |= 1U << SERVICE_SCC;
+    put_op(coder, OP_s_cselect_b32, sgpr(S_SPARE), immediate(1), immediate(0));
+    keep_registers(coder, sgpr(S_SPARE), 1);
+}
+
+void keep_witnesses(Coder *coder)
+{
+    keep_registers(coder, vgpr(V_THREAD), 1);
+    EACH_BIT (input, coder->inputs)
+        keep_registers(coder, vgpr(V_INPUTS + input), 1);
+}
+
+// The waves' records come first, and then the lanes'.
+static void load_inputs(Coder *head, const Coder *body, const Shape *shape)
+{
+    Operand number = vgpr(V_THREAD);
+    if (shape->groups > 1) {
+        number = vgpr(V_OUTPUT);
+        put_op(head, OP_v_mov_b32, number, sgpr(S_GROUP), no_operand);
+        put_op(head, OP_v_lshlrev_b32, number, immediate(log2_up(shape->lanes)), number);
+        put_op(head, OP_v_or_b32, number, vgpr(V_THREAD), number);
     }
-    move_rows(w, OP_buffer_store_dword, 0);
-}
-
-static void add_trial(Writer *w, size_t index)
-{
-    const Words *body = &w->batch->trials.items[index]->code;
-    bool has_masks = w->batch->harness != HARNESS_BARE;
-    size_t branch = skip_unless(w, OP_s_cmp_eq_u32, S_ROWS + ROW_TRIAL, index + 1);
-    if (has_masks)
-        emit(w, mask_opcode(w->batch->target, OP_s_and_saveexec_b64), sgpr(S_ENTRY_EXEC),
-             sgpr(S_EXEC), none);
-    emit(w, OP_s_cmp_eq_u32, none, sgpr(S_ROWS + ROW_SCC), immediate(1));
-    w->batch->spans.items[index] = (PcRange){4 * w->code.count, 4 * (w->code.count + body->count)};
-    VEC_APPEND(&w->code, body->items, body->count);
-    emit(w, OP_s_cselect_b32, sgpr(S_ROWS + ROW_SCC), immediate(1), immediate(0));
-    if (has_masks) {
-        move_mask(w, S_EXEC, REG_EXEC);
-        move_mask(w, REG_EXEC, S_ENTRY_EXEC);
+    if (body->inputs)
+        put_op(head, OP_v_lshlrev_b32, vgpr(V_RECORD), immediate(log2_up(RECORD_BYTES)), number);
+    put_op(head, OP_v_lshlrev_b32, vgpr(V_OUTPUT), immediate(log2_up(shape->output_bytes)), number);
+    if (body->needs >> SERVICE_SCALARS & 1) {
+        put_op(head, OP_s_lshl_b32, sgpr(S_SPARE), sgpr(S_GROUP), immediate(log2_up(RECORD_BYTES)));
+        put(head, (Inst){OP_s_buffer_load_dwordx16, .dst = sgpr(S_INPUTS),
+                         .memory = {.base = sgpr(S_IN), .soffset = sgpr(S_SPARE)}});
     }
-    land(w, branch, w->code.count);
-}
-
-static void add_trials(Writer *w, const bool *wanted)
-{
-    size_t count = w->batch->trials.count;
-    emit(w, OP_s_mov_b32, sgpr(REG_M0), sgpr(S_ROWS + ROW_M0), none);
-    for (size_t first = 0; first < count; first += TRIALS_PER_BLOCK) {
-        size_t end = MIN(first + TRIALS_PER_BLOCK, count),
-               branch = skip_unless(w, OP_s_cmp_le_u32, S_ROWS + ROW_TRIAL, end);
-        for (size_t index = first; index < end; index++)
-            if (!wanted || wanted[index])
-                add_trial(w, index);
-        land(w, branch, w->code.count);
+    EACH_BIT (input, body->inputs) {
+        Inst load = buffer_access(OP_buffer_load_dword, V_RECORD, S_IN,
+                                  shape->groups * RECORD_BYTES + 4 * input);
+        load.dst = vgpr(V_INPUTS + input);
+        put(head, load);
     }
-    emit(w, OP_s_mov_b32, sgpr(S_ROWS + ROW_M0), sgpr(REG_M0), none);
+    put_wait(head);
 }
 
-static Words harness_code(AuditBatch *batch, const bool *wanted, bool for_device)
+static void interpolate_inputs(Coder *head, const Coder *body)
 {
-    Writer w = {batch, for_device};
-    for (batch->spans.count = 0; batch->spans.count < batch->trials.count;)
-        VEC_PUSH(&batch->spans, (PcRange){0});
-    if (batch->harness == HARNESS_LDS)
-        copy_lds(&w, true);
-    load_registers(&w);
-    add_trials(&w, wanted);
-    await(&w);
-    store_registers(&w);
-    if (batch->harness == HARNESS_LDS)
-        copy_lds(&w, false);
-    emit(&w, OP_s_endpgm, none, none, none);
-    return w.code;
+    put_op(head, OP_s_mov_b32, sgpr(REG_M0), sgpr(S_GROUP), no_operand);
+    // An idiom with exports of its own has the registers as the stage leaves them.
+    EACH_BIT (input, body->exports ? 0 : body->inputs)
+        for (unsigned half = 0; half < 2; half++)
+            put(head, (Inst){half ? OP_v_interp_p2_f32 : OP_v_interp_p1_f32,
+                             .dst = vgpr(V_INPUTS + input), .src = {vgpr(half)},
+                             .interp = {input / 4, input % 4}});
 }
 
-static void describe_buffer(Arch arch, uint32_t address, const Bytes *bytes, uint32_t words[4])
+static void export_outputs(Coder *coder)
 {
-    descriptor_defaults(arch, DESCRIPTOR_BUFFER, words);
-    words[0] = address;
-    words[2] = bytes->count;
+    while (coder->outputs % 4)
+        put_op(coder, OP_v_mov_b32, vgpr(V_EXPORTS + coder->outputs++), immediate(0), no_operand);
+    for (unsigned first = 0; first < coder->outputs; first += 4) {
+        bool is_last = first + 4 == coder->outputs;
+        Inst inst = {OP_exp, .export = {EXPORT_MRT0 + first / 4, 0xF, false, is_last, is_last}};
+        for (unsigned i = 0; i < 4; i++)
+            inst.src[i] = vgpr(V_EXPORTS + first + i);
+        put(coder, inst);
+    }
 }
 
-static bool batch_uses_scratch(const AuditBatch *batch)
+Words coder_finish(Coder *coder, Shape *shape, size_t *start)
 {
-    VEC_EACH (trial, &batch->trials)
-        if ((*trial)->subject.encoding == ENC_SCRATCH)
-            return true;
-    return false;
-}
-
-ForeignJob batch_job(AuditBatch *batch, const bool *wanted, bool for_device, const Memories *before)
-{
-    ForeignJob job = foreign_job(batch->target);
-    Words code = harness_code(batch, wanted, for_device);
-    VEC_APPEND(&job.code, code.items, 4 * code.count);
-    VEC_FREE(&code);
-
-    uint32_t sgprs[S_GROUP];
-    describe_buffer(batch->target.arch, STATE_ADDRESS, &before->state, &sgprs[S_STATE]);
-    describe_buffer(batch->target.arch, DATA_ADDRESS, &before->data, &sgprs[S_DATA]);
-    VEC_APPEND(&job.user_sgprs, sgprs, COUNT_OF(sgprs));
-    job.group_ids[0] = true;
-    job.threads[0] = batch->threads;
-    job.groups[0] = batch->runs.count;
-    job.mode = MODE_DEFAULT;
-    job.vgprs = staged(ROW_END);
-    job.lds_bytes = batch->harness == HARNESS_LDS ? SLICE_BYTES : 0;
-    job.scratch_bytes = batch_uses_scratch(batch) ? SCRATCH_BYTES : 0;
-    foreign_job_add_memory(&job, STATE_ADDRESS, before->state.count);
-    memcpy(foreign_job_add_memory(&job, DATA_ADDRESS, before->data.count), before->data.items,
-           batch->harness == HARNESS_MEMORY ? SLICE_BYTES : 0);
-    return job;
-}
-
-void job_fill(ForeignJob *job, const Memories *before)
-{
-    memcpy(job->memory.items[0].bytes.items, before->state.items, before->state.count);
-    memcpy(job->memory.items[1].bytes.items, before->data.items, before->data.count);
+    Coder head = {coder->target, coder->setup};
+    shape->output_bytes = 4U << log2_up(coder->outputs);
+    if (coder->setup->stage == STAGE_COMPUTE) {
+        load_inputs(&head, coder, shape);
+    } else if (coder->setup->stage == STAGE_PIXEL) {
+        interpolate_inputs(&head, coder);
+        export_outputs(coder);
+    }
+    put(coder, (Inst){OP_s_endpgm});
+    *start = head.code.count;
+    VEC_APPEND(&head.code, coder->code.items, coder->code.count);
+    VEC_FREE(&coder->code);
+    return head.code;
 }

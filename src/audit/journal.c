@@ -19,10 +19,11 @@ const char *trial_status_name(TrialStatus status)
 
 json_t *finding_json(const AuditFinding *finding)
 {
-    return json_pack("{ss ss ss? ss? ss?}", "name", finding->name, "status",
+    return json_pack("{ss ss ss? ss? ss? ss* ss*}", "name", finding->name, "status",
                      trial_status_name(finding->status), "code", finding->code.chars, "message",
                      finding->message.length ? finding->message.chars : NULL, "script",
-                     finding->script.chars);
+                     finding->script.chars, "culprit", finding->culprit.chars, "topic",
+                     finding->topic.chars);
 }
 
 static bool cannot_write(const char *path, Error *error)
@@ -87,18 +88,18 @@ static bool read_earlier(Journal *journal, const json_t *heading, bool *kept, Er
     return error_locate(error, journal->path, 1);
 }
 
-bool journal_open(Journal *journal, const AuditSettings *settings, unsigned threads, Error *error)
+bool journal_open(Journal *journal, const AuditSettings *settings, Error *error)
 {
     *journal = (Journal){alloc_printf("%s/journal.jsonl", settings->folder), NULL, json_object()};
     Text words = {0};
     text_printf(&words, "%s on %s", settings->translator,
-                settings->device ? settings->device : "the default device");
+                !settings->confirms ? "the interpreter" : settings->device ?: "the default device");
     Text command = {0};
     text_add_printable(&command, words.chars);
-    json_t *heading = json_pack("{ss ss si si ss sI}", "wavestep", WAVESTEP_VERSION, "arch",
-                                arch_name(settings->target.arch), "wave_size",
-                                settings->target.wave_size, "threads", threads, "translator",
-                                command.chars, "seed", (json_int_t)settings->seed);
+    json_t *heading =
+        json_pack("{ss ss si ss sI}", "wavestep", WAVESTEP_VERSION, "arch",
+                  arch_name(settings->target.arch), "wave_size", settings->target.wave_size,
+                  "translator", command.chars, "seed", (json_int_t)settings->seed);
     json_object_set_new(heading, "files", stamp_of(settings->translator));
     text_free(&words);
     text_free(&command);
@@ -139,6 +140,8 @@ void journal_recall(const Journal *journal, AuditFinding *finding)
         finding->status = status;
         recall_text(earlier, "message", &finding->message);
         recall_text(earlier, "script", &finding->script);
+        recall_text(earlier, "culprit", &finding->culprit);
+        recall_text(earlier, "topic", &finding->topic);
     }
 }
 

@@ -12,7 +12,7 @@ typedef struct {
 } Journal;
 
 // Makes the folder if need be. Close the journal whether or not this fails.
-bool journal_open(Journal *journal, const AuditSettings *settings, unsigned threads, Error *error);
+bool journal_open(Journal *journal, const AuditSettings *settings, Error *error);
 void journal_close(Journal *journal);
 
 void journal_recall(const Journal *journal, AuditFinding *finding); // if it was settled earlier

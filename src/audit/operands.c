@@ -1,189 +1,197 @@
-// What each run of a trial starts from: operands that suit its types, addresses, masks and memory.
+// What each round of a trial starts from: operands that suit its types, addresses, masks and
+// memory.
 #include "base/bits.h"
-#include "batch.h"
 #include "isa/edges.h"
-#include "isa/target_rules.h"
+#include "scene.h"
 
 typedef struct {
-    const AuditBatch *batch;
-    const AuditTrial *trial;
-    unsigned round;
+    const Scene *scene;
+    const Setup *setup;
+    unsigned round, lane;
     Random random;
 } Drawing;
 
-static bool one_in(Drawing *d, unsigned chances)
+static Drawing start_drawing(const Scene *scene, unsigned round, unsigned lane, unsigned purpose)
 {
-    return !random_below(&d->random, chances);
+    uint64_t seed = hash_mix(scene->casting.seed) ^ hash_mix(round << 16 | lane << 8 | purpose);
+    return (Drawing){scene, &scene->setup, round, lane, {seed}};
+}
+
+static unsigned below(Drawing *d, unsigned bound)
+{
+    return random_below(&d->random, bound);
 }
 
 static uint32_t draw_integer(Drawing *d)
 {
     uint32_t bits = edge_bits(&d->random, OF_INTEGERS);
-    switch (random_below(&d->random, 8)) {
-    case 0: return 1U << random_below(&d->random, 10);                              // a float class
+    switch (below(d, 8)) {
+    case 0: return 1U << below(d, 10);                                              // a float class
     case 1: return (bits & 0x7F) << 16 | (edge_bits(&d->random, OF_INTEGERS) & 63); // a bit field
-    case 2: return random_below(&d->random, d->batch->threads);
+    case 2: return below(d, MAX_LANES);
+    case 3: return random_next(&d->random);
     default: return bits;
     }
 }
 
-// Half of the rounds have ordinary floats, since Vulkan promises little for most edge values.
+// An odd number of `steps` in [from, from + length), which no rounding has to choose a side of.
+static float draw_between(Drawing *d, float from, float length, unsigned steps)
+{
+    return from + length * (float)(below(d, steps) | 1) / (float)steps;
+}
+
+static uint32_t draw_few(Drawing *d, OperandType type, bool is_high)
+{
+    float number = (float)below(d, 3) - 1.5F;
+    if (type == T_F64)
+        return is_high ? f64_bits(number) >> 32 : 0;
+    return type == T_F32 ? f32_bits(number) : below(d, 2);
+}
+
 static uint32_t draw_word(Drawing *d, OperandType type, bool is_high)
 {
     uint32_t bits = random_next(&d->random);
-    bool ordinary = d->round % 2 == 0;
-    if (d->trial->values == VALUES_SMALL)
-        return bits & (opcode_has(d->trial->subject.opcode, OPF_D16) ? 0x7F007F : 0x7F);
-    if (d->trial->values == VALUES_FRACTIONS) {
-        float fraction = (float)(bits % 16 | 1) / 16;
-        return opcode_has(d->trial->subject.opcode, OPF_D16) ? f16_bits(fraction) * 0x10001U
-                                                             : f32_bits(fraction);
+    ValueMix draw = d->setup->draw;
+    bool edges = draw == DRAW_EDGES;
+    if (draw == DRAW_SMALL)
+        return bits & (type == T_2F16 ? 0x1F001F : 0x1F);
+    if (draw == DRAW_FEW && (d->round + d->lane) % 2 == 0)
+        return draw_few(d, type, is_high);
+    if (draw == DRAW_FRACTIONS) {
+        float fraction = draw_between(d, 0, 1, 16);
+        return type == T_2F16 ? f16_bits(fraction) | (uint32_t)f16_bits(1 - fraction) << 16
+                              : f32_bits(fraction);
     }
     switch (type) {
-    case T_F32: return edge_bits(&d->random, ordinary ? OF_NEAR_SINGLES : OF_SINGLES);
+    case T_F32: return edges ? edge_bits(&d->random, OF_SINGLES) : (bits & 0x81FFFFFF) + 0x3E800000;
     case T_F16:
-    case T_2F16:
-        return ordinary ? (bits & 0x8FFF8FFF) + 0x34003400 : edge_bits(&d->random, OF_HALVES);
+    case T_2F16: return edges ? edge_bits(&d->random, OF_HALVES) : (bits & 0x8FFF8FFF) + 0x34003400;
     case T_F64:
-        if (ordinary)
-            return is_high ? (bits & 0x803FFFFF) + 0x3FE00000 : bits;
-        return edge_bits(&d->random, OF_DOUBLES);
+        if (edges)
+            return edge_bits(&d->random, OF_DOUBLES);
+        return is_high ? (bits & 0x803FFFFF) + 0x3FD00000 : bits;
     case T_2U16:
     case T_2I16: bits = draw_integer(d) << 16; return bits | (draw_integer(d) & 0xFFFF);
-    default:
-        // Atomics compare with memory, so they need values that often meet.
-        return ordinary && opcode_has(d->trial->subject.opcode, OPF_ATOMIC) ? bits % 2
-                                                                            : draw_integer(d);
+    default: return draw_integer(d);
     }
 }
 
-// Each file has a pair of registers for each source, and then the result, which some opcodes read.
-static void draw_file(Drawing *d, uint32_t *registers, unsigned count)
+// Some rounds have every lane on, and some none.
+static uint32_t draw_choice(Drawing *d, unsigned all_round, unsigned none_round)
 {
-    const Inst *inst = &d->trial->subject;
-    for (unsigned i = 0; i < count; i++)
-        registers[i] = draw_word(d, i < 6 ? inst->src[i / 2].type : inst->dst.type, i % 2);
-    if (one_in(d, 6))
-        memcpy(&registers[2], &registers[0], 2 * sizeof *registers);
+    uint32_t bits = random_next(&d->random);
+    if (d->lane != OF_THE_WAVE && d->round % 8 == all_round)
+        return bits | 1U << 31;
+    return d->lane != OF_THE_WAVE && d->round % 8 == none_round ? bits >> 1 : bits;
 }
 
-static uint32_t lane_offset(const Inst *inst, unsigned lane)
+static void draw_address(Drawing *d, uint32_t address[2])
 {
-    if (opcode_has(inst->opcode, OPF_STRIDE64))
-        return lane * 4 * MAX(inst->src[0].dwords, inst->dst.dwords / 2);
-    if (inst->opcode == OP_ds_permute_b32 || inst->opcode == OP_ds_bpermute_b32)
-        return 4 * (lane ^ 3);
-    unsigned skew = opcode_has(inst->opcode, OPF_BYTE)    ? lane % 4
-                    : opcode_has(inst->opcode, OPF_SHORT) ? lane % 2 * 2
-                                                          : 0;
-    return (inst->encoding == ENC_SCRATCH ? 0 : lane * LANE_SPAN) + skew;
-}
-
-static void set_address(Drawing *d, const Run *run, unsigned lane, uint32_t *rows)
-{
-    enum { FAR = 1 << 24 };
-    const AuditTrial *trial = d->trial;
-    uint32_t *address = &rows[ROW_VGPRS + V_ADDRESS - V_WINDOW], slice = run->slice * SLICE_BYTES;
-    uint32_t offset = lane_offset(&trial->subject, lane) + (trial->out_of_range && lane % 2) * FAR;
-    rows[ROW_SGPRS + S_OFFSET - S_WINDOW] =
-        d->round % 2 * 8 + (trial->addressing == ADDRESS_UNIFORM ? slice : 0);
-    // What lies before the slice is another run's.
-    offset -= MIN(trial->subject.memory.offset, 0);
-    address[1] = 0;
-    switch (trial->addressing) {
+    enum { FAR = 1 << 24, SMALL_OFFSET = 8 };
+    const Setup *setup = d->setup;
+    bool is_wave = d->lane == OF_THE_WAVE, is_odd = (is_wave ? d->round : d->lane) % 2;
+    unsigned lane = is_wave ? 0 : d->lane, number = d->round * setup->threads + lane;
+    uint32_t skew = setup->unit < 4 ? setup->unit * (lane / 2) % 4 : setup->unit;
+    if (is_odd && setup->stray)
+        skew += setup->stray == STRAY_MISALIGNED     ? 1
+                : setup->addressing == ADDRESS_LOCAL ? 4 * LOCAL_BYTES + lane * setup->span
+                                                     : FAR;
+    address[0] = number * setup->span + skew;
+    address[1] = is_wave ? d->round % 2 * SMALL_OFFSET : 0;
+    switch (setup->addressing) {
+    case ADDRESS_NONE: address[0] = 2 * below(d, 2); break;
     case ADDRESS_INDEX:
-        address[0] = (slice + offset) / LANE_SPAN;
-        address[1] = 8 + offset % LANE_SPAN;
+        address[0] = number;
+        address[1] = is_wave ? address[1] : SMALL_OFFSET + skew;
         break;
-    case ADDRESS_POINTER: address[0] = DATA_ADDRESS + slice + offset; break;
-    case ADDRESS_LOCAL: address[0] = offset; break;
-    default: address[0] = slice + offset;
+    case ADDRESS_POINTER:
+        address[0] += (uint32_t)memory_address(MEMORY_DATA);
+        address[1] = memory_address(MEMORY_DATA) >> 32;
+        break;
+    case ADDRESS_LOCAL:
+        address[1] = lane * setup->span;
+        address[0] = address[1] + skew;
+        break;
+    case ADDRESS_LANE: address[0] = 4 * ((5 * lane + 3) % setup->threads); break;
+    default: break;
     }
 }
 
-static uint32_t draw_m0(Drawing *d)
+// No two lanes have the same texel, on either of the first two levels.
+static void draw_texel_place(Drawing *d, uint32_t *record)
 {
-    if (d->batch->harness == HARNESS_LDS || d->batch->harness == HARNESS_MEMORY)
-        return target_rules(d->batch->target.arch)->m0_bounds_lds ? 0xFFFF : 0;
-    return random_below(&d->random, 2) *
-           (opcode_has(d->trial->subject.opcode, OPF_RELATIVE) ? 2 : 9);
+    bool is_line = d->scene->shape.size[1] == 1;
+    record[INPUT_PLACE] = is_line ? d->lane : d->lane % 8;
+    record[INPUT_PLACE] += d->setup->stray && d->lane % 2 ? d->scene->shape.size[0] : 0;
+    record[INPUT_PLACE + 1] = d->lane / 8;
+    record[INPUT_PLACE + 2] = below(d, 2);
+    record[INPUT_LEVEL] = below(d, 2);
 }
 
-static void fill_run(Drawing *d, const Run *run, Rows *rows)
+// Every value is an f16 too.
+static void draw_sample_place(Drawing *d, uint32_t *record)
 {
-    rows[0][ROW_TRIAL] = run->trial + 1;
-    rows[0][ROW_SCC] = one_in(d, 2);
-    rows[0][ROW_M0] = draw_m0(d);
-    draw_file(d, &rows[0][ROW_SGPRS], S_WINDOW_END - S_WINDOW);
-    bool all_on = d->round % 4 < 2 || d->batch->harness == HARNESS_BARE, none_on = d->round == 7;
-    bool vcc_off = one_in(d, 4);
-    for (unsigned lane = 0; lane < d->batch->threads; lane++) {
-        memcpy(rows[lane], rows[0], lane ? ROW_VGPRS * sizeof **rows : 0);
-        draw_file(d, &rows[lane][ROW_VGPRS], V_WINDOW_END - V_WINDOW);
-        if (d->trial->addressing)
-            set_address(d, run, lane, rows[lane]);
-        rows[lane][ROW_THREAD] = lane;
-        rows[lane][ROW_VCC] = one_in(d, 2) && !vcc_off;
-        rows[lane][ROW_MASK] = one_in(d, 2);
-        rows[lane][ROW_EXEC] = all_on || (!none_on && one_in(d, 2));
+    TextureType type = d->setup->texture;
+    for (unsigned axis = 0; axis < 3; axis++) {
+        float place = type == TEXTURE_CUBE ? draw_between(d, 1.25F, 0.5F, 256)
+                      : d->setup->unit     ? draw_between(d, 0, 16, 256)
+                                           : draw_between(d, -0.25F, 1.5F, 768);
+        if (axis == 2 && type != TEXTURE_3D)
+            place = (float)below(d, d->scene->shape.size[2]);
+        record[INPUT_PLACE + axis] = f32_bits(place);
+        record[INPUT_GRADIENTS + axis] = f32_bits(draw_between(d, -0.125F, 0.25F, 64));
+    }
+    record[INPUT_LEVEL] = f32_bits(draw_between(d, 0, 2, 16));
+    record[INPUT_REFERENCE] = f32_bits(draw_between(d, 0, 1, 64));
+}
+
+void draw_record(const Scene *scene, unsigned round, unsigned lane, uint32_t record[INPUT_COUNT])
+{
+    Drawing d = start_drawing(scene, round, lane, 0);
+    for (unsigned i = 0; i < INPUT_COUNT; i++)
+        record[i] = draw_word(&d, d.setup->types[MIN(i / 2, 3U)], i % 2);
+    if (!below(&d, 6) && d.setup->types[0] == d.setup->types[1])
+        memcpy(&record[INPUT_B], &record[INPUT_A], 2 * sizeof *record);
+    record[INPUT_PICK] = draw_choice(&d, 5, 3);
+    record[INPUT_ON] = draw_choice(&d, 6, 2);
+    if (d.setup->addressing == ADDRESS_TEXELS)
+        draw_texel_place(&d, record);
+    else if (d.setup->addressing == ADDRESS_SAMPLES)
+        draw_sample_place(&d, record);
+    else
+        draw_address(&d, &record[INPUT_ADDRESS]);
+}
+
+void draw_memory(const Scene *scene, Words *words)
+{
+    enum { LANE_WORDS = LANE_SPAN / 4 };
+    Setup setup = scene->setup;
+    if (setup.draw == DRAW_SMALL || setup.draw == DRAW_FRACTIONS)
+        setup = (Setup){.threads = setup.threads};
+    Drawing d = start_drawing(scene, 0, 0, 1);
+    d.setup = &setup;
+    for (size_t i = 0; i < words->count; i++) {
+        d.lane = setup.texture ? i : i / LANE_WORDS;
+        d.round = setup.texture ? 0 : d.lane / setup.threads;
+        words->items[i] = draw_word(&d, setup.types[0], i % 2);
     }
 }
 
-static void fill_slice(Drawing *d, uint32_t *words)
+// Only an image's coordinates change across the triangle; any other trial's inputs all do.
+void draw_attributes(Scene *scene)
 {
-    AuditTrial reader = *d->trial;
-    Drawing memory = {d->batch, &reader, d->round, d->random};
-    if (opcode_has(reader.subject.opcode, OPF_LOAD))
-        reader.values = VALUES_EDGES;
-    for (unsigned i = 0; i < SLICE_WORDS; i++)
-        words[i] = draw_word(&memory, T_NONE, false);
-}
-
-// A scalar instruction gets one set of operands in a run, where a vector one gets one for each
-// lane.
-static unsigned rounds_for(const AuditTrial *trial)
-{
-    if (trial->harness != HARNESS_PLAIN || !trial->code.count)
-        return 8;
-    return trial->subject.encoding <= ENC_SOPP || opcode_has(trial->subject.opcode, OPF_LANE_SELECT)
-               ? 64
-               : 16;
-}
-
-static Bytes zeros(size_t size)
-{
-    return (Bytes){alloc_zeroed(size, 1), size, size};
-}
-
-Memories batch_fill(AuditBatch *batch, uint64_t seed)
-{
-    bool has_slices = batch->harness == HARNESS_MEMORY || batch->harness == HARNESS_LDS;
-    for (size_t index = 0; index < batch->trials.count; index++)
-        for (unsigned round = rounds_for(batch->trials.items[index]); round > 0; round--)
-            VEC_PUSH(&batch->runs, (Run){index, has_slices ? batch->runs.count + 1 : 0});
-
-    // A translator that has only a pointer may probe for its size in powers of two.
-    size_t slices = 4;
-    while (slices < VEC_LAST(&batch->runs).slice + 2)
-        slices *= 2;
-    Memories memories = {zeros(batch->runs.count * batch->threads * sizeof(Rows)),
-                         zeros(slices * SLICE_BYTES)};
-    Drawing d = {batch, VEC_LAST(&batch->trials), 1, {seed}};
-    fill_slice(&d, slice_of(&memories, 0));
-    VEC_EACH (run, &batch->runs) {
-        const AuditTrial *trial = batch->trials.items[run->trial];
-        if (run == batch->runs.items || run[-1].trial != run->trial)
-            d = (Drawing){batch, trial, 0, {hash_string(seed, trial->name)}};
-        fill_run(&d, run, rows_of(batch, &memories, run));
-        if (has_slices)
-            fill_slice(&d, slice_of(&memories, run->slice));
-        d.round++;
+    const Setup *setup = &scene->setup;
+    Drawing d = start_drawing(scene, 0, 0, 2);
+    uint32_t record[INPUT_COUNT];
+    draw_record(scene, 0, 0, record);
+    for (unsigned input = 0; input < INPUT_COUNT; input++) {
+        uint32_t *parameters = scene->attributes[input];
+        bool changes = !setup->texture || input < 2U + (setup->texture == TEXTURE_3D);
+        float slope = setup->texture == TEXTURE_CUBE ? 0.4F : setup->texture ? 4 : 1;
+        parameters[0] = setup->texture ? record[input] : f32_bits(draw_between(&d, 0.3F, 0.4F, 64));
+        for (unsigned i = 1; i < 3; i++)
+            parameters[i] = changes ? f32_bits(draw_between(&d, -slope / 2, slope, 64)) : 0;
+        for (unsigned i = 0; i < 3 && setup->types[0] == T_2F16; i++)
+            parameters[i] = f16_bits(f32_from_bits(parameters[i]));
     }
-    return memories;
-}
-
-void memories_free(Memories *memories)
-{
-    VEC_FREE(&memories->state);
-    VEC_FREE(&memories->data);
 }

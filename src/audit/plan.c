@@ -1,104 +1,99 @@
-// The list of trials: each form of each opcode, on the registers that the harness watches.
+// The list of trials: each form of each opcode, on the registers that the harness fills.
 #include "base/bits.h"
+#include "coder.h"
 #include "isa/generate.h"
 #include "lift/lift.h"
-#include "trial.h"
+#include "load/program.h"
 
-void put(Target target, Words *code, Inst inst)
+enum { VECTOR_ROUNDS = 4, SOME_LANE = 13 };
+
+int plan_find(const Plan *plan, const char *name)
 {
-    Error error;
-    if (!isa_emit(target, inst, code, &error))
-        abort();
+    VEC_EACH (trial, &plan->trials)
+        if (!strcmp(trial->name, name))
+            return (int)(trial - plan->trials.items);
+    return NO_PARENT;
 }
 
-Opcode mask_opcode(Target target, Opcode wide)
+AuditTrial plan_root(const Plan *plan, char *name)
 {
-    const char *name = opcode_info(wide)->name;
-    if (target.wave_size == 64 || !ends_with(name, "_b64"))
-        return wide;
-    char *narrow = alloc_printf("%.*s32", (int)strlen(name) - 2, name);
-    Opcode opcode = opcode_find(narrow);
-    free(narrow);
-    return opcode;
+    unsigned threads = plan->target.wave_size;
+    return (AuditTrial){name, SERVICE_STORES, .share = 1,
+                        .setup = {.threads = threads, .rounds = VECTOR_ROUNDS, .span = LANE_SPAN}};
 }
 
-int plan_add(Plan *plan, AuditTrial trial)
-{
-    VEC_PUSH(&plan->trials, trial);
-    return (int)plan->trials.count - 1;
-}
-
-static void trial_free(AuditTrial *trial)
-{
-    free(trial->name);
-    VEC_FREE(&trial->code);
-}
-
-AuditTrial plan_child(const Plan *plan, int parent, const char *suffix)
+AuditTrial plan_child(const Plan *plan, int parent, const char *suffix, float share)
 {
     AuditTrial child = plan->trials.items[parent];
     child.name = alloc_printf("%s.%s", child.name, suffix);
     child.parent = parent;
-    child.code = (Words){0};
+    child.share *= share;
     return child;
 }
 
-// Why the harness can't show what an instruction does; NULL if it can.
-static const char *obstacle(Target target, const Inst *inst)
+void setup_tweak(Setup *setup, DescriptorField field, uint32_t value)
+{
+    Tweak *tweak = setup->tweaks;
+    while (tweak->field && tweak->field != field)
+        tweak++;
+    *tweak = (Tweak){field, value};
+}
+
+static bool interpreter_runs(Target target, const Inst *inst)
 {
     UopList uops = {0};
     lift(&(LiftContext){.target = target, .has_lds = true, .has_scratch = true}, inst, 0,
          MODE_DEFAULT, &uops);
-    const char *why = NULL;
-    VEC_EACH (op, &uops.ops) {
-        if (op->kind == UOP_UNSUPPORTED)
-            why = "the interpreter can't run it";
-        else if (op->kind == UOP_SET_SCALAR && op->imm > REG_SCC)
-            why = "it changes state that no register shows";
-    }
+    bool runs = true;
+    VEC_EACH (op, &uops.ops)
+        runs &= op->kind != UOP_UNSUPPORTED;
     uop_list_free(&uops);
-    return why;
+    return runs;
 }
 
-static bool repeats(const AuditTrial *trial, const AuditTrial *parent)
+static bool repeats(const AuditTrial *a, const AuditTrial *b)
 {
-    return trial->code.count == parent->code.count && trial->out_of_range == parent->out_of_range &&
-           trial->harness == parent->harness &&
-           !memcmp(trial->code.items, parent->code.items, 4 * trial->code.count);
+    return a->subject.size == b->subject.size &&
+           !memcmp(a->subject.words, b->subject.words, a->subject.size) &&
+           !memcmp(&a->setup, &b->setup, sizeof a->setup) && a->masked == b->masked &&
+           a->on_masks == b->on_masks && a->hides_scc == b->hides_scc && a->m0 == b->m0;
+}
+
+static bool encode_subject(const Plan *plan, AuditTrial *trial)
+{
+    Inst *inst = &trial->subject;
+    return !inst->opcode || trial->idiom ||
+           (isa_encode(plan->target, inst, &(Error){0}) && isa_is_well_formed(plan->target, inst) &&
+            !repeats(trial, &plan->trials.items[trial->parent]) &&
+            interpreter_runs(plan->target, inst));
 }
 
 int plan_offer(Plan *plan, AuditTrial trial)
 {
-    Error refused;
-    Inst *inst = &trial.subject;
-    if (isa_encode(plan->target, inst, &refused) && isa_is_well_formed(plan->target, inst) &&
-        !obstacle(plan->target, inst)) {
-        VEC_APPEND(&trial.code, inst->words, inst->size / 4);
-        if (!repeats(&trial, &plan->trials.items[trial.parent]))
-            return plan_add(plan, trial);
+    Coder coder = {plan->target, &trial.setup, .failed = !encode_subject(plan, &trial)};
+    if (!coder.failed)
+        trial.write(&coder, &trial);
+    VEC_FREE(&coder.code);
+    if (coder.failed) {
+        free(trial.name);
+        return NO_PARENT;
     }
-    trial_free(&trial);
-    return NO_PARENT;
+    trial.needs |= coder.needs | (trial.setup.stage == STAGE_PIXEL) << SERVICE_PIXEL;
+    trial.is_self_test = plan->trials.count < SERVICE_COUNT;
+    if (trial.is_self_test)
+        trial.needs &= low_bits(plan->trials.count);
+    VEC_PUSH(&plan->trials, trial);
+    return (int)plan->trials.count - 1;
 }
 
-static const char *out_of_scope(const Inst *inst)
+static const char *out_of_scope(Opcode opcode)
 {
-    Opcode opcode = inst->opcode;
     Support support = lift_support(opcode);
-    bool is_plain_jump =
-        opcode == OP_s_setpc_b64 || opcode == OP_s_swappc_b64 || opcode == OP_s_call_b64;
-    if (inst->encoding == ENC_MIMG || inst->encoding == ENC_EXP ||
-        opcode_has(opcode, OPF_INTERPOLATES))
-        return "the protocol has only compute shaders and buffers";
-    if (support == SUPPORT_FIXED_VALUE || support == SUPPORT_EVENT || inst->memory.gds)
-        return "its effect depends on the hardware around the wave";
-    if (opcode_has(opcode, OPF_END))
-        return "it ends the wave before anything is stored";
-    if (opcode_has(opcode, OPF_JUMP | OPF_BRANCH) && inst->encoding != ENC_SOPP && !is_plain_jump)
-        return "it has a meaning only within a larger pattern";
-    if (starts_with(opcode_info(opcode)->name, "s_scratch"))
-        return "it needs a pointer to the translator's own scratch";
-    return NULL;
+    if (support == SUPPORT_NONE)
+        return "it has no result that the interpreter can give";
+    if (support == SUPPORT_FIXED_VALUE || support == SUPPORT_EVENT || opcode_has(opcode, OPF_GWS))
+        return "it has no result but in the hardware around the wave";
+    return opcode_has(opcode, OPF_END) ? "it has no result but the wave's end" : NULL;
 }
 
 static Operand plain_source(const Inst *inst, unsigned index)
@@ -114,6 +109,12 @@ static Operand plain_source(const Inst *inst, unsigned index)
     if ((index == 2 && opcode_has(opcode, OPF_TIED)) ||
         (inst->encoding == ENC_SOPK && inst->dst.kind))
         return inst->dst;
+    if (opcode == OP_v_writelane_b32 && index == 1)
+        return immediate(SOME_LANE); // since it may read only one SGPR
+    if (opcode == OP_v_swap_b32 || opcode == OP_v_swaprel_b32)
+        return vgpr(V_RESULT + 1);
+    if (opcode_has(opcode, OPF_JUMP) && !index)
+        return sgpr(S_TEMPORARY);
     return is_scalar ? sgpr(S_A + 2 * index) : vgpr(V_A + 2 * index);
 }
 
@@ -124,10 +125,8 @@ static void use_plain_operands(Inst *inst)
         REVERSE_EIGHTS = 0x053977,
         MODE_BITS_4_TO_9 = 5 << 11 | 4 << 6 | 1
     };
-    if (inst->dst.kind == OPERAND_VGPR)
-        inst->dst = vgpr(V_RESULT);
-    else if (inst->dst.kind)
-        inst->dst = sgpr(inst->dst.dwords <= 4 ? S_RESULT : inst->dst.dwords == 8 ? S_C : S_WINDOW);
+    if (inst->dst.kind)
+        inst->dst = inst->dst.kind == OPERAND_VGPR ? vgpr(V_RESULT) : sgpr(S_RESULT);
     if (inst->sdst.kind)
         inst->sdst = sgpr(inst->encoding == ENC_VOP3 ? S_MASK : REG_VCC);
     for (unsigned i = 0; i < COUNT_OF(inst->src); i++)
@@ -143,30 +142,6 @@ static void use_plain_operands(Inst *inst)
         inst->simm16 = 1;
 }
 
-// A branch or jump skips a move, and an address is made relative, so that the code can lie
-// anywhere.
-static void add_flow(Plan *plan, AuditTrial trial)
-{
-    Target target = plan->target;
-    Opcode opcode = trial.subject.opcode;
-    Words *code = &trial.code;
-    trial.alone = trial.subject.encoding != ENC_SOPP;
-    if (opcode_has(opcode, OPF_JUMP)) {
-        put(target, code, (Inst){OP_s_getpc_b64, .dst = sgpr(S_A)});
-        put(target, code,
-            (Inst){OP_s_add_u32, .dst = sgpr(S_A), .src = {sgpr(S_A), immediate(12)}});
-    }
-    code = &plan->trials.items[plan_offer(plan, trial)].code;
-    put(target, code, (Inst){OP_s_mov_b32, .dst = sgpr(S_SPARE), .src = {immediate(1)}});
-    if (!trial.alone)
-        return;
-    put(target, code, (Inst){OP_s_getpc_b64, .dst = sgpr(S_A)});
-    if (trial.subject.dst.kind)
-        put(target, code,
-            (Inst){OP_s_sub_u32, .dst = sgpr(S_RESULT), .src = {sgpr(S_A), sgpr(S_RESULT)}});
-    put(target, code, (Inst){OP_s_mov_b32, .dst = sgpr(S_A), .src = {immediate(0)}});
-}
-
 static char *form_name(Arch arch, InstForm form)
 {
     static const char *const suffixes[] = {"", "_sdwa", "_dpp", "_dpp8"};
@@ -175,54 +150,74 @@ static char *form_name(Arch arch, InstForm form)
                         is_long ? "_e64" : suffixes[form.extension]);
 }
 
-static void add_form(Plan *plan, InstForm form, int parent)
+// An opcode that means something only among others has an idiom of its name.
+static bool has_idiom(const Plan *plan, size_t idioms, const char *name)
 {
-    Target target = plan->target;
-    AuditTrial trial = {form_name(target.arch, form), parent};
+    for (size_t i = 0; i < idioms; i++)
+        if (!strcmp(plan->trials.items[i].name, name))
+            return true;
+    return false;
+}
+
+static void add_form(Plan *plan, InstForm form, AuditTrial trial)
+{
     Inst *inst = &trial.subject;
     OperandPool pool = {.sgprs = 32, .vgprs = 32};
-    Error refused;
-    if (!isa_generate(target, form, &pool, &(Random){0}, inst))
-        trial.untried = "it has no well-formed encoding";
-    else if (!(trial.untried = out_of_scope(inst))) {
+    size_t count = plan->trials.count;
+    const char *why = out_of_scope(form.opcode);
+    if (!why && isa_generate(plan->target, form, &pool, &(Random){0}, inst)) {
+        for (unsigned i = 0; i < 3; i++)
+            trial.setup.types[i] = inst->src[i].type;
+        trial.setup.types[3] = inst->dst.type;
         use_plain_operands(inst);
-        trial.untried = isa_encode(target, inst, &refused) ? obstacle(target, inst)
-                                                           : "it has no plain encoding";
+        isa_encode(plan->target, inst, &(Error){0});
+        if (form.encoding == ENC_MIMG)
+            plan_add_image(plan, trial);
+        else if (form.encoding == ENC_DS || form.encoding == ENC_SCRATCH)
+            plan_add_local(plan, trial);
+        else if (form.encoding == ENC_SMEM || form.encoding > ENC_DS)
+            plan_add_access(plan, trial);
+        else
+            plan_add_alu(plan, trial);
+    } else {
+        free(trial.name);
     }
-
-    if (trial.untried)
-        plan_add(plan, trial);
-    else if (opcode_has(form.opcode, OPF_BRANCH | OPF_JUMP) || form.opcode == OP_s_getpc_b64)
-        add_flow(plan, trial);
-    else if (form.encoding == ENC_SMEM || form.encoding >= ENC_DS)
-        plan_add_accesses(plan, trial);
-    else
-        plan_add_variants(plan, plan_offer(plan, trial));
+    if (plan->trials.count == count)
+        VEC_PUSH(&plan->trials,
+                 (AuditTrial){form_name(plan->target.arch, form), SERVICE_STORES,
+                              why ?: "it has no form with a result that the interpreter can give"});
 }
 
 Plan plan_make(Target target)
 {
-    static const char *const self_tests[] = {"self-test", "self-test.memory", "self-test.lds",
-                                             "self-test.bare"};
     Plan plan = {target};
-    for (HarnessKind kind = 0; kind < HARNESS_KINDS; kind++)
-        plan_add(&plan,
-                 (AuditTrial){alloc_string(self_tests[kind]), kind ? HARNESS_PLAIN : NO_PARENT,
-                              .harness = kind, .alone = true});
+    plan_add_self_tests(&plan);
+    plan_add_idioms(&plan);
+    plan_add_stages(&plan);
+    size_t idioms = plan.trials.count;
     for (Opcode opcode = OP_INVALID + 1; opcode < OP_COUNT; opcode++) {
         InstForm forms[MAX_INST_FORMS];
         unsigned count = isa_forms(target.arch, opcode, forms);
         int shortest = (int)plan.trials.count;
-        for (unsigned i = 0; i < count; i++)
-            add_form(&plan, forms[i], forms[i].extension ? shortest : HARNESS_PLAIN);
+        for (unsigned i = 0; i < count; i++) {
+            AuditTrial trial = plan_root(&plan, form_name(target.arch, forms[i]));
+            if (has_idiom(&plan, idioms, trial.name)) {
+                free(trial.name);
+                continue;
+            }
+            if (forms[i].extension)
+                trial.parent = shortest;
+            trial.share = !i ? 1 : forms[i].extension ? 0.05F : 0.3F;
+            add_form(&plan, forms[i], trial);
+        }
     }
-    plan_add_idioms(&plan);
+    plan_add_programs(&plan);
     return plan;
 }
 
 void plan_free(Plan *plan)
 {
     VEC_EACH (trial, &plan->trials)
-        trial_free(trial);
+        free(trial->name);
     VEC_FREE(&plan->trials);
 }

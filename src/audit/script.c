@@ -1,210 +1,215 @@
-// Telling of a fault: in a line, and as a script that shows it.
+// A scene as a script that replays it.
 #include <inttypes.h>
 
 #include "base/bits.h"
-#include "batch.h"
+#include "compare/difference.h"
+#include "scene.h"
 #include "script/writer.h"
 
-static bool is_vector(unsigned row)
+enum { MOST_EXPECTED = 4, WORDS_IN_A_LINE = 8 };
+
+typedef struct {
+    const Scene *scene;
+    bool *read[MEMORY_COUNT];
+} Reads;
+
+static void note_read(Reads *reads, uint64_t address, unsigned bytes)
 {
-    return row == ROW_THREAD || (row >= ROW_VGPRS && row < ROW_MASKS);
+    for (SceneMemory memory = 0; memory < MEMORY_COUNT; memory++)
+        for (uint64_t at = address - memory_address(memory), word = at / 4;
+             word < reads->scene->memory[memory].count && 4 * word < at + bytes; word++)
+            reads->read[memory][word] = true;
 }
 
-static Location row_location(const AuditBatch *batch, unsigned row)
+static bool note_reads(void *context, const Step *step)
 {
-    static const unsigned masks[] = {REG_VCC, S_MASK, REG_EXEC};
-    if (is_vector(row))
-        return (Location){IN_VECTOR, row == ROW_THREAD ? 0 : V_WINDOW + row - ROW_VGPRS, 1};
-    if (row >= ROW_MASKS)
-        return (Location){IN_SCALAR, masks[row - ROW_MASKS], batch->target.wave_size / 32};
-    unsigned named = row == ROW_SCC ? REG_SCC : REG_M0;
-    return (Location){IN_SCALAR, row >= ROW_SGPRS ? S_WINDOW + row - ROW_SGPRS : named, 1};
-}
-
-static Location word_location(const AuditBatch *batch, size_t slice, unsigned word)
-{
-    return batch->harness == HARNESS_LDS
-               ? (Location){IN_LDS, 4 * word, 4}
-               : (Location){IN_MEMORY, DATA_ADDRESS + slice * SLICE_BYTES + 4 * word, 4};
-}
-
-static uint64_t mask_of(const AuditBatch *batch, Rows *rows, unsigned row)
-{
-    uint64_t mask = 0;
-    for (unsigned lane = 0; lane < batch->threads; lane++)
-        mask |= (uint64_t)(rows[lane][row] & 1) << lane;
-    return mask;
-}
-
-static unsigned lane_of(const Difference *difference)
-{
-    return __builtin_ctzll(difference->lanes);
-}
-
-static Location location_of(const AuditBatch *batch, const Run *run, const Difference *difference)
-{
-    return difference->at.in == IN_MEMORY ? word_location(batch, run->slice, difference->at.first)
-                                          : row_location(batch, difference->at.first);
-}
-
-static void name_place(const AuditBatch *batch, const Run *run, const Difference *difference,
-                       Text *text)
-{
-    Location at = location_of(batch, run, difference);
-    Buffer data = {"data", DATA_ADDRESS, .size = (run->slice + 1) * SLICE_BYTES};
-    if (location_is_memory(at))
-        location_name(at, &(Launch){.buffers = {&data, 1, 1}}, text);
-    else
-        register_name(at, batch->target.arch, text);
-    if (at.in == IN_VECTOR)
-        text_printf(text, "[%u]", lane_of(difference));
-}
-
-static bool is_lost_lane(const Difference *difference)
-{
-    return difference->at.in == IN_VECTOR && difference->at.first == ROW_TRIAL;
-}
-
-static void describe_input(const AuditBatch *batch, const Run *run, Rows *before, unsigned row,
-                           unsigned lane, Text *text)
-{
-    register_name(row_location(batch, row), batch->target.arch, text);
-    if (run->rows_fetched >> row & 1 && run->source[lane] < batch->threads) {
-        lane = run->source[lane];
-        text_printf(text, "[%u]", lane);
-    }
-    text_printf(text, " = 0x%" PRIx64,
-                row >= ROW_MASKS ? mask_of(batch, before, row) : before[lane][row]);
-}
-
-void describe_fault(const AuditBatch *batch, const Results *results,
-                    const AuditComparison *comparison, Text *text)
-{
-    const Run *run = comparison->run;
-    const Difference *first = comparison->differences.items;
-    Rows *before = rows_of(batch, &results->before, run);
-    if (is_lost_lane(first)) {
-        text_printf(text, "lane %u %s the end of the program", lane_of(first),
-                    first->expected ? "didn't get to" : "got to");
-    } else {
-        uint32_t old = first->at.in == IN_MEMORY
-                           ? slice_of(&results->before, run->slice)[first->at.first]
-                           : before[lane_of(first)][first->at.first];
-        if (first->at.in == IN_VECTOR && first->at.first >= ROW_MASKS)
-            text_printf(text, "bit %u of ", lane_of(first));
-        name_place(batch, run, first, text);
-        text_printf(text, " is 0x%x and should %s 0x%x", first->actual,
-                    old == first->expected ? "stay" : "be", first->expected);
-    }
-    const char *separator = ", from ";
-    EACH_BIT (row, first->at.in == IN_MEMORY ? 0 : run->rows_read & ~(1U << ROW_TRIAL)) {
-        text_add(text, separator);
-        describe_input(batch, run, before, row, lane_of(first), text);
-        separator = ", ";
-    }
-    if (mask_of(batch, before, ROW_EXEC) != low_bits(batch->threads))
-        text_printf(text, ", under exec = 0x%" PRIx64, mask_of(batch, before, ROW_EXEC));
-    text_printf(text, " (%zu of %zu runs)", comparison->wrong_runs, comparison->runs);
-}
-
-static void set_row(const AuditBatch *batch, Rows *rows, unsigned row, ScriptWriter *writer)
-{
-    uint32_t values[MAX_LANES] = {0};
-    for (unsigned lane = 0; lane < batch->threads; lane++)
-        values[lane] = rows[lane][row];
-    if (is_vector(row))
-        script_set_list(writer, row_location(batch, row), values, batch->threads);
-    else
-        script_set(writer, row_location(batch, row), ALL_LANES,
-                   row >= ROW_MASKS ? mask_of(batch, rows, row) : values[0]);
-}
-
-static void set_memory(const AuditBatch *batch, const Memories *before, const Run *run,
-                       ScriptWriter *writer)
-{
-    size_t slice = run->used_first_slice ? 0 : run->slice;
-    if (batch->harness == HARNESS_LDS) {
-        text_printf(writer->text, "lds %u\n", SLICE_BYTES);
-    } else {
-        script_buffer(writer, "data", (slice + 2) * SLICE_BYTES, DATA_ADDRESS);
-        script_set_text(writer, (Location){IN_SCALAR, S_DATA, 4}, "vsharp(data)");
-    }
-    for (unsigned first = 0, word = 0; word <= SLICE_WORDS; word++) {
-        if (word < SLICE_WORDS && run->words_used[word / 64] >> word % 64 & 1)
+    const UopList *uops = &step->lifted->uops;
+    VEC_EACH (op, &uops->ops) {
+        if (uop_class(op->kind) != CLASS_MEMORY || op->access.space != SPACE_GLOBAL)
             continue;
-        if (word > first)
-            script_set_list(writer, word_location(batch, slice, first),
-                            slice_of(before, slice) + first, word - first);
-        first = word + 1;
+        EACH_BIT (lane, op->uniform ? 1 : step->exec)
+            note_read(context, step_value(step, uop_arg(uops, op, ACCESS_ADDRESS), lane),
+                      op->access.bytes);
+    }
+    return true;
+}
+
+// The caller frees the machine.
+static Machine *run_to_end(Scene *scene, const Observer *observer, Error *error)
+{
+    Machine *machine = scene_start(scene, error);
+    RunPlan plan = {UINT64_MAX, .observers = observer, .observer_count = observer != NULL};
+    if (!machine || machine_run(machine, &plan, error).reason == STOP_FINISHED)
+        return machine;
+    machine_free(machine);
+    return NULL;
+}
+
+bool scene_prune(Scene *scene, Error *error)
+{
+    Reads reads = {scene};
+    for (SceneMemory memory = 0; memory < MEMORY_COUNT; memory++)
+        reads.read[memory] = alloc_zeroed(scene->memory[memory].count + 1, sizeof(bool));
+    Machine *machine =
+        run_to_end(scene, &(Observer){.after = note_reads, .context = &reads}, error);
+    for (SceneMemory memory = 0; memory < MEMORY_COUNT; memory++) {
+        bool is_kept = memory == MEMORY_PICTURE && scene->has_pattern;
+        for (size_t i = 0; machine && !is_kept && i < scene->memory[memory].count; i++)
+            scene->memory[memory].items[i] *= reads.read[memory][i];
+        free(reads.read[memory]);
+    }
+    if (machine)
+        machine_free(machine);
+    return machine;
+}
+
+static void declare_picture(const Scene *scene, ScriptWriter *writer)
+{
+    const TextureShape *shape = &scene->shape;
+    TextureType type = shape->type;
+    uint64_t address = memory_address(MEMORY_PICTURE);
+    text_printf(writer->text, "image %s %s size %u", memory_name(MEMORY_PICTURE),
+                texture_kind(scene->casting.target.arch, type), shape->size[0]);
+    for (unsigned axis = 1; axis < 3; axis++)
+        if (shape->size[axis] > 1)
+            text_printf(writer->text, " %u", shape->size[axis]);
+    text_printf(writer->text, " format %s levels %u at 0x%" PRIx64, shape->format, shape->levels,
+                address);
+    if (scene->has_pattern)
+        text_printf(writer->text, " pattern %d", PATTERN_SEED);
+    text_add(writer->text, "\n");
+    VEC_PUSH(&writer->declared.buffers, (Buffer){alloc_string(memory_name(MEMORY_PICTURE)), address,
+                                                 .size = 4 * scene->memory[MEMORY_PICTURE].count});
+}
+
+// Each run of words, with gaps of a few zeros left in.
+static void set_words(ScriptWriter *writer, uint64_t address, const Words *words)
+{
+    enum { LONGEST_GAP = 3 };
+    for (size_t first = 0; first < words->count; first++) {
+        if (!words->items[first])
+            continue;
+        size_t last = first;
+        for (size_t i = first; i < words->count && i <= last + LONGEST_GAP + 1; i++)
+            last = words->items[i] ? i : last;
+        script_set_list(writer, (Location){IN_MEMORY, address + 4 * first, 4}, words->items + first,
+                        last + 1 - first);
+        first = last;
     }
 }
 
-static void expect(const AuditBatch *batch, const Run *run, const Difference *difference,
-                   ScriptWriter *writer)
+static void write_memory(const Scene *scene, ScriptWriter *writer)
 {
-    const Inst *inst = &batch->trials.items[run->trial]->subject;
-    unsigned row = difference->at.in == IN_MEMORY ? ROW_TRIAL : difference->at.first;
-    unsigned lane = lane_of(difference);
-    double error = run->error_bound[lane].error;
-    if (row == ROW_VGPRS + (unsigned)inst->dst.reg - V_WINDOW && inst->dst.type == T_F32 &&
-        error > 0) {
-        text_printf(writer->text,
-                    "expect v%u.f32[%u] == %.9g abs %.3g  # the translator gave %.9g\n",
-                    inst->dst.reg, lane, f32_from_bits(difference->expected), error,
-                    f32_from_bits(difference->actual));
-        return;
+    for (SceneMemory memory = 0; memory < MEMORY_COUNT; memory++) {
+        const Words *words = &scene->memory[memory];
+        if (!words->count)
+            continue;
+        if (memory == MEMORY_PICTURE)
+            declare_picture(scene, writer);
+        else
+            script_buffer(writer, memory_name(memory), 4 * words->count, memory_address(memory));
+        if (memory != MEMORY_PICTURE || !scene->has_pattern)
+            set_words(writer, memory_address(memory), words);
     }
-    char *gave = row >= ROW_MASKS
-                     ? alloc_printf("the translator gave %u in bit %u", difference->actual, lane)
-                     : alloc_printf("the translator gave 0x%x", difference->actual);
-    script_expect(writer, location_of(batch, run, difference), lane,
-                  row >= ROW_MASKS ? run->masks[row - ROW_MASKS] : difference->expected, gave);
-    free(gave);
 }
 
-// With no wrong value to go by, the script expects all that the trial changes in lane 0.
-static void expect_changes(const AuditBatch *batch, const Results *results, const Run *run,
-                           ScriptWriter *writer)
+static void write_pixel_state(const Scene *scene, Text *text)
 {
-    const uint32_t *rows = rows_of(batch, &results->expected, run)[0];
-    for (unsigned row = ROW_SCC; row < ROW_MASKS && rows[ROW_AFTER + ROW_TRIAL]; row++)
-        if (rows[ROW_AFTER + row] != rows[row])
-            script_expect(writer, row_location(batch, row), 0, rows[ROW_AFTER + row], NULL);
+    const Launch *launch = &scene->launch;
+    text_printf(text, "ps-input 0x%x\ntriangle", launch->words.value[STAGE_PS_INPUT_ENA]);
+    for (const Corner *at = launch->graphics.triangle; at < launch->graphics.triangle + 3; at++)
+        text_printf(text, " {%g, %g, %g, %g}", at->x, at->y, at->z, at->w);
+    text_add(text, "\n");
+    if (scene->setup.last_attribute)
+        text_printf(text, "attribute %d control 0x%x\n", CONTROLLED_ATTRIBUTE,
+                    scene->setup.last_attribute);
+    uint32_t used = 0;
+    Inst inst;
+    for (uint32_t pc = 0; pc < scene->program->code_size; pc += inst.size)
+        if (program_decode(scene->program, pc, &inst) && opcode_has(inst.opcode, OPF_INTERPOLATES))
+            used |= 1U << (4 * inst.interp.attribute + inst.interp.channel);
+    EACH_BIT (input, used) {
+        const uint32_t *bits = scene->attributes[input];
+        text_printf(text, "set attr%u.%c = {%.9g, %.9g, %.9g}\n", (unsigned)input / 4,
+                    "xyzw"[input % 4], f32_from_bits(bits[0]), f32_from_bits(bits[1]),
+                    f32_from_bits(bits[2]));
+    }
 }
 
-void write_script(const AuditBatch *batch, const Results *results, const Run *run,
-                  const AuditComparison *comparison, Text *script)
+static void write_entry(const Scene *scene, ScriptWriter *writer)
 {
-    const AuditTrial *trial = batch->trials.items[run->trial];
-    Rows *before = rows_of(batch, &results->before, run);
-    ScriptWriter writer = {script, batch->target, .all_hex = true};
-    text_printf(script, "case %s\n", trial->name);
+    Text *text = writer->text;
+    text_printf(text, "stage %s\nthreads %u\n", stage_name(scene->setup.stage), scene->cut.threads);
+    if (scene->cut.rounds > 1)
+        text_printf(text, "groups %u\n", scene->cut.rounds);
+    text_printf(text, "rsrc2 0x%x\n", scene->launch.words.value[STAGE_RSRC2]);
+    if (scene->has_scratch)
+        text_printf(text, "scratch %d\n", SCRATCH_BYTES);
+    if (scene->setup.mode_flips)
+        script_set(writer, (Location){IN_SCALAR, REG_MODE, 1}, ALL_LANES,
+                   MODE_DEFAULT ^ scene->setup.mode_flips);
+    for (unsigned reg = 0; reg < S_GROUP; reg += 4) {
+        unsigned count = MIN(4U, S_GROUP - reg);
+        if (scene->sgprs[reg])
+            script_set_list(writer, (Location){IN_SCALAR, reg, count}, &scene->sgprs[reg], count);
+    }
+    if (scene->setup.stage == STAGE_PIXEL)
+        write_pixel_state(scene, text);
+}
+
+static size_t expect_differences(const Machine *expected, const Machine *actual,
+                                 ScriptWriter *writer)
+{
+    Differences found = {0};
+    size_t count = 0;
+    diff_memory(expected, actual, MOST_EXPECTED, &found);
+    VEC_EACH (word, &found) {
+        char *gave = alloc_printf("the translator gave 0x%x", word->actual);
+        script_expect(writer, word->at, ALL_LANES, word->expected, gave);
+        free(gave);
+        count++;
+    }
+    VEC_FREE(&found);
+    return count;
+}
+
+// With no wrong word to go by, the script expects the first lane's first outputs.
+static void expect_outputs(const Scene *scene, const Machine *expected, ScriptWriter *writer)
+{
+    Location out = {IN_MEMORY, memory_address(MEMORY_OUT), 4};
+    size_t size;
+    if (scene->memory[MEMORY_OUT].count) {
+        uint32_t word;
+        memcpy(&word, machine_bytes(expected, out, &size), sizeof word);
+        script_expect(writer, out, ALL_LANES, word, NULL);
+    }
+    for (unsigned target = 0; target < EXPORT_TARGETS; target++) {
+        uint64_t lanes = wave_pair(expected->waves, REG_COVERAGE + 2 * target);
+        for (unsigned reg = REG_EXPORT + 4 * target, n = 0; lanes && n < 4; n++) {
+            int lane = __builtin_ctzll(lanes);
+            script_expect(writer, (Location){IN_VECTOR, reg + n, 1}, lane,
+                          expected->waves->vector[reg + n][lane], NULL);
+        }
+    }
+}
+
+bool scene_write_script(const Scene *scene, const char *name, const Machine *actual, Text *script,
+                        Error *error)
+{
+    Machine *expected = machine_create(&scene->launch, error);
+    if (!expected)
+        return false;
+    bool ok = machine_run(expected, &(RunPlan){UINT64_MAX}, error).reason == STOP_FINISHED;
+    ScriptWriter writer = {script, scene->casting.target, .list_length = WORDS_IN_A_LINE};
+    text_printf(script, "case %s\n", name);
     script_target(&writer);
-    text_printf(script, "threads %u\n", batch->threads);
-    script_code(&writer, trial->code.items, 4 * trial->code.count, CODE_AS_ASSEMBLY);
-    text_add(script, "asm s_endpgm\n");
-    if (trial->subject.encoding == ENC_SCRATCH)
-        text_printf(script, "scratch %u\n", SCRATCH_BYTES);
-
-    Run shown = *run;
-    if (mask_of(batch, before, ROW_EXEC) != low_bits(batch->threads))
-        shown.rows_read |= 1U << ROW_EXEC;
-    VEC_EACH (difference, &comparison->differences) {
-        if (difference->at.in == IN_MEMORY)
-            shown.words_used[difference->at.first / 64] |= UINT64_C(1) << difference->at.first % 64;
-        else if (difference->at.first != ROW_EXEC)
-            shown.rows_read |= 1U << difference->at.first;
-    }
-    if (run->slice)
-        set_memory(batch, &results->before, &shown, &writer);
-    EACH_BIT (row, shown.rows_read & ~(1U << ROW_TRIAL))
-        set_row(batch, before, row, &writer);
-
+    script_code(&writer, scene->code.items, 4 * scene->code.count, CODE_AS_EITHER);
+    write_entry(scene, &writer);
+    write_memory(scene, &writer);
     text_add(script, "run\n");
-    if (!comparison->differences.count || is_lost_lane(comparison->differences.items))
-        expect_changes(batch, results, run, &writer);
-    else
-        VEC_EACH (difference, &comparison->differences)
-            expect(batch, run, difference, &writer);
+    if (!actual || !expect_differences(expected, actual, &writer))
+        expect_outputs(scene, expected, &writer);
     script_writer_free(&writer);
+    machine_free(expected);
+    return ok;
 }

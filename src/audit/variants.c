@@ -56,8 +56,9 @@ CHANGE(use_constant)
 
 CHANGE(overwrite_source)
 {
-    if (inst->dst.kind == inst->src[value].kind && !opcode_has(inst->opcode, OPF_TIED))
-        inst->dst.reg = inst->src[value].reg;
+    if (inst->dst.kind == inst->src[value].kind &&
+        !opcode_has(inst->opcode, OPF_TIED | OPF_RELATIVE))
+        inst->src[value].reg = inst->dst.reg;
 }
 
 CHANGE(set_immediate)
@@ -207,30 +208,16 @@ static const struct {
     {"row_xmask", DPP, set_dpp, 0x163, OP_v_mov_b32},
 };
 
-static bool crosses_lanes(const Inst *inst)
+void plan_add_modifiers(Plan *plan, int parent)
 {
-    return opcode_has(inst->opcode, OPF_LANE_SELECT | OPF_SCALAR_DST) ||
-           inst->opcode == OP_v_mbcnt_lo_u32_b32 ||
-           (inst->opcode == OP_v_mov_b32 && inst->extension >= EXTENSION_DPP16);
-}
-
-void plan_add_variants(Plan *plan, int parent)
-{
-    if (parent == NO_PARENT)
-        return;
     Inst plain = plan->trials.items[parent].subject;
     for (size_t i = 0; i < COUNT_OF(variants); i++) {
         if (!(variants[i].forms & form_of(&plain)) ||
             (variants[i].only && variants[i].only != plain.opcode))
             continue;
-        AuditTrial trial = plan_child(plan, parent, variants[i].name);
+        AuditTrial trial = plan_child(plan, parent, variants[i].name, 0.2F);
         variants[i].change(&trial.subject, variants[i].value);
-        plan_offer(plan, trial);
-    }
-    if (crosses_lanes(&plain)) {
-        AuditTrial trial = plan_child(plan, parent, "bare");
-        trial.parent = trial.harness = HARNESS_BARE;
-        trial.alone = true;
+        trial.in_place = variants[i].change == overwrite_source;
         plan_offer(plan, trial);
     }
 }

@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include "base/bits.h"
 #include "base/progress.h"
 #include "batch.h"
 
@@ -40,81 +41,85 @@ static bool is_fault(TrialStatus status)
     return status == TRIAL_WRONG || status == TRIAL_CRASHED;
 }
 
-static void print_finding(const AuditFinding *finding)
+static Role role_of(TrialStatus status)
 {
-    TrialStatus status = finding->status;
-    Styled out = {0};
-    styled_printf(&out,
-                  is_fault(status)        ? ROLE_ERROR
-                  : status == TRIAL_RIGHT ? ROLE_GOOD
-                                          : ROLE_WARNING,
-                  "%-12s", trial_status_name(status));
-    styled_printf(&out, ROLE_PLAIN, "%s%s%s\n", finding->name, finding->message.length ? ": " : "",
+    return is_fault(status) ? ROLE_ERROR : status == TRIAL_RIGHT ? ROLE_GOOD : ROLE_WARNING;
+}
+
+static void add_finding(const AuditFinding *finding, Styled *out)
+{
+    styled_printf(out, role_of(finding->status), "%-12s", trial_status_name(finding->status));
+    styled_printf(out, ROLE_PLAIN, "%s%s%s\n", finding->name, finding->message.length ? ": " : "",
                   text_string(&finding->message));
     if (finding->script.length)
-        styled_printf(&out, ROLE_DIM, "%12s%s\n%12s%s\n", "", text_string(&finding->code), "",
+        styled_printf(out, ROLE_DIM, "%12s%s\n%12s%s\n", "", text_string(&finding->code), "",
                       finding->script.chars);
+}
+
+static void add_cause(const AuditCause *cause, const Census *game, Styled *out)
+{
+    const AuditFinding *first = cause->trials.items[0];
+    size_t count = cause->trials.count;
+    if (cause->status != TRIAL_RIGHT)
+        styled_printf(out, role_of(cause->status), "  %s:", count > 1 ? cause->name : first->name);
+    styled_printf(out, ROLE_PLAIN, "%s%s", cause->status == TRIAL_RIGHT ? "  " : " ",
+                  cause->message);
+    styled_printf(out, ROLE_DIM, " (%zu trial%s", count, plural_s(count));
+    if (cause->waiting)
+        styled_printf(out, ROLE_DIM, ", %zu waiting", cause->waiting);
+    if (game && cause->programs)
+        styled_printf(out, ROLE_DIM, "; in %zu of %zu shaders", (size_t)cause->programs,
+                      (size_t)game->programs);
+    if (first->script.length || count > 1 || cause->status == TRIAL_RIGHT)
+        styled_printf(out, ROLE_DIM, "; %s", first->script.chars ?: first->name);
+    styled_printf(out, ROLE_DIM, ")\n");
+}
+
+static void print_text(const Audit *audit, const AuditCauses *causes, const size_t *counts,
+                       const Census *game, bool verbose)
+{
+    static const struct {
+        TrialStatus status;
+        const char *heading;
+    } parts[] = {{TRIAL_WRONG, "Faults, the likeliest to hurt a game first"},
+                 {TRIAL_CRASHED, "Crashes"},
+                 {TRIAL_UNSUPPORTED, "Refusals"},
+                 {TRIAL_DRIVER, "Faults of the driver"},
+                 {TRIAL_RIGHT, "Notes, on what Vulkan allows"}};
+    Styled out = {0};
+    for (size_t i = 0; verbose && i < audit_size(audit); i++)
+        add_finding(audit_finding(audit, i), &out);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        size_t shown = 0;
+        VEC_EACH (cause, causes) {
+            if (cause->status != parts[i].status)
+                continue;
+            if (!shown++)
+                styled_printf(&out, ROLE_PLAIN, "%s:\n", parts[i].heading);
+            add_cause(cause, game, &out);
+        }
+    }
+    for (TrialStatus status = TRIAL_RIGHT; status < TRIAL_STATUSES; status++)
+        styled_printf(&out, ROLE_PLAIN, "%zu %s%s", counts[status], trial_status_name(status),
+                      status + 1 < TRIAL_STATUSES ? ", " : "\n");
     print_styled(stdout, &out);
     styled_free(&out);
 }
 
-// What follows the opcode's name, or NULL: "clamp" for a wrong "v_add_f32_e64.clamp".
-static const char *wrong_variant(const Audit *audit, size_t index)
-{
-    const AuditFinding *finding = audit_finding(audit, index);
-    const char *dot = strchr(finding->name, '.');
-    return finding->status == TRIAL_WRONG && dot ? dot + 1 : NULL;
-}
-
-static size_t count_alike(const Audit *audit, const char *variant, size_t end)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < end; i++) {
-        const char *other = wrong_variant(audit, i);
-        count += other && !strcmp(other, variant);
-    }
-    return count;
-}
-
-// One mistake in the code that opcodes share makes many findings.
-static void print_repeats(const Audit *audit)
-{
-    const char *heading = "Wrong for several opcodes, so each may be one mistake:\n";
-    for (size_t i = 0; i < audit_size(audit); i++) {
-        const char *variant = wrong_variant(audit, i);
-        size_t count = variant ? count_alike(audit, variant, audit_size(audit)) : 0;
-        if (count < 2 || count_alike(audit, variant, i))
-            continue;
-        printf("%s%10zu  *.%s\n", heading, count, variant);
-        heading = "";
-    }
-}
-
-// The faults come last, where a terminal leaves them in view.
-static void print_text(const Audit *audit, const size_t *counts, bool verbose)
-{
-    static const TrialStatus order[] = {TRIAL_UNTRIED, TRIAL_RIGHT,   TRIAL_UNSUPPORTED,
-                                        TRIAL_DRIVER,  TRIAL_CRASHED, TRIAL_WRONG};
-    for (size_t rank = !verbose; rank < sizeof order / sizeof *order; rank++)
-        for (size_t i = 0; i < audit_size(audit); i++)
-            if (audit_finding(audit, i)->status == order[rank])
-                print_finding(audit_finding(audit, i));
-    print_repeats(audit);
-    for (TrialStatus status = TRIAL_RIGHT; status < TRIAL_STATUSES; status++)
-        printf("%zu %s%s", counts[status], trial_status_name(status),
-               status + 1 < TRIAL_STATUSES ? ", " : "\n");
-}
-
-static void print_as_json(const Audit *audit, const size_t *counts, Target target)
+static void print_as_json(const Audit *audit, const AuditCauses *causes, const size_t *counts,
+                          Target target)
 {
     json_t *report =
                json_pack("{ss si}", "arch", arch_name(target.arch), "wave_size", target.wave_size),
-           *trials = json_array();
+           *trials = json_array(), *list = json_array();
     for (TrialStatus status = TRIAL_RIGHT; status < TRIAL_STATUSES; status++)
         json_object_set_new(report, trial_status_name(status),
                             json_integer((json_int_t)counts[status]));
+    VEC_EACH (cause, causes)
+        json_array_append_new(list, audit_cause_json(cause));
     for (size_t i = 0; i < audit_size(audit); i++)
         json_array_append_new(trials, finding_json(audit_finding(audit, i)));
+    json_object_set_new(report, "causes", list);
     json_object_set_new(report, "trials", trials);
     print_json(report);
 }
@@ -139,7 +144,7 @@ static void print_as_junit(const Audit *audit, const Options *options, double st
     report_finish(&report);
 }
 
-static int audit_and_report(Audit *audit, const Options *options, Error *error)
+static int audit_and_report(Audit *audit, const Options *options, const Census *game, Error *error)
 {
     double started = clock_seconds();
     if (options->resume)
@@ -155,18 +160,30 @@ static int audit_and_report(Audit *audit, const Options *options, Error *error)
     size_t counts[TRIAL_STATUSES] = {0};
     for (size_t i = 0; i < audit_size(audit); i++)
         counts[audit_finding(audit, i)->status]++;
+    AuditCauses causes = audit_causes(audit, game);
     if (options->format == REPORT_TEXT)
-        print_text(audit, counts, options->verbose);
+        print_text(audit, &causes, counts, game, options->verbose);
     else if (options->format == REPORT_JSON)
-        print_as_json(audit, counts, options->settings.load.target);
+        print_as_json(audit, &causes, counts, options->settings.load.target);
     else
         print_as_junit(audit, options, started);
+    audit_causes_free(&causes);
 
     if (audit_finding(audit, 0)->status != TRIAL_RIGHT)
         fail(error, ERROR_FAILED,
              "the self-test did not pass, so nothing else was tried; the translator must first "
              "run the few opcodes that wavestep(1) lists under AUDITS");
     return counts[TRIAL_WRONG] || counts[TRIAL_CRASHED] || error->kind ? ERROR_FAILED : 0;
+}
+
+static bool count_game(const Options *options, Census *game, Error *error)
+{
+    for (size_t i = 0; i < options->operand_count; i++)
+        if (!census_add(game, options->operands[i], &options->settings.load, error))
+            return false;
+    return !options->operand_count || game->programs ||
+           fail(error, ERROR_INPUT, "%s holds no shader to rank by; name a folder of dumps",
+                options->operands[0]);
 }
 
 static int run_audit(const Options *options, Error *error)
@@ -176,6 +193,7 @@ static int run_audit(const Options *options, Error *error)
         .target = given->load.target,
         .translator = given->translator,
         .device = options->device,
+        .confirms = option_given_among(options, "gpu device") != NULL,
         .filter = options->filter,
         .folder = options->folder ? options->folder : "wavestep-audit",
         .seed = options->seed,
@@ -184,30 +202,33 @@ static int run_audit(const Options *options, Error *error)
         .resume = options->resume,
     };
     Audit *audit = NULL;
+    Census *game = NEW(Census);
     if (!given->load.arch_given)
         fail(error, ERROR_INPUT, "audit needs --arch, such as ps4 or ps5");
     else if (!given->translator && !options->list)
         fail(error, ERROR_INPUT, "audit needs --translator COMMAND; try 'wavestep adapter'");
-    else if (target_check(settings.target, error))
+    else if (target_check(settings.target, error) && count_game(options, game, error))
         audit = audit_plan(&settings, error);
-    if (!audit)
-        return ERROR_INPUT;
-    for (size_t i = 0; options->list && i < audit_size(audit); i++)
+    for (size_t i = 0; audit && options->list && i < audit_size(audit); i++)
         puts(audit_finding(audit, i)->name);
-    int status = options->list ? 0 : audit_and_report(audit, options, error);
+    int status = audit ? 0 : ERROR_INPUT;
+    if (audit && !options->list)
+        status = audit_and_report(audit, options, game->programs ? game : NULL, error);
     audit_free(audit);
+    census_free(game);
+    free(game);
     return status;
 }
 
 const Subcommand audit_subcommand = {
     "audit",
-    "--arch ARCH --translator COMMAND [--filter PATTERN] [--resume]",
+    "--arch ARCH --translator COMMAND [--filter PATTERN] [--resume] [DUMPS...]",
     0,
-    0,
-    "arch wave translator translator-timeout device format jobs filter seed list verbose folder "
-    "resume",
-    "Puts every opcode, encoding and modifier through a translator, and then the usual idioms. It "
-    "says which are right, wrong or unsupported and which crash it, and writes a script for each "
-    "fault. `--verbose` also says why the rest were not tried.",
+    SIZE_MAX,
+    "arch wave translator translator-timeout gpu device format jobs filter seed list verbose "
+    "folder resume",
+    "Puts every opcode, encoding, modifier and format through a translator, with the usual idioms "
+    "and generated programs. It gives a line and a script for each cause of a fault, the likeliest "
+    "to hurt a game first, or the game whose DUMPS are named. `--verbose` also lists every trial.",
     run_audit,
 };

@@ -11,7 +11,7 @@ class Manual(CliTest):
     def test_the_tutorials_commands_print_what_it_shows(self):
         page = (ROOT / "man/wavestep-tutorial.7").read_text().replace("\\-", "-").replace("\\&", "")
         examples = re.findall(r"^\$ (.*)\n((?:(?!\$ |\.EE).*\n)*)", page, re.MULTILINE)
-        self.assertEqual(len(examples), 9)
+        self.assertEqual(len(examples), 10)
         shutil.copy(ROOT / "samples/fs_0x000000005eed1e57_0.bin", self.folder)
         env = dict(self.env, PATH=f"{Path(WAVESTEP).parent}:{self.env['PATH']}")
         for command, shown in examples:
