@@ -4,7 +4,15 @@
 #include "base/text.h"
 #include "base/vec.h"
 
-typedef enum { TOOL_ASSEMBLER, TOOL_COMPILER, TOOL_LINKER } Tool;
+typedef enum {
+    TOOL_ASSEMBLER,
+    TOOL_COMPILER,
+    TOOL_LIBRARY_COMPILER, // the clang that reads the device libraries' bitcode
+    TOOL_LINKER,
+} Tool;
+
+// Where ROCm's device libraries are installed, or NULL.
+const char *device_library_folder(void);
 
 char *
 find_program(const char *name); // a path, or a name on PATH; NULL if absent; the caller frees it

@@ -8,46 +8,22 @@
 #include "loaders.h"
 #include "toolchain/tool.h"
 
-// There's no device library, so a file that turns out to call these is compiled again with them.
-static const char work_item_functions[] =
-    "#define WAVESTEP_INLINE static inline __attribute__((always_inline, nodebug))\n"
-    "#define WAVESTEP_BY_AXIS(name, builtin, beyond) WAVESTEP_INLINE size_t name(uint d) { \\\n"
-    "    return d == 0 ? builtin##x() : d == 1 ? builtin##y() : d == 2 ? builtin##z() : beyond; }\n"
-    "WAVESTEP_BY_AXIS(wavestep_local_id, __builtin_amdgcn_workitem_id_, 0)\n"
-    "WAVESTEP_BY_AXIS(wavestep_group_id, __builtin_amdgcn_workgroup_id_, 0)\n"
-    "WAVESTEP_BY_AXIS(wavestep_local_size, __builtin_amdgcn_workgroup_size_, 1)\n"
-    "WAVESTEP_BY_AXIS(wavestep_global_size, __builtin_amdgcn_grid_size_, 1)\n"
-    "WAVESTEP_INLINE size_t wavestep_global_id(uint d) {\n"
-    "    return wavestep_group_id(d) * wavestep_local_size(d) + wavestep_local_id(d); }\n"
-    "WAVESTEP_INLINE size_t wavestep_num_groups(uint d) {\n"
-    "    return (uint)wavestep_global_size(d) / (uint)wavestep_local_size(d); }\n"
-    "WAVESTEP_INLINE void wavestep_barrier(uint flags) {\n"
-    "    __builtin_amdgcn_fence(__ATOMIC_RELEASE, \"workgroup\");\n"
-    "    __builtin_amdgcn_s_barrier();\n"
-    "    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, \"workgroup\"); }\n"
-    "#define get_local_id wavestep_local_id\n"
-    "#define get_group_id wavestep_group_id\n"
-    "#define get_global_id wavestep_global_id\n"
-    "#define get_local_size wavestep_local_size\n"
-    "#define get_global_size wavestep_global_size\n"
-    "#define get_num_groups wavestep_num_groups\n"
-    "#define barrier wavestep_barrier\n";
-
 typedef struct {
     const char *path;
     char cpu_option[32];
     const char *wave_option;
-    char *object, *rule, *prelude, *headers, *ir; // paths in the temporary folder
+    Tool compiler;
+    char *library_option;               // which device library to link, or none
+    char *object, *rule, *headers, *ir; // paths in the temporary folder
     char own_folder[PATH_MAX]; // of clang's own headers, which are no input; empty until it's seen
     bool has_assembly;         // the last compilation failed for that
-    bool lacks_symbol;         // the last link failed for that
+    char lacking[128];         // the symbol for which the last link failed, or empty
 } Compilation;
 
 static bool is_own_header(const Compilation *compilation, const char *name)
 {
     const char *folder = compilation->own_folder;
-    return !strcmp(name, compilation->prelude) ||
-           (*folder && starts_with(name, folder) && !strchr(name + strlen(folder), '/'));
+    return *folder && starts_with(name, folder) && !strchr(name + strlen(folder), '/');
 }
 
 // Reads the names after the colon of a Makefile rule, where a backslash escapes a space.
@@ -100,8 +76,8 @@ static bool admit_include(const Compilation *compilation, const char *name, Erro
     return ok;
 }
 
-// clang lists each file that it enters, even if it then fails. The first that isn't the prelude is
-// its own header of built-ins, which tells where the rest of its own are.
+// clang lists each file that it enters, even if it then fails. The first is its own header of
+// built-ins, which tells where the rest of its own are.
 static bool admit_headers(Compilation *compilation, Error *error)
 {
     Text list = {0};
@@ -109,8 +85,6 @@ static bool admit_headers(Compilation *compilation, Error *error)
     read_own_text(compilation->headers, &list, &none);
     bool ok = true, first = true;
     for (char *rest = list.chars, *name; ok && (name = strsep(&rest, "\n")) && *name;) {
-        if (!strcmp(name, compilation->prelude))
-            continue;
         if (first && *name == '/' && starts_with(basename(name), "opencl-c"))
             snprintf(compilation->own_folder, PATH_MAX, "%.*s", (int)(basename(name) - name), name);
         first = false;
@@ -130,16 +104,17 @@ static bool run_compiler(Compilation *compilation, const char *option, const cha
     char *source = alloc_printf("./%s", basename(compilation->path));
     // clang-format off
     const char *arguments[] = {
-        "-x", "cl", "-cl-std=CL1.2", "-O2", "-target", "amdgcn-amd-amdhsa", "-nogpulib",
-        compilation->cpu_option, "-gline-tables-only", "-fdebug-compilation-dir=.",
+        "-x", "cl", "-cl-std=CL1.2", "-O2", "-target", "amdgcn-amd-amdhsa",
+        compilation->library_option, compilation->cpu_option,
+        "-gline-tables-only", "-fdebug-compilation-dir=.",
         "-fno-crash-diagnostics", "-MMD", "-MF", compilation->rule, "-MT", "object",
         "-Xclang", "-header-include-file", "-Xclang", compilation->headers,
-        "-Xclang", "-sys-header-deps", compilation->wave_option, "-include", compilation->prelude,
+        "-Xclang", "-sys-header-deps", compilation->wave_option,
         "-c", source, "-o", output, option, NULL,
     };
     // clang-format on
     Text complaint = {0};
-    bool ok = tool_run(TOOL_COMPILER, arguments, folder, &complaint, error);
+    bool ok = tool_run(compilation->compiler, arguments, folder, &complaint, error);
     if (!ok)
         place_complaint(compilation->path, text_string(&complaint), error);
     bool admitted = admit_headers(compilation, error);
@@ -161,8 +136,9 @@ static bool assembly_includes_nothing(Compilation *compilation, Error *error)
     };
     // clang-format on
     Text complaint = {0};
-    bool ok = run_compiler(compilation, "-emit-llvm", compilation->ir, error) &&
-              tool_run_sealed(TOOL_COMPILER, arguments, NULL, compilation->ir, &complaint, error);
+    bool ok =
+        run_compiler(compilation, "-emit-llvm", compilation->ir, error) &&
+        tool_run_sealed(compilation->compiler, arguments, NULL, compilation->ir, &complaint, error);
     if (complains_of_include(text_string(&complaint)))
         fail(error, ERROR_INPUT, "a script's inline assembly may include a file only with --trust");
     text_free(&complaint);
@@ -188,23 +164,40 @@ static bool link_object(Compilation *compilation, const char *output, Error *err
     bool ok = tool_run(TOOL_LINKER, arguments, NULL, &complaint, error);
     const char *text = text_string(&complaint);
     const char *name = strstr(text, "error: undefined") ? strstr(text, "symbol: ") : NULL;
-    compilation->lacks_symbol = !ok && name;
-    if (compilation->lacks_symbol) {
+    if (!ok && name) {
         name += strlen("symbol: ");
+        snprintf(compilation->lacking, sizeof compilation->lacking, "%.*s",
+                 (int)strcspn(name, "\n"), name);
         fail(error, ERROR_INPUT,
-             "%.*s is not defined, and no device library is linked; define it in the file, use "
-             "clang's __builtin_amdgcn_* functions, or load a code object that you linked",
-             (int)strcspn(name, "\n"), name);
+             "%s is not defined; define it in the file, or load a code object that you linked",
+             compilation->lacking);
     }
     text_free(&complaint);
     return ok;
 }
 
-static bool build_with(Compilation *compilation, const char *prelude, const char *output,
+// `library` is the folder of ROCm's device libraries, or NULL to link none.
+static bool build_with(Compilation *compilation, const char *library, const char *output,
                        Error *error)
 {
-    return file_write(compilation->prelude, prelude, strlen(prelude), error) &&
-           compile(compilation, error) && link_object(compilation, output, error);
+    compilation->compiler = library ? TOOL_LIBRARY_COMPILER : TOOL_COMPILER;
+    compilation->library_option =
+        library ? alloc_printf("--rocm-device-lib-path=%s", library) : alloc_string("-nogpulib");
+    bool ok = compile(compilation, error) && link_object(compilation, output, error);
+    free(compilation->library_option);
+    return ok;
+}
+
+// Only a file that turns out to call built-ins needs their library installed.
+static bool build_with_built_ins(Compilation *compilation, const char *output, Error *error)
+{
+    const char *library = device_library_folder();
+    if (!library)
+        return fail(error, ERROR_INPUT,
+                    "%s is not defined; OpenCL's built-in functions come from ROCm's device "
+                    "libraries, which `make setup` installs (Debian's rocm-device-libs)",
+                    compilation->lacking);
+    return build_with(compilation, library, output, error);
 }
 
 static bool make_code_object(Build *build, const char *folder, const char *output, Error *error)
@@ -214,17 +207,14 @@ static bool make_code_object(Build *build, const char *folder, const char *outpu
     compilation->headers = alloc_printf("%s/headers", folder);
     compilation->ir = alloc_printf("%s/kernel.bc", folder);
     compilation->rule = alloc_printf("%s/kernel.d", folder);
-    compilation->prelude = alloc_printf("%s/prelude.h", folder);
-    bool ok =
-        build_with(compilation, "", output, error) ||
-        (compilation->lacks_symbol && build_with(compilation, work_item_functions, output, error));
+    bool ok = build_with(compilation, NULL, output, error) ||
+              (*compilation->lacking && build_with_built_ins(compilation, output, error));
     Text rule = {0};
     ok = ok && read_own_text(compilation->rule, &rule, error);
     read_prerequisites(text_string(&rule), compilation, &build->includes);
     text_free(&rule);
     free(compilation->ir);
     free(compilation->headers);
-    free(compilation->prelude);
     free(compilation->rule);
     free(compilation->object);
     return ok;
@@ -243,8 +233,8 @@ bool load_opencl(Loader *loader, const char *path, const char *text)
              target_rules(target.arch)->processor);
     compilation.wave_option = target.wave_size == 64 ? "-mwavefrontsize64" : "-mno-wavefrontsize64";
 
-    char *key = alloc_printf("clang %s wave%u %s\n%s%s", arch_name(target.arch), target.wave_size,
-                             basename(path), work_item_functions, text);
+    char *key = alloc_printf("clang %s wave%u %s\n%s", arch_name(target.arch), target.wave_size,
+                             basename(path), text);
     Build build = {TOOL_COMPILER, key, path, make_code_object, .context = &compilation};
     Bytes object = {0};
     bool ok = build_output(&build, &object, loader->error) &&

@@ -18,8 +18,36 @@ static const struct {
 } tools[] = {
     [TOOL_ASSEMBLER] = {"llvm-mc", "WAVESTEP_LLVM_MC", "llvm", "assembly"},
     [TOOL_COMPILER] = {"clang", "WAVESTEP_CLANG", "clang", "OpenCL C"},
+    [TOOL_LIBRARY_COMPILER] = {"clang", "WAVESTEP_CLANG", "clang", "OpenCL C"},
     [TOOL_LINKER] = {"ld.lld", "WAVESTEP_LLD", "lld", "OpenCL C"},
 };
+
+// Bitcode needs a clang as new as the one that made it, which need not be the default one.
+typedef struct {
+    const char *folder, *compiler;
+} DeviceLibrary;
+
+static const DeviceLibrary device_libraries[] = {
+    {"/usr/lib/x86_64-linux-gnu/amdgcn/bitcode", "clang-15"},     // Debian 12
+    {"/usr/lib/llvm-17/lib/clang/17/amdgcn/bitcode", "clang-17"}, // Debian 13
+    {"/opt/rocm/amdgcn/bitcode", "/opt/rocm/llvm/bin/clang"},
+};
+
+static DeviceLibrary installed_device_library(void)
+{
+    const char *chosen = getenv("WAVESTEP_DEVICE_LIBS");
+    if (chosen && *chosen)
+        return (DeviceLibrary){.folder = chosen};
+    for (size_t i = 0; i < COUNT_OF(device_libraries); i++)
+        if (access(device_libraries[i].folder, R_OK) == 0)
+            return device_libraries[i];
+    return (DeviceLibrary){0};
+}
+
+const char *device_library_folder(void)
+{
+    return installed_device_library().folder;
+}
 
 static char *if_runnable(char *path)
 {
@@ -79,7 +107,8 @@ static char *find_tool(Tool tool, Error *error)
                  tools[tool].variable, chosen);
         return path;
     }
-    char *path = tool == TOOL_LINKER ? linker_beside_compiler() : NULL;
+    const char *own = tool == TOOL_LIBRARY_COMPILER ? installed_device_library().compiler : NULL;
+    char *path = tool == TOOL_LINKER ? linker_beside_compiler() : own ? find_program(own) : NULL;
     if (!path)
         path = search_path(tools[tool].name);
     for (int version = NEWEST_LLVM; !path && version >= OLDEST_LLVM; version--) {

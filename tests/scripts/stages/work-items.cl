@@ -1,4 +1,4 @@
-// Standard work-item functions, with no device library.
+// The standard work-item functions.
 kernel void reverse(global uint *out, local uint *row)
 {
     size_t x = get_local_id(0), width = get_local_size(0);
