@@ -6,8 +6,13 @@ PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 JOBS := $(shell nproc 2>/dev/null || echo 2)
 
-LIBRARIES := ncursesw libedit vulkan SPIRV-Tools spirv-cross-c-shared libelf libdw msgpack jansson \
-             zlib libpng
+# Each library by pkg-config's name, with its Debian package. msgpack-c 6 changed its name.
+MSGPACK := $(if $(shell pkg-config --exists msgpack-c && echo y),msgpack-c,msgpack)
+NEEDED := ncursesw:libncurses-dev libedit:libedit-dev vulkan:libvulkan-dev SPIRV-Tools:spirv-tools \
+          SPIRV-Headers:spirv-headers spirv-cross-c-shared:libspirv-cross-c-shared-dev \
+          libelf:libelf-dev libdw:libdw-dev $(MSGPACK):libmsgpack-dev jansson:libjansson-dev \
+          zlib:zlib1g-dev libpng:libpng-dev
+LIBRARIES := $(foreach pair,$(NEEDED),$(firstword $(subst :, ,$(pair))))
 # Contraction would fuse the guest's separate multiplies and adds.
 ALL_CFLAGS = -std=gnu11 -Wall -Wextra -ffp-contract=off -pthread -ffunction-sections \
              -D_GNU_SOURCE -DWAVESTEP_VERSION='"$(VERSION)"' -Iinclude \
@@ -27,13 +32,14 @@ FUZZ_OBJECTS := $(call objects,tests/fuzz/*.c)
 FUZZ_PROGRAMS := $(patsubst %.o,%,$(filter %_fuzz.o,$(FUZZ_OBJECTS)))
 REPLAYS := $(FUZZ_PROGRAMS:_fuzz=_replay)
 
-.PHONY: install uninstall dist deb
+.PHONY: libraries install uninstall dist deb
 .PHONY: all manual run test test-programs fuzz fuzzers setup clean print-cflags
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/wavestep
 
-$(BUILD)/wavestep: $(MAIN_OBJECTS) $(BUILD)/libwavestep.a
+# Not from the archive, which would silently choose between two functions of one name.
+$(BUILD)/wavestep: $(MAIN_OBJECTS) $(CORE_OBJECTS)
 	$(LINK)
 
 $(BUILD)/libwavestep.a: $(CORE_OBJECTS)
@@ -64,7 +70,12 @@ $(SUPPORT_OBJECTS) $(UNIT_OBJECTS) $(FUZZ_OBJECTS): ALL_CFLAGS += -Itests
 # Tracking the variables of so much inlined code would double the time that it takes to compile.
 $(call objects,src/cpu/simd_*.c): ALL_CFLAGS += -g1
 
-$(BUILD)/%.o: %.c
+libraries:
+	@[ -n "$(LIBRARY_LIBS)" ] || { for pair in $(NEEDED); do pkg-config --exists $${pair%:*} || \
+	    echo "The library $${pair%:*} is missing; Debian has it in $${pair#*:}." >&2; done; \
+	    echo "On Debian, \`make setup\` installs all that is needed." >&2; exit 1; }
+
+$(BUILD)/%.o: %.c | libraries
 	@mkdir -p $(@D)
 	@echo CC $<
 	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
