@@ -66,6 +66,21 @@ static const Layout roomy_layout = {{0, 62, 100, 100},
                                      {PANE_VGPRS, {0, 62, 69, 100}},
                                      {PANE_SGPRS, {69, 62, 100, 100}}}};
 
+// The main ones where the other side is a module, whose lines and values are what is being read.
+static const Layout pair_layout = {{0, 60, 100, 100},
+                                   {48, 0, 100, 60},
+                                   {{PANE_CODE, {0, 0, 48, 60}},
+                                    {PANE_SPIRV, {48, 0, 100, 60}},
+                                    {PANE_VGPRS, {0, 60, 48, 100}},
+                                    {PANE_GLSL, {48, 60, 100, 100}}}};
+static const Layout roomy_pair_layout = {{0, 68, 100, 100},
+                                         {38, 0, 100, 68},
+                                         {{PANE_CODE, {0, 0, 38, 68}},
+                                          {PANE_SPIRV, {38, 0, 100, 40}},
+                                          {PANE_GLSL, {38, 40, 100, 68}},
+                                          {PANE_VGPRS, {0, 68, 69, 100}},
+                                          {PANE_SGPRS, {69, 68, 100, 100}}}};
+
 // The main one in a lesson. The source takes no more columns than it needs.
 static Layout lesson_layout(const Screen *screen)
 {
@@ -93,6 +108,8 @@ static Layout layout_of(const Screen *screen)
     if (screen_has_lesson(screen) && !screen->layout)
         return lesson_layout(screen);
     bool roomy = all.width >= ROOMY_WIDTH && all.height >= ROOMY_HEIGHT;
+    if (screen->console->session.module && !screen->layout)
+        return roomy ? roomy_pair_layout : pair_layout;
     return roomy && !screen->layout ? roomy_layout : layouts[screen->layout];
 }
 

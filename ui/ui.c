@@ -254,6 +254,8 @@ static void add_greeting(const Console *console, Styled *out)
         add_marked_text(
             out, "A dump has no registers or memory, so they were invented.\n"
                  "`:invent 2` makes others, and `:save FILE` writes them as a script to edit.\n");
+    if (console->session.pair)
+        add_marked_text(out, "`d` looks for an instruction that the module gets wrong.\n");
     if (console->cases.count > 1) {
         styled_printf(out, ROLE_PLAIN, "This is %s, of %zu cases. ",
                       console->case_name ?: "the first", console->cases.count);

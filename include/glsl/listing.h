@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lift/lift.h"
+#include "spirv/arena.h"
 #include "spirv/lowering.h"
 
 typedef enum { LANGUAGE_SPIRV, LANGUAGE_GLSL } Language;
@@ -36,10 +37,20 @@ typedef struct {
     Language language;
     bool helpers;
     uint64_t code_address; // of pc 0
+    const Arena *arena;    // NULL for one with no buffers
 } ListingOptions;
 
 bool listing_of_instruction(const ListingOptions *options, const UopList *uops, uint32_t pc,
                             SpirvListing *listing, Error *error);
+
+// A module that runs those lines once for a wave, with the same ids. Its one buffer has the arena,
+// and then the wave's vector registers.
+Words listing_module_to_run(const ListingOptions *options, const UopList *uops, uint32_t pc,
+                            const Wave *wave);
+
+// Anyone's module as GLSL with a statement for each id. A line's `pc` is the index of the SPIR-V
+// instruction that it comes from.
+bool listing_by_instruction(const Words *module, SpirvListing *listing, Error *error);
 
 // A whole module. One from another translator has only LINE_SUPPORT lines.
 bool listing_of_module(const Words *module, Language language, SpirvListing *listing, Error *error);

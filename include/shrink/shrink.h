@@ -1,15 +1,10 @@
-// Cuts a diverging case down to a script that shows the same fault, and little else of the program.
+// Cuts a diverging case down to a script that shows the same fault, and little else.
 #pragma once
 
-#include "debug/session.h"
+#include "cmd/console.h"
 
-typedef struct {
-    Text script;
-    Text summary; // of the divergence that the script shows
-    size_t instructions, lanes, values;
-    unsigned trials; // that needed the device
-} Shrunk;
+// Shrinks the console's first divergence. The script goes to `path`, and a summary to `out`; with
+// no path, it is appended to `script`. The session may be left in the state that shows the fault.
+bool shrink(Console *console, const char *path, Text *script, Styled *out, Error *error);
 
-// Shrinks the session's first divergence. Free the result whether or not this fails.
-bool shrink(Session *session, Shrunk *shrunk, Error *error);
-void shrunk_free(Shrunk *shrunk);
+extern const CommandTable shrink_commands;

@@ -61,6 +61,12 @@ typedef enum { SYNTAX_ASSEMBLY, SYNTAX_SPIRV, SYNTAX_C } Syntax; // GLSL is a ki
 
 void render_code(Syntax syntax, const char *chars, size_t length, Styled *out);
 
-// The selected instruction in SPIR-V or GLSL, in whole lines, then perhaps the functions it calls.
+// The selected instruction in our SPIR-V or GLSL, in whole lines, then perhaps the functions it
+// calls.
 void render_translation(Viewer *viewer, Syntax syntax, Lowering lowering, bool helpers, int width,
                         Styled *out);
+// Our SPIR-V under the session's lowering, with each id's values if the instruction runs next or
+// has lately run.
+void render_spirv_values(Viewer *viewer, bool helpers, int width, Styled *out);
+// Its lines in the other side's module, with their values. False if that side is no module.
+bool render_foreign_lines(Viewer *viewer, Syntax syntax, int width, Styled *out);

@@ -9,6 +9,7 @@ typedef struct {
     const char *title;
     const Styled *output; // what the run printed
     bool failed;
+    bool is_unchecked; // the other side couldn't be compared
 } ReportedRun;
 
 // The session is at the end of its run, and is moved.

@@ -67,12 +67,17 @@ static bool print_translation(Call *call, Syntax syntax, const Page *module)
 {
     if (call_accept(call, "all"))
         return print_page(call, viewer_of(call), module, SIZE_MAX);
-    bool helpers = call_accept(call, "helpers");
+    bool own = call_accept(call, "own"), helpers = call_accept(call, "helpers");
     Viewer *viewer = viewer_at_location(call);
-    if (viewer)
+    int columns = call->console->columns;
+    if (!viewer || (!own && !helpers && render_foreign_lines(viewer, syntax, columns, call->out)))
+        return viewer;
+    if (syntax == SYNTAX_SPIRV)
+        render_spirv_values(viewer, helpers, columns, call->out);
+    else
         render_translation(viewer, syntax, call->session->settings.lowering, helpers, INT16_MAX,
                            call->out);
-    return viewer;
+    return true;
 }
 
 static bool run_spirv(Call *call)
@@ -241,12 +246,15 @@ static const Command commands[] = {
      "disas"},
     {"list", "[all | LOCATION]", run_list, LOOKS, COMPLETE_LOCATION,
      "Prints the source around an instruction.", "l"},
-    {"spirv", "[all | [helpers] LOCATION]", run_spirv, LOOKS | COMMAND_LOWERS, COMPLETE_LOCATION,
-     "Prints the SPIR-V of an instruction, or of the whole program. Lines that apply EXEC start "
-     "with "
-     "`m`. With `helpers`, the functions that it calls follow.",
+    {"spirv", "[all | [own] [helpers] LOCATION]", run_spirv, LOOKS | COMMAND_LOWERS,
+     COMPLETE_LOCATION,
+     "Prints the SPIR-V of an instruction, or of the whole program. An instruction's ids have "
+     "their values in the lanes. If the other side is a module, the lines are that module's; `own` "
+     "asks for wavestep's. There, lines that apply EXEC start with `m`, and with `helpers` the "
+     "functions that it calls follow.",
      NULL},
-    {"glsl", "[all | [helpers] LOCATION]", run_glsl, LOOKS | COMMAND_LOWERS, COMPLETE_LOCATION,
+    {"glsl", "[all | [own] [helpers] LOCATION]", run_glsl, LOOKS | COMMAND_LOWERS,
+     COMPLETE_LOCATION,
      "Prints the GLSL of an instruction, or of the whole program. It takes what `spirv` does.",
      NULL},
     {"lowerings", "[masks wave|subgroup|bool] [float exact|host] [LOCATION]", run_lowerings, LOOKS,

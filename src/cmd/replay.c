@@ -1,15 +1,31 @@
 // Uses the log of a session's commands: `reload` runs some of them again, and `save` writes them.
+#include "cmd/save.h"
+
 #include "base/bits.h"
 #include "base/file.h"
 #include "commands.h"
 
-// A file at or below `folder` is named from there, so that the two can be moved together.
+// The way from `folder` to `path`, if that stays within `folder` or the working one, so that the
+// two files can be moved together. Otherwise `path` itself. All are real paths.
+static char *path_from(const char *folder, const char *path)
+{
+    char *here = realpath(".", NULL), *top = alloc_string(folder);
+    bool may_climb = here && here[1] && path_below(here, folder) && path_below(here, path);
+    Text way = {0};
+    for (; may_climb && !path_below(top, path); *strrchr(top, '/') = '\0')
+        text_add(&way, "../");
+    const char *rest = path_below(top, path);
+    text_add(&way, rest && *rest ? rest + 1 : path);
+    free(top);
+    free(here);
+    return text_take(&way);
+}
+
 static void add_path(Text *text, const char *path, const char *folder)
 {
-    char *full = realpath(path, NULL);
-    const char *name = full ? full : path;
-    const char *rest = folder ? path_below(folder, name) : NULL;
-    script_add_quoted(text, rest && *rest ? rest + 1 : name);
+    char *full = realpath(path, NULL), *near = full && folder ? path_from(folder, full) : NULL;
+    script_add_quoted(text, near ?: full ?: path);
+    free(near);
     free(full);
 }
 
@@ -23,7 +39,7 @@ static void add_entry(Text *text, const LogEntry *entry, const char *folder)
 }
 
 // What the command line chose.
-static void add_settings(Text *text, const Settings *settings)
+static void add_settings(Text *text, const Settings *settings, const char *folder)
 {
     if (settings->load.arch_given)
         text_printf(text, "arch %s\n", arch_name(settings->load.target.arch));
@@ -33,23 +49,52 @@ static void add_settings(Text *text, const Settings *settings)
         text_printf(text, "stage %s\n", stage_name(settings->stage));
     if (settings->against && !strcmp(settings->against, "own"))
         text_add(text, "against own\n");
+    else if (settings->against) {
+        text_add(text, "against ");
+        add_path(text, settings->against, folder);
+        text_add(text, "\n");
+    }
     if (settings->lowering.floats != FLOATS_EXACT)
         text_printf(text, "float %s\n", float_lowering_names[settings->lowering.floats]);
     if (settings->lowering.masks != MASKS_WAVE)
         text_printf(text, "masks %s\n", mask_lowering_names[settings->lowering.masks]);
 }
 
-// So that the refusal, when the script is opened, is no surprise.
-static void warn_of_fence(Call *call, const char *script)
+void console_warn_of_fence(const Console *console, const char *script, Styled *out)
 {
     Fence outer = fence_swap((Fence){script, true});
     Error why;
-    VEC_EACH (entry, &call->console->log)
-        if (entry->path && !fence_check(entry->path, &why)) {
-            styled_printf(call->out, ROLE_WARNING,
-                          "It names %s, so it will need --allow with that.\n", entry->path);
-        }
+    Strings paths = {0};
+    if (console->settings.against && strcmp(console->settings.against, "own") != 0)
+        VEC_PUSH(&paths, alloc_string(console->settings.against));
+    VEC_EACH (entry, &console->log)
+        if (entry->path)
+            VEC_PUSH(&paths, alloc_string(entry->path));
+    VEC_EACH (path, &paths)
+        if (!fence_check(*path, &why))
+            styled_printf(out, ROLE_WARNING, "It names %s, so it will need --allow with that.\n",
+                          *path);
+    strings_free(&paths);
     fence_swap(outer);
+}
+
+void console_write_log(const Console *console, const char *script, LogPart part, Text *text)
+{
+    char *beside = script ? path_beside(script, ".") : NULL;
+    char *folder = beside ? realpath(beside, NULL) : NULL;
+    add_settings(text, &console->settings, folder);
+    const char *kernel = console->settings.load.kernel;
+    VEC_EACH (entry, &console->log) {
+        if (save_invented_state(console, entry, text) ||
+            (part == LOG_SET_UP && (!entry->kept || statement_is(entry->text, "invent"))))
+            continue;
+        add_entry(text, entry, folder);
+        if (kernel && statement_is(entry->text, "load") && !entry->text[entry->path_end])
+            text_printf(text, " kernel %s", kernel);
+        text_add(text, "\n");
+    }
+    free(folder);
+    free(beside);
 }
 
 bool command_save(Call *call)
@@ -60,28 +105,16 @@ bool command_save(Call *call)
         free(path);
         return false;
     }
-    char *beside = path_beside(path, "."), *folder = realpath(beside, NULL);
     Text text = {0};
     if (console->case_name)
         text_printf(&text, "case %s\n", console->case_name);
-    add_settings(&text, &console->settings);
-    const char *kernel = console->settings.load.kernel;
-    VEC_EACH (entry, &console->log) {
-        if (save_invented_state(console, entry, &text))
-            continue;
-        add_entry(&text, entry, folder);
-        if (kernel && statement_is(entry->text, "load") && !entry->text[entry->path_end])
-            text_printf(&text, " kernel %s", kernel);
-        text_add(&text, "\n");
-    }
+    console_write_log(console, path, LOG_WHOLE, &text);
     bool ok = file_write(path, text_string(&text), text.length, call->error);
     if (ok) {
         styled_printf(call->out, ROLE_PLAIN, "Wrote %s.\n", path);
-        warn_of_fence(call, path);
+        console_warn_of_fence(console, path, call->out);
     }
     text_free(&text);
-    free(folder);
-    free(beside);
     free(path);
     return ok;
 }

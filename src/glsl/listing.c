@@ -61,12 +61,12 @@ static void move_line(SpirvListing *to, SpirvLine *line)
     line->text = NULL;
 }
 
-static SpirvListing cut_into_lines(char *text, Language language, bool is_ours)
+SpirvListing cut_into_lines(char *text, Language language, bool is_marked)
 {
     SpirvListing lines = {0};
     SpirvLine current = {0};
     for (char *line; (line = strsep(&text, "\n")) && (text || *line);) {
-        if (is_ours && follow_marker(after_indent(line), language, &current))
+        if (is_marked && follow_marker(after_indent(line), language, &current))
             continue;
         if (ends_function(line))
             current.role = LINE_SUPPORT;
@@ -131,7 +131,30 @@ static void show_flow(Emitter *e, EmitFlow flow, uint64_t code_address)
     }
 }
 
-static Words module_of_instruction(const ListingOptions *options, const UopList *uops, uint32_t pc)
+// It comes after the instruction's function, whose ids it therefore leaves as they are.
+static SpvId add_starter(Emitter *e, SpvId instruction, const Wave *wave)
+{
+    SpvWriter *w = e->w;
+    SpvId starter = spv_begin_function(w, "start", w->void_type, NULL, 0);
+    emit_start(e);
+    for (unsigned reg = 0; reg < VECTOR_COUNT; reg++) {
+        if (!e->vector_use[reg])
+            continue;
+        uint32_t row = e->options.arena->size / 4 + reg * MAX_LANES;
+        SpvId word = emit_arena_word(e, spv_math_by(w, SpvOpIAdd, emit_lane(e), row));
+        emit_set_vector(e, reg, spv_load(w, w->u32, word));
+    }
+    for (unsigned reg = SCALAR_COUNT; reg-- > 0;)
+        if (e->scalar_use[reg])
+            emit_set_scalar(e, reg, spv_u32(w, wave->scalar[reg]));
+    spv_call(w, w->void_type, instruction);
+    spv_end_function(w, 0);
+    return starter;
+}
+
+// With no wave, it's only for reading.
+Words listing_module_to_run(const ListingOptions *options, const UopList *uops, uint32_t pc,
+                            const Wave *wave)
 {
     const Arena arena = {.lds.size = LIMIT_LDS_BYTES, .gds.size = GDS_BYTES};
     SpvWriter w;
@@ -140,7 +163,7 @@ static Words module_of_instruction(const ListingOptions *options, const UopList 
         emitter_create(&w, &(EmitOptions){.target = options->target,
                                           .lowering = options->lowering,
                                           .facts = options->facts,
-                                          .arena = &arena,
+                                          .arena = options->arena ?: &arena,
                                           .mark_masks = true,
                                           .hooks = {.event = show_event, .image = show_image}});
     spv_begin_function(&w, "main", w.void_type, NULL, 0);
@@ -150,8 +173,9 @@ static Words module_of_instruction(const ListingOptions *options, const UopList 
     if (flow.op)
         show_flow(e, flow, options->code_address);
     emit_driver_line(e);
-    Words module =
-        spv_finish(&w, spv_end_function(&w, 0), (uint32_t[]){options->target.wave_size, 1, 1});
+    SpvId entry = spv_end_function(&w, 0);
+    entry = wave ? add_starter(e, entry, wave) : entry;
+    Words module = spv_finish(&w, entry, (uint32_t[]){options->target.wave_size, 1, 1});
     emitter_free(e);
     spv_free(&w);
     return module;
@@ -182,7 +206,7 @@ bool listing_of_instruction(const ListingOptions *options, const UopList *uops, 
 {
     if (!lowering_suits(options->lowering, options->target, error))
         return false;
-    Words module = module_of_instruction(options, uops, pc);
+    Words module = listing_module_to_run(options, uops, pc, NULL);
     SpirvListing all = {0};
     bool made = listing_of_module(&module, options->language, &all, error);
     VEC_EACH (line, &all)

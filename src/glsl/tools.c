@@ -160,7 +160,7 @@ static void allow_wide_atomics(const Cross *cross)
             CROSS(cross, compiler_require_extension)(cross->compiler, "GL_EXT_shader_atomic_int64");
 }
 
-static bool cross_compile(const Cross *cross, Text *text)
+static bool cross_compile(const Cross *cross, bool is_flat, Text *text)
 {
     spvc_compiler_options options;
     const char *glsl;
@@ -171,6 +171,7 @@ static bool cross_compile(const Cross *cross, Text *text)
     __auto_type set_bool = CROSS(cross, compiler_options_set_bool);
     set_bool(options, SPVC_COMPILER_OPTION_GLSL_VULKAN_SEMANTICS, true);
     set_bool(options, SPVC_COMPILER_OPTION_EMIT_LINE_DIRECTIVES, true);
+    set_bool(options, SPVC_COMPILER_OPTION_FORCE_TEMPORARY, is_flat);
     if (CROSS(cross, compiler_install_compiler_options)(cross->compiler, options) ||
         CROSS(cross, compiler_compile)(cross->compiler, &glsl))
         return false;
@@ -182,7 +183,7 @@ typedef struct {
     const Words *module;
     Text *text;
     Error *error;
-    bool made;
+    bool is_flat, made;
 } CrossJob;
 
 static void *run_cross(void *context)
@@ -190,7 +191,7 @@ static void *run_cross(void *context)
     CrossJob *job = context;
     Cross cross;
     job->made = cross_open(&cross, job->module, job->error) &&
-                (cross_compile(&cross, job->text) || cross_fail(&cross, job->error));
+                (cross_compile(&cross, job->is_flat, job->text) || cross_fail(&cross, job->error));
     cross_close(&cross);
     return NULL;
 }
@@ -205,11 +206,10 @@ static size_t count_blocks(const Words *module)
 }
 
 // SPIRV-Cross recurses for each block, so it gets a stack that grows with their number.
-bool spirv_to_glsl(const Words *module, Text *text, Error *error)
+static bool run_cross_job(CrossJob job)
 {
     enum { STACK_PER_BLOCK = 16 << 10 }; // about five times what Debian's build takes
-    size_t blocks = count_blocks(module);
-    CrossJob job = {module, text, error, false};
+    size_t blocks = count_blocks(job.module);
     pthread_attr_t attributes;
     pthread_t thread;
     pthread_attr_init(&attributes);
@@ -217,8 +217,18 @@ bool spirv_to_glsl(const Words *module, Text *text, Error *error)
                       ?: pthread_create(&thread, &attributes, run_cross, &job);
     pthread_attr_destroy(&attributes);
     if (problem)
-        return fail(error, ERROR_FAILED, "there is no room to make GLSL of %zu blocks: %s", blocks,
-                    strerror(problem));
+        return fail(job.error, ERROR_FAILED, "there is no room to make GLSL of %zu blocks: %s",
+                    blocks, strerror(problem));
     pthread_join(thread, NULL);
     return job.made;
+}
+
+bool spirv_to_glsl(const Words *module, Text *text, Error *error)
+{
+    return run_cross_job((CrossJob){module, text, error, .is_flat = false});
+}
+
+bool spirv_to_flat_glsl(const Words *module, Text *text, Error *error)
+{
+    return run_cross_job((CrossJob){module, text, error, .is_flat = true});
 }

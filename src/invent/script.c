@@ -184,18 +184,20 @@ static void declare_block(StateWriter *writer, const StateBlock *block)
     text_add(writer->text, "\n");
 }
 
+// Threads and stage words that the search was given may have come from a module, and not from the
+// script, so they are always written.
 static void write_settings(const Invention *invention, Text *text)
 {
     static const char *const commands[] = {
         [STAGE_RSRC1] = "rsrc1", [STAGE_RSRC2] = "rsrc2", [STAGE_PS_INPUT_ENA] = "ps-input"};
     const Launch *base = &invention->base, *settled = &invention->settled;
     const uint32_t *threads = settled->threads, *groups = settled->groups;
-    if (settled->stage == STAGE_COMPUTE && !base->threads[0])
+    if (settled->stage == STAGE_COMPUTE)
         text_printf(text, "threads %u %u %u\n", threads[0], threads[1], threads[2]);
     if (launch_group_count(settled) != launch_group_count(base))
         text_printf(text, "groups %u %u %u\n", groups[0], groups[1], groups[2]);
     for (StageWord word = 0; word < COUNT_OF(commands); word++)
-        if (commands[word] && settled->words.known[word] && !base->words.known[word])
+        if (commands[word] && settled->words.known[word])
             text_printf(text, "%s 0x%X\n", commands[word], settled->words.value[word]);
     if (base->graphics.has_triangle || !invention->applied.has_triangle)
         return;

@@ -9,6 +9,7 @@
 #include "foreign/translator.h"
 #include "options.h"
 #include "samples.h"
+#include "shrink/shrink.h"
 #include "signals.h"
 #include "ui/ui.h"
 
@@ -43,6 +44,7 @@ Console *make_console_on(const Options *options, Device *device)
     Console *console = console_create(&settings);
     console->trust = options->trust;
     console->extra = &options->commands;
+    console_add_commands(console, shrink_commands);
     ui_attach(console);
     return console;
 }

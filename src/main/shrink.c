@@ -1,39 +1,24 @@
 // `wavestep shrink`.
 #include "shrink/shrink.h"
 
-#include "base/file.h"
 #include "options.h"
-
-static bool write_result(const char *path, const Shrunk *shrunk, Error *error)
-{
-    if (!path || !strcmp(path, "-")) {
-        fputs(shrunk->script.chars, stdout);
-        return true;
-    }
-    if (!file_write(path, shrunk->script.chars, shrunk->script.length, error))
-        return false;
-    Styled out = {0};
-    styled_printf(&out, ROLE_PLAIN,
-                  "%s: %zu instruction%s, %zu lane%s and %zu value%s, after %u trials\n%s\n", path,
-                  shrunk->instructions, plural_s(shrunk->instructions), shrunk->lanes,
-                  plural_s(shrunk->lanes), shrunk->values, plural_s(shrunk->values), shrunk->trials,
-                  shrunk->summary.chars);
-    print_styled(stdout, &out);
-    styled_free(&out);
-    return true;
-}
 
 static int run_shrink(const Options *options, Error *error)
 {
     Console *console = open_operand(options, error);
     if (!console)
         return 1;
-    Shrunk shrunk = {0};
+    const char *path =
+        options->output && strcmp(options->output, "-") != 0 ? options->output : NULL;
+    Text script = {0};
+    Styled out = {0};
     bool ok = options_check_side(options, &console->session, error) &&
-              (shrink(&console->session, &shrunk, error) ||
-               error_locate(error, options->operands[0], 0)) &&
-              write_result(options->output, &shrunk, error);
-    shrunk_free(&shrunk);
+              (shrink(console, path, &script, &out, error) ||
+               error_locate(error, options->operands[0], 0));
+    fputs(text_string(&script), stdout);
+    print_styled(stdout, &out);
+    styled_free(&out);
+    text_free(&script);
     close_console(console);
     return !ok;
 }
@@ -46,6 +31,8 @@ const Subcommand shrink_subcommand = {
     CASE_OPTIONS " " LOWERING_OPTIONS " " SIDE_OPTIONS " output max-steps",
     "Cuts the first divergence down to a script that can be shared. It has the few instructions, "
     "lanes and values that still show the fault, in one wave, and `expect` lines with the right "
-    "results. The exit status is 1 if the sides agree.",
+    "results. A module can't be made anew, so against one the program stays whole, and the script "
+    "names both files; it has the few values and threads that still show the fault, and in "
+    "comments the code and SPIR-V that lead to it. The exit status is 1 if the sides agree.",
     run_shrink,
 };

@@ -2,23 +2,36 @@
 #include "shrink/shrink.h"
 
 #include "base/bits.h"
+#include "base/file.h"
+#include "base/progress.h"
+#include "cmd/save.h"
+#include "debug/invented.h"
+#include "debug/verdict.h"
 #include "isa/listing.h"
 #include "shrinker.h"
 
 enum { FIRST_REACH = 128, REACH_GROWTH = 8 }; // in steps
 
-void shrunk_free(Shrunk *shrunk)
+#define NOTHING_TO_SHRINK "the sides agree, so there is nothing to shrink"
+
+// As `diverge` does, this goes to the state that shows a fault. Finding one is no failure here.
+static bool find_state(Console *console, Error *error)
 {
-    text_free(&shrunk->script);
-    text_free(&shrunk->summary);
+    Styled unseen = {0};
+    unsigned failures = console->failures;
+    bool ok = console_execute(console, "diverge", &unseen, error);
+    console->failures = failures;
+    styled_free(&unseen);
+    if (console->session.verdict.culprits.count && !progress_interrupted()) {
+        error->kind = ERROR_NONE;
+        return true;
+    }
+    return ok && fail(error, ERROR_FAILED, NOTHING_TO_SHRINK);
 }
 
-static bool find_fault(Session *session, Error *error)
+static bool find_fault(Console *console, Error *error)
 {
-    if (session->module)
-        return fail(error, ERROR_INPUT,
-                    "a module from a file can't be made anew for a smaller program; shrinking "
-                    "needs --translator");
+    Session *session = &console->session;
     // Only the first divergence is wanted, and comparing on past a repeated one is slow.
     for (uint64_t step = FIRST_REACH;; step *= REACH_GROWTH) {
         const Comparison *comparison = &session->comparison;
@@ -30,7 +43,9 @@ static bool find_fault(Session *session, Error *error)
         if (comparison->divergences.count || !compared)
             return comparison->divergences.count;
         if (comparison->end != COMPARED_TO_STEP)
-            return fail(error, ERROR_FAILED, "the sides agree, so there is nothing to shrink");
+            return session_has_other_states(session)
+                       ? find_state(console, error) && comparison->divergences.count
+                       : fail(error, ERROR_FAILED, NOTHING_TO_SHRINK);
     }
 }
 
@@ -108,10 +123,10 @@ static bool shrink_fault(Shrinker *shrinker, Shrunk *shrunk)
                  "the fault comes and goes; the lanes race, or the device is faulty"));
 }
 
-bool shrink(Session *session, Shrunk *shrunk, Error *error)
+static bool shrink_program(Console *console, Shrunk *shrunk, Error *error)
 {
-    *shrunk = (Shrunk){0};
-    if (!find_fault(session, error))
+    Session *session = &console->session;
+    if (!find_fault(console, error))
         return false;
     Shrinker shrinker = {session, session->comparison.divergences.items, .error = error};
     GpuPlan plan;
@@ -128,5 +143,34 @@ bool shrink(Session *session, Shrunk *shrunk, Error *error)
     test_case_free(&shrinker.best);
     wave_history_free(&shrinker.history);
     session_plan_free(&plan);
+    return ok;
+}
+
+static void sum_up(const char *path, const Shrunk *shrunk, Styled *out)
+{
+    styled_printf(out, ROLE_PLAIN,
+                  "%s: %zu instruction%s, %zu lane%s and %zu value%s, after %u trials\n%s\n", path,
+                  shrunk->instructions, plural_s(shrunk->instructions), shrunk->lanes,
+                  plural_s(shrunk->lanes), shrunk->values, plural_s(shrunk->values), shrunk->trials,
+                  shrunk->summary.chars);
+}
+
+bool shrink(Console *console, const char *path, Text *script, Styled *out, Error *error)
+{
+    Shrunk shrunk = {0};
+    if (!session_choose_side(&console->session, error))
+        return false;
+    bool has_module = console->session.module;
+    bool ok = has_module
+                  ? find_state(console, error) && shrink_for_module(console, path, &shrunk, error)
+                  : shrink_program(console, &shrunk, error);
+    if (ok && !path)
+        text_add(script, shrunk.script.chars);
+    else if (ok && (ok = file_write(path, shrunk.script.chars, shrunk.script.length, error)))
+        sum_up(path, &shrunk, out);
+    if (ok && path && has_module)
+        console_warn_of_fence(console, path, out);
+    text_free(&shrunk.script);
+    text_free(&shrunk.summary);
     return ok;
 }

@@ -5,6 +5,13 @@
 #include "test_case.h"
 
 typedef struct {
+    Text script;
+    Text summary; // of the divergence that the script shows
+    size_t instructions, lanes, values;
+    unsigned trials; // that needed the other side
+} Shrunk;
+
+typedef struct {
     Session *session;
     const Divergence *fault; // the session's
     WaveHistory history;
@@ -16,6 +23,9 @@ typedef struct {
 } Shrinker;
 
 // ---- trial.c
+
+// Runs whole lines, unseen. Only a trusted script may name the files that the session has read.
+bool run_trial_script(Console *console, const char *script, bool trusted, Error *error);
 
 // Runs the lines of a script, the interpreter to its end, and then `diverge`. NULL unless that
 // finds the fault first, at `pc`. The caller frees the console.
@@ -32,3 +42,8 @@ void minimise(Shrinker *shrinker, bool *keep, size_t count, Works *works, void *
 
 bool shrink_code(Shrinker *shrinker); // false if no case of one wave shows the fault
 void shrink_state(Shrinker *shrinker);
+
+// ---- module.c
+
+// The session is where `diverge` left it. The script is to be at `path`, which may be NULL.
+bool shrink_for_module(Console *console, const char *path, Shrunk *shrunk, Error *error);

@@ -6,16 +6,19 @@
 
 enum { MOST_TRIAL_STEPS = 100000 };
 
-static bool set_up(Console *console, const char *script, Error *error)
+bool run_trial_script(Console *console, const char *script, bool trusted, Error *error)
 {
     Styled unseen = {0};
+    StatementReader reader = {0};
     bool ok = true;
     for (const char *at = script; ok && *at; at += strcspn(at, "\n") + 1) {
-        char *line = alloc_printf("%.*s", (int)strcspn(at, "#\n"), at);
-        Statement statement = {line, {.file = "the trial"}};
+        if (!reader_add_line(&reader, at, strcspn(at, "\n")))
+            continue;
+        Statement statement = {text_take(&reader.text), {.file = "the trial", .trusted = trusted}};
         ok = console_run(console, &statement, &unseen, error);
-        free(line);
+        free(statement.text);
     }
+    text_free(&reader.text);
     styled_free(&unseen);
     return ok;
 }
@@ -42,7 +45,8 @@ Console *show_fault(Shrinker *shrinker, const char *script, uint64_t pc)
     Session *session = &console->session;
     // Most cuts that break the program show on the interpreter, which spares a compile.
     Error error;
-    if (set_up(console, script, &error) && session_goto(session, UINT64_MAX, &error)) {
+    if (run_trial_script(console, script, false, &error) &&
+        session_goto(session, UINT64_MAX, &error)) {
         shrinker->trials++;
         session_diverge(session, UINT64_MAX, &error);
         if (is_the_fault(shrinker, &session->comparison.divergences, pc))

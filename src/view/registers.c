@@ -72,7 +72,7 @@ void add_state_caption(Viewer *viewer, unsigned differences, Styled *out)
 {
     if (differences)
         styled_printf(out, ROLE_ERROR, "%u ≠ GPU", differences);
-    else if (viewer_device(viewer))
+    else if (viewer_device(viewer) && !viewer->session->module)
         styled_add(out, ROLE_GOOD, "= GPU");
     else if (viewer->session->invented)
         styled_add(out, ROLE_INVENTED, "invented");

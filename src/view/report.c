@@ -6,9 +6,10 @@
 #include "base/bits.h"
 #include "base/progress.h"
 #include "debug/move.h"
+#include "module/module.h"
 #include "view/pages.h"
 
-enum { WIDE = INT16_MAX, SOURCE_LINES_JOINED = 4 };
+enum { WIDE = INT16_MAX, VALUES_WIDTH = 64, SOURCE_LINES_JOINED = 4 };
 
 // A class is the name of a role.
 static const char style[] =
@@ -45,6 +46,7 @@ static const char style[] =
     ".dim,.address,.comment{color:var(--dim)}.heading,.current{font-weight:600}\n"
     ".keyword{color:var(--blue)}.scalar,.key{color:var(--cyan)}.vector,.good{color:var(--green)}\n"
     ".label,.number,.warning,.changed{color:var(--amber)}.error,.differs{color:var(--red)}\n"
+    "tr.fault td:first-child{box-shadow:inset 4px 0 var(--red)}\n"
     ".mask{color:var(--mask);background:var(--wash)}\n";
 
 // ---- Styled text.
@@ -125,22 +127,34 @@ static void render_source(Viewer *viewer, int64_t *shown, Styled *out)
     *shown = row;
 }
 
+static bool is_culprit(const Session *session, int64_t pc)
+{
+    VEC_EACH (culprit, &session->verdict.culprits)
+        if (culprit->pc == pc)
+            return true;
+    return false;
+}
+
 static void add_instruction_row(Viewer *viewer, const OutlineEntry *entry, int64_t *source_row,
                                 Text *html)
 {
     Styled text = {0};
     Lowering lowering = viewer->session->settings.lowering;
     viewer->cursor = viewer->code.address + entry->offset;
-    text_printf(html, "<tr id=\"pc%x\">", entry->offset);
+    text_printf(html, "<tr id=\"pc%x\"%s>", entry->offset,
+                is_culprit(viewer->session, entry->offset) ? " class=\"fault\"" : "");
     render_source(viewer, source_row, &text);
-    add_cell(&text, html);
+    if (!viewer->session->module)
+        add_cell(&text, html);
+    styled_clear(&text);
     styled_printf(&text, ROLE_ADDRESS, "0x%02x ", entry->offset);
     render_instruction(&viewer->code, entry, WIDE, &text);
     if (entry->idiom || entry->starts)
         styled_printf(&text, ROLE_LABEL, "\n     %s", idiom_label(entry->idiom ?: entry->starts));
     add_cell(&text, html);
     for (Syntax syntax = SYNTAX_SPIRV; syntax <= SYNTAX_C; syntax++) {
-        render_translation(viewer, syntax, lowering, false, WIDE, &text);
+        if (!entry->is_data && !render_foreign_lines(viewer, syntax, VALUES_WIDTH, &text))
+            render_translation(viewer, syntax, lowering, false, WIDE, &text);
         add_cell(&text, html);
     }
     text_add(html, "</tr>\n");
@@ -153,14 +167,19 @@ static bool add_program(Viewer *viewer, Text *html, Error *error)
         return false;
     const Outline *outline = &viewer->code.outline;
     size_t count = MIN(outline->entries.count, REPORT_INSTRUCTIONS);
-    text_add(html, "<h2 id=\"program\">The program</h2>\n<p>Each instruction, and what it becomes. "
-                   "Code <span class=\"mask\">like this</span>, beside an m, applies the mask.");
+    bool is_foreign = viewer->session->module;
+    text_add(html, "<h2 id=\"program\">The program</h2>\n<p>Each instruction, and ");
+    text_add(html, is_foreign ? "its lines in the module, with their values when they first ran."
+                              : "what it becomes. Code <span class=\"mask\">like this</span>, "
+                                "beside an m, applies the mask.");
     if (count < outline->entries.count)
         text_printf(html, " These are the first %zu of %zu instructions.", count,
                     outline->entries.count);
-    text_add(html, "</p>\n<table id=\"code\"><thead><tr><th style=\"width:20%\">Source</th>"
-                   "<th style=\"width:25%\">Machine code</th><th>SPIR-V</th><th>GLSL</th></tr>"
-                   "</thead>\n");
+    text_printf(html,
+                "</p>\n<table id=\"code\"><thead><tr>%s"
+                "<th style=\"width:25%%\">Machine code</th><th>SPIR-V</th><th>GLSL</th></tr>"
+                "</thead>\n",
+                is_foreign ? "" : "<th style=\"width:20%\">Source</th>");
     int64_t source_row = NO_ROW;
     for (size_t i = 0; i < count; i++) {
         if (!progress_tick("writing the report", i, count, error))
@@ -232,6 +251,19 @@ static bool add_steps(Viewer *viewer, uint64_t steps, Text *html, Error *error)
 
 // ---- The page.
 
+static void add_side(const Session *session, Text *html)
+{
+    Lowering lowering = session->settings.lowering;
+    if (!session->module) {
+        text_printf(html, "<span>masks %s</span><span>float %s</span>",
+                    mask_lowering_names[lowering.masks], float_lowering_names[lowering.floats]);
+        return;
+    }
+    text_add(html, "<span>against ");
+    text_add_markup(html, basename(session->module->path));
+    text_add(html, "</span>");
+}
+
 static void add_heading(const Session *session, const ReportedRun *run, Text *html)
 {
     Target target = session->program->target;
@@ -243,17 +275,23 @@ static void add_heading(const Session *session, const ReportedRun *run, Text *ht
     text_printf(html, "</title>\n<style>\n%s</style></head>\n<body class=\"wave%u\"><h1>", style,
                 target.wave_size);
     text_add_markup(html, run->title);
-    Lowering lowering = session->settings.lowering;
+    bool is_bad = run->failed || run->is_unchecked;
     text_printf(html,
                 "</h1>\n<p class=\"facts\"><span class=\"%s\">%s</span><span>%s wave%u</span>"
-                "<span>%" PRIu64 " steps</span><span>masks %s</span><span>float %s</span>"
-                "<span>wavestep " WAVESTEP_VERSION "</span></p>\n",
-                run->failed ? "error" : "good", run->failed ? "failed" : "passed",
-                arch_name(target.arch), target.wave_size, session->machine->step,
-                mask_lowering_names[lowering.masks], float_lowering_names[lowering.floats]);
-    text_printf(
-        html, "<nav><a href=\"#steps\">The lanes</a><a href=\"#program\">The program</a>%s</nav>\n",
-        run->output->lines.count ? "<a href=\"#output\">What it printed</a>" : "");
+                "<span>%" PRIu64 " steps</span>",
+                is_bad ? "error" : "good",
+                run->failed ? "failed"
+                : is_bad    ? "unchecked"
+                            : "passed",
+                arch_name(target.arch), target.wave_size, session->machine->step);
+    add_side(session, html);
+    text_add(html, "<span>wavestep " WAVESTEP_VERSION "</span></p>\n<nav>");
+    VEC_EACH (culprit, &session->verdict.culprits)
+        text_printf(html, "<a href=\"#pc%" PRIx64 "\">The fault at 0x%" PRIx64 "</a>", culprit->pc,
+                    culprit->pc);
+    text_printf(html,
+                "<a href=\"#steps\">The lanes</a><a href=\"#program\">The program</a>%s</nav>\n",
+                run->output->lines.count ? "<a href=\"#output\">What it printed</a>" : "");
 }
 
 static void add_output(const Styled *output, Text *html)
@@ -268,12 +306,13 @@ static void add_output(const Styled *output, Text *html)
 bool report_html(Viewer *viewer, const ReportedRun *run, Text *html, Error *error)
 {
     add_heading(viewer->session, run, html);
-    if (run->failed) // why is what the reader came for
+    bool leads = run->failed || run->is_unchecked || viewer->session->module;
+    if (leads) // the verdict is what the reader came for
         add_output(run->output, html);
     if (!add_steps(viewer, viewer->session->machine->step, html, error) ||
         !add_program(viewer, html, error))
         return false;
-    if (!run->failed)
+    if (!leads)
         add_output(run->output, html);
     text_add(html, "</body></html>\n");
     return true;

@@ -255,7 +255,11 @@ void render_sentence(Viewer *viewer, Styled *out)
     const Session *session = viewer->session;
     const RecentSteps *recent = viewer_trail(viewer);
     Deed deed = {viewer, recent, .target = viewer->code.target, .out = out};
-    if (session->machine->finished && !recent->took_last) {
+    const Divergence *fault = viewer_divergence_before(viewer, session->machine->step);
+    if (fault && fault->deed && recent->took_last) {
+        styled_printf(out, ROLE_ERROR, "In the module, %s %s",
+                      opcode_info(recent->inst.opcode)->name, fault->deed);
+    } else if (session->machine->finished && !recent->took_last) {
         styled_printf(out, ROLE_PLAIN,
                       "The dispatch has ended; this is wave %u of group 0, as it ended",
                       session->wave);

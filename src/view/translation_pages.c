@@ -1,28 +1,29 @@
 // SPIR-V and GLSL: of one instruction, of one under two lowerings, and of the whole program.
 #include "base/bits.h"
 #include "base/progress.h"
-#include "glsl/listing.h"
+#include "foreign_run.h"
 #include "module/module.h"
+#include "own_run.h"
 #include "spirv/translate.h"
 #include "translations.h"
 #include "view/pages.h"
 
-enum { GUTTER = 2, LANGUAGES = 2 };
+enum { GUTTER = 2 };
 
-typedef struct {
-    bool made;
-    SpirvListing lines; // none if that failed
-    Error error;
-} ModuleText;
-
-struct Translations {
-    ModuleText texts[LANGUAGES];
-};
+void translations_outdate(Translations *translations)
+{
+    for (int language = 0; language < LANGUAGES; language++) {
+        spirv_listing_free(&translations->texts[language].lines);
+        translations->texts[language] = (ModuleText){0};
+    }
+}
 
 void translations_free(Translations *translations)
 {
-    for (int language = 0; translations && language < LANGUAGES; language++)
-        spirv_listing_free(&translations->texts[language].lines);
+    translations_outdate(translations);
+    foreign_run_free(translations->foreign);
+    own_run_free(translations->own);
+    free(translations->faulty_wave);
     free(translations);
 }
 
@@ -38,7 +39,7 @@ static void add_part(Language language, const SpirvLine *line, size_t start, siz
                     end - start, out);
 }
 
-static void add_line(Language language, const SpirvLine *line, Styled *out)
+static void begin_line(Language language, const SpirvLine *line, Styled *out)
 {
     styled_add(out, ROLE_LABEL, line->role == LINE_MASK || line->mask_end ? "m " : "  ");
     add_part(language, line, 0, line->mask_start, false, out);
@@ -47,7 +48,6 @@ static void add_line(Language language, const SpirvLine *line, Styled *out)
     add_part(language, line, line->end, line->mask_end, true, out);
     add_part(language, line, line->mask_end, strlen(line->text),
              line->role == LINE_MASK && !line->mask_end, out);
-    styled_end_line(out);
 }
 
 // A masked statement that's too long breaks where the operation starts and ends.
@@ -65,19 +65,15 @@ static void add_broken_line(Language language, const SpirvLine *line, Styled *ou
 
 // ---- One instruction.
 
-void render_translation(Viewer *viewer, Syntax syntax, Lowering lowering, bool helpers, int width,
-                        Styled *out)
+static void render_lines(Viewer *viewer, ListingOptions options, const OwnRun *run, int width,
+                         Styled *out)
 {
     const Session *session = viewer->session;
-    uint32_t mode = session_wave(session)->scalar[REG_MODE] & LIFT_MODE_BITS;
+    uint32_t mode = run ? run->mode : session_wave(session)->scalar[REG_MODE] & LIFT_MODE_BITS;
     const Lifted *lifted = machine_lifted(session->machine, viewer->cursor, mode);
-    ListingOptions options = {.target = viewer->code.target,
-                              .lowering = lowering,
-                              .language = syntax == SYNTAX_SPIRV ? LANGUAGE_SPIRV : LANGUAGE_GLSL,
-                              .helpers = helpers,
-                              .code_address = program_address(session->program, 0)};
     SpirvListing lines = {0};
     Error error;
+    options.arena = run ? &run->arena : NULL;
     if (!lifted)
         styled_add(out, ROLE_DIM, "There is no instruction here.\n");
     else if (!listing_of_instruction(&options, &lifted->uops, viewer_pc(viewer, viewer->cursor),
@@ -86,20 +82,73 @@ void render_translation(Viewer *viewer, Syntax syntax, Lowering lowering, bool h
     else if (!lines.count)
         styled_add(out, ROLE_DIM, "  (needs no code)\n");
     VEC_EACH (line, &lines) {
-        bool breaks = line->mask_end && (int)strlen(line->text) + GUTTER > width;
-        (breaks ? add_broken_line : add_line)(options.language, line, out);
+        IdValues values;
+        if (line->mask_end && (int)strlen(line->text) + GUTTER > width) {
+            add_broken_line(options.language, line, out);
+            continue;
+        }
+        begin_line(options.language, line, out);
+        if (run && line->role != LINE_SUPPORT && own_run_values(run, line->text, &values))
+            render_id_values(viewer, &values, ";", width, out);
+        styled_end_line(out);
     }
     spirv_listing_free(&lines);
 }
 
+static ListingOptions options_for(const Viewer *viewer, Syntax syntax, Lowering lowering,
+                                  bool helpers)
+{
+    return (ListingOptions){.target = viewer->code.target,
+                            .lowering = lowering,
+                            .language = language_of(syntax),
+                            .helpers = helpers,
+                            .code_address = program_address(viewer->session->program, 0)};
+}
+
+void render_translation(Viewer *viewer, Syntax syntax, Lowering lowering, bool helpers, int width,
+                        Styled *out)
+{
+    render_lines(viewer, options_for(viewer, syntax, lowering, helpers), NULL, width, out);
+}
+
+void render_spirv_values(Viewer *viewer, bool helpers, int width, Styled *out)
+{
+    ListingOptions options =
+        options_for(viewer, SYNTAX_SPIRV, viewer->session->settings.lowering, helpers);
+    render_lines(viewer, options, own_run(viewer, options), width, out);
+}
+
 static void spirv_render(Viewer *viewer, int width, Styled *out)
 {
-    render_translation(viewer, SYNTAX_SPIRV, viewer->session->settings.lowering, false, width, out);
+    if (!render_foreign_lines(viewer, SYNTAX_SPIRV, width, out))
+        render_spirv_values(viewer, false, width, out);
 }
 
 static void glsl_render(Viewer *viewer, int width, Styled *out)
 {
-    render_translation(viewer, SYNTAX_C, viewer->session->settings.lowering, false, width, out);
+    if (!render_foreign_lines(viewer, SYNTAX_C, width, out))
+        render_translation(viewer, SYNTAX_C, viewer->session->settings.lowering, false, width, out);
+}
+
+// The line of a module that gives the instruction's result, or else the first.
+static size_t result_row(const Styled *text)
+{
+    VEC_EACH (line, &text->lines)
+        if (line->links[LINK_REGISTER] != NO_LINK)
+            return line - text->lines.items;
+    return 0;
+}
+
+static size_t row_after_loads(const Styled *text)
+{
+    size_t row = 0;
+    for (size_t length; row + 1 < text->lines.count; row++) {
+        const char *line = styled_line_text(text, row, &length);
+        if (memmem(line, length, "Op", strlen("Op")) &&
+            !memmem(line, length, "OpLoad", strlen("OpLoad")))
+            break;
+    }
+    return row;
 }
 
 // A small pane should show the operation, and not just the loads that lead up to it.
@@ -107,27 +156,39 @@ static int64_t spirv_home(Viewer *viewer, int width)
 {
     Styled text = {0};
     spirv_render(viewer, width, &text);
-    size_t row = 0;
-    for (size_t length; row + 1 < text.lines.count; row++) {
-        const char *line = styled_line_text(&text, row, &length);
-        if (!memmem(line, length, "OpLoad", strlen("OpLoad")))
-            break;
-    }
+    size_t row = viewer_module(viewer) ? result_row(&text) : row_after_loads(&text);
     styled_free(&text);
     return row;
 }
 
-static void selection_caption(Viewer *viewer, Styled *out)
+static int64_t glsl_home(Viewer *viewer, int width)
+{
+    Styled text = {0}, wrapped = {0};
+    render_foreign_lines(viewer, SYNTAX_C, width, &text);
+    styled_add_wrapped(&wrapped, &text, width);
+    size_t row = result_row(&wrapped);
+    styled_free(&text);
+    styled_free(&wrapped);
+    return row;
+}
+
+static void own_caption(Viewer *viewer, Styled *out)
 {
     styled_printf(out, ROLE_DIM, "of 0x%llx",
                   (unsigned long long)viewer_pc(viewer, viewer->cursor));
-    if (viewer->session->module || viewer->session->settings.translator)
+    if (viewer_module(viewer) || viewer->session->settings.translator)
         styled_add(out, ROLE_DIM, " (not what runs)");
+}
+
+static void selection_caption(Viewer *viewer, Styled *out)
+{
+    (viewer_module(viewer) ? render_foreign_caption : own_caption)(viewer, out);
 }
 
 const Page spirv_page = {"SPIR-V", .render = spirv_render, .home = spirv_home,
                          .caption = selection_caption};
-const Page glsl_page = {"GLSL", .render = glsl_render, .caption = selection_caption, .wraps = true};
+const Page glsl_page = {"GLSL", .render = glsl_render, .home = glsl_home,
+                        .caption = selection_caption, .wraps = true};
 
 // ---- Two lowerings.
 
@@ -190,7 +251,7 @@ static void lowerings_render(Viewer *viewer, int width, Styled *out)
     styled_free(&columns[1]);
 }
 
-const Page lowerings_page = {"Lowerings", .render = lowerings_render, .caption = selection_caption,
+const Page lowerings_page = {"Lowerings", .render = lowerings_render, .caption = own_caption,
                              .heading_rows = 1};
 
 // ---- The whole program.
@@ -199,10 +260,6 @@ static void make_module_text(Viewer *viewer, Language language, ModuleText *text
 {
     const Session *session = viewer->session;
     text->made = true;
-    if (session->module) {
-        listing_of_module(&session->module->spirv->words, language, &text->lines, &text->error);
-        return;
-    }
     // The code as it stands now, patches and all, goes over what the launch starts with.
     Launch launch = session->launch;
     memset(&launch.contents, 0, sizeof launch.contents);
@@ -220,16 +277,17 @@ static void make_module_text(Viewer *viewer, Language language, ModuleText *text
 
 static const ModuleText *module_text(Viewer *viewer, Language language)
 {
-    viewer->translations = viewer->translations ?: NEW(Translations);
+    if (viewer_module(viewer))
+        return foreign_text(viewer, language);
     ModuleText *text = &viewer->translations->texts[language];
     if (!text->made)
         make_module_text(viewer, language, text);
     return text;
 }
 
-static bool is_of_selection(const Viewer *viewer, const SpirvLine *line)
+static int64_t pc_of(const ForeignRun *foreign, const SpirvLine *line)
 {
-    return line->role != LINE_SUPPORT && line->pc == viewer_pc(viewer, viewer->cursor);
+    return foreign ? foreign_pc(foreign, line) : line->role == LINE_SUPPORT ? NO_PC : line->pc + 0L;
 }
 
 static void module_row(Viewer *viewer, Language language, size_t row, Styled *out)
@@ -240,26 +298,34 @@ static void module_row(Viewer *viewer, Language language, size_t row, Styled *ou
         return;
     }
     const SpirvLine *line = &text->lines.items[row];
-    if (line->role != LINE_SUPPORT) {
-        bool selected = is_of_selection(viewer, line);
-        styled_link(out, LINK_PC, line->pc);
-        styled_printf(out, selected ? ROLE_CURRENT : ROLE_ADDRESS, "%s0x%02x", selected ? "›" : " ",
-                      line->pc);
+    int64_t pc = pc_of(foreign_run(viewer), line);
+    if (pc != NO_PC) {
+        bool selected = pc == viewer_pc(viewer, viewer->cursor);
+        styled_link(out, LINK_PC, pc);
+        styled_printf(out, selected ? ROLE_CURRENT : ROLE_ADDRESS, "%s0x%02llx",
+                      selected ? "›" : " ", (unsigned long long)pc);
     }
     styled_pad(out, viewer->code.bytes.count > 0x100 ? 8 : 6);
-    add_line(language, line, out);
+    begin_line(language, line, out);
+    styled_end_line(out);
 }
 
-// The selected instruction's first line, or if it has none the next one's.
+// The selected instruction's first line, or if it has none the next one's, or past them all the
+// last one's. So the pane never opens at declarations and helpers.
 static int64_t module_home(Viewer *viewer, Language language)
 {
     const SpirvListing *lines = &module_text(viewer, language)->lines;
-    const SpirvLine *best = NULL;
-    VEC_EACH (line, lines)
-        if (line->role != LINE_SUPPORT && line->pc >= viewer_pc(viewer, viewer->cursor) &&
-            (!best || line->pc < best->pc))
-            best = line;
-    return best ? best - lines->items : NO_ROW;
+    const ForeignRun *foreign = foreign_run(viewer);
+    int64_t best = NO_ROW, best_pc = INT64_MAX, last = NO_ROW;
+    VEC_EACH (line, lines) {
+        int64_t pc = pc_of(foreign, line);
+        last = pc == NO_PC ? last : line - lines->items;
+        if (pc != NO_PC && pc >= viewer_pc(viewer, viewer->cursor) && pc < best_pc) {
+            best = last;
+            best_pc = pc;
+        }
+    }
+    return best == NO_ROW ? last : best;
 }
 
 #define MODULE_PAGE(name, title, language)                                                         \

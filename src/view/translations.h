@@ -1,6 +1,28 @@
-// The whole program's SPIR-V and GLSL, made when first looked at.
+// What the pages of SPIR-V and GLSL have worked out. Each part is made when first looked at.
 #pragma once
 
-#include "view/viewer.h"
+#include "glsl/listing.h"
+#include "view/pages.h"
 
-void translations_free(Translations *translations); // which may be NULL
+enum { LANGUAGES = 2 };
+
+typedef struct {
+    bool made;
+    SpirvListing lines; // none if that failed
+    Error error;
+} ModuleText;
+
+struct Translations {
+    ModuleText texts[LANGUAGES]; // our own, of the whole program
+    struct ForeignRun *foreign;
+    struct OwnRun *own;
+    Wave *faulty_wave; // the selected one, with a module's values for the fault just passed
+};
+
+void translations_outdate(Translations *translations); // the code or the lowering has changed
+void translations_free(Translations *translations);
+
+static inline Language language_of(Syntax syntax)
+{
+    return syntax == SYNTAX_SPIRV ? LANGUAGE_SPIRV : LANGUAGE_GLSL;
+}

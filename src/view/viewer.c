@@ -1,6 +1,7 @@
 // Keeps what is shown in step with the session, redoing only what a command has made stale.
 #include "view/viewer.h"
 
+#include "base/bits.h"
 #include "base/hash.h"
 #include "translations.h"
 
@@ -8,6 +9,7 @@ Viewer *viewer_create(Session *session)
 {
     Viewer *viewer = NEW(Viewer);
     viewer->session = session;
+    viewer->translations = NEW(Translations);
     return viewer;
 }
 
@@ -38,6 +40,27 @@ static uint64_t edits_key(const Session *session, bool only_code)
     return key;
 }
 
+// A module has no registers. But just after a fault, its values for that result are known.
+static void follow_module_fault(Viewer *viewer, const Divergence *fault)
+{
+    Wave **faulty = &viewer->translations->faulty_wave;
+    free(*faulty);
+    *faulty = NULL;
+    if (!fault || !viewer->session->module || fault->certainty == CERTAINTY_GUESS || fault->also ||
+        !location_is_register(fault->at) || fault->wave != viewer->session->wave ||
+        viewer->session->machine->finished)
+        return;
+    if (!(*faulty = aligned_alloc(_Alignof(Wave), sizeof(Wave))))
+        abort();
+    **faulty = *session_wave(viewer->session);
+    for (unsigned n = 0; n < MIN(fault->at.count, 2); n++) {
+        if (fault->at.in == IN_SCALAR)
+            (*faulty)->scalar[fault->at.first + n] = fault->actual[0] >> 32 * n;
+        EACH_BIT (lane, fault->at.in == IN_VECTOR ? fault->lanes : 0)
+            (*faulty)->vector[fault->at.first + n][lane] = fault->actual[lane] >> 32 * n;
+    }
+}
+
 bool viewer_update(Viewer *viewer, Error *error)
 {
     Session *session = viewer->session;
@@ -45,8 +68,9 @@ bool viewer_update(Viewer *viewer, Error *error)
         return false;
     const Wave *wave = session_wave(session);
     // With the device's values in sight, the instruction that made them differ is the one to show.
-    const Divergence *culprit =
-        viewer_device(viewer) ? viewer_divergence_before(viewer, session->machine->step) : NULL;
+    const Divergence *culprit = viewer_device(viewer) || session->module
+                                    ? viewer_divergence_before(viewer, session->machine->step)
+                                    : NULL;
     uint64_t facts[] = {session->machine->step, session->wave, wave->address, culprit != NULL};
     uint64_t moment = hash_bytes(0, facts, sizeof facts), code_key = edits_key(session, true);
     bool stale = code_key != viewer->code_key;
@@ -54,8 +78,7 @@ bool viewer_update(Viewer *viewer, Error *error)
                   wave->status != WAVE_ENDED)) {
         disassembly_free(&viewer->code);
         disassembly_make(&viewer->code, session, wave->address);
-        translations_free(viewer->translations);
-        viewer->translations = NULL;
+        translations_outdate(viewer->translations);
         source_file_free(&viewer->source);
     }
     if (moment != viewer->moment || !disassembly_holds(&viewer->code, viewer->cursor))
@@ -63,6 +86,7 @@ bool viewer_update(Viewer *viewer, Error *error)
     const Disassembly *code = &viewer->code;
     if (!disassembly_holds(code, viewer->cursor) && code->bytes.count) // past the last
         viewer->cursor = code->address + VEC_LAST(&code->outline.entries).offset;
+    follow_module_fault(viewer, culprit);
     viewer->moment = moment;
     viewer->code_key = code_key;
     return true;
@@ -97,6 +121,8 @@ const Machine *viewer_device(const Viewer *viewer)
 
 const Wave *viewer_device_wave(const Viewer *viewer)
 {
+    if (viewer->session->module)
+        return viewer->translations->faulty_wave;
     const Machine *device = viewer_device(viewer);
     return device ? &device->waves[viewer->session->wave] : NULL;
 }
