@@ -154,9 +154,15 @@ static void add_operands(const Divergence *d, bool vectors, unsigned lane, const
     text_add(text, before == lead ? "" : "\n");
 }
 
+// A module's values come from the SPIR-V interpreter, so "cpu" would not tell the sides apart.
+static const char *expected_side(const Divergence *d)
+{
+    return d->certainty == CERTAINTY_SEEN ? "cpu" : "guest";
+}
+
 static void add_both_values(const Divergence *d, unsigned index, const char *other, Text *text)
 {
-    text_add(text, "cpu ");
+    text_printf(text, "%s ", expected_side(d));
     value_print(d->at, d->show, d->expected[index], text);
     text_printf(text, ", %s ", other);
     value_print(d->at, d->show, d->actual[index], text);
@@ -174,8 +180,8 @@ static void add_lanes(const Divergence *d, const char *other, Text *text)
         if (d->per_lane)
             add_both_values(d, lane, other, text);
         else
-            text_printf(text, "cpu %d, %s %d", (int)(d->expected[0] >> lane & 1), other,
-                        (int)(d->actual[0] >> lane & 1));
+            text_printf(text, "%s %d, %s %d", expected_side(d), (int)(d->expected[0] >> lane & 1),
+                        other, (int)(d->actual[0] >> lane & 1));
         if (location_is_memory(d->at))
             text_printf(text, ", at 0x%" PRIx64, d->addresses[lane]);
         text_add(text, "\n");

@@ -92,7 +92,7 @@ void verdict_add_fault(Verdict *verdict, const Divergence *divergence, uint64_t 
     Text text = {0};
     divergence_summary(divergence, &text);
     culprit.summary = text_take(&text);
-    divergence_print(divergence, "gpu", &text);
+    divergence_print(divergence, divergence->certainty == CERTAINTY_SEEN ? "gpu" : "module", &text);
     if (verdict->invented) {
         text_printf(&text, "  in the state of `invent %" PRIu64 "`\n", seed);
         json_object_set_new(culprit.json, "seed", json_integer((json_int_t)seed));

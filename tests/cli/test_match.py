@@ -171,7 +171,7 @@ class MatchTest(CliTest):
     def test_the_report_has_the_inputs_both_results_and_the_modules_code(self):
         text = self.diverge(OPCODE, form="text")
         self.assertRegex(text, r"pc 0x1c: v_sub_f32_e32 v4, v4, v2\n  v4 differs in lanes 0-31")
-        self.assertRegex(text, r"lane  0: cpu 0x\w+ \(\S+\), \w+ 0x\w+ \(\S+\)\n +from v4 = .*v2 =")
+        self.assertRegex(text, r"0: guest 0x\w+ \(\S+\), module 0x\w+ \(\S+\)\n +from v4 = .*v2 =")
         self.assertRegex(text, r"the module computes this as: v_add_f32.*\n +%\w+ = OpFAdd .*\n"
                                r"  so b.u32\[\d+\] is .*, and should be .*\n  confirmed: ")
 
