@@ -35,7 +35,6 @@ typedef struct {
     Text message; // why it did not run, in a line
     int64_t pc;   // of the instruction that was refused, or -1
     Text output;  // what the translator printed
-    Text warning; // what the validator found in a module that is tried all the same
     Words words;
     TranslatorReply reply;
 

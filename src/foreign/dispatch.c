@@ -180,9 +180,6 @@ static bool blame_module(ForeignModule *module, const Error *cause, Error *error
         return false;
     if (cause->kind == ERROR_DEVICE)
         return set_outcome(module, FOREIGN_DEVICE_LACKS, "%s", cause->message);
-    if (module->warning.length)
-        return set_outcome(module, FOREIGN_INVALID_MODULE, "%s; then %s", module->warning.chars,
-                           cause->message);
     return set_outcome(module, FOREIGN_DRIVER_FAILED, "%s", cause->message);
 }
 

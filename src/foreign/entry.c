@@ -281,6 +281,12 @@ static bool shows_number(const Trial *trial, unsigned reg)
            (is_plain && ((reg && use[-1].is_written) || (use->is_named && !use->is_input)));
 }
 
+static bool narrows_exec(const EntryPlanner *p)
+{
+    const EntryFact *exec = &p->facts[ITEM_BIT][REG_EXEC];
+    return p->trial->job.stage == STAGE_COMPUTE && (exec->varies || !exec->value);
+}
+
 static void list_watched(const EntryPlanner *p)
 {
     Trial *trial = p->trial;
@@ -289,9 +295,10 @@ static void list_watched(const EntryPlanner *p)
         if (!reg || vectors[reg].is_named || vectors[reg - 1].is_written)
             carry(p, &trial->watched, (Item){ITEM_VECTOR, reg});
     for (unsigned reg = 0; reg <= REG_SCC; reg++) {
-        bool is_mask = reg == REG_EXEC ? scalars[reg].is_written || scalars[reg + 1].is_written
-                                       : scalars[reg].is_written &&
-                                             scalars[reg].holds == HOLDS_MASK && reg < REG_EXEC;
+        bool is_mask =
+            reg == REG_EXEC
+                ? scalars[reg].is_written || scalars[reg + 1].is_written || narrows_exec(p)
+                : scalars[reg].is_written && scalars[reg].holds == HOLDS_MASK && reg < REG_EXEC;
         if (is_mask || shows_number(trial, reg))
             carry(p, &trial->watched, (Item){is_mask ? ITEM_BIT : ITEM_SCALAR, reg});
     }
@@ -322,8 +329,7 @@ static void list_set(const EntryPlanner *p)
     Trial *trial = p->trial;
     bool is_lost[REG_CLOCK + 1] = {0};
     trial->set.count = 0;
-    const EntryFact *exec = &p->facts[ITEM_BIT][REG_EXEC];
-    if (trial->job.stage == STAGE_COMPUTE && (exec->varies || !exec->value))
+    if (narrows_exec(p))
         carry(p, &trial->set, (Item){ITEM_BIT, REG_EXEC});
     for (unsigned reg = 0; reg < REG_M0; reg++)
         if (is_needed(trial, (Item){ITEM_BIT, reg})) {

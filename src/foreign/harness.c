@@ -140,7 +140,7 @@ static void set_register(Speller *s, const Passenger *passenger)
     unsigned reg = passenger->item.reg;
     Operand value = spare_s(s, S_TEMP);
     if (passenger->item.kind == ITEM_BIT) {
-        set_mask(s, reg == REG_EXEC ? spare_s(s, S_EXEC) : sgpr(reg), passenger);
+        set_mask(s, sgpr(reg), passenger);
     } else if (passenger->item.kind == ITEM_VECTOR && passenger->varies) {
         load_slot(s, vgpr(reg), passenger->slot);
     } else if (passenger->item.kind == ITEM_VECTOR) {
@@ -163,6 +163,25 @@ static bool is_exec(const Passenger *passenger)
     return passenger->item.kind == ITEM_BIT && passenger->item.reg == REG_EXEC;
 }
 
+static bool has_exec(const Passengers *passengers)
+{
+    VEC_EACH (passenger, passengers)
+        if (is_exec(passenger))
+            return true;
+    return false;
+}
+
+// As a compiler does, since some translators heed no move to EXEC.
+static void narrow_exec(Speller *s, const Passenger *exec)
+{
+    Operand bit = spare_v(s, V_VALUE);
+    if (exec->varies)
+        load_slot(s, bit, exec->slot);
+    else
+        spell_copy(s, bit, immediate(0));
+    spell_exec_of_bit(s, bit);
+}
+
 static bool sets_lanes(const Trial *trial)
 {
     bool sets = trial->has_table;
@@ -176,7 +195,7 @@ static void write_prologue(HarnessWriter *w)
 {
     Speller *s = &w->s;
     const Trial *trial = w->trial;
-    bool narrows = trial->set.count && is_exec(trial->set.items),
+    bool narrows = has_exec(&trial->set),
          widens = trial->job.stage == STAGE_PIXEL && sets_lanes(trial);
     w->restores_exec = narrows || trial->footprint->scalars[REG_EXEC].is_written ||
                        trial->footprint->scalars[REG_EXEC + 1].is_written;
@@ -193,9 +212,14 @@ static void write_prologue(HarnessWriter *w)
     for (Space space = SPACE_LDS; space <= SPACE_GDS; space++)
         copy_shared(w, space, true);
     VEC_EACH (passenger, &trial->set)
-        set_register(s, passenger);
-    if (narrows || widens)
-        spell_copy_mask(s, sgpr(REG_EXEC), spare_s(s, narrows ? S_EXEC : S_ENTRY));
+        if (!is_exec(passenger))
+            set_register(s, passenger);
+    if (has_exec(&trial->watched))
+        spell_copy(s, spare_v(s, V_ACTIVE), immediate(0));
+    if (widens)
+        spell_copy_mask(s, sgpr(REG_EXEC), spare_s(s, S_ENTRY));
+    if (narrows)
+        narrow_exec(s, trial->set.items);
 }
 
 // ---- The epilogue.
@@ -207,17 +231,15 @@ static void write_epilogue(HarnessWriter *w)
     bool shows_lds = trial->plan.watches || trial->plan.is_alone;
     if (!trial->watched.count && !trial->plan.carries_gds && !(shows_lds && trial->has_table))
         return;
-    if (w->restores_exec) {
-        spell_copy_mask(s, spare_s(s, S_EXEC), sgpr(REG_EXEC));
+    if (has_exec(&trial->watched))
+        spell_copy(s, spare_v(s, V_ACTIVE), immediate(1));
+    if (w->restores_exec)
         spell_copy_mask(s, sgpr(REG_EXEC), spare_s(s, S_ENTRY));
-    }
-    VEC_EACH (passenger, &trial->watched) {
-        Item item = passenger->item;
-        if (is_exec(passenger) && w->restores_exec)
-            item.reg = spare_s(s, S_EXEC).reg;
-        if (item.kind != ITEM_SCALAR || item.reg <= REG_SCC)
-            spell_store(s, spell_item(s, item), spare_v(s, V_ROW), 4 * passenger->slot);
-    }
+    VEC_EACH (passenger, &trial->watched)
+        if (passenger->item.kind != ITEM_SCALAR || passenger->item.reg <= REG_SCC)
+            spell_store(s,
+                        is_exec(passenger) ? spare_v(s, V_ACTIVE) : spell_item(s, passenger->item),
+                        spare_v(s, V_ROW), 4 * passenger->slot);
     for (Space space = shows_lds ? SPACE_LDS : SPACE_GDS; space <= SPACE_GDS; space++)
         copy_shared(w, space, false);
 }

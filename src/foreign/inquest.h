@@ -29,9 +29,24 @@ bool name_faults(const Translator *translator, Trial *trial, bool is_quick, Dive
 bool describe_wrong_results(const Trial *trial, const StepRecord *record, unsigned wave,
                             Divergence *divergence);
 
+// ---- In suspects.c.
+
+typedef struct {
+    uint64_t step;
+    uint64_t address;
+    Opcode opcode;
+    enum { RANK_BLAMED, RANK_SOURCE, RANK_EARLIER, RANK_LATER } rank;
+    bool gives_scc;  // to the one that is blamed
+    bool keeps_exec; // even if it's scalar code
+} LoneSuspect;
+
+typedef VEC(LoneSuspect) LoneSuspects;
+
+LoneSuspects list_suspects(const Footprint *footprint, const Divergence *d);
+
 // ---- In isolate.c.
 
 // Has the instruction of one step translated by itself, in the state that it met. `divergence` is
 // filled in, and its count isn't 0, only if it's wrong there.
-bool isolate_step(const Translator *translator, const Trial *whole, uint64_t step, bool watches_scc,
+bool isolate_step(const Translator *translator, const Trial *whole, const LoneSuspect *suspect,
                   Divergence *divergence, Error *error);

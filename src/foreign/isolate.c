@@ -9,6 +9,7 @@
 
 // Where the instruction's descriptors and offset go, since many a translator looks only there.
 enum { BASE_SGPR = 0, SAMPLER_SGPR = 8, OFFSET_SGPR = 20 };
+enum { MARKER_SGPR = 24, MARKER = 48 }; // a branch jumps over its setting
 
 typedef struct {
     Machine *machine; // of the original, before the step
@@ -66,8 +67,18 @@ static bool make_program(Isolation *alone, Inst inst, Error *error)
             return false;
     }
     Words code = {0};
-    VEC_APPEND(&code, inst.words, inst.size / 4);
-    bool ok = isa_emit(target, (Inst){.opcode = OP_s_endpgm}, &code, error);
+    bool ok = true;
+    if (opcode_has(inst.opcode, OPF_BRANCH)) {
+        alone->wave->scalar[MARKER_SGPR] = 0;
+        alone->holdings.of[MARKER_SGPR] = HOLDS_NUMBER;
+        ok = isa_emit(target, (Inst){inst.opcode, .simm16 = 1}, &code, error) &&
+             isa_emit(target,
+                      (Inst){OP_s_mov_b32, .dst = sgpr(MARKER_SGPR), .src = {immediate(MARKER)}},
+                      &code, error);
+    } else {
+        VEC_APPEND(&code, inst.words, inst.size / 4);
+    }
+    ok = ok && isa_emit(target, (Inst){.opcode = OP_s_endpgm}, &code, error);
     alone->program = program_from_code(target, code.items, 4 * code.count);
     alone->program->address = launch_free_address(original, 4 * code.count, 1 << 16);
     VEC_FREE(&code);
@@ -124,15 +135,42 @@ static Machine *make_start(Isolation *alone, Stage stage, Error *error)
 static bool can_stand_alone(const Trial *whole, const Lifted *lifted)
 {
     Opcode opcode = lifted->inst.opcode;
-    return !uop_flow(&lifted->uops) && opcode != OP_s_getpc_b64 &&
+    bool is_plain_branch = opcode_has(opcode, OPF_BRANCH) && lifted->inst.encoding == ENC_SOPP;
+    return (is_plain_branch || !uop_flow(&lifted->uops)) && opcode != OP_s_getpc_b64 &&
            !(whole->plan.stands_in && needs_graphics(opcode)) &&
            (!opcode_has(opcode, OPF_INTERPOLATES) || whole->module->stage.inputs.count);
+}
+
+// Many a translator runs scalar code only in the active lanes, which is a fault of its context.
+static bool ignores_exec(const Lifted *lifted)
+{
+    bool ignores = lifted->inst.encoding <= ENC_SMEM;
+    VEC_EACH (op, &lifted->uops.ops)
+        ignores &= op->kind != UOP_GET_SCALAR || (op->imm | 1) != REG_EXEC + 1;
+    return ignores;
 }
 
 static Stage stage_for(const Trial *whole, Opcode opcode)
 {
     bool stays = opcode == OP_exp || (needs_graphics(opcode) && whole->job.stage == STAGE_PIXEL);
     return stays ? whole->job.stage : STAGE_COMPUTE;
+}
+
+// A marker that is wrong in any other way is no fault of the branch's.
+static void describe(const Trial *trial, const StepRecord *record, Divergence *divergence)
+{
+    uint64_t target, next = record->before->address + record->inst.size;
+    if (!isa_branch_target(&record->inst, record->before->address, &target)) {
+        describe_wrong_results(trial, record, 0, divergence);
+        return;
+    }
+    const WrongOutputs *wrong = &trial->pair.states.items->wrong;
+    Wave *other = aligned_alloc(_Alignof(Wave), sizeof(Wave));
+    *other = *record->after;
+    if (wrong->items->actual == (wrong->items->expected ^ MARKER))
+        other->address = other->address == next ? target : next;
+    divergence_in_wave(record, other, divergence);
+    free(other);
 }
 
 static bool try_alone(const Translator *translator, const Trial *whole, Isolation *alone, Inst inst,
@@ -149,7 +187,7 @@ static bool try_alone(const Translator *translator, const Trial *whole, Isolatio
     bool ok = footprint && trial_settle(&trial, translator, footprint, plan, &is_sound, error);
     if (ok && is_sound && trial_translated(&trial) && !trial_agrees(&trial) &&
         (ok = step_record_step(&record, alone->machine, error)))
-        describe_wrong_results(&trial, &record, 0, divergence);
+        describe(&trial, &record, divergence);
     step_record_free(&record);
     trial_free(&trial);
     footprint_free(footprint);
@@ -157,18 +195,22 @@ static bool try_alone(const Translator *translator, const Trial *whole, Isolatio
     return ok;
 }
 
-bool isolate_step(const Translator *translator, const Trial *whole, uint64_t step, bool watches_scc,
+bool isolate_step(const Translator *translator, const Trial *whole, const LoneSuspect *suspect,
                   Divergence *divergence, Error *error)
 {
     *divergence = (Divergence){0};
     Isolation alone = {.wave = aligned_alloc(_Alignof(Wave), sizeof(Wave))};
-    bool ok = go_to(&alone, whole->footprint->start, step, error);
+    bool ok = go_to(&alone, whole->footprint->start, suspect->step, error);
     const Lifted *lifted =
         ok ? machine_lifted(alone.machine, alone.wave->address, alone.wave->scalar[REG_MODE])
            : NULL;
+    if (lifted && !suspect->keeps_exec && ignores_exec(lifted))
+        set_pair(alone.wave, REG_EXEC,
+                 low_bits(wave_threads(alone.machine->launch, alone.wave_index)));
     // What can't be tried alone only leaves the suspect as it was.
     if (lifted && can_stand_alone(whole, lifted))
-        ok = try_alone(translator, whole, &alone, lifted->inst, watches_scc, divergence, error) ||
+        ok = try_alone(translator, whole, &alone, lifted->inst, suspect->gives_scc, divergence,
+                       error) ||
              !progress_interrupted();
     launch_free(&alone.launch);
     program_free(alone.program);

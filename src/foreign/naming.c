@@ -146,104 +146,7 @@ static bool leave_harness(const Trial *trial, Divergence *d, Error *error)
     return ok;
 }
 
-// ---- The suspects to try alone, the likeliest first.
-
-typedef struct {
-    uint64_t step;
-    uint64_t address;
-    Opcode opcode;
-    enum { RANK_BLAMED, RANK_SOURCE, RANK_EARLIER, RANK_LATER } rank;
-    bool gives_scc; // to the one that is blamed
-} LoneSuspect;
-
-typedef VEC(LoneSuspect) LoneSuspects;
-
-typedef struct {
-    const Divergence *blamed;
-    LoneSuspects list;
-    LoneSuspect vector_writers[VGPR_COUNT], scalar_writers[REG_CLOCK]; // in the blamed one's wave
-    LoneSuspect by_opcode[OP_COUNT];
-    bool has_met;
-} SuspectFinder;
-
-static void add_source(SuspectFinder *f, LoneSuspect writer, bool gives_scc)
-{
-    writer.rank = RANK_SOURCE;
-    writer.gives_scc = gives_scc;
-    if (writer.opcode)
-        VEC_PUSH(&f->list, writer);
-}
-
-static void follow_registers(SuspectFinder *f, const Step *step, LoneSuspect own, bool is_blamed)
-{
-    VEC_EACH (op, &step->lifted->uops.ops) {
-        Location at = op_registers(&step->lifted->uops, op, step);
-        LoneSuspect *writers = at.in == IN_VECTOR ? f->vector_writers : f->scalar_writers;
-        if (is_blamed && op->kind == UOP_ACTIVE)
-            add_source(f, f->scalar_writers[REG_EXEC], false);
-        for (unsigned reg = at.first; reg < at.first + at.count; reg++) {
-            if (uop_class(op->kind) == CLASS_WRITE)
-                writers[reg] = own;
-            else if (is_blamed)
-                add_source(f, writers[reg], at.in == IN_SCALAR && reg == REG_SCC);
-        }
-    }
-}
-
-static bool note_step(void *context, const Step *step)
-{
-    SuspectFinder *f = context;
-    const Divergence *d = f->blamed;
-    const Inst *inst = &step->lifted->inst;
-    LoneSuspect own = {step->step, step->lifted->address, inst->opcode,
-                       .rank = f->has_met ? RANK_LATER : RANK_EARLIER};
-    bool in_wave =
-        step->wave->index == d->wave && !memcmp(step->wave->group, d->group, sizeof d->group);
-    bool is_blamed = in_wave && !f->has_met && step->step >= d->step &&
-                     program_pc(step->machine->launch->program, own.address) == d->pc;
-    if ((step->exec || inst->encoding <= ENC_SMEM) &&
-        (!f->has_met || !f->by_opcode[own.opcode].opcode))
-        f->by_opcode[own.opcode] = own;
-    if (in_wave && !f->has_met)
-        follow_registers(f, step, own, is_blamed);
-    own.rank = RANK_BLAMED;
-    if (is_blamed)
-        VEC_PUSH(&f->list, own);
-    f->has_met |= is_blamed;
-    return true;
-}
-
-static int likeliest_first(const void *a, const void *b)
-{
-    const LoneSuspect *first = a, *second = b;
-    return (int)first->rank - (int)second->rank
-               ?: (first->step < second->step) - (first->step > second->step)
-               ?: second->gives_scc - first->gives_scc;
-}
-
-// A fault that a changed instruction explains can only lie there, or in what gave it an operand.
-static LoneSuspects list_suspects(const Footprint *footprint, const Divergence *d)
-{
-    SuspectFinder *f = NEW(SuspectFinder);
-    f->blamed = d;
-    Machine *machine = machine_restarted(footprint->start, &(Error){0});
-    Observer observer = {.after = note_step, .context = f};
-    if (machine)
-        machine_run(machine, &(RunPlan){UINT64_MAX, .observers = &observer, .observer_count = 1},
-                    &(Error){0});
-    machine_free(machine);
-    bool is_explained = d->certainty == CERTAINTY_CONFIRMED && d->deed;
-    for (Opcode opcode = 0; !is_explained && opcode < OP_COUNT; opcode++)
-        if (f->by_opcode[opcode].opcode)
-            VEC_PUSH(&f->list, f->by_opcode[opcode]);
-    LoneSuspects list = f->list;
-    free(f);
-    if (list.count)
-        qsort(list.items, list.count, sizeof *list.items, likeliest_first);
-    return list;
-}
-
-// ---- Trying them.
+// ---- Trying the suspects.
 
 typedef struct {
     const Translator *translator;
@@ -283,8 +186,7 @@ static bool try_suspects(Namer *namer, Divergence *d, bool *is_new, Error *error
         if (map_get(&namer->cleared, suspect->step) || namer->cleared.count >= MOST_ISOLATIONS)
             continue;
         Divergence culprit;
-        ok = isolate_step(namer->translator, namer->trial, suspect->step, suspect->gives_scc,
-                          &culprit, error);
+        ok = isolate_step(namer->translator, namer->trial, suspect, &culprit, error);
         map_put(culprit.count ? &namer->guilty : &namer->cleared,
                 culprit.count ? suspect->address : suspect->step, namer);
         *is_new |= culprit.count > 0;
@@ -306,6 +208,19 @@ static bool is_named(const Divergences *found, int64_t pc)
     return false;
 }
 
+// The others may only follow from those that are wrong even alone.
+static void put_guilty_first(const Namer *namer, Divergences *found, size_t first)
+{
+    const Program *program = namer->trial->footprint->launch->program;
+    for (size_t i = first; i < found->count; i++) {
+        Divergence d = found->items[i];
+        if (!map_get(&namer->guilty, program_address(program, d.pc)))
+            continue;
+        memmove(found->items + first + 1, found->items + first, (i - first) * sizeof d);
+        found->items[first++] = d;
+    }
+}
+
 static bool match_or_report(Trial *trial, bool is_quick, Divergences *matched, Error *error)
 {
     PairState *state = trial->pair.states.items;
@@ -323,6 +238,7 @@ bool name_faults(const Translator *translator, Trial *trial, bool is_quick, Dive
                  Error *error)
 {
     Divergences matched = {0};
+    size_t first = found->count;
     Namer namer = {translator, .trial = trial};
     bool ok = match_or_report(trial, is_quick, &matched, error);
     VEC_EACH (d, &matched) {
@@ -338,6 +254,7 @@ bool name_faults(const Translator *translator, Trial *trial, bool is_quick, Dive
         else
             divergence_free(d);
     }
+    put_guilty_first(&namer, found, first);
     VEC_FREE(&matched);
     map_free(&namer.cleared, NULL);
     map_free(&namer.guilty, NULL);

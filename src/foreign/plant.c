@@ -68,6 +68,7 @@ bool plant_parse(const char *text, Plant *plant, Error *error)
 typedef struct {
     Target target;
     Words before, after;
+    bool drops; // the instruction
     Error *error;
 } Planter;
 
@@ -162,6 +163,8 @@ static bool flip_data(Planter *p, const Inst *inst)
 static bool turn_branch(Planter *p, Inst inst, uint8_t *bytes)
 {
     inst.opcode = opposite_branch(inst.opcode);
+    if (inst.opcode == OP_s_nop)
+        return p->drops = true;
     if (!isa_encode(p->target, &inst, p->error))
         return false;
     memcpy(bytes, inst.words, inst.size);
@@ -226,7 +229,7 @@ bool plants_apply(const Plant *plants, size_t count, ForeignJob *job, int64_t *r
     for (size_t i = 0; ok && i < listing.entries.count; i++) {
         const ListingEntry *entry = &listing.entries.items[i];
         Inst inst = listing_inst(&listing, i);
-        p.before.count = p.after.count = 0;
+        p.before.count = p.after.count = p.drops = 0;
         for (const Plant *plant = plants; ok && plant < plants + count; plant++) {
             if (plant->opcode != entry->opcode)
                 continue;
@@ -234,6 +237,8 @@ bool plants_apply(const Plant *plants, size_t count, ForeignJob *job, int64_t *r
                 *refused = (int64_t)(entry->pc - listing.start);
             ok = plant_at(&p, plant, &inst, job->code.items + (entry->pc - listing.start));
         }
+        if (p.drops)
+            rewrite_replace(rewrite, i, NULL, 0);
         rewrite_insert_before(rewrite, i, p.before.items, p.before.count);
         rewrite_insert_after(rewrite, i, p.after.items, p.after.count);
     }

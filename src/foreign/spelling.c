@@ -2,6 +2,8 @@
 // one.
 #include "spelling.h"
 
+#include "isa/target_rules.h"
+
 #define EITHER(s, plain, other) ((s)->dialect == DIALECT_PLAIN ? (plain) : (other))
 
 Operand spare_s(const Speller *s, unsigned which)
@@ -143,6 +145,14 @@ void spell_set_scc(Speller *s, Operand from)
 void spell_vcc_of_bit(Speller *s, Operand bit)
 {
     spell_inst(s, (Inst){EITHER(s, OP_v_cmp_ne_u32, OP_v_cmp_lt_i32), .src = {immediate(0), bit}});
+}
+
+void spell_exec_of_bit(Speller *s, Operand bit)
+{
+    Inst compare = {EITHER(s, OP_v_cmpx_ne_u32, OP_v_cmpx_lt_i32), .src = {immediate(0), bit}};
+    if (target_rules(s->target.arch)->cmpx_writes_mask)
+        compare.sdst = spare_s(s, S_CARRY);
+    spell_inst(s, compare);
 }
 
 Operand spell_item(Speller *s, Item item)

@@ -8,16 +8,8 @@
 typedef enum { DIALECT_PLAIN, DIALECT_OTHER, DIALECT_COUNT } Dialect;
 
 // From Speller.spare_sgpr and spare_vgpr. Pairs are aligned.
-enum {
-    S_BUFFER = 0,
-    S_ENTRY = 4,
-    S_EXEC = 6,
-    S_TEMP = 8,
-    S_CARRY = 10,
-    S_COUNT = 12,
-    SPARE_SGPRS = 16
-};
-enum { V_TEMP = 0, V_VALUE = 2, V_ROW, V_ZERO, V_SHARED, V_SLOT, SPARE_VGPRS };
+enum { S_BUFFER = 0, S_ENTRY = 4, S_TEMP = 6, S_CARRY = 8, S_COUNT = 10, SPARE_SGPRS = 12 };
+enum { V_TEMP = 0, V_VALUE = 2, V_ROW, V_ZERO, V_SHARED, V_SLOT, V_ACTIVE, SPARE_VGPRS };
 
 typedef struct {
     Target target;
@@ -46,6 +38,7 @@ void spell_first_lane(Speller *s, Operand to, Operand from);
 void spell_get_scc(Speller *s, Operand to);
 void spell_set_scc(Speller *s, Operand from);
 void spell_vcc_of_bit(Speller *s, Operand bit);
+void spell_exec_of_bit(Speller *s, Operand bit);
 
 Operand spell_item(Speller *s, Item item); // gives a VGPR that holds it
 

@@ -41,7 +41,6 @@ void foreign_module_free(ForeignModule *module)
 {
     text_free(&module->message);
     text_free(&module->output);
-    text_free(&module->warning);
     VEC_FREE(&module->words);
     reply_free(&module->reply);
 }
