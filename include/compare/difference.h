@@ -25,4 +25,6 @@ void diff_memory(const Machine *expected, const Machine *actual, size_t most, Di
 size_t diff_count(const void *expected, const void *actual, size_t size, size_t unit,
                   size_t *first);
 
-bool machines_agree(const Machine *expected, const Machine *actual);
+// The part of diff_memory that is LDS and GDS.
+void diff_shared_memory(const Machine *expected, const Machine *actual, size_t most,
+                        Differences *found);

@@ -1,6 +1,6 @@
-// A stretch of a program as a module that advances one wave, for `gpu` and `diverge`.
+// A stretch of a program as a module that advances waves, for `gpu` and `diverge`.
 //
-// A dispatch is one workgroup, which is the wave. Where it starts and how many steps it may take
+// Each workgroup of a dispatch is a wave. Where it starts and how many steps it may take
 // are data, so one compile serves every prefix. It ends early where the wave leaves the segment or
 // ends its turn, and before any driver's limit on loops.
 #pragma once
@@ -48,13 +48,16 @@ typedef struct {
     unsigned event_count;
 } SegmentExit;
 
-// The state buffer is rows of a dword for each lane: these, the registers that the segment writes,
-// and then those that it only reads.
+// The state buffer is rows of a dword for each lane of each wave: these, the registers that the
+// segment writes, and then those that it only reads.
 enum {
     ROW_AT,          // the index of the next step; past the steps, of an exit
     ROW_LEFT,        // how many more steps may be taken
     ROW_CHANGE_HASH, // see change_hash_mix
     ROW_FAULT,       // ROW_LEFT before the first step in which this lane faulted, or 0
+    ROW_STORED_LOW,  // the three members of LaneStores
+    ROW_STORED_HIGH,
+    ROW_STORED_REGIONS,
     ROW_RESULTS,
     SEGMENT_MAX_RESULTS = SEGMENT_MAX_EVENTS + 2, // its events' values, then a jump's address
     SEGMENT_MAX_ROWS = ROW_RESULTS + SEGMENT_MAX_RESULTS + SCALAR_COUNT + VECTOR_COUNT,
@@ -111,19 +114,42 @@ static inline bool change_hash_takes_arguments(const Uop *op)
 
 // ---- Running one.
 
-// Fills the state buffer's contents, for up to `steps` steps from step `start`.
-void segment_pack(const Segment *segment, const Wave *wave, const ChangeHash *change_hash,
-                  uint32_t start, uint32_t steps, Words *state);
+// The contents of the state buffer, for a dispatch of `waves` workgroups.
+typedef struct {
+    Words words;
+    size_t waves;
+} SegmentState;
 
-size_t segment_result_bytes(const Segment *segment); // how much of the buffer a dispatch writes
+void segment_begin_state(const Segment *segment, size_t waves, SegmentState *state);
+
+// Fills in wave number `slot`, for up to `steps` steps from step `start`.
+void segment_pack(const Segment *segment, const Wave *wave, const ChangeHash *change_hash,
+                  uint32_t start, uint32_t steps, SegmentState *state, size_t slot);
+
+// How much of the buffer a dispatch writes.
+size_t segment_result_bytes(const Segment *segment, const SegmentState *state);
+
+// Bounds on where in the buffers a lane began its stores and atomics, as offsets in the arena.
+typedef struct {
+    uint32_t low, high;
+    uint32_t regions; // the segment_region_bit of each; 0 if it made none
+} LaneStores;
+
+enum { REGION_BIT_SHIFT = 27 };
+
+static inline uint32_t segment_region_bit(const ArenaRegion *region)
+{
+    return 1U << ((region->offset + region->size) * CHANGE_HASH_FACTOR >> REGION_BIT_SHIFT);
+}
 
 typedef struct {
     uint32_t steps; // taken; or, if it faulted, taken before that
     bool faulted;   // then the wave and memory have gone on past the fault
     SegmentExit exit;
     uint32_t event_values[SEGMENT_MAX_EVENTS];
+    LaneStores stores[MAX_LANES];
 } SegmentResult;
 
 // Takes what a dispatch left into the wave and the change hash. False if that makes no sense.
-bool segment_unpack(const Segment *segment, const Words *state, uint32_t steps, Wave *wave,
-                    ChangeHash *change_hash, SegmentResult *result);
+bool segment_unpack(const Segment *segment, const SegmentState *state, size_t slot, uint32_t steps,
+                    Wave *wave, ChangeHash *change_hash, SegmentResult *result);

@@ -45,7 +45,14 @@ void diff_memory(const Machine *expected, const Machine *actual, size_t most, Di
         diff_bytes((Location){IN_MEMORY, buffer->address, buffer->size},
                    memory_view(expected->memory, buffer->address, &size),
                    memory_view(actual->memory, buffer->address, &size), most, found);
-    diff_bytes((Location){IN_LDS, 0, launch->lds_bytes}, expected->lds, actual->lds, most, found);
+    diff_shared_memory(expected, actual, most, found);
+}
+
+void diff_shared_memory(const Machine *expected, const Machine *actual, size_t most,
+                        Differences *found)
+{
+    diff_bytes((Location){IN_LDS, 0, expected->launch->lds_bytes}, expected->lds, actual->lds, most,
+               found);
     diff_bytes((Location){IN_GDS, 0, GDS_BYTES}, expected->gds, actual->gds, most, found);
 }
 
@@ -57,28 +64,4 @@ size_t diff_count(const void *expected, const void *actual, size_t size, size_t 
         if (memcmp(a + at, b + at, MIN(unit, size - at)) != 0 && !count++)
             *first = at;
     return count;
-}
-
-// The scalars from REG_LOWERING are the device's own.
-static bool waves_agree(const Wave *a, const Wave *b)
-{
-    return a->address == b->address && a->status == b->status &&
-           memcmp(a->scalar, b->scalar, 4 * REG_LOWERING) == 0 &&
-           memcmp(a->scalar + REG_COVERAGE, b->scalar + REG_COVERAGE,
-                  4 * (SCALAR_COUNT - REG_COVERAGE)) == 0 &&
-           memcmp(a->vector, b->vector, sizeof a->vector) == 0;
-}
-
-bool machines_agree(const Machine *expected, const Machine *actual)
-{
-    if (expected->step != actual->step || expected->finished != actual->finished ||
-        expected->turn != actual->turn)
-        return false;
-    for (unsigned i = 0; i < expected->wave_count; i++)
-        if (!waves_agree(&expected->waves[i], &actual->waves[i]))
-            return false;
-    Differences words = {0};
-    diff_memory(expected, actual, 1, &words);
-    free(words.items);
-    return !words.count;
 }

@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 
 #include "base/bits.h"
+#include "cpu/copy.h"
 #include "engine.h"
 #include "plain.h"
 
@@ -74,7 +75,7 @@ void machine_free(Machine *machine)
     free(core);
 }
 
-void machine_copy(Machine *to, const Machine *from)
+void machine_copy_registers(Machine *to, const Machine *from)
 {
     Core *core = core_of(to);
     const Core *source = (const Core *)from;
@@ -98,6 +99,11 @@ void machine_copy(Machine *to, const Machine *from)
     snapshot_take(source, &snapshot);
     snapshot_restore(core, &snapshot);
     snapshot_free(&snapshot);
+}
+
+void machine_copy(Machine *to, const Machine *from)
+{
+    machine_copy_registers(to, from);
     memory_copy(to->memory, from->memory);
 }
 

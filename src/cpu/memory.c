@@ -198,10 +198,23 @@ uint8_t *region_open(Memory *memory, Region *region, uint64_t offset, uint64_t s
     return region->bytes + offset;
 }
 
+// Goes on from `page` past unchanged ones, eight at a time, and stops short of the last.
+static size_t skip_unchanged(const Region *region, size_t page)
+{
+    const uint64_t all = 0x0101010101010101 * PAGE_UNCHANGED;
+    for (uint64_t flags; page + sizeof flags < page_count(region); page += sizeof flags) {
+        memcpy(&flags, region->pages + page, sizeof flags);
+        if ((flags & all) != all)
+            break;
+    }
+    return page;
+}
+
 void memory_take_changes(Memory *memory, MemoryVisitor *visit, void *context)
 {
     for (Region *region = memory->regions; region < memory->regions + memory->count; region++) {
         for (size_t page = 0; page < page_count(region); page++) {
+            page = skip_unchanged(region, page);
             uint64_t start = page * PAGE_BYTES;
             while (page < page_count(region) && !(region->pages[page] & PAGE_UNCHANGED))
                 region->pages[page++] |= PAGE_UNCHANGED;

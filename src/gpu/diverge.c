@@ -1,6 +1,6 @@
 // Finds each step at which the device and the interpreter part.
 //
-// Both sides take the same stretch of steps, and then their trails and whole states are compared.
+// Both sides take the same stretch of steps, and then their change hashes and states are compared.
 // A change hash that differs stays different, even if the wrong value is overwritten, so halving a
 // stretch that differs leads to its first such step. That step is then looked at closely.
 #include <inttypes.h>
@@ -13,7 +13,7 @@
 enum {
     FIRST_STRETCH = 4096,
     STRETCH_AFTER_DIFFERENCE = 16, // since one is often followed by another
-    LONGEST_STRETCH = 1 << 20,
+    LONGEST_STRETCH = 1 << 16,     // one that differs is run about twice
     MOST_DIVERGENCES = 1000,
     MOST_WRONG_STEPS = 10000, // repeats included
     MOST_WRONG_WORDS = 1024,
@@ -26,6 +26,7 @@ typedef struct {
     Machine *start;
     ChangeHash change_hash; // at the start
     uint64_t end;
+    Written written; // by either side, since the start
 } BadInterval;
 
 typedef struct {
@@ -34,6 +35,7 @@ typedef struct {
     Error *error;
     Runner gpu;
     Machine *cpu;
+    Written apart; // where the sides' memories may differ
     Tracker tracker;
     StepRecord record;
     BadInterval interval;
@@ -44,17 +46,26 @@ typedef struct {
     bool stopped;
 } Search;
 
-static void adopt_device_state(Search *s)
+// Finds what either side has written since they were last alike.
+static void note_writes(Search *s)
 {
-    machine_copy(s->cpu, s->gpu.machine);
+    written_clear(&s->apart);
+    written_take_changes(&s->apart, s->cpu);
+    written_add_all(&s->apart, runner_changes(&s->gpu));
+    written_add_all(&s->interval.written, &s->apart);
+}
+
+static void adopt_device_state(Search *s, Written *apart)
+{
+    written_copy(apart, s->cpu, s->gpu.machine);
     s->tracker.change_hash = s->gpu.change_hash;
 }
 
 static void go_back_to_doubt(Search *s)
 {
-    machine_copy(s->gpu.machine, s->interval.start);
+    written_copy(&s->interval.written, s->gpu.machine, s->interval.start);
     s->gpu.change_hash = s->interval.change_hash;
-    adopt_device_state(s);
+    adopt_device_state(s, &s->interval.written);
 }
 
 // Takes both sides towards `step`, stopping before a suspect or the interpreter's fault. If they
@@ -70,12 +81,15 @@ static bool try_stretch(Search *s, uint64_t step, bool *agreed)
     if (machine_run(s->cpu, &plan, s->error).reason == STOP_INTERRUPTED ||
         !runner_advance(&s->gpu, s->cpu->step, s->error))
         return false;
+    note_writes(s);
     *agreed = memcmp(&s->tracker.change_hash, &s->gpu.change_hash,
                      4 * s->cpu->context.target.wave_size) == 0 &&
-              machines_agree(s->cpu, s->gpu.machine);
+              machines_agree(&s->apart, s->cpu, s->gpu.machine);
     if (*agreed)
         return true;
-    machine_copy(s->interval.start, s->gpu.origin);
+    written_copy(&s->interval.written, s->interval.start, s->gpu.origin);
+    written_clear(&s->interval.written);
+    written_add_all(&s->interval.written, &s->apart);
     s->interval.change_hash = s->gpu.origin_change_hash;
     s->interval.end = s->cpu->step;
     go_back_to_doubt(s);
@@ -154,7 +168,7 @@ static void stop(Search *s, int end)
 }
 
 // What differs after the step that both sides have just taken, if anything does.
-static bool find_difference(const Search *s, Divergence *divergence)
+static bool find_difference(Search *s, Divergence *divergence)
 {
     const StepRecord *record = &s->record;
     Outcome cpu = step_record_outcome(record), gpu = s->gpu.outcome;
@@ -167,7 +181,7 @@ static bool find_difference(const Search *s, Divergence *divergence)
     if (divergence_in_wave(record, s->gpu.last_wave, divergence))
         return true;
     Differences words = {0};
-    diff_memory(s->cpu, s->gpu.machine, MOST_WRONG_WORDS, &words);
+    written_diff(&s->apart, s->cpu, s->gpu.machine, MOST_WRONG_WORDS, &words);
     if (words.count)
         divergence_in_memory(record, words.items, words.count, divergence);
     free(words.items);
@@ -224,11 +238,14 @@ static bool look_closely(Search *s, uint64_t step)
 
     Wave after;
     s->gpu.last_wave = &after;
-    bool ok = runner_advance(&s->gpu, step + 1, s->error) && judge_step(s, from);
+    bool ok = runner_advance(&s->gpu, step + 1, s->error);
+    if (ok)
+        note_writes(s);
+    ok = ok && judge_step(s, from);
     s->gpu.last_wave = NULL;
     if (s->record.faulted || s->gpu.outcome == OUTCOME_FAULTED)
         stop(s, COMPARED_TO_FAULT);
-    adopt_device_state(s);
+    adopt_device_state(s, &s->apart);
     return ok;
 }
 
@@ -251,6 +268,7 @@ static bool make_progress(Search *s, uint64_t *stretch)
 static bool search(Search *s)
 {
     uint64_t stretch = FIRST_STRETCH;
+    written_take_changes(&s->apart, s->cpu); // all of it, though the sides start alike
     while (!s->stopped && !s->cpu->finished && s->cpu->step < s->last_step)
         if (!make_progress(s, &stretch))
             return false;
@@ -267,8 +285,8 @@ bool gpu_diverge(const GpuPlan *plan, Comparison *comparison, Error *error)
     Search s = {
         .plan = plan, .comparison = comparison, .error = error, .last_step = plan->until_step};
     s.cpu = runner_open(&s.gpu, plan, error) ? machine_for_plan(plan, error) : NULL;
-    s.interval.start = s.cpu ? machine_create(s.cpu->launch, error) : NULL;
-    bool ok = s.interval.start && search(&s);
+    s.interval.start = s.cpu ? machine_for_plan(plan, error) : NULL;
+    bool ok = s.interval.start && search(&s) && mirror_check_rest(&s.gpu.mirror, error);
     if (ok) {
         comparison->steps = s.gpu.machine->step;
         comparison->actual = s.gpu.machine;
@@ -277,6 +295,8 @@ bool gpu_diverge(const GpuPlan *plan, Comparison *comparison, Error *error)
     runner_close(&s.gpu);
     machine_free(s.cpu);
     machine_free(s.interval.start);
+    written_free(&s.apart);
+    written_free(&s.interval.written);
     step_record_free(&s.record);
     VEC_FREE(&s.suspects);
     VEC_FREE(&s.chances);

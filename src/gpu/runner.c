@@ -14,13 +14,19 @@ enum { SEGMENTS_AT_ONCE = 8 };
 
 static const char running[] = "running on the device";
 
+static void take_edits(Machine *machine, const GpuPlan *plan, Error *error)
+{
+    if (!plan->machine->edits.count)
+        return;
+    machine_copy(machine, plan->machine);
+    machine_seek(machine, 0, error);
+}
+
 Machine *machine_for_plan(const GpuPlan *plan, Error *error)
 {
     Machine *machine = machine_create(plan->machine->launch, error);
-    if (!machine || !plan->machine->edits.count)
-        return machine;
-    machine_copy(machine, plan->machine);
-    machine_seek(machine, 0, error);
+    if (machine)
+        take_edits(machine, plan, error);
     return machine;
 }
 
@@ -32,15 +38,15 @@ bool runner_open(Runner *runner, const GpuPlan *plan, Error *error)
         !overrides_check(plan, error))
         return false;
     const DeviceFacts *facts = device_facts(plan->device, error);
-    if (!facts || !mirror_open(&runner->mirror, plan->device, launch, error))
+    runner->machine = facts ? machine_create(launch, error) : NULL;
+    if (!runner->machine || !mirror_open(&runner->mirror, plan->device, runner->machine, error))
         return false;
+    take_edits(runner->machine, plan, error);
     runner->segments.options = (SegmentOptions){.target = launch->program->target,
                                                 .lowering = plan->lowering,
                                                 .facts = *facts,
                                                 .arena = &runner->mirror.arena};
-    runner->state_buffer = device_buffer(plan->device, SEGMENT_MAX_ROWS * MAX_LANES * 4);
-    runner->machine = machine_for_plan(plan, error);
-    runner->origin = runner->machine ? machine_create(launch, error) : NULL;
+    runner->origin = machine_create(launch, error);
     return runner->origin;
 }
 
@@ -52,23 +58,21 @@ void runner_close(Runner *runner)
     segments_free(&runner->segments);
     machine_free(runner->machine);
     machine_free(runner->origin);
-    VEC_FREE(&runner->state);
+    VEC_FREE(&runner->state.words);
 }
 
-// Finds the code that goes on from here, and binds its image. There's none if that would fault.
-static bool enter_segment(Runner *runner, const SegmentEntry **entry, Error *error)
+bool runner_enter(Runner *runner, const Wave *wave, const SegmentEntry **entry, Error *error)
 {
     Machine *machine = runner->machine;
     const GpuPlan *plan = runner->segments.plan;
     runner->image = (Binding){0};
-    *entry = segments_enter(&runner->segments, machine, (ImageForm){.bits = 0});
+    *entry = segments_enter(&runner->segments, machine, wave, (ImageForm){.bits = 0});
     const UopList *uops = *entry ? &(*entry)->compiled->image : NULL;
     if (!uops || !uops->ops.count)
         return true;
     if (image_reader(uops) && !mirror_fetch(&runner->mirror, machine, FETCH_ALL, error))
         return false;
 
-    const Wave *wave = &machine->waves[machine->turn];
     ImageUse use;
     if (!machine_image_use(machine, uops, image_op_in(uops), wave->scalar, &use, &(Error){0})) {
         if (wave_pair(wave, REG_EXEC) & low_bits(machine->context.target.wave_size)) {
@@ -77,7 +81,7 @@ static bool enter_segment(Runner *runner, const SegmentEntry **entry, Error *err
         }
         use.form = (ImageForm){.view = VIEW_NOTHING};
     }
-    *entry = segments_enter(&runner->segments, machine, use.form);
+    *entry = segments_enter(&runner->segments, machine, wave, use.form);
     image_cache_trim(&runner->images, plan->device);
     return use.form.view == VIEW_NOTHING ||
            image_bind(&runner->images, plan->device, plan->lowering.floats, &use, &runner->image,
@@ -102,7 +106,7 @@ static Dispatch dispatch_of(const Runner *runner, const Compiled *compiled,
                    .subgroup_size = subgroup_size <= segment->wave_size ? subgroup_size : 0},
         .bindings = bindings,
         .binding_count = SEGMENT_BINDINGS + (runner->image.object != 0),
-        .groups = {1, 1, 1},
+        .groups = {runner->state.waves, 1, 1},
     };
 }
 
@@ -117,26 +121,39 @@ static void compile_ahead(Runner *runner, const Compiled *compiled, uint64_t ste
     }
 }
 
+bool runner_dispatch(Runner *runner, const Compiled *compiled, uint64_t steps, Error *error)
+{
+    Device *device = runner->segments.plan->device;
+    Words *words = &runner->state.words;
+    if (runner->state_room < 4 * words->count) {
+        device_release(device, runner->state_buffer);
+        runner->state_room = 4 * words->capacity;
+        runner->state_buffer = device_buffer(device, runner->state_room);
+    }
+    Binding bindings[SEGMENT_BINDINGS + 1];
+    Dispatch dispatch = dispatch_of(runner, compiled, bindings);
+    compile_ahead(runner, compiled, steps);
+    device_write(device, runner->state_buffer, 0, words->items, 4 * words->count);
+    device_dispatch(device, &dispatch);
+    device_read(device, runner->state_buffer, 0, words->items,
+                segment_result_bytes(&compiled->segment, &runner->state));
+    return device_finish(device, running, error);
+}
+
 static bool run_segment(Runner *runner, const SegmentEntry *entry, uint32_t steps,
                         SegmentResult *result, Error *error)
 {
-    Device *device = runner->segments.plan->device;
     const Segment *segment = &entry->compiled->segment;
     Wave *wave = &runner->machine->waves[runner->machine->turn];
-    Binding bindings[SEGMENT_BINDINGS + 1];
-    Dispatch dispatch = dispatch_of(runner, entry->compiled, bindings);
-    compile_ahead(runner, entry->compiled, steps);
-    Words *state = &runner->state;
-    segment_pack(segment, wave, &runner->change_hash, entry->step, steps, state);
-    device_write(device, runner->state_buffer, 0, state->items, 4 * state->count);
-    device_dispatch(device, &dispatch);
-    device_read(device, runner->state_buffer, 0, state->items, segment_result_bytes(segment));
-    for (size_t space = 0; space < COUNT_OF(segment->stores_to); space++)
-        runner->mirror.is_behind[space] |= segment->stores_to[space];
-    if (!device_finish(device, running, error))
+    segment_begin_state(segment, 1, &runner->state);
+    segment_pack(segment, wave, &runner->change_hash, entry->step, steps, &runner->state, 0);
+    if (!runner_dispatch(runner, entry->compiled, steps, error))
         return false;
-    return segment_unpack(segment, state, steps, wave, &runner->change_hash, result) ||
-           fail(error, ERROR_FAILED,
+    if (segment_unpack(segment, &runner->state, 0, steps, wave, &runner->change_hash, result)) {
+        mirror_note_stores(&runner->mirror, segment, result);
+        return true;
+    }
+    return fail(error, ERROR_FAILED,
                 "the device lost its place in the code after step %" PRIu64
                 "; its driver has miscompiled the module, so try another device",
                 runner->machine->step);
@@ -191,7 +208,7 @@ static bool run_to(Runner *runner, uint64_t step, uint64_t *fault_step, Error *e
                            error))
             return false;
         const SegmentEntry *entry;
-        if (!enter_segment(runner, &entry, error))
+        if (!runner_enter(runner, &machine->waves[machine->turn], &entry, error))
             return false;
         if (!entry) {
             runner->outcome = OUTCOME_FAULTED;
@@ -232,10 +249,22 @@ static bool run_following_code(Runner *runner, uint64_t step, uint64_t *fault_st
     return true;
 }
 
+Written *runner_changes(Runner *runner)
+{
+    mirror_send(&runner->mirror, runner->machine);
+    return &runner->mirror.changed;
+}
+
+void runner_set_origin(Runner *runner)
+{
+    written_copy(runner_changes(runner), runner->origin, runner->machine);
+    written_clear(&runner->mirror.changed);
+    runner->origin_change_hash = runner->change_hash;
+}
+
 bool runner_advance(Runner *runner, uint64_t step, Error *error)
 {
-    machine_copy(runner->origin, runner->machine);
-    runner->origin_change_hash = runner->change_hash;
+    runner_set_origin(runner);
     uint64_t fault_step = UINT64_MAX;
     if (!run_following_code(runner, step, &fault_step, error))
         return false;
@@ -249,7 +278,7 @@ bool runner_advance(Runner *runner, uint64_t step, Error *error)
 
 void runner_rewind(Runner *runner)
 {
-    machine_copy(runner->machine, runner->origin);
+    written_copy(runner_changes(runner), runner->machine, runner->origin);
     runner->change_hash = runner->origin_change_hash;
 }
 
@@ -271,8 +300,9 @@ static void explain_fault(Runner *runner, Error *error)
 bool gpu_run(const GpuPlan *plan, Machine **machine, Error *error)
 {
     Runner runner;
-    bool ran =
-        runner_open(&runner, plan, error) && runner_advance(&runner, plan->until_step, error);
+    bool ran = runner_open(&runner, plan, error) &&
+               runner_advance(&runner, plan->until_step, error) &&
+               mirror_check_rest(&runner.mirror, error);
     bool faulted = ran && runner.outcome == OUTCOME_FAULTED;
     if (faulted)
         explain_fault(&runner, error);

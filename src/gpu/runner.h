@@ -6,6 +6,7 @@
 #include "segments.h"
 
 // Between calls `machine` is whole and up to date, and may be overwritten along with `change_hash`.
+// Only its mirror may take its memory's changes.
 typedef struct {
     Machine *machine;
     ChangeHash change_hash;
@@ -24,7 +25,8 @@ typedef struct {
     ImageCache images;
     Binding image; // for the next dispatch; its object is 0 if that reads none
     DeviceObject state_buffer;
-    Words state;
+    size_t state_room; // in bytes
+    SegmentState state;
 } Runner;
 
 // A machine of the plan's launch at step 0, with the plan's edits to come.
@@ -37,4 +39,16 @@ void runner_close(Runner *runner);
 // device failed or the user interrupted.
 bool runner_advance(Runner *runner, uint64_t step, Error *error);
 
-void runner_rewind(Runner *runner); // to `origin`
+void runner_set_origin(Runner *runner); // to where the machine is now, as runner_advance does
+void runner_rewind(Runner *runner);     // to `origin`
+
+// Where the memories of `machine` and `origin` may differ.
+Written *runner_changes(Runner *runner);
+
+// ---- The parts of an advance, for waves that aren't the machine's own.
+
+// Finds the code that the wave goes on in, and binds its image. There's none if that would fault.
+bool runner_enter(Runner *runner, const Wave *wave, const SegmentEntry **entry, Error *error);
+
+// Runs the segment that was entered on `state`, which is packed, and leaves the results there.
+bool runner_dispatch(Runner *runner, const Compiled *compiled, uint64_t steps, Error *error);

@@ -226,10 +226,10 @@ static const SegmentEntry *find_or_build(Segments *segments, Machine *machine, u
     return map_get(&segments->entries, key);
 }
 
-const SegmentEntry *segments_enter(Segments *segments, Machine *machine, ImageForm image)
+const SegmentEntry *segments_enter(Segments *segments, Machine *machine, const Wave *wave,
+                                   ImageForm image)
 {
     segments->options.image = image;
-    const Wave *wave = &machine->waves[machine->turn];
     uint32_t mode = wave->scalar[REG_MODE] & LIFT_MODE_BITS;
     const SegmentEntry *entry = find_or_build(segments, machine, wave->address, mode);
     if (!entry || is_current(entry->compiled, machine))

@@ -31,9 +31,10 @@ typedef struct {
 // Fails if a planted fault is no code, or branches before its end.
 bool overrides_check(const GpuPlan *plan, Error *error);
 
-// Where the wave whose turn it is goes on; NULL if there's no instruction there that can run.
+// Where the wave goes on; NULL if there's no instruction there that can run.
 // An image instruction has a segment for each form of image; any other code takes the form 0.
-const SegmentEntry *segments_enter(Segments *segments, Machine *machine, ImageForm image);
+const SegmentEntry *segments_enter(Segments *segments, Machine *machine, const Wave *wave,
+                                   ImageForm image);
 
 // The segment that the rest of a cut one's code starts in; NULL if it isn't cut.
 const Compiled *segments_after(Segments *segments, Machine *machine, const Compiled *compiled);

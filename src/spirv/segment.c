@@ -17,7 +17,8 @@ enum { BLOCK_STEPS = 10 };
 
 static SpvId row_variable(SegmentWriter *s, unsigned row)
 {
-    static const char *const names[] = {"at", "steps_left", "trail", "fault", "result"};
+    static const char *const names[] = {"at",         "steps_left",  "trail",          "fault",
+                                        "stored_low", "stored_high", "stored_regions", "result"};
     if (!s->rows[row])
         s->rows[row] = spv_variable(s->w, SpvStorageClassPrivate, s->w->u32,
                                     names[MIN(row, ROW_RESULTS)], spv_u32(s->w, 0));

@@ -1,6 +1,7 @@
-// Writes an instruction with the code that adds what it did to the change hash. gpu/change hash.c
+// Writes an instruction with the code that adds what it did to the change hash. gpu/change_hash.c
 // does the same for the interpreter, in the same order.
 #include "segment_writer.h"
+#include "spirv/lower.h"
 
 static SpvId mix(SpvWriter *w, SpvId change_hash, SpvId value, uint32_t tag)
 {
@@ -10,10 +11,27 @@ static SpvId mix(SpvWriter *w, SpvId change_hash, SpvId value, uint32_t tag)
     return spv_math(w, SpvOpIAdd, product, spv_math_by(w, SpvOpBitwiseXor, value, tag));
 }
 
-static void advance_if(SegmentWriter *s, SpvId condition, SpvId mixed)
+static void set_if(SegmentWriter *s, unsigned row, SpvId condition, SpvId value)
 {
-    segment_set(s, ROW_CHANGE_HASH,
-                spv_select(s->w, s->w->u32, condition, mixed, segment_get(s, ROW_CHANGE_HASH)));
+    segment_set(s, row, spv_select(s->w, s->w->u32, condition, value, segment_get(s, row)));
+}
+
+// Keeps the lane's LaneStores, so that the host need read back only those parts of the buffers.
+static void note_store(SegmentWriter *s, SpvId address, SpvId acts)
+{
+    SpvWriter *w = s->w;
+    ArenaOffset at = locate(s->e, SPACE_GLOBAL, address);
+    acts = spv_both(w, acts, spv_test_by(w, SpvOpINotEqual, at.room, 0));
+    set_if(s, ROW_STORED_LOW, acts,
+           spv_glsl(w, GLSLstd450UMin, w->u32, segment_get(s, ROW_STORED_LOW), at.offset));
+    set_if(s, ROW_STORED_HIGH, acts,
+           spv_glsl(w, GLSLstd450UMax, w->u32, segment_get(s, ROW_STORED_HIGH), at.offset));
+    SpvId bit =
+        spv_math_by(w, SpvOpIMul, spv_math(w, SpvOpIAdd, at.offset, at.room), CHANGE_HASH_FACTOR);
+    bit = spv_math_by(w, SpvOpShiftRightLogical, bit, REGION_BIT_SHIFT);
+    bit = spv_math(w, SpvOpShiftLeftLogical, spv_u32(w, 1), bit);
+    set_if(s, ROW_STORED_REGIONS, acts,
+           spv_math(w, SpvOpBitwiseOr, segment_get(s, ROW_STORED_REGIONS), bit));
 }
 
 // Stores, atomics and relative writes: their numbers, in the lanes where their conditions hold.
@@ -31,7 +49,9 @@ static void trace_arguments(SegmentWriter *s, const UopList *uops, const Uop *op
         for (unsigned half = 0; type == TYPE_B64 && half < 2; half++)
             change_hash = mix(w, change_hash, segment_half(w, value, half), tag);
     }
-    advance_if(s, acts, change_hash);
+    set_if(s, ROW_CHANGE_HASH, acts, change_hash);
+    if (uop_class(op->kind) == CLASS_MEMORY && op->access.space == SPACE_GLOBAL)
+        note_store(s, emit_arg(s->e, op, ACCESS_ADDRESS), acts);
 }
 
 static void trace_flow(SegmentWriter *s, EmitFlow flow, uint32_t tag)
@@ -41,7 +61,7 @@ static void trace_flow(SegmentWriter *s, EmitFlow flow, uint32_t tag)
     SpvId taken = spv_both(w, s->e->predicate, kind == UOP_BRANCH ? flow.value : 0);
     SpvId value = kind == UOP_JUMP ? segment_half(w, flow.value, 0)
                                    : spv_u32(w, kind == UOP_BRANCH ? flow.op->imm : kind);
-    advance_if(s, taken, mix(w, segment_get(s, ROW_CHANGE_HASH), value, tag));
+    set_if(s, ROW_CHANGE_HASH, taken, mix(w, segment_get(s, ROW_CHANGE_HASH), value, tag));
 }
 
 SpvId segment_read_register(SegmentWriter *s, Location reg)
@@ -70,7 +90,7 @@ EmitFlow segment_write_traced(SegmentWriter *s, const SegmentStep *step, const U
         SpvId after = segment_read_register(s, written[i]);
         SpvId mixed = mix(s->w, segment_get(s, ROW_CHANGE_HASH), after,
                           change_hash_tag(step->address, written[i]));
-        advance_if(s, spv_test(s->w, SpvOpINotEqual, before[i], after), mixed);
+        set_if(s, ROW_CHANGE_HASH, spv_test(s->w, SpvOpINotEqual, before[i], after), mixed);
     }
     if (flow.op)
         trace_flow(s, flow, tag);

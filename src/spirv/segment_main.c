@@ -17,11 +17,20 @@ static void list_registers(SegmentWriter *s, bool written)
     }
 }
 
+// In as many waves as a built-in's x says.
+static SpvId lanes_in(SegmentWriter *s, SpvBuiltIn waves)
+{
+    SpvWriter *w = s->w;
+    SpvId x = spv_extract(w, w->u32, spv_builtin(w, waves, spv_vector_type(w, w->u32, 3)), 0);
+    return spv_math_by(w, SpvOpIMul, x, s->segment->wave_size);
+}
+
 // Loads or stores the first `count` rows, into or from `values`.
 static void convey(SegmentWriter *s, SpvId buffer, SpvId *values, size_t count, bool storing)
 {
     SpvWriter *w = s->w;
-    unsigned stride = s->segment->wave_size;
+    SpvId stride = lanes_in(s, SpvBuiltInNumWorkgroups);
+    SpvId end = spv_math_by(w, SpvOpIMul, stride, count);
     SpvId line[SEGMENT_MAX_ROWS];
     for (size_t i = 0; i < count; i++) {
         line[i] = spv_variable(w, SpvStorageClassFunction, w->u32, "row", spv_u32(w, 0));
@@ -29,11 +38,12 @@ static void convey(SegmentWriter *s, SpvId buffer, SpvId *values, size_t count, 
             spv_store(w, line[i], values[i]);
     }
     SpvId cursor = spv_variable(w, SpvStorageClassFunction, w->u32, "cursor", 0);
-    spv_store(w, cursor, emit_lane(s->e));
+    spv_store(w, cursor,
+              spv_math(w, SpvOpIAdd, lanes_in(s, SpvBuiltInWorkgroupId), emit_lane(s->e)));
 
     SpvConstruct loop = spv_loop(w);
     SpvId index = spv_load(w, w->u32, cursor);
-    spv_break_unless(w, loop, spv_test_by(w, SpvOpULessThan, index, count * stride));
+    spv_break_unless(w, loop, spv_test(w, SpvOpULessThan, index, end));
     SpvId element = spv_buffer_element(w, buffer, 1, index);
     if (storing)
         spv_store(w, element, spv_load(w, w->u32, line[0]));
@@ -41,7 +51,7 @@ static void convey(SegmentWriter *s, SpvId buffer, SpvId *values, size_t count, 
         spv_store(w, line[i - 1], spv_load(w, w->u32, line[i]));
     if (!storing)
         spv_store(w, line[count - 1], spv_load(w, w->u32, element));
-    spv_store(w, cursor, spv_math_by(w, SpvOpIAdd, index, stride));
+    spv_store(w, cursor, spv_math(w, SpvOpIAdd, index, stride));
     spv_end_loop(w, loop);
 
     for (size_t i = 0; !storing && i < count; i++)
