@@ -28,9 +28,21 @@ bool image_bind(ImageCache *cache, Device *device, FloatLowering floats, ImageUs
 Binding *image_bind_sites(ImageCache *cache, Device *device, FloatLowering floats,
                           ImageSites *sites, Error *error);
 
+// What decides how far a device's texels may be from ours.
+typedef struct {
+    FloatLowering floats;
+    SamplerPrecision precision;
+} SampleRules;
+
+typedef enum { TEXELS_SAME, TEXELS_ADOPTED, TEXELS_TOO_FAR } TexelAdoption;
+
+// After a step that read texels, puts `theirs` in its wave if a sampler may give those. They are
+// MAX_LANES values for each register of the result.
+TexelAdoption image_adopt_texels(const Step *step, Wave *wave, const void *theirs,
+                                 SampleRules rules);
+
 // If the step record's step reads texels, cuts its divergence from `other` down to the values that
 // are too far off for a sampler. False if none is left. `machine` has the memory from about that
 // step.
 bool image_narrow_divergence(const StepRecord *record, const Machine *machine, const Wave *other,
-                             FloatLowering floats, SamplerPrecision precision,
-                             Divergence *divergence);
+                             SampleRules rules, Divergence *divergence);

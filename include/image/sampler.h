@@ -89,6 +89,15 @@ typedef struct {
 bool image_tolerates(ImageUse *use, const uint32_t args[IMAGE_ARG_COUNT], unsigned channel,
                      uint32_t value, SamplerPrecision precision, double slack);
 
+// For each channel, numbers that are within `reach` of `middle`.
+typedef struct {
+    double middle[4], reach[4];
+} TexelBounds;
+
+// Most of what image_tolerates does, with no slack, for all channels from one reading.
+TexelBounds image_sure_bounds(ImageUse *use, const uint32_t args[IMAGE_ARG_COUNT],
+                              SamplerPrecision precision);
+
 // Texel `i` of a gather's four: bit 0 says that it's on the right, and bit 1 that it's below.
 static inline unsigned gather_corner(unsigned i)
 {

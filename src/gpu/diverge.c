@@ -3,12 +3,13 @@
 // Both sides take the same stretch of steps, and then their change hashes and states are compared.
 // A change hash that differs stays different, even if the wrong value is overwritten, so halving a
 // stretch that differs leads to its first such step. That step is then looked at closely.
+// While whole groups agree, they go in batches, which group_batch.h describes.
 #include <inttypes.h>
 
 #include "base/bits.h"
 #include "base/limits.h"
 #include "change_hash.h"
-#include "runner.h"
+#include "group_batch.h"
 
 enum {
     FIRST_STRETCH = 4096,
@@ -19,7 +20,17 @@ enum {
     MOST_WRONG_WORDS = 1024,
     SPARE_STEPS = 10000,
     CHANCES = 6, // clean looks that clear a suspect: together, about the cost of finding it again
+    BATCH_STEPS = 1 << 22,
+    BATCH_SPARE = 4,  // a wave may take this many times the usual steps
+    BATCH_GROWTH = 4, // also the fewest groups that are worth a batch
 };
+
+// When the next batch is tried, and how large.
+typedef struct {
+    uint64_t first_group, groups;
+    uint64_t pause; // in groups, after the smallest batch differs; it doubles until one agrees
+    uint64_t group_start; // the step at which the interpreter last began a group
+} BatchPace;
 
 // The last stretch after which the sides differed.
 typedef struct {
@@ -39,6 +50,8 @@ typedef struct {
     Tracker tracker;
     StepRecord record;
     BadInterval interval;
+    GroupBatch *batch; // NULL until the first
+    BatchPace pace;
     VEC(StopPoint) suspects; // instructions that have differed, and get a close look each time
     VEC(unsigned) chances;   // that each has left
     uint64_t last_step;      // to compare up to
@@ -68,16 +81,47 @@ static void go_back_to_doubt(Search *s)
     adopt_device_state(s, &s->interval.written);
 }
 
-// Takes both sides towards `step`, stopping before a suspect or the interpreter's fault. If they
-// then differ, that stretch is the one in doubt, and they go back to its start.
-static bool try_stretch(Search *s, uint64_t step, bool *agreed)
+// How many groups a batch from here would have; 0 if none is due.
+static uint64_t batch_due(const Search *s)
 {
-    Observer observer = tracker_observer(&s->tracker);
+    const Machine *cpu = s->cpu;
+    if (cpu->step != s->pace.group_start || cpu->group_index < s->pace.first_group ||
+        !group_batch_suits(cpu))
+        return 0;
+    uint64_t usual_steps = cpu->step / cpu->group_index;
+    uint64_t groups = MIN(s->pace.groups, launch_group_count(cpu->launch) - cpu->group_index);
+    groups = MIN(groups, BATCH_MOST_WAVES / cpu->wave_count);
+    groups = MIN(groups, MIN(BATCH_STEPS / BATCH_SPARE, s->last_step - cpu->step) / usual_steps);
+    return groups < BATCH_GROWTH ? 0 : groups;
+}
+
+static void note_group_start(void *search, const Machine *machine, const Wave *wave)
+{
+    (void)wave;
+    ((Search *)search)->pace.group_start = machine->step;
+}
+
+static bool goes_on_in_turn(void *search, const Machine *machine, const Wave *wave,
+                            const Lifted *lifted)
+{
+    (void)machine, (void)wave, (void)lifted;
+    return !batch_due(search);
+}
+
+// Takes both sides towards `step`, stopping before a suspect, the interpreter's fault, or, if it
+// `yields`, a batch. If they
+// then differ, that stretch is the one in doubt, and they go back to its start.
+static bool try_stretch(Search *s, uint64_t step, bool yields, bool *agreed)
+{
+    Observer observers[] = {
+        tracker_observer(&s->tracker),
+        {.start_wave = note_group_start, .before = goes_on_in_turn, .context = s},
+    };
     RunPlan plan = {.until_step = step,
                     .points = s->suspects.items,
                     .point_count = s->suspects.count,
-                    .observers = &observer,
-                    .observer_count = 1};
+                    .observers = observers,
+                    .observer_count = 1 + yields};
     if (machine_run(s->cpu, &plan, s->error).reason == STOP_INTERRUPTED ||
         !runner_advance(&s->gpu, s->cpu->step, s->error))
         return false;
@@ -103,7 +147,8 @@ static bool narrow(Search *s)
     BadInterval *interval = &s->interval;
     bool agreed;
     while (interval->end - interval->start->step > 1 && s->cpu->step < interval->end)
-        if (!try_stretch(s, s->cpu->step + MAX((interval->end - s->cpu->step) / 2, 1), &agreed))
+        if (!try_stretch(s, s->cpu->step + MAX((interval->end - s->cpu->step) / 2, 1), false,
+                         &agreed))
             return false;
     if (s->cpu->step == interval->start->step)
         return true;
@@ -112,7 +157,7 @@ static bool narrow(Search *s)
     go_back_to_doubt(s);
     for (uint64_t sound = interval->start->step; interval->end - sound > 1;) {
         uint64_t middle = sound + (interval->end - sound) / 2;
-        if (!try_stretch(s, middle, &agreed))
+        if (!try_stretch(s, middle, false, &agreed))
             return false;
         sound = agreed ? middle : sound;
         go_back_to_doubt(s);
@@ -188,15 +233,19 @@ static bool find_difference(Search *s, Divergence *divergence)
     return words.count;
 }
 
+static SampleRules sample_rules(const Search *s)
+{
+    const DeviceInfo *info = device_info(s->plan->device, &(Error){0});
+    return (SampleRules){s->plan->lowering.floats,
+                         {info ? info->subtexel_bits : 0, info ? info->mipmap_bits : 0}};
+}
+
 static bool record(Search *s, Divergence *divergence)
 {
     Comparison *comparison = s->comparison;
-    FloatLowering floats = s->plan->lowering.floats;
-    const DeviceInfo *info = device_info(s->plan->device, &(Error){0});
-    SamplerPrecision precision = {info ? info->subtexel_bits : 0, info ? info->mipmap_bits : 0};
-    if (divergence_is_tolerable(&s->record, divergence, floats == FLOATS_HOST) ||
-        !image_narrow_divergence(&s->record, s->cpu, s->gpu.last_wave, floats, precision,
-                                 divergence)) {
+    SampleRules rules = sample_rules(s);
+    if (divergence_is_tolerable(&s->record, divergence, rules.floats == FLOATS_HOST) ||
+        !image_narrow_divergence(&s->record, s->cpu, s->gpu.last_wave, rules, divergence)) {
         comparison->tolerated++;
         divergence_free(divergence);
         return true;
@@ -249,12 +298,98 @@ static bool look_closely(Search *s, uint64_t step)
     return ok;
 }
 
+typedef struct {
+    Search *search;
+    TexelAdoption adoption;
+} SampleGlance;
+
+static bool adopt_texels(void *context, const Step *step)
+{
+    SampleGlance *glance = context;
+    Search *s = glance->search;
+    glance->adoption =
+        image_adopt_texels(step, &s->cpu->waves[s->cpu->turn],
+                           s->gpu.last_wave->vector + step->lifted->inst.dst.reg, sample_rules(s));
+    return true;
+}
+
+// Takes one step. Texels mostly differ within tolerance, which is far cheaper to see than a cause.
+static bool take_suspect(Search *s)
+{
+    uint64_t from = s->cpu->step;
+    const Wave *wave = &s->cpu->waves[s->cpu->turn];
+    uint64_t address = wave->address;
+    const Lifted *lifted = machine_lifted(s->cpu, address, wave->scalar[REG_MODE] & LIFT_MODE_BITS);
+    if (!lifted || !image_reader(&lifted->uops))
+        return look_closely(s, from);
+
+    Wave after = *wave; // as it stays if the device faults
+    SampleGlance glance = {s, TEXELS_TOO_FAR};
+    Observer observer = {.after = adopt_texels, .context = &glance};
+    RunPlan plan = {.until_step = from + 1, .observers = &observer, .observer_count = 1};
+    s->gpu.last_wave = &after;
+    bool ok = runner_advance(&s->gpu, from + 1, s->error) &&
+              machine_run(s->cpu, &plan, s->error).reason != STOP_INTERRUPTED;
+    s->gpu.last_wave = NULL;
+    if (!ok)
+        return false;
+    note_writes(s);
+    if (glance.adoption == TEXELS_TOO_FAR || !machines_agree(&s->apart, s->cpu, s->gpu.machine)) {
+        runner_rewind(&s->gpu);
+        adopt_device_state(s, &s->apart);
+        return look_closely(s, from);
+    }
+    s->tracker.change_hash = s->gpu.change_hash;
+    s->comparison->tolerated += glance.adoption == TEXELS_ADOPTED;
+    judge_suspect(s, address, glance.adoption == TEXELS_ADOPTED);
+    return true;
+}
+
+// A batch that differs is tried again smaller, and the smallest is then left to the stretches.
+static void pace_batches(BatchPace *pace, uint64_t first_group, uint64_t groups, bool agreed)
+{
+    pace->groups = agreed ? BATCH_GROWTH * groups : MAX(groups / BATCH_GROWTH, BATCH_GROWTH);
+    if (agreed) {
+        pace->pause = 1;
+    } else if (groups == BATCH_GROWTH) {
+        pace->first_group = first_group + pace->pause;
+        pace->pause *= 2;
+    }
+}
+
+// Takes both sides past `groups` groups if all agrees, and otherwise leaves them where they are.
+static bool try_batch(Search *s, uint64_t groups)
+{
+    s->batch = s->batch ?: NEW(GroupBatch);
+    uint64_t first_group = s->cpu->group_index;
+    BatchCheck check;
+    runner_set_origin(&s->gpu);
+    if (!group_batch_run(s->batch, &s->gpu, groups, BATCH_STEPS, s->error) ||
+        !group_batch_check(s->batch, s->cpu, sample_rules(s), &check, s->error))
+        return false;
+    note_writes(s);
+    Differences words = {0};
+    written_diff(&s->apart, s->cpu, s->gpu.machine, 1, &words);
+    free(words.items);
+    bool agreed = check.agrees && !words.count && s->cpu->step <= s->last_step;
+    pace_batches(&s->pace, first_group, groups, agreed);
+    if (agreed) {
+        written_copy(&s->apart, s->gpu.machine, s->cpu);
+        s->comparison->tolerated += check.tolerated;
+        s->pace.group_start = s->cpu->step;
+    } else {
+        runner_rewind(&s->gpu);
+        adopt_device_state(s, &s->apart);
+    }
+    return true;
+}
+
 // Moves on by at least a step, and by at most `*stretch`, which grows while the sides agree.
 static bool make_progress(Search *s, uint64_t *stretch)
 {
     uint64_t from = s->cpu->step;
     bool agreed = true;
-    if (!at_suspect(s) && !try_stretch(s, MIN(from + *stretch, s->last_step), &agreed))
+    if (!at_suspect(s) && !try_stretch(s, MIN(from + *stretch, s->last_step), true, &agreed))
         return false;
     if (!agreed) {
         *stretch = STRETCH_AFTER_DIFFERENCE;
@@ -262,7 +397,7 @@ static bool make_progress(Search *s, uint64_t *stretch)
     }
     if (s->cpu->step == from + *stretch)
         *stretch = MIN(4 * *stretch, LONGEST_STRETCH);
-    return s->cpu->step > from || look_closely(s, from); // at a suspect, or at a fault
+    return s->cpu->step > from || batch_due(s) || take_suspect(s); // at a suspect, or at a fault
 }
 
 static bool search(Search *s)
@@ -270,7 +405,7 @@ static bool search(Search *s)
     uint64_t stretch = FIRST_STRETCH;
     written_take_changes(&s->apart, s->cpu); // all of it, though the sides start alike
     while (!s->stopped && !s->cpu->finished && s->cpu->step < s->last_step)
-        if (!make_progress(s, &stretch))
+        if (batch_due(s) ? !try_batch(s, batch_due(s)) : !make_progress(s, &stretch))
             return false;
     if (!s->stopped)
         stop(s, s->cpu->finished                     ? COMPARED_TO_END
@@ -282,8 +417,11 @@ static bool search(Search *s)
 bool gpu_diverge(const GpuPlan *plan, Comparison *comparison, Error *error)
 {
     *comparison = (Comparison){0};
-    Search s = {
-        .plan = plan, .comparison = comparison, .error = error, .last_step = plan->until_step};
+    Search s = {.plan = plan,
+                .comparison = comparison,
+                .error = error,
+                .last_step = plan->until_step,
+                .pace = {.first_group = 1, .groups = BATCH_GROWTH, .pause = 1}};
     s.cpu = runner_open(&s.gpu, plan, error) ? machine_for_plan(plan, error) : NULL;
     s.interval.start = s.cpu ? machine_for_plan(plan, error) : NULL;
     bool ok = s.interval.start && search(&s) && mirror_check_rest(&s.gpu.mirror, error);
@@ -295,6 +433,7 @@ bool gpu_diverge(const GpuPlan *plan, Comparison *comparison, Error *error)
     runner_close(&s.gpu);
     machine_free(s.cpu);
     machine_free(s.interval.start);
+    group_batch_free(s.batch);
     written_free(&s.apart);
     written_free(&s.interval.written);
     step_record_free(&s.record);

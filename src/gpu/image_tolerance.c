@@ -28,15 +28,42 @@ static int source_of(const Inst *inst, const ImageUse *use, unsigned n)
     return select < SELECT_X ? -1 : (int)(use->op.action == IMAGE_GATHER ? n : select - SELECT_X);
 }
 
+// A step that read texels, at one of its lanes.
 typedef struct {
+    const Inst *inst;
+    ImageUse use;
     SamplerPrecision precision;
     double slack;
-} Leeway;
+    uint32_t args[IMAGE_ARG_COUNT];
+    bool has_bounds;
+    TexelBounds bounds; // which settle most values cheaply
+} Reading;
 
-static bool tolerates_dword(const StepRecord *record, ImageUse *use, const uint32_t *args,
-                            unsigned n, uint32_t ours, uint32_t theirs, Leeway leeway)
+// False if the device has no leeway.
+static bool allow_leeway(Reading *reading, SampleRules rules)
 {
-    unsigned parts = record->inst.image.d16 ? 2 : 1;
+    const ImageUse *use = &reading->use;
+    reading->precision = rules.precision;
+    if (samples_by_level(use->op, use->form, rules.floats == FLOATS_EXACT))
+        reading->precision.mipmap_bits = FLT_MANT_DIG; // the module blends the levels itself
+    reading->slack = rules.floats == FLOATS_HOST ? decoding_slack(use) : 0;
+    return rules.floats == FLOATS_HOST || use->op.action != IMAGE_LOAD;
+}
+
+static bool tolerates_value(Reading *reading, unsigned source, uint32_t value, double slack)
+{
+    if (!reading->has_bounds)
+        reading->bounds = image_sure_bounds(&reading->use, reading->args, reading->precision);
+    reading->has_bounds = true;
+    double distance = fabs(f32_from_bits(value) - reading->bounds.middle[source]);
+    return (!reading->use.form.integer && distance <= reading->bounds.reach[source] + slack) ||
+           image_tolerates(&reading->use, reading->args, source, value, reading->precision, slack);
+}
+
+static bool tolerates_dword(Reading *reading, unsigned n, uint32_t ours, uint32_t theirs)
+{
+    const ImageUse *use = &reading->use;
+    unsigned parts = reading->inst->image.d16 ? 2 : 1;
     for (unsigned part = 0; part < parts; part++) {
         uint32_t mask = low_bits(32 / parts), value = theirs >> 16 * part & mask;
         if (value == (ours >> 16 * part & mask))
@@ -47,53 +74,90 @@ static bool tolerates_dword(const StepRecord *record, ImageUse *use, const uint3
             rounding = ldexp(fmax(fabs(f16_from_bits(value)), 0x1p-14), truncated ? -10 : -11);
             value = f32_bits((float)f16_from_bits(value));
         }
-        int source = source_of(&record->inst, use, n * parts + part);
-        if (source < 0 ||
-            !image_tolerates(use, args, source, value, leeway.precision, leeway.slack + rounding))
+        int source = source_of(reading->inst, use, n * parts + part);
+        if (!reading->args[IMAGE_ACTIVE] || source < 0 ||
+            !tolerates_value(reading, source, value, reading->slack + rounding))
             return false;
     }
     return true;
 }
 
+static bool tolerates_step(const Step *step, const uint32_t *theirs, SampleRules rules)
+{
+    const UopList *uops = &step->lifted->uops;
+    const Uop *op = image_reader(uops);
+    const Operand *dst = &step->lifted->inst.dst;
+    Reading reading = {.inst = &step->lifted->inst};
+    if (!machine_image_use(step->machine, uops, op, step->wave->scalar, &reading.use,
+                           &(Error){0}) ||
+        !allow_leeway(&reading, rules))
+        return false;
+    uint64_t active = step_lanes(step, uop_arg(uops, op, IMAGE_ACTIVE));
+    uint32_t spare[IMAGE_ARG_COUNT][MAX_LANES];
+    const uint32_t *args[IMAGE_ARG_COUNT];
+    for (unsigned n = IMAGE_TEXTURE; n < IMAGE_ARG_COUNT; n++)
+        args[n] = step_dwords(step, uop_arg(uops, op, n), false, spare[n]);
+    for (unsigned lane = 0; lane < uops->wave_size; lane++) {
+        reading.has_bounds = false;
+        reading.args[IMAGE_ACTIVE] = active >> lane & 1;
+        for (unsigned n = IMAGE_TEXTURE; n < IMAGE_ARG_COUNT; n++)
+            reading.args[n] = args[n][lane];
+        for (unsigned n = 0; n < dst->dwords; n++)
+            if (!tolerates_dword(&reading, n, step->wave->vector[dst->reg + n][lane],
+                                 theirs[n * MAX_LANES + lane]))
+                return false;
+    }
+    return true;
+}
+
+TexelAdoption image_adopt_texels(const Step *step, Wave *wave, const void *theirs,
+                                 SampleRules rules)
+{
+    const Operand *dst = &step->lifted->inst.dst;
+    size_t size = dst->dwords * sizeof wave->vector[0];
+    if (!size || memcmp(wave->vector + dst->reg, theirs, size) == 0)
+        return TEXELS_SAME;
+    if (!tolerates_step(step, theirs, rules))
+        return TEXELS_TOO_FAR;
+    memcpy(wave->vector + dst->reg, theirs, size);
+    return TEXELS_ADOPTED;
+}
+
 // Puts our value in `other` wherever the device's is near enough to it.
-static void forgive(const StepRecord *record, const Uop *op, ImageUse *use, Leeway leeway,
-                    Wave *other)
+static void forgive(const StepRecord *record, const Uop *op, Reading *reading, Wave *other)
 {
     const Operand *dst = &record->inst.dst;
     for (unsigned lane = 0; lane < record->uops.wave_size; lane++) {
-        uint32_t args[IMAGE_ARG_COUNT];
+        reading->has_bounds = false;
         for (unsigned n = 0; n < IMAGE_ARG_COUNT; n++)
-            args[n] = record->values.items[uop_arg(&record->uops, op, n) * MAX_LANES + lane];
-        for (unsigned n = 0; args[IMAGE_ACTIVE] && n < dst->dwords; n++) {
+            reading->args[n] = step_record_value(record, uop_arg(&record->uops, op, n), lane);
+        for (unsigned n = 0; n < dst->dwords; n++) {
             unsigned reg = dst->reg + n;
             uint32_t ours = record->after->vector[reg][lane], *theirs = &other->vector[reg][lane];
-            if (ours != *theirs && tolerates_dword(record, use, args, n, ours, *theirs, leeway))
+            if (tolerates_dword(reading, n, ours, *theirs))
                 *theirs = ours;
         }
     }
 }
 
 bool image_narrow_divergence(const StepRecord *record, const Machine *machine, const Wave *other,
-                             FloatLowering floats, SamplerPrecision precision,
-                             Divergence *divergence)
+                             SampleRules rules, Divergence *divergence)
 {
     const Uop *op = image_reader(&record->uops);
-    ImageUse use;
+    Reading reading = {.inst = &record->inst};
     if (!op || divergence->at.in != IN_VECTOR || record->faulted ||
-        !machine_image_use(machine, &record->uops, op, record->before->scalar, &use, &(Error){0}))
+        !machine_image_use(machine, &record->uops, op, record->before->scalar, &reading.use,
+                           &(Error){0}))
         return true;
-    if (floats == FLOATS_HOST || image_op(op).action != IMAGE_LOAD) {
-        if (samples_by_level(use.op, use.form, floats == FLOATS_EXACT))
-            precision.mipmap_bits = FLT_MANT_DIG; // the module blends the levels itself
+    if (allow_leeway(&reading, rules)) {
         Wave forgiven = *other;
-        forgive(record, op, &use,
-                (Leeway){precision, floats == FLOATS_HOST ? decoding_slack(&use) : 0}, &forgiven);
+        forgive(record, op, &reading, &forgiven);
         divergence_free(divergence);
         if (!divergence_in_wave(record, &forgiven, divergence))
             return false;
     }
     if (divergence->at.in == IN_VECTOR) // only the T# says what kind of number a texel is
-        divergence->show = use.form.integer         ? VALUE_INTEGER
+        divergence->show = reading.use.form.integer ? VALUE_INTEGER
                            : record->inst.image.d16 ? VALUE_2F16
                                                     : VALUE_F32;
     return true;

@@ -6,9 +6,6 @@
 #include "base/bits.h"
 #include "base/progress.h"
 
-// Short enough for a watchdog, and for Ctrl-C not to cost the worker its pipelines.
-enum { MOST_STEPS_IN_DISPATCH = 65536 };
-
 // So many segments are compiled side by side, ahead of a wave that is likely to reach them.
 enum { SEGMENTS_AT_ONCE = 8 };
 

@@ -5,6 +5,9 @@
 #include "mirror.h"
 #include "segments.h"
 
+// Short enough for a watchdog, and for Ctrl-C not to cost the worker its pipelines.
+enum { MOST_STEPS_IN_DISPATCH = 65536 };
+
 // Between calls `machine` is whole and up to date, and may be overwritten along with `change_hash`.
 // Only its mirror may take its memory's changes.
 typedef struct {

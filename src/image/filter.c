@@ -336,22 +336,40 @@ static double rounding_error(const ImageUse *use, const uint32_t *args, unsigned
     return ldexp(fabsf(f32_from_bits(result[channel])) + spread[channel], -20) + 0x1p-126;
 }
 
-bool image_tolerates(ImageUse *use, const uint32_t args[IMAGE_ARG_COUNT], unsigned channel,
-                     uint32_t value, SamplerPrecision precision, double slack)
+// `way` has a ternary digit for each axis, which moves the place by a step.
+static TexelBounds bounds_in_way(ImageUse *use, const uint32_t *args, SamplerPrecision precision,
+                                 int way, uint32_t result[4])
 {
     double step = ldexp(1, -(int)precision.subtexel_bits), weights = 2 * step;
     if (use->form.blends_levels)
         weights = fmax(weights, step + ldexp(1, -(int)precision.mipmap_bits));
+    Lookup lookup = {.use = use, .form = use->form, .args = args, .step = step};
+    for (int axis = 0, digits = way; axis < 3; axis++, digits /= 3)
+        lookup.nudge[axis] = (digits + 1) % 3 - 1;
+    TexelBounds bounds = {0};
+    look_up(&lookup, result, bounds.reach);
+    for (unsigned channel = 0; channel < 4; channel++) {
+        bounds.middle[channel] = number_of(use, result[channel]);
+        bounds.reach[channel] *= weights + 2 * lookup.imprecision;
+    }
+    return bounds;
+}
+
+TexelBounds image_sure_bounds(ImageUse *use, const uint32_t args[IMAGE_ARG_COUNT],
+                              SamplerPrecision precision)
+{
+    return bounds_in_way(use, args, precision, 0, (uint32_t[4]){0});
+}
+
+bool image_tolerates(ImageUse *use, const uint32_t args[IMAGE_ARG_COUNT], unsigned channel,
+                     uint32_t value, SamplerPrecision precision, double slack)
+{
     slack += rounding_error(use, args, channel);
     for (int way = 0; way < 27; way++) {
-        Lookup lookup = {.use = use, .form = use->form, .args = args, .step = step};
-        for (int axis = 0, digits = way; axis < 3; axis++, digits /= 3)
-            lookup.nudge[axis] = (digits + 1) % 3 - 1;
         uint32_t result[4];
-        double spread[4] = {0};
-        look_up(&lookup, result, spread);
-        double ours = number_of(use, result[channel]), theirs = number_of(use, value);
-        double bound = spread[channel] * (weights + 2 * lookup.imprecision) + slack;
+        TexelBounds bounds = bounds_in_way(use, args, precision, way, result);
+        double ours = bounds.middle[channel], theirs = number_of(use, value);
+        double bound = bounds.reach[channel] + slack;
         bool is_near = fabs(ours - theirs) <= bound || (isnan(theirs) && !isfinite(ours + bound));
         if (result[channel] == value || is_near)
             return true;
