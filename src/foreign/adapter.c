@@ -3,7 +3,7 @@
 
 #include "adapter_images.h"
 #include "base/bits.h"
-#include "foreign/job.h"
+#include "job.h"
 #include "spirv/translate.h"
 
 static bool refuse(TranslatorReply *reply, int64_t pc, const char *message)

@@ -30,7 +30,7 @@ static bool fails_with(const Translator *translator, const Trial *trial, const L
     ForeignModule translated;
     Module *module;
     bool ok = translate_job(translator, &job, &translated, &module, error);
-    *fails = translated.outcome != FOREIGN_RAN;
+    *fails = translated.outcome != FOREIGN_TRANSLATED;
     module_free(module);
     foreign_module_free(*fails ? first : &translated);
     if (*fails)

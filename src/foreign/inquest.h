@@ -35,7 +35,7 @@ typedef struct {
     uint64_t step;
     uint64_t address;
     Opcode opcode;
-    enum { RANK_BLAMED, RANK_SOURCE, RANK_EARLIER, RANK_LATER } rank;
+    enum { RANK_BLAMED, RANK_SOURCE, RANK_EARLIER, RANK_LATER, RANK_OTHER } rank;
     bool gives_scc;  // to the one that is blamed
     bool keeps_exec; // even if it's scalar code
 } LoneSuspect;

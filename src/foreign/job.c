@@ -1,5 +1,5 @@
 // The entry state that the protocol promises, as a launch.
-#include "foreign/job.h"
+#include "job.h"
 
 #include <stdio.h>
 

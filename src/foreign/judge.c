@@ -21,6 +21,21 @@ static void add_cautions(const Trial *trial, Text *notes)
                         "others were used; `wavestep audit` finds which\n");
 }
 
+static bool has_features(const DeviceInfo *info, const Strings *features, Error *error)
+{
+    char *all = alloc_printf(" %s ", info->features);
+    bool has = true;
+    VEC_EACH (feature, features) {
+        char *word = alloc_printf(" %s ", *feature);
+        has = has && (strstr(all, word) ||
+                      fail(error, ERROR_DEVICE, "%s lacks %s, which the translator asks for",
+                           info->name, *feature));
+        free(word);
+    }
+    free(all);
+    return has;
+}
+
 // A module may be made for its device's subgroups, so the translator is asked again.
 static bool confirm(const Judge *judge, const Trial *judged, Error *error)
 {
@@ -32,7 +47,7 @@ static bool confirm(const Judge *judge, const Trial *judged, Error *error)
     Trial trial;
     Comparison *comparison = judge->comparison;
     bool ok = trial_translate(&trial, &translator, judge->footprint, judged->plan, error) &&
-              device_has_features(info, &trial.translated.reply.features, error) &&
+              has_features(info, &trial.translated.reply.features, error) &&
               (!trial_translated(&trial) || trial_compare(&trial, error));
     if (ok && trial_translated(&trial))
         ok = pair_confirm(&trial.pair, trial.pair.states.items, judge->device, comparison, error);

@@ -6,6 +6,7 @@ typedef struct {
     LoneSuspects list;
     LoneSuspect vector_writers[VGPR_COUNT], scalar_writers[REG_CLOCK]; // in the blamed one's wave
     LoneSuspect by_opcode[OP_COUNT];
+    Map addresses; // that are listed
     bool has_met;
 } SuspectFinder;
 
@@ -47,6 +48,11 @@ static bool note_step(void *context, const Step *step)
     if ((step->exec || inst->encoding <= ENC_SMEM) &&
         (!f->has_met || !f->by_opcode[own.opcode].opcode))
         f->by_opcode[own.opcode] = own;
+    if (d->certainty == CERTAINTY_GUESS && !map_get(&f->addresses, own.address)) {
+        map_put(&f->addresses, own.address, f);
+        VEC_PUSH(&f->list, own);
+        VEC_LAST(&f->list).rank = RANK_OTHER;
+    }
     if (in_wave && !f->has_met)
         follow_registers(f, step, own, is_blamed);
     own.rank = RANK_BLAMED;
@@ -78,6 +84,7 @@ LoneSuspects list_suspects(const Footprint *footprint, const Divergence *d)
         if (f->by_opcode[opcode].opcode)
             VEC_PUSH(&f->list, f->by_opcode[opcode]);
     LoneSuspects list = f->list;
+    map_free(&f->addresses, NULL);
     free(f);
     VEC_EACH (suspect, &list)
         suspect->keeps_exec = d->certainty == CERTAINTY_GUESS;

@@ -10,20 +10,6 @@
 
 enum { DEFAULT_PATIENCE = 30, SPIRV_HEADER_WORDS = 5, OUTPUT_LINES_SHOWN = 20 };
 
-const char *foreign_outcome_name(ForeignOutcome outcome)
-{
-    static const char *const names[] = {
-        [FOREIGN_RAN] = "ran",
-        [FOREIGN_REFUSED] = "refused",
-        [FOREIGN_CRASHED] = "crashed",
-        [FOREIGN_HUNG] = "hung",
-        [FOREIGN_INVALID_MODULE] = "invalid-module",
-        [FOREIGN_DEVICE_LACKS] = "device-lacks",
-        [FOREIGN_DRIVER_FAILED] = "driver-failed",
-    };
-    return names[outcome];
-}
-
 bool set_outcome(ForeignModule *module, ForeignOutcome outcome, const char *format, ...)
 {
     Text raw = {0};

@@ -145,7 +145,7 @@ bool translate_job(const Translator *translator, const ForeignJob *job, ForeignM
     *module = NULL;
     if (!foreign_translate(translator, job, translated, error))
         return false;
-    if (translated->outcome != FOREIGN_RAN)
+    if (translated->outcome != FOREIGN_TRANSLATED)
         return true;
     Error why;
     *module = module_from_words(&translated->words, "main", &why);

@@ -87,7 +87,8 @@ bool trial_translate(Trial *trial, const Translator *translator, const Footprint
 bool trial_compare(Trial *trial, Error *error); // of one that translated
 void trial_free(Trial *trial);
 
-// Has a job translated, and reads its module, which is NULL unless the outcome is FOREIGN_RAN.
+// Has a job translated, and reads its module, which is NULL unless the outcome is
+// FOREIGN_TRANSLATED.
 bool translate_job(const Translator *translator, const ForeignJob *job, ForeignModule *translated,
                    Module **module, Error *error);
 
@@ -96,7 +97,7 @@ int64_t trial_old_pc(const Trial *trial,
 
 static inline bool trial_translated(const Trial *trial)
 {
-    return trial->translated.outcome == FOREIGN_RAN;
+    return trial->translated.outcome == FOREIGN_TRANSLATED;
 }
 
 static inline bool trial_agrees(const Trial *trial)
