@@ -157,7 +157,7 @@ static void access_image(const Translation *at)
 {
     Builder *builder = at->builder;
     Node node = new_access(at, true);
-    node.run = read_image;
+    node.run = (*builder->engine->handlers)[UOP_IMAGE][0];
     node.inputs[0] = as_bools(builder, argument(at, IMAGE_ACTIVE));
     node.inputs[NODE_MASK] = every_lane(builder);
     for (unsigned n = IMAGE_X; n < IMAGE_ARG_COUNT; n++)

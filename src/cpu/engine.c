@@ -78,6 +78,8 @@ void engine_forget(Engine *engine)
 void engine_free(Engine *engine)
 {
     engine_forget(engine);
+    for (size_t i = 0; i < KEPT_IMAGES; i++)
+        free(engine->images[i]);
     free(engine);
 }
 

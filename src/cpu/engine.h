@@ -8,6 +8,7 @@
 
 enum {
     MAX_TRACE_STEPS = 96,
+    KEPT_IMAGES = 128,
     MAX_SURPRISES = 16, // each costs a fresh start, so after these no descriptor is assumed
 };
 
@@ -28,7 +29,8 @@ typedef struct Engine {
     uint64_t plan_hash;
     Region lds, gds, nowhere;
     uint8_t open_pages[MAX(LIMIT_LDS_BYTES, GDS_BYTES) / PAGE_BYTES]; // for those: always 0
-    Map constants, constant_rows; // in the waves' workspaces, by bits
+    Map constants, constant_rows;          // in the waves' workspaces, by bits
+    struct KeptImage *images[KEPT_IMAGES]; // by a hash of their descriptors
     VEC(Block *) blocks;
     size_t bytes;       // that they take
     unsigned surprises; // descriptors that have turned out to vary

@@ -1,5 +1,4 @@
 // Memory ops a lane at a time, for accesses that the vector handlers can't take in one piece.
-#include "cpu/image.h"
 #include "engine.h"
 
 // Where a lane's access begins, and how many of its bytes exist.
@@ -147,33 +146,5 @@ Exit *write_slowly(const Op *op, uint8_t *wave)
         write_piece(op, wave, lane, &pieces[lane]);
     EACH_BIT (lane, op->site->function ? all_lanes(op) & ~acting : 0)
         put_results(op, wave, lane, &(uint64_t){0});
-    NEXT_OP;
-}
-
-static bool read_texels(const Op *op, uint8_t *wave)
-{
-    const AccessSite *site = op->site;
-    uint64_t acting = get_lanes(op, wave + op->sources[0]);
-    ImageUse use;
-    Error error;
-    if (acting && !machine_image_use(&site->engine->core->machine, site->list, site->uop,
-                                     ((Wave *)wave)->scalar, &use, &error))
-        return false;
-    EACH_BIT (lane, get_lanes(op, wave + op->mask)) {
-        uint32_t args[IMAGE_ARG_COUNT], texel[OP_RESULTS] = {0};
-        for (unsigned n = IMAGE_X; n < IMAGE_ARG_COUNT; n++)
-            args[n] = source_lane(op, wave, 1 + n - IMAGE_X, lane);
-        if (acting >> lane & 1)
-            image_read(&use, args, texel);
-        for (unsigned n = 0; n < OP_RESULTS; n++)
-            put32(wave + op->results[n] + 4 * lane, texel[n]);
-    }
-    return true;
-}
-
-Exit *read_image(const Op *op, uint8_t *wave)
-{
-    if (!read_texels(op, wave))
-        return &op->site->exit;
     NEXT_OP;
 }

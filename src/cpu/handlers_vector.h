@@ -2,8 +2,10 @@
 #pragma once
 
 #include "handlers_float.h"
+#include "handlers_image.h"
 #include "handlers_integer.h"
 #include "handlers_memory.h"
+#include "handlers_transcendental.h"
 
 HandlerTable HANDLERS = {
     [K_MOVE] = {move32},
@@ -53,6 +55,11 @@ HandlerTable HANDLERS = {
     [UOP_FMAX] = {fmax32},
     [UOP_FRCP] = {rcp32},
     [UOP_FSQRT] = {sqrt32},
+    [UOP_FRSQ] = {rsq32},
+    [UOP_FEXP2] = {exp2_32},
+    [UOP_FLOG2] = {log2_32},
+    [UOP_FSIN] = {sine32},
+    [UOP_FCOS] = {cosine32},
     [UOP_FADD] = {fadd32, fadd64},
     [UOP_FMUL] = {fmul32, fmul64},
     [UOP_FMA] = {fma32, fma64},
@@ -80,4 +87,5 @@ HandlerTable HANDLERS = {
     [UOP_LOAD] = {load_memory},
     [UOP_STORE] = {store_memory},
     [UOP_ATOMIC] = {update_memory},
+    [UOP_IMAGE] = {read_image},
 };

@@ -6,6 +6,7 @@
 #include "base/bits.h"
 #include "cpu/memory.h"
 #include "isa/target_rules.h"
+#include "sampling.h"
 
 // The image that the user made at a T#'s address, if there is one.
 static bool find_supplied(const Machine *machine, const Texture *texture, Texture *supplied)
@@ -52,15 +53,22 @@ static bool check_memory(const Machine *machine, Texture *texture, Error *error)
     return !compressed || refuse_compressed(texture, error);
 }
 
+void machine_view_texture(const Machine *machine, Texture *texture)
+{
+    texture->bytes = memory_view(machine->memory, texture->address, &texture->size);
+    if (!texture->bytes)
+        texture->size = 0;
+    for (size_t i = 0; i < sizeof texture->recent / sizeof(DecodedElement); i++)
+        texture->recent[i / 4][i / 2 % 2][i % 2].end = 0;
+}
+
 bool machine_texture(const Machine *machine, const uint32_t words[8], Texture *texture,
                      Error *error)
 {
     if (!texture_decode(texture, machine->context.target.arch, words, error) ||
         !check_memory(machine, texture, error))
         return false;
-    texture->bytes = memory_view(machine->memory, texture->address, &texture->size);
-    if (!texture->bytes)
-        texture->size = 0;
+    machine_view_texture(machine, texture);
     return true;
 }
 
@@ -77,14 +85,20 @@ static bool read_border_colour(const Machine *machine, Sampler *sampler, Error *
         sampler->border_index, offset + size);
 }
 
-bool machine_image_use(const Machine *machine, const UopList *uops, const Uop *op,
-                       const uint32_t *scalars, ImageUse *use, Error *error)
+void image_descriptors(const UopList *uops, const Uop *op, const uint32_t *scalars,
+                       uint32_t args[IMAGE_X])
 {
-    uint32_t args[IMAGE_X];
     for (unsigned n = IMAGE_TEXTURE; n < IMAGE_X; n++) {
         const Uop *source = &uops->ops.items[uop_arg(uops, op, n)];
         args[n] = source->kind == UOP_CONST ? source->imm : scalars[source->imm];
     }
+}
+
+bool machine_image_use(const Machine *machine, const UopList *uops, const Uop *op,
+                       const uint32_t *scalars, ImageUse *use, Error *error)
+{
+    uint32_t args[IMAGE_X];
+    image_descriptors(uops, op, scalars, args);
     use->op = image_op(op);
     if (!machine_texture(machine, args + IMAGE_TEXTURE, &use->texture, error) ||
         !image_use_decode(use, args + IMAGE_SAMPLER, error))

@@ -34,7 +34,7 @@ typedef struct {
     Exit exit;
     Region *region; // where it last went
     Memory *memory;
-    const struct Engine *engine;
+    struct Engine *engine;
     Access access;
     AtomicKind atomic;
     const UopList *function; // an atomic's; NULL for any other access
@@ -120,9 +120,6 @@ extern HandlerTable scalar_handlers, portable_handlers, avx2_handlers, avx512_ha
 // A memory op, a lane at a time, whatever its addresses. It gives up, having done nothing, on a
 // fault and on a write that changes code or something watched.
 Handler load_slowly, write_slowly;
-
-// Its sources are which lanes act, then the rows from IMAGE_X on.
-Handler read_image;
 
 // Performs an atomic op's lane on these bytes.
 void atomic_apply(const Op *op, uint8_t *wave, unsigned lane, uint8_t *bytes);

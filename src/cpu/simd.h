@@ -41,6 +41,11 @@ typedef struct {
     LongVec first, second;
 } Joined;
 
+// WIDTH f64s, in the order of their lanes.
+typedef struct {
+    DoubleVec first, second;
+} Doubles;
+
 INLINE Vec load(const uint8_t *bytes)
 {
     Vec vector;
@@ -77,6 +82,9 @@ INLINE Vec max_unsigned(Vec a, Vec b);
 INLINE uint32_t least_lane(Vec a);
 INLINE Joined join(Wide wide);
 INLINE Wide split(Joined joined);
+INLINE Doubles to_doubles(FloatVec a);
+INLINE FloatVec to_floats(Doubles a);
+INLINE Vec gather(const uint8_t *bytes, Vec offsets); // a dword from each, all below 2 GB
 INLINE LongVec multiply_low_halves(LongVec a, LongVec b);
 INLINE FloatVec fused32(FloatVec a, FloatVec b, FloatVec c);
 INLINE DoubleVec fused64(DoubleVec a, DoubleVec b, DoubleVec c);

@@ -10,6 +10,8 @@
 #define X86(name) _mm256_##name
 #define ROUND_PS _mm256_round_ps
 #define ROUND_PD _mm256_round_pd
+#define FLOAT_HALF _mm256_extractf128_ps
+#define FLOAT_HALVES _mm256_setr_m128
 typedef __m256i Integers;
 #include "simd_x86.h"
 
@@ -27,6 +29,18 @@ INLINE Vec choose_by_bits(uint32_t bits, unsigned chunk, Vec yes, Vec no)
 INLINE Vec either_is_nan(Vec a, Vec b)
 {
     return (Vec)_mm256_cmp_ps((FloatVec)a, (FloatVec)b, _CMP_UNORD_Q);
+}
+
+// Quicker than the gather instruction, on most processors that lack AVX-512.
+INLINE Vec gather(const uint8_t *bytes, Vec offsets)
+{
+    volatile union {
+        Vec vector;
+        uint32_t lanes[WIDTH];
+    } at = {offsets};
+#define AT(lane) get32(bytes + at.lanes[lane])
+    return (Vec){AT(0), AT(1), AT(2), AT(3), AT(4), AT(5), AT(6), AT(7)};
+#undef AT
 }
 
 INLINE uint32_t least_lane(Vec a)

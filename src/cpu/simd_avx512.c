@@ -10,6 +10,8 @@
 #define X86(name) _mm512_##name
 #define ROUND_PS _mm512_roundscale_ps
 #define ROUND_PD _mm512_roundscale_pd
+#define FLOAT_HALF _mm512_extractf32x8_ps
+#define FLOAT_HALVES(low, high) _mm512_insertf32x8(_mm512_castps256_ps512(low), high, 1)
 typedef __m512i Integers;
 #include "simd_x86.h"
 
@@ -27,6 +29,11 @@ INLINE Vec choose_by_bits(uint32_t bits, unsigned chunk, Vec yes, Vec no)
 INLINE Vec either_is_nan(Vec a, Vec b)
 {
     return (Vec)_mm512_movm_epi32(_mm512_cmp_ps_mask((FloatVec)a, (FloatVec)b, _CMP_UNORD_Q));
+}
+
+INLINE Vec gather(const uint8_t *bytes, Vec offsets)
+{
+    return (Vec)_mm512_i32gather_epi32((Integers)offsets, bytes, 1);
 }
 
 INLINE uint32_t least_lane(Vec a)

@@ -56,6 +56,21 @@ INLINE Wide split(Joined joined)
     return (Wide){{a[0], a[2], b[0], b[2]}, {a[1], a[3], b[1], b[3]}};
 }
 
+INLINE Doubles to_doubles(FloatVec a)
+{
+    return (Doubles){{a[0], a[1]}, {a[2], a[3]}};
+}
+
+INLINE FloatVec to_floats(Doubles a)
+{
+    return (FloatVec){(float)a.first[0], (float)a.first[1], (float)a.second[0], (float)a.second[1]};
+}
+
+INLINE Vec gather(const uint8_t *bytes, Vec offsets)
+{
+    EACH_LANE(Vec, get32(bytes + offsets[i]));
+}
+
 INLINE LongVec multiply_low_halves(LongVec a, LongVec b)
 {
     return (a & UINT32_MAX) * (b & UINT32_MAX);

@@ -1,5 +1,6 @@
 // What simd.h asks for, where AVX2 and AVX-512 differ only in names: X86(name) is the intrinsic,
-// Integers the type that it takes, and ROUND_PS and ROUND_PD round to whole numbers.
+// Integers the type that it takes, ROUND_PS and ROUND_PD round to whole numbers, and
+// FLOAT_HALF and FLOAT_HALVES take a FloatVec apart and put one together.
 #pragma once
 
 INLINE Vec min_unsigned(Vec a, Vec b)
@@ -23,6 +24,16 @@ INLINE Wide split(Joined joined)
     FloatVec a = (FloatVec)joined.first, b = (FloatVec)joined.second;
     return (Wide){(Vec)X86(shuffle_ps)(a, b, _MM_SHUFFLE(2, 0, 2, 0)),
                   (Vec)X86(shuffle_ps)(a, b, _MM_SHUFFLE(3, 1, 3, 1))};
+}
+
+INLINE Doubles to_doubles(FloatVec a)
+{
+    return (Doubles){X86(cvtps_pd)(FLOAT_HALF(a, 0)), X86(cvtps_pd)(FLOAT_HALF(a, 1))};
+}
+
+INLINE FloatVec to_floats(Doubles a)
+{
+    return FLOAT_HALVES(X86(cvtpd_ps)(a.first), X86(cvtpd_ps)(a.second));
 }
 
 INLINE LongVec multiply_low_halves(LongVec a, LongVec b)

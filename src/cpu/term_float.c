@@ -10,6 +10,8 @@ typedef struct {
     bool has_handler;
 } Traits;
 
+#define TRANSCENDENTAL .any_rounding = true, .f32_only = true, .has_handler = true
+
 // Division and square root are correctly rounded, and so are the exact functions for them.
 static const Traits traits[UOP_KIND_COUNT] = {
     [UOP_FADD] = {K_FADD_FTZ, .has_handler = true},
@@ -18,11 +20,13 @@ static const Traits traits[UOP_KIND_COUNT] = {
     [UOP_FMAD] = {K_FMAD_FTZ, .f32_only = true, .has_handler = true},
     [UOP_FMIN] = {.any_rounding = true, .f32_only = true, .has_handler = true},
     [UOP_FMAX] = {.any_rounding = true, .f32_only = true, .has_handler = true},
-    [UOP_FRCP] = {.any_rounding = true, .f32_only = true, .has_handler = true},
-    [UOP_FSQRT] = {.any_rounding = true,
-                   .never_denormal = true,
-                   .f32_only = true,
-                   .has_handler = true},
+    [UOP_FRCP] = {TRANSCENDENTAL},
+    [UOP_FSQRT] = {TRANSCENDENTAL, .never_denormal = true},
+    [UOP_FRSQ] = {TRANSCENDENTAL, .never_denormal = true},
+    [UOP_FEXP2] = {TRANSCENDENTAL},
+    [UOP_FLOG2] = {TRANSCENDENTAL, .never_denormal = true},
+    [UOP_FSIN] = {TRANSCENDENTAL},
+    [UOP_FCOS] = {TRANSCENDENTAL, .never_denormal = true},
     [UOP_FCMP] = {.any_rounding = true, .never_denormal = true, .has_handler = true},
     [UOP_FROUND] = {.any_rounding = true, .never_denormal = true, .has_handler = true},
     [UOP_TO_INT] = {.any_rounding = true, .never_denormal = true, .has_handler = true},

@@ -4,7 +4,7 @@
 // hardware, the rounding mode has no say. f64 sources have only the reciprocal and the roots.
 #include "float_parts.h"
 
-#include <math.h>
+#include "uop/series.h"
 
 #define F64 FLOAT_F64
 
@@ -41,7 +41,7 @@ static Value polynomial(Value x, unsigned count, const double *coefficients)
 // Newton's iteration from a guess within 6%: about 34 bits after three steps, and 52 after four.
 static Value reciprocal(Value x, unsigned steps)
 {
-    Value y = sub(UINT64_C(0x7FDE623822FC16E6), x);
+    Value y = sub(RECIPROCAL_GUESS, x);
     Value minus_x = negated(F64, x);
     while (steps--)
         y = times(y, plus(times(minus_x, y), number(x, 2)));
@@ -51,7 +51,7 @@ static Value reciprocal(Value x, unsigned steps)
 // Likewise.
 static Value reciprocal_root(Value x, unsigned steps)
 {
-    Value y = sub(UINT64_C(0x5FE6EB50C7B537A9), shr(x, 1));
+    Value y = sub(RECIPROCAL_ROOT_GUESS, shr(x, 1));
     Value minus_half_x = times(x, number(x, -0.5));
     while (steps--)
         y = times(y, plus(times(times(minus_half_x, y), y), number(x, 1.5)));
@@ -108,31 +108,22 @@ static Value positive_log2(Value x)
     Value exponent = sar(high32(sub(x, f64_bits(M_SQRT1_2))), FRACTION - 32);
     Value m = sub(x, shl(zext64(exponent), FRACTION));
     Value s = times(plus(m, number(x, -1)), reciprocal(plus(m, number(x, 1)), 3));
-    double series[6];
-    for (unsigned i = 0; i < COUNT_OF(series); i++)
-        series[i] = 2 * M_LOG2E / (2 * i + 1);
     return plus(f_from_int(native(F64), true, exponent),
-                times(s, polynomial(times(s, s), COUNT_OF(series), series)));
+                times(s, polynomial(times(s, s), COUNT_OF(log2_series), log2_series)));
 }
 
 static Value any_exp2(Value x)
 {
-    x = bor(sign_of(F64, x), umin(magnitude_of(F64, x), f64_bits(200)));
+    x = bor(sign_of(F64, x), umin(magnitude_of(F64, x), f64_bits(EXP2_LIMIT)));
     Value whole = native_round(F64, ROUND_EVEN, x);
-    double series[9] = {1};
-    for (unsigned i = 1; i < COUNT_OF(series); i++)
-        series[i] = series[i - 1] * M_LN2 / i;
-    return add(polynomial(minus(x, whole), COUNT_OF(series), series),
+    return add(polynomial(minus(x, whole), COUNT_OF(exp2_series), exp2_series),
                shl(zext64(f_to_int(native(F64), true, whole)), FRACTION));
 }
 
 // The sine of up to a quarter turn either way.
 static Value quarter_sine(Value turns)
 {
-    double series[7] = {2 * M_PI};
-    for (unsigned i = 1; i < COUNT_OF(series); i++)
-        series[i] = -series[i - 1] * (4 * M_PI * M_PI) / (2 * i * (2 * i + 1));
-    return times(turns, polynomial(times(turns, turns), COUNT_OF(series), series));
+    return times(turns, polynomial(times(turns, turns), COUNT_OF(sine_series), sine_series));
 }
 
 static Value finite_sine(Value x, bool cosine)
