@@ -55,11 +55,11 @@ static Texel sample(const uint32_t *image, float u, float v)
 #define COS(turns) cosf((turns)*6.2831853f)
 #include "games.cl"
 
-#define GAMES(X)                                                                                   \
-    X(skinning)                                                                                    \
-    X(particles)                                                                                   \
-    X(culling) X(lighting) X(tonemap) X(bloom) X(normals) X(ocean) X(terrain) X(raymarch)          \
-        X(material) X(occlusion)
+#define RUN(name)                                                                                  \
+    if (!strcmp(argv[1], #name))                                                                   \
+        for (group = 0; group < groups; group++)                                                   \
+            for (thread = 0; thread < 64; thread++)                                                \
+    name(out, table, image)
 
 int main(int argc, char **argv)
 {
@@ -73,12 +73,18 @@ int main(int argc, char **argv)
     for (uint i = 0; i < SIDE * SIDE; i++)
         image[i] = 0xFF3060C0;
     __asm__ volatile("" : : "r"(table), "r"(image) : "memory"); // hides what they hold
-#define RUN(name)                                                                                  \
-    if (!strcmp(argv[1], #name))                                                                   \
-        for (group = 0; group < groups; group++)                                                   \
-            for (thread = 0; thread < 64; thread++)                                                \
-                name(out, table, image);
-    GAMES(RUN)
+    RUN(skinning);
+    RUN(particles);
+    RUN(culling);
+    RUN(lighting);
+    RUN(tonemap);
+    RUN(bloom);
+    RUN(normals);
+    RUN(ocean);
+    RUN(terrain);
+    RUN(raymarch);
+    RUN(material);
+    RUN(occlusion);
     printf("%u 0x%08X\n", checked, out[checked]);
     free(out);
     free(image);

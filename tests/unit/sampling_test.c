@@ -40,10 +40,10 @@ static void random_sampler(Random *random, Arch arch, uint32_t words[4])
     static const struct {
         DescriptorField id;
         unsigned values;
-    } fields[] = {{SSHARP_clamp_x, 7},       {SSHARP_clamp_y, 4},
-                  {SSHARP_xy_mag_filter, 2}, {SSHARP_xy_min_filter, 2},
-                  {SSHARP_mip_filter, 3},    {SSHARP_trunc_coord, 2},
-                  {SSHARP_skip_degamma, 2},  {SSHARP_border_color_type, 3}};
+    } fields[] = {
+        {SSHARP_clamp_x, 7},       {SSHARP_max_lod, 2048},    {SSHARP_clamp_y, 4},
+        {SSHARP_xy_mag_filter, 2}, {SSHARP_xy_min_filter, 2}, {SSHARP_mip_filter, 3},
+        {SSHARP_trunc_coord, 2},   {SSHARP_skip_degamma, 2},  {SSHARP_border_color_type, 3}};
     descriptor_defaults(arch, DESCRIPTOR_SAMPLER, words);
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         field_write(arch, fields[i].id, words, random_below(random, fields[i].values), &(Error){0});
