@@ -94,13 +94,19 @@ static void add_target_if_code(Search *s, uint64_t address)
         add_target(s, address);
 }
 
-// Return addresses, s_getpc_b64 plus a constant, and a callee whose address the wave starts with.
+// Return addresses, the sides of a fork, s_getpc_b64 plus a constant, and a callee whose address
+// the wave starts with.
 static void note_addresses(Search *s, const Lifted *lifted)
 {
     const Inst *inst = &lifted->inst;
     uint64_t next = lifted->address + inst->size;
-    if (inst->opcode == OP_s_swappc_b64 || inst->opcode == OP_s_call_b64)
+    bool forks = inst->opcode == OP_s_cbranch_i_fork || inst->opcode == OP_s_cbranch_g_fork;
+    if (inst->opcode == OP_s_swappc_b64 || inst->opcode == OP_s_call_b64 || forks ||
+        inst->opcode == OP_s_cbranch_join)
         add_target(s, next);
+    uint64_t other_side;
+    if (forks && isa_branch_target(inst, lifted->address, &other_side))
+        add_target(s, other_side);
     if ((inst->opcode == OP_s_swappc_b64 || inst->opcode == OP_s_setpc_b64) &&
         inst->src[0].kind == OPERAND_SGPR) {
         uint64_t given = wave_pair(s->machine->waves, inst->src[0].reg);
