@@ -22,6 +22,8 @@ struct Emulator {
     const char *marks[6];  // its modules give one of these names to a variable
     bool spreads_linear;   // one linear input makes its modules declare them all so
     void (*infer)(ModuleLayout *layout);
+    // NULL, or for a DataFormat that the host has in another order, a SpirvImage's `written_order`.
+    const uint8_t *(*host_order)(unsigned data_format);
 };
 
 extern const Emulator shadps4_emulator, kytyps5_emulator, sharpemu_emulator;

@@ -48,6 +48,7 @@ typedef struct {
     uint32_t border_colour[4]; // if the S# takes it from the table
     Arch arch;                 // of the S#
     bool ignores_selects;
+    const uint8_t *written_order; // NULL, or the component of a write that each channel takes
 } SpirvImage;
 
 // A variable's scalars for each invocation in turn: `StageSlot.variable_scalars` of them, as bits.

@@ -340,7 +340,26 @@ static void infer(ModuleLayout *layout)
                                               .has_other_positions = true});
 }
 
+// Vulkan has these formats only in another order, and a module shuffles what it writes to suit.
+static const uint8_t *host_order(unsigned data_format)
+{
+    static const uint8_t swapped[] = {2, 1, 0, 3}, reversed[] = {3, 2, 1, 0},
+                         turned[] = {1, 2, 3, 0};
+    switch (data_format) {
+    case DATA_5_6_5:
+    case DATA_1_5_5_5:
+    case DATA_11_11_10: return swapped;
+    case DATA_10_10_10_2: return reversed;
+    case DATA_4_4_4_4: return turned;
+    default: return NULL;
+    }
+}
+
 const Emulator shadps4_emulator = {
-    "shadPS4",      "shadps4", {{"[cfvgehl]s_0x*_[0-9]*.bin", ".bin"}}, .marks = {"push_data"},
+    "shadPS4",
+    "shadps4",
+    {{"[cfvgehl]s_0x*_[0-9]*.bin", ".bin"}},
+    .marks = {"push_data"},
     .infer = infer,
+    .host_order = host_order,
 };

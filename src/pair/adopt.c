@@ -331,6 +331,25 @@ static int count_fusing_votes(Adopter *adopter, const Uop *write, uint64_t writt
     return votes;
 }
 
+// Either half of an f64 that is a NaN may be another NaN's.
+static void follow_nan_hints(Adopter *adopter, unsigned lane, uint32_t *low, uint32_t *high)
+{
+    uint32_t halves[] = {*low, *high};
+    if (!isnan(f64_from_bits(*low | (uint64_t)*high << 32)))
+        return;
+    for (unsigned i = 0; i < 2; i++) {
+        const void *hint =
+            map_get(&adopter->runs->hints, hint_key(adopter->first + lane, halves[i]));
+        halves[i] = hint ? (uint32_t)(uintptr_t)hint : halves[i];
+    }
+    if ((halves[0] == *low && halves[1] == *high) ||
+        !isnan(f64_from_bits(halves[0] | (uint64_t)halves[1] << 32)))
+        return;
+    *low = halves[0];
+    *high = halves[1];
+    leeway_count(&adopter->runs->guest.leeway, LEEWAY_NAN, adopter->pc);
+}
+
 static void adopt_register(Adopter *adopter, const Uop *write)
 {
     const Step *step = adopter->step;
@@ -345,6 +364,8 @@ static void adopt_register(Adopter *adopter, const Uop *write)
     if (adopter->multiply_add && inst->dst.type == T_F32)
         adopter->fusing_votes = count_fusing_votes(adopter, write, written);
     EACH_BIT (lane, written) {
+        if (inst->dst.type == T_F64 && write->imm == inst->dst.reg)
+            follow_nan_hints(adopter, lane, &lanes[lane], &lanes[MAX_LANES + lane]);
         if (inst->dst.type == T_F64 && adopter->approximation && write->imm == inst->dst.reg)
             adopt_double(adopter, lane, &lanes[lane], &lanes[MAX_LANES + lane]);
         else if ((inst->dst.type == T_F16 || inst->dst.type == T_2F16) && is_inexact)

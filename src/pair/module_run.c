@@ -132,6 +132,9 @@ static bool bind_image(PairRuns *runs, const ImageBinding *binding, Bound *bound
         image.texture = &bound->textures[bound->images.count];
         if (!machine_texture(start, binding->tsharp, image.texture, error))
             return false;
+        const Emulator *emulator = runs->layout->module->emulator;
+        if (emulator && emulator->host_order)
+            image.written_order = emulator->host_order(image.texture->format.data);
         image.texture->bytes = image.writable =
             bound_memory_at(&runs->module, bound, image.texture->address, &image.texture->size);
     }

@@ -104,8 +104,9 @@ static void write_texel(const ImageLane *at)
     }
     uint32_t channels[4];
     uint8_t bytes[TEXEL_MAX_BYTES];
+    const uint8_t *order = at->image->written_order;
     for (unsigned c = 0; c < 4; c++)
-        channels[c] = argument(at, ARG_TEXEL + c);
+        channels[c] = argument(at, ARG_TEXEL + (order ? order[c] : c));
     texel_encode(format, at->image->texture->rules, channels, bytes);
     memcpy(window->bytes + offset, bytes, texel_bytes(format));
     record_write(at->s, at->op, window, offset, texel_bytes(format), at->lane, at->marks);
