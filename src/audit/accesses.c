@@ -1,6 +1,7 @@
 // The trials of buffer, flat and scalar memory: each way to make an address, and each format.
 #include "base/bits.h"
 #include "coder.h"
+#include "isa/measured.h"
 #include "isa/target_rules.h"
 
 enum { SMALL_OFFSET = 8, V_AIMED = V_TEMPORARY };
@@ -82,20 +83,32 @@ static void set_format(const Plan *plan, AuditTrial *trial, const char *format)
     trial->setup.format = NULL;
 }
 
-// The widest opcodes get every format, and the others a few.
+static unsigned channels_of(const char *format)
+{
+    unsigned count = 0;
+    for (; *format; format++)
+        count += *format == '_';
+    return count;
+}
+
+// An opcode gets every format that has its channels, and two that have others.
 static void add_formats(Plan *plan, int parent)
 {
     Opcode opcode = plan->trials.items[parent].subject.opcode;
-    bool gets_all = opcode_has(opcode, OPF_FORMAT_XYZW) && !opcode_has(opcode, OPF_D16);
+
     const char *format;
     for (unsigned at = 0; (format = next_format(plan->target.arch, DESCRIPTOR_BUFFER, &at));) {
+        bool gets_all =
+            channels_of(format) == opcode_format_channels(opcode) && !opcode_has(opcode, OPF_D16);
         bool is_usual = !strcmp(format, "8_8_8_8_UNORM") || !strcmp(format, "16_16_SINT");
         if ((!gets_all && !is_usual) || (opcode_has(opcode, OPF_STORE) && strstr(format, "SCALED")))
             continue;
-        AuditTrial trial = plan_child(plan, parent, format, is_usual ? 0.2F : 0.02F);
+        AuditTrial trial = plan_child(plan, parent, format, is_usual && gets_all ? 0.2F : 0.02F);
+        trial.format = format;
         set_format(plan, &trial, format);
         int added = plan_offer(plan, trial);
-        if (added == NO_PARENT || !gets_all || !opcode_has(opcode, OPF_STORE))
+        if (added == NO_PARENT || !gets_all || !opcode_has(opcode, OPF_STORE) ||
+            ends_with(format, "FLOAT"))
             continue;
         trial = plan_child(plan, added, "edges", 0.05F);
         trial.setup.draw = DRAW_EDGES;
@@ -122,10 +135,10 @@ CHANGE(subtract_offset)
            inst->memory.address.kind;
 }
 
-CHANGE(use_only_offset)
+CHANGE(use_scalar_address)
 {
-    inst->memory.soffset = no_operand;
-    return add_offset(trial, inst) && inst->encoding == ENC_SMEM && !writes_memory(inst);
+    inst->memory.soffset = sgpr(S_ADDRESS);
+    return inst->encoding == ENC_SMEM && !starts_with(trial->name, "s_scratch");
 }
 
 CHANGE(add_soffset)
@@ -212,7 +225,8 @@ CHANGE(use_no_records)
 CHANGE(misalign)
 {
     trial->setup.stray = STRAY_MISALIGNED;
-    return is_sample(trial, inst) || inst->opcode == OP_s_buffer_load_dword;
+    return is_sample(trial, inst) ||
+           (inst->opcode == OP_s_buffer_load_dword && use_scalar_address(trial, inst));
 }
 
 CHANGE(use_wide_address)
@@ -233,7 +247,8 @@ CHANGE(use_pointer)
 CHANGE(leave_range)
 {
     trial->setup.stray = STRAY_FAR;
-    return is_buffer(inst) || (opcode_has(inst->opcode, OPF_BUFFER) && !writes_memory(inst));
+    return is_buffer(inst) || (opcode_has(inst->opcode, OPF_BUFFER) && !writes_memory(inst) &&
+                               use_scalar_address(trial, inst));
 }
 
 CHANGE(return_old_value)
@@ -293,10 +308,11 @@ static const struct {
     const char *name;
     bool (*change)(AuditTrial *trial, Inst *inst);
     float share;
+    MeasuredRule rule; // without which the right result isn't known
 } variants[] = {
     {"offset", add_offset, 0.5F},
     {"negative-offset", subtract_offset, 0.05F},
-    {"immediate", use_only_offset, 0.9F},
+    {"register", use_scalar_address, 0.05F},
     {"soffset", add_soffset, 0.1F},
     {"off", drop_address, 0.05F},
     {"idxen", use_index, 0.8F},
@@ -307,15 +323,15 @@ static const struct {
     {"pointer", use_pointer, 0.3F},
     {"out-of-range", leave_range, 0.03F},
     {"range-end", end_within_lane, 0.02F},
-    {"range-in-dword", end_within_dword, 0.002F},
+    {"range-in-dword", end_within_dword, 0.002F, RULE_RANGE_BY_END},
     {"last-index", end_at_index, 0.03F},
     {"no-records", use_no_records, 0.02F},
-    {"misaligned", misalign, 0.002F},
+    {"misaligned", misalign, 0.002F, RULE_TYPED_ALIGNMENT},
     {"glc", return_old_value, 0.5F},
     {"in-place", overwrite_address, 0.3F},
     {"masked", turn_lanes_off, 0.5F},
     {"dst_sel", select_channels, 0.1F},
-    {"edges", use_edges, 0.02F},
+    {"edges", use_edges, 0.02F, RULE_ATOMIC_NANS},
     {"tfe", ask_for_status, 0.001F},
     {"lds", load_to_lds, 0.002F},
 };
@@ -332,9 +348,9 @@ static void aim(AuditTrial *trial)
         memory->base =
             sgpr(is_buffer(inst) || opcode_has(inst->opcode, OPF_BUFFER) ? S_DATA : S_POINTER);
     if (inst->encoding == ENC_SMEM) {
-        // The offset of s_scratch counts in 64s.
+        // Each round writes to a place of its own. The offset of s_scratch counts in 64s.
         bool is_scaled = starts_with(trial->name, "s_scratch");
-        memory->soffset = memory->base.kind ? sgpr(S_ADDRESS + is_scaled) : no_operand;
+        memory->soffset = writes_memory(inst) ? sgpr(S_ADDRESS + is_scaled) : no_operand;
         trial->setup.threads = SCALAR_THREADS;
         trial->setup.rounds = is_scaled ? 2 : SCALAR_ROUNDS;
     } else if (is_buffer(inst) && accesses) {
@@ -365,7 +381,8 @@ void plan_add_access(Plan *plan, AuditTrial trial)
         return;
     for (size_t i = 0; i < COUNT_OF(variants); i++) {
         trial = plan_child(plan, plain, variants[i].name, variants[i].share);
-        if (variants[i].change(&trial, &trial.subject))
+        if ((!variants[i].rule || rule_holds(plan->target.arch, variants[i].rule)) &&
+            variants[i].change(&trial, &trial.subject))
             plan_offer(plan, trial);
         else
             free(trial.name);

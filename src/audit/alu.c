@@ -78,8 +78,10 @@ static void write_flow(Coder *coder, const AuditTrial *trial)
     const char *name = opcode_info(inst->opcode)->name;
     put_op(coder, OP_v_mov_b32, vgpr(V_MARK), immediate(0), no_operand);
     open_mask(coder, trial);
-    if (strstr(name, "vcc"))
+    if (strstr(name, "vcc") && trial->on_masks)
         make_mask(coder, REG_VCC, INPUT_PICK);
+    else if (strstr(name, "vcc"))
+        put_op(coder, OP_v_cmp_gt_i32, sgpr(REG_VCC), immediate(0), sgpr(S_INPUTS + INPUT_PICK));
     if (strstr(name, "scc"))
         make_scc(coder);
     if (opcode_has(inst->opcode, OPF_JUMP)) {

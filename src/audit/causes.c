@@ -1,8 +1,8 @@
 // Gathers what went wrong into causes, and ranks them.
 //
 // A trial's cause is the first of these that it has: another opcode that is to blame and fails its
-// own trial; a measured rule; a variant that fails for several opcodes of a kind; a family in which
-// several opcodes fail; its opcode.
+// own trial; a measured rule; a format; a variant that fails for several opcodes of a kind; a
+// family in which two opcodes fail; its opcode.
 #include <fnmatch.h>
 
 #include "base/bits.h"
@@ -10,26 +10,26 @@
 
 enum { SEVERAL = 3 };
 
-static const char *const families[] = {
-    "v_cmp*_class_*",  "v_cmp*_f64",        "v_cmp*_[iu]64",
-    "v_cmp*16",        "v_cmps*",           "v_cmpx_*",
-    "v_cmp_*",         "s_*_saveexec_*",    "s_*_wrexec_*",
-    "s_cbranch_cdbg*", "s_cmpk_*",          "s_bitcmp*",
-    "[sv]_movrel*",    "s_*atomic_*",       "s_*store_*",
-    "s_scratch_*",     "s_*_b64",           "v_*_legacy_f32",
-    "v_*_clamp_*",     "v_div_*",           "v_pk_*",
-    "v_dot*",          "v_*sad_*",          "v_interp_*_f16",
-    "v_cvt_pk*",       "v_*_f64*",          "v_*_f16*",
-    "v_*_[iub]16",     "ds_*_src2_*",       "ds_*_d16*",
-    "ds_*64",          "ds_*_f32",          "ds_*32",
-    "*buffer_*_d16*",  "buffer_atomic_*",   "tbuffer_load_*",
-    "tbuffer_st*",     "buffer_*_format_*", "flat_*",
-    "global_atomic_*", "global_*",          "scratch_*",
-    "image_atomic_*",  "image_*_pck*",      "image_*_g16",
-    "image_*_a",       "image_*_cd*",       "image_*_cl*",
-    "image_gather*",   "image_sample*_o",   "image_sample_c*",
-    "image_sample*",
+// clang-format off
+// Opcodes that a translator mostly does with the same code. The first match counts.
+static const char *const close_families[] = {
+    "v_cmp*_class_*", "v_cmp*_n??_f*", "v_cmp*_f64", "v_cmp*_[iu]64", "v_cmp*16", "v_cmps*",
+    "v_cmpx_*", "v_cmp_*", "s_*_saveexec_*", "s_*_wrexec_*", "s_cbranch_cdbg*", "s_cbranch_vcc*",
+    "s_cmpk_*", "s_bitcmp*", "s_m[ai][xn]_*", "s_bfe_*", "s_load_*", "s_buffer_load_*",
+    "[sv]_movrel*", "v_subb*", "v_align*", "v_mbcnt*", "v_cvt_f32_ubyte*", "v_cvt_pk_?16_?32",
+    "v_*_legacy_f32", "v_*_clamp_*", "image_sample*_o*", "image_*_g16", "image_*_a", "image_*_cd*", "image_*_cl*",
+    "image_*_pck*", NULL,
 };
+
+// These only gather what a translator lacks.
+static const char *const loose_families[] = {
+    "s_*atomic_*", "s_*store_*", "s_scratch_*", "s_*64", "s_*32*", "v_div_*", "v_pk_*", "v_dot*",
+    "v_*sad_*", "v_interp_*_f16", "v_*_f64*", "v_*_f16*", "v_*_[iub]16", "ds_*_src2_*", "ds_*_d16*",
+    "ds_*64", "ds_*_f32", "ds_*32", "ds_*", "*buffer_*_d16*", "buffer_atomic_*", "tbuffer_load_*",
+    "tbuffer_store_*", "buffer_*_format_*", "flat_*", "global_atomic_*", "global_*", "scratch_*",
+    "image_atomic_*", "image_gather*", "image_sample*", NULL,
+};
+// clang-format on
 
 typedef struct {
     const AuditTrial *trial;
@@ -55,25 +55,42 @@ static const char *kind_of(Opcode opcode)
     }
 }
 
-// What sets a trial apart from its opcode's plain one: "v_*_dpp", "ds_*.gds". Edge values show each
-// opcode's own faults.
+// What sets a trial apart from its opcode's plain one: "v_*_dpp", "ds_*.gds". Edge values and SCC
+// show each opcode's own faults.
 static char *variant_of(const AuditTrial *trial)
 {
     Opcode opcode = trial->subject.opcode;
     const char *rest = opcode ? trial->name + strlen(opcode_info(opcode)->name) : "";
     const char *dot = strchr(rest, '.');
-    if (!*rest || trial->idiom || !strcmp(rest, "_e64") || !strcmp(rest, ".edges"))
+    if (!*rest || trial->idiom || !strcmp(rest, "_e64") || !strcmp(rest, ".edges") ||
+        (!strcmp(rest, ".scc") && !trial->on_masks))
         return NULL;
     return alloc_printf("%s%s", kind_of(opcode), dot ?: rest);
 }
 
-static char *family_of(const AuditTrial *trial)
+static char *family_among(const char *const *families, const AuditTrial *trial)
 {
-    const char *dot = strchr(trial->name, '.');
-    for (size_t i = 0; trial->subject.opcode && i < COUNT_OF(families); i++)
-        if (!fnmatch(families[i], opcode_info(trial->subject.opcode)->name, 0))
-            return alloc_printf("%s%s", families[i], dot ?: "");
+    for (; trial->subject.opcode && *families; families++)
+        if (!fnmatch(*families, opcode_info(trial->subject.opcode)->name, 0))
+            return alloc_printf("%s%s", *families, strchr(trial->name, '.') ?: "");
     return NULL;
+}
+
+static char *family_of(const AuditTrial *trial, TrialStatus status)
+{
+    return family_among(close_families, trial)
+               ?: (status == TRIAL_WRONG ? NULL : family_among(loose_families, trial));
+}
+
+// A layout of bits goes wrong for every kind of number, and a limit for every layout.
+static char *format_name(const AuditTrial *trial)
+{
+    Opcode opcode = trial->subject.opcode;
+    const char *number = strrchr(trial->format, '_'),
+               *kind = trial->setup.texture ? opcode_info(opcode)->name : kind_of(opcode);
+    if (trial->setup.draw == DRAW_EDGES)
+        return alloc_printf("%s.*%s.edges", kind, number);
+    return alloc_printf("%s.%.*s_*", kind, (int)(number - trial->format), trial->format);
 }
 
 // Whether several opcodes fail in the same way, and have this text in the same member.
@@ -90,7 +107,7 @@ static bool is_shared(const Suspects *suspects, const Suspect *suspect, bool by_
             opcode != seen[1] && !strcmp(key, others))
             seen[count++] = opcode;
     }
-    return count == SEVERAL;
+    return count >= (by_variant ? SEVERAL : 2U);
 }
 
 static char *own_name(const Suspects *suspects, const Suspect *suspect)
@@ -101,6 +118,8 @@ static char *own_name(const Suspects *suspects, const Suspect *suspect)
         return alloc_printf("program with %s", finding->topic.chars ?: "plain code");
     if (finding->topic.length)
         return alloc_printf("rule %s", finding->topic.chars);
+    if (trial->format)
+        return format_name(trial);
     if (is_shared(suspects, suspect, true))
         return alloc_string(suspect->variant);
     if (is_shared(suspects, suspect, false))
@@ -176,8 +195,8 @@ static Suspects list_suspects(const Audit *audit, const Census *game, bool notes
         double weight = trial_weight(audit->plan.target, trial, NULL);
         if (game)
             weight = trial_weight(audit->plan.target, trial, game) + tie * weight;
-        VEC_PUSH(&suspects,
-                 (Suspect){trial, finding, variant_of(trial), family_of(trial), NULL, weight});
+        VEC_PUSH(&suspects, (Suspect){trial, finding, variant_of(trial),
+                                      family_of(trial, finding->status), NULL, weight});
     }
     if (suspects.count)
         qsort(suspects.items, suspects.count, sizeof(Suspect), by_weight);

@@ -25,6 +25,9 @@ static void add_modes(Plan *plan, int parent)
     };
     int edges = (int)plan->trials.count - 1;
     for (size_t i = 0; i < COUNT_OF(modes); i++) {
+        // Vulkan lets a multiply-add be fused or not, which hides its rounding.
+        if (modes[i].draw == DRAW_ORDINARY && plan->trials.items[parent].subject.src[2].kind)
+            continue;
         AuditTrial trial = plan_child(plan, parent, modes[i].name, 0.002F);
         trial.parent = modes[i].draw == DRAW_EDGES ? edges : parent;
         trial.setup.mode_flips = modes[i].flips;
@@ -59,6 +62,11 @@ static void add_vector_variants(Plan *plan, int parent)
         trial.masked = true;
         plan_offer(plan, trial);
     }
+    if (plan->trials.items[parent].setup.clears_half) {
+        AuditTrial trial = plan_child(plan, parent, "high-half", 0.3F);
+        trial.setup.clears_half = false;
+        plan_offer(plan, trial);
+    }
     if (!is_shortest || !(has_floats(&plain) || opcode_has(plain.opcode, OPF_LANE_SELECT)))
         return;
     int edges = add_edges(plan, parent);
@@ -78,20 +86,29 @@ static bool takes_masks(const Plan *plan, const Inst *inst)
     return found && inst->dst.dwords == plan->target.wave_size / 32;
 }
 
+// Where there's another result, code seldom reads SCC.
+static int offer_with_scc(Plan *plan, AuditTrial trial)
+{
+    trial.hides_scc = trial.subject.dst.kind;
+    int added = plan_offer(plan, trial);
+    if (added == NO_PARENT)
+        return added;
+    trial = plan_child(plan, added, "scc", 0.02F);
+    trial.hides_scc = false;
+    plan_offer(plan, trial);
+    return added;
+}
+
 // Some translators keep masks apart from numbers, and give each lane an SCC of its own.
 static int add_on_masks(Plan *plan, AuditTrial trial)
 {
-    trial.on_masks = trial.hides_scc = true;
+    trial.on_masks = true;
     trial.masked = opcode_has(trial.subject.opcode, OPF_WRITES_EXEC);
     trial.setup = plan_root(plan, NULL).setup;
     trial.setup.rounds *= 2;
     for (unsigned i = 0; i < 2 && trial.subject.src[i].kind; i++)
         trial.subject.src[i] = sgpr(S_MASK + 2 * i);
-    int added = plan_offer(plan, trial);
-    trial = plan_child(plan, added, "scc", 0.02F);
-    trial.hides_scc = false;
-    plan_offer(plan, trial);
-    return added;
+    return offer_with_scc(plan, trial);
 }
 
 // A scalar instruction gets one set of operands in a round, where a vector one gets one for each
@@ -113,7 +130,7 @@ static void add_scalar(Plan *plan, AuditTrial trial)
         trial.setup.threads = SCALAR_THREADS;
         trial.setup.rounds = SCALAR_ROUNDS;
     }
-    int added = plan_offer(plan, trial);
+    int added = offer_with_scc(plan, trial);
     if (added != NO_PARENT && !writes_exec)
         plan_add_modifiers(plan, added);
     if (masks)
@@ -128,13 +145,21 @@ void plan_add_alu(Plan *plan, AuditTrial trial)
         trial.masked = strstr(trial.name, "exec");
         trial.alone = inst->encoding != ENC_SOPP;
         trial.setup.rounds *= 2;
-        plan_offer(plan, trial);
+        trial.share = trial.masked ? 0.05F : 1;
+        int added = plan_offer(plan, trial);
+        if (starts_with(opcode_info(inst->opcode)->name, "s_cbranch_vcc")) {
+            trial = plan_child(plan, added, "divergent", 0.05F);
+            trial.on_masks = true;
+            plan_offer(plan, trial);
+        }
         return;
     }
     if (inst->encoding <= ENC_SOPP)
         return add_scalar(plan, trial);
     if (opcode_has(inst->opcode, OPF_LANE_SELECT) && !inst->src[2].kind)
         trial.setup.draw = DRAW_SMALL;
+    trial.setup.clears_half =
+        inst->dst.kind && inst->dst.type <= T_F16 && inst->extension != EXTENSION_SDWA;
     int added = plan_offer(plan, trial);
     if (added == NO_PARENT)
         return;

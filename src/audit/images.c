@@ -133,7 +133,10 @@ static void add_ray(Plan *plan, AuditTrial trial)
 
 static void set_type(const Plan *plan, AuditTrial *trial, TextureType type)
 {
+    static const uint8_t sizes[] = {0x9, 0xB, 0xF, 0xB, 0x9, 0xF, 0x3, 0x7}; // that code asks for
     trial->setup.texture = type;
+    if (trial->subject.opcode == OP_image_get_resinfo)
+        trial->subject.image.dmask = sizes[type - TEXTURE_1D];
     if (target_rules(plan->target.arch)->has_image_dim)
         trial->subject.image.dim = type - TEXTURE_1D;
     else
@@ -175,6 +178,7 @@ static void add_formats(Plan *plan, int parent)
             continue;
         AuditTrial trial = plan_child(plan, parent, format, 0.02F);
         setup_set_format(&trial.setup, format);
+        trial.format = format;
         plan_offer(plan, trial);
     }
 }

@@ -1,6 +1,7 @@
 // The trials of LDS, GDS and scratch. A trial fills the words that it uses, and reads them back.
 #include "base/bits.h"
-#include "coder.h"
+#include "idiom.h"
+#include "isa/measured.h"
 #include "isa/target_rules.h"
 
 enum { MOST_WORDS = 4, FAR_OFFSET = 16, GDS_BASE = 0x100 };
@@ -54,6 +55,18 @@ static void move_word(Coder *coder, const Inst *subject, bool stores, unsigned r
     put(coder, inst);
 }
 
+// A compiler gives each lane a number of its own, and some translators count on that.
+static void add_rank(Coder *coder, bool counts_up)
+{
+    static const Opcode opcodes[2][2] = {{OP_v_sub_i32, OP_v_add_i32},
+                                         {OP_v_sub_nc_u32, OP_v_add_nc_u32}};
+    bool is_wide = coder->target.wave_size == 64;
+    if (is_wide)
+        PUT_LINES(coder, {OP_v_mbcnt_hi_u32_b32, T, EXEC + 1, N(0)});
+    PUT_LINES(coder, {OP_v_mbcnt_lo_u32_b32, T, EXEC, is_wide ? T : N(0)},
+              {opcodes[opcode_exists(OP_v_add_nc_u32, coder->target.arch)][counts_up], R, R, T});
+}
+
 // A counter in GDS starts as 0, and is compared where it lies.
 static void write_counter(Coder *coder, const AuditTrial *trial)
 {
@@ -63,6 +76,8 @@ static void write_counter(Coder *coder, const AuditTrial *trial)
     put(coder, trial->subject);
     put_subject(coder, trial->subject);
     put_wait(coder);
+    if (trial->subject.opcode != OP_ds_ordered_count)
+        add_rank(coder, trial->subject.opcode == OP_ds_append);
     close_mask(coder, trial);
     keep_registers(coder, vgpr(V_RESULT), 1);
 }
@@ -141,7 +156,7 @@ static void add_places(Plan *plan, int parent)
         trial.subject.memory.offset = SAME_PAIR;
         plan_offer(plan, trial);
     }
-    if (type_is_float(trial.setup.types[0])) {
+    if (type_is_float(trial.setup.types[0]) && rule_holds(plan->target.arch, RULE_ATOMIC_NANS)) {
         trial = plan_child(plan, parent, "edges", 0.02F);
         trial.setup.draw = DRAW_EDGES;
         plan_offer(plan, trial);

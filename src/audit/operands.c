@@ -152,6 +152,8 @@ void draw_record(const Scene *scene, unsigned round, unsigned lane, uint32_t rec
         record[i] = draw_word(&d, d.setup->types[MIN(i / 2, 3U)], i % 2);
     if (!below(&d, 6) && d.setup->types[0] == d.setup->types[1])
         memcpy(&record[INPUT_B], &record[INPUT_A], 2 * sizeof *record);
+    if (d.setup->clears_half)
+        record[INPUT_OLD] &= UINT16_MAX;
     record[INPUT_PICK] = draw_choice(&d, 5, 3);
     record[INPUT_ON] = draw_choice(&d, 6, 2);
     if (d.setup->addressing == ADDRESS_TEXELS)

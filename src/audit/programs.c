@@ -200,9 +200,10 @@ static const struct {
     {"idiom.counted-loop", {open_counted, close_counted}},
     {"idiom.divergent-loop", {open_divergent, close_divergent}, true},
     {"idiom.loop-with-break", {open_breaking, close_breaking}, true},
+    {"idiom.nested-if"}, // any of those that mask, within another
 };
 
-enum { PLAIN_CONSTRUCTS = 6 };
+enum { PLAIN_CONSTRUCTS = 6, NESTING = COUNT_OF(constructs) - 1 };
 
 const char *construct_idiom(unsigned construct)
 {
@@ -235,14 +236,14 @@ static void write_statement(Generator *g)
 {
     Coder *coder = g->coder;
     unsigned number = coder->statements++;
-    unsigned kind = !below(g, 4)
-                        ? 0
-                        : below(g, g->depth < MOST_DEPTH ? COUNT_OF(constructs) : PLAIN_CONSTRUCTS);
+    unsigned kind = !below(g, 4) ? 0 : below(g, g->depth < MOST_DEPTH ? NESTING : PLAIN_CONSTRUCTS);
     Draws draws = draw_operands(g);
     bool is_plain = !kind || (kind == SCALAR_UNDER_MASK && !g->masks);
     bool is_kept = !(coder->dropped >> number & 1) && (is_plain || !(coder->spared >> kind & 1));
+    bool nests = g->masks && constructs[kind].masks;
+    is_kept &= !(nests && coder->spared >> NESTING & 1);
     bool masks = is_kept && constructs[kind].masks;
-    coder->constructs |= (is_kept && !is_plain) << kind;
+    coder->constructs |= (is_kept && !is_plain) << kind | (is_kept && nests) << NESTING;
     for (unsigned part = 0; part < 3 && constructs[kind].parts[part]; part++) {
         g->depth++;
         g->masks += masks;

@@ -61,7 +61,7 @@ static const IdiomRow pixels[] = {
         {OP_v_and_b32, T, N(0xFFFF), V(2)}, {OP_v_cvt_f32_u32, R, T},
         {OP_v_lshrrev_b32, T, N(16), V(2)}, {OP_v_cvt_f32_u32, R + 1, T}}, {WITH(POSITION_FIXED)}},
     {"pixel.face", 0.05F, {
-        {OP_v_cmp_lt_f32, VCC, N(0), V(2)}, {OP_v_cndmask_b32, R, N(0), HALF, VCC}},
+        {OP_v_cmp_lt_i32, VCC, N(0), V(2)}, {OP_v_cndmask_b32, R, N(0), HALF, VCC}},
      {WITH(FRONT_FACE)}},
     {"pixel.derivative", 0.1F, {
         {OP_s_mov_b64, SAVED, EXEC}, {OP_s_wqm_b64, EXEC, EXEC}, BLEND(T, 0, 0),

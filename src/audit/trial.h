@@ -101,7 +101,8 @@ typedef struct {
     uint8_t span, unit; // of a lane's memory, and of an access that is less than a dword
     uint8_t texture;    // a TextureType, or 0
     bool covers_part;   // the triangle leaves some pixels out
-    uint8_t unused[6];  // in place of padding
+    bool clears_half;   // the result's register starts with a high half of 0
+    uint8_t unused[5];  // in place of padding
 } Setup;
 
 // The self-tests, which are a plan's first trials. Each tries one service of the harness.
@@ -129,6 +130,7 @@ struct AuditTrial {
     void (*write)(Coder *coder, const AuditTrial *trial);
     Inst subject;          // the instruction on trial, or zeroed
     const IdiomRow *idiom; // or NULL
+    const char *format;    // that this variant is there to try, or NULL
     Setup setup;
     float share;    // of its opcode's uses in games that are like this one
     unsigned needs; // a bit for each Service

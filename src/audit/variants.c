@@ -45,18 +45,19 @@ CHANGE(use_constant)
         [LITERAL] = {0xC248, 0xC0490FDB, 0x40490FDB, 0xC00921FB00000000},
     };
     Operand *source = &inst->src[value == SECOND_LITERAL];
+    const Operand plain = *source;
     OperandType type = source->type;
     unsigned width = type == T_F64 ? 3 : source->dwords == 2 ? 2 : !is_narrow(type);
     if (source->kind && (value != INLINE_FLOAT || type_is_float(type) || width))
         *source = immediate(bits[MIN(value, (unsigned)LITERAL)][width]);
-    // As a float, -3 is a NaN, of which Vulkan promises nothing.
+    // As a float, -3 is a NaN and 3 a denormal, so those would only repeat the edge values.
     if (value == INLINE_INTEGER && type_is_float(type))
-        *source = immediate(3);
+        *source = strstr(opcode_info(inst->opcode)->name, "add_f") ? immediate(3) : plain;
 }
 
 CHANGE(overwrite_source)
 {
-    if (inst->dst.kind == inst->src[value].kind &&
+    if (inst->dst.kind == inst->src[value].kind && inst->dst.type > T_F16 &&
         !opcode_has(inst->opcode, OPF_TIED | OPF_RELATIVE))
         inst->src[value].reg = inst->dst.reg;
 }
@@ -215,8 +216,15 @@ void plan_add_modifiers(Plan *plan, int parent)
         if (!(variants[i].forms & form_of(&plain)) ||
             (variants[i].only && variants[i].only != plain.opcode))
             continue;
+        // What a float constant is as an f16 is unknown where nothing else computes with those.
+        if (variants[i].change == use_constant && plain.src[0].type == T_F16 &&
+            !opcode_exists(OP_v_add_f16, plan->target.arch))
+            continue;
         AuditTrial trial = plan_child(plan, parent, variants[i].name, 0.2F);
         variants[i].change(&trial.subject, variants[i].value);
+        if (plain.opcode == OP_v_cndmask_b32 &&
+            (trial.subject.src[0].abs || trial.subject.src[0].neg))
+            memset(trial.setup.types, T_F32, sizeof trial.setup.types);
         trial.in_place = variants[i].change == overwrite_source;
         plan_offer(plan, trial);
     }

@@ -34,8 +34,8 @@ class AuditTest(CliTest):
     def test_planted_faults_are_named_and_their_scripts_show_them(self):
         faulty = planted("result:s_min_i32", "flag:s_min_u32", "stray:s_max_i32",
                          "refuse:s_max_u32")
-        found = self.findings("s_m[aiu][nxl]_[iu]32.in-place", faulty, status=1)
-        self.assertEqual(self.named(found, "wrong"), {"s_min_i32", "s_min_u32", "s_max_i32"})
+        found = self.findings("s_m[aiu][nxl]_[iu]32.[is][nc][-c]", faulty, status=1)
+        self.assertEqual(self.named(found, "wrong"), {"s_min_i32", "s_min_u32.scc", "s_max_i32"})
         self.assertEqual(self.named(found, "unsupported"), {"s_max_u32"})
         self.assertEqual(found["s_mul_i32.in-place"]["status"], "right")
         self.assertEqual(found["s_min_i32.in-place"]["message"], "wrong: s_min_i32")
@@ -53,7 +53,7 @@ class AuditTest(CliTest):
                                ("ds_append.base", "result:ds_append")]:
             with self.subTest(plant):
                 causes = self.report(pattern, planted(plant), status=1)["causes"]
-                cause, = [cause for cause in causes if cause["trials"][0] == plant.partition(":")[2]]
+                cause, = [each for each in causes if each["trials"][0] == plant.split(":")[1]]
                 self.assertEqual(cause["status"], "wrong")
                 self.assert_replays(cause["script"], planted(plant))
 
@@ -94,9 +94,9 @@ class AuditTest(CliTest):
         self.assertEqual({trial["status"] for trial in report["trials"]}, {"right"})
         self.assertEqual({cause["status"] for cause in report["causes"]}, {"note"})
 
-    def test_right_samples_and_wide_atomics_raise_no_alarm(self):
-        for pattern in ["image_sample_l.3d", "buffer_atomic_add_x2.glc", "exp.p"]:
-            found = self.findings(pattern, ADAPTER, status=0)
+    def test_right_samples_wide_atomics_and_forks_raise_no_alarm(self):
+        for pattern in ["image_sample_l.3d", "buffer_atomic_add_x2.glc", "exp.p", "_fork"]:
+            found = self.findings(pattern, ADAPTER, status=0, arch="gfx700")
             self.assertEqual(self.named(found, "right"), set(found))
 
     def test_a_crash_is_traced_to_its_trial_and_an_audit_resumes(self):
