@@ -45,12 +45,13 @@ static void trace_arguments(ChangeHash *change_hash, const Step *step, const Uop
     for (unsigned n = 0; n < op->arg_count; n++) {
         unsigned arg = uop_arg(uops, op, n);
         UopType type = uops->ops.items[arg].type;
-        EACH_BIT (lane, type == TYPE_B32 || type == TYPE_B64 ? acting : 0) {
-            uint64_t value = step_value(step, arg, lane);
-            change_hash->lanes[lane] = change_hash_mix(change_hash->lanes[lane], value, tag);
-            if (type == TYPE_B64)
+        unsigned halves = type == TYPE_B64 ? 2 : type == TYPE_B32;
+        for (unsigned half = 0; half < halves; half++) {
+            uint32_t spare[MAX_LANES];
+            const uint32_t *values = step_dwords(step, arg, half, spare);
+            EACH_BIT (lane, acting)
                 change_hash->lanes[lane] =
-                    change_hash_mix(change_hash->lanes[lane], value >> 32, tag);
+                    change_hash_mix(change_hash->lanes[lane], values[lane], tag);
         }
     }
 }

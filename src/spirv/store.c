@@ -207,17 +207,35 @@ static void act_if(Emitter *e, const Update *update, SpvId condition)
     spv_end_if(e->w, acts);
 }
 
+// Whether some lane's words fail to lie above those of the lane before, so that two may share one.
+static SpvId lanes_may_meet(Emitter *e, const Update *update)
+{
+    SpvWriter *w = e->w;
+    SpvId start = update->location.offset, lane = emit_lane(e);
+    SpvId last = spv_math_by(w, SpvOpIAdd, start, update->op->access.bytes - 1);
+    SpvId before =
+        spv_math_by(w, SpvOpBitwiseAnd, spv_math_by(w, SpvOpISub, lane, 1), wave_size(e) - 1);
+    SpvId taken = emit_shuffle(e, spv_math_by(w, SpvOpBitwiseOr, last, 3), before);
+    return emit_any(e, spv_both(w, spv_test_by(w, SpvOpINotEqual, lane, 0),
+                                spv_test(w, SpvOpULessThanEqual, start, taken)));
+}
+
 static void act_in_turns(Emitter *e, const Update *update, SpvId condition)
 {
     SpvWriter *w = e->w;
     unsigned turns = turn_count(e);
-    SpvId own = spv_math_by(w, SpvOpBitwiseAnd, emit_lane(e), turns - 1);
+    bool in_order = turns < wave_size(e);
+    // A turn waits for memory on a GPU, so a segment takes just one where it can. A whole module
+    // is for reading too, and is left plain.
+    SpvId last = spv_u32(w, turns - 1);
+    if (e->options.lockstep && !in_order)
+        last = spv_select(w, w->u32, lanes_may_meet(e, update), last, spv_u32(w, 0));
+    SpvId own = spv_math(w, SpvOpBitwiseAnd, emit_lane(e), last);
     CountedLoop loop = begin_counted_loop(w, "turn");
     act_if(e, update, spv_both(w, condition, spv_test(w, SpvOpIEqual, loop.count, own)));
-    bool in_order = turns < wave_size(e);
     if (!in_order)
         spv_barrier(w, wave_scope(e));
-    end_counted_loop(w, loop, spv_test_by(w, SpvOpULessThan, loop.count, turns - 1));
+    end_counted_loop(w, loop, spv_test(w, SpvOpULessThan, loop.count, last));
     if (in_order)
         spv_barrier(w, wave_scope(e));
 }

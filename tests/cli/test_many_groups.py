@@ -52,6 +52,12 @@ class ManyGroups(CliTest):
         text = self.diverge(STORES + "mistranslate 8 global_store_dword v1, v2, s[22:23]\n", 1)
         self.assertIn("64 dwords changed that the interpreter doesn't store to", text)
 
+    def test_the_highest_lane_wins_where_neighbours_share_a_word(self):
+        for stride in 0, 1, 3, 4:
+            self.script(STORES + f"groups 1\nset v1 = 1 + {stride} * thread.x\nrun\n"
+                        f"expect out.u8[{1 + stride * 127}] == 132\n", "--gpu", "--device",
+                        "interpreter")
+
     def test_groups_that_read_what_earlier_ones_wrote_agree(self):
         self.script("""
             arch gfx1030
