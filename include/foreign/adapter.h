@@ -8,10 +8,10 @@
 // A fault in every instruction with one opcode.
 typedef struct {
     enum {
-        PLANT_RESULT, // flips a bit of the result, or the active lanes of a compare's
+        PLANT_RESULT, // flips bits of the result, or the active lanes of a compare's
         PLANT_FLAG,   // inverts the carry or mask that it writes, or else SCC
         PLANT_STRAY,  // also writes v0, or the VGPR after a result that is in v0
-        PLANT_STORE,  // flips bit 0 of the data
+        PLANT_STORE,  // flips bits of the data
         PLANT_BRANCH, // goes the other way
         PLANT_REFUSE,
     } kind;

@@ -8,6 +8,7 @@
 #include "isa/target_rules.h"
 
 enum { STRAY_VALUE = 0xBAD };
+enum { LOW_BITS = 0x15 }; // an address drops its lowest two, and a mask's first lane may be off
 enum { TOP_OF_F16 = 1 << 9, TOP_OF_F32 = 1 << 22, TOP_OF_F64 = 1 << 19 }; // of their fractions
 
 static const char *const kinds[] = {"result", "flag", "stray", "store", "branch", "refuse"};
@@ -132,10 +133,14 @@ static bool flip_result(Planter *p, const Inst *inst)
                     : type == T_F32       ? TOP_OF_F32
                     : type_is_float(type) ? TOP_OF_F16
                                           : bits_of_any_format(inst);
+    if (bits == 1)
+        bits = inst->opcode == OP_v_mov_b32 || inst->opcode == OP_v_cndmask_b32
+                   ? LOW_BITS | TOP_OF_F32
+                   : LOW_BITS;
     if (inst->dst.kind == OPERAND_VGPR)
         return flip_vector(p, inst->dst.reg + (type == T_F64), bits, &p->after);
     if (inst->dst.kind == OPERAND_SGPR)
-        return flip_scalar(p, OP_s_xor_b32, inst->dst.reg, immediate(1));
+        return flip_scalar(p, OP_s_xor_b32, inst->dst.reg, immediate(LOW_BITS));
     return !opcode_has(inst->opcode, OPF_MASK_OUT) || flip_flag(p, inst);
 }
 
