@@ -20,3 +20,4 @@ bool reach_missed(const CodeReach *reach, int64_t pc); // an instruction starts 
 
 // The first run of missed instructions at or after `*first`, as the pcs of its first and last.
 bool reach_next_gap(const CodeReach *reach, uint32_t *first, uint32_t *last);
+void reach_print_gaps(const CodeReach *reach, Text *text); // "; not reached: 0x10-0x18", or nothing

@@ -25,6 +25,7 @@ typedef struct {
     Arrows *arrows; // by entry
     unsigned arrow_columns;
     VEC(CodeRow) rows;
+    bool uses_lds;
 } Disassembly;
 
 // Lists the program, or the buffer around `address` if that's outside the program.

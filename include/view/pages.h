@@ -41,6 +41,11 @@ unsigned render_scalar(Viewer *viewer, unsigned reg, int width,
 // These add to the open line.
 void render_sentence(Viewer *viewer, Styled *out); // what the last step did, from live values
 void render_instruction(const Disassembly *code, const OutlineEntry *entry, int width, Styled *out);
+void render_resource_name(const Viewer *viewer, int64_t pc,
+                          Styled *out); // that it reaches, if known
+void render_buffer_use(const Viewer *viewer, const char *name,
+                       Styled *out);         // who leads to it and uses it
+bool viewer_shows_lds(const Viewer *viewer); // the code uses it, or the user has sized it
 void render_mask_name(Target target, int reg, Styled *out);
 void render_time_bar(const Viewer *viewer, int width, Styled *out);
 uint64_t time_bar_step(const Viewer *viewer, int width, int column);

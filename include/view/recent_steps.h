@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     VEC(RecentStep) steps;
     uint8_t written_as[VGPR_COUNT]; // the OperandType of each register's latest result among them
+    ScalarSet masks, numbers;       // what they left in scalar registers; the others have no bit
     // The rest is of the latest step, and only if this wave took it.
     bool took_last;
     Wave before, after;

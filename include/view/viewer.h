@@ -35,6 +35,7 @@ typedef struct Viewer {
 
     Disassembly code;
     SourceFile source;
+    CodeReach profiled; // by the last `profile` of this code and set-up; else zeroed
     RecentSteps *recent;
     Translations *translations;
     // What the cursor and each of those were made for. `moment` changes when the wave moves.

@@ -182,6 +182,26 @@ static int by_steps(const void *left, const void *right)
                                 : (int)a->opcode - (int)b->opcode;
 }
 
+// The code's pane marks the rest from then on.
+static bool note_what_ran(Call *call, uint64_t steps)
+{
+    Viewer *viewer = console_viewer(call->console);
+    if (!viewer_update(viewer, call->error))
+        return false;
+    CodeReach *reach = &viewer->profiled;
+    reach_free(reach);
+    *reach = (CodeReach){0};
+    reach_begin(reach, call->session->program);
+    if (!reach_add_run(reach, call->session->machine, steps, call->error))
+        return false;
+    Text gaps = {0};
+    reach_print_gaps(reach, &gaps);
+    styled_printf(call->out, ROLE_PLAIN, "%u of %u instructions ran%s\n", reach->executed,
+                  reach->instructions, text_string(&gaps));
+    text_free(&gaps);
+    return true;
+}
+
 static bool command_profile(Call *call)
 {
     Machine *machine = call->session->machine;
@@ -200,15 +220,22 @@ static bool command_profile(Call *call)
                       (double)tally->lanes / (double)tally->steps,
                       opcode_info(tally->opcode)->name);
     free(tallies);
-    return return_to(call, here, ok);
+    uint64_t steps = machine->step;
+    return return_to(call, here, ok) && note_what_ran(call, steps);
 }
 
 // clang-format off
 static const Command commands[] = {
-    {"why", "PLACE [depth N]", command_why, COMMAND_STARTS, COMPLETE_PLACE,
-     "Shows the tree of instructions that made a value. It goes through registers, shuffles, LDS "
-     "and memory back to the inputs, 12 levels deep unless told. `why exec[5]` names the compare "
-     "that turned lane 5 off. A VGPR with no lane means the selected or first active one.",
+    {"why", "PLACE [high] [depth N] [addresses]", command_why, COMMAND_STARTS, COMPLETE_PLACE,
+     "Gives the formula that made a value, and then the tree of its instructions. It goes through "
+     "registers, shuffles, LDS and memory back to the inputs, 12 levels deep unless told. "
+     "Descriptors, pointers and indices are left out, unless you ask for `addresses`. `why "
+     "exec[5]` names the compare that turned lane 5 off. A VGPR with no lane means the selected or "
+     "first active one. Of two packed channels, as in a compressed export, `why mrt0.x.f16` follows "
+     "the low one, and with `high` the other.\n\n"
+     "The formula is that of one lane in this run, so of a selection it has only the side that was "
+     "taken. Memory is named by its element, as `constants[12]`. Where the whole would be too long, "
+     "`v5@0x28` stands for what the instruction at 0x28 left in v5, which the tree explains.",
      NULL},
     {"check", "[bugs | portability]", command_check, COMMAND_STARTS, COMPLETE_USAGE,
      "Runs the whole dispatch and points out bugs. They are: a register or LDS word that was never "
@@ -226,7 +253,7 @@ static const Command commands[] = {
      NULL},
     {"profile", "", command_profile, COMMAND_STARTS, COMPLETE_NOTHING,
      "Counts the opcodes that the whole dispatch executes. It also gives each one's mean number of "
-     "active lanes.",
+     "active lanes, and says which code never ran. `disassemble` and the screen then mark that.",
      NULL},
     {0},
 };

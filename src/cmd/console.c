@@ -1,6 +1,7 @@
 // Runs commands, from whichever client, and keeps the log of them.
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "base/progress.h"
@@ -93,6 +94,20 @@ static bool braces_close(const Call *call, const char *text)
                     : "the '{' is never closed");
 }
 
+// Code that was loaded bare faults at its first access, and nothing says why it has no memory.
+static void suggest_invent(const Session *session, Error *error)
+{
+    if (error->kind != ERROR_FAILED || !strstr(error->message, "outside every buffer") ||
+        !session->source.path || session->program->kernel)
+        return;
+    VEC_EACH (buffer, &session->launch.buffers)
+        if (buffer->kind == BUFFER_USER)
+            return;
+    size_t length = strlen(error->message);
+    snprintf(error->message + length, sizeof error->message - length,
+             "; the program has no state, and `invent` makes one");
+}
+
 // A pane's query and a breakpoint's commands have no log entry, and leave this to the command that
 // they run within.
 static bool run_verified(Call *call)
@@ -106,6 +121,8 @@ static bool run_verified(Call *call)
     bool ok = (!(flags & COMMAND_SET_UP) || call_change_set_up(call)) &&
               (!(flags & COMMAND_STARTS) || session_start(session, call->error)) &&
               call->command->run(call) && call_end(call);
+    if (!ok && flags & COMMAND_STARTS)
+        suggest_invent(session, call->error);
     session->lowered |= flags & COMMAND_LOWERS;
     note_move(call, from);
     return ok && (!logged || !session->settings.history || verify_moves(call));

@@ -9,6 +9,7 @@
 #include "base/progress.h"
 #include "commands.h"
 #include "opening.h"
+#include "view/pages.h"
 
 enum { MOST_FOUND = 100, MOST_EXAMINED = 1 << 20 };
 
@@ -296,12 +297,19 @@ static bool command_search(Call *call)
 static bool command_info_memory(Call *call)
 {
     const Launch *launch = &call->session->launch;
-    styled_printf(call->out, ROLE_HEADING, "%-20s %-18s %12s\n", "name", "address", "bytes");
-    VEC_EACH (buffer, &launch->buffers)
+    Viewer *viewer = console_viewer(call->console);
+    if (!viewer_update(viewer, call->error))
+        return false;
+    styled_printf(call->out, ROLE_HEADING, "%-12s %-14s %10s\n", "name", "address", "bytes");
+    VEC_EACH (buffer, &launch->buffers) {
         styled_printf(call->out, buffer->kind == BUFFER_USER ? ROLE_PLAIN : ROLE_DIM,
-                      "%-20s 0x%-16" PRIX64 " %12" PRIu64 "\n", buffer->name, buffer->address,
+                      "%-12s 0x%-12" PRIX64 " %10" PRIu64, buffer->name, buffer->address,
                       buffer->size);
-    styled_printf(call->out, ROLE_DIM, "%-39s %12u\n", "lds", launch->lds_bytes);
+        render_buffer_use(viewer, buffer->name, call->out);
+        styled_end_line(call->out);
+    }
+    if (viewer_shows_lds(viewer))
+        styled_printf(call->out, ROLE_DIM, "%-27s %10u\n", "lds", launch->lds_bytes);
     return true;
 }
 
@@ -381,7 +389,9 @@ static const Command commands[] = {
      NULL},
     {"search", "PATTERN", command_search, COMMAND_STARTS | COMMAND_RAW, COMPLETE_OPCODE,
      "Lists the instructions that match a regular expression.", NULL},
-    {"info memory", "", command_info_memory, INFORMS, COMPLETE_NOTHING, "Lists guest memory.",
+    {"info memory", "", command_info_memory, INFORMS, COMPLETE_NOTHING,
+     "Lists guest memory. Of an invented buffer it says what leads to it, and which instructions "
+     "use it.",
      NULL},
     {"info program", "", command_info_program, INFORMS, COMPLETE_NOTHING,
      "Sums up the program, the dispatch and where the run is.", NULL},

@@ -202,7 +202,8 @@ static void add_provenance(Call *call, const Prediction *prediction, int lane, T
     if (named && expr_locate(named, &scope, &place, call->error) && place.at.in != IN_PC) {
         if (place.lane == NO_LANE && (place.at.in == IN_VECTOR || !expr->per_lane))
             place.lane = lane;
-        if (why_trace(session->machine, session->wave, place, 1, &tree, call->error))
+        if (why_trace(session->machine, session->wave, place,
+                      (WhyReach){1, .addresses = ADDRESSES_NAMED}, &tree, call->error))
             add_cause(session, &tree, text);
     }
     VEC_FREE(&tree);

@@ -7,6 +7,7 @@
 #include "analysis.h"
 #include "base/bits.h"
 #include "commands.h"
+#include "why_formula.h"
 
 enum { DEFAULT_DEPTH = 12, MOST_DEPTH = 100, QUIET_NAN = 0x7FC00000 };
 
@@ -60,6 +61,7 @@ static void draw(Session *session, const WhyTree *tree, const WhyNode *node, Tex
     styled_keep_whole(out);
     Text name = {0};
     place_name(&node->place, &session->launch, &name);
+    text_add(&name, node->half == HIGH_HALF ? " high" : "");
     styled_add(out, node->place.at.in == IN_VECTOR ? ROLE_VECTOR : ROLE_SCALAR, text_string(&name));
     text_free(&name);
     Text value = {0};
@@ -107,33 +109,55 @@ static void name_the_compare(Session *session, const WhyTree *tree, Styled *out)
         }
 }
 
+static bool take_reach(Call *call, WhyReach *reach)
+{
+    for (uint64_t depth;;) {
+        if (call_accept(call, "addresses"))
+            reach->addresses = ADDRESSES_FOLLOWED;
+        else if (call_accept(call, "high"))
+            reach->wants_high_half = true;
+        else if (!call_accept(call, "depth"))
+            return call_end(call);
+        else if (call_integer(call, "the depth", 0, MOST_DEPTH, &depth))
+            reach->depth = depth;
+        else
+            return false;
+    }
+}
+
 bool command_why(Call *call)
 {
     Session *session = call->session;
     Place place;
-    uint64_t depth = DEFAULT_DEPTH;
-    if (!call_place(call, &place) ||
-        (call_accept(call, "depth") && !call_integer(call, "the depth", 0, MOST_DEPTH, &depth)) ||
-        !call_end(call))
+    WhyReach reach = {DEFAULT_DEPTH, .addresses = ADDRESSES_LEFT_OUT};
+    if (!call_place(call, &place) || !take_reach(call, &reach))
         return false;
     if (place.at.in == IN_PC)
         return fail(
             call->error, ERROR_INPUT,
             "`why` explains registers and memory; `reverse-step` shows how the wave came here");
+    if (reach.wants_high_half && (place.at.in != IN_VECTOR || place_width(&place) != 16))
+        return call_usage(
+            call,
+            "`high` goes with a 16-bit view of a VGPR or an export, as in `why mrt0.x.f16 high`");
     if (place.at.in == IN_VECTOR && place.lane == NO_LANE) {
         uint64_t exec = wave_mask(session_wave(session), session->program->target, REG_EXEC);
         place.lane = session->lane != NO_LANE ? session->lane : exec ? __builtin_ctzll(exec) : 0;
     }
     WhyTree tree = {0};
+    Formula formula = {0};
     Text indent = {0};
     uint64_t here = session->machine->step;
-    bool ok =
-        why_trace(session->machine, session_wave(session)->index, place, depth, &tree, call->error);
+    bool ok = why_trace(session->machine, session_wave(session)->index, place, reach, &tree,
+                        call->error) &&
+              why_formula(session->machine, &tree, &formula, call->error);
     if (return_to(call, here, ok)) {
         name_the_compare(session, &tree, call->out);
+        print_formula(call, &tree, &formula);
         draw(session, &tree, tree.items, &indent, call->out);
     }
     text_free(&indent);
+    formula_free(&formula);
     VEC_FREE(&tree);
     return ok;
 }

@@ -85,3 +85,18 @@ bool reach_next_gap(const CodeReach *reach, uint32_t *first, uint32_t *last)
             *last = 4 * at;
     return true;
 }
+
+void reach_print_gaps(const CodeReach *reach, Text *text)
+{
+    enum { GAPS_SHOWN = 4 };
+    unsigned gaps = 0;
+    for (uint32_t first = 0, last; reach_next_gap(reach, &first, &last); first = last + 4) {
+        if (gaps++ >= GAPS_SHOWN)
+            continue;
+        text_printf(text, "%s0x%x", gaps == 1 ? "; not reached: " : ", ", first);
+        if (last > first)
+            text_printf(text, "-0x%x", last);
+    }
+    if (gaps > GAPS_SHOWN)
+        text_printf(text, " and %u more", gaps - GAPS_SHOWN);
+}

@@ -4,8 +4,6 @@
 #include "base/json.h"
 #include "compare/verdict.h"
 
-enum { GAPS_SHOWN = 4 };
-
 void verdict_print_sides(const Verdict *verdict, Text *text)
 {
     static const char *const leads[] = {[AGAINST_OWN] = "wavestep's own SPIR-V",
@@ -38,16 +36,7 @@ static void add_reach(const Verdict *verdict, Text *text)
     text_printf(text, "%u of %u instruction%s ran (%s %s, wave%u)", reach->executed,
                 reach->instructions, plural_s(reach->instructions), arch_name(verdict->target.arch),
                 stage_name(verdict->stage), verdict->target.wave_size);
-    unsigned gaps = 0;
-    for (uint32_t first = 0, last; reach_next_gap(reach, &first, &last); first = last + 4) {
-        if (gaps++ >= GAPS_SHOWN)
-            continue;
-        text_printf(text, "%s0x%x", gaps == 1 ? "; not reached: " : ", ", first);
-        if (last > first)
-            text_printf(text, "-0x%x", last);
-    }
-    if (gaps > GAPS_SHOWN)
-        text_printf(text, " and %u more", gaps - GAPS_SHOWN);
+    reach_print_gaps(reach, text);
     text_add(text, "\n");
 }
 

@@ -38,7 +38,8 @@ static bool find_feeders(Machine *cpu, Divergence *d, Error *error)
     memory_view(cpu->memory, d->at.first, &size);
     Place place = {{IN_MEMORY, d->at.first, 0}, size < 4 ? VIEW_U8 : VIEW_U32, NO_LANE};
     WhyTree tree = {0};
-    bool ok = why_trace(cpu, d->wave, place, FEEDER_DEPTH, &tree, error);
+    bool ok = why_trace(cpu, d->wave, place, (WhyReach){FEEDER_DEPTH, .addresses = ADDRESSES_NAMED},
+                        &tree, error);
     for (size_t i = 1; ok && i < tree.count && d->feeders.count < MOST_FEEDERS; i++)
         if (tree.items[i].made == MADE_BY_STEP)
             add_feeder(cpu, &tree.items[i], d);

@@ -77,15 +77,21 @@ static bool find_maker(Machine *machine, Moment when, WhyNode *node, WhyTree *ca
     return true;
 }
 
-static bool is_explained(const WhyTree *tree, size_t index)
+const WhyNode *why_explainer(const WhyTree *tree, const WhyNode *node)
 {
-    const WhyNode *node = &tree->items[index];
     for (const WhyNode *other = tree->items; other < node; other++)
-        if (other->cause_count && other->step == node->step &&
+        if (other->cause_count && other->step == node->step && other->half == node->half &&
             other->place.at.in == node->place.at.in &&
             other->place.at.first == node->place.at.first && other->place.lane == node->place.lane)
-            return true;
-    return false;
+            return other;
+    return node;
+}
+
+static void leave_out_addresses(WhyTree *causes)
+{
+    for (size_t i = causes->count; i-- > 0;)
+        if (causes->items[i].is_address)
+            VEC_REMOVE(causes, i);
 }
 
 static bool stop_after_first_group(void *context, const Machine *machine, const Wave *wave,
@@ -110,7 +116,7 @@ static bool find_present(Machine *machine, const Place *place, Moment *now, Erro
 }
 
 // Level by level, so that the limit on nodes cuts off the most distant causes.
-static bool grow(Machine *machine, Moment now, unsigned depth, WhyTree *tree, Error *error)
+static bool grow(Machine *machine, Moment now, WhyReach reach, WhyTree *tree, Error *error)
 {
     VEC(Moment) moments = {0};
     WhyTree causes = {0};
@@ -120,11 +126,16 @@ static bool grow(Machine *machine, Moment now, unsigned depth, WhyTree *tree, Er
         WhyNode *node = &tree->items[i];
         causes.count = 0;
         ok = find_maker(machine, moments.items[i], node, &causes, error);
-        if (!causes.count || node->is_address)
+        if (reach.addresses == ADDRESSES_LEFT_OUT)
+            leave_out_addresses(&causes);
+        if (!causes.count || (node->is_address && reach.addresses != ADDRESSES_FOLLOWED))
             continue;
-        node->repeats = is_explained(tree, i);
-        node->cut_off =
-            !node->repeats && (moments.items[i].depth >= depth || tree->count >= MOST_NODES);
+        node->repeats = why_explainer(tree, node) != node;
+        // A load is told by what it loads, so the two go together.
+        bool is_load = reach.addresses == ADDRESSES_LEFT_OUT && i && causes.count == 1 &&
+                       place_is_memory(&causes.items->place);
+        node->cut_off = !node->repeats && (moments.items[i].depth >= reach.depth + is_load ||
+                                           tree->count >= MOST_NODES);
         if (node->repeats || node->cut_off)
             continue;
         node->first_cause = tree->count;
@@ -138,18 +149,22 @@ static bool grow(Machine *machine, Moment now, unsigned depth, WhyTree *tree, Er
     return ok;
 }
 
-bool why_trace(Machine *machine, unsigned wave, Place place, unsigned depth, WhyTree *tree,
+bool why_trace(Machine *machine, unsigned wave, Place place, WhyReach reach, WhyTree *tree,
                Error *error)
 {
     WhyNode root = {.place = place, .wave = wave};
     Scope scope = scope_of(machine, wave, place.lane);
     if (!place_read(&place, &scope, &root.value, error))
         return false;
+    if (place.at.in == IN_VECTOR && place_width(&place) == 16)
+        root.half = reach.wants_high_half ? HIGH_HALF : LOW_HALF;
+    if (root.half == HIGH_HALF)
+        root.value = machine->waves[wave].vector[place.at.first][place.lane] >> 16;
     VEC_PUSH(tree, root);
     uint64_t here = machine->step;
     machine_keep_history(machine);
     Moment now;
-    bool ok = find_present(machine, &place, &now, error) && grow(machine, now, depth, tree, error);
+    bool ok = find_present(machine, &place, &now, error) && grow(machine, now, reach, tree, error);
     Error unseen;
     return machine_seek(machine, here, ok ? error : &unseen).reason != STOP_INTERRUPTED && ok;
 }

@@ -34,22 +34,46 @@ static void follow_address(Walk *w, const Uop *op, unsigned n, unsigned lane)
     w->in_address = was_in_address;
 }
 
+static bool operand_has(const Operand *operand, Location at)
+{
+    return operand->kind == (at.in == IN_VECTOR ? OPERAND_VGPR : OPERAND_SGPR) &&
+           location_is_register(at) && at.first - operand->reg < operand->dwords;
+}
+
+// Descriptors and indices also reach a result through its range check and its format. An image's
+// coordinates are data.
+static bool is_addressing(const Inst *inst, Location at)
+{
+    bool is_data = operand_has(&inst->src[0], at) || operand_has(&inst->src[1], at);
+    return !is_data &&
+           (operand_has(&inst->memory.base, at) || operand_has(&inst->image.sampler, at) ||
+            operand_has(&inst->memory.soffset, at) ||
+            (inst->encoding != ENC_MIMG && operand_has(&inst->memory.address, at)));
+}
+
 static void add_cause(Walk *w, Place place, uint64_t value)
 {
+    bool is_address = w->in_address || is_addressing(&w->step->lifted->inst, place.at);
+    // The rest of a quad only chooses a sample's level.
+    is_address |= w->step->lifted->inst.encoding == ENC_MIMG && place.at.in == IN_VECTOR &&
+                  place.lane != (int)w->node->maker_lane;
     VEC_EACH (cause, w->causes)
         if (cause->place.at.in == place.at.in && cause->place.at.first == place.at.first &&
-            cause->place.lane == place.lane)
+            cause->place.lane == place.lane) {
+            cause->is_address &= is_address;
             return;
+        }
     VEC_PUSH(w->causes, (WhyNode){.place = place,
                                   .value = value,
                                   .wave = w->step->wave->index,
-                                  .is_address = w->in_address});
+                                  .is_address = is_address});
 }
 
-static void add_scalar(Walk *w, unsigned reg, unsigned width, uint64_t value, int bit)
+// `bit` narrows a mask to one lane's.
+static void add_scalar(Walk *w, Place place, uint64_t value, int bit)
 {
-    add_cause(w, (Place){{IN_SCALAR, reg, width == 64 ? 2 : 1}, VIEW_NONE, bit},
-              bit == NO_LANE ? value : value >> bit & 1);
+    place.lane = bit;
+    add_cause(w, place, bit == NO_LANE ? value : value >> bit & 1);
 }
 
 static bool acts(const Walk *w, const Uop *op, unsigned lane)
@@ -57,16 +81,46 @@ static bool acts(const Walk *w, const Uop *op, unsigned lane)
     return argument(w, op, ACCESS_ACTIVE, lane) && argument(w, op, ACCESS_IN_RANGE, lane);
 }
 
-static void follow_load(Walk *w, const Uop *op, unsigned dword, unsigned lane, uint64_t value)
+bool why_place_read(const Step *step, unsigned id, unsigned lane, Place *place)
 {
-    if (!argument(w, op, ACCESS_ACTIVE, lane))
-        return;
-    unsigned bytes = op->kind == UOP_ATOMIC ? op->access.bytes : MIN(op->access.bytes, 4);
+    const Walk w = {step, .uops = &step->lifted->uops};
+    const Uop *op = &w.uops->ops.items[id];
+    const Uop *whole = op->kind == UOP_PART ? &w.uops->ops.items[uop_arg(w.uops, op, 0)] : op;
+    if (uop_class(op->kind) == CLASS_READ) {
+        unsigned reg = op->imm + (op->arg_count ? argument(&w, op, 0, 0) : 0);
+        bool is_vector = op->kind == UOP_GET_VECTOR || op->kind == UOP_GET_VECTOR_AT;
+        unsigned dwords = uop_width(w.uops, op->type) == 64 ? 2 : 1;
+        *place = is_vector
+                     ? (Place){{IN_VECTOR, MIN(reg, VECTOR_COUNT - 1), 1}, VIEW_NONE, lane}
+                     : (Place){{IN_SCALAR, MIN(reg, SCALAR_COUNT - 1), dwords}, VIEW_NONE, NO_LANE};
+        return true;
+    }
+    if ((whole->kind != UOP_LOAD && whole->kind != UOP_ATOMIC) || !acts(&w, whole, lane))
+        return false;
+    unsigned bytes = whole->kind == UOP_ATOMIC ? whole->access.bytes : MIN(whole->access.bytes, 4);
     View view = bytes == 1 ? VIEW_U8 : bytes == 2 ? VIEW_U16 : bytes == 4 ? VIEW_U32 : VIEW_U64;
-    uint64_t address = (argument(w, op, ACCESS_ADDRESS, lane) + 4 * dword) & ADDRESS_MASK;
-    if (acts(w, op, lane))
-        add_cause(w, (Place){{IN_MEMORY + op->access.space, address, 0}, view, NO_LANE}, value);
-    follow_address(w, op, ACCESS_ADDRESS, lane);
+    uint64_t address = argument(&w, whole, ACCESS_ADDRESS, lane) + (whole == op ? 0 : 4 * op->imm);
+    *place = (Place){{IN_MEMORY + whole->access.space, address & ADDRESS_MASK, 0}, view, NO_LANE};
+    return true;
+}
+
+bool why_argument_counts(const Step *step, const Uop *call, unsigned n, unsigned lane)
+{
+    const Walk w = {step, .uops = &step->lifted->uops};
+    if (call->kind != UOP_CALL || !step->lifted->inst.memory.base.kind)
+        return true;
+    uint64_t args[UOP_MAX_PARAMS] = {0};
+    for (unsigned i = 0; i < call->arg_count; i++)
+        args[i] = argument(&w, call, i, lane);
+    uint64_t given = args[n], result = uop_evaluate_function(call->function, args);
+    uint64_t all = low_bits(uop_width(w.uops, w.uops->ops.items[uop_arg(w.uops, call, n)].type));
+    const uint64_t others[] = {~given, 0, 0x3F003F41, 0x01020304};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        args[n] = others[i] & all;
+        if (uop_evaluate_function(call->function, args) != result)
+            return true;
+    }
+    return false;
 }
 
 // Where one operand settles a bit, the other had no say. If both do, EXEC is the older reason.
@@ -115,7 +169,8 @@ static void follow_operation(Walk *w, const Uop *op, unsigned lane, int bit)
         follow_logic(w, op, lane, bit);
     } else {
         for (unsigned n = op->kind == UOP_IMAGE; n < op->arg_count; n++)
-            follow_argument(w, op, n, lane, bitwise ? bit : NO_LANE);
+            if (why_argument_counts(w->step, op, n, lane))
+                follow_argument(w, op, n, lane, bitwise ? bit : NO_LANE);
     }
 }
 
@@ -123,25 +178,25 @@ static void follow(Walk *w, unsigned id, unsigned lane, int bit)
 {
     // Ops are shared, so the ways back can be far more than the ops.
     uint64_t key = ((uint64_t)id * MAX_LANES + lane) * (MAX_LANES + 1) + bit + 1;
+    key = 2 * key + w->in_address;
     if (map_get(&w->seen, key))
         return;
     map_put(&w->seen, key, w);
     const Uop *op = &w->uops->ops.items[id];
     uint64_t value = step_value(w->step, id, lane);
-    unsigned width = uop_width(w->uops, op->type);
-    unsigned reg =
-        op->imm + (uop_class(op->kind) == CLASS_READ && op->arg_count ? argument(w, op, 0, 0) : 0);
     if (op->type == TYPE_BOOL)
         bit = NO_LANE;
     const Uop *whole = op->kind == UOP_PART ? &w->uops->ops.items[uop_arg(w->uops, op, 0)] : op;
+    Place place;
+    if (why_place_read(w->step, id, lane, &place))
+        place.at.in == IN_SCALAR ? add_scalar(w, place, value, bit) : add_cause(w, place, value);
+    if (uop_class(op->kind) == CLASS_READ)
+        return;
     switch (whole->kind) {
-    case UOP_GET_SCALAR:
-    case UOP_GET_SCALAR_AT: add_scalar(w, MIN(reg, SCALAR_COUNT - 1), width, value, bit); break;
-    case UOP_GET_VECTOR:
-    case UOP_GET_VECTOR_AT:
-        add_cause(w, (Place){{IN_VECTOR, MIN(reg, VECTOR_COUNT - 1), 1}, VIEW_NONE, lane}, value);
+    case UOP_ACTIVE:
+        place = (Place){{IN_SCALAR, REG_EXEC, w->uops->wave_size / 32}, VIEW_NONE, NO_LANE};
+        add_scalar(w, place, w->step->exec, lane);
         break;
-    case UOP_ACTIVE: add_scalar(w, REG_EXEC, w->uops->wave_size, w->step->exec, lane); break;
     case UOP_LANE_BIT: follow_argument(w, op, 0, lane, lane); break;
     case UOP_BALLOT: follow_ballot(w, op, value, bit); break;
     case UOP_SHUFFLE:
@@ -150,12 +205,46 @@ static void follow(Walk *w, unsigned id, unsigned lane, int bit)
         break;
     case UOP_SCATTER: follow_scatter(w, op, lane); break;
     case UOP_LOAD:
-    case UOP_ATOMIC: follow_load(w, whole, whole == op ? 0 : op->imm, lane, value); break;
+    case UOP_ATOMIC:
+        if (argument(w, whole, ACCESS_ACTIVE, lane))
+            follow_address(w, whole, ACCESS_ADDRESS, lane);
+        break;
     default: follow_operation(w, op, lane, bit); break;
     }
 }
 
 // ---- Finding the write.
+
+static bool is_with_constant(const Walk *w, const Uop *op, UopKind kind, uint64_t constant)
+{
+    const Uop *second = op->kind == kind ? &w->uops->ops.items[uop_arg(w->uops, op, 1)] : NULL;
+    return second && second->kind == UOP_CONST && second->imm == constant;
+}
+
+// Two channels that are packed in a dword part again at the OR that joined them. Gives the op of
+// the node's half, or else `id`.
+static unsigned op_of_half(const Walk *w, unsigned id)
+{
+    const Uop *ops = w->uops->ops.items;
+    for (unsigned n = 0; w->node->half && ops[id].kind == UOP_OR && n < 2; n++) {
+        unsigned high = uop_arg(w->uops, &ops[id], n), low = uop_arg(w->uops, &ops[id], !n);
+        if (is_with_constant(w, &ops[high], UOP_SHL, 16) &&
+            is_with_constant(w, &ops[low], UOP_AND, 0xFFFF))
+            return uop_arg(w->uops, &ops[w->node->half == HIGH_HALF ? high : low], 0);
+    }
+    return id;
+}
+
+// A move or an export hands a half on as it is.
+static void pass_half_on(Walk *w)
+{
+    if (!w->node->half || w->uops->ops.items[w->node->maker_op].kind != UOP_GET_VECTOR)
+        return;
+    WhyNode *source = &VEC_LAST(w->causes);
+    source->half = w->node->half;
+    source->place.view = w->node->place.view;
+    source->value = w->node->value;
+}
 
 static bool wrote_register(Walk *w, const Uop *op)
 {
@@ -173,7 +262,12 @@ static bool wrote_register(Walk *w, const Uop *op)
         first >= reg + dwords || (!scalar && !argument(w, op, 1, lane)))
         return false;
     w->node->maker_lane = lane;
-    follow_argument(w, op, 0, lane, one_bit ? (int)(first - reg) * 32 + place->lane % 32 : NO_LANE);
+    unsigned written = uop_arg(w->uops, op, 0);
+    w->node->maker_op = op_of_half(w, written);
+    follow(w, w->node->maker_op, lane,
+           one_bit ? (int)(first - reg) * 32 + place->lane % 32 : NO_LANE);
+    if (w->node->maker_op == written)
+        pass_half_on(w);
     return true;
 }
 
@@ -188,9 +282,13 @@ static bool wrote_memory(Walk *w, const Uop *op)
         if (address >= end || first >= address + op->access.bytes || !acts(w, op, lane))
             continue;
         w->node->maker_lane = lane;
+        unsigned dword = MIN((first - MIN(address, first)) / 4, op->arg_count - ACCESS_DATA - 1U);
+        w->node->maker_op = op->kind == UOP_ATOMIC ? op - w->uops->ops.items
+                                                   : uop_arg(w->uops, op, ACCESS_DATA + dword);
         for (unsigned n = 0; ACCESS_DATA + n < op->arg_count; n++)
             if (op->kind == UOP_ATOMIC || (address + 4 * n < end && first < address + 4 * n + 4))
                 follow_argument(w, op, ACCESS_DATA + n, lane, NO_LANE);
+        follow_address(w, op, ACCESS_ADDRESS, lane);
         if (op->kind == UOP_ATOMIC)
             add_cause(w, *place, step_value(w->step, op - w->uops->ops.items, lane));
         return true;

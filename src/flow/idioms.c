@@ -115,7 +115,10 @@ static Idiom narrow(Finder *finder)
     const OutlineEntry *before = finder->at ? entry_at(finder, finder->at - 1) : NULL;
     if (before && before->idiom == IDIOM_END_IF && finder->gists[finder->at - 1].act == ACT_MOVE)
         return begin(finder, IDIOM_IF, before->reg);
-    return use_saved(finder, IDIOM_IF, finder->pixel ? IDIOM_KILL : IDIOM_IF);
+    // The next test of a chain belongs to the same `if`, and its lanes come back with the first's.
+    bool is_chained = before && before->idiom == IDIOM_IF &&
+                      finder->gists[finder->at - 1].act == ACT_COMPARE_EXEC;
+    return use_saved(finder, IDIOM_IF, finder->pixel && !is_chained ? IDIOM_KILL : IDIOM_IF);
 }
 
 // Where the branch after `at` goes when the operation left no lane; NO_ENTRY if there's no such.

@@ -22,6 +22,9 @@ static void add_stage(const Program *program, Stage stage, Text *text, const cha
         add_reason(text, last, program->reasons.stage, true);
     else if (!program->kernel && (stage == shown || shown != STAGE_COMPUTE))
         add_reason(text, last, reason, stage == shown);
+    if (stage == STAGE_VERTEX && shown == STAGE_MERGED && !program->kernel &&
+        stage != program->stage)
+        text_add(text, " that wants `stage merged`");
 }
 
 static void add_wave_size(const Program *program, Text *text, const char **last)

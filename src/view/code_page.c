@@ -133,6 +133,36 @@ static void add_idioms(const OutlineEntry *entry, Styled *out)
         styled_printf(out, ROLE_LABEL, " %s", idiom_label(entry->idiom));
 }
 
+// A move's literal has no type, so there its looks decide.
+static void add_literal(const Disassembly *code, const OutlineEntry *entry, Styled *out)
+{
+    enum { LARGEST_DIVISOR = 1 << 24 };
+    Inst inst;
+    disassembly_decode(code, entry, &inst);
+    const char *name = opcode_info(inst.opcode)->name;
+    bool is_untyped =
+        strstr(name, "mov_b32") || strstr(name, "cndmask") || strstr(name, "cselect_b32");
+    for (const Operand *source = inst.src; !entry->is_data && source < inst.src + 3; source++) {
+        uint32_t dword = source->value;
+        DisplayFormat format = format_of_type(source->type)
+                                   ?: is_untyped ? format_guess(&dword, 1)
+                                                 : FORMAT_HEX;
+        if (source->kind != OPERAND_CONSTANT || source->code != CODE_LITERAL || format < FORMAT_F16)
+            continue;
+        float real = f32_from_bits(dword), divisor = roundf(1 / fabsf(real));
+        Cell cell = format_cell(format, source->value, false);
+        // 0.1 says as much as 1/10 does.
+        bool is_short = strlen(format_cell(format, source->value, true).chars) <= strlen("-0.001");
+        if (format == FORMAT_F32 && !is_short && divisor > 1 && divisor <= LARGEST_DIVISOR &&
+            1 / divisor == fabsf(real))
+            styled_printf(out, ROLE_COMMENT, " %s1/%.0f", real < 0 ? "-" : "", divisor);
+        else
+            styled_printf(out, ROLE_COMMENT, " %.*s",
+                          (int)strcspn(cell.chars, source->type == T_F16 ? "," : ""), cell.chars);
+        return;
+    }
+}
+
 static bool is_patched(const Viewer *viewer, uint64_t address)
 {
     const Machine *machine = viewer->session->machine;
@@ -169,9 +199,12 @@ static void add_entry(const Viewer *viewer, const OutlineEntry *entry, int width
     if (is_patched(viewer, code->address + entry->offset))
         styled_add(&labels, ROLE_CHANGED, " patched");
     const Verdict *verdict = &viewer->session->verdict;
-    if (verdict->states &&
-        reach_missed(&verdict->reach, viewer_pc(viewer, code->address + entry->offset)))
+    const CodeReach *reach = verdict->states ? &verdict->reach : &viewer->profiled;
+    int64_t pc = viewer_pc(viewer, code->address + entry->offset);
+    render_resource_name(viewer, pc, &labels);
+    if (reach->instructions && reach_missed(reach, pc))
         styled_add(&labels, ROLE_WARNING, " not run");
+    add_literal(code, entry, &labels);
 
     int room = width - styled_column(&labels);
     add_instruction(code, entry, width < ROOMY, room - styled_column(&line), &line);

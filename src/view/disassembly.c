@@ -73,6 +73,22 @@ static void make_rows(Disassembly *code, const Program *program)
     }
 }
 
+static bool uses_lds(const Disassembly *code)
+{
+    VEC_EACH (entry, &code->outline.entries) {
+        Inst inst;
+        disassembly_decode(code, entry, &inst);
+        bool is_direct =
+            inst.src[0].kind == OPERAND_SPECIAL && inst.src[0].reg == SPECIAL_LDS_DIRECT;
+        const char *name = opcode_info(inst.opcode)->name;
+        bool only_shuffles = strstr(name, "swizzle") || strstr(name, "permute");
+        if (!entry->is_data && (inst.memory.lds || is_direct || starts_with(name, "flat_") ||
+                                (inst.encoding == ENC_DS && !inst.memory.gds && !only_shuffles)))
+            return true;
+    }
+    return false;
+}
+
 void disassembly_make(Disassembly *code, const Session *session, uint64_t address)
 {
     const Program *program = session->program;
@@ -94,6 +110,7 @@ void disassembly_make(Disassembly *code, const Session *session, uint64_t addres
                                   code->pc ? NULL : program});
     place_arrows(code);
     make_rows(code, program);
+    code->uses_lds = uses_lds(code);
 }
 
 void disassembly_free(Disassembly *code)

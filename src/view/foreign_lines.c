@@ -61,7 +61,8 @@ static bool is_the_wrong_result(const Excerpt *e, const ValueMatch *match)
 }
 
 // What the guest has where the module's result differs.
-static void add_expected(const Excerpt *e, const ValueMatch *match, const IdValues *actual)
+static void add_expected(const Excerpt *e, const ValueMatch *match, const IdValues *actual,
+                         int column)
 {
     const Divergence *fault = e->fault;
     IdValues expected = {actual->differing, .differing = actual->differing, .scalars = 1,
@@ -79,10 +80,12 @@ static void add_expected(const Excerpt *e, const ValueMatch *match, const IdValu
     EACH_BIT (lane, actual->bits == 1 ? actual->ran & ~actual->differing : 0)
         expected.values[0][lane] = actual->values[0][lane];
     expected.ran = actual->bits == 1 ? actual->ran : expected.ran;
-    char *lead = alloc_printf("%s %s should be", comment_of(e), fault->place);
-    styled_end_line(e->out);
-    render_id_values(e->viewer, &expected, lead, e->width, e->out);
-    free(lead);
+    // Lane under lane, so that they can be compared.
+    styled_printf(e->out, ROLE_ERROR, "\n  %s should be", fault->place);
+    if (styled_column(e->out) + 2 > column)
+        styled_end_line(e->out);
+    styled_pad(e->out, column - 2);
+    render_id_values(e->viewer, &expected, comment_of(e), e->width, e->out);
 }
 
 // Such as the one that makes a value undefined, which may be no result's.
@@ -112,9 +115,9 @@ static void add_line(const Excerpt *e, const SpirvLine *line, bool has_values)
         add_result_name(e, match);
     styled_add(e->out, ROLE_PLAIN, " ");
     render_code(e->syntax, code, strlen(code), e->out);
-    render_id_values(e->viewer, &values, comment_of(e), e->width, e->out);
+    int column = render_id_values(e->viewer, &values, comment_of(e), e->width, e->out);
     if (match && values.differing)
-        add_expected(e, match, &values);
+        add_expected(e, match, &values, column);
     styled_end_line(e->out);
 }
 

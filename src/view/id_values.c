@@ -116,7 +116,9 @@ static void add_values(const Viewer *viewer, const IdValues *values, int width, 
 {
     unsigned lanes = viewer->code.target.wave_size;
     if (values->bits == 1 && values->scalars == 1 && !values->tainted) {
-        Strip strip = {.lanes = lanes, .differing = values->differing};
+        // A small group has few lanes, and each should have a cell.
+        unsigned used = round_up(MAX_LANES - __builtin_clzll(values->ran), 8);
+        Strip strip = {.lanes = MIN(used, lanes), .differing = values->differing};
         EACH_BIT (lane, values->ran)
             strip.on |= (values->values[0][lane] & 1) << lane;
         styled_add(out, ROLE_PLAIN, " ");
@@ -135,13 +137,14 @@ static void add_values(const Viewer *viewer, const IdValues *values, int width, 
     }
 }
 
-void render_id_values(const Viewer *viewer, const IdValues *values, const char *comment, int width,
-                      Styled *out)
+int render_id_values(const Viewer *viewer, const IdValues *values, const char *comment, int width,
+                     Styled *out)
 {
     if (!values->ran || !values->scalars)
-        return;
-    int column = MAX(styled_column(out) + 2, MIN(VALUE_COLUMN, width / 2));
-    if (width - column < LEAST_ROOM) {
+        return 0;
+    bool is_blank = styled_column(out) < INDENT;
+    int column = is_blank ? INDENT : MAX(styled_column(out) + 2, MIN(VALUE_COLUMN, width / 2));
+    if (!is_blank && width - column < LEAST_ROOM) {
         styled_finish(out);
         column = INDENT;
     }
@@ -149,4 +152,5 @@ void render_id_values(const Viewer *viewer, const IdValues *values, const char *
     styled_add(out, ROLE_DIM, comment);
     styled_keep_whole(out);
     add_values(viewer, values, width, out);
+    return column;
 }

@@ -18,6 +18,7 @@ typedef struct {
 void id_values_take(IdValues *values, unsigned lane, const SpirvResult *result,
                     const SpirvStep *step, unsigned step_lane);
 
-// Adds them as a comment: to the open line if `width` leaves room, and else on the next.
-void render_id_values(const Viewer *viewer, const IdValues *values, const char *comment, int width,
-                      Styled *out);
+// Adds them as a comment: to the open line if `width` leaves room, and else on the next. Gives
+// the column at which it starts.
+int render_id_values(const Viewer *viewer, const IdValues *values, const char *comment, int width,
+                     Styled *out);

@@ -44,7 +44,7 @@ static Layout lay_out(const Viewer *viewer, int width)
     Layout layout = {.cell_width = cell_widths[viewer->memory_format],
                      .step = viewer->memory_format == FORMAT_F64 ? 8 : 4};
     add_buffers(&layout, launch, true);
-    if (launch->lds_bytes)
+    if (viewer_shows_lds(viewer))
         add_region(&layout, (Region){"lds", SPACE_LDS, .size = launch->lds_bytes});
     add_buffers(&layout, launch, false);
 
@@ -131,11 +131,16 @@ static void add_short_name(const char *name, Styled *out)
 static void memory_row(Viewer *viewer, int width, size_t row, Styled *out)
 {
     Layout layout = lay_out(viewer, width);
+    if (!layout.regions.count) {
+        styled_add(out, ROLE_DIM, "There are no buffers, and the code uses no LDS.\n");
+        return;
+    }
     const Region *region = &VEC_LAST(&layout.regions);
     while (region->first_row > row)
         region--;
     if (row == region->first_row) {
         styled_add(out, ROLE_HEADING, region->name);
+        render_buffer_use(viewer, region->name, out);
         styled_printf(out, ROLE_DIM, "  %llu bytes", (unsigned long long)region->size);
         if (region->space == SPACE_GLOBAL)
             styled_printf(out, ROLE_DIM, " at 0x%llx", (unsigned long long)region->address);
@@ -158,7 +163,7 @@ static size_t memory_count(Viewer *viewer, int width)
 {
     Layout layout = lay_out(viewer, width);
     VEC_FREE(&layout.regions);
-    return layout.rows;
+    return MAX(layout.rows, 1);
 }
 
 // Where the last step read or wrote.

@@ -62,6 +62,52 @@ static void find_touches(RecentSteps *recent, const Step *step)
     }
 }
 
+static void put(ScalarSet *set, unsigned reg, bool is_in)
+{
+    uint64_t bit = UINT64_C(1) << reg % 64;
+    if (reg < SGPR_COUNT)
+        set->bits[reg / 64] = is_in ? set->bits[reg / 64] | bit : set->bits[reg / 64] & ~bit;
+}
+
+static bool works_on_bits(Opcode opcode)
+{
+    static const char *const stems[] = {"s_mov_", "s_cmov_", "s_cselect_", "s_and",
+                                        "s_or",   "s_xor",   "s_nand",     "s_nor",
+                                        "s_xnor", "s_not_",  "s_wqm_",     "s_bfm_"};
+    for (size_t i = 0; i < COUNT_OF(stems); i++)
+        if (starts_with(opcode_info(opcode)->name, stems[i]))
+            return true;
+    return false;
+}
+
+// A mask is made from masks or constants, by moves and logic as wide as the wave.
+static bool gives_mask(const Follower *follower, const Lifted *lifted)
+{
+    const RecentSteps *recent = follower->recent;
+    const OutlineEntry *entry = disassembly_entry(follower->code, lifted->address);
+    const Inst *inst = &lifted->inst;
+    bool reads_mask = strstr(opcode_info(inst->opcode)->name, "exec"), reads_register = false;
+    for (const Operand *source = inst->src; source < inst->src + 2; source++) {
+        if (source->kind != OPERAND_SGPR)
+            continue;
+        reads_register = true;
+        reads_mask |= source->reg == REG_EXEC || scalar_set_has(&recent->masks, source->reg) ||
+                      (entry && scalar_set_has(&entry->masks, source->reg) &&
+                       !scalar_set_has(&recent->numbers, source->reg));
+    }
+    return works_on_bits(inst->opcode) &&
+           inst->dst.dwords * 32U == follower->code->target.wave_size &&
+           (reads_mask || !reads_register);
+}
+
+static void note_scalar_result(RecentSteps *recent, const Operand *result, bool is_mask)
+{
+    for (unsigned n = 0; result->kind == OPERAND_SGPR && n < result->dwords; n++) {
+        put(&recent->masks, result->reg + n, is_mask);
+        put(&recent->numbers, result->reg + n, !is_mask);
+    }
+}
+
 static bool after_step(void *context, const Step *step)
 {
     Follower *follower = context;
@@ -76,6 +122,8 @@ static bool after_step(void *context, const Step *step)
     const Operand *result = &step->lifted->inst.dst;
     for (unsigned n = 0; result->kind == OPERAND_VGPR && n < result->dwords; n++)
         recent->written_as[result->reg + n] = n ? T_NONE : result->type;
+    note_scalar_result(recent, result, gives_mask(follower, step->lifted));
+    note_scalar_result(recent, &step->lifted->inst.sdst, true);
     if (step->step == follower->last_step) {
         recent->took_last = true;
         recent->after = *step->wave;
@@ -88,6 +136,7 @@ void recent_steps_follow(RecentSteps *recent, Session *session, const Disassembl
 {
     recent->steps.count = recent->touches.count = 0;
     recent->took_last = false;
+    recent->masks = recent->numbers = (ScalarSet){0};
     memset(recent->written_as, T_NONE, sizeof recent->written_as);
     uint64_t now = session->machine->step;
     if (!now)

@@ -43,6 +43,23 @@ DisplayFormat register_hint(Viewer *viewer, OperandKind kind, unsigned reg)
     return format_of_type(is_vgpr ? viewer_trail(viewer)->written_as[reg] : T_NONE);
 }
 
+bool holds_number(Viewer *viewer, unsigned reg)
+{
+    const ScalarSet *numbers = &viewer_trail(viewer)->numbers;
+    const OutlineEntry *next =
+        disassembly_entry(&viewer->code, session_wave(viewer->session)->address);
+    Inst inst = {0};
+    if (next)
+        disassembly_decode(&viewer->code, next, &inst);
+    for (size_t i = 0; i < COUNT_OF(inst.src); i++)
+        if (inst.src[i].kind == OPERAND_SGPR && inst.src[i].reg == reg &&
+            inst.src[i].type == T_MASK)
+            return false;
+    return reg != REG_EXEC &&
+           (scalar_set_has(numbers, reg) ||
+            (viewer->code.target.wave_size == 64 && scalar_set_has(numbers, reg + 1)));
+}
+
 void add_use(const RegisterRow *row, Styled *out)
 {
     styled_printf(out, ROLE_LABEL, "%c%c ", row->read ? 'r' : ' ', row->written ? 'w' : ' ');

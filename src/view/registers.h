@@ -21,6 +21,10 @@ RegisterRow *rows_add(RegisterRows *rows, unsigned reg); // or finds it
 // The kind of float that a register is about to be read as, or else was lately written as.
 DisplayFormat register_hint(Viewer *viewer, OperandKind kind, unsigned reg);
 
+// Whether the place of a mask, from `reg`, was lately given a number, and isn't about to be used as
+// a mask all the same.
+bool holds_number(Viewer *viewer, unsigned reg);
+
 enum { USE_WIDTH = 3 };
 void add_use(const RegisterRow *row, Styled *out); // "r", "w" or "rw"
 

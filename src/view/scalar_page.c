@@ -5,7 +5,7 @@
 enum { NAME_WIDTH = 8, VALUE_WIDTH = 14 };
 
 // Whether a lane mask starts at `reg` just now.
-static bool holds_mask(const Viewer *viewer, const RegisterRow *row)
+static bool holds_mask(Viewer *viewer, const RegisterRow *row)
 {
     if (row->reg < SGPR_COUNT && viewer->scalar_formats[row->reg])
         return viewer->scalar_formats[row->reg] == FORMAT_MASK;
@@ -13,7 +13,7 @@ static bool holds_mask(const Viewer *viewer, const RegisterRow *row)
     const OutlineEntry *entry = disassembly_entry(&viewer->code, wave->address);
     if (row->reg == REG_EXEC || (row->is_mask && viewer->cursor == wave->address))
         return true;
-    if (!entry || wave->status == WAVE_ENDED)
+    if (!entry || wave->status == WAVE_ENDED || holds_number(viewer, row->reg))
         return false;
     const MaskScope *scopes = viewer->code.outline.scopes.items;
     for (uint32_t scope = entry->scope_before; scope; scope = scopes[scope].parent)

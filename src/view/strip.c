@@ -1,6 +1,6 @@
 // Lane masks, drawn as strips of lanes.
 #include "base/bits.h"
-#include "view/pages.h"
+#include "registers.h"
 
 typedef struct {
     unsigned per_cell, per_group; // lanes; there is a gap between groups
@@ -106,6 +106,26 @@ static void add_notes(Viewer *viewer, unsigned reg, Strip strip, int width, Styl
                   (unsigned long long)strip.on);
 }
 
+// Compilers use VCC as two more scalar registers. The line keeps its length, for what follows.
+static void add_numbers(Viewer *viewer, Strip strip, int width, Styled *out)
+{
+    Styled lanes = {0};
+    add_mask(strip, "VCC", ROLE_HEADING, width, &lanes);
+    styled_printf(out, ROLE_HEADING, "%-*s", NAME_WIDTH, "VCC");
+    for (unsigned half = 0; half < strip.lanes / 32; half++) {
+        uint32_t dword = session_wave(viewer->session)->scalar[REG_VCC + half];
+        DisplayFormat format = format_guess(&dword, 1);
+        styled_add(out, ROLE_DIM, half ? "  hi " : "lo ");
+        styled_printf(out, (uint32_t)(strip.changed >> 32 * half) ? ROLE_CHANGED : ROLE_PLAIN,
+                      "%s%s", format == FORMAT_HEX ? "0x" : "",
+                      format_cell(format, dword, false).chars);
+    }
+    if (styled_column(out) + (int)strlen("  (no mask)") <= styled_column(&lanes))
+        styled_add(out, ROLE_DIM, "  (no mask)");
+    styled_pad(out, styled_column(&lanes));
+    styled_free(&lanes);
+}
+
 static void render_mask(Viewer *viewer, unsigned reg, int width, Styled *out)
 {
     Target target = viewer->code.target;
@@ -114,7 +134,10 @@ static void render_mask(Viewer *viewer, unsigned reg, int width, Styled *out)
                    .lanes = target.wave_size};
     strip.changed = before ? strip.on ^ wave_mask(before, target, reg) : 0;
     strip.differing = device ? strip.on ^ wave_mask(device, target, reg) : 0;
-    add_mask(strip, reg == REG_EXEC ? "EXEC" : "VCC", ROLE_HEADING, width, out);
+    if (holds_number(viewer, reg) && !strip.differing && viewer->scalar_formats[reg] != FORMAT_MASK)
+        add_numbers(viewer, strip, width, out);
+    else
+        add_mask(strip, reg == REG_EXEC ? "EXEC" : "VCC", ROLE_HEADING, width, out);
     add_notes(viewer, reg, strip, width - 5, out);
     styled_end_line(out);
     if (!strip.differing)

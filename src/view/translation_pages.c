@@ -70,7 +70,9 @@ static void render_lines(Viewer *viewer, ListingOptions options, const OwnRun *r
 {
     const Session *session = viewer->session;
     uint32_t mode = run ? run->mode : session_wave(session)->scalar[REG_MODE] & LIFT_MODE_BITS;
-    const Lifted *lifted = machine_lifted(session->machine, viewer->cursor, mode);
+    const OutlineEntry *entry = disassembly_entry(&viewer->code, viewer->cursor);
+    const Lifted *lifted =
+        entry && entry->is_data ? NULL : machine_lifted(session->machine, viewer->cursor, mode);
     SpirvListing lines = {0};
     Error error;
     options.arena = run ? &run->arena : NULL;

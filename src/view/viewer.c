@@ -19,6 +19,7 @@ void viewer_free(Viewer *viewer)
         return;
     disassembly_free(&viewer->code);
     source_file_free(&viewer->source);
+    reach_free(&viewer->profiled);
     if (viewer->recent)
         recent_steps_free(viewer->recent);
     free(viewer->recent);
@@ -79,6 +80,8 @@ bool viewer_update(Viewer *viewer, Error *error)
         disassembly_free(&viewer->code);
         disassembly_make(&viewer->code, session, wave->address);
         translations_outdate(viewer->translations);
+        reach_free(&viewer->profiled);
+        viewer->profiled = (CodeReach){0};
         source_file_free(&viewer->source);
     }
     if (moment != viewer->moment || !disassembly_holds(&viewer->code, viewer->cursor))

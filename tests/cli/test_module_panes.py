@@ -14,7 +14,7 @@ RIGHT = "cs_0x00000000c0ffee01_0.bin"
 
 def lanes(text, lead):
     """The floats that follow `lead`, by lane."""
-    values = re.search(lead + r".*?(?:;|//|be)((?: \d+: \S+ ?)+)", text, re.DOTALL).group(1)
+    values = re.search(lead + r".*?(?:;|//)((?: \d+: \S+ ?)+)", text, re.DOTALL).group(1)
     return {int(lane): float(value) for lane, value in re.findall(r"(\d+): ([-\d.e]+)", values)}
 
 
@@ -50,7 +50,7 @@ class Pairs(CliTest):
         text = self.commands("diverge", "spirv", "print/f v5.f32[0]", status=1)
         self.assertIn("computed as " + fault["computed_as"], text)
         right = float(text.splitlines()[-2].split()[-1])
-        self.assertAlmostEqual(lanes(text, "; v5 should")[0], right, 3)
+        self.assertAlmostEqual(lanes(text, "v5 should be")[0], right, 3)
         self.assertGreater(abs(lanes(text, "v5: %49")[0] - right), 0.1)
 
     def test_the_modules_registers_are_not_said_to_agree(self):
