@@ -89,6 +89,10 @@ static Layout lesson_layout(const Screen *screen)
     VEC_EACH (line, &screen->console->session.source.shader)
         needed = MAX(needed, (int)strlen(line->text) + SOURCE_GUTTER);
     uint8_t split = MIN(MAX(100 - (100 * needed + all.width - 1) / all.width, 50), 64);
+    if (screen->console->session.module)
+        return (Layout){{0, 0, 100, 100},
+                        {48, 0, 100, 100},
+                        {{PANE_CODE, {0, 0, 48, 100}}, {PANE_SPIRV, {48, 0, 100, 100}}}};
     if (all.height < ROOMY_HEIGHT)
         return (Layout){{0, 0, 100, 100},
                         {split, 0, 100, 100},
@@ -105,10 +109,12 @@ static Layout lesson_layout(const Screen *screen)
 static Layout layout_of(const Screen *screen)
 {
     Box all = terminal_box();
-    if (screen_has_lesson(screen) && !screen->layout)
+    const Session *session = &screen->console->session;
+    if (screen_has_lesson(screen) && !screen->layout &&
+        (!session->module || all.height < ROOMY_HEIGHT))
         return lesson_layout(screen);
     bool roomy = all.width >= ROOMY_WIDTH && all.height >= ROOMY_HEIGHT;
-    if (screen->console->session.module && !screen->layout)
+    if (session->module && !screen->layout)
         return roomy ? roomy_pair_layout : pair_layout;
     return roomy && !screen->layout ? roomy_layout : layouts[screen->layout];
 }

@@ -1,6 +1,6 @@
 """Guest programs beside modules of our own, each laid out as one of the emulators lays out its own.
 
-Run as a program, this writes the sample pairs into the folder that it is given.
+Run as a program, this writes the sample pairs below the folder that it is given, `samples`.
 """
 import re
 import subprocess
@@ -88,6 +88,29 @@ def shadps4_compute(stride=12, add="IAdd", unpack=False, change=lambda m, value:
     value = m.op("IAdd", "uint", value, m.name(m.load("uint", push, 4, 0), "ud_2"))
     m.store(change(m, value), "uint", target, 0, m.op("IMul", "uint", thread, 2))
     return Pair("cs_0x00000000c0ffee01_0.bin", guest, m)
+
+
+def shadps4_healing():
+    """The last lesson's: a signed compare is made without signs."""
+    guest = """
+        v_lshlrev_b32 v0, 2, v0
+        buffer_load_dword v1, v0, s[0:3], 0 offen
+        s_mov_b64 s[4:5], exec
+        s_waitcnt vmcnt(0)
+        v_cmpx_gt_i32 vcc, 10, v1
+        v_add_i32 v1, vcc, 10, v1
+        s_mov_b64 exec, s[4:5]
+        buffer_store_dword v1, v0, s[0:3], 0 offen
+        s_endpgm"""
+    m, _ = shadps4_module("GLCompute", threads=8)
+    health = m.resource("ssbo_1", 0)
+    thread = m.load("uint", m.built_in("LocalInvocationId", "uint3"), 0)
+    index = m.op("ShiftRightLogical", "uint", m.op("ShiftLeftLogical", "uint", thread, 2), 2)
+    value = m.load("uint", health, 0, index)
+    is_weak = m.op("UGreaterThan", "bool", 10, value)
+    m.store(m.op("Select", "uint", is_weak, m.op("IAdd", "uint", value, 10), value), "uint", health,
+            0, index)
+    return Pair("cs_0x00000000c0ffee07_0.bin", guest, m)
 
 
 def shadps4_pixel(order="xyzw", keeps="FOrdGreaterThan", target=0, tint="v_mul_f32"):
@@ -300,4 +323,5 @@ def write_samples(folder):
 
 
 if __name__ == "__main__":
-    write_samples(Path(sys.argv[1]))
+    write_samples(Path(sys.argv[1]) / "dumps")
+    shadps4_healing().write(Path(sys.argv[1]) / "lessons/dumps")

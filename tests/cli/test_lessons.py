@@ -36,14 +36,15 @@ def words(text):
 class OnTheScreen(ScreenTest):
     def walk(self, number, right):
         """Every page has to fit 80x24 whole, beside the code and the source."""
-        screen = self.see_whole("Code", "Source", LESSONS[number - 1].name, "^› Enter")
+        beside = "Source" if number < len(LESSONS) else "SPIR-V"
+        screen = self.see_whole("Code", beside, LESSONS[number - 1].name, "^› Enter")
         pages = stops(LESSONS[number - 1])
         for stop in pages:
             page = screen.split("Output")[1].split("\n", 1)[1].rsplit("\n", 3)[0]
             self.send(f"\n{stop[0] if right else stop[1]}\n" if stop else "\n")
             screen = self.see_whole(r"^› Enter|lesson is over", "Output", "q quit$",
                                     without=re.escape(page))
-            self.assertIn("Source", screen, screen)
+            self.assertIn(beside, screen, screen)
             if stop:
                 self.assertIn("Right: " if right else "Not quite.", screen)
             if stop and stop[2]:
@@ -62,9 +63,9 @@ class OnTheScreen(ScreenTest):
         self.see("status 0")
 
     def test_every_lesson_with_right_answers(self):
-        self.assertEqual(len(LESSONS), 11)
+        self.assertEqual(len(LESSONS), 14)
         self.walk_all(right=True)
-        self.assertEqual(len(re.findall(r"done, (\d) of \1", self.wavestep("learn").stdout)), 11)
+        self.assertEqual(len(re.findall(r"done, (\d) of \1", self.wavestep("learn").stdout)), 14)
         self.assertIn("every lesson is done", self.wavestep("learn", "next", status=2).text)
 
     def test_every_lesson_with_wrong_answers_and_no_device(self):
@@ -96,11 +97,15 @@ class AtThePrompt(CliTest):
         for lesson, text in zip(LESSONS, texts):
             for line in re.findall(r"^shader (.*)", lesson.read_text(), re.MULTILINE):
                 self.assertIn(line, text)
-            for pattern in (r"0x\w+ +s_endpgm", r"(?m)^[m ] %\d+ = Op", r"(?m)^[m ] \w+ = .*;$",
+            for pattern in (r"0x\w+ +s_endpgm", r" %\d+ = Op", r"(?m) \w+ = .*;( +//|$)",
                             r"over, with (\d) of \1 right"):
                 self.assertRegex(text, pattern, lesson.name)
         self.assertRegex(texts[9], r"(?s)no divergence.*s_bcnt1_i32_b64 s0, vcc\n  s0 differs")
-        self.assertRegex(texts[10], r"step 10, .*s_or_b32 s4.*\n  s4 differs(.*\n){3}1 divergence")
+        self.assertRegex(texts[-1], r"(?s)this as: v_cmpx_gt_u32.*OpUGreaterThan.*vcc should be")
+
+    def test_the_last_lessons_folder_leads_where_it_says(self):
+        self.assertIn("v_cmpx_gt_i32 is computed as v_cmpx_gt_u32",
+                      self.wavestep("diverge", ROOT / "samples/lessons/dumps", status=1).text)
 
     def test_lanes_can_be_spelled_many_ways(self):
         for answer in ("0-11", "0xfff", "0b111111111111", "lanes 0 to 11", "11..4, 3 0-2 and 1",
@@ -145,7 +150,7 @@ class AtThePrompt(CliTest):
     def test_a_batch_run_needs_no_device(self):
         text = self.wavestep("run", "samples/lessons", env=NO_DEVICE).stdout
         self.assertIn("`diverge` is left out", text)
-        self.assertIn("11 passed, 0 failed", text)
+        self.assertIn("14 passed, 0 failed", text)
 
 
 class Progress(CliTest):
@@ -172,4 +177,4 @@ class Progress(CliTest):
             self.assertEqual((self.folder / self.NAME).read_text(), content)
 
     def test_a_lesson_that_is_not_there(self):
-        self.assertIn("give 1 to 11", self.wavestep("learn", "12", status=2).text)
+        self.assertIn("give 1 to 14", self.wavestep("learn", "15", status=2).text)

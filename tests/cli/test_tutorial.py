@@ -11,8 +11,8 @@ class Manual(CliTest):
     def test_the_tutorials_commands_print_what_it_shows(self):
         page = (ROOT / "man/wavestep-tutorial.7").read_text().replace("\\-", "-").replace("\\&", "")
         examples = re.findall(r"^\$ (.*)\n((?:(?!\$ |\.EE).*\n)*)", page, re.MULTILINE)
-        self.assertEqual(len(examples), 10)
-        shutil.copy(ROOT / "samples/fs_0x000000005eed1e57_0.bin", self.folder)
+        self.assertEqual(len(examples), 9)
+        shutil.copytree(ROOT / "samples/dumps", self.folder / "dumps")
         env = dict(self.env, PATH=f"{Path(WAVESTEP).parent}:{self.env['PATH']}")
         for command, shown in examples:
             done = subprocess.run(command, shell=True, cwd=self.folder, env=env, text=True,
