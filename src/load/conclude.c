@@ -73,11 +73,12 @@ bool loader_settle_target(Loader *loader)
 static void infer_stage(Loader *loader)
 {
     Program *program = loader->program;
-    const char *reason;
-    Stage shown = survey_stage(program, &reason);
+    bool may_change = loader->stage_stated ? program->stage == STAGE_VERTEX
+                                           : program->is_dump || program->reasons.arch;
+    const char *reason = NULL;
+    Stage shown = may_change ? survey_stage(program, &reason) : program->stage;
     bool has_merged = target_rules(program->target.arch)->merges_stages;
-    if (loader->stage_stated ? program->stage == STAGE_VERTEX && shown == STAGE_MERGED
-                             : program->is_dump || program->reasons.arch)
+    if (may_change && (!loader->stage_stated || shown == STAGE_MERGED))
         loader_state_stage(loader, shown, reason);
     else if (program->stage == STAGE_MERGED && !has_merged)
         program->stage = STAGE_VERTEX;
