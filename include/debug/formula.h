@@ -12,12 +12,12 @@ typedef enum {
     TERM_PREFIX, // the next three are operations, by `name`
     TERM_INFIX,
     TERM_CALL,
-} TermKind;
+} FormulaTermKind;
 
 typedef enum { READ_AS_BITS, READ_AS_F16, READ_AS_F32, READ_AS_F64 } Reading;
 
 typedef struct {
-    TermKind kind;
+    FormulaTermKind kind;
     char *name, *suffix; // the second follows a call; either may be NULL
     unsigned binding;    // of an infix: the higher, the tighter
     Reading reading;     // of its arguments
@@ -25,9 +25,9 @@ typedef struct {
     size_t node;
     unsigned count;
     uint32_t arguments[MOST_TERM_ARGUMENTS];
-} Term;
+} FormulaTerm;
 
-typedef VEC(Term) Formula; // the tree's nodes come first, in its order; terms may be shared
+typedef VEC(FormulaTerm) Formula; // the tree's nodes come first, in its order; terms may be shared
 
 // Runs each of the tree's steps again, and leaves the machine at one of them.
 bool why_formula(Machine *machine, const WhyTree *tree, Formula *formula, Error *error);

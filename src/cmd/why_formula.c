@@ -23,7 +23,7 @@ typedef struct {
     unsigned binding, levels;
 } Setting;
 
-static void add_term(Printer *p, const Term *term, Setting setting);
+static void add_term(Printer *p, const FormulaTerm *term, Setting setting);
 
 static void add_number(uint64_t bits, Reading reading, Text *text)
 {
@@ -65,7 +65,7 @@ static void add_place(const Printer *p, const WhyNode *node, Text *text)
 }
 
 // Looks through the moves and loads that only hand a value on.
-static const Term *source_of(const Printer *p, const Term *term)
+static const FormulaTerm *source_of(const Printer *p, const FormulaTerm *term)
 {
     while (term->kind == TERM_NODE && term->count &&
            p->formula->items[term->arguments[0]].kind < TERM_PREFIX)
@@ -73,10 +73,10 @@ static const Term *source_of(const Printer *p, const Term *term)
     return term;
 }
 
-static void add_infix(Printer *p, const Term *term, Setting setting)
+static void add_infix(Printer *p, const FormulaTerm *term, Setting setting)
 {
-    const Term *left = &p->formula->items[term->arguments[0]];
-    const Term *right = &p->formula->items[term->arguments[1]];
+    const FormulaTerm *left = &p->formula->items[term->arguments[0]];
+    const FormulaTerm *right = &p->formula->items[term->arguments[1]];
     bool subtracts = *term->name == '+' && right->kind == TERM_PREFIX && *right->name == '-';
     bool bracketed = term->binding < setting.binding;
     bool regroups = !subtracts && strchr("+*&|^", *term->name);
@@ -88,7 +88,7 @@ static void add_infix(Printer *p, const Term *term, Setting setting)
     text_add(&p->text, bracketed ? ")" : "");
 }
 
-static void add_operation(Printer *p, const Term *term, Setting setting)
+static void add_operation(Printer *p, const FormulaTerm *term, Setting setting)
 {
     bool is_call = term->kind == TERM_CALL;
     text_printf(&p->text, is_call ? "%s(" : "%s", term->name);
@@ -100,7 +100,7 @@ static void add_operation(Printer *p, const Term *term, Setting setting)
     text_printf(&p->text, "%s%s", is_call ? ")" : "", term->suffix ?: "");
 }
 
-static void add_leaf(Printer *p, const Term *term, Setting setting)
+static void add_leaf(Printer *p, const FormulaTerm *term, Setting setting)
 {
     if (term->name && (!p->by_value || term->kind == TERM_CONSTANT)) {
         text_add(&p->text, term->name);
@@ -116,12 +116,12 @@ static void add_leaf(Printer *p, const Term *term, Setting setting)
 }
 
 // Shared terms can make the whole vast, so this stops once it's too long.
-static void add_term(Printer *p, const Term *term, Setting setting)
+static void add_term(Printer *p, const FormulaTerm *term, Setting setting)
 {
     term = source_of(p, term);
     if (p->text.length > MOST_CHARACTERS && !p->by_value)
         return;
-    const Term *maker =
+    const FormulaTerm *maker =
         term->kind == TERM_NODE && term->count ? &p->formula->items[term->arguments[0]] : NULL;
     // A texel is as much an input as a constant is, so its value is given.
     if (maker && setting.levels && !(p->by_value && maker->suffix))
@@ -157,7 +157,7 @@ static char *spell_by_name(Printer *p, unsigned *levels)
 void print_formula(Call *call, const WhyTree *tree, const Formula *formula)
 {
     Printer p = {call->session, tree, .formula = formula};
-    const Term *root = source_of(&p, formula->items);
+    const FormulaTerm *root = source_of(&p, formula->items);
     if (!formula->items->count || root->kind == TERM_CONSTANT)
         return;
     unsigned levels;

@@ -32,7 +32,7 @@ typedef struct {
 
 static uint32_t term_of(Builder *b, unsigned id, unsigned lane, Reading reading);
 
-static uint32_t add_term(Builder *b, Term term)
+static uint32_t add_term(Builder *b, FormulaTerm term)
 {
     VEC_PUSH(b->formula, term);
     return b->formula->count - 1;
@@ -40,19 +40,21 @@ static uint32_t add_term(Builder *b, Term term)
 
 static uint32_t constant(Builder *b, uint64_t bits)
 {
-    return add_term(b, (Term){TERM_CONSTANT, .bits = bits});
+    return add_term(b, (FormulaTerm){TERM_CONSTANT, .bits = bits});
 }
 
-static uint32_t unary(Builder *b, TermKind kind, const char *name, Reading reading, uint32_t x)
+static uint32_t unary(Builder *b, FormulaTermKind kind, const char *name, Reading reading,
+                      uint32_t x)
 {
-    return add_term(
-        b, (Term){kind, alloc_string(name), .reading = reading, .count = 1, .arguments = {x}});
+    return add_term(b, (FormulaTerm){kind, alloc_string(name), .reading = reading, .count = 1,
+                                     .arguments = {x}});
 }
 
 static uint32_t infix(Builder *b, UopKind kind, Reading reading, uint32_t x, uint32_t y)
 {
-    return add_term(b, (Term){TERM_INFIX, alloc_string(infixes[kind].sign), NULL,
-                              infixes[kind].binding, reading, .count = 2, .arguments = {x, y}});
+    return add_term(b,
+                    (FormulaTerm){TERM_INFIX, alloc_string(infixes[kind].sign), NULL,
+                                  infixes[kind].binding, reading, .count = 2, .arguments = {x, y}});
 }
 
 static bool is_constant(const Builder *b, uint32_t term)
@@ -117,7 +119,7 @@ static Reading reading_of_arguments(const Builder *b, const Uop *op)
 
 static uint32_t call_of(Builder *b, const Uop *op, unsigned lane)
 {
-    Term call = {TERM_CALL, .reading = reading_of_arguments(b, op)};
+    FormulaTerm call = {TERM_CALL, .reading = reading_of_arguments(b, op)};
     for (unsigned n = 0; n < op->arg_count && call.count < MOST_TERM_ARGUMENTS; n++)
         call.arguments[call.count++] = argument(b, op, n, lane, call.reading);
     call.name = alloc_string(call_name(op));
@@ -127,7 +129,7 @@ static uint32_t call_of(Builder *b, const Uop *op, unsigned lane)
 // A format's conversion, of just the data that has a say in it.
 static uint32_t conversion_of(Builder *b, const Uop *op, unsigned lane, uint64_t bits)
 {
-    Term call = {.kind = TERM_CALL};
+    FormulaTerm call = {.kind = TERM_CALL};
     for (unsigned n = 0; n < op->arg_count && call.count < MOST_TERM_ARGUMENTS; n++) {
         uint32_t term = why_argument_counts(b->step, op, n, lane)
                             ? argument(b, op, n, lane, READ_AS_BITS)
@@ -194,7 +196,8 @@ static uint32_t make_term(Builder *b, unsigned id, unsigned lane, Reading readin
     if (why_place_read(b->step, id, lane, &place))
         return cause_at(b, place, bits);
     switch (op->kind) {
-    case UOP_LANE: return add_term(b, (Term){TERM_INPUT, alloc_string("lane"), .bits = bits});
+    case UOP_LANE:
+        return add_term(b, (FormulaTerm){TERM_INPUT, alloc_string("lane"), .bits = bits});
     case UOP_SELECT: return argument(b, op, argument_bits(b, op, 0, lane) ? 1 : 2, lane, reading);
     case UOP_SHUFFLE: return argument(b, op, 0, argument_bits(b, op, 1, lane), reading);
     case UOP_TO_MASK:
@@ -242,7 +245,7 @@ static uint32_t attribute_of(Builder *b, const Inst *inst)
     text_printf(&name, "attr%u.%c", inst->interp.attribute, "xyzw"[inst->interp.channel & 3]);
     if (b->node->maker_lane != b->tree->items->maker_lane)
         text_printf(&name, "[%u]", b->node->maker_lane);
-    return add_term(b, (Term){TERM_INPUT, text_take(&name), .bits = b->node->value});
+    return add_term(b, (FormulaTerm){TERM_INPUT, text_take(&name), .bits = b->node->value});
 }
 
 // "sample(image0, u, v).y". The wave is as the instruction left it, which keeps its descriptor.
@@ -254,10 +257,10 @@ static uint32_t texel_of(Builder *b, const Inst *inst)
     Arch arch = launch->program->target.arch;
     const Buffer *image = launch_buffer_at(launch, field_read(arch, TSHARP_base_address, words));
     const char *name = opcode_info(inst->opcode)->name + strlen("image_");
-    Term call = {TERM_CALL, alloc_string(name), .count = 1,
-                 .reading = inst->image.sampler.kind ? READ_AS_F32 : READ_AS_BITS};
-    call.arguments[0] =
-        add_term(b, (Term){TERM_CONSTANT, .name = alloc_string(image ? image->name : "image")});
+    FormulaTerm call = {TERM_CALL, alloc_string(name), .count = 1,
+                        .reading = inst->image.sampler.kind ? READ_AS_F32 : READ_AS_BITS};
+    call.arguments[0] = add_term(
+        b, (FormulaTerm){TERM_CONSTANT, .name = alloc_string(image ? image->name : "image")});
     for (size_t n = 0; n < b->node->cause_count && call.count < MOST_TERM_ARGUMENTS; n++) {
         const WhyNode *cause = &b->tree->items[b->node->first_cause + n];
         if (cause->place.at.in == IN_VECTOR && !cause->is_address)
@@ -301,7 +304,7 @@ static bool explain_node(void *context, const Step *step)
         term = texel_of(b, inst);
     else if (is_one_lanes_work(b))
         term = term_of(b, b->node->maker_op, b->node->maker_lane, READ_AS_BITS);
-    Term *own = &b->formula->items[b->node - b->tree->items];
+    FormulaTerm *own = &b->formula->items[b->node - b->tree->items];
     own->count = term != NO_TERM;
     own->arguments[0] = term;
     map_free(&b->made, NULL);
@@ -312,7 +315,7 @@ bool why_formula(Machine *machine, const WhyTree *tree, Formula *formula, Error 
 {
     Builder b = {tree, .formula = formula};
     VEC_EACH (node, tree)
-        add_term(&b, (Term){TERM_NODE, .bits = node->value, .node = node - tree->items});
+        add_term(&b, (FormulaTerm){TERM_NODE, .bits = node->value, .node = node - tree->items});
     VEC_EACH (node, tree) {
         b.node = node;
         if (node->repeats)
