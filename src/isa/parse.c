@@ -242,7 +242,7 @@ bool isa_parse(Target target, const char *text, Inst *inst, Error *error)
                    extension,
                    .dst.select = SEL_DWORD,
                    .src = {[0 ... 2].select = SEL_DWORD},
-                   .dpp = {DPP_CONTROLS, 0xF, 0xF},
+                   .dpp = {.control = DPP_CONTROLS, .row_mask = 0xF, .bank_mask = 0xF},
                    .unused = extension == EXTENSION_SDWA ? UNUSED_PRESERVE : UNUSED_PAD,
                    .op_sel_hi = encoding == ENC_VOP3P && !opcode_has(opcode, OPF_MIX) ? 7 : 0};
     if (!opcode_exists(opcode, target.arch) || encoding < ENC_VOP1 || encoding > ENC_VOP3P ||

@@ -9,7 +9,7 @@ static const struct {
 } kinds[] = {
     [DESCRIPTOR_BUFFER] = {"V#", VSHARP_base_address},
     [DESCRIPTOR_IMAGE] = {"T#", TSHARP_base_address},
-    [DESCRIPTOR_SAMPLER] = {"S#"},
+    [DESCRIPTOR_SAMPLER] = {.label = "S#"},
     [DESCRIPTOR_BVH] = {"BVH", BVH_base_address},
 };
 
