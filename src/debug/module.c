@@ -57,10 +57,14 @@ Invention *session_invent_for_module(Session *session, const Launch *given, Pair
     return invention;
 }
 
+// The other side's machine may be of one of the pair's launches.
 void session_forget_pair(Session *session)
 {
-    if (session->pair)
-        pair_free(session->pair);
+    if (!session->pair)
+        return;
+    machine_free(session->gpu);
+    session->gpu = NULL;
+    pair_free(session->pair);
     free(session->pair);
     session->pair = NULL;
 }

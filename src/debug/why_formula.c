@@ -187,6 +187,23 @@ static uint32_t arithmetic_of(Builder *b, const Uop *op, unsigned lane)
     return infix(b, UOP_FADD, reading, product, argument(b, op, 2, lane, reading));
 }
 
+// A count wraps at the width. A bit field is cut by shifting up and down again, and reads better as
+// a mask.
+static uint32_t shift_of(Builder *b, const Uop *op, unsigned lane)
+{
+    unsigned width = uop_width(uops_of(b), op->type), count = argument_bits(b, op, 1, lane) % width;
+    if (!is_constant(b, argument(b, op, 1, lane, READ_AS_BITS)))
+        return arithmetic_of(b, op, lane);
+    const Uop *inner = &uops_of(b)->ops.items[uop_arg(uops_of(b), op, 0)];
+    bool cuts = op->kind == UOP_SHR && inner->kind == UOP_SHL &&
+                argument_bits(b, inner, 1, lane) % width == count;
+    uint32_t x = argument(b, cuts ? inner : op, 0, lane, READ_AS_BITS);
+    if (!count)
+        return x;
+    return infix(b, cuts ? UOP_AND : op->kind, READ_AS_BITS, x,
+                 constant(b, cuts ? low_bits(width - count) : count));
+}
+
 static uint32_t make_term(Builder *b, unsigned id, unsigned lane, Reading reading)
 {
     const Uop *op = &uops_of(b)->ops.items[id];
@@ -208,6 +225,8 @@ static uint32_t make_term(Builder *b, unsigned id, unsigned lane, Reading readin
                                                      : call_of(b, op, lane);
     case UOP_NOT:
         return unary(b, TERM_PREFIX, "~", reading, argument(b, op, 0, lane, READ_AS_BITS));
+    case UOP_SHL:
+    case UOP_SHR: return shift_of(b, op, lane);
     case UOP_FCMP: return comparison_of(b, op, lane);
     case UOP_FMA:
     case UOP_FMAD: return arithmetic_of(b, op, lane);

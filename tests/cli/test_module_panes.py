@@ -53,6 +53,11 @@ class Pairs(CliTest):
         self.assertAlmostEqual(lanes(text, "v5 should be")[0], right, 3)
         self.assertGreater(abs(lanes(text, "v5: %49")[0] - right), 0.1)
 
+    def test_another_state_can_follow_a_verdict(self):
+        first, other = (lanes(self.commands("diverge", *more, "echo ---", "spirv *4", status=1)
+                              .split("---")[1], "Sin") for more in ((), ("invent 2",)))
+        self.assertNotEqual(first, other)
+
     def test_the_modules_registers_are_not_said_to_agree(self):
         self.assertNotIn("gpu", self.commands("diverge", "goto end", "echo ---", "info vgprs",
                                               status=1).split("---")[1])
@@ -112,7 +117,7 @@ class OwnValues(CliTest):
             run
             spirv *0
             """)
-        self.assertEqual(len(re.findall(r"OpLoad %bool %exec_bit +; (■{8}|#{8}) [·. ]+\n", text)), 2)
+        self.assertEqual(len(re.findall(r"OpLoad %bool %exec_bit +; [■#]{8} [·. ]+\n", text)), 2)
         self.assertEqual(len(re.findall(r"OpIAdd .*; = 10 \+ lane", text)), 2)
         self.assertEqual(len(re.findall(r"OpSelect .*; 0-7: 10 \+ lane +8-31: 7", text)), 2)
 

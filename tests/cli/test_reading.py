@@ -32,7 +32,8 @@ run
 class Why(CliTest):
     def test_the_formula_comes_first_by_name_and_by_value(self):
         self.assertRegex(self.script(FETCH + "why v5[0]"), re.escape(
-            "v5[0] = -constants[13] * abs(position[5] - position[6]) + constants[12] * position[4]\n"
+            "v5[0] = -constants[13] * abs(position[5] - position[6])"
+            " + constants[12] * position[4]\n"
             "  = -0.25 * abs(2.0 - 6.0) + 2.0 * 1.5 = 2.0\nv5[0] = 0x40000000"))
 
     def test_addresses_are_left_out_unless_asked_for(self):
@@ -51,7 +52,8 @@ class Why(CliTest):
         self.assertIn("16-bit view", self.script(FETCH + "why v7 high", status=2))
 
     def test_brackets_keep_the_order_of_the_work(self):
-        self.assertIn("v3[0] = (s0 - (s1 + thread_x)) * s2\n  = (9 - (4 + 0)) * 3 = 15", self.script(
+        formula = "v3[0] = (s0 - (s1 + thread_x)) * s2\n  = (9 - (4 + 0)) * 3 = 15"
+        self.assertIn(formula, self.script(
             WAVE32 + """
             asm v_add_nc_u32 v1, s1, v0
             asm v_sub_nc_u32 v2, s0, v1
@@ -61,6 +63,10 @@ class Why(CliTest):
             run
             why v3[0]
             """))
+
+    def test_a_bit_field_is_a_shift_and_a_mask(self):
+        self.assertIn("s0 = s3 >> 8 & 15\n  = 2560 >> 8 & 15 = 10", self.script(
+            WAVE32 + "asm s_bfe_u32 s0, s3, 0x40008\nset s3 = 0xA00\nstep\nwhy s0"))
 
     def test_a_formula_that_doubles_at_each_step_stays_short(self):
         text = self.script(WAVE32 + "asm v_mul_lo_u32 v0, v0, v0\n" * 60 +
