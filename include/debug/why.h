@@ -10,6 +10,7 @@ typedef struct {
     enum { WHOLE_VALUE, LOW_HALF, HIGH_HALF } half; // of a VGPR that has a 16-bit view
     unsigned wave;                                  // whose register it is
     bool is_address; // it says where its parent came from, or in what format
+    bool picks_lane; // such an address is a shuffle's, and is never left out
 
     enum { MADE_BY_STEP, MADE_AT_START, MADE_BY_EDIT } made;
     uint64_t step, address, group; // of the instruction or edit

@@ -90,7 +90,7 @@ const WhyNode *why_explainer(const WhyTree *tree, const WhyNode *node)
 static void leave_out_addresses(WhyTree *causes)
 {
     for (size_t i = causes->count; i-- > 0;)
-        if (causes->items[i].is_address)
+        if (causes->items[i].is_address && !causes->items[i].picks_lane)
             VEC_REMOVE(causes, i);
 }
 

@@ -148,6 +148,14 @@ static void follow_ballot(Walk *w, const Uop *op, uint64_t mask, int bit)
     follow_argument(w, op, 0, lane, NO_LANE);
 }
 
+static void follow_lane_choice(Walk *w, const Uop *op, unsigned lane)
+{
+    size_t first = w->causes->count;
+    follow_address(w, op, 1, lane);
+    for (size_t i = first; i < w->causes->count; i++)
+        w->causes->items[i].picks_lane = true;
+}
+
 static void follow_scatter(Walk *w, const Uop *op, unsigned lane)
 {
     for (unsigned sender = w->uops->wave_size; sender-- > 0;)
@@ -201,7 +209,7 @@ static void follow(Walk *w, unsigned id, unsigned lane, int bit)
     case UOP_BALLOT: follow_ballot(w, op, value, bit); break;
     case UOP_SHUFFLE:
         follow_argument(w, op, 0, argument(w, op, 1, lane), NO_LANE);
-        follow_address(w, op, 1, lane);
+        follow_lane_choice(w, op, lane);
         break;
     case UOP_SCATTER: follow_scatter(w, op, lane); break;
     case UOP_LOAD:

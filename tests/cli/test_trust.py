@@ -12,6 +12,7 @@ ACTING = {
     "dump": "dump out made",
     "record": "record made",
     "save": "save made",
+    "shrink": "mistranslate 0 s_mov_b32 s0, 1\nshrink made",
     "translator": "translator ./translator\ndiverge",
     "view": "view picture to made",
 }
