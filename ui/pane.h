@@ -20,6 +20,7 @@ typedef struct Pane Pane;
     X(WAVES, "waves", WIDE, &waves_page)                                                           \
     X(SPIRV_MODULE, "spirv-module", TIED, &spirv_module_page)                                      \
     X(GLSL_MODULE, "glsl-module", TIED, &glsl_module_page)                                         \
+    X(DECOMPILED, "decompiled", TIED | WIDE, &decompiled_page)                                     \
     X(LOWERINGS, "lowerings", WIDE, &lowerings_page)                                               \
     X(EXPLAIN, "explain", WIDE, &explain_page)                                                     \
     X(TIMELINE, "timeline", WIDE, &timeline_page)                                                  \

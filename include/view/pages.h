@@ -23,6 +23,7 @@ extern const Page code_page, source_page;
 extern const Page scalar_page, vector_page, memory_page;
 extern const Page spirv_page, glsl_page;               // of the selected instruction
 extern const Page spirv_module_page, glsl_module_page; // of the whole program
+extern const Page decompiled_page;                     // likewise, for a person
 extern const Page lowerings_page; // the selected instruction under two lowerings, side by side
 extern const Page exec_page;      // EXEC over time
 extern const Page explain_page, waves_page, timeline_page;

@@ -85,6 +85,9 @@ Console *open_operand(const Options *options, Error *error)
     bool ok = console_open(console, options->operands[0], options->case_name, &out, error) &&
               console_type_extra(console, &out, error) && session_start(&console->session, error) &&
               options_check_case(options, &console->session, &out, error);
+    if (ok && options->hides_conclusion && console->session.program->is_dump &&
+        out.lines.count == 1 && !path_is_script(options->operands[0]))
+        styled_clear(&out);
     note_first_case(console, options, &out);
     checks_failed |= console->failures;
     if (ok) // what was tried on the way may have left one

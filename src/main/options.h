@@ -16,6 +16,7 @@ typedef struct {
     double timeout;
     const char *folder; // of an audit
     bool resume;
+    bool hides_conclusion; // of what a program is, since the subcommand says that itself
     const char *manual, *completion;
 
     VEC(const char *) given; // the long names of the options

@@ -12,7 +12,7 @@ enum { GUTTER = 2 };
 
 void translations_outdate(Translations *translations)
 {
-    for (int language = 0; language < LANGUAGES; language++) {
+    for (int language = 0; language < OWN_TEXTS; language++) {
         spirv_listing_free(&translations->texts[language].lines);
         translations->texts[language] = (ModuleText){0};
     }

@@ -4,7 +4,7 @@
 #include "glsl/listing.h"
 #include "view/pages.h"
 
-enum { LANGUAGES = 2 };
+enum { LANGUAGES = 2, TEXT_DECOMPILED = LANGUAGES, OWN_TEXTS };
 
 typedef struct {
     bool made;
@@ -13,7 +13,7 @@ typedef struct {
 } ModuleText;
 
 struct Translations {
-    ModuleText texts[LANGUAGES]; // our own, of the whole program
+    ModuleText texts[OWN_TEXTS]; // our own, of the whole program
     struct ForeignRun *foreign;
     struct OwnRun *own;
     Wave *faulty_wave; // the selected one, with a module's values for the fault just passed

@@ -52,7 +52,7 @@ class ScreenTest(CliTest):
         after = 'echo "status $?"; stty -a | grep -ow -e -\\\\?icanon -e -\\\\?echo; exec cat'
         self.run_in_terminal(f"trap : INT; {self.command_line(*arguments, **environment)}; {after}",
                              size)
-        self.see("q quit")
+        self.see("q (quit|back)")
 
     def pane(self, *arguments):
         return self.tmux(arguments[0], "-t", f"s{self.sessions}:", *arguments[1:])

@@ -8,7 +8,7 @@ from support import ROOT
 # A folder may include only the headers of those before it.
 LAYOUT = """
     base isa uop image lift toolchain load launch cpu flow script compare invent check
-    spirv glsl module spirv_run gpu pair match foreign summary
+    spirv glsl module spirv_run gpu pair match foreign decompile summary
     debug trace audit view cmd shrink ui main
 """.split()
 

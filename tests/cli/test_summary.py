@@ -48,3 +48,7 @@ class Summary(CliTest):
         lines = self.wavestep("summary", script).stdout.splitlines()
         self.assertEqual(len(lines), 60)
         self.assertIn("more lines", lines[-1])
+
+    def test_a_dump_is_described_once(self):
+        text = self.wavestep("summary", ROOT / "samples/fs_0x000000005eed1e57_0.bin").text
+        self.assertEqual(text.count("pixel shader"), 1)
