@@ -189,6 +189,12 @@ static void add_lanes(const Divergence *d, const char *other, Text *text)
     }
 }
 
+// The detail of a likely fault names the other instructions that would explain it as well.
+static bool names_rivals(const Divergence *d)
+{
+    return d->certainty == CERTAINTY_LIKELY && d->detail;
+}
+
 static void add_module(const Divergence *d, Text *text)
 {
     if (d->computed_as)
@@ -203,7 +209,7 @@ static void add_module(const Divergence *d, Text *text)
         text_printf(text, "  so %s\n", d->effect);
     if (d->certainty)
         text_printf(text, "  %s: %s\n", certainties[d->certainty].name,
-                    certainties[d->certainty].words);
+                    names_rivals(d) ? d->detail : certainties[d->certainty].words);
 }
 
 void divergence_print(const Divergence *divergence, const char *other, Text *text)
@@ -217,7 +223,7 @@ void divergence_print(const Divergence *divergence, const char *other, Text *tex
         add_indented(d->detail, text);
         return;
     }
-    if (d->detail)
+    if (d->detail && !names_rivals(d))
         text_printf(text, " (%s)", d->detail);
     text_add(text, "\n");
     if (d->rule) {

@@ -35,6 +35,7 @@ static bool offer(Borrower *b, const ModuleValues *module, uint32_t row, RepairE
     if (fits)
         VEC_PUSH(b->candidates,
                  (Candidate){repair, b->suspect, evidence, b->candidates->count,
+                             RARITY_OF_BORROWING,
                              .cost = evidence == EVIDENCE_WEAK ? COST_OF_WEAK : COST_OF_PLAUSIBLE});
     return fits;
 }

@@ -13,12 +13,14 @@ typedef enum {
 
 // Candidates are tried in order of cost, which is how unlikely each is. These are the least.
 enum { COST_OF_PLAUSIBLE = 20, COST_OF_WEAK = 28 };
+enum { RARITY_OF_FAR = 4, RARITY_OF_BORROWING = 12 };
 
 typedef struct {
     Repair repair;
     const SuspectStep *suspect;
     RepairEvidence evidence;
     uint64_t effect; // candidates of one suspect that are alike in that step have the same
+    unsigned rarity; // of the slip itself, whatever speaks for it
     unsigned cost;
     bool is_tried;
 } Candidate;

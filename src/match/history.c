@@ -83,6 +83,7 @@ static void match_values(GroupHistory *history, const MatchedStep *kept)
 {
     WaveView *view = &history->waves.items[kept->wave];
     uint64_t on = kept->exec & view->threads;
+    bool is_counted = opcode_has(kept->opcode, OPF_INTERPOLATES);
     view->lane = on >> history->lane & 1 || !on ? history->lane : (unsigned)__builtin_ctzll(on);
     for (uint32_t n = 0; n < kept->value_count && !is_partial_result(kept->opcode); n++) {
         GuestResult *value = &step_values(history, kept)[n];
@@ -91,7 +92,11 @@ static void match_values(GroupHistory *history, const MatchedStep *kept)
         if (value->presence != PRESENCE_CLEAR || value->row == NO_ROW || value->is_output)
             continue;
         value->is_repeat |= !!map_get(&history->matched, value->row);
+        size_t before = history->matched.count;
         map_put(&history->matched, value->row, history);
+        if (history->matched.count > before && !(is_counted && may_be_unused(kept->opcode)))
+            history->agreeing++;
+        is_counted |= history->matched.count > before;
         view->cursor = MAX(view->cursor, value->row);
     }
 }

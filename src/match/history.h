@@ -26,8 +26,9 @@ typedef struct {
     GuestResults values;
     VEC(Location) reads;
     VEC(WaveView) waves;
-    Map matched;   // the module's rows that some result clearly is; the right repair adds most
-    size_t lacked; // how many vectors the module lacks
+    Map matched;     // the module's rows that some result clearly is
+    size_t agreeing; // those, less what it may load and not use; the right repair adds most
+    size_t lacked;   // how many vectors the module lacks
 } GroupHistory;
 
 // An observer's `after`. It keeps the first steps of the history's group, and ignores the others.
@@ -44,6 +45,13 @@ static inline GuestResult *step_values(const GroupHistory *history, const Matche
 // The step that last wrote one of a step's reads, or NULL.
 const MatchedStep *history_writer(const GroupHistory *history, const MatchedStep *step,
                                   uint32_t read);
+
+// Modules load more than they use, so it says little that one has what such an instruction gives.
+static inline bool may_be_unused(Opcode opcode)
+{
+    return opcode_has(opcode, OPF_LOAD | OPF_INTERPOLATES) ||
+           opcode_info(opcode)->encoding == ENC_MIMG;
+}
 
 // The first half of an interpolation, which no module has.
 bool is_partial_result(Opcode opcode);

@@ -19,6 +19,7 @@ bool list_variant(VariantLister *l, VariantKind kind, Inst inst);
 
 void list_variant_opcodes(VariantLister *l);
 void list_variant_skips(VariantLister *l);
+void list_variant_sides(VariantLister *l);
 void list_variant_swaps(VariantLister *l);
 void list_variant_operands(VariantLister *l, const Operand *slot);
 void list_variant_immediates(VariantLister *l);

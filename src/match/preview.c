@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "candidates.h"
 #include "cpu/access.h"
+#include "isa/encode.h"
 #include "isa/measured.h"
 
 typedef struct {
@@ -179,8 +180,9 @@ static RepairEvidence weigh(Previewer *p, const InstVariant *variant, uint64_t *
     *effect = step_effect(&preview);
     if (step->is_branch) { // it may go wrong at another time
         *effect = hash_bytes(0, variant->inst.words, sizeof variant->inst.words);
-        bool is_opposite = variant->kind == VARIANT_OPCODE && variant->likeness >= -2;
-        return is_opposite ? EVIDENCE_PLAUSIBLE : EVIDENCE_WEAK;
+        bool is_common = variant->kind == VARIANT_SIDES || variant->inst.opcode == OP_s_branch ||
+                         (variant->kind == VARIANT_OPCODE && variant->likeness >= -2);
+        return is_common ? EVIDENCE_PLAUSIBLE : EVIDENCE_WEAK;
     }
     if (*effect == p->effect)
         return EVIDENCE_NONE;
@@ -221,12 +223,12 @@ static void redo_first_half(Wave *wave, const Inst *from, const Inst *to, const 
     }
 }
 
-static unsigned cost_of(const Candidate *candidate, bool far)
+static unsigned cost_of(const Candidate *candidate)
 {
     static const uint8_t by_kind[SUSPECT_KINDS] = {
         [SUSPECT_CONTROL] = 2, [SUSPECT_UNSURE] = 5, [SUSPECT_UNUSED] = 8};
     const SuspectStep *suspect = candidate->suspect;
-    unsigned cost = variant_rarity(&candidate->repair.variant) + 4 * far;
+    unsigned cost = candidate->rarity;
     if (candidate->evidence == EVIDENCE_CLEAR)
         return MIN(cost, COST_OF_PLAUSIBLE - 1);
     if (suspect->kind == SUSPECT_LACKED && !suspect->distance && cost <= 1 &&
@@ -257,7 +259,8 @@ static void add_variant(Previewer *p, const Lifted *lifted, const InstVariant *v
     // So many far variants give something commonplace that only what is telling counts.
     if (p->options.far && candidate.evidence < EVIDENCE_CLEAR && !p->suspect->step->is_branch)
         candidate.evidence -= candidate.evidence > EVIDENCE_NONE;
-    candidate.cost = cost_of(&candidate, p->options.far);
+    candidate.rarity = variant_rarity(variant, &lifted->inst) + RARITY_OF_FAR * p->options.far;
+    candidate.cost = cost_of(&candidate);
     if (candidate.evidence)
         VEC_PUSH(p->candidates, candidate);
 }
@@ -268,6 +271,22 @@ static bool is_lacked_in_probe(const Previewer *p)
     value.lanes &= UINT64_C(0xFFFF) << (p->view.lane & ~15U);
     guest_result_find(&value, p->inquiry->history.module, &p->view, false);
     return value.lacking && __builtin_popcountll(value.lanes) >= 8;
+}
+
+// The last copy of EXEC that a register still holds, if that has all the lanes that are on now.
+static Operand find_outer_mask(const Previewer *p)
+{
+    const GroupHistory *history = &p->inquiry->history;
+    const MatchedStep *branch = p->suspect->step;
+    for (const MatchedStep *step = branch; step-- > history->steps.items;)
+        for (uint32_t n = 0; n < step->value_count && step->wave == branch->wave; n++) {
+            const GuestResult *copy = &step_values(history, step)[n];
+            if (copy->is_mask && !copy->is_comparison && copy->at.first < REG_VCC &&
+                copy->bits == step->exec && !(branch->exec & ~copy->bits) &&
+                location_read(copy->at, &p->machine->waves[p->machine->turn], 0) == copy->bits)
+                return sgpr(copy->at.first);
+        }
+    return immediate(UINT64_MAX);
 }
 
 static void examine(Previewer *p, const Lifted *lifted)
@@ -291,6 +310,8 @@ static void examine(Previewer *p, const Lifted *lifted)
     if (!machine_preview(p->machine, lifted, p->lanes, &preview))
         return;
     p->effect = step_effect(&preview);
+    if (step->is_branch)
+        p->options.outer_mask = find_outer_mask(p);
     variants_list(lifted, &p->options, &p->variants);
     bool rules_matter = false; // all together come first, and tell whether any one can
     VEC_EACH (variant, &p->variants) {
@@ -332,7 +353,7 @@ void add_variant_candidates(Inquiry *inquiry, const SuspectStep *const *suspects
     const GroupHistory *history = &inquiry->history;
     Previewer p = {inquiry, suspects, count, .candidates = candidates,
                    .options = {inquiry->state->launch->program->target, far,
-                               &history->module->constants, 0, 0}};
+                               .constants = &history->module->constants}};
     if (!count)
         return;
     VEC_EACH (read, &history->reads)

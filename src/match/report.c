@@ -216,6 +216,26 @@ static void describe_repairs(const RepairSearch *search, const Witness *w, Diver
     d->detail = NULL;
 }
 
+static void describe_rivals(const Witness *w, Divergence *d)
+{
+    const Program *program = w->record.launch->program;
+    Text text = {0};
+    for (unsigned i = 0; i < w->blame->rival_count; i++) {
+        const InstVariant *variant = &w->blame->rivals[i].variant;
+        uint64_t address = w->blame->rivals[i].address;
+        const Inst *inst = &machine_lifted(w->unchanged, address, 0)->inst;
+        char *deed = variant_deed(variant, inst);
+        text_printf(&text, "%s the %s at 0x%" PRIx64 " %s",
+                    i ? ", or if" : "the module would do the same if",
+                    opcode_info(inst->opcode)->name, program_pc(program, address), deed);
+        free(deed);
+    }
+    if (w->blame->certainty == CERTAINTY_LIKELY) {
+        free(d->detail);
+        d->detail = w->blame->rival_count ? text_take(&text) : NULL;
+    }
+}
+
 static void add_history(RepairSearch *search, size_t state, uint32_t invocation, Matching *matching)
 {
     GroupHistory history = repair_search_history(search, state, invocation);
@@ -235,7 +255,12 @@ static bool add_divergence(RepairSearch *search, const Blame *blame, const Match
         if (!describe_results(&w, &d))
             describe_output(&w, state, &d);
         describe_repairs(search, &w, &d);
+        describe_rivals(&w, &d);
         add_lines(search->pair->module->spirv, matching, &d);
+        // What the module leaves out has no lines, so the one that writes the output stands in.
+        if (!d.spirv.count && blame->output.instruction && blame->output.how == OUTPUT_WRONG &&
+            d.cause == CAUSE_ROUNDING_MODE)
+            add_line(search->pair->module->spirv, blame->output.instruction, &d.spirv);
         if (blame->output.how == OUTPUT_UNDEFINED && !d.computed_as)
             describe_undefined(search->pair->module->spirv, state, &blame->output, &d);
         d.certainty = blame->certainty;

@@ -6,15 +6,17 @@
 
 enum {
     MOST_BATCH = 96,
-    LAST_LIKELY_STAGE = 3,
-    OPERAND_STEPS = 4,
+    LAST_LIKELY_STAGE = 5,
     MOST_TWINS = 12,
     RIVAL_TRIALS = 16, // for a better one, once a repair that no value vouches for has worked
     RIVAL_MARGIN = 8,  // in cost
+    COMMON_RARITY = 2,
+    RARITY_MARGIN = 2, // for a neighbour to be tried
+    VALUE_WORTH = 3,   // in rarity, of each value that matches
     TELLING_GAIN = 3,  // that a repair needs if no output shows that it's right
 };
 
-typedef enum { BY_NEAR_VARIANTS, BY_FAR_VARIANTS, BY_BORROWING } RepairMeans;
+typedef enum { BY_NEAR_VARIANTS, BY_FAR_VARIANTS, BY_FEEDERS, BY_BORROWING } RepairMeans;
 
 // Suspects of a kind are counted from the first that ran if lacked, and otherwise from the nearest.
 static const struct {
@@ -25,9 +27,11 @@ static const struct {
 } stages[] = {
     {BY_NEAR_VARIANTS, {0, 0, 0, 0, 0}, {1, 1, 0, 0, 0}, COST_OF_PLAUSIBLE - 1, 12},
     {BY_NEAR_VARIANTS, {1, 0, 0, 0, 0}, {3, 0, 0, 0, 0}, COST_OF_PLAUSIBLE - 1, 12},
+    {BY_FEEDERS, {0, 0, 0, 0, 0}, {1, 0, 0, 0, 0}, COST_OF_PLAUSIBLE - 1, 12},
     {BY_NEAR_VARIANTS, {3, 1, 0, 0, 0}, {8, 4, 10, 0, 0}, COST_OF_PLAUSIBLE - 1, 12},
+    {BY_FAR_VARIANTS, {0, 0, 0, 0, 0}, {1, 0, 0, 0, 0}, COST_OF_PLAUSIBLE - 1, 6},
     {BY_NEAR_VARIANTS, {8, 0, 0, 0, 0}, {24, 0, 0, 6, 0}, COST_OF_PLAUSIBLE + 8, 30},
-    {BY_FAR_VARIANTS, {0, 0, 0, 0, 0}, {4, 1, 0, 0, 0}, COST_OF_PLAUSIBLE + 14, 40},
+    {BY_FAR_VARIANTS, {1, 0, 0, 0, 0}, {4, 1, 0, 0, 0}, COST_OF_PLAUSIBLE + 14, 40},
     {BY_NEAR_VARIANTS, {24, 4, 10, 6, 0}, {64, 8, 24, 16, 0}, COST_OF_PLAUSIBLE + 18, 40},
     {BY_FAR_VARIANTS, {4, 1, 0, 0, 0}, {12, 3, 4, 4, 0}, COST_OF_PLAUSIBLE + 22, 40},
     {BY_NEAR_VARIANTS, {0, 0, 0, 0, 0}, {0, 0, 0, 0, 24}, UINT32_MAX, 80},
@@ -53,7 +57,9 @@ typedef struct {
     size_t stage;
     unsigned trials; // that are left in this stage
 
-    SuspectStep operands[OPERAND_STEPS]; // of the instruction that was mended
+    Suspects feeders;    // of the first result that the module lacks
+    Suspects neighbours; // of the instruction that was mended
+    VEC(RepairOutcome) wholes;
     RepairOutcome best;
     RepairOutcome gainful; // that mends no output, but makes the most values match
 } Round;
@@ -114,19 +120,31 @@ static void weigh_values(Round *r, RepairOutcome *outcome)
     GroupHistory history =
         repair_search_history(r->search, r->state, r->inquiry->output.invocation);
     outcome->lacked = (int64_t)history.lacked;
-    outcome->gain = (int64_t)history.matched.count - (int64_t)r->inquiry->history.matched.count;
+    outcome->gain = (int64_t)history.agreeing - (int64_t)r->inquiry->history.agreeing;
     group_history_free(&history);
 }
 
-// Two repairs may give the same outputs. The module's values then tell which it has.
+static int64_t fit_of(const RepairOutcome *outcome)
+{
+    return outcome->gain - outcome->lacked;
+}
+
+// Two repairs may give the same outputs. The module's values then tell which it has, and failing
+// those, which slip is the commoner.
 static bool is_better(const RepairOutcome *a, const RepairOutcome *b)
 {
     if (!b->candidate.suspect || a->is_whole != b->is_whole)
         return !b->candidate.suspect || a->is_whole;
     if (a->weight == b->weight && a->candidate.repair.borrows != b->candidate.repair.borrows)
         return b->candidate.repair.borrows;
-    return a->weight != b->weight ? a->weight < b->weight
-                                  : a->gain - a->lacked > b->gain - b->lacked;
+    if (a->weight != b->weight)
+        return a->weight < b->weight;
+    int64_t lead =
+        VALUE_WORTH * (fit_of(a) - fit_of(b)) + b->candidate.rarity - a->candidate.rarity;
+    // Whatever is wrong with a value, the store of it could have done the same.
+    return lead ? lead > 0
+                : b->candidate.suspect->kind == SUSPECT_OUTPUT &&
+                      a->candidate.suspect->kind != SUSPECT_OUTPUT;
 }
 
 // Any change mends some outputs by chance, so one that leaves others wrong must do no harm, and
@@ -149,10 +167,12 @@ static void weigh_everywhere(Round *r, const Candidate *candidate, uint64_t weig
         mends_writer &= is_edge || !remains(r, SAME_WRITER);
     }
     weigh_values(r, &outcome);
+    if (outcome.is_whole)
+        VEC_PUSH(&r->wholes, outcome);
     // Fewer lanes match more easily, so values can't vouch for a change of masks or branches.
     bool is_vouched = outcome.gain > 0 && (candidate->suspect->kind != SUSPECT_CONTROL ||
                                            candidate->evidence == EVIDENCE_CLEAR);
-    is_vouched |= candidate->evidence == EVIDENCE_CLEAR && r->inquiry->is_slight;
+    is_vouched |= candidate->evidence == EVIDENCE_CLEAR && (r->inquiry->is_slight || !weight);
     if ((outcome.is_whole || is_vouched || (mends_writer && outcome.gain >= 0)) &&
         is_better(&outcome, &r->best))
         r->best = outcome;
@@ -183,6 +203,11 @@ static bool try_candidate(Round *r, Candidate *candidate)
     return mends;
 }
 
+static bool are_twins(const Candidate *a, const Candidate *b)
+{
+    return a->suspect == b->suspect && a->effect == b->effect;
+}
+
 // Its twins gave the same at that step, so they're worth a run only if it comes close.
 static void try_with_twins(Round *r, Candidate *candidate)
 {
@@ -192,8 +217,7 @@ static void try_with_twins(Round *r, Candidate *candidate)
                            ? 2
                            : 0;
     VEC_EACH (twin, &r->candidates) {
-        if (twin->is_tried || twin->suspect != candidate->suspect ||
-            twin->effect != candidate->effect)
+        if (twin->is_tried || !are_twins(twin, candidate))
             continue;
         twin->is_tried = true;
         if (chances && !(r->best.candidate.suspect && !r->best.weight) && chances--)
@@ -261,6 +285,29 @@ static void try_borrowings(Round *r, const SuspectStep *const *batch, size_t cou
     group_history_free(&elsewhere);
 }
 
+static void add_near_candidates(Round *r, const Suspects *suspects)
+{
+    const SuspectStep *batch[MOST_NEIGHBOURS];
+    for (size_t i = 0; i < suspects->count; i++)
+        batch[i] = &suspects->items[i];
+    add_variant_candidates(r->inquiry, batch, suspects->count, false, &r->candidates);
+}
+
+// The module has what a load gives whether or not it uses that. So the values first part one step
+// after a load of the wrong channel, say.
+static void add_feeder_candidates(Round *r, const SuspectStep *first_lacked)
+{
+    size_t first = r->candidates.count;
+    r->feeders = feeders_of(&r->inquiry->history, first_lacked);
+    add_near_candidates(r, &r->feeders);
+    for (size_t i = first; i < r->candidates.count; i++) {
+        Candidate *c = &r->candidates.items[i];
+        if ((c->evidence == EVIDENCE_PLAUSIBLE || c->repair.variant.kind == VARIANT_ATTRIBUTE) &&
+            may_be_unused(c->suspect->step->opcode) && c->rarity <= COMMON_RARITY)
+            c->cost = COST_OF_PLAUSIBLE - 1;
+    }
+}
+
 static void take_stage(Round *r, size_t stage)
 {
     const SuspectStep *batch[MOST_BATCH];
@@ -273,40 +320,74 @@ static void take_stage(Round *r, size_t stage)
         try_borrowings(r, batch, count);
         return;
     }
-    add_variant_candidates(r->inquiry, batch, count, stages[stage].means == BY_FAR_VARIANTS,
-                           &r->candidates);
+    if (stages[stage].means == BY_FEEDERS && count) {
+        add_feeder_candidates(r, batch[0]);
+    } else {
+        add_variant_candidates(r->inquiry, batch, count, stages[stage].means == BY_FAR_VARIANTS,
+                               &r->candidates);
+    }
     r->trials = stages[stage].trials;
     try_candidates(r, stages[stage].most_cost);
 }
 
-// A wrong operand can look like a wrong use of it, as an inverted compare does like a select with
-// its sides swapped. So the steps just before the one that was mended have their turn.
-static void try_operands(Round *r)
+static bool is_tried_whole(const Round *r, const Candidate *candidate)
 {
-    const GroupHistory *history = &r->inquiry->history;
-    const SuspectStep *batch[OPERAND_STEPS], *mended = r->best.candidate.suspect;
-    size_t count = 0;
-    for (uint32_t n = 0; n < mended->step->read_count && count < OPERAND_STEPS; n++) {
-        const MatchedStep *step = history_writer(history, mended->step, n);
-        const GuestResult *value = step ? step_values(history, step) : NULL;
-        bool is_sure = !step || (value->presence == PRESENCE_CLEAR && !value->lacking &&
-                                 !value->is_repeat && !opcode_has(step->opcode, OPF_INTERPOLATES));
-        if (is_sure || history->reads.items[mended->step->first_read + n].first == REG_EXEC)
-            continue;
-        r->operands[count] = (SuspectStep){value->is_mask ? SUSPECT_CONTROL : SUSPECT_UNSURE, step,
-                                           .lanes = mended->lanes};
-        batch[count] = &r->operands[count];
-        count++;
-    }
+    VEC_EACH (whole, &r->wholes)
+        if (whole->candidate.repair.address == candidate->repair.address &&
+            whole->candidate.rarity <= candidate->rarity && whole->weight <= r->best.weight &&
+            fit_of(whole) >= fit_of(&r->best))
+            return true;
+    return false;
+}
+
+// A wrong operand can look like a wrong use of it, as an inverted compare does like a select with
+// its sides swapped. So the steps round the one that was mended have their turn.
+static void try_neighbours(Round *r)
+{
+    r->neighbours = neighbours_of(&r->inquiry->history, r->best.candidate.suspect);
     r->candidates.count = 0;
-    add_variant_candidates(r->inquiry, batch, count, false, &r->candidates);
-    r->trials = OPERAND_STEPS;
-    for (Candidate *next;
-         r->trials && (next = cheapest(r, r->best.candidate.evidence == EVIDENCE_CLEAR &&
-                                                  !r->best.candidate.repair.borrows
-                                              ? COST_OF_PLAUSIBLE - 1
-                                              : COST_OF_WEAK));)
-        try_with_twins(r, next);
+    add_near_candidates(r, &r->neighbours);
+    VEC_EACH (candidate, &r->candidates)
+        candidate->cost = candidate->evidence == EVIDENCE_CLEAR
+                              ? candidate->rarity / 2
+                              : candidate->rarity + (candidate->evidence == EVIDENCE_WEAK);
+    r->trials = RIVAL_TRIALS + 2 * r->best.candidate.rarity;
+    for (Candidate *next; r->trials && !progress_interrupted();) {
+        unsigned rarity = r->best.candidate.rarity;
+        if (!(next = cheapest(r, is_vouched_for(r) ? rarity : rarity + RARITY_MARGIN)))
+            break;
+        next->is_tried = true;
+        if (is_tried_whole(r, next) || try_candidate(r, next))
+            continue;
+        VEC_EACH (twin, &r->candidates)
+            twin->is_tried |= are_twins(twin, next);
+    }
+}
+
+static bool is_named(const Blame *blame, uint64_t address)
+{
+    bool found = blame->address == address;
+    for (unsigned i = 0; i < blame->rival_count; i++)
+        found |= blame->rivals[i].address == address;
+    return found;
+}
+
+// The other instructions at which a change does as well, by outputs and by values.
+static void name_rivals(const Round *r, Blame *blame)
+{
+    while (blame->rival_count < MOST_RIVALS) {
+        const RepairOutcome *next = NULL;
+        VEC_EACH (whole, &r->wholes)
+            if (!whole->candidate.repair.borrows && whole->weight == r->best.weight &&
+                fit_of(whole) >= fit_of(&r->best) &&
+                !is_named(blame, whole->candidate.repair.address) &&
+                (!next || is_better(whole, next)))
+                next = whole;
+        if (!next)
+            return;
+        blame->rivals[blame->rival_count].address = next->candidate.repair.address;
+        blame->rivals[blame->rival_count++].variant = next->candidate.repair.variant;
+    }
 }
 
 static int nearest_first(const void *a, const void *b)
@@ -317,7 +398,7 @@ static int nearest_first(const void *a, const void *b)
                ?: (int)(first - second);
 }
 
-bool find_repair(RepairSearch *search, Inquiry *inquiry, const SuspectStep **blamed)
+bool find_repair(RepairSearch *search, Inquiry *inquiry, Blame *blame)
 {
     Round r = {search, inquiry, .state = inquiry->state - search->pair->states.items};
     // An undefined value is 0 here, which all manner of changes would give.
@@ -331,18 +412,23 @@ bool find_repair(RepairSearch *search, Inquiry *inquiry, const SuspectStep **bla
     for (; r.stage < COUNT_OF(stages) && !is_over(&r); r.stage++)
         take_stage(&r, r.stage);
     if (r.best.is_whole && !inquiry->is_slight)
-        try_operands(&r);
+        try_neighbours(&r);
 
     const Candidate *chosen = r.best.candidate.suspect                    ? &r.best.candidate
                               : r.gainful.gain > 1 || has_common_slip(&r) ? &r.gainful.candidate
                                                                           : NULL;
     if (chosen) {
         VEC_PUSH(&search->repairs, chosen->repair);
-        *blamed = chosen->suspect;
+        blame->address = chosen->suspect->step->address;
+        blame->step = chosen->suspect->step->step;
+        name_rivals(&r, blame);
     }
     for (SuspectKind kind = 0; kind < SUSPECT_KINDS; kind++)
         free((void *)r.by_kind[kind].items);
     VEC_FREE(&r.candidates);
     VEC_FREE(&r.wrong);
+    VEC_FREE(&r.feeders);
+    VEC_FREE(&r.neighbours);
+    VEC_FREE(&r.wholes);
     return chosen;
 }

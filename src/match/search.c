@@ -132,12 +132,13 @@ static void blame_output(RepairSearch *search, Inquiry *inquiry)
     inquiry->history = repair_search_history(search, state, inquiry->output.invocation);
     inquiry->suspects = slice_suspects(&inquiry->history, &inquiry->output);
     const SuspectStep *suspect = guess(inquiry);
-    bool is_repaired = search->trials < MOST_TRIALS && find_repair(search, inquiry, &suspect);
-    Blame blame = {is_repaired ? CERTAINTY_LIKELY : CERTAINTY_GUESS, .state = state,
-                   .output = inquiry->output, .is_slight = inquiry->is_slight};
+    Blame blame = {CERTAINTY_GUESS, .state = state, .output = inquiry->output,
+                   .is_slight = inquiry->is_slight};
     const Program *program = inquiry->state->launch->program;
     blame.address = suspect ? suspect->step->address : program_address(program, inquiry->output.pc);
     blame.step = suspect ? suspect->step->step : inquiry->output.step;
+    if (search->trials < MOST_TRIALS && find_repair(search, inquiry, &blame))
+        blame.certainty = CERTAINTY_LIKELY;
     VEC_PUSH(&search->blames, blame);
     if (blame.certainty == CERTAINTY_GUESS)
         map_put(&search->given_up, writer_key(&inquiry->output), search);
@@ -214,8 +215,11 @@ bool repair_search_run(RepairSearch *search, Error *error)
     if (all_agree && !search->given_up.count)
         drop_needless(search);
     // Any repair that makes the guest spin matches a module that does.
-    VEC_EACH (blame, &search->blames)
-        if (all_agree && blame->certainty == CERTAINTY_LIKELY && blame->output.kind != OUTPUT_END)
+    VEC_EACH (blame, &search->blames) {
+        blame->rival_count *= all_agree;
+        if (all_agree && blame->certainty == CERTAINTY_LIKELY && !blame->rival_count &&
+            blame->output.kind != OUTPUT_END)
             blame->certainty = CERTAINTY_CONFIRMED;
+    }
     return progress_tick("finding the instruction", 0, 0, error);
 }

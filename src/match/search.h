@@ -3,6 +3,8 @@
 
 #include "candidates.h"
 
+enum { MOST_RIVALS = 3 };
+
 // One round's answer.
 typedef struct {
     Certainty certainty;
@@ -11,6 +13,11 @@ typedef struct {
     size_t state;       // that showed it
     WrongOutput output; // that it makes wrong there
     bool is_slight;
+    unsigned rival_count; // other instructions' repairs that fit as well, the likeliest first
+    struct {
+        uint64_t address;
+        InstVariant variant;
+    } rivals[MOST_RIVALS];
 } Blame;
 
 typedef struct {
@@ -37,8 +44,9 @@ GroupHistory repair_search_history(RepairSearch *search, size_t index, uint32_t 
 
 // ---- round.c
 
-// Adds the repair that best mends the inquiry's output, if there's one.
-bool find_repair(RepairSearch *search, Inquiry *inquiry, const SuspectStep **blamed);
+// Adds the repair that best mends the inquiry's output, if there's one, and gives the blame its
+// place and its rivals.
+bool find_repair(RepairSearch *search, Inquiry *inquiry, Blame *blame);
 
 // Runs the repairs on a state, and weighs what is wrong then; UINT64_MAX if the guest fails.
 uint64_t weigh_repairs(RepairSearch *search, size_t state, WrongOutputs *wrong);

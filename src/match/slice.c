@@ -79,8 +79,7 @@ static uint64_t output_lanes(const Slicer *s, const MatchedStep *step)
                : 0;
 }
 
-// Modules turn masks into control flow, so it says little that they lack one. And they load more
-// than they use, so it says little that they have what a load gives.
+// Modules turn masks into control flow, so it says little that they lack one.
 static SuspectKind kind_of(const MatchedStep *step, const GuestResult *value, uint64_t wanted)
 {
     bool is_mask = value->is_mask || (value->at.in == IN_SCALAR && value->at.first == REG_SCC);
@@ -90,9 +89,8 @@ static SuspectKind kind_of(const MatchedStep *step, const GuestResult *value, ui
         return SUSPECT_LACKED;
     if (is_logic || (is_mask && (value->at.first == REG_EXEC || value->presence != PRESENCE_CLEAR)))
         return SUSPECT_CONTROL;
-    bool is_sure = value->presence == PRESENCE_CLEAR && !value->is_repeat &&
-                   !opcode_has(step->opcode, OPF_LOAD | OPF_INTERPOLATES) &&
-                   opcode_info(step->opcode)->encoding != ENC_MIMG;
+    bool is_sure =
+        value->presence == PRESENCE_CLEAR && !value->is_repeat && !may_be_unused(step->opcode);
     return is_sure || !(wanted & value->lanes) ? SUSPECT_UNUSED : SUSPECT_UNSURE;
 }
 

@@ -26,3 +26,11 @@ typedef VEC(SuspectStep) Suspects;
 // One for each instruction, in the order that those steps ran. The history is of the output's group
 // and lane.
 Suspects slice_suspects(const GroupHistory *history, const WrongOutput *output);
+
+// ---- neighbours.c
+
+enum { MOST_NEIGHBOURS = 12 };
+
+// The steps that give it operands which may be wrong; and those with the steps that use its result.
+Suspects feeders_of(const GroupHistory *history, const SuspectStep *centre);
+Suspects neighbours_of(const GroupHistory *history, const SuspectStep *centre);

@@ -88,22 +88,40 @@ void list_variant_opcodes(VariantLister *l)
                 likeness_of(opcode_info(l->inst->opcode)->name, opcode_info(opcode)->name);
 }
 
+static void add_move(VariantLister *l, Operand source, int likeness)
+{
+    Opcode move = l->inst->dst.dwords == 2 ? OP_s_mov_b64 : OP_s_mov_b32;
+    size_t before = l->variants->count;
+    list_variant(l, VARIANT_OPCODE, (Inst){move, .dst = l->inst->dst, .src = {source}});
+    if (l->variants->count > before)
+        VEC_LAST(l->variants).likeness = likeness;
+}
+
 // The whole instruction left out, or the half of it that writes EXEC or that saves it.
 void list_variant_skips(VariantLister *l)
 {
     const Inst *inst = l->inst;
-    Opcode move = inst->dst.dwords == 2 ? OP_s_mov_b64 : OP_s_mov_b32;
     list_variant(l, VARIANT_SKIPPED, (Inst){.opcode = OP_s_nop});
     if (opcode_has(inst->opcode, OPF_WRITES_EXEC) && inst->dst.kind == OPERAND_SGPR)
-        list_variant(l, VARIANT_OPCODE, (Inst){move, .dst = inst->dst, .src = {sgpr(REG_EXEC)}});
+        add_move(l, sgpr(REG_EXEC), -2);
     for (unsigned n = 1;
          n < 3 && inst->dst.kind == OPERAND_SGPR && unit_of(inst->opcode) == ENC_SOP1; n++)
-        list_variant(l, VARIANT_OPCODE, (Inst){move, .dst = inst->dst, .src = {inst->src[n]}});
+        add_move(l, inst->src[n], -6);
     Inst plain = *inst;
     plain.extension = EXTENSION_NONE;
     if (inst->extension != EXTENSION_NONE)
         list_variant(l, inst->extension == EXTENSION_SDWA ? VARIANT_MODIFIER : VARIANT_LANES,
                      plain);
+}
+
+// A module branches lane by lane, so an inverted test of EXEC runs the block for the other lanes.
+void list_variant_sides(VariantLister *l)
+{
+    Opcode others = l->options->target.wave_size == 64 ? OP_s_andn2_b64 : OP_s_andn2_b32;
+    if (l->inst->opcode == OP_s_cbranch_execz)
+        list_variant(
+            l, VARIANT_SIDES,
+            (Inst){others, .dst = sgpr(REG_EXEC), .src = {l->options->outer_mask, sgpr(REG_EXEC)}});
 }
 
 // ---- The order of operands.

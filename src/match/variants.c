@@ -154,6 +154,7 @@ void variants_list(const Lifted *lifted, const VariantOptions *options, Variants
     } else {
         add_fields(&l);
         list_variant_skips(&l);
+        list_variant_sides(&l);
         list_variant_swaps(&l);
         add_meanings(&l, &lifted->uops);
     }
@@ -161,16 +162,47 @@ void variants_list(const Lifted *lifted, const VariantOptions *options, Variants
         qsort(variants->items, variants->count, sizeof(InstVariant), likeliest_first);
 }
 
-unsigned variant_rarity(const InstVariant *variant)
+// Names that are alike make a slip likely. But a translator seldom adds a step of its own, as it
+// would to make s_cmov of s_mov, or v_cmpx of v_cmp.
+static unsigned opcode_rarity(const InstVariant *variant, Opcode original)
+{
+    const OpcodeInfo *from = opcode_info(original), *to = opcode_info(variant->inst.opcode);
+    unsigned rarity = MIN(-variant->likeness / 2, 8);
+    if (from->flags & OPF_BRANCH)
+        return variant->inst.opcode == OP_s_branch ? 1 : variant->likeness >= -2 ? 0 : 6;
+    bool is_logic = from->encoding <= ENC_SOP2 && strstr(from->name, "_b");
+    bool adds_step = (is_logic && strlen(to->name) > strlen(from->name)) ||
+                     to->flags & ~from->flags & OPF_WRITES_EXEC;
+    return adds_step ? MAX(rarity, from->flags & OPF_WRITES_EXEC ? 3 : 6) : rarity;
+}
+
+// What is left out is most often a change of EXEC, which a module must turn into control flow.
+static unsigned skip_rarity(const Inst *original)
+{
+    bool sets_exec = opcode_has(original->opcode, OPF_WRITES_EXEC) ||
+                     (original->dst.kind == OPERAND_SGPR && original->dst.reg == REG_EXEC);
+    return sets_exec || opcode_has(original->opcode, OPF_BRANCH) ? 1
+           : opcode_has(original->opcode, OPF_RELATION)          ? 5
+                                                                 : 2;
+}
+
+unsigned variant_rarity(const InstVariant *variant, const Inst *original)
 {
     switch (variant->kind) {
-    case VARIANT_OPCODE: return MIN(-variant->likeness / 2, 8);
+    case VARIANT_OPCODE: return opcode_rarity(variant, original->opcode);
     case VARIANT_MODIFIER:
     case VARIANT_OFFSET: return variant->likeness ? 0 : 4;
     case VARIANT_ROUNDING: return variant->rounding ? 6 : 0;
     case VARIANT_CHANNELS:
-    case VARIANT_ORDER: return 1;
-    case VARIANT_SKIPPED: return 2;
+        return __builtin_popcount(variant->inst.image.dmask) >
+                       __builtin_popcount(original->image.dmask)
+                   ? 3
+                   : 1;
+    case VARIANT_ORDER:
+    case VARIANT_SIDES: return 1;
+    case VARIANT_CONSTANT:
+    case VARIANT_ATTRIBUTE: return 2;
+    case VARIANT_SKIPPED: return skip_rarity(original);
     case VARIANT_TARGET:
     case VARIANT_ENCODING: return 6;
     default: return 3;
@@ -221,7 +253,7 @@ char *variant_text(const InstVariant *variant, Target target)
 {
     Text text = {0};
     if (variant->kind == VARIANT_ROUNDING || variant->kind == VARIANT_RULE ||
-        variant->kind == VARIANT_SKIPPED)
+        variant->kind == VARIANT_SKIPPED || variant->kind == VARIANT_SIDES)
         return NULL;
     isa_print(target, &variant->inst, &text);
     return text_take(&text);

@@ -11,6 +11,7 @@
     X(CHANNELS, "takes the wrong channels")                                                        \
     X(ORDER, "has its operands in the wrong order")                                                \
     X(OPCODE, "is computed as")                                                                    \
+    X(SIDES, "sends each lane the other way")                                                      \
     X(SKIPPED, "has no effect")                                                                    \
     X(RULE, "breaks a rule of the hardware's")                                                     \
     X(OFFSET, "has the wrong offset")                                                              \
@@ -44,12 +45,14 @@ typedef struct {
     bool far;
     const Words *constants; // the module's
     unsigned sgprs, vgprs;  // that the program uses
+    Operand outer_mask;     // for a branch: the lanes that were on before EXEC was narrowed
 } VariantOptions;
 
 // Replaces `variants`, the likeliest first.
 void variants_list(const Lifted *lifted, const VariantOptions *options, Variants *variants);
 
-unsigned variant_rarity(const InstVariant *variant); // from 0 for a common slip to about 8
+// From 0 for a common slip to about 8.
+unsigned variant_rarity(const InstVariant *variant, const Inst *original);
 
 // Lifts it to stand in the place of `original`. `lifted` is zeroed or used before.
 void variant_lift(const InstVariant *variant, const LiftContext *context, const Lifted *original,

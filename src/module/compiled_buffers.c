@@ -105,7 +105,7 @@ static int by_votes(const void *a, const void *b)
 
 // The guest's own arithmetic may hold such products too, so there may be several.
 static Addressings find_addressings(const SpirvModule *spirv, const BufferSlot *slot,
-                                    uint32_t element, bool is_indexed)
+                                    uint32_t element, bool is_indexed, bool has_offset)
 {
     Addressings all = {0};
     VEC_EACH (instruction, &spirv->instructions) {
@@ -120,13 +120,16 @@ static Addressings find_addressings(const SpirvModule *spirv, const BufferSlot *
         Addressing found;
         uint32_t scale = spirv_type_bytes(spirv, spirv_pointee(spirv, instruction->result));
         const SpirvInstruction *address = spirv_definition(spirv, chain.indices[chain.count - 1]);
-        // A product by 1 is folded away, as is one by 0.
+        bool has_product = read_addressing(spirv, address, scale, 0, &found);
+        // A product by 1 is folded away. One by 0 takes the index with it, and would hide a fault
+        // there, so it's no choice where the address still varies with the index.
         if (is_indexed && scale <= MOST_STRIDE) {
             vote(&all,
                  (Addressing){scale, .votes = address->op != SpvOpConstant && !slot->is_array});
-            vote(&all, (Addressing){0});
+            if (has_offset || !has_product)
+                vote(&all, (Addressing){0});
         }
-        if (!read_addressing(spirv, address, scale, 0, &found))
+        if (!has_product)
             continue;
         found.votes = 64;
         if (found.adds_lane)
@@ -145,7 +148,8 @@ static Addressings find_addressings(const SpirvModule *spirv, const BufferSlot *
 static void read_stride(ModuleLayout *layout, const BufferSlot *slot, uint32_t element,
                         const GuestAccess *access, bool is_indexed)
 {
-    Addressings all = find_addressings(layout->module->spirv, slot, element, is_indexed);
+    Addressings all = find_addressings(layout->module->spirv, slot, element, is_indexed,
+                                       access->inst.memory.offen);
     if (!is_indexed || !all.count)
         VEC_PUSH(&all, (Addressing){0});
     Addressing taken = all.items[layout_guess(layout, GUESS_STRIDE, access->pc, all.count)];

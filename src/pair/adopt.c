@@ -4,6 +4,7 @@
 // along the program, so a result that only moves or converts a value has none at all.
 #include <float.h>
 #include <math.h>
+#include <spirv/unified1/GLSL.std.450.h>
 
 #include "base/hash.h"
 #include "compare/precision.h"
@@ -314,6 +315,42 @@ static void adopt_double(Adopter *adopter, unsigned lane, uint32_t *low, uint32_
     leeway_count(&adopter->runs->guest.leeway, LEEWAY_PRECISION, adopter->pc);
 }
 
+static bool has_extended(const SpirvModule *module, uint32_t number)
+{
+    VEC_EACH (instruction, &module->instructions)
+        if (instruction->op == SpvOpExtInst && spirv_operand(instruction, 1) == number)
+            return true;
+    return false;
+}
+
+// PackUnorm2x16 and PackSnorm2x16 round the product to an f32 first, which can make a tie of it.
+static void adopt_normalized(Adopter *adopter, unsigned lane, uint32_t *bits)
+{
+    const UopList *uops = uops_of(adopter);
+    bool is_signed = adopter->step->lifted->inst.opcode == OP_v_cvt_pknorm_i16_f32;
+    float most = is_signed ? INT16_MAX : UINT16_MAX;
+    for (unsigned shift = 0; shift < 32; shift += 16) {
+        uint16_t own = *bits >> shift;
+        float level = is_signed ? (float)(int16_t)own : (float)own;
+        VEC_EACH (op, &uops->ops) {
+            if (op->type != TYPE_B32 ||
+                (op->kind != UOP_GET_VECTOR && op->kind != UOP_GET_SCALAR) ||
+                op->imm != adopter->step->lifted->inst.src[shift / 16].reg)
+                continue;
+            float x = f32_from_bits(step_value(adopter->step, op - uops->ops.items, lane));
+            float product = copysignf(x, level) * most;
+            if (fabsf(product - level) != 0.5F || rintf(product) == level ||
+                fabsf(product) > most ||
+                !has_extended(adopter->runs->layout->module->spirv,
+                              is_signed ? GLSLstd450PackSnorm2x16 : GLSLstd450PackUnorm2x16))
+                continue;
+            *bits ^= (uint32_t)(own ^ (uint16_t)(int32_t)rintf(product)) << shift;
+            leeway_count(&adopter->runs->guest.leeway, LEEWAY_PRECISION, adopter->pc);
+            break;
+        }
+    }
+}
+
 // Either value may be in the module by chance, so the lanes that have only one of them decide.
 static int count_fusing_votes(Adopter *adopter, const Uop *write, uint64_t written)
 {
@@ -370,6 +407,8 @@ static void adopt_register(Adopter *adopter, const Uop *write)
             adopt_double(adopter, lane, &lanes[lane], &lanes[MAX_LANES + lane]);
         else if ((inst->dst.type == T_F16 || inst->dst.type == T_2F16) && is_inexact)
             adopt_halves(adopter, lane, &lanes[lane], inst->dst.type == T_2F16 ? 3 : 1 + is_high);
+        else if (packs_normalized(inst->opcode))
+            adopt_normalized(adopter, lane, &lanes[lane]);
         else if (inst->dst.type == T_F32 || inst->encoding >= ENC_DS) {
             uint32_t own = lanes[lane];
             adopt_single(adopter, write, lane, &lanes[lane]);

@@ -203,7 +203,8 @@ static bool after_step(void *context, const Step *step)
         return true;
     uint8_t *styles = recorder->styles[step->wave->index];
     memset(styles + inst->dst.reg, style_of_result(styles, step), inst->dst.dwords);
-    if (recorder->options.adoption && styles[inst->dst.reg] != VALUE_INTEGER)
+    if (recorder->options.adoption &&
+        (styles[inst->dst.reg] != VALUE_INTEGER || packs_normalized(inst->opcode)))
         adopt_floats(runs, step, first, recorder->options.adoption);
     return true;
 }

@@ -159,3 +159,8 @@ void pair_state_free(PairState *state);
 
 // Changes the guesses of formats to those that leave the state's fewest outputs wrong.
 bool fit_formats(PairState *state, Guesses *guesses); // false if none has changed
+
+static inline bool packs_normalized(Opcode opcode)
+{
+    return opcode == OP_v_cvt_pknorm_u16_f32 || opcode == OP_v_cvt_pknorm_i16_f32;
+}

@@ -5,7 +5,10 @@
 
 #define JUNK UINT64_C(0x4B3C614E4B3C614E) // a large number, as an integer or a float
 
-enum { MOST_INVOCATIONS = 1 << 24 };
+enum {
+    MOST_INVOCATIONS = 1 << 24,
+    MOST_BY_CHANCE = 32, // wrong outputs that may be from adopting the wrong float
+};
 
 bool pair_state_open(PairState *state, const Pair *pair, const Machine *start, Launch *own_launch,
                      Error *error)
@@ -118,9 +121,10 @@ static bool allow_for_floats(PairState *state, Error *error)
 // preference. A toss that doesn't mend its lane is replaced.
 static void toss_for_lanes(PairState *state)
 {
-    enum { MOST_WRONG = 32, TOSSES = 12 };
+    enum { TOSSES = 12 };
     PairRuns *runs = state->runs;
-    if (!state->wrong.count || state->wrong.count > MOST_WRONG || (state->seed && !state->is_edge))
+    if (!state->wrong.count || state->wrong.count > MOST_BY_CHANCE ||
+        (state->seed && !state->is_edge))
         return;
 
     while (runs->tosses.count < runs->invocations)
@@ -157,9 +161,13 @@ static void hint_from_outputs(PairState *state)
             map_put(&runs->hints, hint_key(output->invocation, output->expected),
                     (void *)(uintptr_t)(UINT64_C(1) << 32 | output->actual));
     WrongOutputs hinted = {0};
-    if (runs->hints.count && pair_try(state, NULL, &hinted, &(Error){0})) {
+    // Where a fault remains, an output may be another result's, and would mislead its repair.
+    if (runs->hints.count && pair_try(state, NULL, &hinted, &(Error){0}) &&
+        hinted.count <= MOST_BY_CHANCE) {
         keep_if_among(&state->wrong, &hinted);
         runs->leeway = runs->guest.leeway;
+    } else {
+        map_free(&runs->hints, NULL);
     }
     VEC_FREE(&hinted);
 }
