@@ -10,6 +10,7 @@ enum { MOST_ARENA_BYTES = 64 * MIB }; // copied for each step that is looked at
 typedef struct {
     OwnRun *run;
     ListingOptions options;
+    Inst shown; // a patch may have replaced the one that ran
 } Attempt;
 
 static bool touches_memory(const UopList *uops)
@@ -52,6 +53,8 @@ static bool run_instruction(void *context, const Machine *machine, const Wave *w
 {
     Attempt *attempt = context;
     OwnRun *run = attempt->run;
+    if (memcmp(lifted->inst.words, attempt->shown.words, lifted->inst.size) != 0)
+        return false;
     bool reads = touches_memory(&lifted->uops);
     if (!arena_plan(&run->arena, machine->launch, 1, &(Error){0}) ||
         (reads && run->arena.size > MOST_ARENA_BYTES))
@@ -105,8 +108,10 @@ const OwnRun *own_run(Viewer *viewer, ListingOptions options)
         run->key = key;
         run->has_run = false;
         arena_free(&run->arena);
-        if (lowering_suits(options.lowering, options.target, &(Error){0}))
-            find_and_run(viewer, &(Attempt){run, options});
+        Attempt attempt = {run, .options = options};
+        if (viewer_selected(viewer, &attempt.shown) &&
+            lowering_suits(options.lowering, options.target, &(Error){0}))
+            find_and_run(viewer, &attempt);
     }
     return run->has_run ? run : NULL;
 }

@@ -121,6 +121,17 @@ class OwnValues(CliTest):
         self.assertEqual(len(re.findall(r"OpIAdd .*; = 10 \+ lane", text)), 2)
         self.assertEqual(len(re.findall(r"OpSelect .*; 0-7: 10 \+ lane +8-31: 7", text)), 2)
 
+    def test_a_patch_does_not_get_the_values_of_what_it_replaced(self):
+        text = self.script("""
+            arch gfx1030
+            asm v_add_nc_u32 v2, 1, v0
+            asm s_endpgm
+            step
+            patch 0 v_mov_b32 v2, 7
+            spirv *0
+            """)
+        self.assertRegex(text, r"OpSelect %uint %\d+ %uint_7 %\d+\n")
+
     def test_a_load_sees_memory(self):
         self.assertRegex(self.script("""
             arch gfx1030
