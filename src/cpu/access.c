@@ -99,9 +99,16 @@ static void load_uniform(const Translation *at, Term acting)
     NodeOperand pointer = new_result(builder, add_node(builder, node), 0, PLACE_TEMPORARY, 2);
 
     NodeOperand dwords[MAX_ACCESS_BYTES / 4];
-    for (unsigned n = 0; 4 * n < at->op->access.bytes; n++) {
-        Node fetch = {scalar_handlers[K_FETCH][0], K_FETCH, .inputs = {pointer}, .imm = 4 * n};
-        dwords[n] = new_result(builder, add_node(builder, fetch), 0, PLACE_TEMPORARY, 1);
+    // In pairs, since an address that was written in halves is slow to read.
+    for (unsigned n = 0; 4 * n < at->op->access.bytes; n += 2) {
+        bool is_pair = 4 * n + 8 <= at->op->access.bytes;
+        Node fetch = {scalar_handlers[K_FETCH][is_pair], K_FETCH, .inputs = {pointer},
+                      .imm = 4 * n};
+        Term fetched = uniform_term(
+            is_pair ? TYPE_B64 : TYPE_B32,
+            new_result(builder, add_node(builder, fetch), 0, PLACE_TEMPORARY, 1 + is_pair));
+        for (unsigned part = 0; part <= is_pair; part++)
+            dwords[n + part] = dword_of(fetched, part);
     }
     deliver(at, dwords);
 }

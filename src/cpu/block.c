@@ -15,7 +15,7 @@ static void assume_descriptor(Builder *builder, const Cached *cached)
         NodeOperand value = scalar_constant(cached->descriptor[n], 1);
         if (builder->known[reg.id].kind)
             continue;
-        add_exit(builder, K_EXIT_IF, scalar_op(builder, UOP_NE, 1, reg, value), builder->retreat);
+        assume_equal(builder, reg, value);
         builder->known[reg.id] = value;
     }
 }

@@ -11,7 +11,8 @@ typedef struct {
     const uint8_t *bits; // the third source, as the BOOLs of these 32 lanes
     unsigned half, chunk;
     uint32_t imm;
-    bool careful; // on the rare path
+    bool careful;           // on the rare path
+    unsigned clean_sources; // a bit for each that holds no denormals
 } Sources;
 
 typedef Wide Body(Sources in);
@@ -30,6 +31,7 @@ typedef struct {
     bool negates_b; // an f32, before it counts as a source
     // This many f32 results, the low and then the high, are flushed only by a careful body.
     unsigned unflushed;
+    unsigned clean_sources;
 } Yield;
 
 INLINE Rows rows_of(const Op *op, uint8_t *wave)
@@ -57,7 +59,8 @@ INLINE Sources sources_at(const Rows *rows, size_t half, unsigned chunk)
                      half,
                      chunk,
                      rows->imm,
-                     false};
+                     false,
+                     0};
 }
 
 INLINE void store_masked(uint8_t *to, uint32_t bits, unsigned chunk, Vec value)
@@ -152,6 +155,7 @@ INLINE bool write_numbers(const Rows *rows, size_t half, uint32_t bits, Body *bo
     Wide results[CHUNKS];
     EACH_CHUNK (chunk) {
         Sources in = sources_at(rows, half, chunk);
+        in.clean_sources = yield.clean_sources;
         results[chunk] = body(whole || yield.only_adds ? in : without_idle_lanes(in, bits, yield));
     }
     if (yield.float_sources && __builtin_expect(may_hold_nan(results, yield.wide), false))
@@ -185,6 +189,26 @@ INLINE size_t write_rows(const Op *op, uint8_t *wave, Body *body, Yield yield)
             return half;
     } while (++half < halves);
     return FINISHED;
+}
+
+INLINE bool writes_all_lanes(const Op *op, const uint8_t *wave)
+{
+    const uint8_t *mask = wave + op->mask;
+    return __builtin_expect((get32(mask) & get32(mask + 4 * (size_t)op->halves - 4)) == UINT32_MAX,
+                            true);
+}
+
+// The same for such an op, with no loop.
+INLINE size_t write_all_lanes(const Op *op, uint8_t *wave, Body *body, Yield yield)
+{
+    Rows rows = rows_of(op, wave);
+    bool has_second = op->halves == 2;
+    if (!write_numbers(&rows, 0, UINT32_MAX, body, yield, true))
+        return 0;
+    return __builtin_expect(has_second, true) &&
+                   !write_numbers(&rows, 1, UINT32_MAX, body, yield, true)
+               ? 1
+               : FINISHED;
 }
 
 INLINE void write_nans(const Op *op, uint8_t *wave, Body *body, Yield yield, size_t first_half)
@@ -226,8 +250,27 @@ INLINE void write_bools(const Op *op, uint8_t *wave, Body *body)
 
 #define UNUSED __attribute__((unused))
 
-// Defines handler `name`, whose body's statements follow. The rare path is a function of its own,
-// so that the usual one saves no registers for it.
+// A way into handler `name`, for when the sources in the bits of `clean` hold no denormals. Narrow
+// vectors and f64s are too slow to gain by a path for whole waves.
+#define ENTRY(entry, name, yield, clean)                                                           \
+    UNCHECKED TARGET static Exit *entry(const Op *op, uint8_t *wave)                               \
+    {                                                                                              \
+        Yield own = yield;                                                                         \
+        own.clean_sources = clean;                                                                 \
+        size_t half = FINISHED;                                                                    \
+        if (own.bools)                                                                             \
+            write_bools(op, wave, name##_body);                                                    \
+        else if (!own.wide && VECTOR_BYTES > 16 && writes_all_lanes(op, wave))                     \
+            half = write_all_lanes(op, wave, name##_body, own);                                    \
+        else                                                                                       \
+            return name##_masked(op, wave);                                                        \
+        if (own.float_sources && half != FINISHED)                                                 \
+            return name##_nans(op, wave, half);                                                    \
+        NEXT_OP;                                                                                   \
+    }
+
+// Defines handler `name`, whose body's statements follow. The rarer paths are functions of their
+// own, so that the usual one saves no registers and loads no constants for them.
 #define HANDLER(name, yield)                                                                       \
     INLINE Wide name##_body(Sources in);                                                           \
     UNCHECKED TARGET __attribute__((noinline)) static Exit *name##_nans(                           \
@@ -236,17 +279,15 @@ INLINE void write_bools(const Op *op, uint8_t *wave, Body *body)
         write_nans(op, wave, name##_body, yield, half);                                            \
         NEXT_OP;                                                                                   \
     }                                                                                              \
-    UNCHECKED TARGET static Exit *name(const Op *op, uint8_t *wave)                                \
+    UNCHECKED TARGET                                                                               \
+        __attribute__((noinline)) static Exit *name##_masked(const Op *op, uint8_t *wave)          \
     {                                                                                              \
-        size_t half = FINISHED;                                                                    \
-        if (yield.bools)                                                                           \
-            write_bools(op, wave, name##_body);                                                    \
-        else                                                                                       \
-            half = write_rows(op, wave, name##_body, yield);                                       \
+        size_t half = write_rows(op, wave, name##_body, yield);                                    \
         if (yield.float_sources && half != FINISHED)                                               \
             return name##_nans(op, wave, half);                                                    \
         NEXT_OP;                                                                                   \
     }                                                                                              \
+    ENTRY(name, name, yield, 0)                                                                    \
     INLINE Wide name##_body(Sources in)
 
 #define ROW(count) ((Yield){.float_sources = count})

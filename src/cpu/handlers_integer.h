@@ -105,7 +105,10 @@ TARGET static Exit *splat32(const Op *op, uint8_t *wave)
 {
     Op filled = *op;
     filled.imm = get32(wave + op->sources[0]);
-    write_rows(&filled, wave, immediate, (Yield){0});
+    if (writes_all_lanes(op, wave))
+        write_all_lanes(&filled, wave, immediate, (Yield){0});
+    else
+        write_rows(&filled, wave, immediate, (Yield){0});
     NEXT_OP;
 }
 

@@ -1,21 +1,19 @@
-// The vector handlers for memory, in the usual case that all lanes are within one region.
+// The vector handlers for stores and atomics, in the usual case that all lanes are within one
+// region.
 #pragma once
 
 #include "handlers_integer.h"
-
-// How the addresses within each vector of lanes follow on, when all lanes act.
-typedef enum { SPREAD_ANY, SPREAD_SAME, SPREAD_DWORDS } Spread;
 
 typedef struct {
     const uint8_t *low; // the row of addresses
     uint32_t least;     // among those that act
     Region *region;
     uint64_t offset, size; // from the least address to the end of the greatest's access
-    Spread spread;
+    bool follow_on;        // all lanes act, and the addresses in each vector are consecutive dwords
 } Reach;
 
 typedef struct {
-    Vec least, most, unlike, uneven;
+    Vec least, most, uneven;
 } AddressSurvey;
 
 INLINE void survey_half(AddressSurvey *survey, const uint8_t *low, uint32_t bits, Vec filler,
@@ -26,11 +24,8 @@ INLINE void survey_half(AddressSurvey *survey, const uint8_t *low, uint32_t bits
         Vec addresses = all_act ? load(at) : choose_by_bits(bits, chunk, load(at), filler);
         survey->least = min_unsigned(survey->least, addresses);
         survey->most = max_unsigned(survey->most, addresses);
-        if (all_act) {
-            Vec steps = addresses - get32(at);
-            survey->unlike |= steps;
-            survey->uneven |= steps ^ 4 * lane_numbers();
-        }
+        if (all_act)
+            survey->uneven |= (addresses - get32(at)) ^ 4 * lane_numbers();
     }
 }
 
@@ -73,13 +68,13 @@ INLINE bool is_one_run(const Op *op, const uint8_t *low)
     return all_zero(differences);
 }
 
-// Fills in the least address and the spread, and returns the greatest.
+// Fills in the least address and whether they follow on, and returns the greatest.
 INLINE uint32_t survey_lanes(const Op *op, uint64_t acting, Reach *reach)
 {
     const uint8_t *low = reach->low;
     bool all_act = acting == all_lanes(op);
     reach->least = get32(low + 4 * (size_t)__builtin_ctzll(acting));
-    reach->spread = SPREAD_DWORDS;
+    reach->follow_on = true;
     if (all_act && is_one_run(op, low))
         return reach->least + chunk_offset(op->halves, 0) - 4;
 
@@ -91,24 +86,30 @@ INLINE uint32_t survey_lanes(const Op *op, uint64_t acting, Reach *reach)
         else
             survey_half(&survey, low + chunk_offset(half, 0), (uint32_t)acting, filler, false);
     }
-    if (!all_act || !all_zero(survey.uneven))
-        reach->spread = all_act && all_zero(survey.unlike) ? SPREAD_SAME : SPREAD_ANY;
+    reach->follow_on = all_act && all_zero(survey.uneven);
     reach->least = least_lane(survey.least);
     return ~least_lane(~survey.most);
+}
+
+// What is added to the low row of addresses. False unless that's the same in all acting lanes.
+INLINE bool find_base(const Op *op, const uint8_t *wave, uint64_t acting, uint64_t *base)
+{
+    *base = get64(wave + op->sources[SOURCE_BASE]);
+    if (!op->sources[SOURCE_HIGH])
+        return true;
+    const uint8_t *row = wave + op->sources[SOURCE_HIGH];
+    uint32_t high = get32(row + 4 * (size_t)__builtin_ctzll(acting));
+    *base += (uint64_t)high << 32;
+    return lanes_equal(op, row, acting, high);
 }
 
 // False unless the acting lanes, of which there is at least one, lie wholly in one region.
 UNCHECKED TARGET static bool find_reach(const Op *op, const uint8_t *wave, uint64_t acting,
                                         Reach *reach)
 {
-    uint64_t address = get64(wave + op->sources[SOURCE_BASE]);
-    if (op->sources[SOURCE_HIGH]) {
-        const uint8_t *row = wave + op->sources[SOURCE_HIGH];
-        uint32_t high = get32(row + 4 * (size_t)__builtin_ctzll(acting));
-        if (!lanes_equal(op, row, acting, high))
-            return false;
-        address += (uint64_t)high << 32;
-    }
+    uint64_t address;
+    if (!find_base(op, wave, acting, &address))
+        return false;
     reach->low = wave + op->sources[SOURCE_LOW];
     uint32_t most = survey_lanes(op, acting, reach);
     reach->size = (uint64_t)(most - reach->least) + op->site->access.bytes;
@@ -129,77 +130,11 @@ CHECKED_INLINE uint8_t *lane_bytes(const Reach *reach, uint8_t *least, size_t at
     return least + (get32(reach->low + at) - reach->least);
 }
 
-// A vector of lanes at a time, where the addresses in each are the same or follow on.
-CHECKED_INLINE void load_vectors(const Op *op, uint8_t *wave, unsigned size, const Reach *reach,
-                                 Spread spread)
-{
-    uint8_t *least = reach->region->bytes + reach->offset;
-    Op copy = *op; // which the stores below can't alias
-    for (size_t at = 0; at < chunk_offset(copy.halves, 0); at += VECTOR_BYTES) {
-        const uint8_t *bytes = lane_bytes(reach, least, at);
-        if (spread == SPREAD_DWORDS)
-            prefetch_ahead(bytes);
-        UNROLLED
-        for (unsigned n = 0; 4 * n < size; n++, bytes += 4)
-            store(wave + copy.results[n] + at,
-                  spread == SPREAD_SAME ? splat(get32(bytes)) : load(bytes));
-    }
-}
-
-CHECKED_INLINE void load_lane(const uint8_t *bytes, unsigned size, uint8_t *const *rows, size_t at)
-{
-    UNROLLED
-    for (unsigned n = 0; 4 * n < size; n++) {
-        uint16_t half = bytes[0];
-        if (size == 2)
-            memcpy(&half, bytes, 2);
-        put32(rows[n] + at, size < 4 ? half : get32(bytes + 4 * n));
-    }
-}
-
-CHECKED_INLINE void load_lanes(const Op *op, uint8_t *wave, unsigned size, const Reach *reach,
-                               uint64_t lanes)
-{
-    uint8_t *least = reach->region->bytes + reach->offset;
-    uint8_t *rows[] = {wave + op->results[0], wave + op->results[1], wave + op->results[2],
-                       wave + op->results[3]};
-    if (lanes != all_lanes(op)) {
-        EACH_BIT (lane, lanes)
-            load_lane(lane_bytes(reach, least, 4 * lane), size, rows, 4 * lane);
-        return;
-    }
-    size_t end = chunk_offset(op->halves, 0);
-    for (size_t at = 0; at < end; at += 16) {
-        UNROLLED
-        for (size_t i = 0; i < 16; i += 4)
-            load_lane(lane_bytes(reach, least, at + i), size, rows, at + i);
-    }
-}
-
 CHECKED_INLINE void clear_results(const Op *op, uint8_t *wave, unsigned size, uint64_t lanes)
 {
     static const uint32_t zeros[MAX_LANES];
     for (unsigned n = 0; lanes && 4 * n < size; n++)
         copy_row(wave + op->results[n], zeros, lanes);
-}
-
-CHECKED_INLINE bool load_rows(const Op *op, uint8_t *wave, unsigned size)
-{
-    uint64_t acting = get_lanes(op, wave + op->sources[SOURCE_ACTING]);
-    uint64_t written = get_lanes(op, wave + op->mask);
-    Reach reach;
-    if (acting) {
-        if (!find_reach(op, wave, acting, &reach))
-            return false;
-        if (size < 4 || reach.spread == SPREAD_ANY || written != all_lanes(op))
-            load_lanes(op, wave, size, &reach, acting & written);
-        else if (reach.spread == SPREAD_DWORDS)
-            load_vectors(op, wave, size, &reach, SPREAD_DWORDS);
-        else
-            load_vectors(op, wave, size, &reach, SPREAD_SAME);
-    }
-    clear_results(op, wave, size, written & ~acting);
-    return true;
 }
 
 // Makes the lanes' bytes ready to be written, unless they may be code or watched.
@@ -229,7 +164,7 @@ CHECKED_INLINE bool store_rows(const Op *op, uint8_t *wave, unsigned size)
         return false;
     uint8_t *least = reach.region->bytes + reach.offset;
     Op copy = *op;
-    if (size == 4 && reach.spread == SPREAD_DWORDS) {
+    if (size == 4 && reach.follow_on) {
         for (size_t at = 0; at < chunk_offset(copy.halves, 0); at += VECTOR_BYTES) {
             uint8_t *bytes = lane_bytes(&reach, least, at);
             prefetch_ahead(bytes);
@@ -254,13 +189,6 @@ CHECKED_INLINE bool store_rows(const Op *op, uint8_t *wave, unsigned size)
      : op->site->access.bytes == 12 ? function(op, wave, 12)                                       \
      : op->site->access.bytes == 2  ? function(op, wave, 2)                                        \
                                     : function(op, wave, 1))
-
-TARGET static Exit *load_memory(const Op *op, uint8_t *wave)
-{
-    if (!BY_SIZE(load_rows))
-        return load_slowly(op, wave);
-    NEXT_OP;
-}
 
 TARGET static Exit *store_memory(const Op *op, uint8_t *wave)
 {

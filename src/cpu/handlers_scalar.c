@@ -51,7 +51,8 @@ NARROW(find_lsb, __builtin_ffs(x) - 1)
 NARROW(find_msb, a ? 31 - __builtin_clz(a) : -1)
 NARROW(read_lane, get32(SOURCE(0) + 4 * (b & (32 * op->halves - 1))))
 SIZED(pair, 32, 64, a | (uint64_t)b << 32)
-SIZED(fetch, 64, 32, get32((const uint8_t *)(uintptr_t)a + op->imm))
+SIZED(fetch_dword, 64, 32, get32((const uint8_t *)(uintptr_t)a + op->imm))
+SIZED(fetch_pair, 64, 64, get64((const uint8_t *)(uintptr_t)a + op->imm))
 // clang-format on
 
 static Exit *locate(const Op *op, uint8_t *wave)
@@ -91,6 +92,7 @@ static Exit *jump(const Op *op, uint8_t *wave)
 
 EXIT_WHEN(exit_if32, get32(SOURCE(0)))
 EXIT_WHEN(exit_if64, get64(SOURCE(0)))
+EXIT_WHEN(exit_if_unequal, get32(SOURCE(0)) != get32(SOURCE(1)))
 EXIT_WHEN(exit_unless32, !get32(SOURCE(0)))
 EXIT_WHEN(exit_unless64, !get64(SOURCE(0)))
 
@@ -140,10 +142,11 @@ HandlerTable scalar_handlers = {
     [UOP_PAIR] = {pair32},
     [K_READ_LANE] = {read_lane32},
     [K_LOCATE] = {locate},
-    [K_FETCH] = {fetch64},
+    [K_FETCH] = {fetch_dword64, fetch_pair64},
     [K_SKIP_UNLESS] = {BOTH(skip_unless)},
     [K_EXIT] = {exit_always},
     [K_EXIT_IF] = {BOTH(exit_if)},
     [K_EXIT_UNLESS] = {BOTH(exit_unless)},
+    [K_EXIT_IF_UNEQUAL] = {exit_if_unequal},
     [UOP_JUMP] = {jump},
 };

@@ -4,8 +4,14 @@
 #include "handlers_float.h"
 #include "handlers_image.h"
 #include "handlers_integer.h"
+#include "handlers_load.h"
 #include "handlers_memory.h"
 #include "handlers_transcendental.h"
+
+// clang-format off
+#define OF_TWO(name) {name}, {name##_1}, {name##_2}, {name##_3}
+#define OF_THREE(name) OF_TWO(name), {name##_4}, {name##_5}, {name##_6}, {name##_7}
+// clang-format on
 
 HandlerTable HANDLERS = {
     [K_MOVE] = {move32},
@@ -44,11 +50,11 @@ HandlerTable HANDLERS = {
 
     [K_FSUB] = {fsub32},
     [UOP_FMAD] = {fmad32},
-    [K_FADD_FTZ] = {fadd_ftz32},
-    [K_FSUB_FTZ] = {fsub_ftz32},
-    [K_FMUL_FTZ] = {fmul_ftz32},
-    [K_FMA_FTZ] = {fma_ftz32},
-    [K_FMAD_FTZ] = {fmad_ftz32},
+    [K_FADD_FTZ] = OF_TWO(fadd_ftz32),
+    [K_FSUB_FTZ] = OF_TWO(fsub_ftz32),
+    [K_FMUL_FTZ] = OF_TWO(fmul_ftz32),
+    [K_FMA_FTZ] = OF_THREE(fma_ftz32),
+    [K_FMAD_FTZ] = OF_THREE(fmad_ftz32),
     [K_FMA_FTZ_OUT] = {fma_ftz_out32},
     [K_FLUSH] = {flush32},
     [UOP_FMIN] = {fmin32},

@@ -97,10 +97,34 @@ static void settle(Builder *builder, Term *term)
     }
 }
 
+// Whether an op is the low bits of a buffer's base, which the lanes' offsets take on before they're
+// aligned. Those bits are hardly ever set, and cost each access three handlers.
+static bool is_misalignment(const UopList *list, const Uop *op)
+{
+    const Uop *ops = list->ops.items;
+    if (op->kind != UOP_AND || !op->uniform || ops[uop_arg(list, op, 0)].kind != UOP_LOW)
+        return false;
+    const Uop *bits = &ops[uop_arg(list, op, 1)];
+    bool accesses = false;
+    VEC_EACH (other, &list->ops)
+        accesses |= uop_class(other->kind) == CLASS_MEMORY;
+    return accesses && bits->kind == UOP_CONST && bits->imm <= 3;
+}
+
+static void assume_aligned(Builder *builder, Term *misalignment)
+{
+    if (builder->observed || builder->committed || builder->pending ||
+        !is_temporary(misalignment->low) || misalignment->per_lane)
+        return;
+    assume_equal(builder, misalignment->low, scalar_constant(0, 1));
+    misalignment->low = scalar_constant(0, 1);
+}
+
 void translate_values(Builder *builder, const UopList *list)
 {
     builder->first_node = builder->nodes.count;
     builder->terms.count = 0;
+    builder->ignores_idle_lanes = ignores_idle_lanes(list);
     VEC_EACH (op, &list->ops) {
         VEC_PUSH(&builder->terms, (Term){0});
         builder->failed |= !has_handlers(op);
@@ -111,6 +135,8 @@ void translate_values(Builder *builder, const UopList *list)
             translate_access(builder, list, op);
         else if (uop_class(op->kind) < CLASS_MEMORY && op->kind != UOP_PART)
             builder->terms.items[i] = translate_op(builder, list, op);
+        if (is_misalignment(list, op))
+            assume_aligned(builder, &builder->terms.items[i]);
         if (builder->observed)
             settle(builder, &builder->terms.items[i]);
         builder->failed |= builder->nodes.count - builder->first_node > MAX_INSTRUCTION_NODES;
@@ -184,6 +210,7 @@ static void add_write(Builder *builder, const Write *write)
                  (Node){(*handlers)[K_MOVE][write->to.dwords - 1], K_MOVE, .results = {write->to},
                         .inputs = {write->value, [NODE_MASK] = write->mask}});
     note_write(builder, write->to, write->value);
+    note_flushed(builder, write->to, write->value);
 }
 
 // ---- Flow.

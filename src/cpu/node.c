@@ -60,6 +60,13 @@ void add_exit(Builder *builder, unsigned name, NodeOperand tested, Exit exit)
                              .site = new_site(builder, (AccessSite){.exit = exit})});
 }
 
+void assume_equal(Builder *builder, NodeOperand a, NodeOperand b)
+{
+    add_node(builder, (Node){scalar_handlers[K_EXIT_IF_UNEQUAL][0], K_EXIT_IF_UNEQUAL,
+                             .has_effect = true, .sees_registers = true, .inputs = {a, b},
+                             .site = new_site(builder, (AccessSite){.exit = builder->retreat})});
+}
+
 unsigned term_dwords(const Builder *builder, UopType type)
 {
     return type == TYPE_MASK ? builder->wave_size / 32 : type == TYPE_B64 ? 2 : 1;

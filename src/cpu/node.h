@@ -72,6 +72,8 @@ typedef struct {
     } splats[REMEMBERED_SPLATS];
     unsigned splat_count;
     NodeOperand known[SGPR_COUNT]; // the constant in each register, where there's sure to be one
+    bool flushed[VECTOR_COUNT];    // the rows that hold no f32 denormal in the lanes of EXEC
+    bool ignores_idle_lanes;       // the present instruction does, so it can go by those
 } Builder;
 
 static inline bool is_row(NodeOperand place)
@@ -138,6 +140,8 @@ const Node *producer(const Builder *builder,
                      NodeOperand place); // NULL unless it's a whole temporary
 AccessSite *new_site(Builder *builder, AccessSite site);
 void add_exit(Builder *builder, unsigned name, NodeOperand tested, Exit exit);
+// Retreats unless two dwords are equal. The instruction must not have committed itself.
+void assume_equal(Builder *builder, NodeOperand a, NodeOperand b);
 unsigned term_dwords(const Builder *builder, UopType type);
 NodeOperand scalar_op(Builder *builder, unsigned name, unsigned result_dwords, NodeOperand a,
                       NodeOperand b);
@@ -163,6 +167,11 @@ Term translate_float(Builder *builder, const Uop *op, const Term *args);
 Term binary_term(Builder *builder, UopKind kind, Term a, Term b);
 Term pair_term(Builder *builder, NodeOperand low, NodeOperand high);
 Term not_term(Builder *builder, Term a);
+
+// flush.c
+bool ignores_idle_lanes(const UopList *list);
+bool is_flushed(const Builder *builder, NodeOperand place); // in the lanes that matter
+void note_flushed(Builder *builder, NodeOperand written, NodeOperand value);
 
 // carry.c: each is false if these aren't the parts of an addition with a carry.
 bool fuse_carry(Builder *builder, UopKind kind, Term a, Term b, Term *result);

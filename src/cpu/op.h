@@ -83,6 +83,7 @@ enum {
     K_EXIT,
     K_EXIT_IF, // a scalar isn't 0
     K_EXIT_UNLESS,
+    K_EXIT_IF_UNEQUAL, // two dwords are
 
     // On rows.
     K_SPLAT,
@@ -92,12 +93,13 @@ enum {
     K_SAR_BY,
     K_FLUSH,
     K_FSUB,
-    K_FADD_FTZ, // these flush sources and result
-    K_FSUB_FTZ,
-    K_FMUL_FTZ,
-    K_FMA_FTZ,
-    K_FMAD_FTZ,
-    K_FMA_FTZ_OUT, // only the result, as a division's last step does
+    // These flush sources and result. Add a bit for each source that's known not to need it.
+    K_FADD_FTZ,
+    K_FSUB_FTZ = K_FADD_FTZ + 4,
+    K_FMUL_FTZ = K_FSUB_FTZ + 4,
+    K_FMA_FTZ = K_FMUL_FTZ + 4,
+    K_FMAD_FTZ = K_FMA_FTZ + 8,
+    K_FMA_FTZ_OUT = K_FMAD_FTZ + 8, // only the result, as a division's last step does
     K_FLESS,
     K_FLESS_EQUAL,
     K_FEQUAL,

@@ -24,6 +24,7 @@ enum {
     CHUNKS = 32 / WIDTH,      // vectors in 32 lanes
 };
 
+typedef uint32_t Quad __attribute__((vector_size(16)));
 typedef uint32_t Vec __attribute__((vector_size(VECTOR_BYTES)));
 typedef int32_t SignedVec __attribute__((vector_size(VECTOR_BYTES)));
 typedef float FloatVec __attribute__((vector_size(VECTOR_BYTES)));
@@ -36,7 +37,7 @@ typedef struct {
     Vec low, high;
 } Wide;
 
-// The same as whole numbers, in whatever order suits the instruction set.
+// The same as whole numbers. Of every four lanes, `first` has the first two.
 typedef struct {
     LongVec first, second;
 } Joined;
@@ -82,6 +83,7 @@ INLINE Vec max_unsigned(Vec a, Vec b);
 INLINE uint32_t least_lane(Vec a);
 INLINE Joined join(Wide wide);
 INLINE Wide split(Joined joined);
+INLINE Vec from_quads(const Quad quads[WIDTH / 4]);
 INLINE Doubles to_doubles(FloatVec a);
 INLINE FloatVec to_floats(Doubles a);
 INLINE Vec gather(const uint8_t *bytes, Vec offsets); // a dword from each, all below 2 GB

@@ -43,6 +43,11 @@ INLINE Vec gather(const uint8_t *bytes, Vec offsets)
 #undef AT
 }
 
+INLINE Vec from_quads(const Quad quads[WIDTH / 4])
+{
+    return (Vec)_mm256_setr_m128i((__m128i)quads[0], (__m128i)quads[1]);
+}
+
 INLINE uint32_t least_lane(Vec a)
 {
     __m128i least = _mm_min_epu32(_mm256_castsi256_si128((Integers)a),

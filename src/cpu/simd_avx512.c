@@ -36,6 +36,12 @@ INLINE Vec gather(const uint8_t *bytes, Vec offsets)
     return (Vec)_mm512_i32gather_epi32((Integers)offsets, bytes, 1);
 }
 
+INLINE Vec from_quads(const Quad quads[WIDTH / 4])
+{
+    return (Vec)FLOAT_HALVES(_mm256_setr_m128((__m128)quads[0], (__m128)quads[1]),
+                             _mm256_setr_m128((__m128)quads[2], (__m128)quads[3]));
+}
+
 INLINE uint32_t least_lane(Vec a)
 {
     return _mm512_reduce_min_epu32((Integers)a);

@@ -39,6 +39,11 @@ INLINE Vec max_unsigned(Vec a, Vec b)
     return choose(a < b, b, a);
 }
 
+INLINE Vec from_quads(const Quad quads[WIDTH / 4])
+{
+    return quads[0];
+}
+
 INLINE uint32_t least_lane(Vec a)
 {
     return MIN(MIN(a[0], a[1]), MIN(a[2], a[3]));

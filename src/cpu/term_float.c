@@ -54,6 +54,8 @@ static Term flushed(Builder *builder, Term x)
     if (x.low.kind == PLACE_CONSTANT)
         return dword_term(
             scalar_constant(x.low.id & 0x7F800000 ? x.low.id : x.low.id & 0x80000000, 1));
+    if (is_flushed(builder, x.low))
+        return x;
     return vector_op(builder, K_FLUSH, false, TYPE_B32, 0, 1, &x);
 }
 
@@ -139,6 +141,8 @@ Term translate_float(Builder *builder, const Uop *op, const Term *args)
     if (op->kind == UOP_FMA && flush_out && !flush_in)
         return vector_op(builder, K_FMA_FTZ_OUT, false, op->type, flags, op->arg_count, sources);
     unsigned name = handler_name(builder, op, flushing, sources, &flags);
+    for (unsigned n = 0; flushing && n < op->arg_count; n++)
+        name += is_flushed(builder, sources[n].low) << n;
     Term result =
         vector_op(builder, name, mode.format == FLOAT_F64, op->type, flags, op->arg_count, sources);
     return flush_out && !flushing ? flushed(builder, result) : result;

@@ -218,6 +218,22 @@ static uint64_t run_real_program(Machine *machine, uint64_t seed)
     return digest;
 }
 
+// Frees the words.
+static void compare_real_program(Target target, Words *words, uint64_t seed)
+{
+    VEC_PUSH(words, S_NOP);
+    Rig rig;
+    rig_open(&rig, program_from_code(target, words->items, 4 * words->count), 1, target.wave_size);
+    uint64_t expected = run_real_program(rig_machine(&rig, "plain"), seed);
+    for (size_t path = 0; path < COUNT_OF(paths); path++) {
+        Machine *machine = rig_machine(&rig, paths[path]);
+        if (machine && run_real_program(machine, seed) != expected)
+            fail_msg("%s differs with seed %" PRIu64, paths[path], seed);
+    }
+    rig_close(&rig);
+    VEC_FREE(words);
+}
+
 static void real_instructions_match_the_plain_interpreter(void **state)
 {
     for (uint64_t seed = 0; seed < 30 * *(uint64_t *)*state; seed++) {
@@ -228,18 +244,35 @@ static void real_instructions_match_the_plain_interpreter(void **state)
         for (unsigned i = 0; i < PROGRAM_LENGTH; i++)
             add_random_instruction(&random, target,
                                    i % 3 ? random_below(&random, ENC_COUNT) : ENC_VOP3, &words);
-        VEC_PUSH(&words, S_NOP);
-        Rig rig;
-        rig_open(&rig, program_from_code(target, words.items, 4 * words.count), 1,
-                 target.wave_size);
-        uint64_t expected = run_real_program(rig_machine(&rig, "plain"), seed);
-        for (size_t path = 0; path < COUNT_OF(paths); path++) {
-            Machine *machine = rig_machine(&rig, paths[path]);
-            if (machine && run_real_program(machine, seed) != expected)
-                fail_msg("%s differs with seed %" PRIu64, paths[path], seed);
+        compare_real_program(target, &words, seed);
+    }
+}
+
+// Results are used again at once, as EXEC changes, so what is known to be flushed comes into play.
+static void chains_of_flushed_floats_match_the_plain_interpreter(void **state)
+{
+    enum {
+        ADD = 3,
+        SUB = 4,
+        MUL = 8,
+        LEAST = 15,
+        MOST = 16,
+        SHIFT = 22,
+        MAC = 31
+    }; // gfx700's VOP2
+    static const uint32_t opcodes[] = {ADD, SUB, MUL, MUL, LEAST, MOST, SHIFT, MAC};
+    const uint32_t invert_exec = 0xBEFE087E;
+    for (uint64_t seed = 0; seed < 20 * *(uint64_t *)*state; seed++) {
+        Random random = {seed};
+        Words words = {0};
+        for (uint32_t i = 0; i < PROGRAM_LENGTH; i++) {
+            uint32_t opcode = opcodes[random_below(&random, COUNT_OF(opcodes))];
+            uint32_t a = i + random_below(&random, 6), b = i + random_below(&random, 6);
+            VEC_PUSH(&words, opcode << 25 | (i + 4) << 17 | b << 9 | (256 + a));
+            if (!random_below(&random, 8))
+                VEC_PUSH(&words, invert_exec);
         }
-        rig_close(&rig);
-        VEC_FREE(&words);
+        compare_real_program((Target){ARCH_GFX700, 64}, &words, seed);
     }
 }
 
@@ -368,6 +401,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(random_programs_match_the_plain_interpreter, &scale),
         cmocka_unit_test_prestate(real_instructions_match_the_plain_interpreter, &scale),
+        cmocka_unit_test_prestate(chains_of_flushed_floats_match_the_plain_interpreter, &scale),
         cmocka_unit_test_prestate(floats_match_uop_evaluate_in_every_mode, &scale),
         cmocka_unit_test_prestate(reciprocals_and_roots_round_correctly, &scale),
         cmocka_unit_test(an_unknown_path_is_refused_by_name),
