@@ -15,6 +15,11 @@ INLINE Vec sign_fill(Vec a)
     return (Vec)((SignedVec)a >> 31);
 }
 
+INLINE bool all_zero(Vec vector)
+{
+    return true_lanes((Vec)(vector == 0)) == low_bits(WIDTH);
+}
+
 INLINE Vec count_ones(Vec a)
 {
     a -= a >> 1 & 0x55555555;
@@ -133,7 +138,7 @@ INLINE uint32_t add_half(const Rows *rows, size_t half, uint32_t bits, bool simp
     return carries;
 }
 
-UNCHECKED TARGET static Exit *add_carry(const Op *op, uint8_t *wave)
+UNCHECKED TARGET __attribute__((noinline)) static Exit *add_any_carry(const Op *op, uint8_t *wave)
 {
     Rows rows = rows_of(op, wave);
     uint64_t carries = 0;
@@ -145,6 +150,31 @@ UNCHECKED TARGET static Exit *add_carry(const Op *op, uint8_t *wave)
                    << 32 * half;
     }
     put_lanes(op, rows.high, carries);
+    NEXT_OP;
+}
+
+// In an address there's seldom a carry, in or out.
+UNCHECKED TARGET static Exit *add_carry(const Op *op, uint8_t *wave)
+{
+    if (op->halves != 2 || !writes_all_lanes(op, wave) || get64(wave + op->sources[2]))
+        return add_any_carry(op, wave);
+    Rows rows = rows_of(op, wave);
+    Vec sums[2][CHUNKS], wrapped = {0};
+    UNROLLED
+    for (size_t half = 0; half < 2; half++) {
+        EACH_CHUNK (chunk) {
+            Sources in = sources_at(&rows, half, chunk);
+            Vec sum = sums[half][chunk] = in.a.low + in.b.low;
+            wrapped |= max_unsigned(in.a.low, sum) ^ sum;
+        }
+    }
+    if (!all_zero(wrapped))
+        return add_any_carry(op, wave);
+    UNROLLED
+    for (size_t half = 0; half < 2; half++)
+        EACH_CHUNK (chunk)
+            store(rows.low + chunk_offset(half, chunk), sums[half][chunk]);
+    put64(rows.high, 0);
     NEXT_OP;
 }
 

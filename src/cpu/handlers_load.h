@@ -176,9 +176,20 @@ CHECKED_INLINE bool load_rows(const Op *op, uint8_t *wave, unsigned size)
     return true;
 }
 
-TARGET static Exit *load_memory(const Op *op, uint8_t *wave)
+TARGET __attribute__((noinline)) static Exit *load_any(const Op *op, uint8_t *wave)
 {
     if (!BY_SIZE(load_rows))
         return load_slowly(op, wave);
+    NEXT_OP;
+}
+
+TARGET static Exit *load_memory(const Op *op, uint8_t *wave)
+{
+    uint64_t offset;
+    const Region *region = find_run(op, wave, &offset);
+    if (!region || !writes_all_lanes(op, wave))
+        return load_any(op, wave);
+    prefetch_next_run(region->bytes + offset);
+    copy_run(wave + op->results[0], region->bytes + offset, op->halves);
     NEXT_OP;
 }

@@ -29,11 +29,6 @@ INLINE void survey_half(AddressSurvey *survey, const uint8_t *low, uint32_t bits
     }
 }
 
-INLINE bool all_zero(Vec vector)
-{
-    return true_lanes((Vec)(vector == 0)) == low_bits(WIDTH);
-}
-
 INLINE bool lanes_equal(const Op *op, const uint8_t *row, uint64_t acting, uint32_t value)
 {
     Vec differences = {0};
@@ -74,10 +69,6 @@ INLINE uint32_t survey_lanes(const Op *op, uint64_t acting, Reach *reach)
     const uint8_t *low = reach->low;
     bool all_act = acting == all_lanes(op);
     reach->least = get32(low + 4 * (size_t)__builtin_ctzll(acting));
-    reach->follow_on = true;
-    if (all_act && is_one_run(op, low))
-        return reach->least + chunk_offset(op->halves, 0) - 4;
-
     Vec filler = splat(reach->least);
     AddressSurvey survey = {.least = filler, .most = filler};
     for (size_t half = 0; acting; half++, acting >>= 32) {
@@ -118,10 +109,41 @@ UNCHECKED TARGET static bool find_reach(const Op *op, const uint8_t *wave, uint6
     return reach->region && reach->size <= MIN(reach->region->size - reach->offset, INT32_MAX);
 }
 
+// The region of a whole wave's consecutive dwords, and their offset in it; NULL for any other
+// access.
+INLINE Region *find_run(const Op *op, const uint8_t *wave, uint64_t *offset)
+{
+    const uint8_t *low = wave + op->sources[SOURCE_LOW];
+    if (op->site->access.bytes != 4 || !is_one_run(op, low) ||
+        get_lanes(op, wave + op->sources[SOURCE_ACTING]) != all_lanes(op) ||
+        !find_base(op, wave, all_lanes(op), offset))
+        return NULL;
+    *offset += get32(low);
+    Region *region = site_region(op->site, offset);
+    return region && region->size - *offset >= chunk_offset(op->halves, 0) ? region : NULL;
+}
+
+CHECKED_INLINE void copy_run(uint8_t *to, const uint8_t *from, size_t halves)
+{
+    EACH_CHUNK (chunk)
+        store(to + chunk_offset(0, chunk), load(from + chunk_offset(0, chunk)));
+    if (halves == 2)
+        EACH_CHUNK (chunk)
+            store(to + chunk_offset(1, chunk), load(from + chunk_offset(1, chunk)));
+}
+
 // The next waves are likely to go on from here.
 INLINE void prefetch_ahead(const uint8_t *bytes)
 {
     __builtin_prefetch((const void *)((uintptr_t)bytes + 2 * 4 * MAX_LANES));
+}
+
+INLINE void prefetch_next_run(const uint8_t *bytes)
+{
+    enum { CACHE_LINE = 64 };
+    UNROLLED
+    for (size_t at = 0; at < 4 * MAX_LANES; at += CACHE_LINE)
+        prefetch_ahead((const uint8_t *)((uintptr_t)bytes + at));
 }
 
 // `at` is the lane's offset in a row.
@@ -137,12 +159,17 @@ CHECKED_INLINE void clear_results(const Op *op, uint8_t *wave, unsigned size, ui
         copy_row(wave + op->results[n], zeros, lanes);
 }
 
+INLINE bool is_guarded(const Region *region, uint64_t offset, uint64_t size)
+{
+    return span_overlaps(region->code, offset, size) ||
+           span_overlaps(region->watched, offset, size);
+}
+
 // Makes the lanes' bytes ready to be written, unless they may be code or watched.
 TARGET static bool open_reach(const Op *op, const Reach *reach, uint64_t acting, unsigned size)
 {
     Region *region = reach->region;
-    if (span_overlaps(region->code, reach->offset, reach->size) ||
-        span_overlaps(region->watched, reach->offset, reach->size))
+    if (is_guarded(region, reach->offset, reach->size))
         return false;
     if (region_is_open(region, reach->offset, reach->size))
         return true;
@@ -190,10 +217,21 @@ CHECKED_INLINE bool store_rows(const Op *op, uint8_t *wave, unsigned size)
      : op->site->access.bytes == 2  ? function(op, wave, 2)                                        \
                                     : function(op, wave, 1))
 
-TARGET static Exit *store_memory(const Op *op, uint8_t *wave)
+TARGET __attribute__((noinline)) static Exit *store_any(const Op *op, uint8_t *wave)
 {
     if (!BY_SIZE(store_rows))
         return write_slowly(op, wave);
+    NEXT_OP;
+}
+
+TARGET static Exit *store_memory(const Op *op, uint8_t *wave)
+{
+    uint64_t offset, size = chunk_offset(op->halves, 0);
+    const Region *region = find_run(op, wave, &offset);
+    if (!region || is_guarded(region, offset, size) || !region_is_open(region, offset, size))
+        return store_any(op, wave);
+    prefetch_next_run(region->bytes + offset);
+    copy_run(region->bytes + offset, wave + op->sources[SOURCE_DATA], op->halves);
     NEXT_OP;
 }
 

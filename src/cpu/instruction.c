@@ -102,13 +102,18 @@ static void settle(Builder *builder, Term *term)
 static bool is_misalignment(const UopList *list, const Uop *op)
 {
     const Uop *ops = list->ops.items;
-    if (op->kind != UOP_AND || !op->uniform || ops[uop_arg(list, op, 0)].kind != UOP_LOW)
+    const Uop *bits = op->kind == UOP_AND && op->uniform ? &ops[uop_arg(list, op, 1)] : NULL;
+    if (!bits || bits->kind != UOP_CONST || bits->imm > 3)
         return false;
-    const Uop *bits = &ops[uop_arg(list, op, 1)];
-    bool accesses = false;
-    VEC_EACH (other, &list->ops)
-        accesses |= uop_class(other->kind) == CLASS_MEMORY;
-    return accesses && bits->kind == UOP_CONST && bits->imm <= 3;
+    for (const Uop *aligned = op; aligned < ops + list->ops.count; aligned++) {
+        if (aligned->kind != UOP_AND || aligned->uniform)
+            continue;
+        const Uop *sum = &ops[uop_arg(list, aligned, 0)], *kept = &ops[uop_arg(list, aligned, 1)];
+        if (sum->kind == UOP_ADD && &ops[uop_arg(list, sum, 1)] == op && kept->kind == UOP_CONST &&
+            kept->imm == (uint32_t)~bits->imm)
+            return true;
+    }
+    return false;
 }
 
 static void assume_aligned(Builder *builder, Term *misalignment)

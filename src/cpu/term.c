@@ -146,7 +146,7 @@ static bool simplifies(const Builder *builder, UopKind kind, Term a, Term b, Ter
         result->low = source->inputs[0];
         return true;
     }
-    return zero && (kind == UOP_ADD || kind == UOP_SUB || is_shift(kind));
+    return zero && (kind == UOP_ADD || kind == UOP_SUB || kind == UOP_UMAX || is_shift(kind));
 }
 
 Term binary_term(Builder *builder, UopKind kind, Term a, Term b)
