@@ -175,20 +175,21 @@ INLINE bool write_numbers(const Rows *rows, size_t half, uint32_t bits, Body *bo
 
 enum { FINISHED = 2 };
 
+INLINE bool write_half(const Rows *rows, size_t half, uint32_t bits, Body *body, Yield yield)
+{
+    return bits == UINT32_MAX ? write_numbers(rows, half, bits, body, yield, true)
+                              : !bits || write_numbers(rows, half, bits, body, yield, false);
+}
+
 // Returns the half from which write_nans has to take over, or FINISHED.
 INLINE size_t write_rows(const Op *op, uint8_t *wave, Body *body, Yield yield)
 {
     Rows rows = rows_of(op, wave);
     const uint8_t *mask = wave + op->mask;
-    size_t half = 0, halves = op->halves;
-    ROLLED
-    do {
-        uint32_t bits = get32(mask + 4 * half);
-        if (bits == UINT32_MAX ? !write_numbers(&rows, half, bits, body, yield, true)
-                               : bits && !write_numbers(&rows, half, bits, body, yield, false))
-            return half;
-    } while (++half < halves);
-    return FINISHED;
+    size_t halves = op->halves;
+    if (!write_half(&rows, 0, get32(mask), body, yield))
+        return 0;
+    return halves == 2 && !write_half(&rows, 1, get32(mask + 4), body, yield) ? 1 : FINISHED;
 }
 
 INLINE bool writes_all_lanes(const Op *op, const uint8_t *wave)
@@ -251,7 +252,7 @@ INLINE void write_bools(const Op *op, uint8_t *wave, Body *body)
 #define UNUSED __attribute__((unused))
 
 // A way into handler `name`, for when the sources in the bits of `clean` hold no denormals. Narrow
-// vectors and f64s are too slow to gain by a path for whole waves.
+// vectors and 64-bit values are too slow to gain by a path for whole waves.
 #define ENTRY(entry, name, yield, clean)                                                           \
     UNCHECKED TARGET static Exit *entry(const Op *op, uint8_t *wave)                               \
     {                                                                                              \

@@ -7,12 +7,16 @@
 
 // `a` and `b` are the sources, `x` and `y` the same with signs, and `count` is `b` as a shift's.
 #define SIZED(name, bits, result_bits, ...)                                                        \
-    static Exit *name##bits(const Op *op, uint8_t *wave)                                           \
+    static inline void apply_##name##bits(const Op *op, uint8_t *wave)                             \
     {                                                                                              \
         __attribute__((unused)) uint##bits##_t a = get##bits(SOURCE(0)), b = get##bits(SOURCE(1)); \
         __attribute__((unused)) int##bits##_t x = a, y = b;                                        \
         __attribute__((unused)) unsigned count = get32(SOURCE(1)) % bits;                          \
         put##result_bits(RESULT, __VA_ARGS__);                                                     \
+    }                                                                                              \
+    static Exit *name##bits(const Op *op, uint8_t *wave)                                           \
+    {                                                                                              \
+        apply_##name##bits(op, wave);                                                              \
         NEXT_OP;                                                                                   \
     }
 #define NARROW(name, ...) SIZED(name, 32, 32, __VA_ARGS__)
@@ -150,3 +154,37 @@ HandlerTable scalar_handlers = {
     [K_EXIT_IF_UNEQUAL] = {exit_if_unequal},
     [UOP_JUMP] = {jump},
 };
+
+// ---- Pairs. Going from one handler to the next costs more than these do, and they come in runs
+// wherever lanes part or a loop turns.
+
+// clang-format off
+#define SECONDS(X, first, n) \
+    X(first, add##n) X(first, and##n) X(first, and_not##n) X(first, or##n) X(first, eq##n) \
+    X(first, ne##n) X(first, move##n) X(first, exit_if##n) X(first, exit_unless##n)
+#define PAIRS(X, n) \
+    SECONDS(X, add##n, n) SECONDS(X, sub##n, n) SECONDS(X, and##n, n) SECONDS(X, and_not##n, n) \
+    SECONDS(X, or##n, n) SECONDS(X, eq##n, n) SECONDS(X, ne##n, n) SECONDS(X, move##n, n)
+
+#define DEFINE_PAIR(first, second) \
+    __attribute__((flatten)) static Exit *first##_##second(const Op *op, uint8_t *wave) \
+    { \
+        apply_##first(op, wave); \
+        return second(op + 1, wave); \
+    }
+PAIRS(DEFINE_PAIR, 32)
+PAIRS(DEFINE_PAIR, 64)
+
+#define LIST_PAIR(first, second) {first, second, first##_##second},
+static const struct {
+    Handler *first, *second, *both;
+} pairs[] = {PAIRS(LIST_PAIR, 32) PAIRS(LIST_PAIR, 64)};
+// clang-format on
+
+void pair_scalar_ops(Op *ops, size_t count)
+{
+    for (size_t i = 0; i + 1 < count; i++)
+        for (size_t n = 0; n < COUNT_OF(pairs); n++)
+            if (ops[i].run == pairs[n].first && ops[i + 1].run == pairs[n].second)
+                ops[i].run = pairs[n].both;
+}

@@ -175,6 +175,8 @@ bool lay_out(Builder *builder)
             fits = place_node(&layout, &builder->nodes.items[i], i, op++);
         }
     }
+    if (fits && !builder->observed)
+        pair_scalar_ops(block->ops, count);
     if (fits && builder->observed) {
         block->slots = alloc_zeroed(builder->terms.count + 1, sizeof(ValueSlot));
         for (size_t i = 0; i < builder->terms.count; i++)

@@ -123,6 +123,9 @@ extern HandlerTable scalar_handlers, portable_handlers, avx2_handlers, avx512_ha
 // fault and on a write that changes code or something watched.
 Handler load_slowly, write_slowly;
 
+// Lets an op do the next one's work too, where there's a handler for both. That one stays as it is.
+void pair_scalar_ops(Op *ops, size_t count);
+
 // Performs an atomic op's lane on these bytes.
 void atomic_apply(const Op *op, uint8_t *wave, unsigned lane, uint8_t *bytes);
 
