@@ -8,8 +8,7 @@
 
 #include "base/bits.h"
 #include "base/limits.h"
-#include "change_hash.h"
-#include "group_batch.h"
+#include "diverge_search.h"
 
 enum {
     FIRST_STRETCH = 4096,
@@ -20,47 +19,9 @@ enum {
     MOST_WRONG_WORDS = 1024,
     SPARE_STEPS = 10000,
     CHANCES = 6, // clean looks that clear a suspect: together, about the cost of finding it again
-    BATCH_STEPS = 1 << 22,
-    BATCH_SPARE = 4,  // a wave may take this many times the usual steps
-    BATCH_GROWTH = 4, // also the fewest groups that are worth a batch
 };
 
-// When the next batch is tried, and how large.
-typedef struct {
-    uint64_t first_group, groups;
-    uint64_t pause; // in groups, after the smallest batch differs; it doubles until one agrees
-    uint64_t group_start; // the step at which the interpreter last began a group
-} BatchPace;
-
-// The last stretch after which the sides differed.
-typedef struct {
-    Machine *start;
-    ChangeHash change_hash; // at the start
-    uint64_t end;
-    Written written; // by either side, since the start
-} BadInterval;
-
-typedef struct {
-    const GpuPlan *plan;
-    Comparison *comparison;
-    Error *error;
-    Runner gpu;
-    Machine *cpu;
-    Written apart; // where the sides' memories may differ
-    Tracker tracker;
-    StepRecord record;
-    BadInterval interval;
-    GroupBatch *batch; // NULL until the first
-    BatchPace pace;
-    VEC(StopPoint) suspects; // instructions that have differed, and get a close look each time
-    VEC(unsigned) chances;   // that each has left
-    uint64_t last_step;      // to compare up to
-    uint64_t wrong_steps;
-    bool stopped;
-} Search;
-
-// Finds what either side has written since they were last alike.
-static void note_writes(Search *s)
+void search_note_writes(DeviceSearch *s)
 {
     written_clear(&s->apart);
     written_take_changes(&s->apart, s->cpu);
@@ -68,54 +29,28 @@ static void note_writes(Search *s)
     written_add_all(&s->interval.written, &s->apart);
 }
 
-static void adopt_device_state(Search *s, Written *apart)
+void search_adopt_device_state(DeviceSearch *s, Written *apart)
 {
     written_copy(apart, s->cpu, s->gpu.machine);
     s->tracker.change_hash = s->gpu.change_hash;
 }
 
-static void go_back_to_doubt(Search *s)
+static void go_back_to_doubt(DeviceSearch *s)
 {
     written_copy(&s->interval.written, s->gpu.machine, s->interval.start);
     s->gpu.change_hash = s->interval.change_hash;
-    adopt_device_state(s, &s->interval.written);
-}
-
-// How many groups a batch from here would have; 0 if none is due.
-static uint64_t batch_due(const Search *s)
-{
-    const Machine *cpu = s->cpu;
-    if (cpu->step != s->pace.group_start || cpu->group_index < s->pace.first_group ||
-        !group_batch_suits(cpu))
-        return 0;
-    uint64_t usual_steps = cpu->step / cpu->group_index;
-    uint64_t groups = MIN(s->pace.groups, launch_group_count(cpu->launch) - cpu->group_index);
-    groups = MIN(groups, BATCH_MOST_WAVES / cpu->wave_count);
-    groups = MIN(groups, MIN(BATCH_STEPS / BATCH_SPARE, s->last_step - cpu->step) / usual_steps);
-    return groups < BATCH_GROWTH ? 0 : groups;
-}
-
-static void note_group_start(void *search, const Machine *machine, const Wave *wave)
-{
-    (void)wave;
-    ((Search *)search)->pace.group_start = machine->step;
-}
-
-static bool goes_on_in_turn(void *search, const Machine *machine, const Wave *wave,
-                            const Lifted *lifted)
-{
-    (void)machine, (void)wave, (void)lifted;
-    return !batch_due(search);
+    s->pace.group_start = 0; // it may come at another step next time
+    search_adopt_device_state(s, &s->interval.written);
 }
 
 // Takes both sides towards `step`, stopping before a suspect, the interpreter's fault, or, if it
-// `yields`, a batch. If they
-// then differ, that stretch is the one in doubt, and they go back to its start.
-static bool try_stretch(Search *s, uint64_t step, bool yields, bool *agreed)
+// `yields`, a batch. If they then differ, that stretch is the one in doubt, and they go back to
+// its start.
+static bool try_stretch(DeviceSearch *s, uint64_t step, bool yields, bool *agreed)
 {
     Observer observers[] = {
         tracker_observer(&s->tracker),
-        {.start_wave = note_group_start, .before = goes_on_in_turn, .context = s},
+        search_batch_observer(s),
     };
     RunPlan plan = {.until_step = step,
                     .points = s->suspects.items,
@@ -125,7 +60,7 @@ static bool try_stretch(Search *s, uint64_t step, bool yields, bool *agreed)
     if (machine_run(s->cpu, &plan, s->error).reason == STOP_INTERRUPTED ||
         !runner_advance(&s->gpu, s->cpu->step, s->error))
         return false;
-    note_writes(s);
+    search_note_writes(s);
     *agreed = memcmp(&s->tracker.change_hash, &s->gpu.change_hash,
                      4 * s->cpu->context.target.wave_size) == 0 &&
               machines_agree(&s->apart, s->cpu, s->gpu.machine);
@@ -142,7 +77,7 @@ static bool try_stretch(Search *s, uint64_t step, bool yields, bool *agreed)
 
 // Shortens the stretch in doubt until its last step is the first that differs, and leaves both
 // sides at its start. That's one step, unless the difference shows only in a longer dispatch.
-static bool narrow(Search *s)
+static bool narrow(DeviceSearch *s)
 {
     BadInterval *interval = &s->interval;
     bool agreed;
@@ -166,7 +101,7 @@ static bool narrow(Search *s)
 }
 
 // The count of suspects if it's none of them.
-static size_t suspect_at(const Search *s, uint64_t address)
+static size_t suspect_at(const DeviceSearch *s, uint64_t address)
 {
     size_t index = 0;
     while (index < s->suspects.count && s->suspects.items[index].address != address)
@@ -174,12 +109,12 @@ static size_t suspect_at(const Search *s, uint64_t address)
     return index;
 }
 
-static bool at_suspect(const Search *s)
+static bool at_suspect(const DeviceSearch *s)
 {
     return suspect_at(s, s->cpu->waves[s->cpu->turn].address) < s->suspects.count;
 }
 
-static void judge_suspect(Search *s, uint64_t address, bool differed)
+static void judge_suspect(DeviceSearch *s, uint64_t address, bool differed)
 {
     size_t index = suspect_at(s, address);
     if (index == s->suspects.count) {
@@ -195,7 +130,7 @@ static void judge_suspect(Search *s, uint64_t address, bool differed)
 
 // A wrong value may keep a loop from ending, so from the first one on the comparison is given only
 // about twice the steps that the program takes by itself.
-static bool bound_search(Search *s)
+static bool bound_search(DeviceSearch *s)
 {
     Machine *alone = machine_for_plan(s->plan, s->error);
     RunPlan plan = {.until_step = MIN(s->last_step, s->cpu->step + DEFAULT_STEP_LIMIT)};
@@ -206,14 +141,14 @@ static bool bound_search(Search *s)
     return ok;
 }
 
-static void stop(Search *s, int end)
+static void stop(DeviceSearch *s, int end)
 {
     s->comparison->end = end;
     s->stopped = true;
 }
 
 // What differs after the step that both sides have just taken, if anything does.
-static bool find_difference(Search *s, Divergence *divergence)
+static bool find_difference(DeviceSearch *s, Divergence *divergence)
 {
     const StepRecord *record = &s->record;
     Outcome cpu = step_record_outcome(record), gpu = s->gpu.outcome;
@@ -233,17 +168,17 @@ static bool find_difference(Search *s, Divergence *divergence)
     return words.count;
 }
 
-static SampleRules sample_rules(const Search *s)
+SampleRules search_sample_rules(const DeviceSearch *s)
 {
     const DeviceInfo *info = device_info(s->plan->device, &(Error){0});
     return (SampleRules){s->plan->lowering.floats,
                          {info ? info->subtexel_bits : 0, info ? info->mipmap_bits : 0}};
 }
 
-static bool record(Search *s, Divergence *divergence)
+static bool record(DeviceSearch *s, Divergence *divergence)
 {
     Comparison *comparison = s->comparison;
-    SampleRules rules = sample_rules(s);
+    SampleRules rules = search_sample_rules(s);
     if (divergence_is_tolerable(&s->record, divergence, rules.floats == FLOATS_HOST) ||
         !image_narrow_divergence(&s->record, s->cpu, s->gpu.last_wave, rules, divergence)) {
         comparison->tolerated++;
@@ -256,7 +191,7 @@ static bool record(Search *s, Divergence *divergence)
     return s->wrong_steps > 1 || bound_search(s);
 }
 
-static bool judge_step(Search *s, uint64_t from)
+static bool judge_step(DeviceSearch *s, uint64_t from)
 {
     Divergence divergence;
     bool differs = find_difference(s, &divergence);
@@ -276,7 +211,7 @@ static bool judge_step(Search *s, uint64_t from)
 }
 
 // Takes both sides through `step`, the device in one go, and compares what that step did.
-static bool look_closely(Search *s, uint64_t step)
+static bool look_closely(DeviceSearch *s, uint64_t step)
 {
     uint64_t from = s->cpu->step;
     if (machine_run(s->cpu, &(RunPlan){.until_step = step}, s->error).reason == STOP_INTERRUPTED ||
@@ -289,32 +224,32 @@ static bool look_closely(Search *s, uint64_t step)
     s->gpu.last_wave = &after;
     bool ok = runner_advance(&s->gpu, step + 1, s->error);
     if (ok)
-        note_writes(s);
+        search_note_writes(s);
     ok = ok && judge_step(s, from);
     s->gpu.last_wave = NULL;
     if (s->record.faulted || s->gpu.outcome == OUTCOME_FAULTED)
         stop(s, COMPARED_TO_FAULT);
-    adopt_device_state(s, &s->apart);
+    search_adopt_device_state(s, &s->apart);
     return ok;
 }
 
 typedef struct {
-    Search *search;
+    DeviceSearch *search;
     TexelAdoption adoption;
 } SampleGlance;
 
 static bool adopt_texels(void *context, const Step *step)
 {
     SampleGlance *glance = context;
-    Search *s = glance->search;
-    glance->adoption =
-        image_adopt_texels(step, &s->cpu->waves[s->cpu->turn],
-                           s->gpu.last_wave->vector + step->lifted->inst.dst.reg, sample_rules(s));
+    DeviceSearch *s = glance->search;
+    glance->adoption = image_adopt_texels(step, &s->cpu->waves[s->cpu->turn],
+                                          s->gpu.last_wave->vector + step->lifted->inst.dst.reg,
+                                          search_sample_rules(s));
     return true;
 }
 
 // Takes one step. Texels mostly differ within tolerance, which is far cheaper to see than a cause.
-static bool take_suspect(Search *s)
+static bool take_suspect(DeviceSearch *s)
 {
     uint64_t from = s->cpu->step;
     const Wave *wave = &s->cpu->waves[s->cpu->turn];
@@ -333,10 +268,10 @@ static bool take_suspect(Search *s)
     s->gpu.last_wave = NULL;
     if (!ok)
         return false;
-    note_writes(s);
+    search_note_writes(s);
     if (glance.adoption == TEXELS_TOO_FAR || !machines_agree(&s->apart, s->cpu, s->gpu.machine)) {
         runner_rewind(&s->gpu);
-        adopt_device_state(s, &s->apart);
+        search_adopt_device_state(s, &s->apart);
         return look_closely(s, from);
     }
     s->tracker.change_hash = s->gpu.change_hash;
@@ -345,47 +280,8 @@ static bool take_suspect(Search *s)
     return true;
 }
 
-// A batch that differs is tried again smaller, and the smallest is then left to the stretches.
-static void pace_batches(BatchPace *pace, uint64_t first_group, uint64_t groups, bool agreed)
-{
-    pace->groups = agreed ? BATCH_GROWTH * groups : MAX(groups / BATCH_GROWTH, BATCH_GROWTH);
-    if (agreed) {
-        pace->pause = 1;
-    } else if (groups == BATCH_GROWTH) {
-        pace->first_group = first_group + pace->pause;
-        pace->pause *= 2;
-    }
-}
-
-// Takes both sides past `groups` groups if all agrees, and otherwise leaves them where they are.
-static bool try_batch(Search *s, uint64_t groups)
-{
-    s->batch = s->batch ?: NEW(GroupBatch);
-    uint64_t first_group = s->cpu->group_index;
-    BatchCheck check;
-    runner_set_origin(&s->gpu);
-    if (!group_batch_run(s->batch, &s->gpu, groups, BATCH_STEPS, s->error) ||
-        !group_batch_check(s->batch, s->cpu, sample_rules(s), &check, s->error))
-        return false;
-    note_writes(s);
-    Differences words = {0};
-    written_diff(&s->apart, s->cpu, s->gpu.machine, 1, &words);
-    free(words.items);
-    bool agreed = check.agrees && !words.count && s->cpu->step <= s->last_step;
-    pace_batches(&s->pace, first_group, groups, agreed);
-    if (agreed) {
-        written_copy(&s->apart, s->gpu.machine, s->cpu);
-        s->comparison->tolerated += check.tolerated;
-        s->pace.group_start = s->cpu->step;
-    } else {
-        runner_rewind(&s->gpu);
-        adopt_device_state(s, &s->apart);
-    }
-    return true;
-}
-
 // Moves on by at least a step, and by at most `*stretch`, which grows while the sides agree.
-static bool make_progress(Search *s, uint64_t *stretch)
+static bool make_progress(DeviceSearch *s, uint64_t *stretch)
 {
     uint64_t from = s->cpu->step;
     bool agreed = true;
@@ -397,15 +293,17 @@ static bool make_progress(Search *s, uint64_t *stretch)
     }
     if (s->cpu->step == from + *stretch)
         *stretch = MIN(4 * *stretch, LONGEST_STRETCH);
-    return s->cpu->step > from || batch_due(s) || take_suspect(s); // at a suspect, or at a fault
+    return s->cpu->step > from || search_batch_due(s) ||
+           take_suspect(s); // at a suspect, or at a fault
 }
 
-static bool search(Search *s)
+static bool search(DeviceSearch *s)
 {
     uint64_t stretch = FIRST_STRETCH;
     written_take_changes(&s->apart, s->cpu); // all of it, though the sides start alike
     while (!s->stopped && !s->cpu->finished && s->cpu->step < s->last_step)
-        if (batch_due(s) ? !try_batch(s, batch_due(s)) : !make_progress(s, &stretch))
+        if (search_batch_due(s) ? !search_try_batch(s, search_batch_due(s))
+                                : !make_progress(s, &stretch))
             return false;
     if (!s->stopped)
         stop(s, s->cpu->finished                     ? COMPARED_TO_END
@@ -417,11 +315,11 @@ static bool search(Search *s)
 bool gpu_diverge(const GpuPlan *plan, Comparison *comparison, Error *error)
 {
     *comparison = (Comparison){0};
-    Search s = {.plan = plan,
-                .comparison = comparison,
-                .error = error,
-                .last_step = plan->until_step,
-                .pace = {.first_group = 1, .groups = BATCH_GROWTH, .pause = 1}};
+    DeviceSearch s = {.plan = plan,
+                      .comparison = comparison,
+                      .error = error,
+                      .last_step = plan->until_step,
+                      .pace = first_batch_pace};
     s.cpu = runner_open(&s.gpu, plan, error) ? machine_for_plan(plan, error) : NULL;
     s.interval.start = s.cpu ? machine_for_plan(plan, error) : NULL;
     bool ok = s.interval.start && search(&s) && mirror_check_rest(&s.gpu.mirror, error);
