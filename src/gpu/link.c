@@ -191,7 +191,12 @@ static bool exchange(Exchange *x, const RequestBatch *batch, Bytes *answers)
         return false;
     if (reply.error)
         return fail(x->error, reply.error, "%.*s", (int)answers->count, answers->items);
-    return receive_reads(x, batch);
+    if (!reply.reads_are_zero)
+        return receive_reads(x, batch);
+    VEC_EACH (read, &batch->reads)
+        if (read->size)
+            memset(read->into, 0, read->size);
+    return true;
 }
 
 bool link_exchange(Link *link, RequestBatch *batch, const char *what, double patience,

@@ -3,8 +3,9 @@
 
 #include "base/bits.h"
 #include "base/limits.h"
+#include "huge_pages.h"
 
-enum { CHUNK_BYTES = 4096, LONGEST_STORE = 64, CHECKED_AT_ONCE = 1 << 19 };
+enum { CHUNK_BYTES = 4096, LONGEST_STORE = 64, CHECKED_AT_ONCE = 3 << 18 };
 
 static const char reading[] = "reading memory back";
 
@@ -218,6 +219,7 @@ bool mirror_check_rest(Mirror *mirror, Error *error)
 {
     size_t end = mirror->has_stored ? mirror->arena.lds.offset : 0;
     uint8_t *piece = alloc_resize(NULL, MIN(end, CHECKED_AT_ONCE) + 1, 1);
+    prefer_huge_pages(mirror->bytes, end);
     bool ok = true;
     for (size_t offset = 0; ok && offset < end; offset += CHECKED_AT_ONCE) {
         size_t size = MIN(CHECKED_AT_ONCE, end - offset);

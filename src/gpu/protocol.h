@@ -60,6 +60,7 @@ typedef struct {
 typedef struct {
     uint64_t error; // ErrorKind
     uint64_t answer_bytes;
+    uint64_t reads_are_zero; // and so aren't sent, as with most of an idle buffer
 } ReplyHeader;
 
 // The next part of a batch. What these give points into it.

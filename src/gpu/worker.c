@@ -33,7 +33,7 @@ void worker_fail(ErrorKind kind, const char *format, ...)
     va_start(arguments, format);
     text_vprintf(&message, format, arguments);
     va_end(arguments);
-    transmit(&(ReplyHeader){kind, message.length}, sizeof(ReplyHeader));
+    transmit(&(ReplyHeader){kind, message.length, false}, sizeof(ReplyHeader));
     transmit(message.chars, message.length);
     _exit(0);
 }
@@ -168,9 +168,11 @@ static void serve_batch(Worker *worker)
     worker_submit(worker);
     free(requests);
 
-    transmit(&(ReplyHeader){ERROR_NONE, worker->answers.count}, sizeof(ReplyHeader));
+    bool are_zero = batch.read_bytes && !worker->staged[0] &&
+                    !memcmp(worker->staged, worker->staged + 1, batch.read_bytes - 1);
+    transmit(&(ReplyHeader){ERROR_NONE, worker->answers.count, are_zero}, sizeof(ReplyHeader));
     transmit(worker->answers.items, worker->answers.count);
-    transmit(worker->staged, batch.read_bytes);
+    transmit(worker->staged, are_zero ? 0 : batch.read_bytes);
 }
 
 // Ends the worker when its parent is gone, even in the middle of a compile. PR_SET_PDEATHSIG would

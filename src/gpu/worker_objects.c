@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/bits.h"
+#include "huge_pages.h"
 #include "worker.h"
 
 enum { MIN_STAGING_BYTES = 1 << 20 };
@@ -114,8 +115,16 @@ void worker_make_buffer(Worker *worker, DeviceObject id, uint64_t size)
     VkBufferUsageFlags usage = copyable | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
                                VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
                                VK_BUFFER_USAGE_VERTEX_BUFFER_BIT;
-    WorkerObject object = create_buffer(worker, round_up(MAX(size, 1), 4), usage, 0,
+    bool in_process = worker->has.properties.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    WorkerObject object = create_buffer(worker, round_up(MAX(size, 1), 4), usage,
+                                        in_process ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT : 0,
                                         VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+    if (in_process) {
+        void *mapped;
+        CHECKED(vkMapMemory, worker->device, object.memory, 0, VK_WHOLE_SIZE, 0, &mapped);
+        prefer_huge_pages(mapped, object.size);
+        vkUnmapMemory(worker->device, object.memory);
+    }
     vkCmdFillBuffer(worker_next_command(worker), object.buffer, 0, object.size, 0);
     keep(worker, id, object);
 }
