@@ -52,6 +52,7 @@ typedef struct {
     const ImageSlot *slot;
     uint32_t element;
     const GuestAccess *access; // whose T#, S# or both it gets
+    uint32_t level;            // that it starts at, from the T#'s first
 } ImageRule;
 
 // Of a stage's input that isn't built in.

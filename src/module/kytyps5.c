@@ -214,6 +214,23 @@ static bool is_same_sampler(const Origins *origins, const GuestAccess *a, const 
     return true;
 }
 
+// A store to a level has an image for each level. Where there's one such store, the count tells.
+static void repeat_for_levels(Accesses *guests, size_t images)
+{
+    size_t found = 0, at = 0;
+    for (size_t i = 0; i < guests->count; i++)
+        if (access_writes(guests->items[i]) &&
+            image_opcode_has(guests->items[i]->inst.opcode, IMG_MIP)) {
+            found++;
+            at = i;
+        }
+    while (found == 1 && guests->count < images) {
+        VEC_PUSH(guests, NULL);
+        memmove((void *)&guests->items[at + 1], (void *)&guests->items[at],
+                (guests->count - 1 - at) * sizeof(void *));
+    }
+}
+
 static void add_images(ModuleLayout *layout, bool samplers)
 {
     Accesses guests = samplers ? distinct_accesses(layout->origins, is_sampled, is_same_sampler)
@@ -225,10 +242,15 @@ static void add_images(ModuleLayout *layout, bool samplers)
         if (slot && (slot->kind == SLOT_SAMPLER) == samplers)
             VEC_PUSH(&used, *resource);
     }
+    if (!samplers)
+        repeat_for_levels(&guests, used.count);
     if (layout_expect_count(layout, samplers ? "samplers" : "images", used.count, guests.count))
         for (size_t i = 0; i < used.count; i++) {
             const ImageSlot *slot = layout_image_slot(layout, used.items[i].variable);
             layout_add_image(layout, slot, used.items[i].element, guests.items[i]);
+            if (i && guests.items[i] == guests.items[i - 1])
+                VEC_LAST(&layout->images).level =
+                    layout->images.items[layout->images.count - 2].level + 1;
             if (!samplers) {
                 layout_read_image_type(layout, slot, guests.items[i]);
                 layout_guess_stored_order(layout, guests.items[i]);

@@ -106,7 +106,7 @@ const StageSlot *layout_input_slot(const ModuleLayout *layout, uint32_t variable
 void layout_add_image(ModuleLayout *layout, const ImageSlot *slot, uint32_t element,
                       const GuestAccess *access)
 {
-    VEC_PUSH(&layout->images, (ImageRule){slot, element, access});
+    VEC_PUSH(&layout->images, (ImageRule){slot, element, access, 0});
     if (slot->kind != SLOT_SAMPLER)
         layout_read_image_format(layout, slot, access);
     if (slot->kind == SLOT_STORAGE_IMAGE && image_opcode_has(access->inst.opcode, IMG_MIP) &&

@@ -122,6 +122,11 @@ static bool bind_image(const Binder *binder, const ImageRule *rule)
     if ((binding.has_image && !descriptor_words(binder, access, access->base, 8, binding.tsharp)) ||
         !descriptor_words(binder, access, access->sampler, 4, binding.ssharp))
         return false;
+    if (rule->level)
+        field_write(arch, TSHARP_base_level, binding.tsharp,
+                    MIN(field_read(arch, TSHARP_base_level, binding.tsharp) + rule->level,
+                        field_read(arch, TSHARP_last_level, binding.tsharp)),
+                    binder->error);
     if (binder->layout->samplers_are_plain) {
         field_write(arch, SSHARP_force_unnormalized, binding.ssharp, 0, binder->error);
         field_write(arch, SSHARP_force_degamma, binding.ssharp, 0, binder->error);
