@@ -51,7 +51,8 @@ static void add_new_notes(const AuditBench *bench, const Hearing *hearing, Text 
 {
     for (const char *line = text_string(&hearing->comparison.notes); *line;) {
         size_t length = strcspn(line, "\n");
-        char *note = alloc_printf("%.*s", (int)length, line), *place = strstr(note, " (at ");
+        char *note = alloc_printf("%.*s", (int)length, line),
+             *place = strstr(note, " (at ") ?: strstr(note, ". ");
         if (place)
             *place = '\0';
         if (!strstr(bench->usual_notes, note))

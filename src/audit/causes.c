@@ -6,6 +6,8 @@
 #include <fnmatch.h>
 
 #include "base/bits.h"
+#include "base/hash.h"
+#include "base/map.h"
 #include "state.h"
 
 enum { SEVERAL = 3 };
@@ -83,7 +85,7 @@ static char *family_of(const AuditTrial *trial, TrialStatus status)
 }
 
 // A layout of bits goes wrong for every kind of number, and a limit for every layout.
-static char *format_name(const AuditTrial *trial)
+static char *layout_name(const AuditTrial *trial)
 {
     Opcode opcode = trial->subject.opcode;
     const char *number = strrchr(trial->format, '_'),
@@ -91,6 +93,28 @@ static char *format_name(const AuditTrial *trial)
     if (trial->setup.draw == DRAW_EDGES)
         return alloc_printf("%s.*%s.edges", kind, number);
     return alloc_printf("%s.%.*s_*", kind, (int)(number - trial->format), trial->format);
+}
+
+// Where many layouts fail, it's the conversion as a whole.
+static char *format_name(const Suspects *suspects, const Suspect *suspect)
+{
+    enum { MANY = 6 };
+    char *name = layout_name(suspect->trial);
+    size_t kind = strcspn(name, ".") + 1;
+    Map layouts = {0};
+    VEC_EACH (other, suspects) {
+        char *others = other->trial->format ? layout_name(other->trial) : NULL;
+        if (others && other->finding->status == suspect->finding->status &&
+            !strncmp(name, others, kind) && others[kind] != '*')
+            map_put(&layouts, hash_string(0, others), name);
+        free(others);
+    }
+    char *whole = layouts.count >= MANY && name[kind] != '*'
+                      ? alloc_printf("%.*sFORMAT", (int)kind, name)
+                      : alloc_string(name);
+    map_free(&layouts, NULL);
+    free(name);
+    return whole;
 }
 
 // Whether several opcodes fail in the same way, and have this text in the same member.
@@ -119,7 +143,7 @@ static char *own_name(const Suspects *suspects, const Suspect *suspect)
     if (finding->topic.length)
         return alloc_printf("rule %s", finding->topic.chars);
     if (trial->format)
-        return format_name(trial);
+        return format_name(suspects, suspect);
     if (is_shared(suspects, suspect, true))
         return alloc_string(suspect->variant);
     if (is_shared(suspects, suspect, false))

@@ -7,7 +7,8 @@ struct Coder {
     Target target;
     const Setup *setup;
     Words code;
-    bool failed; // the target can't spell something
+    Opcode lengthened; // is spelled as VOP3 in an idiom
+    bool failed;       // the target can't spell something
 
     uint32_t inputs;  // a bit for each that is read from a VGPR
     unsigned needs;   // a bit for each Service that is used

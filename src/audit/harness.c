@@ -23,8 +23,10 @@ static void note_read(Coder *coder, const Operand *operand)
 void put(Coder *coder, Inst inst)
 {
     Error lacking;
+    bool is_long = inst.opcode == coder->lengthened;
+    inst.encoding = is_long ? ENC_VOP3 : inst.encoding;
     if (!opcode_exists(inst.opcode, coder->target.arch) ||
-        !(inst.size ? isa_encode : isa_build)(coder->target, &inst, &lacking) ||
+        !(inst.size || is_long ? isa_encode : isa_build)(coder->target, &inst, &lacking) ||
         !isa_is_well_formed(coder->target, &inst)) {
         coder->failed = true;
         return;

@@ -75,6 +75,9 @@ static const IdiomRow masks[] = {
     {"scalar-under-if", 0.05F, {
         {OP_s_mov_b32, ST, S(S_A)}, IF(SAVED), {OP_v_mov_b32, R, A}, {OP_s_add_u32, ST, ST, N(1)},
         {OP_v_mov_b32, R + 1, B}, {OP_s_mov_b64, EXEC, SAVED}, {OP_v_mov_b32, R + 2, ST}}},
+    {"scalar-under-skipped-if", 0.05F, {
+        {OP_s_mov_b32, ST, S(S_A)}, IF(SAVED), {OP_s_cbranch_execz, 2}, {OP_v_mov_b32, R, A},
+        {OP_s_add_u32, ST, ST, N(1)}, {OP_s_mov_b64, EXEC, SAVED}, {OP_v_mov_b32, R + 1, ST}}},
     {"uniform-if", 0.3F, {
         {OP_s_cmp_lt_u32, 0, S(S_A), S(S_B)}, {OP_s_cbranch_scc0, 2}, {OP_v_mov_b32, R, A},
         {OP_s_branch, 1}, {OP_v_mov_b32, R, B}}},

@@ -75,7 +75,8 @@ static void write_address(Coder *coder, const Inst *inst, TextureType type)
     EACH_BIT (axis, inst->opcode == OP_image_get_resinfo ? 0 : axes[type - TEXTURE_1D].coordinates)
         pack(&packer, input(INPUT_PLACE + axis), a16);
     if (is(inst, IMG_MIP | IMG_LOD | IMG_LOD_CLAMP) || type >= TEXTURE_2D_MSAA)
-        pack(&packer, input(INPUT_LEVEL), a16);
+        pack(&packer,
+             type >= TEXTURE_2D_MSAA && is(inst, IMG_MIP) ? immediate(0) : input(INPUT_LEVEL), a16);
     end_register(&packer, packer.low);
 }
 

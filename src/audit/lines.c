@@ -97,7 +97,9 @@ static void write_idiom(Coder *coder, const AuditTrial *trial)
     for (unsigned i = 0; i < vectors && computes; i++)
         put_op(coder, OP_v_mov_b32, vgpr(V_RESULT + i), immediate(i), no_operand);
     coder->shown[0] = coder->code.count;
+    coder->lengthened = ends_with(trial->name, "_e64") ? trial->subject.opcode : OP_INVALID;
     put_lines(coder, idiom->lines);
+    coder->lengthened = OP_INVALID;
     coder->shown[1] = coder->code.count;
     keep_registers(coder, vgpr(V_RESULT), vectors);
     keep_registers(coder, sgpr(S_RESULT), results_from(idiom, SR));
@@ -113,9 +115,10 @@ void plan_add_table(Plan *plan, const IdiomRow *idioms, size_t count)
     enum { ROUNDS = 8 };
     for (const IdiomRow *idiom = idioms; idiom < idioms + count; idiom++) {
         char *stem = alloc_printf("%.*s", (int)strcspn(idiom->name, "."), idiom->name);
+        if (ends_with(stem, "_e64"))
+            stem[strlen(stem) - strlen("_e64")] = '\0';
         Opcode opcode = opcode_find(stem);
-        bool is_named = opcode || starts_with(stem, "self-test") || strchr(idiom->name, '.') ||
-                        ends_with(stem, "_e64");
+        bool is_named = opcode || starts_with(stem, "self-test") || strchr(idiom->name, '.');
         free(stem);
         AuditTrial trial =
             plan_root(plan, alloc_printf("%s%s", is_named ? "" : "idiom.", idiom->name));

@@ -186,7 +186,7 @@ static const struct {
     bool masks;
 } constructs[] = {
     {"v_sad_u32", {vector}},
-    [SCALAR_UNDER_MASK] = {"idiom.scalar-under-if", {scalar}},
+    [SCALAR_UNDER_MASK] = {"idiom.scalar-under-skipped-if", {scalar}},
     {"idiom.mask-logic", {select_by_masks}},
     {"idiom.first-lane-value", {first_lane}},
     {"idiom.store-then-load", {memory}},

@@ -28,6 +28,10 @@ static const IdiomRow pixels[] = {
     {"v_interp_p2_f32", 1, {BLEND(R, 0, ATTRIBUTE(2, 3))}, {PIXEL}},
     {"v_interp_mov_f32", 1, {{OP_v_interp_mov_f32, R, P0, CONTROLLED}},
      {PIXEL, .last_attribute = INPUT_FLAT}},
+    {"v_interp_p1_f32_e64", 0.01F, {BLEND(R, 0, ATTRIBUTE(1, 2))}, {PIXEL}},
+    {"v_interp_p2_f32_e64", 0.01F, {BLEND(R, 0, ATTRIBUTE(2, 3))}, {PIXEL}},
+    {"v_interp_mov_f32_e64", 0.01F, {{OP_v_interp_mov_f32, R, P0, CONTROLLED}},
+     {PIXEL, .last_attribute = INPUT_FLAT}},
     {"v_interp_mov_f32.differences", 0.02F, {
         {OP_v_interp_mov_f32, R, P0, 1}, {OP_v_interp_mov_f32, R + 1, P10, 1},
         {OP_v_interp_mov_f32, R + 2, P20, 1}}, {PIXEL}},

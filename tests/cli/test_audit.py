@@ -75,7 +75,7 @@ class AuditTest(CliTest):
         faulty = planted("result:v_sub_f32", "result:v_sub_f16")
         self.write("game.hex", "66000300 bf810000\n")  # v_sub_f16
         for dumps, first in [((), "v_sub_f32"), (("game.hex",), "v_sub_f16")]:
-            causes = self.report("v_sub_f??.in-place", faulty, *dumps, status=1)["causes"]
+            causes = self.report("v_sub_f??.literal", faulty, *dumps, status=1)["causes"]
             self.assertEqual((causes[0]["name"], len(causes)), (first, 2))
             self.assertEqual(causes[0]["waiting"], 1)
 
