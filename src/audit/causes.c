@@ -134,12 +134,42 @@ static bool is_shared(const Suspects *suspects, const Suspect *suspect, bool by_
     return count >= (by_variant ? SEVERAL : 2U);
 }
 
+// Whether each of a list's constructs is in the other.
+static bool is_part_of(const char *constructs, const char *others)
+{
+    char *list = alloc_string(constructs), *rest = list, *padded = alloc_printf(" %s ", others);
+    bool is_part = true;
+    for (const char *word; is_part && (word = strsep(&rest, " "));) {
+        char *sought = alloc_printf(" %s ", word);
+        is_part = strstr(padded, sought);
+        free(sought);
+    }
+    free(padded);
+    free(list);
+    return is_part;
+}
+
+// A program that has all the constructs of a simpler one is taken to fail for the same reason.
+static char *program_name(const Suspects *suspects, const Suspect *suspect)
+{
+    const Text *least = &suspect->finding->topic;
+    VEC_EACH (other, suspects) {
+        const Text *topic = &other->finding->topic;
+        if (other->trial->write == write_generated &&
+            other->finding->status == suspect->finding->status && topic->length &&
+            topic->length < least->length &&
+            is_part_of(topic->chars, suspect->finding->topic.chars))
+            least = topic;
+    }
+    return alloc_printf("program with %s", least->chars ?: "plain code");
+}
+
 static char *own_name(const Suspects *suspects, const Suspect *suspect)
 {
     const AuditTrial *trial = suspect->trial;
     const AuditFinding *finding = suspect->finding;
     if (trial->write == write_generated)
-        return alloc_printf("program with %s", finding->topic.chars ?: "plain code");
+        return program_name(suspects, suspect);
     if (finding->topic.length)
         return alloc_printf("rule %s", finding->topic.chars);
     if (trial->format)
