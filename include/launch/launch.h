@@ -25,7 +25,8 @@ typedef struct {
     uint64_t size;
     uint32_t fill;
     enum { BUFFER_USER, BUFFER_CODE, BUFFER_SYSTEM, BUFFER_SCRATCH } kind;
-    uint32_t tsharp[8]; // of the image that the user supplied here, in linear layout; else all 0
+    uint32_t tsharp[8]; // of the image that the user supplied here; else all 0
+    bool in_rows;       // that image is linear, whatever tiling its T# names
     bool captured;      // it holds a capture's memory, and gives way to a buffer put over it
     bool invented;
 } Buffer;

@@ -28,7 +28,7 @@ typedef struct {
     char *format, *tiling, *path;
     uint64_t address, seed;
     uint32_t tsharp[8];
-    bool has_shape, has_address, has_seed, has_tsharp;
+    bool has_shape, has_address, has_seed, has_tsharp, keeps_tiling;
 
     Bytes file;
     Picture picture;
@@ -80,6 +80,8 @@ static bool take_image_option(Call *call, ImageRequest *request)
 {
     if (call_accept(call, "tsharp"))
         return request->has_tsharp = take_tsharp(call, request->tsharp);
+    if (request->has_tsharp && call_accept(call, "tiled"))
+        return request->keeps_tiling = true;
     if (call_accept(call, "pattern"))
         return request->has_seed = call_integer(call, "the seed", 0, UINT64_MAX, &request->seed);
     if (!call_accept(call, "from"))
@@ -179,6 +181,9 @@ static bool fill_texture(const ImageRequest *request, Texture *texture, uint8_t 
 static bool add_image(Call *call, const char *name, const ImageRequest *request, Texture *texture)
 {
     Launch *launch = &call->session->launch;
+    bool in_rows = request->has_tsharp && !request->keeps_tiling && texture->samples == 1;
+    if (in_rows)
+        texture_take_as_linear(texture);
     uint64_t size = texture_extent(texture);
     if (texture_texel_count(texture) > LIMIT_IMAGE_TEXELS || size > LIMIT_BUFFER_BYTES)
         return fail(call->error, ERROR_INPUT,
@@ -196,8 +201,9 @@ static bool add_image(Call *call, const char *name, const ImageRequest *request,
         buffer = launch_add_buffer(launch, name, size, &address, 0, call->error);
     if (buffer) {
         texture_move(texture, buffer->address);
-        memcpy(launch->buffers.items[buffer - launch->buffers.items].tsharp, texture->words,
-               sizeof texture->words);
+        Buffer *added = &launch->buffers.items[buffer - launch->buffers.items];
+        memcpy(added->tsharp, texture->words, sizeof texture->words);
+        added->in_rows = in_rows;
         launch_write(launch, buffer->address, memory, size);
     }
     free(memory);
@@ -231,7 +237,8 @@ static const Command commands[] = {
     {"image",
      "NAME [1d|2d|3d|cube|1d_array|2d_array|2d_msaa|2d_msaa_array] [size W [H [D]]] [format "
      "FORMAT] "
-     "[levels N] [samples N] [tiling MODE] [at ADDRESS] [tsharp WORDS] [from FILE | pattern SEED]",
+     "[levels N] [samples N] [tiling MODE] [at ADDRESS] [tsharp WORDS [tiled]] [from FILE | "
+     "pattern SEED]",
      command_image, COMMAND_SET_UP, COMPLETE_FILE,
      "Makes an image in guest memory. It is a buffer in one of the target's layouts, so it comes "
      "after "
@@ -245,9 +252,9 @@ static const Command commands[] = {
      "The file is a PNG, with any slices one above the other, from which the smaller levels are "
      "averaged; or it is bare texels, untiled and with no padding, the largest level or the first "
      "sample first. `pattern` makes some up.\n\n"
-     "With `tsharp {WORD, ...}` the shape, the tiling and the address are those of a T# that the "
-     "program "
-     "already has. Memory that is tiled already needs no `image`: load it as a `buffer` at the "
+     "With `tsharp {WORD, ...}` the shape and the address are those of a T# that the program "
+     "already has. The texels lie in rows, or with `tiled` in that T#'s tiling. Memory that is "
+     "tiled already needs no `image`: load it as a `buffer` at the "
      "T#'s "
      "address. Compressed surfaces (DCC, HTILE and FMASK) can't be read that way.\n\n"
      "A format is AMD's name for its bits, from the highest, and for its numbers: 8, 16, 32, 8_8, "

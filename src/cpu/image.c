@@ -9,9 +9,8 @@
 #include "sampling.h"
 
 // The image that the user made at a T#'s address, if there is one.
-static bool find_supplied(const Machine *machine, const Texture *texture, Texture *supplied)
+static bool find_supplied(const Buffer *buffer, const Texture *texture, Texture *supplied)
 {
-    const Buffer *buffer = launch_buffer_at(machine->launch, texture->address + texture->swizzle);
     return buffer && texture_decode(supplied, texture->arch, buffer->tsharp, &(Error){0}) &&
            supplied->levels &&
            supplied->address + supplied->swizzle == texture->address + texture->swizzle;
@@ -38,12 +37,12 @@ static bool check_memory(const Machine *machine, Texture *texture, Error *error)
     if (!texture->levels || (!compressed && !texture->tiling.tiled))
         return true;
     Texture supplied;
-    if (find_supplied(machine, texture, &supplied)) {
-        if (!supplied.tiling.tiled && texture->samples == 1)
+    const Buffer *buffer = launch_buffer_at(machine->launch, texture->address + texture->swizzle);
+    if (find_supplied(buffer, texture, &supplied)) {
+        if ((buffer->in_rows || !supplied.tiling.tiled) && texture->samples == 1)
             texture_take_as_linear(texture);
         compressed = false;
     }
-    const Buffer *buffer = launch_buffer_at(machine->launch, texture->address + texture->swizzle);
     if (buffer && buffer != launch_buffer_at(machine->launch, texture->address))
         return fail(
             error, ERROR_FAILED,

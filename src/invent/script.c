@@ -179,7 +179,8 @@ static void declare_block(StateWriter *writer, const StateBlock *block)
     text_printf(writer->text, "image %s tsharp", block->name);
     for (unsigned i = 0; i < COUNT_OF(block->tsharp); i++)
         text_printf(writer->text, "%s0x%X", i ? ", " : " {", block->tsharp[i]);
-    text_printf(writer->text, block->cells ? "}  # " : "} pattern %u  # ", block->region->number);
+    text_add(writer->text, texture.tiling.tiled ? "} tiled" : "}");
+    text_printf(writer->text, block->cells ? "  # " : " pattern %u  # ", block->region->number);
     texture_describe(&texture, writer->text);
     text_add(writer->text, "\n");
 }

@@ -1,6 +1,7 @@
 // A trace's header: the program and its launch, with nothing left to a loader.
 #include "base/bits.h"
 #include "base/limits.h"
+#include "image/texture.h"
 #include "reader.h"
 #include "trace/trace.h"
 
@@ -15,7 +16,7 @@ static json_t *json_of_name(const char *name)
     return string;
 }
 
-static json_t *json_of_buffer(const Buffer *buffer)
+static json_t *json_of_buffer(Arch arch, const Buffer *buffer)
 {
     static const uint32_t no_image[COUNT_OF(buffer->tsharp)];
     json_t *object = json_pack("{s:o, s:o, s:I}", "name", json_of_name(buffer->name), "address",
@@ -28,6 +29,10 @@ static json_t *json_of_buffer(const Buffer *buffer)
     if (memcmp(buffer->tsharp, no_image, sizeof no_image) != 0)
         json_object_set_new(object, "image",
                             json_of_bytes((const uint8_t *)buffer->tsharp, sizeof buffer->tsharp));
+    Texture texture;
+    if (!buffer->in_rows && texture_decode(&texture, arch, buffer->tsharp, &(Error){0}) &&
+        texture.levels && texture.tiling.tiled)
+        json_object_set_new(object, "tiled", json_true());
     return object;
 }
 
@@ -37,7 +42,7 @@ json_t *header_json(const Launch *launch, const char *source)
     json_t *buffers = json_array(), *labels = json_object();
     VEC_EACH (buffer, &launch->buffers)
         if (buffer->kind != BUFFER_CODE)
-            json_array_append_new(buffers, json_of_buffer(buffer));
+            json_array_append_new(buffers, json_of_buffer(launch->program->target.arch, buffer));
     VEC_EACH (symbol, &program->symbols) {
         json_t *name = json_of_name(symbol->name);
         json_object_set_new(labels, json_string_value(name), json_of_number(symbol->pc));
@@ -132,17 +137,19 @@ Program *trace_program(const char *path, Error *error)
 // Until the launch has been prepared, every buffer must pass for the user's.
 static bool add_buffer(json_t *object, Launch *launch, Words *kinds, Error *error)
 {
-    static const char *const members[] = {"name", "address", "size", "fill", "kind", "image", NULL};
+    static const char *const members[] = {"name", "address", "size",  "fill",
+                                          "kind", "image",   "tiled", NULL};
     const char *name = NULL, *address_text, *fill_text = "0", *kind = "user";
     json_int_t size;
     json_t *image = NULL;
+    int tiled = false;
     json_error_t problem;
     uint64_t address, fill;
     if (!check_members(object, "a buffer", members, error))
         return false;
-    if (json_unpack_ex(object, &problem, 0, "{s?s, s:s, s:I, s?s, s?s, s?o}", "name", &name,
+    if (json_unpack_ex(object, &problem, 0, "{s?s, s:s, s:I, s?s, s?s, s?o, s?b}", "name", &name,
                        "address", &address_text, "size", &size, "fill", &fill_text, "kind", &kind,
-                       "image", &image))
+                       "image", &image, "tiled", &tiled))
         return fail(error, ERROR_INPUT, "in one of \"buffers\": %s", problem.text);
     bool system = !strcmp(kind, "system"), scratch = !strcmp(kind, "scratch");
     if (!system && !scratch && strcmp(kind, "user") != 0)
@@ -161,8 +168,10 @@ static bool add_buffer(json_t *object, Launch *launch, Words *kinds, Error *erro
                fail(error, ERROR_INPUT,
                     "a buffer's \"fill\" is a dword, and its \"image\" %d bytes", TSHARP_BYTES)) &&
               launch_add_buffer(launch, own_name, size, &address, fill, error);
-    if (ok && tsharp.count)
+    if (ok && tsharp.count) {
         memcpy(VEC_LAST(&launch->buffers).tsharp, tsharp.items, TSHARP_BYTES);
+        VEC_LAST(&launch->buffers).in_rows = !tiled;
+    }
     VEC_PUSH(kinds, scratch ? BUFFER_SCRATCH : system ? BUFFER_SYSTEM : BUFFER_USER);
     VEC_FREE(&tsharp);
     free(own_name);

@@ -221,6 +221,12 @@ class Traces(CliTest):
     def test_version_1_still_replays(self):
         self.wavestep("run", ROOT / "tests/data/version-1.wtrace", "-e", "expect out.u32[1] == 16")
 
+    def test_an_image_is_in_rows_unless_the_trace_says_tiled(self):
+        self.wavestep("run", ROOT / "tests/data/version-1-tiled.wtrace", "-e", "expect v4[0] == 42")
+        self.wavestep("record", ROOT / "tests/scripts/images.ws", "-o", "t.wtrace",
+                      "--case", "an-image-takes-the-tiling-of-its-tsharp")
+        self.wavestep("run", "t.wtrace", "-e", "expect v4[0] == 42")
+
     def test_the_manuals_example_and_its_header_alone(self):
         page = (ROOT / "man/wavestep-trace.5").read_text()
         lines = [json.loads(line) for line in re.findall(r"^\{.*", page, re.MULTILINE)]

@@ -235,10 +235,25 @@ set t.f32[0] = 7
 run
 expect v4.f32 == {7, 7, 7, 7}
 
-case an-image-takes-the-tiling-of-its-tsharp
+case a-tiled-tsharp-reads-supplied-texels
 arch gfx700
 threads 1
 image t tsharp {0x1000, 0x10400000, 0x4001, 0x90D00FAC, 0xE000, 0, 0, 0}
+asm image_load v4, v0, s[0:7] dmask:1 unorm
+asm image_load v5, v0, s[8:15] dmask:1 unorm
+asm s_endpgm
+set s[0:7] = {0x1000, 0x10400000, 0x4001, 0x90D00FAC, 0xE000, 0, 0, 0}
+set t.u32[8] = 42
+set v1 = 1
+set v5 = 1
+run
+expect v4[0] == 42
+expect v5[0] == 0 # a null T#
+
+case an-image-takes-the-tiling-of-its-tsharp
+arch gfx700
+threads 1
+image t tsharp {0x1000, 0x10400000, 0x4001, 0x90D00FAC, 0xE000, 0, 0, 0} tiled
 asm image_load v4, v0, s[0:7] dmask:1 unorm
 asm image_load v5, v0, s[8:15] dmask:1 unorm
 asm s_endpgm
