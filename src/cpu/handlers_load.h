@@ -7,10 +7,10 @@
 typedef struct {
     const uint8_t *bytes; // at the least
     uint32_t least, span; // the greatest is `span` more, which is below 2 GB
-} Window;
+} LoadWindow;
 
 CHECKED_INLINE bool find_window(const Op *op, const uint8_t *wave, uint64_t acting, unsigned size,
-                                Window *window)
+                                LoadWindow *window)
 {
     uint64_t offset;
     if (!find_base(op, wave, acting, &offset))
@@ -22,12 +22,12 @@ CHECKED_INLINE bool find_window(const Op *op, const uint8_t *wave, uint64_t acti
         return false;
     uint32_t before = MIN(offset, MIN(first, INT32_MAX / 2));
     uint32_t after = MIN(region->size - offset - size, MIN(~first, INT32_MAX - before));
-    *window = (Window){region->bytes + offset - before, first - before, before + after};
+    *window = (LoadWindow){region->bytes + offset - before, first - before, before + after};
     return true;
 }
 
 // Whether every address is in the window, and is `step` past the one before it in its vector.
-INLINE bool steps_evenly(const uint8_t *low, size_t halves, uint32_t step, Window window)
+INLINE bool steps_evenly(const uint8_t *low, size_t halves, uint32_t step, LoadWindow window)
 {
     Vec steps = step * lane_numbers(), uneven = {0}, most = {0};
     for (size_t half = 0; half < halves; half++) {
@@ -41,7 +41,7 @@ INLINE bool steps_evenly(const uint8_t *low, size_t halves, uint32_t step, Windo
 }
 
 // For a whole wave whose addresses in each vector are the same, or follow on.
-CHECKED_INLINE void load_vectors(const Op *op, uint8_t *wave, unsigned size, Window window,
+CHECKED_INLINE void load_vectors(const Op *op, uint8_t *wave, unsigned size, LoadWindow window,
                                  bool same)
 {
     Op copy = *op; // which the stores below can't alias
@@ -60,7 +60,7 @@ CHECKED_INLINE void load_vectors(const Op *op, uint8_t *wave, unsigned size, Win
 }
 
 // Each lane's offset in the window, and 0 for one that doesn't act. False if any is outside.
-INLINE bool find_offsets(const Op *op, const uint8_t *low, uint64_t acting, Window window,
+INLINE bool find_offsets(const Op *op, const uint8_t *low, uint64_t acting, LoadWindow window,
                          uint32_t *offsets)
 {
     Vec most = splat(window.span);
@@ -157,7 +157,7 @@ CHECKED_INLINE bool load_rows(const Op *op, uint8_t *wave, unsigned size)
         clear_results(op, wave, size, written);
         return true;
     }
-    Window window;
+    LoadWindow window;
     if (!find_window(op, wave, acting, size, &window))
         return false;
     const uint8_t *low = wave + op->sources[SOURCE_LOW];

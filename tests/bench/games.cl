@@ -225,7 +225,7 @@ GAME(occlusion)
         float rise =
             depth -
             texel(image, U + (float)(h >> 24) * 1e-4f, V + (float)(h >> 16 & 255) * 1e-4f).x;
-        hidden += saturate(rise * 8 + 0.3f) * RCP(1 + ABS(rise));
+        hidden += saturate(rise * 8 + 0.31f) * RCP(1 + ABS(rise));
     }
     out[ID] = byte(1 - hidden / 8);
 }

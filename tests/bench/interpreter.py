@@ -25,10 +25,10 @@ class Kernel:
 
 
 KERNELS = [
-    Kernel("mandel", (32768, 1), (64, 1), (8 * MIB,), 256, 1.5, "v_cmp_ge_f32", 256),
-    Kernel("hash", (16384, 1), (64, 1), (4 * MIB,), 128, 0.5, "v_lshrrev_b32", 64),
-    Kernel("matmul", (8, 1024), (16, 16), (8 * MIB, 65536, 65536), 128, 1.5, "ds_read2_b64", 8),
-    Kernel("saxpy", (16384, 256), (64, 1), (4 * MIB,) * 3, MIB, 12, "v_mul_f32", 2048),
+    Kernel("mandel", (32768, 1), (64, 1), (8 * MIB,), 256, 0.7, "v_cmp_ge_f32", 256),
+    Kernel("hash", (16384, 1), (64, 1), (4 * MIB,), 128, 0.15, "v_lshrrev_b32", 64),
+    Kernel("matmul", (8, 1024), (16, 16), (8 * MIB, 65536, 65536), 128, 0.6, "ds_read2_b64", 8),
+    Kernel("saxpy", (16384, 256), (64, 1), (4 * MIB,) * 3, MIB, 5, "v_mul_f32", 2048),
     Kernel("collatz", (16384, 1), (64, 1), (4 * MIB,), None),
     Kernel("cipher", (16384, 1), (64, 1), (4 * MIB,), 128),
     Kernel("gravity", (16384, 1), (64, 1), (4 * MIB,), 128),
@@ -121,4 +121,4 @@ def measure_checks(bench: Bench, kernel: Kernel, plain: list[str],
     checked = run([*plain, "--check"])
     if "1 passed" not in checked.output:
         raise Failed(checked.output)
-    yield Row(f"{kernel.name}: under --check", checked.cpu / best["plain"], "x", 30)
+    yield Row(f"{kernel.name}: under --check", checked.cpu / best["plain"], "x", 12)
