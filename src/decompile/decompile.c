@@ -61,8 +61,10 @@ static Words attempt(Decompiler *d)
     Words module = {0};
     if (!d->refusal && !d->tries_again && !d->logics.overflowed)
         place_terms(&plan, d);
-    if (!d->refusal && !d->tries_again && !d->logics.overflowed)
+    if (!d->refusal && !d->tries_again && !d->logics.overflowed) {
+        find_vectors(&plan);
         module = write_module(&plan);
+    }
     placing_free(&plan);
     if (d->logics.overflowed)
         refuse(d, "its conditions are too tangled");

@@ -169,9 +169,26 @@ Ref term_of_float_op(Decompiler *d, const Uop *op, const Ref *args)
     return narrowed(d, op->mode.format, arithmetic(d, op, x));
 }
 
+// The product is a double, so that it rounds only once.
+static Ref normalized(Decompiler *d, const Ref *args)
+{
+    Logic is_signed = term_logic(d, args[2]);
+    uint64_t most;
+    if (!term_is_constant(d, args[1], &most) || is_signed > ALWAYS)
+        return 0;
+    Ref least = term_number(d, f32_bits(is_signed ? -1 : 0));
+    Ref x = term_float(d, TERM_CLAMP, args[0], least, term_number(d, f32_bits(1)));
+    x = term_add(d, (LaneTerm){UOP_FCONVERT, TYPE_B64, .args = {x}});
+    x = term_float(d, UOP_FMUL, x, constant_like(d, x, (double)most), 0);
+    x = term_add(d, (LaneTerm){UOP_FROUND, TYPE_B64, ROUND_EVEN, .args = {x}});
+    return term_add(d, (LaneTerm){UOP_TO_INT, TYPE_B32, .imm = is_signed, .args = {x}});
+}
+
 Ref term_of_float_call(Decompiler *d, const UopList *function, const Ref *args)
 {
     const char *name = function->name;
+    if (!strcmp(name, "f32_to_norm"))
+        return normalized(d, args);
     if (!starts_with(name, "f16_") && !starts_with(name, "f32_") && !starts_with(name, "f64_"))
         return 0;
     FloatFormat format = name[1] == '1' ? FLOAT_F16 : name[1] == '3' ? FLOAT_F32 : FLOAT_F64;

@@ -176,7 +176,7 @@ static void open_loop(Decompiler *d, LoopWalk *loop)
     find_written(d, loop->head, written);
     if (lane_count(d) == 64)
         written[REG_EXEC] = written[REG_EXEC + 1] |= written[REG_EXEC];
-    if (loop->hints & HINT_KEEPS_EXEC)
+    if (loop->hints & HINT_KEEPS_EXEC && !(loop->hints & HINT_CHANGES_EXEC))
         written[REG_EXEC] = written[REG_EXEC + 1] = false;
     for (unsigned reg = 0; reg < REGISTER_COUNT; reg++)
         if (written[reg])
@@ -306,10 +306,13 @@ static void walk_loop(FlowWalk *outer, uint32_t head)
     d->path = ALWAYS;
     TermLoop *own = &d->loops.items[d->loop];
     own->repeats = walk.repeats;
-    if (top != GIVEN(loop->exec, d->assumed) && GIVEN(d->exec, d->assumed) == top)
+    Logic first = GIVEN(loop->exec, d->assumed), last = GIVEN(d->exec, d->assumed);
+    Logic held = BOTH(d->assumed, top);
+    if (top != first && (last == first || IMPLIES(held, last)) &&
+        !(loop->hints & HINT_CHANGES_EXEC))
         add_hint(d, head, HINT_KEEPS_EXEC);
-    if (loop->hints & HINT_KEEPS_EXEC && GIVEN(d->exec, d->assumed) != top)
-        refuse(d, "a loop's use of EXEC isn't understood");
+    if (top == first && last != top)
+        add_hint(d, head, HINT_CHANGES_EXEC);
     Bytes stays = {0};
     VEC_EACH (changed, &loop->changed)
         VEC_PUSH(&stays, end_trip(d, loop, changed));

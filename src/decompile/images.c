@@ -176,7 +176,7 @@ void walk_image(Decompiler *d, const Inst *inst)
         return;
     }
     // Derivatives come from neighbours that may be off.
-    walk.known = term.action == TEXEL_SAMPLE ? wave_knows(d) : lane_knows(d);
+    walk.known = term.action == TEXEL_SAMPLE ? BOTH(wave_knows(d), d->present) : lane_knows(d);
     term.args[ARG_ELEMENT] = d->resources.items[term.resource].element;
     take_addresses(&walk, shape, &term);
     unsigned channels = term.action == TEXEL_GATHER ? 15 : inst->image.dmask, n = 0;

@@ -130,7 +130,9 @@ static Ref compute(UopWalk *walk, const Uop *op)
     case UOP_LANE_BIT: return term_of_logic(d, mask_logic(d, arg(walk, op, 0)));
     case UOP_BALLOT: return term_ballot(d, GIVEN(condition(walk, op, 0), wave_knows(d)));
     case UOP_SHUFFLE: args[0] = arg(walk, op, 0); return term_shuffle(d, args[0], arg(walk, op, 1));
-    case UOP_GET_VECTOR: return read_register(d, SCALAR_COUNT + op->imm, walk->known);
+    case UOP_GET_VECTOR:
+        return read_register(d, SCALAR_COUNT + op->imm,
+                             BOTH(walk->known, d->present) ?: walk->known);
     case UOP_GET_SCALAR:
         return op->type == TYPE_MASK ? read_mask(d, op->imm, wave_knows(d))
                                      : read_register(d, op->imm, walk->known);

@@ -239,15 +239,29 @@ Ref term_op(Decompiler *d, UopKind kind, Ref a, Ref b)
     return type == TYPE_BOOL ? term_of_logic(d, term_logic(d, simplest_of_lane(d, ref))) : ref;
 }
 
-// An offset that wraps past 4 GB isn't followed.
+// A word that the shader is given may hold more than an index, in the bits that a shift drops.
+static bool may_have_flags(const Decompiler *d, Ref ref)
+{
+    const LaneTerm *term = term_at(d, ref);
+    if (term->kind == TERM_FIRST)
+        return may_have_flags(d, term->args[0]);
+    return term->kind == TERM_SGPR || term->kind == TERM_VGPR || term->kind == UOP_LOAD ||
+           term->kind == UOP_PART || term->kind == UOP_SELECT;
+}
+
+// Any other offset that wraps past 4 GB isn't followed.
 static Ref quarter(Decompiler *d, Ref bytes, unsigned depth)
 {
     LaneTerm x = *term_at(d, bytes);
     uint64_t k;
     if (term_is_constant(d, bytes, &k))
         return k % 4 ? 0 : term_number(d, (int32_t)k / 4);
-    if (is_op_by(d, bytes, UOP_SHL, &k) && k >= 2)
-        return term_op_by(d, UOP_MUL, x.args[0], 1U << (k - 2));
+    if (is_op_by(d, bytes, UOP_SHL, &k) && k >= 2) {
+        Ref index = may_have_flags(d, x.args[0])
+                        ? term_op_by(d, UOP_AND, x.args[0], UINT32_MAX >> k)
+                        : x.args[0];
+        return term_op_by(d, UOP_MUL, index, 1U << (k - 2));
+    }
     if (is_op_by(d, bytes, UOP_MUL, &k) && k % 4 == 0)
         return term_op_by(d, UOP_MUL, x.args[0], (uint32_t)((int32_t)k / 4));
     if (x.kind != UOP_ADD || depth == BITS_DEPTH)

@@ -106,7 +106,9 @@ static bool is_older(Placing *plan, Ref arm, Logic condition)
     Words atoms = {0};
     logic_atoms(&plan->d->logics, condition, &atoms);
     const LaneTerm *term = term_at(plan->d, arm);
-    bool is_old = is_restated(plan->d, arm) && term->kind != TERM_RESULT && term->kind != UOP_PART;
+    bool is_old =
+        term->kind == UOP_SHUFFLE || (is_restated(plan->d, arm) && term->kind != TERM_RESULT &&
+                                      term->kind != UOP_PART && term->kind != UOP_ADD);
     VEC_EACH (atom, &atoms)
         is_old |= arm < *atom / 2;
     VEC_FREE(&atoms);
@@ -199,6 +201,11 @@ static bool gives_result(const Placing *plan, const Carried *carried)
     return carried->result && plan->places[carried->result].uses;
 }
 
+Ref trip_end(const Placing *plan, const Carried *carried)
+{
+    return gives_result(plan, carried) ? carried->last : carried->next;
+}
+
 // Whether a trip that ends for want of `condition` has changed nothing that is used afterwards.
 static bool may_break_early(Placing *plan, const TermLoop *loop, Logic known, Logic condition)
 {
@@ -216,7 +223,7 @@ static void place_carried(Placing *plan, Carried *carried, uint32_t scope, uint3
                           uint32_t last_scope)
 {
     Decompiler *d = plan->d;
-    Ref end = gives_result(plan, carried) ? carried->last : carried->next;
+    Ref end = trip_end(plan, carried);
     const LaneTerm *term = term_at(d, end), *phi = term_at(d, carried->phi);
     unsigned within = carried->key % 2 * (lane_count(d) == 64);
     if (phi->type == TYPE_B32 && phi->reg <= SGPR_COUNT && term->is_mask)
@@ -427,6 +434,7 @@ void place_terms(Placing *plan, Decompiler *d)
 {
     *plan = (Placing){.d = d};
     find_outputs(plan);
+    plan->zero = term_number(d, 0);
     plan->term_count = d->terms.count;
     do
         place_all(plan);
@@ -440,4 +448,5 @@ void placing_free(Placing *plan)
 {
     forget_placements(plan);
     VEC_FREE(&plan->outputs);
+    VEC_FREE(&plan->vectors);
 }

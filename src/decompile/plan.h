@@ -39,10 +39,25 @@ typedef struct {
     Ref alias;                           // the arm that a SELECT always takes there
     Logic condition;                     // a SELECT's, there
     bool is_float, is_variable;
-    bool may_be_skipped; // it may be printed where ?:, && or || doesn't always get to
-    int early_arm;       // of a SELECT in an `if`: the one that is set before that, or -1
-    Ref offered, shares; // a SELECT whose variable it might use, and the one that it does
+    bool may_be_skipped;          // it may be printed where ?:, && or || doesn't always get to
+    int early_arm;                // of a SELECT in an `if`: the one that is set before that, or -1
+    Ref offered, shares;          // a SELECT whose variable it might use, and the one that it does
+    uint32_t run, step, moved_to; // see vectors.c
+    uint32_t vector, dot;
+    bool is_absorbed; // into a dot product
+    bool is_visited;
 } Placement;
+
+typedef enum { VECTOR_OPERATION, VECTOR_GATHERED, VECTOR_VARIABLE, VECTOR_DOT } VectorKind;
+
+// Channels that go together.
+typedef struct {
+    VectorKind kind;
+    unsigned count;
+    Ref members[4];
+    Ref operands[3][4];
+    Ref last; // the member at whose step they are all written
+} TermVector;
 
 typedef struct {
     unsigned target, count;
@@ -58,6 +73,9 @@ typedef struct {
     uint32_t *bodies;      // by loop; 0 if it isn't needed
     uint32_t last_scope;   // where the outputs are set
     VEC(PlanOutput) outputs;
+    VEC(TermVector) vectors; // the first stands for none
+    unsigned depth;          // of the search for those
+    Ref zero;
     uint32_t next_effect[2]; // its scope and position
     bool uses_may_be_skipped;
     bool needs_more; // a carried value turned out to be needed
@@ -66,6 +84,12 @@ typedef struct {
 
 void place_terms(Placing *plan, Decompiler *d);
 void placing_free(Placing *plan);
+
+Ref trip_end(const Placing *plan, const Carried *carried); // the value that it is given
+
+// vectors.c
+void find_vectors(Placing *plan);
+Ref resolved(const Placing *plan, Ref ref); // past any alias
 
 // outputs.c
 void find_outputs(Placing *plan);

@@ -122,6 +122,20 @@ static bool only_signs_zero(Decompiler *d, Logic condition, Ref a, Ref b)
                      test->args[0] == other->args[0] && term_equals(d, test->args[1], 0);
 }
 
+// As the scalar unit takes a minimum or a maximum.
+static Ref as_extreme(Decompiler *d, Logic condition, Ref a, Ref b)
+{
+    LogicNode node = d->logics.nodes.items[condition];
+    if (node.low > ALWAYS || node.high > ALWAYS)
+        return 0;
+    LaneTerm test = *term_at(d, node.atom);
+    bool in_order = test.args[0] == a && test.args[1] == b;
+    if ((test.kind != UOP_ULT && test.kind != UOP_SLT) ||
+        (!in_order && (test.args[0] != b || test.args[1] != a)))
+        return 0;
+    return term_op(d, (test.kind == UOP_ULT ? UOP_UMIN : UOP_SMIN) + (in_order != node.high), a, b);
+}
+
 Ref term_select(Decompiler *d, Logic condition, Ref a, Ref b, bool is_write)
 {
     if (condition <= ALWAYS || a == b)
@@ -132,6 +146,9 @@ Ref term_select(Decompiler *d, Logic condition, Ref a, Ref b, bool is_write)
     }
     if (!is_write && only_signs_zero(d, condition, a, b))
         return b;
+    Ref extreme = is_write ? 0 : as_extreme(d, condition, a, b);
+    if (extreme)
+        return extreme;
     // A write within an `if` goes inside that one's choice.
     LaneTerm old = *term_at(d, b);
     if (is_write && old.kind == UOP_SELECT && old.action && IMPLIES(condition, old.when)) {

@@ -114,10 +114,11 @@ typedef struct {
 enum {
     HINT_WHOLE_WAVE = 1, // no lane may leave early
     HINT_KEEPS_EXEC = 2,
-    HINT_MASKS_GROW = 4, // a trip may turn lanes on
-    HINT_COMPANY = 8,    // it reaches other lanes, so all that would enter it must
-    HINT_MASK = 16,      // the register is one
-    HINT_SEEN = 32,      // keeps an entry from being NULL
+    HINT_MASKS_GROW = 4,    // a trip may turn lanes on
+    HINT_COMPANY = 8,       // it reaches other lanes, so all that would enter it must
+    HINT_MASK = 16,         // the register is one
+    HINT_CHANGES_EXEC = 32, // though it seemed to keep it
+    HINT_SEEN = 64,         // keeps an entry from being NULL
 };
 
 enum { REGISTER_COUNT = SCALAR_COUNT + VECTOR_COUNT };

@@ -1,12 +1,17 @@
 // Where each term is used, and as what.
 #include "plan.h"
 
+enum { SMALL_ADDEND = 4096 };
+
 bool is_restated(const Decompiler *d, Ref ref)
 {
     const LaneTerm *term = term_at(d, ref);
     if (term->kind == UOP_LOAD)
         return !term->epoch && !term->args[ARG_ELEMENT] &&
                term_at(d, term->args[ARG_INDEX])->kind == UOP_CONST;
+    if (term->kind == UOP_ADD) // such as the next dword's index
+        return term->type == TYPE_B32 && term_at(d, term->args[1])->kind == UOP_CONST &&
+               term_at(d, term->args[1])->imm < SMALL_ADDEND;
     return term->kind == UOP_CONST || term->kind == UOP_LANE || term->kind == UOP_PART ||
            (term->kind >= TERM_LOGIC && term->kind <= TERM_STRIDE) || term->kind == TERM_PHI ||
            term->kind == TERM_RESULT || term->kind == TERM_LOST;
@@ -80,6 +85,8 @@ void plan_use(Placing *plan, Ref ref, uint32_t scope, uint32_t position, Want wa
     plan_widen(plan, place, scope, position);
     if (term.kind == UOP_PART)
         plan_use(plan, term.args[0], scope, position, want);
+    else if (term.kind == UOP_ADD && is_restated(d, ref))
+        plan_use(plan, term.args[0], scope, position, WANT_INTEGER);
     else if (term.kind == TERM_LOGIC)
         plan_use_logic(plan, term.when, scope, position);
     else if (term.kind == TERM_PHI || term.kind == TERM_RESULT)

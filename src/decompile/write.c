@@ -3,107 +3,70 @@
 
 enum { WEIGHT_MAX = 9 }; // of a line
 
-static void mark_line(Writing *g, uint32_t pc)
+void mark_line(Writing *g, uint32_t pc)
 {
     spv_do(g->w, SpvOpLine, g->file, pc + 1, 0);
 }
 
-// After the register that holds it, so that it can be found in the code.
-static char *fresh_name(Writing *g, Ref ref)
+// Roughly, the operators that would be printed for it.
+static unsigned weigh(const Writing *g, Ref ref)
 {
-    const LaneTerm *term = term_at(g->d, ref);
-    unsigned reg = term->type == TYPE_BOOL || term->reg > SCALAR_COUNT + VGPR_COUNT ? 0 : term->reg;
-    unsigned number = ++g->names[reg];
-    if (!reg)
-        return alloc_printf("%s%u",
-                            term->type == TYPE_BOOL   ? "c"
-                            : term->kind == UOP_IMAGE ? "texel"
-                                                      : "t",
-                            number);
-    Text name = {0};
-    if (reg > SCALAR_COUNT)
-        vector_name(reg - 1 - SCALAR_COUNT, &name);
-    else
-        scalar_name(g->d->launch->program->target.arch, reg - 1, &name);
-    text_printf(&name, "_%u", number);
-    return text_take(&name);
+    const Placement *place = &g->plan->places[ref];
+    const TermVector *dot = &g->plan->vectors.items[place->dot];
+    unsigned weight = 1;
+    for (unsigned n = 0; n < TERM_ARGS && !place->dot; n++)
+        weight += g->weights[resolved(g->plan, term_at(g->d, ref)->args[n])];
+    for (unsigned side = 0; side < 2 && place->dot; side++)
+        weight += 1 + g->weights[dot->operands[side][0]];
+    return weight;
 }
 
-static SpvId new_variable(Writing *g, Ref named_after, SpvId type)
+static void write_step_vector(Writing *g, const TermVector *vector)
 {
-    char *name = fresh_name(g, named_after);
-    SpvId variable = spv_variable(g->w, SpvStorageClassFunction, type, name, 0);
-    free(name);
-    return variable;
-}
-
-static SpvId variable_of(Writing *g, Ref ref)
-{
-    Ref shares = g->plan->places[ref].shares;
-    if (!g->values[ref].id) {
-        Form form = form_of(g, ref);
-        SpvId id = shares ? variable_of(g, shares) : new_variable(g, ref, form_type(g, form));
-        g->values[ref] = (WrittenValue){id, form};
+    SpvId parts[4], id;
+    unsigned weight = weigh(g, vector->last);
+    mark_line(g, term_at(g->d, vector->last)->pc);
+    if (vector->kind == VECTOR_OPERATION) {
+        id = write_vector_operation(g, vector);
+    } else {
+        for (unsigned n = 0; n < vector->count; n++) {
+            WrittenValue part = write_term(g, vector->members[n]);
+            parts[n] = part.form == FORM_FLOAT
+                           ? part.id
+                           : spv_op(g->w, SpvOpBitcast, form_type(g, FORM_FLOAT), part.id);
+        }
+        id = spv_op_words(g->w, SpvOpCompositeConstruct, form_vector(g, FORM_FLOAT, vector->count),
+                          parts, vector->count);
     }
-    return g->values[ref].id;
-}
-
-static unsigned weigh(Writing *g, Ref ref)
-{
-    while (g->plan->places[ref].alias)
-        ref = g->plan->places[ref].alias;
-    return g->weights[ref];
+    const Placement *place = &g->plan->places[vector->last];
+    bool is_long = weight > WEIGHT_MAX && place->first_use != UINT32_MAX;
+    keep_value(g, vector->members, vector->count, (Slot){id, FORM_FLOAT, .width = vector->count},
+               is_long);
+    for (unsigned n = 0; n < vector->count && !is_long && place->uses == 1; n++)
+        g->weights[vector->members[n]] = weight;
 }
 
 static void write_step_term(Writing *g, Ref ref)
 {
     const LaneTerm *term = term_at(g->d, ref);
-    Placement *place = &g->plan->places[ref];
-    unsigned weight = 1;
-    for (unsigned n = 0; n < TERM_ARGS; n++)
-        weight += weigh(g, term->args[n]);
+    const Placement *place = &g->plan->places[ref];
+    const TermVector *vector = &g->plan->vectors.items[place->vector];
+    if (vector->last == ref)
+        write_step_vector(g, vector);
+    if (vector->last || place->is_absorbed)
+        return;
+    unsigned weight = weigh(g, ref);
     mark_line(g, term->pc);
     WrittenValue value = write_term(g, ref);
     if (!value.id || !place->uses)
         return;
-    place->is_variable |=
-        weight > WEIGHT_MAX && term->kind != UOP_IMAGE && place->first_use != UINT32_MAX;
-    if (place->shares) {
-        SpvId variable = variable_of(g, place->shares);
-        Form form = g->values[place->shares].form;
-        spv_store(g->w, variable,
-                  value.form == form ? value.id
-                                     : spv_op(g->w, SpvOpBitcast, form_type(g, form), value.id));
-        value = g->values[place->shares];
-    } else if (place->is_variable) {
-        SpvId variable = new_variable(g, ref, form_vector(g, value.form, value_width(g, ref)));
-        spv_store(g->w, variable, value.id);
-        value.id = variable;
-    } else if (place->uses > 1) {
-        char *name = fresh_name(g, ref);
-        spv_name(g->w, value.id, name);
-        free(name);
-    } else {
-        g->weights[ref] = weight;
-    }
-    g->values[ref] = value;
-}
-
-// All are read before any is set, since one may be made from another's old value.
-typedef struct {
-    SpvId variable, value;
-    uint32_t pc;
-} Assignment;
-
-typedef VEC(Assignment) Assignments;
-
-static void assign_all(Writing *g, Assignments *assignments)
-{
-    VEC_EACH (each, assignments) {
-        mark_line(g, each->pc);
-        spv_store(g->w, each->variable, each->value);
-    }
-    VEC_FREE(assignments);
+    // SPIRV-Cross would repeat a load at each use, and name its index instead.
+    bool in_variable =
+        !place->shares &&
+        (place->is_variable || (term->kind == UOP_LOAD && place->uses > 1) ||
+         (weight > WEIGHT_MAX && term->kind != UOP_IMAGE && place->first_use != UINT32_MAX));
+    keep_value(g, &ref, 1, (Slot){value.id, value.form, .width = value_width(g, ref)}, in_variable);
+    g->weights[ref] = in_variable || place->uses > 1 ? 0 : weight;
 }
 
 // `side` is an arm of the `if`, or -1 for before it.
@@ -117,10 +80,10 @@ static void set_choices(Writing *g, const PlanStep *step, int side)
         if (arm < 0 || (side >= 0 && arm == place->early_arm))
             continue;
         Ref from = term_at(g->d, ref)->args[arm];
-        SpvId variable = variable_of(g, ref);
+        Slot variable = variable_of(g, ref);
         if (g->plan->places[from].shares != ref)
-            VEC_PUSH(&assignments, {variable, write_as(g, from, g->values[ref].form),
-                                    term_at(g->d, is_restated(g->d, from) ? ref : from)->pc});
+            VEC_PUSH(&assignments, {variable, from,
+                                    .pc = term_at(g->d, is_restated(g->d, from) ? ref : from)->pc});
     }
     assign_all(g, &assignments);
 }
@@ -183,11 +146,9 @@ static void end_trip(Writing *g, const TermLoop *own, const SpvConstruct *loop)
     Assignments assignments = {0};
     VEC_EACH (number, &own->carried) {
         const Carried *carried = &d->carried.items[*number];
-        Ref end = carried->result && g->plan->places[carried->result].uses ? carried->last
-                                                                           : carried->next;
+        Ref end = trip_end(g->plan, carried);
         if (carried->is_needed && end != carried->phi)
-            VEC_PUSH(&assignments, {g->carried[*number], write_as(g, end, form_of(g, carried->phi)),
-                                    term_at(d, end)->pc});
+            VEC_PUSH(&assignments, {g->slots[carried->phi], end, .pc = term_at(d, end)->pc});
     }
     assign_all(g, &assignments);
     mark_condition(g, ends);
@@ -198,15 +159,15 @@ static void end_trip(Writing *g, const TermLoop *own, const SpvConstruct *loop)
 static void write_loop(Writing *g, const PlanStep *step)
 {
     Decompiler *d = g->d;
-    mark_line(g, term_at(d, step->term)->pc);
+    Assignments assignments = {0};
     VEC_EACH (number, &d->loops.items[term_at(d, step->term)->imm].carried) {
         const Carried *carried = &d->carried.items[*number];
-        if (!carried->is_needed)
-            continue;
-        Form form = form_of(g, carried->phi);
-        g->carried[*number] = new_variable(g, carried->phi, form_type(g, form));
-        spv_store(g->w, g->carried[*number], write_as(g, carried->first, form));
+        if (carried->is_needed)
+            VEC_PUSH(&assignments, {variable_of(g, carried->phi), carried->first,
+                                    .pc = term_at(d, step->term)->pc});
     }
+    assign_all(g, &assignments);
+    mark_line(g, term_at(d, step->term)->pc);
     SpvConstruct loop = spv_plain_loop(g->w);
     write_scope(g, step->arms[0], &loop);
     spv_end_loop(g->w, loop);
@@ -260,10 +221,10 @@ Words write_module(Placing *plan)
     Writing g = {d,
                  plan,
                  &w,
-                 alloc_zeroed(plan->term_count, sizeof(WrittenValue)),
+                 alloc_zeroed(plan->term_count, sizeof(Slot)),
                  alloc_zeroed(plan->term_count, sizeof(bool)),
                  alloc_zeroed(plan->term_count, sizeof(unsigned)),
-                 alloc_zeroed(d->carried.count + 1, sizeof(SpvId)),
+
                  .file = spv_string(&w, "pc")};
     declare_inputs(&g);
     spv_begin_function(&w, "main", w.void_type, NULL, 0);
@@ -272,9 +233,9 @@ Words write_module(Placing *plan)
     if (g.has_pointers)
         allow_pointers(&module);
     spv_free(&w);
-    free(g.values);
+    free(g.slots);
     free(g.negated);
     free(g.weights);
-    free(g.carried);
+
     return module;
 }

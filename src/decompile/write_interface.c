@@ -30,6 +30,7 @@ static unsigned channel_number(const LaneTerm *term)
 static void declare_attributes(Writing *g)
 {
     AttributeUse uses[ATTRIBUTE_COUNT] = {0};
+    Slot variables[ATTRIBUTE_COUNT] = {0};
     for (Ref ref = 1; ref < g->plan->term_count; ref++) {
         const LaneTerm *term = term_at(g->d, ref);
         if (!g->plan->places[ref].uses ||
@@ -48,10 +49,18 @@ static void declare_attributes(Writing *g)
         SpvId variable = spv_variable(g->w, SpvStorageClassInput,
                                       form_vector(g, FORM_FLOAT, uses[n].count), name, 0);
         free(name);
-        spv_decorate(g->w, spv_remember(g->w, "attribute", n, variable), SpvDecorationLocation, n);
+        spv_decorate(g->w, variable, SpvDecorationLocation, n);
         decorate_interpolation(g, variable, uses[n].weights);
         g->locations = n + 1;
+        variables[n] = (Slot){variable, FORM_FLOAT, uses[n].count, .is_variable = true};
         g->d->weights[n] = MAX(uses[n].weights, 0);
+    }
+    for (Ref ref = 1; ref < g->plan->term_count; ref++) {
+        const LaneTerm *term = term_at(g->d, ref);
+        if (term->kind == TERM_ATTRIBUTE || term->kind == TERM_PARAMETER) {
+            g->slots[ref] = variables[channel_number(term) / 4];
+            g->slots[ref].channel = channel_number(term) % 4;
+        }
     }
 }
 
@@ -107,14 +116,6 @@ void declare_inputs(Writing *g)
     declare_sgprs(g, sgprs);
 }
 
-static SpvId load_member(Writing *g, SpvStorageClass storage, SpvId variable, unsigned member,
-                         Form form)
-{
-    SpvId type = form_type(g, form), pointer = spv_pointer_type(g->w, storage, type);
-    return spv_load(g->w, type,
-                    spv_op(g->w, SpvOpAccessChain, pointer, variable, spv_u32(g->w, member)));
-}
-
 static WrittenValue write_built_in(Writing *g, SpvBuiltIn which, unsigned component)
 {
     bool is_index = which == SpvBuiltInVertexIndex || which == SpvBuiltInInstanceIndex;
@@ -143,16 +144,12 @@ WrittenValue write_input(Writing *g, Ref ref)
     case TERM_BUILT_IN: return write_built_in(g, term->imm / 4, term->imm % 4);
     case TERM_VGPR:
         return (WrittenValue){spv_load(w, form_type(g, form), spv_recall(w, "input", ref)), form};
-    case TERM_SGPR:
-        return (WrittenValue){load_member(g, SpvStorageClassPushConstant, g->push,
-                                          spv_recall(w, "input", ref) - 1, form),
-                              form};
     default: break;
     }
-    SpvId variable = spv_recall(w, "attribute", channel_number(term) / 4);
-    return (WrittenValue){
-        load_member(g, SpvStorageClassInput, variable, channel_number(term) % 4, FORM_FLOAT),
-        FORM_FLOAT};
+    SpvId type = form_type(g, form), member = spv_u32(w, spv_recall(w, "input", ref) - 1);
+    SpvId pointer = spv_pointer_type(w, SpvStorageClassPushConstant, type);
+    return (WrittenValue){spv_load(w, type, spv_op(w, SpvOpAccessChain, pointer, g->push, member)),
+                          form};
 }
 
 static void write_output(Writing *g, const PlanOutput *output, uint32_t *spare_location)

@@ -34,8 +34,8 @@ Form form_of(const Writing *g, Ref ref)
     const Placement *place = &g->plan->places[ref];
     if (place->alias)
         return form_of(g, place->alias);
-    if (g->values[ref].id)
-        return g->values[ref].form;
+    if (g->slots[ref].id)
+        return g->slots[ref].form;
     if (term->kind == TERM_PHI || term->kind == TERM_RESULT)
         return form_for(term->type, g->d->carried.items[term->imm].is_float);
     if (term->kind == UOP_PART)
@@ -69,45 +69,22 @@ static WrittenValue write_constant(Writing *g, uint64_t bits, Form form)
 static WrittenValue write_restated(Writing *g, Ref ref, Form wanted)
 {
     const LaneTerm *term = term_at(g->d, ref);
-    Form form = form_of(g, ref);
     switch (term->kind) {
     case UOP_CONST: return write_constant(g, term->imm, wanted);
     case TERM_LOGIC: return (WrittenValue){write_logic(g, term->when), FORM_BOOL};
     case UOP_LOAD: return write_access(g, ref);
+    case UOP_ADD: return write_term(g, ref);
     case TERM_STRIDE: return write_stride(g, term);
-    case TERM_PHI:
-    case TERM_RESULT:
-        return (WrittenValue){spv_load(g->w, form_type(g, form), g->carried[term->imm]), form};
-    case UOP_PART: {
-        SpvId texel = write_as(g, term->args[0], form);
-        return (WrittenValue){value_width(g, term->args[0]) == 1
-                                  ? texel
-                                  : spv_extract(g->w, form_type(g, form), texel, term->imm),
-                              form};
-    }
     default: return write_input(g, ref);
     }
 }
 
 SpvId write_as(Writing *g, Ref ref, Form form)
 {
-    const Placement *place = &g->plan->places[ref];
-    if (place->alias)
-        return write_as(g, place->alias, form);
-    WrittenValue value = is_restated(g->d, ref) ? write_restated(g, ref, form) : g->values[ref];
-    if (place->is_variable)
-        value.id = spv_load(g->w, form_vector(g, value.form, value_width(g, ref)), value.id);
+    Slot slot = slot_of(g, ref);
+    WrittenValue value = slot.id ? (WrittenValue){read_slot(g, slot), slot.form}
+                                 : write_restated(g, resolved(g->plan, ref), form);
     return value.form == form ? value.id : spv_op(g->w, SpvOpBitcast, form_type(g, form), value.id);
-}
-
-SpvId write_vector(Writing *g, const Ref *refs, unsigned count, Form form)
-{
-    SpvId parts[4];
-    for (unsigned n = 0; n < count; n++)
-        parts[n] = refs[n] ? write_as(g, refs[n], form) : write_constant(g, 0, form).id;
-    return count == 1 ? parts[0]
-                      : spv_op_words(g->w, SpvOpCompositeConstruct, form_vector(g, form, count),
-                                     parts, count);
 }
 
 // ---- Conditions.
@@ -176,7 +153,9 @@ static const struct {
     [TERM_CLAMP] = {.extended = GLSLstd450FClamp},
 };
 
-static WrittenValue write_float(Writing *g, const LaneTerm *term)
+// `x` holds its arguments, each a scalar or each a vector.
+static SpvId spell_float(Writing *g, const LaneTerm *term, SpvId type, const SpvId *x,
+                         unsigned count)
 {
     static const enum GLSLstd450 roundings[] = {GLSLstd450RoundEven, GLSLstd450Ceil,
                                                 GLSLstd450Floor, GLSLstd450Trunc};
@@ -184,34 +163,66 @@ static WrittenValue write_float(Writing *g, const LaneTerm *term)
         0, SpvOpFOrdLessThan,        SpvOpFOrdEqual, SpvOpFOrdLessThanEqual, SpvOpFOrdGreaterThan,
         0, SpvOpFOrdGreaterThanEqual};
     SpvWriter *w = g->w;
-    Form form = form_for(term->type, true);
-    SpvId operands[5] = {w->glsl, term->kind == UOP_FROUND ? roundings[term->action]
-                                                           : float_spellings[term->kind].extended};
-    SpvId *x = operands + 2;
+    if (is_sign_change(g->d, term)) {
+        SpvId size = term->kind == UOP_XOR ? x[0] : spv_glsl(w, GLSLstd450FAbs, type, x[0]);
+        return term->kind == UOP_AND ? size : spv_op(w, SpvOpFNegate, type, size);
+    }
+    SpvOp op = term->kind == UOP_FCMP     ? comparisons[term->imm]
+               : term->kind == UOP_TO_INT ? (term->imm ? SpvOpConvertFToS : SpvOpConvertFToU)
+                                          : float_spellings[term->kind].op;
+    SpvId operands[] = {w->glsl,
+                        term->kind == UOP_FROUND ? roundings[term->action]
+                                                 : float_spellings[term->kind].extended,
+                        x[0], x[1], x[2]};
+    return op ? spv_op_words(w, op, type, x, count)
+              : spv_op_words(w, SpvOpExtInst, type, operands, 2 + count);
+}
+
+static WrittenValue write_float(Writing *g, const LaneTerm *term)
+{
+    Form form =
+        term->kind == UOP_TO_INT ? (term->imm ? FORM_INT : FORM_UINT) : form_for(term->type, true);
+    SpvId x[3] = {0};
     unsigned count = 0;
-    for (; term->args[count]; count++)
+    for (; term->args[count] && !(count && is_sign_change(g->d, term)); count++)
         x[count] = write_as(g, term->args[count],
                             term->kind == UOP_FLDEXP && count
                                 ? FORM_INT
                                 : form_for(term_at(g->d, term->args[count])->type, true));
-    SpvOp op = term->kind == UOP_FCMP ? comparisons[term->imm] : float_spellings[term->kind].op;
-    if (term->kind == UOP_TO_INT) {
-        form = term->imm ? FORM_INT : FORM_UINT;
-        op = term->imm ? SpvOpConvertFToS : SpvOpConvertFToU;
-    }
-    SpvId type = form_type(g, form);
-    return (WrittenValue){op ? spv_op_words(w, op, type, x, count)
-                             : spv_op_words(w, SpvOpExtInst, type, operands, 2 + count),
-                          form};
+    return (WrittenValue){spell_float(g, term, form_type(g, form), x, count), form};
 }
 
-static WrittenValue write_sign_change(Writing *g, const LaneTerm *term)
+static bool is_splat(const Ref *refs, unsigned count)
 {
-    SpvId type = form_type(g, FORM_FLOAT), x = write_as(g, term->args[0], FORM_FLOAT);
-    if (term->kind != UOP_XOR)
-        x = spv_glsl(g->w, GLSLstd450FAbs, type, x);
-    return (WrittenValue){term->kind == UOP_AND ? x : spv_op(g->w, SpvOpFNegate, type, x),
-                          FORM_FLOAT};
+    return !memcmp(refs, refs + 1, (count - 1) * sizeof *refs);
+}
+
+SpvId write_vector_operation(Writing *g, const TermVector *vector)
+{
+    const LaneTerm *term = term_at(g->d, vector->last);
+    SpvId type = form_vector(g, FORM_FLOAT, vector->count), x[3] = {0};
+    for (int side = 1; side >= 0 && term->kind == UOP_FMUL; side--) {
+        if (!is_splat(vector->operands[side], vector->count))
+            continue;
+        x[0] = write_vector(g, vector->operands[!side], vector->count, FORM_FLOAT);
+        return spv_op(g->w, SpvOpVectorTimesScalar, type, x[0],
+                      write_as(g, vector->operands[side][0], FORM_FLOAT));
+    }
+    unsigned count = 0;
+    for (; term->args[count] && !(count && is_sign_change(g->d, term)); count++)
+        x[count] = write_vector(g, vector->operands[count], vector->count, FORM_FLOAT);
+    if (term->kind == UOP_SELECT)
+        return spv_select(g->w, type, write_logic(g, g->plan->places[vector->last].condition), x[0],
+                          x[1]);
+    return spell_float(g, term, type, x, count);
+}
+
+static WrittenValue write_dot(Writing *g, const TermVector *dot)
+{
+    SpvId a = write_vector(g, dot->operands[0], dot->count, FORM_FLOAT);
+    bool is_square = !memcmp(dot->operands[0], dot->operands[1], sizeof *dot->operands);
+    SpvId b = is_square ? a : write_vector(g, dot->operands[1], dot->count, FORM_FLOAT);
+    return (WrittenValue){spv_op(g->w, SpvOpDot, form_type(g, FORM_FLOAT), a, b), FORM_FLOAT};
 }
 
 static WrittenValue write_comparison(Writing *g, Ref ref, Form form)
@@ -327,8 +338,10 @@ WrittenValue write_term(Writing *g, Ref ref)
         return (WrittenValue){spv_glsl(w, GLSLstd450PackHalf2x16, w->u32, x), FORM_UINT};
     default: break;
     }
+    if (g->plan->places[ref].dot)
+        return write_dot(g, &g->plan->vectors.items[g->plan->places[ref].dot]);
     if (term->kind >= UOP_FADD)
         return write_float(g, term);
-    return is_sign_change(g->d, term) && form == FORM_FLOAT ? write_sign_change(g, term)
+    return is_sign_change(g->d, term) && form == FORM_FLOAT ? write_float(g, term)
                                                             : write_integer(g, ref);
 }

@@ -21,6 +21,12 @@ static void add_place(const ResourceTree *tree, const InputRegion *region, uint3
         text_printf(text, is_sgpr ? "s[%u:%u]" : "[%u:%u]", first, last);
 }
 
+// What repeats is given by its place in a record.
+static uint32_t dword_in_record(const InputField *field)
+{
+    return (field->stride ? field->offset % field->stride : field->offset) / 4;
+}
+
 static const InputField *plain_field(const InputRegion *region, uint32_t dword)
 {
     const InputField *field = region_field(region, 4 * dword);
@@ -50,7 +56,8 @@ static void add_fields(const ResourceTree *tree, const InputRegion *region, Text
                next->use == field->use)
             last++;
         text_add(text, separator);
-        add_place(tree, region, first, last, text);
+        add_place(tree, region, dword_in_record(field), dword_in_record(field) + last - first,
+                  text);
         text_printf(text, " %s", use_name(field->use));
         add_parts(field, text);
         separator = ", ";
@@ -121,7 +128,8 @@ static void add_children(ResourceTree *tree, const InputRegion *region, json_t *
         if (!field || !field->target)
             continue;
         Text where = {0};
-        add_place(tree, region, dword, dword + MAX(field->dwords, 1U) - 1, &where);
+        uint32_t first = dword_in_record(field);
+        add_place(tree, region, first, first + MAX(field->dwords, 1U) - 1, &where);
         json_array_append_new(rows, region_row(tree, field->target, where.chars));
         text_free(&where);
     }

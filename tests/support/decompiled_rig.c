@@ -9,7 +9,7 @@
 #include "flow/names.h"
 #include "spirv_run/run.h"
 
-enum { ARRAY_ELEMENTS = 512, TYPED_ELEMENTS = 4096, BINDINGS_MAX = 64 };
+enum { ARRAY_ELEMENTS = 512, TYPED_ELEMENTS = 4096, BINDINGS_MAX = 64, NUDGES = 4 };
 
 typedef struct {
     const Launch *launch;
@@ -29,6 +29,8 @@ typedef struct {
     const Wave *wave;
     const Lifted *lifted;
     uint32_t indices[MAX_LANES];
+
+    SpirvResult nudged[NUDGES]; // runs with every inexact float off by what Vulkan allows
 } Rig;
 
 static void *own(Rig *rig, size_t count, size_t size)
@@ -219,7 +221,7 @@ static void push_sgprs(const Rig *rig, uint32_t *push)
 
 // ---- Results.
 
-// Floats may differ in their last ten bits of 24, since errors add up, or by as much of 1.
+// Errors add up, so floats may differ by `tolerance` of their size, or of 1 if that is more.
 static bool is_close(uint32_t guest, uint32_t ours, double tolerance)
 {
     float a = f32_from_bits(guest), b = f32_from_bits(ours);
@@ -277,6 +279,25 @@ static bool is_packed(const Program *program, unsigned target)
     return false;
 }
 
+// Whether each 16 bits of a packed dword are as near the nudged runs' as those are to one another.
+// A few runs can't find the extremes, where a filter's weights move in steps.
+static bool is_within_nudges(const Rig *rig, uint32_t variable, size_t index, uint32_t guest)
+{
+    for (unsigned shift = 0; shift < 32; shift += 16) {
+        uint16_t least = UINT16_MAX, most = 0, half = guest >> shift;
+        for (unsigned n = 0; n < NUDGES; n++) {
+            uint16_t own =
+                spirv_result_output(&rig->nudged[n], variable)->values[index].bits >> shift;
+            least = MIN(least, own);
+            most = MAX(most, own);
+        }
+        int spread = most - least;
+        if (half < least - spread || half > most + spread)
+            return false;
+    }
+    return true;
+}
+
 static void compare_target(Rig *rig, const Interface *interface, const SpirvResult *result,
                            unsigned target)
 {
@@ -296,6 +317,9 @@ static void compare_target(Rig *rig, const Interface *interface, const SpirvResu
             if (has_halves)
                 guest = f32_bits((float)f16_from_bits(guest >> 16 * (c % 2)));
             uint32_t ours = output->values[at * output->scalars + slot->first + c].bits;
+            if (slot->kind == SCALAR_UINT &&
+                is_within_nudges(rig, slot->variable, at * output->scalars + c, guest))
+                ours = guest;
             bool overflows =
                 has_halves && fabsf(f32_from_bits(ours)) > 65504; // a target cuts it short
             compare_word(rig, slot->name, at * 4 + c, guest, overflows ? guest : ours,
@@ -350,8 +374,12 @@ static bool run_both(Rig *rig, SpirvProgram *program, Error *error)
             ok = fail(error, ERROR_FAILED, "the module %s", spirv_remark_text(remark->kind));
     if (ok)
         compare_memory(rig);
+    for (launch.nudge = 1; launch.nudge <= NUDGES && ok && !is_compute; launch.nudge++)
+        ok = spirv_run(program, &launch, &rig->nudged[launch.nudge - 1], error);
     if (ok && !is_compute)
         compare_exports(rig, interface, &result, launch.states);
+    for (unsigned n = 0; n < NUDGES; n++)
+        spirv_result_free(&rig->nudged[n]);
     spirv_result_free(&result);
     return ok;
 }

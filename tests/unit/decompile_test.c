@@ -77,13 +77,14 @@ static void masks_become_control_flow(void **state)
     assert_true(score.compared > 32 * score.runs);
 }
 
-static void a_pixel_shader_agrees(void **state)
+static void a_pixel_shader_agrees_and_is_short(void **state)
 {
     (void)state;
     Score score = {0};
     score_file("samples/fs_0x000000005eed1e57_0.bin", 2, &score);
     assert_int_equal(score.failures, 0);
     assert_true(score.compared > 0);
+    assert_true(2 * score.lines <= score.instructions);
 }
 
 int main(int argc, char **argv)
@@ -100,7 +101,7 @@ int main(int argc, char **argv)
     }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(masks_become_control_flow),
-        cmocka_unit_test(a_pixel_shader_agrees),
+        cmocka_unit_test(a_pixel_shader_agrees_and_is_short),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
