@@ -274,12 +274,22 @@ static bool add_divergence(RepairSearch *search, const Blame *blame, const Match
     return w.unchanged;
 }
 
+// Another fault can keep a V#'s format from being fitted, and its loads then seem wrong too.
+static bool has_guessed_format(const RepairSearch *search, const Divergence *d)
+{
+    VEC_EACH (format, &search->pair->layout->formats)
+        if (format->access->pc == d->pc)
+            return true;
+    return false;
+}
+
 // By how much it changes, and then by how ordinary the state is that shows it. A fault that takes
 // a NaN to show comes after even a rounding.
 static unsigned severity(const RepairSearch *search, const Blame *blame, const Divergence *d)
 {
     bool is_edge = search->pair->states.items[blame->state].is_edge;
-    if (is_edge && d->cause >= CAUSE_DENORMAL_FLUSHED && d->cause <= CAUSE_ZERO_SIGN)
+    if ((is_edge && d->cause >= CAUSE_DENORMAL_FLUSHED && d->cause <= CAUSE_ZERO_SIGN) ||
+        has_guessed_format(search, d))
         return 0;
     return 1 + 2 * !(blame->is_slight || d->cause == CAUSE_ROUNDING_MODE) + !is_edge;
 }

@@ -85,6 +85,16 @@ static bool read_addressing(const SpirvModule *spirv, const SpirvInstruction *te
             read_addressing(spirv, operand_of(spirv, term, 1), scale, depth + 1, found));
 }
 
+static bool reads_input(const SpirvModule *spirv, const SpirvInstruction *value, unsigned depth)
+{
+    if (value->op == SpvOpVariable)
+        return spirv_operand(value, 0) == SpvStorageClassInput;
+    for (unsigned n = 0; n < MIN(value->count, 3) && depth < MOST_DEPTH; n++)
+        if (value->is_id[n] && reads_input(spirv, operand_of(spirv, value, n), depth + 1))
+            return true;
+    return false;
+}
+
 static void vote(Addressings *all, Addressing one)
 {
     VEC_EACH (known, all)
@@ -126,7 +136,7 @@ static Addressings find_addressings(const SpirvModule *spirv, const BufferSlot *
         if (is_indexed && scale <= MOST_STRIDE) {
             vote(&all,
                  (Addressing){scale, .votes = address->op != SpvOpConstant && !slot->is_array});
-            if (has_offset || !has_product)
+            if (has_offset || !(has_product || reads_input(spirv, address, 0)))
                 vote(&all, (Addressing){0});
         }
         if (!has_product)
@@ -149,7 +159,8 @@ static void read_stride(ModuleLayout *layout, const BufferSlot *slot, uint32_t e
                         const GuestAccess *access, bool is_indexed)
 {
     Addressings all = find_addressings(layout->module->spirv, slot, element, is_indexed,
-                                       access->inst.memory.offen);
+                                       access->inst.memory.offen ||
+                                           access->inst.memory.soffset.kind == OPERAND_SGPR);
     if (!is_indexed || !all.count)
         VEC_PUSH(&all, (Addressing){0});
     Addressing taken = all.items[layout_guess(layout, GUESS_STRIDE, access->pc, all.count)];

@@ -263,12 +263,15 @@ static void adopt_single(Adopter *adopter, const Uop *write, unsigned lane, uint
     bool prefers_fused =
         adopter->multiply_add &&
         (adopter->fusing_votes ? adopter->fusing_votes > 0 : prefers_other(adopter, lane));
-    if (is_there && !prefers_fused)
+    // Any module has a 0, so to have one doesn't say that it flushes.
+    bool prefers_kept = !isnormal(f32_from_bits(own)) && prefers_other(adopter, lane) &&
+                        reads_less_than(adopter, lane, 0x1p-63F);
+    if (is_there && !prefers_fused && !prefers_kept)
         return;
     Leeway leeway;
     bool computes = adopter->step->lifted->inst.encoding < ENC_DS;
-    if ((computes &&
-         find_quirk(adopter, uop_arg(uops_of(adopter), write, 0), lane, is_there, bits, &leeway)) ||
+    if ((computes && find_quirk(adopter, uop_arg(uops_of(adopter), write, 0), lane,
+                                is_there && !prefers_kept, bits, &leeway)) ||
         (!is_there && find_near(adopter, lane, bits, &leeway)))
         leeway_count(&adopter->runs->guest.leeway, leeway, adopter->pc);
 }

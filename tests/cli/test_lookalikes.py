@@ -1,9 +1,10 @@
 """Faults of modules that look like other faults or like none, and what only looks like one."""
-from example_pairs import Pair, floats, shadps4_module, shadps4_packed
+from example_pairs import ModuleText, Pair, floats, shadps4_module, shadps4_packed
 from test_pairs import PairTest
 
 
-def masked_copy(inverts=False, index=lambda m, thread: m.op("BitwiseXor", "uint", thread, 5)):
+def masked_copy(inverts=False, folds=False,
+                index=lambda m, thread: m.op("BitwiseXor", "uint", thread, 5)):
     """Threads below 20 copy the element whose index is their own xor 5."""
     guest = """
         v_cmp_gt_u32 vcc, 20, v0
@@ -20,7 +21,8 @@ def masked_copy(inverts=False, index=lambda m, thread: m.op("BitwiseXor", "uint"
     is_on = m.op("UGreaterThan", "bool", 20, thread)
     m.kill_if(is_on if inverts else m.op("LogicalNot", "bool", is_on))
     m.body[m.body.index("OpKill")] = "OpReturn"
-    value = m.load("uint", source, 0, m.op("IMul", "uint", index(m, thread), 4))
+    place = index(m, thread)
+    value = m.load("uint", source, 0, place if folds else m.op("IMul", "uint", place, 4))
     m.store(value, "uint", target, 0, m.op("IMul", "uint", thread, 2))
     return Pair("cs_0x00000000c0ffee07_0.bin", guest, m)
 
@@ -80,7 +82,37 @@ def normalized_pack(kind="Unorm"):
     return Pair("cs_0x00000000c0ffee0a_0.bin", guest, m)
 
 
+def underflow():
+    """The guest flushes a product that would round up to a normal, and multiplies by infinity."""
+    guest = """
+        v_cvt_f32_u32 v1, v0
+        v_mul_f32 v2, 0, v1
+        v_add_f32 v1, 0x3f7fffff, v2
+        v_mov_b32 v3, 0x00800000
+        v_mul_f32 v1, v3, v1
+        v_mul_f32 v1, 0x7f800000, v1
+        v_add_f32 v1, v2, v1
+        buffer_store_dword v1, v0, s[0:3], 0 idxen
+        s_endpgm"""
+    m = ModuleText("GLCompute")
+    dwords = m.array("uint", 5)
+    m.decorations.append(f"OpDecorate %{dwords} ArrayStride 4")
+    m.push("vsharp", (dwords, 0))
+    thread = m.load("uint", m.built_in("LocalInvocationId", "uint3"), 0)
+    x = m.op("ConvertUToF", "float", thread)
+    zero = m.op("FMul", "float", 0.0, x)
+    x = m.op("FAdd", "float", *floats(m, 0x3f7fffff), zero)
+    for factor in floats(m, 0x00800000, 0x7f800000):
+        x = m.op("FMul", "float", factor, x)
+    m.store(m.op("Bitcast", "uint", m.op("FAdd", "float", zero, x)), "uint",
+            m.resource("buffers", 0, elements=1), 0, 0, m.op("IMul", "uint", thread, 2))
+    return Pair("original/0000_new_shader_cs_00000000c0ffee0b.bin", guest, m)
+
+
 class LookalikeTest(PairTest):
+    def test_a_product_may_escape_flushing_in_a_module_that_also_has_a_0(self):
+        self.agrees(underflow(), "denormals")
+
     def test_a_normalized_pack_may_round_its_product_first(self):
         for kind in "Unorm", "Snorm":
             self.agrees(normalized_pack(kind), "precision")
@@ -89,10 +121,11 @@ class LookalikeTest(PairTest):
         self.assertIn("OpStore", self.differs(shadps4_packed())["spirv"][-1])
 
     def test_a_stride_of_0_is_not_assumed_to_hide_a_wrong_index(self):
-        self.agrees(masked_copy())
-        found = self.differs(masked_copy(
-            index=lambda m, thread: m.op("BitwiseOr", "uint", thread, 5)))
-        self.assertEqual(found["computed_as"], "v_or_b32_e32 v1, 5, v0")
+        for folds in False, True:
+            self.agrees(masked_copy(folds=folds))
+            found = self.differs(masked_copy(
+                folds=folds, index=lambda m, thread: m.op("BitwiseOr", "uint", thread, 5)))
+            self.assertEqual(found["computed_as"], "v_or_b32_e32 v1, 5, v0")
 
     def test_an_inverted_branch_runs_its_block_for_the_other_lanes(self):
         found = self.differs(masked_copy(inverts=True))
