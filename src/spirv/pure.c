@@ -144,6 +144,8 @@ static SpvId visible_part(Emitter *e, const Uop *op, unsigned n)
 SpvId emit_hidden_one(Emitter *e)
 {
     SpvWriter *w = e->w;
+    if (w->model != SpvExecutionModelGLCompute) // no other stage has this built-in
+        return spv_u32(w, 1);
     SpvId groups = spv_builtin(w, SpvBuiltInNumWorkgroups, spv_vector_type(w, w->u32, 3));
     return spv_glsl(w, GLSLstd450UMin, w->u32, spv_extract(w, w->u32, groups, 0), spv_u32(w, 1));
 }
