@@ -101,9 +101,22 @@ static void store_value(SpirvDecoder *d, DecodedValue pointer, DecodedValue valu
     emit_store(d, pointer, value.count ? d->references.items + value.first : NULL, value.count);
 }
 
+// This is the one input that changes, when its invocation is demoted.
+static bool leads_to_helper_flag(const SpirvDecoder *d, DecodedValue pointer)
+{
+    uint32_t built_in;
+    return pointer.input &&
+           spirv_decorated(d->module, d->program->inputs.items[pointer.input - 1].id,
+                           SPIRV_NO_MEMBER, SpvDecorationBuiltIn, &built_in) &&
+           built_in == SpvBuiltInHelperInvocation;
+}
+
 RULE(load)
 {
-    give_loaded(d, value_at(d, 0), scalar_at(d, 0));
+    if (leads_to_helper_flag(d, value_at(d, 0)))
+        decode_as(d, SpvOpIsHelperInvocationEXT);
+    else
+        give_loaded(d, value_at(d, 0), scalar_at(d, 0));
 }
 
 // The variant says which operand is the value.

@@ -93,12 +93,17 @@ static double narrowed(double value, unsigned width)
 
 static double fused(double x, double y, double z, unsigned width)
 {
-    return width == 32 ? fmaf((float)x, (float)y, (float)z) : narrowed(fma(x, y, z), width);
+    return width == 32 ? fmaf((float)x, (float)y, (float)z) : fma(x, y, z);
 }
 
 static double split(double x, double y, double z, unsigned width)
 {
     return narrowed(narrowed(x * y, width) + z, width);
+}
+
+static bool fusing_matters(double x, double y, double z, unsigned width)
+{
+    return islessgreater(split(x, y, z, width), narrowed(fused(x, y, z, width), width));
 }
 
 static double quantized(double x)

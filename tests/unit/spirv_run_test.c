@@ -9,6 +9,7 @@ enum { NONE = -1 };
 static const char constants[] =
     "%ulong = OpTypeInt 64 0\n%uchar = OpTypeInt 8 0\n"
     "%half = OpTypeFloat 16\n%double = OpTypeFloat 64\n"
+    "%half_300 = OpConstant %half 300\n"
     "%nan = OpConstant %float 0x1.8p+128\n"
     "%tiny = OpConstant %float 0x1p-140\n"
     "%above_1 = OpConstant %float 0x1.000002p+0\n"
@@ -73,6 +74,8 @@ static void each_instruction_gives_its_value(void **state)
         {"%b = OpFMul %float %above_1 %above_1\n%c = OpFNegate %float %b\n" R GLSL(
              float) "Fma %above_1 %above_1 %c",
          0x28800000, REMARK_FMA, NULL},
+        {"%a = " GLSL(half) "Fma %half_300 %half_300 %half_300\n" R "OpFConvert %float %a",
+         0x477FE000, NONE, "OpExecutionMode %main RoundingModeRTZ 16"},
         {R GLSL(float) "FMin %nan %float_2", 0x40000000, REMARK_NAN_OPERAND, NULL},
         {R GLSL(float) "NMin %nan %float_2", 0x40000000, NONE, NULL},
         {R GLSL(float) "RoundEven %float_2_5", 0x40000000, NONE, NULL},
@@ -321,6 +324,31 @@ static void quads_have_helpers(void **state)
     spirv_rig_close(&rig);
 }
 
+static void the_helper_built_in_follows_a_demotion(void **state)
+{
+    (void)state;
+    SpirvRig rig;
+    spirv_rig_open(
+        &rig,
+        (RigSource){"Fragment", .interface = "%helper",
+                    .decorations = "OpDecorate %helper BuiltIn HelperInvocation\n"
+                                   "OpDecorate %helper Volatile\nOpName %before \"before\"\n"
+                                   "OpName %after \"after\"",
+                    .globals =
+                        "%to_in = OpTypePointer Input %bool\n%helper = OpVariable %to_in Input\n",
+                    .body = "%before = OpLoad %bool %helper\nOpDemoteToHelperInvocation\n"
+                            "%after = OpLoad %bool %helper"});
+    rig.launch.invocations = 4;
+    rig.launch.keeps_steps = true;
+    spirv_rig_run(&rig);
+    unsigned seen = 0;
+    VEC_EACH (step, &rig.result.steps)
+        if (*spirv_name(rig.module, step->id))
+            assert_int_equal(spirv_step_value(&rig.result, step, 0, 0), seen++);
+    assert_int_equal(seen, 2);
+    spirv_rig_close(&rig);
+}
+
 static void images_are_stored_to_and_filtered(void **state)
 {
     (void)state;
@@ -409,6 +437,7 @@ int main(void)
         cmocka_unit_test(every_result_is_kept),
         cmocka_unit_test(pointers_follow_addresses_and_layouts),
         cmocka_unit_test(quads_have_helpers),
+        cmocka_unit_test(the_helper_built_in_follows_a_demotion),
         cmocka_unit_test(images_are_stored_to_and_filtered),
         cmocka_unit_test(what_cannot_run_is_named),
     };
