@@ -82,6 +82,12 @@ bool baseline_has_culprit(const json_t *shader, const Culprit *culprit)
     return false;
 }
 
+bool baseline_had_other_side(const json_t *shader)
+{
+    const char *against = member(shader, "against");
+    return *against && strcmp(against, "own") != 0;
+}
+
 bool baseline_has_status(const json_t *shader, VerdictStatus status)
 {
     return !strcmp(member(shader, "status"), verdict_status_names[status]);

@@ -20,8 +20,9 @@ struct CaseFile {
     char *path;
     const char *name; // the end of `path`: what lies below the folder that was named
     const CaseKind *kind;
-    Script script; // if it is one
-    Error *error;  // why it can't be read; it then counts as one case
+    Script script;    // if it is one
+    Error *error;     // why it can't be read; it then counts as one case
+    bool among_pairs; // a dump in a folder where some dump has its module
 };
 
 struct Job {
@@ -42,7 +43,9 @@ typedef struct {
 // Finds the operands' cases, and keeps those that the options choose.
 bool corpus_gather(Corpus *corpus, const Options *options, Error *error);
 bool corpus_skip(Corpus *corpus, const char *path, Error *error); // the cases that the file lists
-void corpus_print(const Corpus *corpus);                          // each case's label
+void corpus_mark_pairs(Corpus *corpus);                           // sets each file's `among_pairs`
+void corpus_keep_lone_modules(const Corpus *corpus, Strings *modules); // that no dump goes with
+void corpus_print(const Corpus *corpus);                               // each case's label
 void corpus_free(Corpus *corpus);
 char *job_label(const Job *job); // "FILE:NAME", or "FILE"; the caller frees it
 

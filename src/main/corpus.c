@@ -89,14 +89,27 @@ static const CaseKind *kind_of(const char *path)
     return kind;
 }
 
-// `problem` is an errno, or 0.
-static void add_file(Corpus *corpus, const char *path, size_t name_start, int problem,
-                     const Options *options)
+static CaseFile *new_file(Corpus *corpus, const char *path, size_t name_start)
 {
     CaseFile *file = NEW(CaseFile);
     *file = (CaseFile){.path = path ? alloc_string(path) : NULL, .kind = kind_of(path)};
     file->name = path ? file->path + name_start : NULL;
     VEC_PUSH(&corpus->files, file);
+    return file;
+}
+
+static void add_failed_job(Corpus *corpus, CaseFile *file, Error *error)
+{
+    error_locate(error, file->path, 0);
+    file->error = alloc_copy(error, sizeof *error);
+    VEC_PUSH(&corpus->jobs, (Job){.file = file});
+}
+
+// `problem` is an errno, or 0.
+static void add_file(Corpus *corpus, const char *path, size_t name_start, int problem,
+                     const Options *options)
+{
+    CaseFile *file = new_file(corpus, path, name_start);
     Error error;
     if (path) // now, lest an earlier case write over it
         file_admit(path, &error);
@@ -104,9 +117,20 @@ static void add_file(Corpus *corpus, const char *path, size_t name_start, int pr
         fail(&error, ERROR_INPUT, "%s", strerror(problem));
     else if (file->kind->list(file, options, &corpus->jobs, &error))
         return;
-    error_locate(&error, path, 0);
-    file->error = alloc_copy(&error, sizeof error);
-    VEC_PUSH(&corpus->jobs, (Job){.file = file});
+    add_failed_job(corpus, file, &error);
+}
+
+// Of the `modules` found below `folder`, each that no dump goes with is a case that goes unchecked.
+static void add_lone_modules(Corpus *corpus, const char *folder, Strings *modules)
+{
+    corpus_keep_lone_modules(corpus, modules);
+    VEC_EACH (path, modules) {
+        size_t start = strlen(folder);
+        Error error;
+        fail(&error, ERROR_UNCHECKED,
+             "no dump goes with this module by its name; compare it with `--against MODULE DUMP`");
+        add_failed_job(corpus, new_file(corpus, *path, start + strspn(*path + start, "/")), &error);
+    }
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b)
@@ -142,7 +166,9 @@ static bool add_path(Corpus *corpus, char *path, const Options *options, Error *
     if (!tree)
         return fail(error, ERROR_INPUT, "'%s': %s", path, strerror(errno));
     size_t before = corpus->files.count;
-    bool ok = true;
+    const Settings *settings = &options->settings;
+    bool ok = true, by_modules = corpus->of_dumps && !settings->against && !settings->translator;
+    Strings modules = {0};
     for (FTSENT *entry; ok && (entry = fts_read(tree));) {
         bool named = entry->fts_level == FTS_ROOTLEVEL, unreadable = entry->fts_info == FTS_DNR;
         bool folder =
@@ -151,10 +177,16 @@ static bool add_path(Corpus *corpus, char *path, const Options *options, Error *
         if (unreadable || (!folder && (named || (!special && is_sought(corpus, entry->fts_path)))))
             add_file(corpus, entry->fts_path, name_start(entry),
                      unreadable || entry->fts_info == FTS_NS ? entry->fts_errno : 0, options);
+        else if (!folder && !fnmatch("*.spv", entry->fts_name, FNM_CASEFOLD))
+            VEC_PUSH(&modules, alloc_string(entry->fts_path));
         ok = progress_tick("reading", corpus->files.count, 0, error);
     }
     fts_close(tree);
-    return ok && (corpus->files.count > before || refuse_empty_folder(corpus, path, error));
+    ok = ok && (corpus->files.count > before || refuse_empty_folder(corpus, path, error));
+    if (ok && by_modules && modules.count)
+        add_lone_modules(corpus, path, &modules);
+    strings_free(&modules);
+    return ok;
 }
 
 char *job_label(const Job *job)
@@ -194,7 +226,7 @@ static void keep_jobs(Jobs *jobs, JobTest *test, const Options *options, uint64_
 static bool is_named(const Job *job, const Options *options, uint64_t bound)
 {
     (void)bound;
-    return job->file->error ||
+    return (job->file->error && job->file->error->kind != ERROR_UNCHECKED) ||
            ((!options->case_name || (job->name && !strcmp(job->name, options->case_name))) &&
             (!options->filter || label_holds(job, options->filter)));
 }
@@ -250,6 +282,8 @@ bool corpus_gather(Corpus *corpus, const Options *options, Error *error)
     for (size_t i = 0; i < options->operand_count; i++)
         if (!add_path(corpus, options->operands[i], options, error))
             return false;
+    if (corpus->of_dumps)
+        corpus_mark_pairs(corpus);
     keep_jobs(&corpus->jobs, is_named, options, 0);
     // `run` takes both, but one verdict can't be on two cases.
     for (size_t i = 1; corpus->of_dumps && options->case_name && i < corpus->jobs.count; i++)

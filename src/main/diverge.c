@@ -5,6 +5,17 @@
 #include "debug/verdict.h"
 #include "summary.h"
 
+// An emulator dumps the code first, so the shader on which its recompiler failed has no module.
+static bool check_module_is_there(const CaseFile *file, const Session *session, Error *error)
+{
+    AgainstKind kind;
+    free(session_name_side(session, &kind));
+    return !file->among_pairs || kind != AGAINST_OWN || session->settings.against ||
+           fail(error, ERROR_UNCHECKED,
+                "it has no module, though other dumps in its folder do; the recompiler may have "
+                "failed on it");
+}
+
 static bool set_up(const Options *options, const Job *job, Console *console, Styled *out,
                    Error *error)
 {
@@ -18,6 +29,7 @@ static bool set_up(const Options *options, const Job *job, Console *console, Sty
                                            : console_open(console, file->path, NULL, out, error);
     return opened && console_type_extra(console, out, error) &&
            session_start(&console->session, error) &&
+           check_module_is_there(file, &console->session, error) &&
            options_check_case(options, &console->session, out, error) &&
            options_check_side(options, &console->session, error);
 }

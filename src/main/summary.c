@@ -219,16 +219,32 @@ static void print_at_once(const Roundup *summary, const Judged *judged)
     styled_free(&out);
 }
 
+// A shader whose module has gone agrees with our own SPIR-V, which mends nothing.
+static void check_side_is_kept(const Roundup *summary, const Judged *judged)
+{
+    Verdict *verdict = &judged->result->verdict;
+    if (verdict_status(verdict) != STATUS_AGREES || verdict->against_kind != AGAINST_OWN ||
+        summary->options->settings.against || !baseline_had_other_side(judged->before))
+        return;
+    Error error;
+    fail(&error, ERROR_UNCHECKED,
+         "the baseline compared it with a module or a translator, and now it has neither");
+    verdict_add_gap(verdict, &error);
+    judged->result->kind = judged->result->kind ?: ERROR_UNCHECKED;
+}
+
 void summary_add(Roundup *summary, const Job *job, CaseResult *result)
 {
     unsigned format = summary->options->format;
     Judged judged = {
         job,  result, &result->verdict, job_label(job), baseline_find(&summary->baseline, job),
         false};
+    summary->known += judged.before != NULL;
     if (job->skip_reason) {
         summary->skipped++;
         result->verdict.gap = alloc_printf("skipped: %s", job->skip_reason);
     } else {
+        check_side_is_kept(summary, &judged);
         count(summary, &judged);
         print_at_once(summary, &judged);
     }

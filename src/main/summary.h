@@ -15,6 +15,7 @@ const json_t *baseline_find(const Baseline *baseline, const Job *job); // NULL i
 
 // Each takes what baseline_find gave.
 bool baseline_has_culprit(const json_t *shader, const Culprit *culprit);
+bool baseline_had_other_side(const json_t *shader); // than wavestep's own SPIR-V
 bool baseline_has_status(const json_t *shader, VerdictStatus status);
 
 // Shaders that have one thing in common: a fault, a note, or a reason for going unchecked.
@@ -40,6 +41,7 @@ typedef struct {
     size_t counts[STATUS_COUNT], skipped;
     size_t failed_checks; // shaders whose set-up has a check that fails
     size_t fresh, mended; // shaders that fail anew, and that no longer differ
+    size_t known;         // shaders of this run that the baseline has
     uint64_t instructions, executed;
     ShaderGroups sides, causes, notes, gaps;
     ErrorKind worst;

@@ -44,6 +44,9 @@ void summary_headline(const Roundup *summary, Text *text)
     if (summary->baseline.shaders)
         text_printf(text, ". Since the baseline: %zu new, %zu mended", summary->fresh,
                     summary->mended);
+    size_t listed = json_object_size(summary->baseline.shaders);
+    if (listed > summary->known)
+        text_printf(text, ", %zu not in this run", listed - summary->known);
 }
 
 static void add_heading(const Roundup *summary, const ShaderGroup *group, Role role, Styled *out)
