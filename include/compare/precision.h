@@ -8,9 +8,9 @@ double float_number(FloatFormat format, uint64_t bits);
 double float_least_normal(FloatFormat format);
 bool float_is_denormal(FloatFormat format, double value);
 
-// How far Vulkan lets a float op's result be from the guest's, which is `result`. It leaves out
+// How far Vulkan lets a float op of arguments `x` be from the guest's `result`. It leaves out
 // flushing, NaNs and infinities, on which each caller has its own policy.
-double vulkan_error_bound(const Uop *op, const double *arguments, double result);
+double vulkan_error_bound(const Uop *op, const double *x, double result);
 
 typedef enum {
     QUIRK_UNFUSES = 1,

@@ -60,7 +60,7 @@ size_t diff_count(const void *expected, const void *actual, size_t size, size_t 
 {
     const uint8_t *a = expected, *b = actual;
     size_t count = 0;
-    for (size_t at = size && memcmp(a, b, size) ? 0 : size; at < size; at += unit)
+    for (size_t at = size && memcmp(a, b, size) != 0 ? 0 : size; at < size; at += unit)
         if (memcmp(a + at, b + at, MIN(unit, size - at)) != 0 && !count++)
             *first = at;
     return count;

@@ -156,9 +156,8 @@ static Ref channel_of(Decompiler *d, LaneTerm term, unsigned channel)
     if (term.action == TEXEL_SIZE && channel == 3) {
         term.action = TEXEL_LEVELS;
         channel = 0;
-    } else if (term.action == TEXEL_SIZE && channel >= shape_axes(resource->shape)) {
-        return term_add(d, (LaneTerm){.kind = TERM_LOST, TYPE_B32});
-    } else if (resource->compares && term.action != TEXEL_GATHER && channel) {
+    } else if ((term.action == TEXEL_SIZE && channel >= shape_axes(resource->shape)) ||
+               (resource->compares && term.action != TEXEL_GATHER && channel)) {
         return term_add(d, (LaneTerm){.kind = TERM_LOST, TYPE_B32});
     }
     Ref texel = term_add(d, term);

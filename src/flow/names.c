@@ -29,8 +29,8 @@ char *region_name(const Usage *usage, const InputRegion *region, const Launch *l
         const InputRegion *earlier = usage->regions.items[i];
         number += earlier->use != USE_NONE && !strcmp(region_kind(earlier), kind);
     }
-    return number || strcmp(kind, "constants") ? alloc_printf("%s%u", kind, number)
-                                               : alloc_string(kind);
+    return number || strcmp(kind, "constants") != 0 ? alloc_printf("%s%u", kind, number)
+                                                    : alloc_string(kind);
 }
 
 static const char *pixel_vgpr_name(const StageWords *words, unsigned reg)

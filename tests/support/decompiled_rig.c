@@ -1,6 +1,7 @@
 // Compiles a launch's decompiled GLSL with glslang, and runs it beside the guest.
 #include "support/decompiled_rig.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -165,14 +166,14 @@ static uint32_t input_value(const Rig *rig, const StageSlot *slot, unsigned chan
 {
     static const char *const positions[] = {"position_x", "position_y", "position_z", ""};
     const Wave *wave = &rig->start->waves[at / rig->lanes];
-    unsigned lane = at % rig->lanes, number;
+    unsigned lane = at % rig->lanes;
     if (slot->is_built_in)
         return wave->vector[named_vgpr(
             rig->launch, slot->built_in == SpvBuiltInFragCoord     ? positions[channel]
                          : slot->built_in == SpvBuiltInVertexIndex ? "vertex_index"
                                                                    : "instance_index")][lane];
-    if (sscanf(slot->name, "v%u", &number) == 1)
-        return wave->vector[number][lane];
+    if (slot->name[0] == 'v' && isdigit((unsigned char)slot->name[1]))
+        return wave->vector[strtoul(slot->name + 1, NULL, 10)][lane];
     const uint32_t *p = &wave->scalar[REG_ATTRIBUTE + (4 * slot->location + channel) * 3];
     char *note = alloc_printf(" %s; // by the weights in v", slot->name);
     const char *noted = strstr(rig->agreement->glsl.chars, note);
