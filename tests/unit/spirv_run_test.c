@@ -50,6 +50,7 @@ static void each_instruction_gives_its_value(void **state)
         {R "OpBitFieldSExtract %int %pattern %uint_16 %uint_8", UINT32_MAX, NONE, NULL},
         {R "OpBitFieldUExtract %uint %pattern %uint_24 %uint_16", 0x80, REMARK_BIT_FIELD, NULL},
         {R "OpBitFieldInsert %uint %most %uint_5 %uint_4 %uint_4", 0xFFFFFF5F, NONE, NULL},
+        {R "OpBitFieldInsert %uint %most %uint_5 %uint_24 %uint_16", 0, REMARK_NO_RESULT, NULL},
         {R "OpBitReverse %uint %pattern", 0x80FEFF01, NONE, NULL},
         {R GLSL(int) "FindSMsb %int_n5", 2, NONE, NULL},
         {"%a = OpIAddCarry %pair %most %uint_2" PART(uint, 1), 1, NONE, NULL},
