@@ -17,6 +17,8 @@ static void add_edge(FlowWalk *walk, uint32_t from, uint32_t to, Logic taken)
 {
     Decompiler *d = walk->d;
     bool goes_back = to <= from && to == d->loops.items[d->loop].head && d->loop;
+    if (to <= from && taken && hints_for(d, to) & HINT_RUNS_ONCE && !d->tries_again)
+        refuse(d, "a loop isn't understood");
     Logic *reaches = goes_back ? &walk->repeats : &walk->reaches[to];
     *reaches = EITHER(*reaches, taken);
 }
@@ -306,6 +308,8 @@ static void walk_loop(FlowWalk *outer, uint32_t head)
     d->path = ALWAYS;
     TermLoop *own = &d->loops.items[d->loop];
     own->repeats = walk.repeats;
+    if (!walk.repeats && !d->refusal)
+        add_hint(d, head, HINT_RUNS_ONCE);
     Logic first = GIVEN(loop->exec, d->assumed), last = GIVEN(d->exec, d->assumed);
     Logic held = BOTH(d->assumed, top);
     if (top != first && (last == first || IMPLIES(held, last)) &&
@@ -347,7 +351,8 @@ static void walk_run(FlowWalk *walk, uint32_t start, uint32_t end, bool is_body)
 {
     Decompiler *d = walk->d;
     for (uint32_t at = start; at < end && !d->refusal && !d->logics.overflowed;) {
-        uint32_t loop_end = is_body && at == start ? 0 : d->cfg.blocks.items[at].loop_end;
+        bool is_plain = (is_body && at == start) || hints_for(d, at) & HINT_RUNS_ONCE;
+        uint32_t loop_end = is_plain ? 0 : d->cfg.blocks.items[at].loop_end;
         d->path = walk->reaches[at];
         if (wave_knows(d) != NEVER)
             (loop_end ? walk_loop : walk_block)(walk, at);

@@ -194,12 +194,28 @@ static void walk_load(UopWalk *walk, const Uop *op, LaneTerm place, Ref bytes, L
     }
 }
 
+// A dword is taken to be aligned, unless the code or the state shows otherwise.
+static void check_alignment(Decompiler *d, const LaneTerm *place, Ref bytes, unsigned size,
+                            bool drops_bits)
+{
+    const ShaderResource *resource = &d->resources.items[place->resource];
+    const LaneTerm *sum = term_at(d, bytes);
+    uint64_t base = 0, added;
+    term_evaluate(d, resource->words[0], 0, 0, &base);
+    bool is_odd =
+        term_is_constant(d, sum->kind == UOP_ADD ? sum->args[1] : bytes, &added) && added % 4;
+    if (!drops_bits && (base % 4 || (size < 4 ? resource->kind == BOUND_ANYWHERE : is_odd)))
+        refuse(d, "an access may not be aligned to a dword");
+}
+
 static void walk_access(UopWalk *walk, const Uop *op)
 {
     Decompiler *d = walk->d;
     Ref bytes;
     Logic acts;
     LaneTerm place = place_of(walk, op, &bytes, &acts);
+    if (op->access.space != SPACE_LDS || op->access.bytes >= 4)
+        check_alignment(d, &place, bytes, op->access.bytes, walk->inst->encoding == ENC_SMEM);
     if (op->kind == UOP_LOAD) {
         walk_load(walk, op, place, bytes, acts);
         return;

@@ -21,10 +21,10 @@ static char *scan_group(char *at, int *loosest)
         depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
         if (!depth)
             return at;
-        if (depth == 1 && *at == ' ') {
+        if (depth == 1 && *at == ' ' && at[-1] != ',') {
             *loosest = MAX(*loosest, binding_of(at + 1));
             at += strcspn(at + 1, " ") + 1;
-            *loosest = *at && at[-1] != ',' ? *loosest : LOOSE;
+
             at -= !*at;
         }
     }
@@ -114,9 +114,12 @@ static bool undo_copy(SpirvLine *line, const SpirvLine *end, const Map *counts)
 {
     enum { LOOK_AHEAD = 24 };
     const char *name = strstr(line->text, " _"), *value = strstr(line->text, " = ");
-    unsigned long number = name && name < value ? temporary_at(line->text, name + 1) : 0;
+    unsigned long number = name && value && name < value ? temporary_at(line->text, name + 1) : 0;
+    if (!number)
+        return false;
+    value += strlen(" = ");
     size_t length = 0;
-    for (value += number ? strlen(" = ") : 0; number && is_word_char(value[length]);)
+    while (is_word_char(value[length]))
         length++;
     if (!length || value[length] != ';' || *value == '_')
         return false;
@@ -148,7 +151,7 @@ void drop_temporaries(SpirvListing *lines)
     size_t kept = 0;
     VEC_EACH (line, lines) {
         char *name = strstr(line->text, " _"), *value = strstr(line->text, " = atomic");
-        if (name && name < value &&
+        if (name && value && name < value &&
             (uintptr_t)map_get(&counts, temporary_at(line->text, name + 1)) == 1)
             memmove(line->text + strspn(line->text, " "), value + strlen(" = "), strlen(value) - 2);
         if (undo_copy(line, lines->items + lines->count, &counts) ||

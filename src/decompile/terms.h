@@ -118,7 +118,8 @@ enum {
     HINT_COMPANY = 8,       // it reaches other lanes, so all that would enter it must
     HINT_MASK = 16,         // the register is one
     HINT_CHANGES_EXEC = 32, // though it seemed to keep it
-    HINT_SEEN = 64,         // keeps an entry from being NULL
+    HINT_RUNS_ONCE = 64,    // as with a call, whose return might have gone anywhere
+    HINT_SEEN = 128,        // keeps an entry from being NULL
 };
 
 enum { REGISTER_COUNT = SCALAR_COUNT + VECTOR_COUNT };

@@ -45,5 +45,15 @@ class Decompile(CliTest):
         self.assertRegex(self.wavestep("decompile", script).stdout,
                          r"\A// This is the exact form.*GDS.*\(at 0x4\)")
 
+    def test_a_fetch_shader_is_no_loop(self):
+        glsl = self.wavestep("decompile", ROOT / "samples/dumps/vs_0x00000000c0ffee04_0.bin").stdout
+        self.assertIn("texelFetch(data0, gl_VertexIndex)", glsl)
+        self.assertNotIn("for (", glsl)
+
+    def test_an_unaligned_dword_keeps_the_exact_form(self):
+        script = self.write("t.ws", "arch gfx1030\nasm global_store_dword v0, v0, s[0:1] offset:2\n"
+                                    "asm s_endpgm\n")
+        self.assertRegex(self.wavestep("decompile", script).stdout, r"\A// This is the exact form")
+
     def test_the_command_prints_the_same(self):
         self.assertIn("discard;", self.script(CUT_OUT, "-e", "decompile"))
