@@ -77,6 +77,13 @@ static void map_colour(ModuleLayout *layout, const OutputNames *names, unsigned 
                    "the module has no output for mrt%u, as when no such target is bound", target);
         return;
     }
+    bool is_moved = slot && slot->location + slot->index != target;
+    if (is_moved && layout->module->emulator == &shadps4_emulator)
+        set_reason(&layout->uncompared, "mrt%u goes to location %u, and shadPS4 moves no target",
+                   target, slot->location);
+    else if (is_moved)
+        add_phrase(&layout->mapped, "the target of mrt%u is at location %u", target,
+                   slot->location);
     char order[5] = "xyzw";
     if (slot)
         find_order(layout, target, slot, names->guesses_order, order);
@@ -97,9 +104,15 @@ static void map_depth(ModuleLayout *layout)
         set_reason(&layout->uncompared, "mrtz is compressed, in a format that neither file has");
         return;
     }
-    for (unsigned channel = 0; channel < COUNT_OF(built_ins); channel++)
-        add_output(layout, EXPORT_MRTZ, channel, PACKED_NOT, built_in(layout, built_ins[channel]),
-                   0);
+    for (unsigned channel = 0; channel < COUNT_OF(built_ins); channel++) {
+        const StageSlot *slot = built_in(layout, built_ins[channel]);
+        add_output(layout, EXPORT_MRTZ, channel, PACKED_NOT, slot, 0);
+        // Unlike a spare colour, this takes the place of what the rasteriser gives.
+        if (slot && layout->module->emulator && !(use->channels >> channel & 1))
+            set_reason(&layout->uncompared,
+                       "the module has an output for mrtz.%c, which the guest doesn't export",
+                       "xyzw"[channel]);
+    }
 }
 
 // A module that has to change the position for the host's clip space reads it back first.

@@ -41,6 +41,19 @@ class ShadPS4(PairTest):
         self.agrees(pairs.shadps4_pixel(), "v2 is x")
         self.differs(pairs.shadps4_pixel(keeps="FOrdLessThan"))
 
+    def test_a_depth_that_the_guest_does_not_export_is_no_pass(self):
+        pair = pairs.shadps4_pixel()
+        m = pair.module
+        m.store(m.op("FAdd", "float", 0.5, 0.5), "float",
+                m.variable("depth", "Output", "float", "BuiltIn FragDepth"))
+        self.is_unchecked(pair, "mrtz.x, which the guest doesn't export")
+
+    def test_a_colour_at_another_location_is_no_pass(self):
+        pair = pairs.shadps4_pixel(target=1)
+        text = pair.module.text().replace("frag_color1", "frag_color0")
+        pair.module.text = lambda: text
+        self.is_unchecked(pair, "mrt0 goes to location 1")
+
     def test_only_a_swap_that_a_target_can_ask_for_is_no_fault(self):
         self.agrees(pairs.shadps4_pixel(order="zyxw"), "mrt0 takes its channels as zyxw")
         self.differs(pairs.shadps4_pixel(order="yxzw"))
@@ -83,7 +96,7 @@ class SharpEmu(PairTest):
         self.differs(pairs.sharpemu_compute(shift=3))
 
     def test_the_other_stage_is_counted_too(self):
-        self.agrees(pairs.sharpemu_pixel())
+        self.agrees(pairs.sharpemu_pixel(), "mrt1 is at location 0")
 
     def test_a_dropped_export_is_a_fault(self):
         self.assertIn("mrtz", self.differs(pairs.sharpemu_pixel(exports_depth=True))["instruction"])
