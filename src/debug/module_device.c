@@ -145,7 +145,7 @@ static bool run(Device *device, unsigned subgroup_size, Bound *bound, Error *err
 }
 
 // An endless loop can make the system reset a GPU, and some drivers cut one short in silence. A
-// module that the interpreter can't run at all goes to the device untried.
+// module that the interpreter can't run at all goes untried only to a software device.
 static bool ends(const DeviceInfo *info, Bound *bound, Error *error)
 {
     if (info->is_interpreter)
@@ -153,10 +153,12 @@ static bool ends(const DeviceInfo *info, Bound *bound, Error *error)
     Device *interpreter = device_create(INTERPRETER_NAME);
     device_set_patience(interpreter, REHEARSAL_SECONDS);
     unsigned size = bound->module->subgroup_size ?: info->subgroup_size;
-    bool ok = run(interpreter, size, bound, error) || error->kind != ERROR_FAILED;
+    bool ok = run(interpreter, size, bound, error) ||
+              (error->kind != ERROR_FAILED && !strcmp(info->kind, "software"));
     device_free(interpreter);
-    return ok || fail(error, ERROR_FAILED, "%s on the SPIR-V interpreter, so it isn't sent to %s",
-                      error->message, info->name);
+    return ok ||
+           fail(error, error->kind == ERROR_FAILED ? ERROR_FAILED : ERROR_UNCHECKED,
+                "%s on the SPIR-V interpreter, so it isn't sent to %s", error->message, info->name);
 }
 
 static bool dispatch(Device *device, Bound *bound, Error *error)
