@@ -117,6 +117,21 @@ static char *find_module(const Emulator *emulator, const DumpPattern *form, cons
     return path;
 }
 
+// A pair that someone has renamed is known by what is in its module.
+static char *find_renamed(const char *dump)
+{
+    const char *dot = strrchr(basename(dump), '.');
+    int stem = dot ? (int)(dot - dump) : (int)strlen(dump);
+    char *path = keep_if_file(alloc_printf("%.*s.spv", stem, dump));
+    Module *module = path ? module_load(path, NULL, &(Error){0}) : NULL;
+    bool is_known = module && emulator_of_module(module);
+    module_free(module);
+    if (is_known)
+        return path;
+    free(path);
+    return NULL;
+}
+
 char *dump_find_module(const char *dump)
 {
     for (size_t i = 0; i < COUNT_OF(emulators); i++)
@@ -125,5 +140,5 @@ char *dump_find_module(const char *dump)
             if (form->pattern && fnmatch(form->pattern, basename(dump), 0) == 0)
                 return find_module(emulators[i], form, dump);
         }
-    return NULL;
+    return find_renamed(dump);
 }

@@ -295,7 +295,7 @@ static void add_inputs(ModuleLayout *layout)
             guess_fetch_selects(layout, slot, fetch);
         } else if (number >= 0) {
             set_reason(&layout->gap,
-                       "%s comes from the fetch shader; keep its .fetch.bin beside the dump",
+                       "%s comes from a fetch shader, whose .fetch.bin is not beside the dump",
                        slot->name);
         }
     }

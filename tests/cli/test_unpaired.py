@@ -25,6 +25,11 @@ class UnpairedTest(CliTest):
         return [each["name"] for each in self.report(*arguments, status=status)["shaders"]
                 if each["status"] == "unchecked"]
 
+    def test_a_renamed_pair_is_still_a_pair(self):
+        self.fill(bin="water.bin", spv="water.spv")
+        report = self.report("--arch", "ps4", "--stage", "pixel", "dumps/water.bin", status=1)
+        self.assertEqual(report["against"], "dumps/water.spv")
+
     def test_a_dump_with_no_module_among_pairs_is_unchecked(self):
         self.fill(bin=f"{WRONG}.bin")
         self.assertEqual(self.unchecked("dumps"), [f"{WRONG}.bin"])
