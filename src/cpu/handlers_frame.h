@@ -254,7 +254,7 @@ INLINE void write_bools(const Op *op, uint8_t *wave, Body *body)
 // A way into handler `name`, for when the sources in the bits of `clean` hold no denormals. Narrow
 // vectors and 64-bit values are too slow to gain by a path for whole waves.
 #define ENTRY(entry, name, yield, clean)                                                           \
-    UNCHECKED TARGET static Exit *entry(const Op *op, uint8_t *wave)                               \
+    UNCHECKED TARGET HOT static Exit *entry(const Op *op, uint8_t *wave)                           \
     {                                                                                              \
         Yield own = yield;                                                                         \
         own.clean_sources = clean;                                                                 \
@@ -274,14 +274,14 @@ INLINE void write_bools(const Op *op, uint8_t *wave, Body *body)
 // own, so that the usual one saves no registers and loads no constants for them.
 #define HANDLER(name, yield)                                                                       \
     INLINE Wide name##_body(Sources in);                                                           \
-    UNCHECKED TARGET __attribute__((noinline)) static Exit *name##_nans(                           \
-        const Op *op, uint8_t *wave, size_t half)                                                  \
+    UNCHECKED TARGET __attribute__((noinline))                                                     \
+    HOT static Exit *name##_nans(const Op *op, uint8_t *wave, size_t half)                         \
     {                                                                                              \
         write_nans(op, wave, name##_body, yield, half);                                            \
         NEXT_OP;                                                                                   \
     }                                                                                              \
-    UNCHECKED TARGET                                                                               \
-        __attribute__((noinline)) static Exit *name##_masked(const Op *op, uint8_t *wave)          \
+    UNCHECKED TARGET __attribute__((noinline))                                                     \
+    HOT static Exit *name##_masked(const Op *op, uint8_t *wave)                                    \
     {                                                                                              \
         size_t half = write_rows(op, wave, name##_body, yield);                                    \
         if (yield.float_sources && half != FINISHED)                                               \

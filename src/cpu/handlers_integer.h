@@ -86,9 +86,6 @@ WIDE(mul64,    ROWS(0), LongVec,       a * b)
 WIDE(shl64,    ROWS(0), LongVec,       a << (b & 63))
 WIDE(shr64,    ROWS(0), LongVec,       a >> (b & 63))
 WIDE(sar64,    ROWS(0), SignedLongVec, a >> (b & 63))
-WIDE(shl_by64, ROWS(0), LongVec,       a << imm)
-WIDE(shr_by64, ROWS(0), LongVec,       a >> imm)
-WIDE(sar_by64, ROWS(0), SignedLongVec, a >> imm)
 WIDE(umin64,   ROWS(0), LongVec,       choose(a < b, a, b))
 WIDE(umax64,   ROWS(0), LongVec,       choose(a < b, b, a))
 WIDE(smin64,   ROWS(0), SignedLongVec, choose(a < b, a, b))
@@ -101,12 +98,28 @@ WIDE(slt64,    BOOLS,   SignedLongVec, a < b)
 WIDE(sle64,    BOOLS,   SignedLongVec, a <= b)
 // clang-format on
 
+// The count is from 1 to 31: any other takes no 64-bit handler.
+HANDLER(shl_by64, ROWS(0))
+{
+    return (Wide){in.a.low << in.imm, in.a.high << in.imm | in.a.low >> (32 - in.imm)};
+}
+
+HANDLER(shr_by64, ROWS(0))
+{
+    return (Wide){in.a.low >> in.imm | in.a.high << (32 - in.imm), in.a.high >> in.imm};
+}
+
+HANDLER(sar_by64, ROWS(0))
+{
+    return (Wide){shr_by64_body(in).low, (Vec)((SignedVec)in.a.high >> in.imm)};
+}
+
 INLINE Wide immediate(Sources in)
 {
     return (Wide){.low = splat(in.imm)};
 }
 
-TARGET static Exit *splat32(const Op *op, uint8_t *wave)
+TARGET HOT static Exit *splat32(const Op *op, uint8_t *wave)
 {
     Op filled = *op;
     filled.imm = get32(wave + op->sources[0]);
@@ -138,7 +151,8 @@ INLINE uint32_t add_half(const Rows *rows, size_t half, uint32_t bits, bool simp
     return carries;
 }
 
-UNCHECKED TARGET __attribute__((noinline)) static Exit *add_any_carry(const Op *op, uint8_t *wave)
+UNCHECKED TARGET __attribute__((noinline)) HOT static Exit *add_any_carry(const Op *op,
+                                                                          uint8_t *wave)
 {
     Rows rows = rows_of(op, wave);
     uint64_t carries = 0;
@@ -154,7 +168,7 @@ UNCHECKED TARGET __attribute__((noinline)) static Exit *add_any_carry(const Op *
 }
 
 // In an address there's seldom a carry, in or out.
-UNCHECKED TARGET static Exit *add_carry(const Op *op, uint8_t *wave)
+UNCHECKED TARGET HOT static Exit *add_carry(const Op *op, uint8_t *wave)
 {
     if (op->halves != 2 || !writes_all_lanes(op, wave) || get64(wave + op->sources[2]))
         return add_any_carry(op, wave);
@@ -189,7 +203,7 @@ UNCHECKED TARGET static void copy_row(uint8_t *to, const void *row, uint64_t lan
     }
 }
 
-TARGET static Exit *shuffle(const Op *op, uint8_t *wave)
+TARGET HOT static Exit *shuffle(const Op *op, uint8_t *wave)
 {
     uint32_t row[MAX_LANES];
     const uint8_t *values = wave + op->sources[0], *senders = wave + op->sources[1];
@@ -201,7 +215,7 @@ TARGET static Exit *shuffle(const Op *op, uint8_t *wave)
     NEXT_OP;
 }
 
-TARGET static Exit *scatter(const Op *op, uint8_t *wave)
+TARGET HOT static Exit *scatter(const Op *op, uint8_t *wave)
 {
     uint32_t row[MAX_LANES] = {0};
     EACH_BIT (sender, get_lanes(op, wave + op->sources[2])) {
@@ -220,7 +234,7 @@ INLINE uint32_t *indexed_register(const Op *op, uint8_t *wave)
     return reg < VGPR_COUNT ? (uint32_t *)wave + reg * MAX_LANES : NULL;
 }
 
-TARGET static Exit *get_indexed(const Op *op, uint8_t *wave)
+TARGET HOT static Exit *get_indexed(const Op *op, uint8_t *wave)
 {
     static const uint32_t zeros[MAX_LANES];
     const uint32_t *row = indexed_register(op, wave);
@@ -228,7 +242,7 @@ TARGET static Exit *get_indexed(const Op *op, uint8_t *wave)
     NEXT_OP;
 }
 
-TARGET static Exit *set_indexed(const Op *op, uint8_t *wave)
+TARGET HOT static Exit *set_indexed(const Op *op, uint8_t *wave)
 {
     uint32_t *row = indexed_register(op, wave);
     if (row)

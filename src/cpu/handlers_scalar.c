@@ -14,7 +14,7 @@
         __attribute__((unused)) unsigned count = get32(SOURCE(1)) % bits;                          \
         put##result_bits(RESULT, __VA_ARGS__);                                                     \
     }                                                                                              \
-    static Exit *name##bits(const Op *op, uint8_t *wave)                                           \
+    HOT static Exit *name##bits(const Op *op, uint8_t *wave)                                       \
     {                                                                                              \
         apply_##name##bits(op, wave);                                                              \
         NEXT_OP;                                                                                   \
@@ -59,7 +59,7 @@ SIZED(fetch_dword, 64, 32, get32((const uint8_t *)(uintptr_t)a + op->imm))
 SIZED(fetch_pair, 64, 64, get64((const uint8_t *)(uintptr_t)a + op->imm))
 // clang-format on
 
-static Exit *locate(const Op *op, uint8_t *wave)
+HOT static Exit *locate(const Op *op, uint8_t *wave)
 {
     static const uint8_t zeros[MAX_ACCESS_BYTES];
     const uint8_t *bytes = zeros;
@@ -74,20 +74,20 @@ static Exit *locate(const Op *op, uint8_t *wave)
     NEXT_OP;
 }
 
-static Exit *exit_always(const Op *op, uint8_t *wave)
+HOT static Exit *exit_always(const Op *op, uint8_t *wave)
 {
     (void)wave;
     return &op->site->exit;
 }
 
-static Exit *jump(const Op *op, uint8_t *wave)
+HOT static Exit *jump(const Op *op, uint8_t *wave)
 {
     put64(wave + offsetof(Wave, address), get64(SOURCE(0)));
     return &op->site->exit;
 }
 
 #define EXIT_WHEN(name, condition)                                                                 \
-    static Exit *name(const Op *op, uint8_t *wave)                                                 \
+    HOT static Exit *name(const Op *op, uint8_t *wave)                                             \
     {                                                                                              \
         if (condition)                                                                             \
             return &op->site->exit;                                                                \
@@ -101,7 +101,7 @@ EXIT_WHEN(exit_unless32, !get32(SOURCE(0)))
 EXIT_WHEN(exit_unless64, !get64(SOURCE(0)))
 
 #define SKIP_UNLESS(bits)                                                                          \
-    static Exit *skip_unless##bits(const Op *op, uint8_t *wave)                                    \
+    HOT static Exit *skip_unless##bits(const Op *op, uint8_t *wave)                                \
     {                                                                                              \
         if (!get##bits(SOURCE(0)))                                                                 \
             return op[op->imm].run(op + op->imm, wave);                                            \
@@ -167,7 +167,7 @@ HandlerTable scalar_handlers = {
     SECONDS(X, or##n, n) SECONDS(X, eq##n, n) SECONDS(X, ne##n, n) SECONDS(X, move##n, n)
 
 #define DEFINE_PAIR(first, second) \
-    __attribute__((flatten)) static Exit *first##_##second(const Op *op, uint8_t *wave) \
+    __attribute__((flatten)) HOT static Exit *first##_##second(const Op *op, uint8_t *wave) \
     { \
         apply_##first(op, wave); \
         return second(op + 1, wave); \

@@ -129,6 +129,10 @@ void pair_scalar_ops(Op *ops, size_t count);
 // Performs an atomic op's lane on these bytes.
 void atomic_apply(const Op *op, uint8_t *wave, unsigned lane, uint8_t *bytes);
 
+// On a cache line of its own. Else a handler's speed varies by a tenth with where it happens to
+// lie.
+#define HOT __attribute__((aligned(64)))
+
 #define NEXT_OP return op[1].run(op + 1, wave)
 
 static inline uint32_t get32(const uint8_t *bytes)
