@@ -58,6 +58,12 @@ static double argument(const Adopter *adopter, const Uop *op, unsigned n, unsign
                         step_value(adopter->step, uop_arg(uops_of(adopter), op, n), lane));
 }
 
+static bool is_tiny(uint32_t bits, float limit)
+{
+    uint32_t size = bits & INT32_MAX;
+    return size && size < f32_bits(limit);
+}
+
 // Whether some source is not 0, and is smaller than the limit.
 static bool reads_less_than(const Adopter *adopter, unsigned lane, float limit)
 {
@@ -65,10 +71,15 @@ static bool reads_less_than(const Adopter *adopter, unsigned lane, float limit)
     VEC_EACH (op, &uops->ops) {
         if (op->kind != UOP_GET_VECTOR && (op->kind != UOP_GET_SCALAR || op->type != TYPE_B32))
             continue;
-        uint32_t size = step_value(adopter->step, op - uops->ops.items, lane) & INT32_MAX;
-        if (size && size < f32_bits(limit))
+        if (is_tiny(step_value(adopter->step, op - uops->ops.items, lane), limit))
             return true;
     }
+    // Constants come from the operands, since those among the ops are also masks and shifts.
+    const Inst *inst = &adopter->step->lifted->inst;
+    for (size_t n = 0; n < COUNT_OF(inst->src); n++)
+        if (inst->src[n].kind == OPERAND_CONSTANT && inst->src[n].type == T_F32 &&
+            is_tiny(inst->src[n].value, limit))
+            return true;
     return false;
 }
 

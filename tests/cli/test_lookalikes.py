@@ -82,14 +82,14 @@ def normalized_pack(kind="Unorm"):
     return Pair("cs_0x00000000c0ffee0a_0.bin", guest, m)
 
 
-def underflow():
+def underflow(tiny="v3"):
     """The guest flushes a product that would round up to a normal, and multiplies by infinity."""
-    guest = """
+    guest = f"""
         v_cvt_f32_u32 v1, v0
         v_mul_f32 v2, 0, v1
         v_add_f32 v1, 0x3f7fffff, v2
         v_mov_b32 v3, 0x00800000
-        v_mul_f32 v1, v3, v1
+        v_mul_f32 v1, {tiny}, v1
         v_mul_f32 v1, 0x7f800000, v1
         v_add_f32 v1, v2, v1
         buffer_store_dword v1, v0, s[0:3], 0 idxen
@@ -112,6 +112,9 @@ def underflow():
 class LookalikeTest(PairTest):
     def test_a_product_may_escape_flushing_in_a_module_that_also_has_a_0(self):
         self.agrees(underflow(), "denormals")
+
+    def test_the_tiny_factor_of_such_a_product_may_be_a_literal(self):
+        self.agrees(underflow(tiny="0x00800000"), "denormals")
 
     def test_a_normalized_pack_may_round_its_product_first(self):
         for kind in "Unorm", "Snorm":
