@@ -1,8 +1,9 @@
 // Finds the repair for one wrong output. Suspects and their variants are taken in stages, from the
 // few that are likeliest to the many that are not, and the runs of the guest are bounded.
+#include "round.h"
+
 #include "base/bits.h"
 #include "base/progress.h"
-#include "search.h"
 
 enum {
     MOST_BATCH = 96,
@@ -12,7 +13,6 @@ enum {
     RIVAL_MARGIN = 8,  // in cost
     COMMON_RARITY = 2,
     RARITY_MARGIN = 2, // for a neighbour to be tried
-    VALUE_WORTH = 3,   // in rarity, of each value that matches
     TELLING_GAIN = 3,  // that a repair needs if no output shows that it's right
 };
 
@@ -38,178 +38,13 @@ static const struct {
     {BY_BORROWING, {0, 0, 0, 0, 0}, {6, 0, 0, 0, 0}, UINT32_MAX, 28},
 };
 
-// What came of a candidate in every state.
-typedef struct {
-    Candidate candidate; // it has a suspect if there is one
-    uint64_t weight;
-    int64_t gain;   // in the module's rows that are matched
-    int64_t lacked; // as its history counts
-    bool is_whole;  // it leaves nothing as bad as the inquiry's output in any ordinary state
-} RepairOutcome;
-
-typedef struct {
-    RepairSearch *search;
-    Inquiry *inquiry;
-    size_t state;
-    VEC(const SuspectStep *) by_kind[SUSPECT_KINDS];
-    Candidates candidates;
-    WrongOutputs wrong;
-    size_t stage;
-    unsigned trials; // that are left in this stage
-
-    Suspects feeders;    // of the first result that the module lacks
-    Suspects neighbours; // of the instruction that was mended
-    VEC(RepairOutcome) wholes;
-    RepairOutcome best;
-    RepairOutcome gainful; // that mends no output, but makes the most values match
-} Round;
-
-bool is_slight(const WrongOutput *output)
-{
-    return wrong_weight(&(WrongOutputs){(WrongOutput *)output, 1, 1}) == 1;
-}
-
-uint64_t weigh_repairs(RepairSearch *search, size_t state, WrongOutputs *wrong)
-{
-    PairState *pair_state = &search->pair->states.items[state];
-    bool never_ends = pair_state->wrong.count && pair_state->wrong.items->kind == OUTPUT_END;
-    Error failure;
-    if (!repairs_try(&search->repairs, pair_state, NULL, wrong, &failure)) {
-        wrong->count = 0;
-        return never_ends ? 0 : UINT64_MAX;
-    }
-    uint64_t weight = 0;
-    VEC_EACH (output, wrong)
-        weight += is_given_up(search, output) ? 0 : is_slight(output) ? 1 : GROSS_WEIGHT;
-    return weight;
-}
-
-typedef enum { ANY_OUTPUT, SAME_WRITER, SAME_OUTPUT } Kinship;
-
-// Whether any is left that is as bad as the inquiry's.
-static bool remains(const Round *r, Kinship kinship)
-{
-    const WrongOutput *own = &r->inquiry->output;
-    VEC_EACH (output, &r->wrong) {
-        bool is_kin = kinship == SAME_OUTPUT ? output_key(output) == output_key(own)
-                      : kinship == SAME_WRITER
-                          ? output->pc == own->pc && output->channel == own->channel
-                          : true;
-        if (is_kin && !is_given_up(r->search, output) &&
-            (r->inquiry->is_slight || !is_slight(output)))
-            return true;
-    }
-    return false;
-}
-
-static bool spoils_others(const Round *r)
-{
-    Map was_wrong = {0};
-    bool spoils = false;
-    VEC_EACH (output, r->inquiry->wrong)
-        map_put(&was_wrong, output_key(output), output);
-    VEC_EACH (output, &r->wrong)
-        spoils |= !map_get(&was_wrong, output_key(output));
-    map_free(&was_wrong, NULL);
-    return spoils;
-}
-
-// The candidate in hand is the last of the repairs.
-static void weigh_values(Round *r, RepairOutcome *outcome)
-{
-    GroupHistory history =
-        repair_search_history(r->search, r->state, r->inquiry->output.invocation);
-    outcome->lacked = (int64_t)history.lacked;
-    outcome->gain = (int64_t)history.agreeing - (int64_t)r->inquiry->history.agreeing;
-    group_history_free(&history);
-}
-
-static int64_t fit_of(const RepairOutcome *outcome)
-{
-    return outcome->gain - outcome->lacked;
-}
-
-// Two repairs may give the same outputs. The module's values then tell which it has, and failing
-// those, which slip is the commoner.
-static bool is_better(const RepairOutcome *a, const RepairOutcome *b)
-{
-    if (!b->candidate.suspect || a->is_whole != b->is_whole)
-        return !b->candidate.suspect || a->is_whole;
-    if (a->weight == b->weight && a->candidate.repair.borrows != b->candidate.repair.borrows)
-        return b->candidate.repair.borrows;
-    if (a->weight != b->weight)
-        return a->weight < b->weight;
-    int64_t lead =
-        VALUE_WORTH * (fit_of(a) - fit_of(b)) + b->candidate.rarity - a->candidate.rarity;
-    // Whatever is wrong with a value, the store of it could have done the same.
-    return lead ? lead > 0
-                : b->candidate.suspect->kind == SUSPECT_OUTPUT &&
-                      a->candidate.suspect->kind != SUSPECT_OUTPUT;
-}
-
-// Any change mends some outputs by chance, so one that leaves others wrong must do no harm, and
-// must either bring values to match or mend all that one instruction writes.
-static void weigh_everywhere(Round *r, const Candidate *candidate, uint64_t weight)
-{
-    RepairSearch *search = r->search;
-    RepairOutcome outcome = {*candidate, weight, .is_whole = !remains(r, ANY_OUTPUT)};
-    bool mends_writer = !remains(r, SAME_WRITER) && !spoils_others(r);
-    for (size_t i = 0; i < search->pair->states.count; i++) {
-        bool is_edge = search->pair->states.items[i].is_edge;
-        if (i == r->state)
-            continue;
-        uint64_t own = weigh_repairs(search, i, &r->wrong), before = search->states[i].weight;
-        if (own == UINT64_MAX ||
-            (!is_edge && own > before && (!before || own - before > before / 8)))
-            return;
-        outcome.weight += own;
-        outcome.is_whole &= (is_edge && !r->inquiry->state->is_edge) || !remains(r, ANY_OUTPUT);
-        mends_writer &= is_edge || !remains(r, SAME_WRITER);
-    }
-    weigh_values(r, &outcome);
-    if (outcome.is_whole)
-        VEC_PUSH(&r->wholes, outcome);
-    // Fewer lanes match more easily, so values can't vouch for a change of masks or branches.
-    bool is_vouched = outcome.gain > 0 && (candidate->suspect->kind != SUSPECT_CONTROL ||
-                                           candidate->evidence == EVIDENCE_CLEAR);
-    is_vouched |= candidate->evidence == EVIDENCE_CLEAR && (r->inquiry->is_slight || !weight);
-    if ((outcome.is_whole || is_vouched || (mends_writer && outcome.gain >= 0)) &&
-        is_better(&outcome, &r->best))
-        r->best = outcome;
-}
-
-// Gives whether it mends the output. If not, another fault may spoil that too, and then the values
-// that follow this one show whether it's mended.
-static bool try_candidate(Round *r, Candidate *candidate)
-{
-    RepairSearch *search = r->search;
-    candidate->is_tried = true;
-    r->trials -= r->trials > 0;
-    search->trials++;
-    VEC_PUSH(&search->repairs, candidate->repair);
-    uint64_t weight = weigh_repairs(search, r->state, &r->wrong);
-    bool mends = weight < search->states[r->state].weight && !remains(r, SAME_OUTPUT);
-    if (mends && !(r->best.is_whole && remains(r, ANY_OUTPUT))) {
-        weigh_everywhere(r, candidate, weight);
-    } else if (weight / 2 <= search->states[r->state].weight && !r->best.candidate.suspect &&
-               candidate->suspect->kind == SUSPECT_LACKED &&
-               (candidate->evidence == EVIDENCE_CLEAR || candidate->repair.borrows)) {
-        RepairOutcome outcome = {*candidate, .weight = weight};
-        weigh_values(r, &outcome);
-        if (outcome.gain > r->gainful.gain)
-            r->gainful = outcome;
-    }
-    search->repairs.count--;
-    return mends;
-}
-
 static bool are_twins(const Candidate *a, const Candidate *b)
 {
     return a->suspect == b->suspect && a->effect == b->effect;
 }
 
 // Its twins gave the same at that step, so they're worth a run only if it comes close.
-static void try_with_twins(Round *r, Candidate *candidate)
+static void try_with_twins(RepairRound *r, Candidate *candidate)
 {
     unsigned chances = try_candidate(r, candidate) ? MOST_TWINS
                        : candidate->evidence == EVIDENCE_CLEAR &&
@@ -225,7 +60,7 @@ static void try_with_twins(Round *r, Candidate *candidate)
     }
 }
 
-static Candidate *cheapest(const Round *r, unsigned most_cost)
+static Candidate *cheapest(const RepairRound *r, unsigned most_cost)
 {
     Candidate *next = NULL;
     VEC_EACH (candidate, &r->candidates)
@@ -235,19 +70,19 @@ static Candidate *cheapest(const Round *r, unsigned most_cost)
     return next;
 }
 
-static bool is_vouched_for(const Round *r)
+static bool is_vouched_for(const RepairRound *r)
 {
     return r->best.candidate.suspect && r->best.candidate.evidence == EVIDENCE_CLEAR;
 }
 
 // The next instruction may be wrong too, so that only this one's value matches.
-static bool has_common_slip(const Round *r)
+static bool has_common_slip(const RepairRound *r)
 {
     return !r->best.candidate.suspect && r->gainful.gain && r->gainful.candidate.cost <= 1;
 }
 
 // A repair that leaves other outputs wrong stands only once the likely whole ones have been tried.
-static bool is_over(const Round *r)
+static bool is_over(const RepairRound *r)
 {
     bool has_part =
         is_vouched_for(r) || (!r->best.candidate.suspect && r->gainful.gain >= TELLING_GAIN);
@@ -256,7 +91,7 @@ static bool is_over(const Round *r)
            (has_part && (r->inquiry->is_slight || r->stage > LAST_LIKELY_STAGE));
 }
 
-static void try_candidates(Round *r, unsigned most_cost)
+static void try_candidates(RepairRound *r, unsigned most_cost)
 {
     Candidate *next;
     while (r->trials && !is_over(r) && (next = cheapest(r, most_cost)))
@@ -268,7 +103,7 @@ static void try_candidates(Round *r, unsigned most_cost)
 }
 
 // The earliest that helps is taken, since a later one would hide the faults before it.
-static void try_borrowings(Round *r, const SuspectStep *const *batch, size_t count)
+static void try_borrowings(RepairRound *r, const SuspectStep *const *batch, size_t count)
 {
     RepairSearch *search = r->search;
     GroupHistory elsewhere = {0};
@@ -285,7 +120,7 @@ static void try_borrowings(Round *r, const SuspectStep *const *batch, size_t cou
     group_history_free(&elsewhere);
 }
 
-static void add_near_candidates(Round *r, const Suspects *suspects)
+static void add_near_candidates(RepairRound *r, const Suspects *suspects)
 {
     const SuspectStep *batch[MOST_NEIGHBOURS];
     for (size_t i = 0; i < suspects->count; i++)
@@ -295,7 +130,7 @@ static void add_near_candidates(Round *r, const Suspects *suspects)
 
 // The module has what a load gives whether or not it uses that. So the values first part one step
 // after a load of the wrong channel, say.
-static void add_feeder_candidates(Round *r, const SuspectStep *first_lacked)
+static void add_feeder_candidates(RepairRound *r, const SuspectStep *first_lacked)
 {
     size_t first = r->candidates.count;
     r->feeders = feeders_of(&r->inquiry->history, first_lacked);
@@ -308,7 +143,7 @@ static void add_feeder_candidates(Round *r, const SuspectStep *first_lacked)
     }
 }
 
-static void take_stage(Round *r, size_t stage)
+static void take_stage(RepairRound *r, size_t stage)
 {
     const SuspectStep *batch[MOST_BATCH];
     size_t count = 0;
@@ -330,7 +165,7 @@ static void take_stage(Round *r, size_t stage)
     try_candidates(r, stages[stage].most_cost);
 }
 
-static bool is_tried_whole(const Round *r, const Candidate *candidate)
+static bool is_tried_whole(const RepairRound *r, const Candidate *candidate)
 {
     VEC_EACH (whole, &r->wholes)
         if (whole->candidate.repair.address == candidate->repair.address &&
@@ -342,7 +177,7 @@ static bool is_tried_whole(const Round *r, const Candidate *candidate)
 
 // A wrong operand can look like a wrong use of it, as an inverted compare does like a select with
 // its sides swapped. So the steps round the one that was mended have their turn.
-static void try_neighbours(Round *r)
+static void try_neighbours(RepairRound *r)
 {
     r->neighbours = neighbours_of(&r->inquiry->history, r->best.candidate.suspect);
     r->candidates.count = 0;
@@ -373,7 +208,7 @@ static bool is_named(const Blame *blame, uint64_t address)
 }
 
 // The other instructions at which a change does as well, by outputs and by values.
-static void name_rivals(const Round *r, Blame *blame)
+static void name_rivals(const RepairRound *r, Blame *blame)
 {
     while (blame->rival_count < MOST_RIVALS) {
         const RepairOutcome *next = NULL;
@@ -381,7 +216,7 @@ static void name_rivals(const Round *r, Blame *blame)
             if (!whole->candidate.repair.borrows && whole->weight == r->best.weight &&
                 fit_of(whole) >= fit_of(&r->best) &&
                 !is_named(blame, whole->candidate.repair.address) &&
-                (!next || is_better(whole, next)))
+                (!next || is_better_outcome(whole, next)))
                 next = whole;
         if (!next)
             return;
@@ -400,7 +235,7 @@ static int nearest_first(const void *a, const void *b)
 
 bool find_repair(RepairSearch *search, Inquiry *inquiry, Blame *blame)
 {
-    Round r = {search, inquiry, .state = inquiry->state - search->pair->states.items};
+    RepairRound r = {search, inquiry, .state = inquiry->state - search->pair->states.items};
     // An undefined value is 0 here, which all manner of changes would give.
     VEC_EACH (suspect, &inquiry->suspects)
         if (inquiry->output.how != OUTPUT_UNDEFINED || suspect->kind == SUSPECT_LACKED)

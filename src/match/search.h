@@ -48,6 +48,8 @@ GroupHistory repair_search_history(RepairSearch *search, size_t index, uint32_t 
 // place and its rivals.
 bool find_repair(RepairSearch *search, Inquiry *inquiry, Blame *blame);
 
+// ---- trial.c
+
 // Runs the repairs on a state, and weighs what is wrong then; UINT64_MAX if the guest fails.
 uint64_t weigh_repairs(RepairSearch *search, size_t state, WrongOutputs *wrong);
 bool is_slight(const WrongOutput *output);
