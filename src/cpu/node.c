@@ -85,7 +85,12 @@ static bool is_twin(const Node *old, const Node *node)
 // Adds a node with no effect, unless the instruction has one just like it. Inlining makes many.
 static Node *add_shared(Builder *builder, Node node)
 {
-    for (size_t i = builder->first_node; i < builder->nodes.count; i++)
+    // A twin has the same inputs, so it comes after the nodes that make them.
+    size_t first = builder->first_node;
+    for (unsigned n = 0; n < NODE_INPUTS; n++)
+        if (is_temporary(node.inputs[n]))
+            first = MAX(first, node.inputs[n].id / OP_RESULTS + 1);
+    for (size_t i = first; i < builder->nodes.count; i++)
         if (is_twin(&builder->nodes.items[i], &node))
             return &builder->nodes.items[i];
     return add_node(builder, node);
