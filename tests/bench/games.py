@@ -5,7 +5,7 @@ from typing import Iterator
 from measure import Bench, Row, run
 
 HERE = Path(__file__).resolve().parent
-TARGETS = {"gfx700": [], "gfx1030": ["-mwavefrontsize64"]}
+TARGETS: dict[str, list[str]] = {"gfx700": [], "gfx1030": ["-mwavefrontsize64"]}
 GROUPS = {"skinning": 32768, "particles": 8192, "culling": 65536, "lighting": 8192,
           "tonemap": 32768, "bloom": 8192, "normals": 65536, "ocean": 16384, "terrain": 32768,
           "raymarch": 16384, "material": 8192, "occlusion": 8192}
