@@ -96,6 +96,10 @@ void layout_read_image_type(ModuleLayout *layout, const ImageSlot *slot, const G
 void layout_guess_stored_order(ModuleLayout *layout, const GuestAccess *access);
 void layout_read_fetch_format(ModuleLayout *layout, const StageSlot *slot,
                               const GuestAccess *access);
+
+// Pairs the fetches, in order, with the inputs that the module uses and `is_fetched` picks.
+void layout_add_fetches(ModuleLayout *layout, const Accesses *fetches,
+                        bool (*is_fetched)(const StageSlot *));
 void layout_read_lds(ModuleLayout *layout, const char *variable);
 
 // `system` has a bit for each SGPR that the guest reads and that is no user data.

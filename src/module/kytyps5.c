@@ -40,23 +40,16 @@ static bool has_fetched_inputs(const ModuleLayout *layout)
     return false;
 }
 
+static bool is_fetched(const StageSlot *slot)
+{
+    return !slot->is_built_in;
+}
+
 static void add_fetches(ModuleLayout *layout)
 {
     Accesses fetches = distinct_accesses(layout->origins, is_live_fetch, access_has_same_base);
-    Resources used = module_resources_used(layout->module->spirv, SpvStorageClassInput);
-    size_t count = 0;
-    VEC_EACH (resource, &used) {
-        const StageSlot *slot = layout_input_slot(layout, resource->variable);
-        if (!slot || slot->is_built_in || count++ >= fetches.count)
-            continue;
-        VEC_PUSH(&layout->inputs,
-                 (InputRule){slot, INPUT_OF_FETCH, .fetch = fetches.items[count - 1]});
-        layout_read_fetch_format(layout, slot, fetches.items[count - 1]);
-    }
-    if (!layout_expect_count(layout, "vertex inputs", count, fetches.count))
-        layout->inputs.count = 0;
+    layout_add_fetches(layout, &fetches, is_fetched);
     VEC_FREE(&fetches);
-    VEC_FREE(&used);
 }
 
 // ---- The flat buffer: first what descriptors and pointers are made of, then other table reads.

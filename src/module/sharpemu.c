@@ -135,22 +135,15 @@ static void add_images(ModuleLayout *layout)
     VEC_FREE(&guests);
 }
 
+static bool is_fetched(const StageSlot *slot)
+{
+    return name_number(slot->name, "attr") >= 0;
+}
+
 static void add_fetches(ModuleLayout *layout)
 {
-    Resources used = module_resources_used(layout->module->spirv, SpvStorageClassInput);
     Accesses fetches = distinct_accesses(layout->origins, is_fetch, NULL);
-    size_t count = 0;
-    VEC_EACH (resource, &used) {
-        const StageSlot *slot = layout_input_slot(layout, resource->variable);
-        if (!slot || name_number(slot->name, "attr") < 0 || count++ >= fetches.count)
-            continue;
-        VEC_PUSH(&layout->inputs,
-                 (InputRule){slot, INPUT_OF_FETCH, .fetch = fetches.items[count - 1]});
-        layout_read_fetch_format(layout, slot, fetches.items[count - 1]);
-    }
-    if (!layout_expect_count(layout, "vertex inputs", count, fetches.count))
-        layout->inputs.count = 0;
-    VEC_FREE(&used);
+    layout_add_fetches(layout, &fetches, is_fetched);
     VEC_FREE(&fetches);
 }
 

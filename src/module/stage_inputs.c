@@ -244,3 +244,21 @@ PixelInput pixel_input_of_built_in(SpvBuiltIn built_in)
     default: return PIXEL_INPUT_COUNT;
     }
 }
+
+void layout_add_fetches(ModuleLayout *layout, const Accesses *fetches,
+                        bool (*is_fetched)(const StageSlot *))
+{
+    Resources used = module_resources_used(layout->module->spirv, SpvStorageClassInput);
+    size_t count = 0;
+    VEC_EACH (resource, &used) {
+        const StageSlot *slot = layout_input_slot(layout, resource->variable);
+        if (!slot || !is_fetched(slot) || count++ >= fetches->count)
+            continue;
+        const GuestAccess *fetch = fetches->items[count - 1];
+        VEC_PUSH(&layout->inputs, (InputRule){slot, INPUT_OF_FETCH, .fetch = fetch});
+        layout_read_fetch_format(layout, slot, fetch);
+    }
+    if (!layout_expect_count(layout, "vertex inputs", count, fetches->count))
+        layout->inputs.count = 0;
+    VEC_FREE(&used);
+}
