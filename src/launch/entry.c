@@ -13,9 +13,10 @@ static uint32_t group_info(const Launch *launch, const Wave *wave)
 static unsigned start_compute_wave(const Launch *launch, Wave *wave, unsigned sgpr)
 {
     const Entry *entry = &launch->entry;
-    const uint32_t *ids = entry->thread_ids.items + wave->index * entry->id_vgprs * MAX_LANES;
+    size_t first = wave->index * entry->id_vgprs;
     for (unsigned axis = 0; axis < entry->id_vgprs; axis++)
-        memcpy(wave->vector[axis], ids + axis * MAX_LANES, sizeof wave->vector[axis]);
+        memcpy(wave->vector[axis], entry->thread_ids.items + (first + axis) * MAX_LANES,
+               sizeof wave->vector[axis]);
 
     for (unsigned axis = 0; axis < 3; axis++)
         if (entry->gives_group_id[axis])
