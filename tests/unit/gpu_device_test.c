@@ -224,6 +224,8 @@ static void no_driver_says_what_to_install(void **state)
     unsetenv("VK_DRIVER_FILES");
     assert_int_equal(error.kind, ERROR_DEVICE);
     assert_non_null(strstr(error.message, "mesa-vulkan-drivers"));
+    assert_true(list.count == 1 && list.items[0].is_interpreter);
+    VEC_FREE(&list);
 }
 
 int main(void)
