@@ -72,7 +72,7 @@ static bool branches_between(const Program *program, uint32_t pc, uint32_t end)
 
 // An optimiser scatters a line's code, and also copies it, as for each trip of an unrolled loop. A
 // copy follows another line and a branch, comes back to a column that the line has had, and starts
-// with the same kind of instruction.
+// with the same kind of instruction. Column 0 is any: the compiler merged code from several.
 static bool starts_copy(const Program *program, const LineRow *first, const LineRow *taken,
                         const LineRow *row)
 {
@@ -86,7 +86,8 @@ static bool starts_copy(const Program *program, const LineRow *first, const Line
         !branches_between(program, taken->pc, row->pc))
         return false;
     for (const LineRow *seen = first; seen < row; seen++)
-        if (seen->line == row->line && seen->file == row->file && seen->column == row->column)
+        if (seen->line == row->line && seen->file == row->file &&
+            (seen->column == row->column || !seen->column || !row->column))
             return true;
     return false;
 }

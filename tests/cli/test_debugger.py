@@ -59,12 +59,12 @@ class Moving(Debugging):
     def test_source_lines(self):
         self.write("k.cl", """
             kernel void k(volatile global int *p) {
-                p[0] = 1;
-                p[1] = 2;
-                p[2] = 3;
+                p[0] = 1; // the same constant each time, so that no line's code can be hoisted
+                p[1] = 1;
+                p[2] = 1;
             }""")
         self.debug("break k.cl:3 | run | expect p.u32[0] == {1, 0} | delete | step-line | "
-                   "expect p.u32[0] == {1, 2, 0} | reverse-step-line | expect p.u32[1] == 0",
+                   "expect p.u32[0] == {1, 1, 0} | reverse-step-line | expect p.u32[1] == 0",
                    "arch gfx1030\nload k.cl\nbuffer p 12\narg &p\n")
 
 

@@ -51,6 +51,12 @@ class Running(Debugging):
                                                "commands {continue}\nrun\n").text
             self.assertEqual(text.count("Breakpoint 1, step"), stops, text)
 
+    def test_a_copy_of_a_line_is_found_where_the_first_has_no_column(self):
+        trips = "".join(f".loc 1 1 3\ns_barrier\n.loc 1 2 {column}\nv_mov_b32 v1, 1\n"
+                        for column in (0, 27))
+        self.write("k.s", f'.file 1 "k.cl"\n{trips}s_endpgm\n')
+        self.assertIn("(2 instructions)", self.script("arch gfx1030\nload k.s\nbreak k.cl:2"))
+
     def test_the_rest_of_a_script_passes_typed_breakpoints(self):
         text = self.debug("break back | resume | save s.ws | run")
         self.assertRegex(text, r"checks that held: 1\.\n.*\nBreakpoint 1, step 3,")
