@@ -60,7 +60,7 @@ DESCEND = """
     threads 32
     {prologue}
     asm s_mov_b32 s20, 2
-    asm again: image_bvh_intersect_ray v[4:7], v[11:26], s[8:11]
+    asm again: .long 0xF1989F01, 0x0002040B # image_bvh_intersect_ray v[4:7], v[11:21], s[8:11]
     asm s_waitcnt 0
     asm v_mov_b32 v11, v4
     asm s_sub_u32 s20, s20, 1
