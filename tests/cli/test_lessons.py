@@ -160,14 +160,17 @@ class Progress(CliTest):
         self.write("class/a.ws", SMALL)
         return self.wavestep("learn", "class", "next", stdin="0-11\n").text
 
-    def test_a_version_1_file_is_read_and_added_to(self):
-        self.write(self.NAME, (ROOT / "tests/cli/data/lessons-v1.json").read_bytes())
-        self.assertRegex(self.wavestep("learn").stdout, r"1 +A wave.* done, 3 of 4 right\n▶ 2")
+    def test_the_first_releases_file_is_read_and_added_to(self):
+        stored = (ROOT / "tests/data/first-release/lessons.json").read_text()
+        self.write(self.NAME, stored)
+        self.assertRegex(self.wavestep("learn").stdout,
+                         r"(?s)1 +A wave[^\n]* done, 4 of 4 right\n▶ 2.*else +done, 4 of 5 right"
+                         r".*14 +Hunting[^\n]* done")
         self.assertIn("A masked store", self.wavestep("learn", "next").stdout)
         self.finish()
+        lessons = json.loads(stored)["lessons"] | {"a.ws": {"right": 1, "asked": 1}}
         self.assertEqual(json.loads((self.folder / self.NAME).read_text()),
-                         {"version": 1, "lessons": {"01-lanes.ws": {"right": 3, "asked": 4},
-                                                    "a.ws": {"right": 1, "asked": 1}}})
+                         {"version": 1, "lessons": lessons})
         self.assertRegex(self.wavestep("learn", "class").stdout, r"A compare +done, 1 of 1")
 
     def test_a_damaged_or_newer_file_is_reported_and_kept(self):
