@@ -20,8 +20,7 @@ static void assume_descriptor(Builder *builder, const Cached *cached)
     }
 }
 
-// Adds an instruction, or else nothing and fails. Returns whether more can follow it.
-static bool add_instruction(Builder *builder, const Cached *cached, Exit *onward, uint32_t *mode)
+bool extend_block(Builder *builder, const Cached *cached, Exit *onward, uint32_t *mode)
 {
     const Lifted *lifted = &cached->lifted;
     const RunPlan *plan = builder->engine->plan;
@@ -47,32 +46,52 @@ static bool add_instruction(Builder *builder, const Cached *cached, Exit *onward
     return goes_on && !after.varies;
 }
 
-static bool should_end(const Builder *builder, const Cached *first, const Cached *next,
+Builder begin_block(Engine *engine, Block *block)
+{
+    return (Builder){.engine = engine,
+                     .block = block,
+                     .wave_size = engine->core->machine.context.target.wave_size};
+}
+
+bool block_is_complete(const Builder *builder, const Cached *first, const Cached *next,
                        uint32_t steps)
 {
     return !next || next == first || steps == MAX_TRACE_STEPS ||
-           builder->nodes.count > MAX_TRACE_NODES || (next->trace && steps >= MIN_TRACE_STEPS);
+           builder->nodes.count > MAX_TRACE_NODES;
+}
+
+void end_block(Builder *builder, Exit onward)
+{
+    if (onward.steps) {
+        add_exit(builder, K_EXIT, (NodeOperand){0}, onward);
+        optimise(builder);
+        if (lay_out(builder))
+            builder->block->steps = onward.steps;
+    }
+    VEC_FREE(&builder->nodes);
+    VEC_FREE(&builder->terms);
 }
 
 void compile_block(Engine *engine, Cached *first, bool single, Block *block)
 {
-    Builder builder = {.engine = engine,
-                       .block = block,
-                       .wave_size = engine->core->machine.context.target.wave_size,
-                       .observed = single};
+    Builder builder = begin_block(engine, block);
+    builder.observed = single;
     Exit onward = {0};
     uint32_t mode;
-    for (const Cached *next = first; add_instruction(&builder, next, &onward, &mode) && !single;) {
+    for (const Cached *next = first; extend_block(&builder, next, &onward, &mode) && !single;) {
         next = code_at(engine->core, onward.address, mode);
-        if (should_end(&builder, first, next, onward.steps))
+        if (block_is_complete(&builder, first, next, onward.steps) ||
+            (next->trace && onward.steps >= MIN_TRACE_STEPS))
             break;
     }
-    if (onward.steps) {
-        add_exit(&builder, K_EXIT, (NodeOperand){0}, onward);
-        optimise(&builder);
-        if (lay_out(&builder))
-            block->steps = onward.steps;
-    }
-    VEC_FREE(&builder.nodes);
-    VEC_FREE(&builder.terms);
+    end_block(&builder, onward);
+}
+
+void block_release(Block *block)
+{
+    VEC_EACH (site, &block->sites)
+        free(*site);
+    VEC_FREE(&block->sites);
+    free(block->slots);
+    free(block->ops);
 }

@@ -42,6 +42,11 @@ typedef struct Cached {
     struct Cached *other_mode;    // at the same address
     struct Block *trace, *single; // NULL until compiled
     bool visited;
+    struct {
+        struct Stretch *stretch; // that begins here, or NULL
+        uint8_t visits, setbacks;
+        bool is_met;
+    } skimmed;
     // A buffer's stride, swizzle and format seldom change, and knowing them saves most of the work.
     enum { DESCRIPTOR_UNSEEN, DESCRIPTOR_STEADY, DESCRIPTOR_VARIES } descriptor_state;
     uint32_t descriptor[2]; // its odd dwords, which hold those

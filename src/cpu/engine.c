@@ -2,6 +2,7 @@
 #include "engine.h"
 
 #include "base/hash.h"
+#include "stretch.h"
 
 #define COMPILED_BYTES (32 * MIB) // past this, everything is compiled afresh
 
@@ -59,14 +60,12 @@ Engine *engine_create(Core *core, HandlerTable *handlers)
 
 void engine_forget(Engine *engine)
 {
+    if (engine->stretches)
+        stretches_forget(engine->stretches);
     VEC_EACH (entry, &engine->blocks) {
         Block *block = *entry;
         *block->owner = NULL;
-        VEC_EACH (site, &block->sites)
-            free(*site);
-        VEC_FREE(&block->sites);
-        free(block->slots);
-        free(block->ops);
+        block_release(block);
         free(block);
     }
     VEC_FREE(&engine->blocks);
@@ -171,13 +170,6 @@ static Block *trace_at(Engine *engine, const Wave *wave, uint64_t budget)
     return block->steps ? block : NULL;
 }
 
-static void leave(Wave *wave, const Exit *exit, TurnEnd *end)
-{
-    if (!exit->jumped)
-        wave->address = exit->address;
-    *end = exit->end;
-}
-
 uint64_t engine_run(Engine *engine, uint64_t budget, TurnEnd *end)
 {
     if (engine->bytes > COMPILED_BYTES)
@@ -232,8 +224,6 @@ bool engine_step(Engine *engine, Cached *cached, TurnEnd *end, struct StepValues
     const Block *block = compiled(engine, cached, true);
     if (!block->steps)
         return false;
-    const Exit *exit = block->ops->run(block->ops, (uint8_t *)wave);
-    leave(wave, exit, end);
     *values = (struct StepValues){.slots = block->slots};
-    return !exit->careful;
+    return !block_run(block, wave, end)->careful;
 }

@@ -32,13 +32,29 @@ typedef struct Engine {
     Map constants, constant_rows;          // in the waves' workspaces, by bits
     struct KeptImage *images[KEPT_IMAGES]; // by a hash of their descriptors
     VEC(Block *) blocks;
-    size_t bytes;       // that they take
-    unsigned surprises; // descriptors that have turned out to vary
+    size_t bytes;                // that they take
+    unsigned surprises;          // descriptors that have turned out to vary
+    struct Stretches *stretches; // NULL unless a skimmer is running
 } Engine;
 
 static inline unsigned descriptor_register(const Cached *cached, unsigned n)
 {
     return cached->lifted.inst.memory.base.reg + 1 + 2 * n;
+}
+
+static inline void leave(Wave *wave, const Exit *exit, TurnEnd *end)
+{
+    if (!exit->jumped)
+        wave->address = exit->address;
+    *end = exit->end;
+}
+
+// Once, without going on to the next.
+static inline const Exit *block_run(const Block *block, Wave *wave, TurnEnd *end)
+{
+    const Exit *exit = block->ops->run(block->ops, (uint8_t *)wave);
+    leave(wave, exit, end);
+    return exit;
 }
 
 // Picks the widest vectors that the processor has, unless WAVESTEP_SIMD names others.
@@ -56,5 +72,6 @@ uint64_t engine_run(Engine *engine, uint64_t budget, TurnEnd *end);
 // Takes one step in the same way, if it can.
 bool engine_step(Engine *engine, Cached *cached, TurnEnd *end, struct StepValues *values);
 
-// trace.c
+// block.c
+void block_release(Block *block); // what it holds
 void compile_block(Engine *engine, Cached *first, bool single, Block *block);

@@ -92,9 +92,14 @@ static void guard_watch(Builder *builder, const Writes *writes, const Watch *wat
 
 // ---- The interest of selective observers.
 
+static NodeOperand exec_register(const Builder *builder)
+{
+    return (NodeOperand){PLACE_SCALAR, .dwords = builder->wave_size / 32, .id = REG_EXEC};
+}
+
 static void guard_exec(Builder *builder, const Writes *writes, Interest interest)
 {
-    NodeOperand before = {PLACE_SCALAR, .dwords = builder->wave_size / 32, .id = REG_EXEC};
+    NodeOperand before = exec_register(builder);
     bool written = false;
     VEC_EACH (write, writes)
         written |= registers_overlap(write->to, before);
@@ -154,4 +159,74 @@ void guard_writes(Builder *builder, const Inst *inst, const Writes *writes)
         VEC_EACH (write, writes)
             if (is_row(write->to))
                 guard_float(builder, &inst->dst, write, interest);
+}
+
+// ---- A skimmer's alarms.
+
+static Term low_dword(const Builder *builder, unsigned id)
+{
+    return dword_term(dword_of(builder->terms.items[id], 0));
+}
+
+// An f32 handler that flushes nothing, on an op's first arguments.
+static Term on_arguments(Builder *builder, unsigned name, const UopList *list, const Uop *op,
+                         unsigned count)
+{
+    Term args[3];
+    for (unsigned n = 0; n < count; n++)
+        args[n] = low_dword(builder, uop_arg(list, op, n));
+    return vector_op(builder, name, false, TYPE_B32, 0, count, args);
+}
+
+static void retreat_if_active(Builder *builder, Term holds)
+{
+    if (holds.per_lane)
+        holds = binary_term(builder, UOP_AND, holds, bools_term(exec_register(builder)));
+    retreat_if(builder, holds.low);
+}
+
+static void retreat_if_denormal(Builder *builder, Term value)
+{
+    if (is_flushed(builder, value.low))
+        return;
+    add_node(builder, (Node){(*builder->engine->handlers)[K_EXIT_IF_DENORMAL][0],
+                             K_EXIT_IF_DENORMAL, .has_effect = true, .sees_registers = true,
+                             .inputs = {as_row(builder, value.low), exec_register(builder)},
+                             .site = new_site(builder, (AccessSite){.exit = builder->retreat})});
+    builder->failed |= builder->committed;
+}
+
+static void add_alarm(Builder *builder, const UopList *list, const Alarm *alarm)
+{
+    const Uop *op = &list->ops.items[alarm->op];
+    switch (alarm->kind) {
+    case ALARM_DENORMAL: retreat_if_denormal(builder, low_dword(builder, alarm->op)); break;
+    case ALARM_DENORMAL_PRODUCT:
+        retreat_if_denormal(builder, on_arguments(builder, UOP_FMUL, list, op, 2));
+        break;
+    case ALARM_UNFUSED: {
+        Term both[] = {on_arguments(builder, UOP_FMA, list, op, 3), low_dword(builder, alarm->op)};
+        retreat_if_active(builder, vector_op(builder, K_FUNEQUAL, false, TYPE_BOOL, 0, 2, both));
+        break;
+    }
+    case ALARM_AT_LEAST:
+        retreat_if_active(builder, binary_term(builder, UOP_ULE,
+                                               dword_term(scalar_constant(alarm->least, 1)),
+                                               low_dword(builder, alarm->op)));
+        break;
+    }
+}
+
+// Each comes as early as it can. One that follows a result keeps it from going straight to its
+// register.
+void guard_value(Builder *builder, const UopList *list, unsigned id)
+{
+    VEC_EACH (alarm, builder->alarms) {
+        const Uop *op = &list->ops.items[alarm->op];
+        unsigned last_needed = alarm->kind == ALARM_DENORMAL_PRODUCT
+                                   ? MAX(uop_arg(list, op, 0), uop_arg(list, op, 1))
+                                   : alarm->op;
+        if (last_needed == id)
+            add_alarm(builder, list, alarm);
+    }
 }

@@ -1,6 +1,7 @@
 // The table of vector handlers, which each simd_*.c builds for its own instruction set.
 #pragma once
 
+#include "handlers_alarm.h"
 #include "handlers_float.h"
 #include "handlers_image.h"
 #include "handlers_integer.h"
@@ -84,6 +85,7 @@ HandlerTable HANDLERS = {
     [K_FORDERED] = {fordered32, fordered64},
     [UOP_FCONVERT] = {narrow, widen},
 
+    [K_EXIT_IF_DENORMAL] = {exit_if_denormal},
     [K_ADD_CARRY] = {add_carry},
     [UOP_LANE] = {lane32},
     [UOP_SHUFFLE] = {shuffle},

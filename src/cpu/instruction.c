@@ -142,6 +142,8 @@ void translate_values(Builder *builder, const UopList *list)
             builder->terms.items[i] = translate_op(builder, list, op);
         if (is_misalignment(list, op))
             assume_aligned(builder, &builder->terms.items[i]);
+        if (builder->alarms && !builder->failed)
+            guard_value(builder, list, i);
         if (builder->observed)
             settle(builder, &builder->terms.items[i]);
         builder->failed |= builder->nodes.count - builder->first_node > MAX_INSTRUCTION_NODES;

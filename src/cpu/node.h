@@ -5,6 +5,7 @@
 // layout.c gives out offsets.
 #pragma once
 
+#include "cpu/skim.h"
 #include "engine.h"
 
 typedef enum {
@@ -66,6 +67,7 @@ typedef struct {
     bool failed;           // the instruction is one for the plain interpreter
     bool committed;        // it has done something that can't be done twice, so it mustn't give up
     Exit retreat;          // to before it
+    const Alarms *alarms;  // NULL, or the present instruction's
     const Writes *pending; // NULL, or writes that reads are to see as if they had been made
     struct {
         NodeOperand scalar, row;
@@ -132,6 +134,14 @@ static inline Term dword_term(NodeOperand place)
     return (Term){.type = TYPE_B32, .per_lane = is_row(place), .low = place};
 }
 
+// block.c
+Builder begin_block(Engine *engine, Block *block);
+// Adds an instruction, or else nothing and fails. Returns whether more can follow it.
+bool extend_block(Builder *builder, const Cached *cached, Exit *onward, uint32_t *mode);
+bool block_is_complete(const Builder *builder, const Cached *first, const Cached *next,
+                       uint32_t steps);
+void end_block(Builder *builder, Exit onward);
+
 // node.c
 Node *add_node(Builder *builder, Node node); // good until the next is added
 NodeOperand new_result(Builder *builder, Node *node, unsigned n, NodeOperandKind kind,
@@ -187,6 +197,7 @@ unsigned exit_test(const Builder *builder, NodeOperand *tested);
 
 // guard.c: retreating from an instruction that the plan needs a closer look at.
 void guard_stop_point(Builder *builder, const StopPoint *point);
+void guard_value(Builder *builder, const UopList *list, unsigned id); // once that op has its term
 void guard_writes(Builder *builder, const Inst *inst, const Writes *writes);
 NodeOperand after_writes(Builder *builder, const Writes *writes, NodeOperand registers);
 

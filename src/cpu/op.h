@@ -86,6 +86,7 @@ enum {
     K_EXIT_IF_UNEQUAL, // two dwords are
 
     // On rows.
+    K_EXIT_IF_DENORMAL, // (row, lanes): any of those holds an f32 denormal
     K_SPLAT,
     K_ADD_CARRY, // (a, b, BOOL): the sum, and as a BOOL the carry out of every lane
     K_SHL_BY,    // imm

@@ -1,7 +1,7 @@
 // Running a machine until something in the plan stops it.
 #include "base/progress.h"
-#include "engine.h"
 #include "plain.h"
+#include "stretch.h"
 
 // Work is counted in compiled steps. A careful step takes longer, and a plain one far longer.
 enum { WORK_PER_TICK = 8192, CAREFUL_WORK = 8, PLAIN_WORK = 256 };
@@ -119,7 +119,9 @@ static bool step_quickly(Run *run)
     Machine *machine = &core->machine;
     uint64_t budget = MIN(run->plan->until_step - machine->step, machine_turn_steps(machine));
     TurnEnd end;
-    uint64_t steps = engine_run(core->engine, MIN(budget, WORK_PER_TICK), &end);
+    Stretches *stretches = core->engine->stretches;
+    uint64_t steps = stretches ? stretches_run(stretches, budget, WORK_PER_TICK, &end)
+                               : engine_run(core->engine, MIN(budget, WORK_PER_TICK), &end);
     if (!steps)
         return false;
     run->stop.wave = machine->turn;
@@ -151,7 +153,7 @@ Stop machine_run(Machine *machine, const RunPlan *plan, Error *error)
 {
     Core *core = core_of(machine);
     Run run = {core, plan, machine->step, WORK_PER_TICK, {.wave = machine->turn}, error};
-    bool observed = sees_every_step(plan);
+    bool observed = sees_every_step(plan) && !core->engine->stretches;
     plain_watch(core->plain, plan->watches, plan->watch_count);
     engine_follow(core->engine, plan);
     while (!machine->finished && machine->step < plan->until_step) {
@@ -164,4 +166,17 @@ Stop machine_run(Machine *machine, const RunPlan *plan, Error *error)
     }
     stop_for(&run, machine->finished ? STOP_FINISHED : STOP_REACHED, 0);
     return run.stop;
+}
+
+Stop machine_skim(Machine *machine, uint64_t until_step, const Observer *observer,
+                  const Skimmer *skimmer, Error *error)
+{
+    Engine *engine = core_of(machine)->engine;
+    Stretches stretches = {.engine = engine, .skimmer = skimmer, .context = observer->context};
+    engine->stretches = engine->handlers ? &stretches : NULL;
+    Stop stop = machine_run(
+        machine, &(RunPlan){until_step, .observers = observer, .observer_count = 1}, error);
+    stretches_forget(&stretches);
+    engine->stretches = NULL;
+    return stop;
 }
