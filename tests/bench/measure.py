@@ -70,9 +70,10 @@ class Prompt:
         assert self.process.stdin and self.process.stdout
         start = time.perf_counter()
         print(command, "echo @done", sep="\n", file=self.process.stdin, flush=True)
-        self.output = ""
+        lines = []
         while (line := self.process.stdout.readline()) not in ("@done\n", ""):
-            self.output += line
+            lines.append(line)
+        self.output = "".join(lines)
         if not line or "stdin:" in self.output or expected not in self.output:
             raise Failed(f"{command}: {self.output[-500:]}")
         return time.perf_counter() - start
