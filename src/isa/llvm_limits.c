@@ -105,6 +105,7 @@ static Assembles vector_opcode_assembles(Arch arch, const Inst *inst)
 {
     switch (inst->opcode) {
     case OP_v_pk_fmac_f16:
+        return worse(never_if(inst->extension == EXTENSION_SDWA), varies_if(inst->extension));
     case OP_v_mac_legacy_f32:
     case OP_v_fmac_legacy_f32: return never_if(inst->extension);
     case OP_v_readlane_b32:
@@ -116,6 +117,10 @@ static Assembles vector_opcode_assembles(Arch arch, const Inst *inst)
     case OP_v_cvt_pkrtz_f16_f32: return varies_if(inst->extension);
     case OP_v_add_nc_u16:
     case OP_v_sub_nc_u16: return varies_if(inst->op_sel);
+    case OP_v_dot4_i32_i8:
+    case OP_v_dot4_u32_u8:
+    case OP_v_dot8_i32_i4:
+    case OP_v_dot8_u32_u4: return varies_if(inst->op_sel || inst->op_sel_hi != 7);
     case OP_v_permlane16_b32:
     case OP_v_permlanex16_b32: return varies_if(inst->size > 8);
     case OP_v_cndmask_b32:
@@ -123,6 +128,22 @@ static Assembles vector_opcode_assembles(Arch arch, const Inst *inst)
                          (has_source_modifier(inst, 0) || has_source_modifier(inst, 1)));
     default: return ASSEMBLES_ALWAYS;
     }
+}
+
+// Such as the exponent of v_ldexp_f32.
+static bool modifies_integer_beside_float(const Inst *inst)
+{
+    const OpcodeInfo *info = opcode_info(inst->opcode);
+    for (unsigned i = 1; i < 3 && type_is_float(info->src[0]) && !(info->flags & OPF_CLASS); i++)
+        if (!type_is_float(info->src[i]) && has_source_modifier(inst, i))
+            return true;
+    return false;
+}
+
+static bool reads_lane_into_m0(const Inst *inst)
+{
+    return (inst->opcode == OP_v_readlane_b32 || inst->opcode == OP_v_readfirstlane_b32) &&
+           inst->dst.kind == OPERAND_SGPR && inst->dst.reg == REG_M0;
 }
 
 static Assembles vector_assembles(Arch arch, const Inst *inst)
@@ -136,6 +157,7 @@ static Assembles vector_assembles(Arch arch, const Inst *inst)
                             (has_source_modifier(inst, 1) || has_source_modifier(inst, 2));
     return worse(vector_opcode_assembles(arch, inst),
                  varies_if(is_long_cmpx(arch, inst) || negates_integers ||
+                           modifies_integer_beside_float(inst) || reads_lane_into_m0(inst) ||
                            inst->interp.attribute > ATTRIBUTE_COUNT ||
                            (inst->omod && info->flags & OPF_OP_SEL)));
 }
@@ -145,6 +167,7 @@ static Assembles buffer_assembles(const Inst *inst)
     if (inst->encoding == ENC_MUBUF && opcode_has(inst->opcode, OPF_ATOMIC) && inst->memory.dlc)
         return ASSEMBLES_NEVER;
     return varies_if(inst->memory.tfe || inst->memory.lds ||
+                     (inst->encoding == ENC_GLOBAL && is_exec_or_m0(&inst->memory.base)) ||
                      inst->opcode == OP_buffer_load_format_d16_hi_x ||
                      inst->opcode == OP_buffer_store_format_d16_hi_x);
 }
@@ -180,6 +203,15 @@ static Assembles family_assembles(Arch arch, const Inst *inst)
     }
 }
 
+// Later versions take op_sel and clamp on these, as on their 16-bit kin.
+static bool gained_modifiers(Opcode opcode)
+{
+    const OpcodeInfo *info = opcode_info(opcode);
+    return opcode == OP_v_alignbit_b32 || opcode == OP_v_alignbyte_b32 ||
+           (info->encoding == ENC_VOP3 && (info->dst == T_U16 || info->dst == T_I16) &&
+            !(info->flags & OPF_OP_SEL));
+}
+
 // LLVM takes a few things that mean nothing. This takes them out, and says which versions do.
 static Assembles drop_tolerated(Inst *inst)
 {
@@ -201,6 +233,15 @@ static Assembles drop_tolerated(Inst *inst)
     }
     if (inst->encoding == ENC_MIMG && info->flags & OPF_ATOMIC && inst->memory.tfe)
         inst->image.dmask = 3; // only the sum of the data and the status is checked
+    if (gained_modifiers(inst->opcode)) {
+        varies |= inst->op_sel || inst->clamp;
+        inst->op_sel = inst->clamp = 0;
+    }
+    Operand *data = inst->dst.kind ? &inst->dst : &inst->src[0];
+    if (inst->encoding == ENC_SMEM && data->kind == OPERAND_SPECIAL && data->dwords > 2) {
+        inst->dst.dwords = inst->src[0].dwords = 2; // a null of any width
+        varies = true;
+    }
     if (clobbers_source(inst)) {
         inst->dst = (Operand){.kind = OPERAND_SPECIAL, .reg = SPECIAL_NULL};
         varies = true;

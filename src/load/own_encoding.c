@@ -1,5 +1,6 @@
 // Encodes the lines of assembly that llvm-mc would refuse or get wrong: instructions that a target
-// adds to the processor that LLVM knows, and the neg bits of packed integer sources.
+// adds to the processor that LLVM knows, the neg bits of packed integer sources, and a lane's value
+// into m0, which LLVM 22 refuses.
 #include "isa/encode.h"
 #include "isa/target_rules.h"
 #include "loaders.h"
@@ -21,6 +22,8 @@ static bool is_beyond_llvm(Target target, const char *statement, const Inst *ins
     if (negates_later_source(statement) &&
         (!inst->opcode || info->src[1] == T_2U16 || info->src[1] == T_2I16))
         return true;
+    if (parsed && info->flags & OPF_SCALAR_DST && inst->dst.reg == REG_M0)
+        return true;
     Target base = {arch_base(target.arch), target.wave_size};
     if (base.arch == target.arch || !opcode_exists(inst->opcode, target.arch) ||
         info->encoding < ENC_VOP1 || info->encoding > ENC_VOP3P)
@@ -33,7 +36,7 @@ static bool is_beyond_llvm(Target target, const char *statement, const Inst *ins
 bool encode_beyond_llvm(Target target, Text *source, size_t line_start, Error *error)
 {
     const char *line = text_string(source) + line_start;
-    if (arch_base(target.arch) == target.arch && !strstr(line, "neg_"))
+    if (arch_base(target.arch) == target.arch && !strstr(line, "neg_") && !strstr(line, "lane_b32"))
         return true;
     const char *start = skip_blanks(line);
     while (start[strcspn(start, ": \t")] == ':') // labels

@@ -22,6 +22,19 @@ class Contracts(CliTest):
                         "-o", "pal.o", source], cwd=self.folder, check=True)
         self.script("load pal.o\nrun\nexpect s2 == 0x1234\n")
 
+    def test_a_lane_is_read_into_m0_whatever_llvm_says(self):
+        for arch in ("ps4", "ps5"):
+            self.script(f"""
+                arch {arch}
+                asm v_readlane_b32 m0, v0, 5
+                asm s_mov_b32 s0, m0
+                asm v_readfirstlane_b32 m0, v0
+                asm s_endpgm
+                run
+                expect s0 == 5
+                expect m0 == 0
+                """)
+
     def test_the_largest_group_runs_as_a_whole_module(self):
         self.script("""
             arch gfx1030

@@ -80,7 +80,7 @@ class Moving(ScreenTest):
         self.see(r"\[Source\] square.cl")
         self.send("/id * id\n")
         self.press("u")
-        self.see("▶  3 +int product", "▶0x.. .*v_mul")
+        self.see("▶  3 +int product", r"▶0x\w+ .*v_mul")
         self.press("l")
         self.see("▶  4 ", "Code square, square.cl:4")
         self.press("L")
