@@ -9,7 +9,7 @@
 
 typedef struct ModuleLayout ModuleLayout;
 
-// How an emulator names a file of guest code. Its module has ".spv" in place of the suffix.
+// How an emulator names a file of guest code. Its module's name ends in ".spv" from the suffix on.
 typedef struct {
     const char *pattern; // as fnmatch takes it
     const char *suffix;
@@ -17,10 +17,11 @@ typedef struct {
 
 struct Emulator {
     const char *name, *word; // "shadPS4", and as `layout` takes it
-    DumpPattern dump_names[2];
-    bool keeps_code_apart; // in a folder below the modules, under a counter of its own
-    const char *marks[6];  // its modules give one of these names to a variable
-    bool spreads_linear;   // one linear input makes its modules declare them all so
+    DumpPattern dump_names[3];
+    const char *other_suffix; // of the modules that it makes for a host without Vulkan; or NULL
+    bool keeps_code_apart;    // in a folder below the modules, under a counter of its own
+    const char *marks[6];     // its modules give one of these names to a variable
+    bool spreads_linear;      // one linear input makes its modules declare them all so
     void (*infer)(ModuleLayout *layout);
     // NULL, or for a DataFormat that the host has in another order, a SpirvImage's `written_order`.
     const uint8_t *(*host_order)(unsigned data_format);
@@ -63,6 +64,8 @@ typedef struct {
     bool has_raw_corners; // P10 and P20 are the other corners' own values
     const GuestAccess *fetch;
     bool lacks_selects; // the module applies the V#'s itself
+    bool is_scaled;     // the input is an integer, of which the module makes the guest's float
+    float old_snorm;    // 0, or it does so as (2n + 1) / this
     const InputBinding *registers;
 } InputRule;
 
@@ -82,6 +85,8 @@ typedef struct {
     const StageSlot *slot; // NULL if the module has no place for it, which is a fault
     uint32_t scalar;       // among those of the slot's variable
     uint32_t read_back;    // 0, or the load that has the value before the module's epilogue
+    uint32_t ignored;      // bits that mean nothing
+    float bias;            // that the module takes from it, for the host's sake
 } OutputRule;
 
 // Something that the two programs leave open. The first way is the likeliest.
@@ -123,6 +128,7 @@ struct ModuleLayout {
     bool samplers_are_plain; // the module itself scales coordinates and undoes gamma
     VEC(InputRule) inputs;
     VEC(OutputRule) outputs;
+    Location first_vertex, first_instance; // SGPRs that those built-ins count from; or zeroed
     unsigned subgroup_size;
 
     // What an invented state has to agree with.

@@ -14,6 +14,7 @@ static const struct {
     bool is_part;
 } names[] = {
     {"vs_0x#.fetch", "by shadPS4's name", ARCH_OF_PS4, true},
+    {"vs_0x#_#.copy", "by shadPS4's name", ARCH_OF_PS4, true}, // a geometry shader's
     {"@_0x#", "by shadPS4's name", ARCH_OF_PS4, false},
     {"#_new_shader_@_#", "by KytyPS5's name", ARCH_OF_PS5, false},
     {"success_@_#_#_main_#", "by prosper's name", ARCH_OF_PS5, true},

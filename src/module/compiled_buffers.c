@@ -23,12 +23,6 @@ DescriptorRule *layout_rule(ModuleLayout *layout, const GuestAccess *access)
     return &VEC_LAST(&layout->invent.rules);
 }
 
-static const SpirvInstruction *operand_of(const SpirvModule *spirv, const SpirvInstruction *user,
-                                          unsigned n)
-{
-    return spirv_definition(spirv, spirv_operand(user, n));
-}
-
 // Of `x OP constant`; UINT32_MAX if it's anything else.
 static uint32_t constant_of(const SpirvModule *spirv, const SpirvInstruction *instruction, SpvOp op)
 {
@@ -43,8 +37,8 @@ static bool has_lane(const SpirvModule *spirv, const SpirvInstruction *index, un
                                SpvDecorationBuiltIn, &built_in) &&
                built_in == SpvBuiltInSubgroupLocalInvocationId;
     return depth < 2 && (index->op == SpvOpIAdd || index->op == SpvOpBitwiseAnd) &&
-           (has_lane(spirv, operand_of(spirv, index, 0), depth + 1) ||
-            has_lane(spirv, operand_of(spirv, index, 1), depth + 1));
+           (has_lane(spirv, module_operand(spirv, index, 0), depth + 1) ||
+            has_lane(spirv, module_operand(spirv, index, 1), depth + 1));
 }
 
 // A swizzled address has (index / lanes * stride + the offset's whole elements) * lanes.
@@ -52,16 +46,17 @@ static bool read_swizzle(const SpirvModule *spirv, const SpirvInstruction *produ
                          Addressing *found)
 {
     uint32_t lanes = constant_of(spirv, product, SpvOpIMul);
-    const SpirvInstruction *sum = operand_of(spirv, product, 0), *rows = operand_of(spirv, sum, 0),
-                           *row = operand_of(spirv, rows, 0);
+    const SpirvInstruction *sum = module_operand(spirv, product, 0),
+                           *rows = module_operand(spirv, sum, 0),
+                           *row = module_operand(spirv, rows, 0);
     uint32_t stride = constant_of(spirv, rows, SpvOpIMul),
              shift = constant_of(spirv, row, SpvOpShiftRightLogical),
-             element = constant_of(spirv, operand_of(spirv, sum, 1), SpvOpIMul);
+             element = constant_of(spirv, module_operand(spirv, sum, 1), SpvOpIMul);
     if (sum->op != SpvOpIAdd || stride > MOST_STRIDE || lanes < 8 || lanes > 64 ||
         (shift < 32 ? 1U << shift : constant_of(spirv, row, SpvOpUDiv)) != lanes)
         return false;
     *found = (Addressing){stride, lanes, element >= 2 && element <= 16 ? element : 4,
-                          .adds_lane = has_lane(spirv, operand_of(spirv, row, 0), 0)};
+                          .adds_lane = has_lane(spirv, module_operand(spirv, row, 0), 0)};
     return true;
 }
 
@@ -72,17 +67,17 @@ static bool read_addressing(const SpirvModule *spirv, const SpirvInstruction *te
     uint32_t factor = constant_of(spirv, term, SpvOpIMul);
     if (factor <= MOST_STRIDE) {
         *found = (Addressing){factor * scale,
-                              .adds_lane = has_lane(spirv, operand_of(spirv, term, 0), 0)};
+                              .adds_lane = has_lane(spirv, module_operand(spirv, term, 0), 0)};
         return read_swizzle(spirv, term, found) || found->stride <= MOST_STRIDE;
     }
     if (depth == MOST_DEPTH)
         return false;
     if (scale > 1 &&
         constant_of(spirv, term, SpvOpShiftRightLogical) == (uint32_t)__builtin_ctz(scale))
-        return read_addressing(spirv, operand_of(spirv, term, 0), 1, depth + 1, found);
+        return read_addressing(spirv, module_operand(spirv, term, 0), 1, depth + 1, found);
     return term->op == SpvOpIAdd &&
-           (read_addressing(spirv, operand_of(spirv, term, 0), scale, depth + 1, found) ||
-            read_addressing(spirv, operand_of(spirv, term, 1), scale, depth + 1, found));
+           (read_addressing(spirv, module_operand(spirv, term, 0), scale, depth + 1, found) ||
+            read_addressing(spirv, module_operand(spirv, term, 1), scale, depth + 1, found));
 }
 
 static bool reads_input(const SpirvModule *spirv, const SpirvInstruction *value, unsigned depth)
@@ -90,7 +85,7 @@ static bool reads_input(const SpirvModule *spirv, const SpirvInstruction *value,
     if (value->op == SpvOpVariable)
         return spirv_operand(value, 0) == SpvStorageClassInput;
     for (unsigned n = 0; n < MIN(value->count, 3) && depth < MOST_DEPTH; n++)
-        if (value->is_id[n] && reads_input(spirv, operand_of(spirv, value, n), depth + 1))
+        if (value->is_id[n] && reads_input(spirv, module_operand(spirv, value, n), depth + 1))
             return true;
     return false;
 }

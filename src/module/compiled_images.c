@@ -81,19 +81,6 @@ void layout_read_image_type(ModuleLayout *layout, const ImageSlot *slot, const G
         add_phrase(&layout->assumed, "the T# at 0x%x is %s", access->pc, words);
 }
 
-// A view can't swizzle what is stored through it, so the module does.
-void layout_guess_stored_order(ModuleLayout *layout, const GuestAccess *access)
-{
-    if (!opcode_has(access->inst.opcode, OPF_STORE) ||
-        !layout_guess(layout, GUESS_STORED_ORDER, access->pc, 2))
-        return;
-    DescriptorRule *rule = layout_rule(layout, access);
-    rule->has_selects = true;
-    for (unsigned channel = 0; channel < 4; channel++)
-        rule->selects[channel] = SELECT_X + (channel % 2 ? channel : 2 - channel);
-    add_phrase(&layout->assumed, "the T# at 0x%x is read as zyxw", access->pc);
-}
-
 void layout_read_fetch_format(ModuleLayout *layout, const StageSlot *slot,
                               const GuestAccess *access)
 {

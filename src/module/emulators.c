@@ -14,11 +14,26 @@ static void infer_prosper(ModuleLayout *layout)
     layout_infer_plainly(layout);
 }
 
+static void infer_fpps4(ModuleLayout *layout)
+{
+    set_reason(&layout->gap, "wavestep has no description of how fpPS4 binds its modules");
+    layout_infer_plainly(layout);
+}
+
 static const Emulator prosper_emulator = {
-    "prosper", "prosper", {{"success_?s_*.bin", ".bin"}}, .infer = infer_prosper};
+    "prosper",
+    "prosper",
+    {{"success_vs_*_main_*.bin", "_main_"},
+     {"success_?s_*.bin", ".bin"},
+     {"vs_[0-2]_[0-9a-f]*.bin", ".bin"}},
+    .infer = infer_prosper,
+};
+
+static const Emulator fpps4_emulator = {
+    "fpPS4", "fpps4", {{"*_[cpv]s_????????.dump", ".dump"}}, .infer = infer_fpps4};
 
 static const Emulator *const emulators[] = {&shadps4_emulator, &kytyps5_emulator,
-                                            &sharpemu_emulator, &prosper_emulator};
+                                            &sharpemu_emulator, &prosper_emulator, &fpps4_emulator};
 
 const Emulator *emulator_named(const char *word)
 {
@@ -36,14 +51,24 @@ static bool has_mark(const Emulator *emulator, const Module *module)
     return false;
 }
 
+// `name` has the form's suffix.
+static char *replace_suffix(const char *name, const DumpPattern *form, const char *suffix)
+{
+    const char *last = strstr(name, form->suffix);
+    for (const char *next; (next = strstr(last + 1, form->suffix));)
+        last = next;
+    return alloc_printf("%.*s%s", (int)(last - name), name, suffix);
+}
+
 static bool has_its_name(const Emulator *emulator, const Module *module)
 {
-    const DumpPattern *name = emulator->dump_names;
-    char *pattern = alloc_printf("%.*s.spv", (int)(strlen(name->pattern) - strlen(name->suffix)),
-                                 name->pattern);
-    bool matches =
-        strcmp(pattern, "*.spv") != 0 && fnmatch(pattern, basename(module->path), 0) == 0;
-    free(pattern);
+    bool matches = false;
+    for (size_t n = 0; n < COUNT_OF(emulator->dump_names) && emulator->dump_names[n].pattern; n++) {
+        const DumpPattern *form = &emulator->dump_names[n];
+        char *pattern = replace_suffix(form->pattern, form, ".spv");
+        matches |= strcmp(pattern, "*.spv") != 0 && !fnmatch(pattern, basename(module->path), 0);
+        free(pattern);
+    }
     return matches;
 }
 
@@ -78,16 +103,33 @@ static char *folder_of(const char *dump, const char *relative)
                   : alloc_printf("%.*s%s", length, dump, relative);
 }
 
-// The first by name of the modules that differ from `name` only in their opening number.
-static char *find_renumbered(const char *folder, const char *name)
+static const char *without_number(const char *name)
 {
-    const char *rest = name + strspn(name, "0123456789");
+    return name + strspn(name, "0123456789");
+}
+
+// Whether the dump's folder has the same name under the module's number.
+static bool has_own_dump(const char *module, const char *dump)
+{
+    const char *file = basename(dump);
+    char *path = keep_if_file(alloc_printf("%.*s%.*s%s", (int)(file - dump), dump,
+                                           (int)(without_number(module) - module), module,
+                                           without_number(file)));
+    bool is_there = path;
+    free(path);
+    return is_there;
+}
+
+// The first by name of the modules that differ from `name` only in their opening number. One hash
+// may stand for several shaders, so a module that has a dump of its own is not taken.
+static char *find_renumbered(const char *dump, const char *folder, const char *name)
+{
     char *best = NULL;
     DIR *listing = opendir(*folder ? folder : ".");
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         const char *other = entry->d_name;
-        if (!strcmp(other + strspn(other, "0123456789"), rest) &&
-            (!best || strcmp(other, basename(best)) < 0)) {
+        if (!strcmp(without_number(other), without_number(name)) &&
+            (!best || strcmp(other, basename(best)) < 0) && !has_own_dump(other, dump)) {
             free(best);
             best = alloc_printf("%s%s", folder, other);
         }
@@ -100,7 +142,7 @@ static char *find_renumbered(const char *folder, const char *name)
 static char *find_in(const char *dump, const char *relative, const char *name, bool renumbered)
 {
     char *folder = folder_of(dump, relative);
-    char *path = renumbered ? find_renumbered(folder, name)
+    char *path = renumbered ? find_renumbered(dump, folder, name)
                             : keep_if_file(alloc_printf("%s%s", folder, name));
     free(folder);
     return path;
@@ -108,12 +150,13 @@ static char *find_in(const char *dump, const char *relative, const char *name, b
 
 static char *find_module(const Emulator *emulator, const DumpPattern *form, const char *dump)
 {
-    const char *file = basename(dump);
-    char *name = alloc_printf("%.*s.spv", (int)(strlen(file) - strlen(form->suffix)), file);
+    char *name = replace_suffix(basename(dump), form, ".spv");
     char *path = find_in(dump, "", name, false);
     if (!path && emulator->keeps_code_apart)
         path = find_in(dump, "../", name, false) ?: find_in(dump, "../", name, true);
     free(name);
+    if (!path && emulator->other_suffix)
+        path = keep_if_file(replace_suffix(dump, form, emulator->other_suffix));
     return path;
 }
 

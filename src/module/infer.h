@@ -17,6 +17,10 @@ typedef struct {
 } Chain;
 
 Chain module_chain(const SpirvModule *spirv, uint32_t pointer);
+const SpirvInstruction *module_operand(const SpirvModule *spirv, const SpirvInstruction *user,
+                                       unsigned n);
+const SpirvInstruction *module_uncast(const SpirvModule *spirv, uint32_t id); // under an OpBitcast
+bool module_has_use(const SpirvModule *spirv, const SpirvInstruction *value); // later in the code
 uint32_t module_number(const SpirvModule *spirv, uint32_t id); // UINT32_MAX if it's no constant
 uint32_t module_variable(const SpirvModule *spirv, const char *name); // 0 if there's none
 bool module_has_op(const SpirvModule *spirv, SpvOp op);
@@ -93,9 +97,11 @@ void layout_add_specialised_buffer(ModuleLayout *layout, const BufferSlot *slot,
 void layout_read_image_format(ModuleLayout *layout, const ImageSlot *slot,
                               const GuestAccess *access);
 void layout_read_image_type(ModuleLayout *layout, const ImageSlot *slot, const GuestAccess *access);
-void layout_guess_stored_order(ModuleLayout *layout, const GuestAccess *access);
+void layout_read_stored_selects(ModuleLayout *layout, const ImageRule *image);
+void layout_doubt_converted_texels(ModuleLayout *layout);
 void layout_read_fetch_format(ModuleLayout *layout, const StageSlot *slot,
                               const GuestAccess *access);
+void layout_read_fetch_selects(ModuleLayout *layout, InputRule *input); // and its format
 
 // Pairs the fetches, in order, with the inputs that the module uses and `is_fetched` picks.
 void layout_add_fetches(ModuleLayout *layout, const Accesses *fetches,
@@ -108,7 +114,7 @@ void layout_set_group_ids(ModuleLayout *layout, const int sgprs[4]);
 
 // ---- The graphics stages.
 
-enum { PIXEL_VGPRS = 32 };
+enum { PIXEL_VGPRS = 32, MERGED_VERTEX_VGPR = 5, MERGED_INSTANCE_VGPR = 8 };
 
 // `prefix` is what the inputs' names have before the attribute's number; NULL goes by Location.
 void layout_map_attributes(ModuleLayout *layout, const char *prefix);
@@ -121,6 +127,11 @@ typedef struct {
     bool guesses_order;             // of a colour's channels, which the module swaps for its target
     bool has_other_positions;       // pos1 and up can become built-in outputs
     bool packs_distances;           // clip distances come first, and the others count from 0 again
+    bool keeps_locations;           // a colour or parameter is at the Location of its number
+    bool has_export_formats; // the module leaves out the channels that a target's format lacks
+    bool is_padded;          // outputs that the guest doesn't export may be there, as zeros
+    bool adds_distances;     // the module works out clip distances of its own, from planes
+    float colour_bias;       // that the module may take from each channel of a colour
 } OutputNames;
 
 void layout_map_outputs(ModuleLayout *layout, const OutputNames *names);

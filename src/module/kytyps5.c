@@ -3,7 +3,7 @@
 #include "infer.h"
 #include "launch/prepare.h"
 
-enum { MOST_USER_SGPRS = 32, MOST_WAYS = 24, INSTANCE_VGPR = 8 };
+enum { MOST_USER_SGPRS = 32, MOST_WAYS = 24 };
 
 // ---- Vertex fetches.
 
@@ -23,7 +23,7 @@ static bool is_fetch(const Origins *origins, const GuestAccess *access)
     OriginId index = origin_unmerged(origins, access->index);
     return inst->encoding == ENC_MUBUF && opcode_has(inst->opcode, OPF_FORMAT) &&
            !access_writes(access) && origin_node(origins, index)->opcode == OP_v_cndmask_b32 &&
-           depends_on(origins, index, origin_of_entry_vgpr(INSTANCE_VGPR), 3) &&
+           depends_on(origins, index, origin_of_entry_vgpr(MERGED_INSTANCE_VGPR), 3) &&
            origin_node(origins, origin_source(origins, access->base[0]))->kind == FROM_LOAD;
 }
 
@@ -246,7 +246,7 @@ static void add_images(ModuleLayout *layout, bool samplers)
                     layout->images.items[layout->images.count - 2].level + 1;
             if (!samplers) {
                 layout_read_image_type(layout, slot, guests.items[i]);
-                layout_guess_stored_order(layout, guests.items[i]);
+                layout_read_stored_selects(layout, &VEC_LAST(&layout->images));
             }
         }
     VEC_FREE(&guests);
@@ -348,7 +348,7 @@ static void infer(ModuleLayout *layout)
     layout_map_attributes(layout, "in_param_");
     layout_find_pixel_inputs(layout, NULL);
     layout_map_outputs(layout, &(OutputNames){"out_mrt_", "out_param_", .has_other_positions = true,
-                                              .packs_distances = true});
+                                              .packs_distances = true, .keeps_locations = true});
 }
 
 const Emulator kytyps5_emulator = {

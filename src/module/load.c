@@ -18,6 +18,11 @@ static bool take_words(const char *path, const Bytes *bytes, Words *words, Error
             *word = swapped ? __builtin_bswap32(*word) : *word;
         return bytes->count % 4 == 0 || fail(error, ERROR_INPUT, "the module is cut short");
     }
+    const char *dot = strrchr(path, '.');
+    if (dot && !strcmp(dot, ".msl"))
+        return fail(
+            error, ERROR_INPUT,
+            "this module is Metal source; run the emulator on Vulkan, so that it dumps SPIR-V");
     Text text = {0};
     bool ok = text_decode(bytes->items, bytes->count, &text, error)
                   ? spirv_assemble(path, &text, words, error)

@@ -7,6 +7,8 @@
 
 enum { USER_SGPRS = 16, PUSH_DWORDS = 30, PUSH_FIRST_SGPR = 4, CLIP_PLANE_BYTES = 128 };
 
+#define METAL_BIAS (1.F / 127500) // makes Apple's GPUs round to 8 bits as others do
+
 // ---- The flat buffer.
 
 typedef struct {
@@ -217,7 +219,21 @@ static void add_image(ModuleLayout *layout, const ImageSlot *slot, const Words *
         guess_sampler(layout, found);
     } else if (slot->is_layered || !layout_rule(layout, found)->type) {
         layout_read_image_type(layout, slot, found);
-        layout_guess_stored_order(layout, found);
+        layout_read_stored_selects(layout, &(ImageRule){slot, .access = found});
+    }
+}
+
+// An FMASK gets no binding: the module takes each sample to have a colour of its own.
+static void doubt_unbound_images(ModuleLayout *layout, const Words *flat)
+{
+    VEC_EACH (access, &layout->origins->accesses) {
+        bool is_bound = access->path != THROUGH_IMAGE || access_writes(access);
+        VEC_EACH (slot, &layout->module->interface.images)
+            is_bound |= slot->kind != SLOT_SAMPLER && is_named_by(layout, slot, flat, access);
+        if (!is_bound)
+            set_reason(&layout->doubt,
+                       "the module has no image for the instruction at 0x%x, as for an FMASK",
+                       access->pc);
     }
 }
 
@@ -255,30 +271,6 @@ static bool is_fetch(const Origins *origins, const GuestAccess *access)
     return access->in_fetch_shader && access->path == THROUGH_BUFFER && !access_is_scalar(access);
 }
 
-// A channel of the input that the module never reads may have been selected as 0 or 1.
-static void guess_fetch_selects(ModuleLayout *layout, const StageSlot *slot,
-                                const GuestAccess *access)
-{
-    uint32_t read = module_parts_used(layout->module->spirv, slot->variable);
-    bool may_swap = (read & 5) == 5, lacks_some = ~read & low_bits(access->inst.dst.dwords);
-    unsigned way = layout_guess(layout, GUESS_FETCH_SELECTS, access->pc,
-                                (1 + may_swap) * (1 + 2 * lacks_some));
-    bool swaps = may_swap && way % 2;
-    unsigned constants = may_swap ? way / 2 : way; // as for a short format, all 0, or all 1
-    DescriptorRule *rule = layout_rule(layout, access);
-    rule->has_selects = true;
-    char words[5] = "";
-    for (unsigned channel = 0; channel < 4; channel++) {
-        bool is_one = constants ? constants == 2 : channel == 3;
-        rule->selects[channel] = !(read >> channel & 1)      ? is_one
-                                 : swaps && channel % 2 == 0 ? SELECT_X + 2 - channel
-                                                             : SELECT_X + channel;
-        words[channel] = "01??xyzw"[rule->selects[channel]];
-    }
-    if (strncmp(words, "xyzw", access->inst.dst.dwords) != 0)
-        add_phrase(&layout->assumed, "the V# at 0x%x is read as %s", access->pc, words);
-}
-
 static void add_inputs(ModuleLayout *layout)
 {
     Accesses fetches = distinct_accesses(layout->origins, is_fetch, NULL);
@@ -291,8 +283,7 @@ static void add_inputs(ModuleLayout *layout)
             const GuestAccess *fetch = fetches.items[number];
             VEC_PUSH(&layout->inputs,
                      (InputRule){slot, INPUT_OF_FETCH, .fetch = fetch, .lacks_selects = true});
-            layout_read_fetch_format(layout, slot, fetch);
-            guess_fetch_selects(layout, slot, fetch);
+            layout_read_fetch_selects(layout, &VEC_LAST(&layout->inputs));
         } else if (number >= 0) {
             set_reason(&layout->gap,
                        "%s comes from a fetch shader, whose .fetch.bin is not beside the dump",
@@ -300,6 +291,19 @@ static void add_inputs(ModuleLayout *layout)
         }
     }
     VEC_FREE(&fetches);
+}
+
+// A fetch shader's offsets become the draw's first vertex and instance, which the built-ins count.
+static void find_draw_offsets(ModuleLayout *layout)
+{
+    const Program *program = layout->origins->program;
+    Inst inst;
+    for (uint32_t pc = program->fetch_pc; pc && pc < program->code_size;
+         pc = program_next_instruction(program, pc))
+        if (program_decode(program, pc, &inst) && inst.opcode == OP_v_add_i32 &&
+            inst.src[0].kind == OPERAND_SGPR && inst.src[0].reg < USER_SGPRS)
+            *(inst.dst.reg ? &layout->first_instance : &layout->first_vertex) =
+                (Location){IN_SCALAR, inst.src[0].reg, 1};
 }
 
 // Invented state has v1 and v2 count instances one by one.
@@ -322,6 +326,8 @@ static void infer(ModuleLayout *layout)
     add_buffers(layout, &flat);
     VEC_EACH (slot, &layout->module->interface.images)
         add_image(layout, slot, &flat);
+    doubt_unbound_images(layout, &flat);
+    layout_doubt_converted_texels(layout);
     VEC_FREE(&flat);
     layout->samplers_are_plain = true;
 
@@ -333,11 +339,16 @@ static void infer(ModuleLayout *layout)
     layout_read_lds(layout, "shared_mem_u64");
 
     add_inputs(layout);
+    find_draw_offsets(layout);
     check_step_rates(layout);
     layout_map_attributes(layout, "fs_in_attr");
     layout_find_pixel_inputs(layout, NULL);
+    const BufferSlot *planes = layout_buffer_named(layout, "clip_planes");
     layout_map_outputs(layout, &(OutputNames){"frag_color", "out_attr", .guesses_order = true,
-                                              .has_other_positions = true});
+                                              .has_other_positions = true, .keeps_locations = true,
+                                              .has_export_formats = true,
+                                              .adds_distances = planes && planes->is_used,
+                                              .colour_bias = METAL_BIAS});
 }
 
 // Vulkan has these formats only in another order, and a module shuffles what it writes to suit.

@@ -4,7 +4,7 @@
 #include "infer.h"
 #include "launch/prepare.h"
 
-enum { SGPR_DWORDS = 256, SUBGROUP_SIZE = 32 };
+enum { SGPR_DWORDS = 256, SUBGROUP_SIZE = 32, INDEX_DEPTH = 4 };
 
 static bool is_fetch(const Origins *origins, const GuestAccess *access)
 {
@@ -32,13 +32,6 @@ static bool is_image(const Origins *origins, const GuestAccess *access)
     return access->path == THROUGH_IMAGE;
 }
 
-// The id that a value is a plain copy of, under bit casts and selects of the lanes that are on.
-static const SpirvInstruction *uncast(const SpirvModule *spirv, uint32_t id)
-{
-    const SpirvInstruction *value = spirv_definition(spirv, id);
-    return value->op == SpvOpBitcast ? spirv_definition(spirv, spirv_operand(value, 0)) : value;
-}
-
 // The opening stores show which registers get each component of a built-in. -1 is none.
 static void find_copies(const ModuleLayout *layout, SpvBuiltIn built_in, const char *file,
                         int regs[4])
@@ -50,7 +43,7 @@ static void find_copies(const ModuleLayout *layout, SpvBuiltIn built_in, const c
     VEC_EACH (store, &spirv->instructions) {
         if (!slot || store->op == SpvOpLoopMerge)
             break;
-        const SpirvInstruction *part = uncast(spirv, spirv_operand(store, 1));
+        const SpirvInstruction *part = module_uncast(spirv, spirv_operand(store, 1));
         if (store->op != SpvOpStore || part->op != SpvOpCompositeExtract)
             continue;
         Chain chain = module_chain(spirv, spirv_operand(store, 0));
@@ -140,10 +133,30 @@ static bool is_fetched(const StageSlot *slot)
     return name_number(slot->name, "attr") >= 0;
 }
 
+// Whether it is the vertex or the instance, but for an offset.
+static bool counts_vertices(const Origins *origins, OriginId index, unsigned depth)
+{
+    const OriginNode *node = origin_node(origins, index = origin_unmerged(origins, index));
+    bool counts = node->kind == FROM_ENTRY_VGPR &&
+                  (node->number == MERGED_VERTEX_VGPR || node->number == MERGED_INSTANCE_VGPR);
+    bool passes_on = node->opcode == OP_v_cndmask_b32 || node->opcode == OP_v_mov_b32 ||
+                     node->opcode == OP_v_add_nc_u32 || node->opcode == OP_v_add_co_u32 ||
+                     node->opcode == OP_v_sad_u32;
+    for (unsigned n = 0; passes_on && depth && !counts && n < node->arg_count; n++)
+        counts = counts_vertices(origins, origin_arg(origins, index, n), depth - 1);
+    return counts;
+}
+
 static void add_fetches(ModuleLayout *layout)
 {
     Accesses fetches = distinct_accesses(layout->origins, is_fetch, NULL);
     layout_add_fetches(layout, &fetches, is_fetched);
+    VEC_EACH (fetch, &fetches)
+        if (!counts_vertices(layout->origins, (*fetch)->index, INDEX_DEPTH))
+            set_reason(&layout->uncompared,
+                       "SharpEmu makes a vertex input of the load at 0x%x, whose index is neither "
+                       "the vertex nor the instance",
+                       (*fetch)->pc);
     VEC_FREE(&fetches);
 }
 
@@ -167,9 +180,14 @@ static void infer(ModuleLayout *layout)
     find_copies(layout, SpvBuiltInFragCoord, "vgpr", regs);
     layout_map_attributes(layout, NULL);
     layout_find_pixel_inputs(layout, regs);
-    layout_map_outputs(layout, &(OutputNames){.colour = "mrt"});
+    layout_map_outputs(layout, &(OutputNames){.colour = "mrt", .is_padded = true});
 }
 
 const Emulator sharpemu_emulator = {
-    "SharpEmu", "sharpemu", {{"*.ir.txt", ".ir.txt"}}, .marks = {"vgprPackedHalf"}, .infer = infer,
+    "SharpEmu",
+    "sharpemu",
+    {{"*.ir.txt", ".ir.txt"}},
+    .other_suffix = ".msl",
+    .marks = {"vgprPackedHalf"},
+    .infer = infer,
 };

@@ -1,7 +1,7 @@
 // Finds the module's output for each channel that the guest exports.
 #include "infer.h"
 
-enum { MRT_COUNT = 8, POSITIONS = 4 };
+enum { MRT_COUNT = 8, POSITIONS = 4, LAYER_BITS = 11 };
 
 static const StageSlot *find_output(const ModuleLayout *layout, const char *prefix, unsigned number)
 {
@@ -16,6 +16,12 @@ static const StageSlot *built_in(const ModuleLayout *layout, SpvBuiltIn which)
 {
     const StageSlot *slot = interface_built_in(&layout->module->interface.outputs, which);
     return slot && slot->is_used ? slot : NULL;
+}
+
+// Some hosts get clip distances as a parameter, and discard in the pixel stage.
+static bool is_passed_distance(const StageSlot *slot)
+{
+    return starts_with(slot->name, "cldist_attr");
 }
 
 static void add_output(ModuleLayout *layout, unsigned target, unsigned channel, Packing packing,
@@ -51,7 +57,7 @@ static Packing packing_of(ModuleLayout *layout, unsigned target, const StageSlot
 static void find_order(ModuleLayout *layout, unsigned target, const StageSlot *slot, bool guesses,
                        char order[5])
 {
-    static const char *const swaps[] = {"xyzw", "zyxw", "wzyx", "wxyz", "yzwx"};
+    static const char *const swaps[] = {"xyzw", "zyxw", "wzyx", "wxyz", "yzwx", "yxwz"};
     const SpirvModule *spirv = layout->module->spirv;
     memcpy(order,
            swaps[guesses ? layout_guess(layout, GUESS_TARGET_ORDER, target, COUNT_OF(swaps)) : 0],
@@ -69,6 +75,42 @@ static void find_order(ModuleLayout *layout, unsigned target, const StageSlot *s
         add_phrase(&layout->mapped, "the target of mrt%u takes its channels as %s", target, order);
 }
 
+// Where a clip distance is passed as a parameter, it takes the first Location.
+static void check_location(ModuleLayout *layout, const StageSlot *slot, const char *kind,
+                           unsigned number)
+{
+    unsigned first = 0;
+    VEC_EACH (other, &layout->module->interface.outputs)
+        first |= is_passed_distance(other);
+    if (slot->location + slot->index != first + number)
+        set_reason(&layout->uncompared, "%s%u goes to location %u, and %s moves no output", kind,
+                   number, slot->location, layout->module->emulator->name);
+}
+
+// The channels that an export format of fewer than four leaves, if the module stores just those.
+static unsigned kept_channels(const ModuleLayout *layout, unsigned target, const StageSlot *slot)
+{
+    enum { FORMAT_32_R = 1, FORMAT_32_GR = 3, FORMAT_32_AR = 9 };
+    uint32_t stored = module_parts_used(layout->module->spirv, slot->variable);
+    bool is_format = stored == FORMAT_32_R || stored == FORMAT_32_GR || stored == FORMAT_32_AR;
+    const ExportUse *use = &layout->origins->exports[target];
+    return is_format && !use->is_compressed && !(stored & ~use->channels) ? stored : 0xF;
+}
+
+static bool takes_bias(const SpirvModule *spirv, const StageSlot *slot, float bias)
+{
+    VEC_EACH (store, &spirv->instructions) {
+        if (store->op != SpvOpStore ||
+            module_chain(spirv, spirv_operand(store, 0)).variable != slot->variable)
+            continue;
+        const SpirvInstruction *value = module_operand(spirv, store, 1);
+        if (value->op == SpvOpFSub &&
+            module_number(spirv, spirv_operand(value, 1)) == f32_bits(bias))
+            return true;
+    }
+    return false;
+}
+
 static void map_colour(ModuleLayout *layout, const OutputNames *names, unsigned target)
 {
     const StageSlot *slot = find_output(layout, names->colour, target);
@@ -77,21 +119,30 @@ static void map_colour(ModuleLayout *layout, const OutputNames *names, unsigned 
                    "the module has no output for mrt%u, as when no such target is bound", target);
         return;
     }
-    bool is_moved = slot && slot->location + slot->index != target;
-    if (is_moved && layout->module->emulator == &shadps4_emulator)
-        set_reason(&layout->uncompared, "mrt%u goes to location %u, and shadPS4 moves no target",
-                   target, slot->location);
-    else if (is_moved)
+    if (slot && names->keeps_locations)
+        check_location(layout, slot, "mrt", target);
+    else if (slot && slot->location + slot->index != target)
         add_phrase(&layout->mapped, "the target of mrt%u is at location %u", target,
                    slot->location);
     char order[5] = "xyzw";
+    unsigned kept = slot && names->has_export_formats ? kept_channels(layout, target, slot) : 0xF;
     if (slot)
         find_order(layout, target, slot, names->guesses_order, order);
-    for (unsigned channel = 0; channel < 4; channel++) {
+    bool is_biased = slot && names->colour_bias != 0 &&
+                     takes_bias(layout->module->spirv, slot, names->colour_bias);
+    if (is_biased)
+        add_phrase(&layout->mapped, "mrt%u is compared before the host's bias is taken from it",
+                   target);
+    EACH_BIT (channel, layout->origins->exports[target].channels) {
         const char *place = strchr(order, "xyzw"[channel]);
-        if (place)
-            add_output(layout, target, channel, packing_of(layout, target, slot), slot,
-                       place - order);
+        if (!place || !(kept >> channel & 1)) {
+            set_reason(&layout->uncompared,
+                       "the module leaves out mrt%u.%c, as for a target of fewer channels", target,
+                       "xyzw"[channel]);
+            continue;
+        }
+        add_output(layout, target, channel, packing_of(layout, target, slot), slot, place - order);
+        VEC_LAST(&layout->outputs).bias = is_biased ? names->colour_bias : 0;
     }
 }
 
@@ -104,15 +155,11 @@ static void map_depth(ModuleLayout *layout)
         set_reason(&layout->uncompared, "mrtz is compressed, in a format that neither file has");
         return;
     }
-    for (unsigned channel = 0; channel < COUNT_OF(built_ins); channel++) {
-        const StageSlot *slot = built_in(layout, built_ins[channel]);
-        add_output(layout, EXPORT_MRTZ, channel, PACKED_NOT, slot, 0);
-        // Unlike a spare colour, this takes the place of what the rasteriser gives.
-        if (slot && layout->module->emulator && !(use->channels >> channel & 1))
-            set_reason(&layout->uncompared,
-                       "the module has an output for mrtz.%c, which the guest doesn't export",
-                       "xyzw"[channel]);
-    }
+    for (unsigned channel = 0; channel < COUNT_OF(built_ins); channel++)
+        add_output(layout, EXPORT_MRTZ, channel, PACKED_NOT, built_in(layout, built_ins[channel]),
+                   0);
+    if (use->channels >> COUNT_OF(built_ins))
+        set_reason(&layout->uncompared, "Vulkan has no output for mrtz.w, the alpha for coverage");
 }
 
 // A module that has to change the position for the host's clip space reads it back first.
@@ -142,11 +189,14 @@ static unsigned map_point_size_and_layer(ModuleLayout *layout)
     if (!slots[0] && !slots[2] && !slots[3])
         return target;
     EACH_BIT (channel, layout->origins->exports[target].channels) {
-        if (slots[channel])
-            add_output(layout, target, channel, PACKED_NOT, slots[channel], 0);
-        else
+        if (!slots[channel]) {
             set_reason(&layout->uncompared, "the module has no output for pos1.%c",
                        "xyzw"[channel]);
+            continue;
+        }
+        add_output(layout, target, channel, PACKED_NOT, slots[channel], 0);
+        if (slots[channel]->built_in == SpvBuiltInLayer)
+            VEC_LAST(&layout->outputs).ignored = ~low_bits(LAYER_BITS);
     }
     return target + 1;
 }
@@ -157,7 +207,7 @@ static void map_other_positions(ModuleLayout *layout, const OutputNames *names)
     const StageSlot *slots[2] = {built_in(layout, SpvBuiltInClipDistance),
                                  built_in(layout, SpvBuiltInCullDistance)};
     VEC_EACH (slot, &layout->module->interface.outputs)
-        slots[0] = starts_with(slot->name, "cldist_attr") ? slot : slots[0];
+        slots[0] = is_passed_distance(slot) ? slot : slots[0];
     uint32_t left[2] = {0};
     for (unsigned i = 0; i < 2; i++)
         left[i] = slots[i] ? module_parts_used(layout->module->spirv, slots[i]->variable) : 0;
@@ -177,6 +227,72 @@ static void map_other_positions(ModuleLayout *layout, const OutputNames *names)
         }
 }
 
+// ---- Outputs that only the module has.
+
+static bool is_written(const SpirvModule *spirv, const StageSlot *slot, bool zeros_count)
+{
+    VEC_EACH (store, &spirv->instructions) {
+        if (store->op != SpvOpStore && store->op != SpvOpCopyMemory)
+            continue;
+        Chain chain = module_chain(spirv, spirv_operand(store, 0));
+        uint32_t member = chain.count ? module_number(spirv, chain.indices[0]) : 0, built_in = 0;
+        bool is_of_block =
+            chain.count && spirv_decorated(spirv, spirv_pointee(spirv, slot->variable), member,
+                                           SpvDecorationBuiltIn, &built_in);
+        if (chain.variable == slot->variable && (!is_of_block || built_in == slot->built_in) &&
+            (zeros_count || module_operand(spirv, store, 1)->op != SpvOpConstantNull))
+            return true;
+    }
+    return false;
+}
+
+static void name_output(const StageSlot *slot, bool is_pixel, Text *text)
+{
+    static const struct {
+        SpvBuiltIn built_in;
+        const char *words;
+    } names[] = {
+        {SpvBuiltInFragDepth, "mrtz.x"},
+        {SpvBuiltInFragStencilRefEXT, "mrtz.y"},
+        {SpvBuiltInSampleMask, "mrtz.z"},
+        {SpvBuiltInPosition, "pos0"},
+        {SpvBuiltInPointSize, "a point size"},
+        {SpvBuiltInLayer, "a layer"},
+        {SpvBuiltInViewportIndex, "a viewport"},
+        {SpvBuiltInClipDistance, "a clip distance"},
+        {SpvBuiltInCullDistance, "a cull distance"},
+    };
+    for (size_t i = 0; slot->is_built_in && i < COUNT_OF(names); i++)
+        if (slot->built_in == names[i].built_in) {
+            text_add(text, names[i].words);
+            return;
+        }
+    if (slot->is_built_in)
+        text_printf(text, "built-in %u", slot->built_in);
+    else
+        text_printf(text, "a %s at location %u", is_pixel ? "colour" : "parameter", slot->location);
+}
+
+// What comes of one depends on the pipeline's state, which neither file has.
+static void find_spare_outputs(ModuleLayout *layout, const OutputNames *names)
+{
+    const Module *module = layout->module;
+    VEC_EACH (slot, &module->interface.outputs) {
+        bool is_distance =
+            slot->is_built_in ? slot->built_in == SpvBuiltInClipDistance : is_passed_distance(slot);
+        bool is_spare = !(is_distance && names->adds_distances);
+        VEC_EACH (rule, &layout->outputs)
+            is_spare &= rule->slot != slot;
+        if (!is_spare || layout->uncompared || !is_written(module->spirv, slot, !names->is_padded))
+            continue;
+        Text name = {0};
+        name_output(slot, module->interface.stage == SpvExecutionModelFragment, &name);
+        set_reason(&layout->uncompared, "the module writes %s, which the guest doesn't export",
+                   name.chars);
+        text_free(&name);
+    }
+}
+
 void layout_map_outputs(ModuleLayout *layout, const OutputNames *names)
 {
     const ExportUse *exports = layout->origins->exports;
@@ -190,7 +306,10 @@ void layout_map_outputs(ModuleLayout *layout, const OutputNames *names)
         const StageSlot *slot = find_output(layout, names->parameter, target - EXPORT_PARAM0);
         EACH_BIT (channel, exports[target].channels)
             add_output(layout, target, channel, packing_of(layout, target, slot), slot, channel);
+        if (slot && names->keeps_locations)
+            check_location(layout, slot, "param", target - EXPORT_PARAM0);
     }
+    find_spare_outputs(layout, names);
 }
 
 void layout_take_stated_outputs(ModuleLayout *layout)

@@ -23,6 +23,29 @@ Chain module_chain(const SpirvModule *spirv, uint32_t pointer)
     return chain;
 }
 
+const SpirvInstruction *module_operand(const SpirvModule *spirv, const SpirvInstruction *user,
+                                       unsigned n)
+{
+    return spirv_definition(spirv, spirv_operand(user, n));
+}
+
+const SpirvInstruction *module_uncast(const SpirvModule *spirv, uint32_t id)
+{
+    const SpirvInstruction *value = spirv_definition(spirv, id);
+    return value->op == SpvOpBitcast ? module_operand(spirv, value, 0) : value;
+}
+
+bool module_has_use(const SpirvModule *spirv, const SpirvInstruction *value)
+{
+    for (size_t i = spirv_index(spirv, value); i < spirv->instructions.count; i++) {
+        const SpirvInstruction *user = &spirv->instructions.items[i];
+        for (uint32_t n = 0; n < user->count; n++)
+            if (user->is_id[n] && user->operands[n] == value->result)
+                return true;
+    }
+    return false;
+}
+
 uint32_t module_number(const SpirvModule *spirv, uint32_t id)
 {
     uint64_t bits;

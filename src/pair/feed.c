@@ -129,6 +129,12 @@ static void feed_vertex_built_in(const Source *source, const StageSlot *slot, un
     const uint32_t(*vector)[MAX_LANES] = source->wave->vector;
     if (slot->built_in == SpvBuiltInInstanceIndex)
         values[0] = merged ? vector[8][lane] : vector[3][lane] ?: vector[1][lane] ?: vector[2][lane];
+    const ModuleLayout *layout = source->runs->layout;
+    Location first = slot->built_in == SpvBuiltInVertexIndex     ? layout->first_vertex
+                     : slot->built_in == SpvBuiltInInstanceIndex ? layout->first_instance
+                                                                 : (Location){0};
+    if (first.count)
+        values[0] = (uint32_t)(values[0] + location_read(first, source->wave, lane));
 }
 
 static const InputRule *rule_of(const ModuleLayout *layout, const StageSlot *slot)
@@ -137,6 +143,14 @@ static const InputRule *rule_of(const ModuleLayout *layout, const StageSlot *slo
         if (rule->slot == slot)
             return rule;
     return NULL;
+}
+
+static uint32_t fetched_input(const InputRule *rule, uint32_t loaded)
+{
+    double value = f32_from_bits(loaded);
+    if (rule->old_snorm != 0)
+        value = (value * rule->old_snorm - 1) / 2;
+    return rule->is_scaled ? (uint32_t)llround(value) : loaded;
 }
 
 static void feed_lane(const Source *source, const StageSlot *slot, const InputRule *rule,
@@ -156,8 +170,9 @@ static void feed_lane(const Source *source, const StageSlot *slot, const InputRu
     } else {
         size_t row = (rule - runs->layout->inputs.items) * runs->invocations + invocation;
         for (unsigned i = 0; i < MOST_SCALARS; i++)
-            values[i] =
-                rule->kind == INPUT_OF_ONES ? f32_bits(1) : runs->guest.fetched[4 * row + i % 4];
+            values[i] = rule->kind == INPUT_OF_ONES
+                            ? f32_bits(1)
+                            : fetched_input(rule, runs->guest.fetched[4 * row + i % 4]);
     }
     memcpy((uint64_t *)input->values + at + slot->first, values, slot->scalars * sizeof *values);
     if (input->at_vertices)

@@ -265,8 +265,12 @@ static void compare_export(PairRuns *runs, const OutputRule *rule, const GuestVa
     if (rule->packing)
         expected = unpack(rule->packing, guest->value >> 16 * (rule->channel % 2));
     runs->compared++;
-    bool is_equal =
-        expected == (uint32_t)module.bits || rounds_alike(rule->packing, expected, module.bits);
+    bool is_equal = !((expected ^ (uint32_t)module.bits) & ~rule->ignored);
+    if (rule->bias != 0) {
+        is_equal = f32_bits(f32_from_bits(expected) - rule->bias) == (uint32_t)module.bits;
+        module.bits = f32_bits(f32_from_bits(module.bits) + rule->bias);
+    }
+    is_equal = is_equal || rounds_alike(rule->packing, expected, module.bits);
     if (module.is_written == guest->is_written && (!module.is_written || is_equal))
         return;
     bool is_float = !rule->slot || rule->slot->kind == SCALAR_FLOAT;
