@@ -11,4 +11,7 @@ void *alloc_copy(const void *bytes, size_t size);
 char *alloc_string(const char *string);
 char *alloc_printf(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+// For memory that is about to be swept from end to end, which spares a fault for each page.
+void alloc_prefer_huge_pages(void *bytes, size_t size);
+
 #define NEW(Type) ((Type *)alloc_zeroed(1, sizeof(Type)))

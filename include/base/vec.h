@@ -17,12 +17,17 @@ typedef VEC(uint32_t) Words;
 typedef VEC(char *) Strings;
 
 void *vec_grow(void *items, size_t *capacity, size_t needed, size_t item_size);
+void *vec_make_room(size_t *capacity, size_t expected, size_t item_size);
 void strings_free(Strings *strings); // and each string
 
 #define VEC_RESERVE(vec, needed)                                                                   \
     ((needed) > (vec)->capacity ? (void)((vec)->items = vec_grow((vec)->items, &(vec)->capacity,   \
                                                                  (needed), sizeof *(vec)->items))  \
                                 : (void)0)
+
+// For a zeroed array that is about to get roughly this many items, which is quicker if it's large.
+#define VEC_EXPECT(vec, expected)                                                                  \
+    ((vec)->items = vec_make_room(&(vec)->capacity, (expected), sizeof *(vec)->items))
 
 // The item is evaluated first, so it may read or grow the same array.
 #define VEC_PUSH(vec, ...)                                                                         \

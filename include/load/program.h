@@ -41,6 +41,7 @@ typedef struct {
 } LineRow;
 
 typedef struct Kernel Kernel; // a code object's descriptor and argument layout
+typedef struct Survey Survey;
 
 // The hardware registers that say how a stage starts.
 typedef enum {
@@ -105,6 +106,7 @@ typedef struct {
     VEC(LineRow) lines;             // by pc
     Strings source_files;
     Kernel *kernel; // NULL unless it's a code object
+    Survey *survey; // NULL unless one is kept; see program_forget_survey
 
     // What the file says of its launch. A launch's own settings come first.
     Stage stage;
@@ -139,6 +141,7 @@ Program *program_from_bytes(const char *path, const void *bytes, size_t size,
 Program *program_assemble(Target target, const AsmLine *lines, size_t count, Error *error);
 Program *program_from_code(Target target, const void *code, size_t size);
 void program_free(Program *program);
+void program_forget_survey(Program *program); // on changing its code, its data or its target
 
 // Puts the code of `fetch` behind the program's, under the symbol "fetch".
 bool program_add_fetch(Program *program, const Program *fetch, Error *error);
@@ -158,7 +161,7 @@ bool program_captured(const Program *program, uint64_t address, uint64_t size);
 //     for (pc = program_skip_data(p, 0); pc < p->code_size; pc = program_next_instruction(p, pc))
 uint32_t program_skip_data(const Program *program, uint32_t pc);
 uint32_t program_next_instruction(const Program *program, uint32_t pc);
-uint32_t program_instruction_count(const Program *program); // it decodes them all
+uint32_t program_instruction_count(const Program *program);
 
 static inline bool program_is_data(const Program *program, uint32_t pc)
 {

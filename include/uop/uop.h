@@ -225,7 +225,14 @@ struct UopList {
     uint16_t result;
 };
 
-UopClass uop_class(UopKind kind);
+static inline UopClass uop_class(UopKind kind)
+{
+#define X(kind, name, class) CLASS_##class,
+    static const uint8_t classes[] = {UOP_KINDS(X)};
+#undef X
+    return classes[kind];
+}
+
 const char *uop_name(UopKind kind);
 unsigned uop_width(const UopList *list, UopType type); // in bits
 void uop_list_free(UopList *list);

@@ -3,9 +3,12 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/mman.h>
 
 #include "base/bits.h"
 #include "base/vec.h"
+
+enum { HUGE_PAGE_BYTES = 2 << 20, MOST_EXPECTED_BYTES = 64 << 20 };
 
 static void *must_have(void *block)
 {
@@ -45,6 +48,27 @@ char *alloc_printf(const char *format, ...)
     int length = vasprintf(&string, format, arguments);
     va_end(arguments);
     return must_have(length < 0 ? NULL : string);
+}
+
+void alloc_prefer_huge_pages(void *bytes, size_t size)
+{
+    size_t skipped = -(uintptr_t)bytes % HUGE_PAGE_BYTES;
+    if (size >= skipped + HUGE_PAGE_BYTES)
+        madvise((char *)bytes + skipped, (size - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES,
+                MADV_HUGEPAGE);
+}
+
+// Clearing a huge page takes less time than faulting in a quarter of its small ones.
+void *vec_make_room(size_t *capacity, size_t expected, size_t item_size)
+{
+    *capacity = MIN(MAX(expected, 1), MOST_EXPECTED_BYTES / item_size);
+    if (*capacity * item_size < HUGE_PAGE_BYTES / 4)
+        return alloc_resize(NULL, *capacity, item_size);
+    size_t bytes = round_up(*capacity * item_size, HUGE_PAGE_BYTES);
+    void *items = must_have(aligned_alloc(HUGE_PAGE_BYTES, bytes));
+    alloc_prefer_huge_pages(items, bytes);
+    *capacity = bytes / item_size;
+    return items;
 }
 
 void *vec_grow(void *items, size_t *capacity, size_t needed, size_t item_size)

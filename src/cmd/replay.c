@@ -54,10 +54,7 @@ static void add_settings(Text *text, const Settings *settings, const char *folde
         add_path(text, settings->against, folder);
         text_add(text, "\n");
     }
-    if (settings->lowering.floats != FLOATS_EXACT)
-        text_printf(text, "float %s\n", float_lowering_names[settings->lowering.floats]);
-    if (settings->lowering.masks != MASKS_WAVE)
-        text_printf(text, "masks %s\n", mask_lowering_names[settings->lowering.masks]);
+    lowering_write(settings->lowering, text);
 }
 
 void console_warn_of_fence(const Console *console, const char *script, Styled *out)

@@ -245,6 +245,7 @@ bool session_patch(Session *session, uint64_t pc, const Statement *assembly, Err
     Program *program = session->program;
     if (session_in_set_up(session)) {
         session_restart(session);
+        program_forget_survey(program);
         memcpy(program->image.items + program->code_start + pc, edit.bytes.items,
                MIN(edit.bytes.count, program->code_size - pc));
         VEC_FREE(&edit.bytes);

@@ -11,6 +11,7 @@ enum {
     MAX_NODES = LIMIT_CODE_BYTES / 4,
     MAX_EDGES = 4 * MAX_NODES,
     PAGE_BYTES = 1024,
+    USUAL_OPS = 8,          // and as many arguments, for each word of code
     MAX_FREE_MODE_BITS = 4, // a register may decide this many, and each value gets its own code
 };
 
@@ -296,12 +297,15 @@ static void add_block(const Search *s, const Node *node, Cfg *cfg)
 bool cfg_build(const Machine *machine, Cfg *cfg, Error *error)
 {
     *cfg = (Cfg){.pool.wave_size = machine->context.target.wave_size};
-    VEC_RESERVE(&cfg->pool.ops, 1);
-    VEC_RESERVE(&cfg->pool.args, 1);
     Search s = {.machine = machine, .pool = &cfg->pool};
+    size_t words = machine->launch->program->code_size / 4;
+    VEC_EXPECT(&cfg->pool.ops, USUAL_OPS * words);
+    VEC_EXPECT(&cfg->pool.args, USUAL_OPS * words);
+    VEC_EXPECT(&s.nodes, words + 1);
     bool found = explore(&s, error);
     if (found) {
         find_block_starts(&s);
+        VEC_EXPECT(&cfg->insts, s.nodes.count);
         VEC_EACH (node, &s.nodes)
             if (node->starts_block)
                 add_block(&s, node, cfg);

@@ -3,7 +3,6 @@
 
 #include "base/bits.h"
 #include "base/limits.h"
-#include "huge_pages.h"
 
 enum { CHUNK_BYTES = 4096, LONGEST_STORE = 64, CHECKED_AT_ONCE = 3 << 18 };
 
@@ -219,7 +218,7 @@ bool mirror_check_rest(Mirror *mirror, Error *error)
 {
     size_t end = mirror->has_stored ? mirror->arena.lds.offset : 0;
     uint8_t *piece = alloc_resize(NULL, MIN(end, CHECKED_AT_ONCE) + 1, 1);
-    prefer_huge_pages(mirror->bytes, end);
+    alloc_prefer_huge_pages(mirror->bytes, end);
     bool ok = true;
     for (size_t offset = 0; ok && offset < end; offset += CHECKED_AT_ONCE) {
         size_t size = MIN(CHECKED_AT_ONCE, end - offset);

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/bits.h"
-#include "huge_pages.h"
 #include "worker.h"
 
 enum { MIN_STAGING_BYTES = 1 << 20 };
@@ -122,7 +121,7 @@ void worker_make_buffer(Worker *worker, DeviceObject id, uint64_t size)
     if (in_process) {
         void *mapped;
         CHECKED(vkMapMemory, worker->device, object.memory, 0, VK_WHOLE_SIZE, 0, &mapped);
-        prefer_huge_pages(mapped, object.size);
+        alloc_prefer_huge_pages(mapped, object.size);
         vkUnmapMemory(worker->device, object.memory);
     }
     vkCmdFillBuffer(worker_next_command(worker), object.buffer, 0, object.size, 0);

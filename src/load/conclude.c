@@ -31,6 +31,8 @@ void loader_state_wave_size(Loader *loader, unsigned size, const char *reason)
     loader->wave_stated = true;
     if (loader->options.wave_given)
         return;
+    if (loader->program->target.wave_size != size)
+        program_forget_survey(loader->program);
     loader->options.target.wave_size = loader->program->target.wave_size = size;
     loader->program->reasons.wave_size = reason;
 }
@@ -65,6 +67,7 @@ bool loader_settle_target(Loader *loader)
                     "gfx1013 (PS5) or gfx1030, or put `arch` before `load`");
     if (!target_check(target, loader->error))
         return false;
+    program_forget_survey(loader->program);
     loader->program->target = (Target){target.arch, target.wave_size == 32 ? 32 : 64};
     return true;
 }
@@ -124,6 +127,7 @@ bool loader_finish_code(Loader *loader)
         return false;
     if (!program_find_data(program))
         program->reasons.lacks = "it is cut short, since a path leaves the file";
+    program_keep_survey(program);
     Survey survey = survey_program(program);
     if (!check_byte_order(program, &survey, loader->error) ||
         !check_arch(program, &survey, loader->error))

@@ -164,6 +164,7 @@ bool program_find_data(Program *program)
     bool whole = !walk.leaves;
     follow_dead_code(&walk);
 
+    program_forget_survey(program);
     program->data.count = 0;
     for (uint32_t word = 0; word < words; word++) {
         if (walk.marks[word] & WORD_IS_CODE)

@@ -213,6 +213,8 @@ Program *program_from_bytes(const char *path, const void *bytes, size_t size,
     if (load_source(&loader, &(InputFile){path, bytes, size}) && load_other_part(&loader, path) &&
         start_at_label(&loader)) {
         infer_wave_size(&loader);
+        if (!loader.program->kernel) // whose launch has its descriptor to go by
+            program_keep_survey(loader.program);
         return loader.program;
     }
     error_locate(error, path, 0);

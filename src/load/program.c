@@ -75,6 +75,7 @@ void program_free(Program *program)
     VEC_FREE(&program->image);
     strings_free(&program->source_files);
     kernel_free(program->kernel);
+    program_forget_survey(program);
     free(program);
 }
 
@@ -141,6 +142,7 @@ bool program_add_fetch(Program *program, const Program *fetch, Error *error)
 void program_append(Program *program, const Program *part, const char *label)
 {
     uint32_t pc = program->code_size;
+    program_forget_survey(program);
     VEC_APPEND(&program->image, part->image.items, part->code_size);
     program->code_size += part->code_size;
     VEC_EACH (range, &part->data)
@@ -204,13 +206,4 @@ uint32_t program_next_instruction(const Program *program, uint32_t pc)
     Inst inst;
     program_decode(program, pc, &inst);
     return program_skip_data(program, pc + MAX(inst.size, 1));
-}
-
-uint32_t program_instruction_count(const Program *program)
-{
-    uint32_t count = 0;
-    for (uint32_t pc = program_skip_data(program, 0); pc < program->code_size;
-         pc = program_next_instruction(program, pc))
-        count++;
-    return count;
 }

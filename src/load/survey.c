@@ -3,6 +3,7 @@
 
 #include "base/bits.h"
 #include "isa/target_rules.h"
+#include "wave_size.h"
 
 static bool names_sgpr(const Operand *operand, unsigned reg)
 {
@@ -44,16 +45,41 @@ static void survey_instruction(Survey *survey, const TargetRules *rules, const I
 
 Survey survey_program(const Program *program)
 {
+    if (program->survey)
+        return *program->survey;
     Survey survey = {.call_sgpr = -1, .jump_sgpr = -1};
+    const TargetRules *rules = target_rules(program->target.arch);
+    MaskWatch masks = {0};
     Inst inst;
     for (uint32_t pc = 0; (pc = program_skip_data(program, pc)) < program->code_size;
          pc += MAX(inst.size, 1)) {
-        if (program_decode(program, pc, &inst))
-            survey_instruction(&survey, target_rules(program->target.arch), &inst);
-        else if (!survey.invalid_words++)
+        survey.instructions++;
+        if (program_decode(program, pc, &inst)) {
+            survey_instruction(&survey, rules, &inst);
+            mask_watch_instruction(&masks, &inst);
+        } else if (!survey.invalid_words++) {
             survey.first_invalid = pc;
+        }
     }
+    mask_watch_conclude(&masks, &survey);
     return survey;
+}
+
+void program_keep_survey(Program *program)
+{
+    if (!program->survey)
+        program->survey = alloc_copy((Survey[]){survey_program(program)}, sizeof(Survey));
+}
+
+void program_forget_survey(Program *program)
+{
+    free(program->survey);
+    program->survey = NULL;
+}
+
+uint32_t program_instruction_count(const Program *program)
+{
+    return survey_program(program).instructions;
 }
 
 Survey survey_code(Target target, const uint8_t *code, size_t size)

@@ -1,22 +1,10 @@
 // Tells a program's wave size from how its code handles lane masks.
 //
 // VCC is a poor guide: both sizes keep numbers in its halves, and wave32 keeps masks in either.
+#include "wave_size.h"
+
 #include "isa/target_rules.h"
 #include "loaders.h"
-
-// The weightiest first.
-typedef enum {
-    SIGN_HIGH_EXEC,
-    SIGN_EXEC_64,
-    SIGN_EXEC_32,
-    SIGN_ODD_MASK,
-    SIGN_MASK_64,
-    SIGN_HIGH_LANES,
-    SIGN_MASK_32,
-    SIGN_NUMBER_BESIDE_MASK,
-    SIGN_GROUP_OF_32,
-    SIGN_NONE,
-} WaveSign;
 
 static const struct {
     unsigned wave_size;
@@ -33,13 +21,6 @@ static const struct {
     [SIGN_GROUP_OF_32] = {32, "its groups are 32 threads wide"},
     [SIGN_NONE] = {0, "the code shows no sign of its size; --wave gives it"},
 };
-
-typedef struct {
-    bool seen[SIGN_NONE + 1];
-    bool holds_mask[SGPR_COUNT]; // as a vector instruction last wrote it
-    bool holds_number[SGPR_COUNT];
-    bool writes_narrow_exec, reads_mask_as_number;
-} MaskWatch;
 
 static void watch_operand(MaskWatch *watch, const Inst *inst, const Operand *operand)
 {
@@ -60,7 +41,7 @@ static void watch_operand(MaskWatch *watch, const Inst *inst, const Operand *ope
         watch->seen[SIGN_NUMBER_BESIDE_MASK] |= watch->holds_number[operand->reg];
 }
 
-static void watch_instruction(MaskWatch *watch, const Inst *inst)
+void mask_watch_instruction(MaskWatch *watch, const Inst *inst)
 {
     const Operand *operands[] = {&inst->dst, &inst->sdst, &inst->src[0], &inst->src[1],
                                  &inst->src[2]};
@@ -84,32 +65,39 @@ static void watch_instruction(MaskWatch *watch, const Inst *inst)
         watch->holds_mask[inst->sdst.reg] = true;
 }
 
+static WaveSign weightiest_sign(const MaskWatch *watch)
+{
+    WaveSign sign = 0;
+    while (sign < SIGN_NONE && !watch->seen[sign])
+        sign++;
+    return sign;
+}
+
+void mask_watch_conclude(MaskWatch *watch, Survey *survey)
+{
+    watch->seen[SIGN_NUMBER_BESIDE_MASK] &= !watch->reads_mask_as_number; // then both are halves
+    survey->compiled_wave_sign = weightiest_sign(watch);
+    // Code written by hand for wave64 may well read half of a mask; it seldom writes half of EXEC.
+    watch->seen[SIGN_EXEC_32] = watch->writes_narrow_exec;
+    memset(&watch->seen[SIGN_MASK_32], 0, SIGN_NONE - SIGN_MASK_32);
+    survey->handwritten_wave_sign = weightiest_sign(watch);
+}
+
 unsigned survey_wave_size(const Program *program, const char **reason)
 {
-    MaskWatch watch = {.seen[SIGN_NONE] = true};
-    Inst inst;
-    for (uint32_t pc = 0; (pc = program_skip_data(program, pc)) < program->code_size;
-         pc += MAX(inst.size, 1))
-        if (program_decode(program, pc, &inst))
-            watch_instruction(&watch, &inst);
-    // Code written by hand for wave64 may well read half of a mask; it seldom writes half of EXEC.
-    if (!program->is_dump && !program->reasons.arch) {
-        watch.seen[SIGN_EXEC_32] = watch.writes_narrow_exec;
-        memset(&watch.seen[SIGN_MASK_32], 0, SIGN_NONE - SIGN_MASK_32);
-    }
-    watch.seen[SIGN_NUMBER_BESIDE_MASK] &= !watch.reads_mask_as_number; // then both are its halves
-    WaveSign sign = 0;
-    while (!watch.seen[sign])
-        sign++;
+    Survey survey = survey_program(program);
+    WaveSign sign = program->is_dump || program->reasons.arch ? survey.compiled_wave_sign
+                                                              : survey.handwritten_wave_sign;
     *reason = signs[sign].reason;
     return signs[sign].wave_size;
 }
 
 void infer_wave_size(Loader *loader)
 {
-    const Program *program = loader->program;
+    Program *program = loader->program;
     if (loader->wave_stated || program->kernel || !target_rules(program->target.arch)->has_wave32)
         return;
+    program_keep_survey(program);
     const char *reason;
     unsigned size = survey_wave_size(program, &reason);
     if (!size && loader->hinted_wave_size) {

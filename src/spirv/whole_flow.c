@@ -4,6 +4,8 @@
 
 #define NO_LOOP UINT32_MAX
 
+enum { USUAL_WORDS = 8 }; // of SPIR-V, for each micro-op
+
 typedef struct {
     Whole *whole;
     SpvWriter *w;
@@ -260,6 +262,7 @@ SpvId write_program(Whole *whole, Error *error)
     Flow f = {.whole = whole, .w = w, .blocks = whole->cfg.blocks.items, .error = error};
     f.flags = alloc_zeroed(whole->cfg.blocks.count, sizeof(SpvId));
     spv_begin_function(w, "program", w->void_type, NULL, 0);
+    VEC_EXPECT(&w->function->body, USUAL_WORDS * whole->cfg.pool.ops.count);
     emit_driver_line(whole->e);
     write_run(&f, 0, whole->cfg.blocks.count, NO_LOOP, false);
     emit_driver_line(whole->e);

@@ -35,12 +35,13 @@ static bool is_uniform(const UopList *list, const Uop *op, const uint16_t *args)
     return true;
 }
 
-static bool same_op(const UopList *list, const Uop *old, const Uop *op, const uint16_t *args)
+static bool same_op(const UopList *list, const Uop *old, const Uop *op, const uint16_t *args,
+                    unsigned arg_count)
 {
     if (old->kind != op->kind || old->imm != op->imm || old->type != op->type ||
         old->mode.bits != op->mode.bits || old->function != op->function)
         return false;
-    for (unsigned i = 0; i < op->arg_count; i++)
+    for (unsigned i = 0; i < arg_count; i++)
         if (uop_arg(list, old, i) != args[i])
             return false;
     return true;
@@ -53,21 +54,29 @@ Value uop_emit(UopList *list, Uop op, unsigned arg_count, const Value *args)
         assert(!args[i].list || args[i].list == list);
         ids[i] = args[i].list ? args[i].id : constant(list, TYPE_B32, args[i].id).id;
     }
-    op.arg_count = arg_count;
     if (uop_class(op.kind) < CLASS_MEMORY) {
         // A twin can only come after the arguments.
         for (size_t i = arg_count ? MAX(ids[0], ids[arg_count - 1]) + 1U : 0; i < list->ops.count;
              i++)
-            if (same_op(list, &list->ops.items[i], &op, ids))
+            if (same_op(list, &list->ops.items[i], &op, ids, arg_count))
                 return (Value){list, i};
     }
-    op.uniform = is_uniform(list, &op, ids);
-    op.first_arg = list->args.count;
     assert(list->ops.count < UINT16_MAX);
+    // A member at a time, since a processor stalls on copying a struct that was just written so.
+    VEC_RESERVE(&list->ops, list->ops.count + 1);
+    Uop *added = &list->ops.items[list->ops.count++];
+    added->kind = op.kind;
+    added->type = op.type;
+    added->mode = op.mode;
+    added->access = op.access;
+    added->imm = op.imm;
+    added->function = op.function;
+    added->arg_count = arg_count;
+    added->first_arg = list->args.count;
+    added->uniform = is_uniform(list, added, ids);
     VEC_RESERVE(&list->args, list->args.count + arg_count);
     for (unsigned i = 0; i < arg_count; i++)
         list->args.items[list->args.count++] = ids[i];
-    VEC_PUSH(&list->ops, op);
     return (Value){list, list->ops.count - 1};
 }
 

@@ -1,23 +1,12 @@
 // Facts about micro-ops and their lists.
 #include "uop/uop.h"
 
-static const struct {
-    const char *name;
-    UopClass class;
-} kinds[] = {
-#define X(kind, name, class) {name, CLASS_##class},
-    UOP_KINDS(X)
-#undef X
-};
-
-UopClass uop_class(UopKind kind)
-{
-    return kinds[kind].class;
-}
-
 const char *uop_name(UopKind kind)
 {
-    return kinds[kind].name;
+#define X(kind, name, class) name,
+    static const char *const names[] = {UOP_KINDS(X)};
+#undef X
+    return names[kind];
 }
 
 unsigned uop_width(const UopList *list, UopType type)

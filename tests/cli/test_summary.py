@@ -52,3 +52,8 @@ class Summary(CliTest):
     def test_a_dump_is_described_once(self):
         text = self.wavestep("summary", ROOT / "samples/fs_0x000000005eed1e57_0.bin").text
         self.assertEqual(text.count("pixel shader"), 1)
+
+    def test_a_patch_in_the_set_up_is_described(self):
+        self.write("p.bin", bytes.fromhex("ff0380be e8030000 000081bf"))  # s_mov_b32 s0, 1000
+        text = self.script("arch gfx1030\nload p.bin\nsummary\npatch 0 s_nop 0\nsummary")
+        self.assertRegex(text, r"(?s)2\sinstructions.*3\sinstructions")

@@ -102,6 +102,21 @@ static void a_child_reports_how_it_ended(void **state)
         child_run((const char *[]){"wavestep-no-such-program", NULL}, NULL, 1, &result, &error));
 }
 
+static void an_array_outgrows_what_was_expected(void **state)
+{
+    (void)state;
+    for (size_t expected = 0; expected <= 200000; expected += 200000) {
+        Words words = {0};
+        VEC_EXPECT(&words, expected);
+        assert_true(words.items && words.capacity >= expected && !words.count);
+        for (uint32_t i = 0; i < 600000; i++)
+            VEC_PUSH(&words, ~i);
+        for (uint32_t i = 0; i < words.count; i++)
+            assert_true(words.items[i] == ~i);
+        VEC_FREE(&words);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -110,6 +125,7 @@ int main(void)
         cmocka_unit_test(saved_text_is_made_clean),
         cmocka_unit_test(a_typo_finds_the_nearest_name),
         cmocka_unit_test(a_discarded_file_leaves_the_old_one),
+        cmocka_unit_test(an_array_outgrows_what_was_expected),
         cmocka_unit_test(a_child_reports_how_it_ended),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
