@@ -1,6 +1,6 @@
 // Encodes the lines of assembly that llvm-mc would refuse or get wrong: instructions that a target
-// adds to the processor that LLVM knows, the neg bits of packed integer sources, and a lane's value
-// into m0, which LLVM 22 refuses.
+// adds to the processor that LLVM knows, the neg bits of packed integer sources, and forms that
+// only some versions of LLVM take.
 #include "isa/encode.h"
 #include "isa/target_rules.h"
 #include "loaders.h"
@@ -16,13 +16,20 @@ static bool negates_later_source(const char *statement)
     return false;
 }
 
+// LLVM 22 refuses a lane read into m0, and op_sel on a dot product of bytes or nibbles.
+static bool may_have_been_dropped(const char *line)
+{
+    return strstr(line, "lane_b32") || strstr(line, "v_dot4_") || strstr(line, "v_dot8_");
+}
+
 static bool is_beyond_llvm(Target target, const char *statement, const Inst *inst, bool parsed)
 {
     const OpcodeInfo *info = opcode_info(inst->opcode);
     if (negates_later_source(statement) &&
         (!inst->opcode || info->src[1] == T_2U16 || info->src[1] == T_2I16))
         return true;
-    if (parsed && info->flags & OPF_SCALAR_DST && inst->dst.reg == REG_M0)
+    if (parsed && may_have_been_dropped(statement) &&
+        isa_assembles(target, inst) == ASSEMBLES_IN_SOME)
         return true;
     Target base = {arch_base(target.arch), target.wave_size};
     if (base.arch == target.arch || !opcode_exists(inst->opcode, target.arch) ||
@@ -36,7 +43,8 @@ static bool is_beyond_llvm(Target target, const char *statement, const Inst *ins
 bool encode_beyond_llvm(Target target, Text *source, size_t line_start, Error *error)
 {
     const char *line = text_string(source) + line_start;
-    if (arch_base(target.arch) == target.arch && !strstr(line, "neg_") && !strstr(line, "lane_b32"))
+    if (arch_base(target.arch) == target.arch && !strstr(line, "neg_") &&
+        !may_have_been_dropped(line))
         return true;
     const char *start = skip_blanks(line);
     while (start[strcspn(start, ": \t")] == ':') // labels
