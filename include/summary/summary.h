@@ -7,7 +7,7 @@
 enum { SUMMARY_LINES = 60 };
 
 // The launch is prepared. `invention` is the search that gave it its state, or NULL to make one.
-// The record's members are in wavestep(1).
+// The record's members are in wavestep-json(5).
 json_t *shader_summary_make(const Launch *launch, const Invention *invention, Error *error);
 
 // At most SUMMARY_LINES lines. What doesn't fit is counted.

@@ -260,7 +260,7 @@ static const Command commands[] = {
     {"masks", "[wave | subgroup | bool]", command_lowering, COMMAND_KEPT, COMPLETE_USAGE,
      "Chooses how lane masks are lowered. With `wave` they are real numbers, with `subgroup` a "
      "ballot sees only the device's subgroup, and with `bool` each lane has one bool, and its own "
-     "PC and SGPRs.",
+     "PC and SGPRs. `bool` needs wave64.",
      NULL},
     {"translator", "[COMMAND | off]", command_translator, COMMAND_RAW | COMMAND_KEPT, COMPLETE_FILE,
      "Puts another translator behind `gpu` and `diverge`. The command speaks the protocol of "

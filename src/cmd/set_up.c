@@ -304,11 +304,9 @@ static const Command commands[] = {
      NULL},
     {"load", "FILE [kernel NAME]", command_load, COMMAND_SET_UP, COMPLETE_FILE,
      "Loads the program. The file is a dump, a capture, a listing, raw machine code, hex, assembly "
-     "(.s), OpenCL C (.cl) or an AMDGPU ELF code object; wavestep(1) lists them under INPUT. A "
-     "code "
+     "(.s), OpenCL C (.cl) or an AMDGPU ELF code object; wavestep-input(7) lists them. A code "
      "object brings its own target, mode, LDS and scratch sizes and entry state. NAME picks a "
-     "kernel "
-     "or a label, or one of the programs in a log or in C++ source.",
+     "kernel or a label, or one of the programs in a log or in C++ source.",
      NULL},
     {"asm", "ASSEMBLY", command_asm, COMMAND_SET_UP | COMMAND_RAW, COMPLETE_OPCODE,
      "Appends a line of assembly to the program. The lines of a case are one source file for "

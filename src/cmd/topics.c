@@ -77,7 +77,7 @@ const HelpTopic language_topics[] = {
      "debugger asks. Its assembly may include a file only by a plain directive, and not through a "
      "macro or from OpenCL C.\n\n"
      "No command writes over a file that the run has read, under any of its names.\n\n"
-     "Guest code reaches only guest memory. A `module` is different: it goes to the Vulkan driver "
-     "as it is, and a driver that runs on the CPU may not keep it within its buffers."},
+     "Guest code reaches only guest memory. A `module` is different: on a device it goes to the "
+     "driver as it is, and a driver that runs on the CPU may not keep it within its buffers."},
     {0},
 };

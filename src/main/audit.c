@@ -172,7 +172,7 @@ static int audit_and_report(Audit *audit, const Options *options, const Census *
     if (audit_finding(audit, 0)->status != TRIAL_RIGHT)
         fail(error, ERROR_FAILED,
              "the self-test did not pass, so nothing else was tried; the translator must first "
-             "run the few opcodes that wavestep(1) lists under AUDITS");
+             "run the few opcodes that wavestep-audit(7) lists");
     return counts[TRIAL_WRONG] || counts[TRIAL_CRASHED] || error->kind ? ERROR_FAILED : 0;
 }
 

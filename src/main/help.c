@@ -28,7 +28,8 @@ int print_usage(const Subcommand *subcommand)
             &out,
             "\n`wavestep SUBCOMMAND --help` lists a subcommand's options, and `wavestep help` the "
             "debugger's commands. The exit status is 0 if all held; 1 if a check failed, the guest "
-            "faulted or the sides diverged; 2 for bad input or usage; 3 with no usable device.",
+            "faulted or the sides diverged; 2 for bad input or usage; 3 with no usable device; 4 "
+            "if a comparison could not be made.",
             0);
     print_styled(stdout, &out);
     styled_free(&out);

@@ -131,7 +131,8 @@ static const Option table[] = {
      "The guest processor, for a file that doesn't say: `gfx700` (`ps4`), `ps4pro`, `gfx1013` "
      "(`ps5`) or `gfx1030`."},
     {"wave", 0, "32|64", take_wave, AT(settings.load.target.wave_size),
-     "The wave's size, for a file that doesn't say. The default is 64."},
+     "The wave's size, for a file that doesn't say. The default is what the code shows, or else "
+     "64."},
     {"stage", 0, "STAGE", take_stage, AT(settings.stage),
      "The kind of shader, for a file that doesn't say, such as `vertex` or `pixel`."},
     {"kernel", 0, "NAME", take_string, AT(settings.load.kernel),
@@ -146,7 +147,8 @@ static const Option table[] = {
     {"gpu", 0, NULL, take_flag, AT(settings.gpu),
      "Whatever a case executes also executes on the device, or all of its program if it never "
      "moves. A divergence fails the case, and each `expect` is checked on both sides. For `run` "
-     "and `report`, `--against` implies it, and `--translator` does but for the device itself."},
+     "and `report`, `--against` implies it. So does `--translator`, but with the SPIR-V "
+     "interpreter in the device's place."},
     {"check", 0, NULL, take_flag, AT(settings.check),
      "Whatever a case executes is checked as by `check`, or all of its program if it never moves. "
      "A bug fails the case."},
