@@ -2,6 +2,7 @@
 #include "debug/why.h"
 
 #include "base/bits.h"
+#include "write_index.h"
 
 enum { FIRST_STRETCH = 256, MOST_NODES = 300 };
 
@@ -11,11 +12,17 @@ typedef struct {
     unsigned depth;
 } Moment;
 
+// What the searches so far have seen of the past.
 typedef struct {
+    WriteIndex writes;
+    Map group_starts; // from a group's index to its first step
+} Past;
+
+typedef struct {
+    Past *past;
     WhyNode *node;
     WhyTree *causes;
     uint64_t group;
-    uint64_t group_start; // a step, once it has been seen
     bool found;
 } Search;
 
@@ -29,45 +36,66 @@ static void see_wave(void *context, const Machine *machine, const Wave *wave)
 {
     (void)wave;
     Search *search = context;
-    if (machine->group_index == search->group && belongs_to_group(&search->node->place))
-        search->group_start = machine->step;
+    Map *starts = &search->past->group_starts;
+    if (!map_get(starts, machine->group_index))
+        map_put(starts, machine->group_index, alloc_copy(&machine->step, sizeof machine->step));
+}
+
+// The step before which there is no need to look, as far as is known.
+static uint64_t first_step(const Search *search)
+{
+    const uint64_t *start = map_get(&search->past->group_starts, search->group);
+    return start && belongs_to_group(&search->node->place) ? *start : 0;
 }
 
 static bool see_step(void *context, const Step *step)
 {
     Search *search = context;
+    write_index_note(&search->past->writes, step);
     if (step->machine->group_index == search->group || !belongs_to_group(&search->node->place))
         search->found |= why_step_made(step, search->node, search->causes);
     return true;
 }
 
+static Location extent_of(const Place *place)
+{
+    Location at = place->at;
+    if (place_is_memory(place))
+        at.count = view_bytes(place->view);
+    else if (at.in == IN_SCALAR && place->lane >= 32)
+        at.count = 2;
+    return at;
+}
+
 static bool edit_covers(const Edit *edit, const WhyNode *node)
 {
     const Place *place = &node->place;
-    Location at = place->at;
-    at.count = place_is_memory(place) ? view_bytes(place->view) : at.count;
-    if (!locations_overlap(edit->at, at))
+    if (!locations_overlap(edit->at, extent_of(place)))
         return false;
     return place_is_memory(place) || (edit->wave == node->wave && (place->at.in == IN_SCALAR ||
                                                                    edit->lanes >> place->lane & 1));
 }
 
 // Looks through ever longer stretches, further and further back.
-static bool find_maker(Machine *machine, Moment when, WhyNode *node, WhyTree *causes, Error *error)
+static bool find_maker(Machine *machine, Past *past, Moment when, WhyNode *node, WhyTree *causes,
+                       Error *error)
 {
-    Search search = {node, causes, when.group, 0, false};
+    Search search = {past, node, causes, when.group, false};
     Observer observer = {.start_wave = see_wave, .after = see_step, .context = &search};
     node->made = MADE_AT_START;
-    for (uint64_t end = when.step, length = FIRST_STRETCH;
-         end > search.group_start && !search.found; length *= 4) {
+    for (uint64_t end = when.step, length = FIRST_STRETCH; !search.found; length *= 4) {
+        end = write_index_quiet_from(&past->writes, extent_of(&node->place), node->wave, end);
+        if (end <= first_step(&search))
+            break;
         uint64_t start = end - MIN(end, length);
         RunPlan plan = {.until_step = end, .observers = &observer, .observer_count = 1};
         if (machine_seek(machine, start, error).reason == STOP_INTERRUPTED ||
             machine_run(machine, &plan, error).reason == STOP_INTERRUPTED)
             return false;
         end = start;
+        past->writes.first_step = MIN(past->writes.first_step, start);
     }
-    uint64_t earliest = search.found ? node->step + 1 : search.group_start;
+    uint64_t earliest = search.found ? node->step + 1 : first_step(&search);
     VEC_EACH (edit, &machine->edits)
         if (edit->step >= earliest && edit->step <= when.step && edit_covers(edit, node)) {
             node->made = MADE_BY_EDIT;
@@ -120,12 +148,13 @@ static bool grow(Machine *machine, Moment now, WhyReach reach, WhyTree *tree, Er
 {
     VEC(Moment) moments = {0};
     WhyTree causes = {0};
+    Past past = {.writes.first_step = now.step};
     VEC_PUSH(&moments, now);
     bool ok = true;
     for (size_t i = 0; ok && i < tree->count; i++) {
         WhyNode *node = &tree->items[i];
         causes.count = 0;
-        ok = find_maker(machine, moments.items[i], node, &causes, error);
+        ok = find_maker(machine, &past, moments.items[i], node, &causes, error);
         if (reach.addresses == ADDRESSES_LEFT_OUT)
             leave_out_addresses(&causes);
         if (!causes.count || (node->is_address && reach.addresses != ADDRESSES_FOLLOWED))
@@ -144,6 +173,8 @@ static bool grow(Machine *machine, Moment now, WhyReach reach, WhyTree *tree, Er
             VEC_PUSH(&moments, (Moment){node->step, node->group, moments.items[i].depth + 1});
         VEC_APPEND(tree, causes.items, causes.count);
     }
+    write_index_free(&past.writes);
+    map_free(&past.group_starts, free);
     VEC_FREE(&causes);
     VEC_FREE(&moments);
     return ok;

@@ -3,6 +3,7 @@
 
 #include "base/bits.h"
 #include "base/map.h"
+#include "cpu/access.h"
 
 typedef struct {
     const Step *step;
@@ -257,23 +258,20 @@ static void pass_half_on(Walk *w)
 static bool wrote_register(Walk *w, const Uop *op)
 {
     const Place *place = &w->node->place;
-    bool scalar = op->kind == UOP_SET_SCALAR || op->kind == UOP_SET_SCALAR_AT,
-         indexed = op->arg_count > 2 - scalar;
-    uint64_t reg = op->imm + (indexed ? argument(w, op, op->arg_count - 1, 0) : 0);
-    unsigned lane = scalar ? 0 : place->lane,
-             dwords =
-                 uop_width(w->uops, w->uops->ops.items[uop_arg(w->uops, op, 0)].type) == 64 ? 2 : 1;
+    Location at = step_registers(w->step, op);
+    bool scalar = at.in == IN_SCALAR;
+    unsigned lane = scalar ? 0 : place->lane;
     bool one_bit = scalar && place->lane != NO_LANE;
     uint64_t first = place->at.first + (one_bit ? place->lane / 32 : 0),
              count = one_bit ? 1 : place->at.count;
-    if (place->at.in != (scalar ? IN_SCALAR : IN_VECTOR) || reg >= first + count ||
-        first >= reg + dwords || (!scalar && !argument(w, op, 1, lane)))
+    if (place->at.in != at.in || at.first >= first + count || first >= at.first + at.count ||
+        (!scalar && !argument(w, op, 1, lane)))
         return false;
     w->node->maker_lane = lane;
     unsigned written = uop_arg(w->uops, op, 0);
     w->node->maker_op = op_of_half(w, written);
     follow(w, w->node->maker_op, lane,
-           one_bit ? (int)(first - reg) * 32 + place->lane % 32 : NO_LANE);
+           one_bit ? (int)(first - at.first) * 32 + place->lane % 32 : NO_LANE);
     if (w->node->maker_op == written)
         pass_half_on(w);
     return true;

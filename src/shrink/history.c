@@ -37,19 +37,12 @@ static void add_register(const Machine *past, Fact fact, Facts *facts)
 
 static void add_register_op(const Machine *past, const Step *step, const Uop *op, Facts *facts)
 {
-    const UopList *uops = &step->lifted->uops;
     bool writes = uop_class(op->kind) == CLASS_WRITE;
-    bool is_vector = op->kind == UOP_GET_VECTOR || op->kind == UOP_GET_VECTOR_AT ||
-                     op->kind == UOP_SET_VECTOR || op->kind == UOP_SET_VECTOR_AT;
-    uint64_t reg = op->imm;
-    if (op->arg_count > (writes ? 1 + is_vector : 0))
-        reg += step_value(step, uop_arg(uops, op, op->arg_count - 1), 0);
-    UopType type = writes ? uops->ops.items[uop_arg(uops, op, 0)].type : op->type;
-    for (unsigned dword = 0; dword < (uop_width(uops, type) + 31) / 32; dword++)
-        add_register(past,
-                     (Fact){reg + dword, .kind = is_vector ? IN_VECTOR : IN_SCALAR,
-                            .is_read = !writes, .is_written = writes},
-                     facts);
+    Location at = step_registers(step, op);
+    for (unsigned dword = 0; dword < at.count; dword++)
+        add_register(
+            past, (Fact){at.first + dword, .kind = at.in, .is_read = !writes, .is_written = writes},
+            facts);
 }
 
 static void add_dwords(const Machine *past, Fact fact, uint64_t size, Facts *facts)

@@ -4,6 +4,7 @@
 
 #include "base/bits.h"
 #include "base/file.h"
+#include "cpu/access.h"
 #include "debug/verdict.h"
 #include "gpu/observe.h"
 #include "isa/target_rules.h"
@@ -176,27 +177,22 @@ static bool before_step(void *context, const Machine *machine, const Wave *wave,
 static void add_register_write(State *state, const Step *step, const Uop *op)
 {
     const UopList *uops = &step->lifted->uops;
-    bool scalar = op->kind == UOP_SET_SCALAR || op->kind == UOP_SET_SCALAR_AT,
-         indexed = op->arg_count > 2 - scalar;
-    uint64_t reg =
-        op->imm + (indexed ? step_value(step, uop_arg(uops, op, op->arg_count - 1), 0) : 0);
-    if (indexed && reg >= (scalar ? SGPR_COUNT : VGPR_COUNT))
+    Location at = step_registers(step, op);
+    bool scalar = at.in == IN_SCALAR;
+    if (op->arg_count > 2 - scalar && at.first >= (scalar ? SGPR_COUNT : VGPR_COUNT))
         return;
     if (!scalar)
-        state_add_vector(state, reg,
+        state_add_vector(state, at.first,
                          step_lanes(step, uop_arg(uops, op, 1)) & low_bits(uops->wave_size),
-                         step->wave->vector[reg]);
-    for (unsigned n = 0;
-         scalar && 32 * n < uop_width(uops, uops->ops.items[uop_arg(uops, op, 0)].type); n++)
-        state_add_scalar(state, reg + n, step->wave->scalar[reg + n]);
+                         step->wave->vector[at.first]);
+    for (unsigned n = 0; scalar && n < at.count; n++)
+        state_add_scalar(state, at.first + n, step->wave->scalar[at.first + n]);
 }
 
 static void add_stores(State *state, const Step *step, const Uop *op)
 {
     const UopList *uops = &step->lifted->uops;
-    uint64_t lanes = step_lanes(step, uop_arg(uops, op, ACCESS_ACTIVE)) &
-                     step_lanes(step, uop_arg(uops, op, ACCESS_IN_RANGE));
-    EACH_BIT (lane, lanes & low_bits(op->uniform ? 1 : uops->wave_size)) {
+    EACH_BIT (lane, step_acting_lanes(step, op)) {
         uint64_t address = step_value(step, uop_arg(uops, op, ACCESS_ADDRESS), lane) & ADDRESS_MASK;
         size_t size;
         const uint8_t *bytes =

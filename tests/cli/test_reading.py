@@ -134,3 +134,33 @@ class Panes(CliTest):
     def test_a_dump_with_no_state_says_how_to_get_one(self):
         self.assertIn("`invent` makes one",
                       self.wavestep("run", "-e", f"load {VERTEX}", "-e", "run", status=1).text)
+
+
+class LongRuns(CliTest):
+    def test_makers_long_ago_are_found_after_a_search_that_passed_them(self):
+        text = self.script("""arch gfx1030
+            groups 2
+            asm v_mov_b32 v2, 5
+            asm v_lshlrev_b32 v1, 2, v0
+            asm buffer_store_dword v2, v1, s[8:11], s3 offen
+            asm v_mov_b32 v2, 6
+            asm v_cmpx_eq_u32 1, v0
+            asm v_mov_b32 v2, 7
+            asm s_mov_b64 exec, -1
+            asm loop: s_add_u32 s2, s2, 1
+            asm s_cmp_lt_u32 s2, 1000
+            asm s_cbranch_scc1 loop
+            asm buffer_load_dword v3, v1, s[8:11], 0 offen
+            asm buffer_load_dword v4, v1, s[8:11], s3 offen
+            asm v_add3_u32 v5, v3, v4, v2
+            asm v_add_nc_u32 v5, v6, v5
+            asm s_endpgm
+            buffer data 16384 fill 100
+            set s[8:11] = vsharp(data)
+            set s3 = 8192
+            goto 6023
+            why v5[3]""")
+        for line in (r"v6\[3\] = 0 +entry state", r"data.u32\[3\] = 100 +an input",
+                     r"data.u32\[2051\] = 5 +buffer_store.* step 3014, group 1",
+                     r"v2\[3\] = 6 +v_mov.* step 3015,"):
+            self.assertRegex(text, line)
