@@ -20,6 +20,8 @@ bool texture_fill_from_packed(Texture *texture, const uint8_t *bytes, size_t siz
 // random blocks.
 bool texture_fill_with_pattern(Texture *texture, uint64_t seed, uint8_t *memory, Error *error);
 
-// One slice of a level, through the T#'s selects. An integer shows as itself, up to 255.
-bool texture_to_picture(Texture *texture, unsigned level, unsigned slice, Picture *picture,
-                        Error *error);
+// One slice of a level, through the T#'s selects. An integer shows as itself, up to 255. A slice
+// with more than about `most_pixels` gives a smaller picture, of one texel from each square of
+// them.
+bool texture_to_picture(Texture *texture, unsigned level, unsigned slice, uint64_t most_pixels,
+                        Picture *picture, Error *error);

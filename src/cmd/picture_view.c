@@ -9,7 +9,7 @@
 #include "picture.h"
 #include "view/picture.h"
 
-enum { LEAST_LINES = 12, TILE_SIDE = 8 };
+enum { LEAST_LINES = 12, TILE_SIDE = 8, MOST_TEXELS_DRAWN = 512 * 512 };
 
 // Up to three colours for each lane.
 typedef struct {
@@ -159,7 +159,8 @@ static bool view_texture(Call *call, const uint32_t words[8], Picture *picture, 
         text_printf(caption, "; %s %u", texture.samples > 1 ? "sample" : "level", (unsigned)level);
     if (layers > 1)
         text_printf(caption, "; layer %u", (unsigned)layer);
-    return ok && texture_to_picture(&texture, level, layer, picture, call->error);
+    uint64_t most = call_at_end(call) ? MOST_TEXELS_DRAWN : UINT64_MAX; // a file gets them all
+    return ok && texture_to_picture(&texture, level, layer, most, picture, call->error);
 }
 
 static bool take_subject(Call *call, Picture *picture, Text *caption)

@@ -134,20 +134,33 @@ static uint8_t shown(const Texture *texture, const uint32_t texel[4], unsigned c
     return picture_byte(value);
 }
 
-bool texture_to_picture(Texture *texture, unsigned level, unsigned slice, Picture *picture,
-                        Error *error)
+// One of `stride` places from the start of a cell. At a fixed place, stripes could pass for a
+// colour.
+static uint32_t place_in_cell(uint32_t cell, uint32_t stride, uint32_t size, uint64_t salt)
+{
+    return stride == 1 ? cell
+                       : cell * stride + hash_mix(salt + 1) % MIN(stride, size - cell * stride);
+}
+
+bool texture_to_picture(Texture *texture, unsigned level, unsigned slice, uint64_t most_pixels,
+                        Picture *picture, Error *error)
 {
     const uint32_t *size = texture_level(texture, level)->size;
-    if (!picture_create(picture, size[0], size[1], error))
+    uint32_t stride = (uint32_t)ceil(sqrt((double)size[0] * size[1] / (double)most_pixels));
+    if (!picture_create(picture, (size[0] - 1) / stride + 1, (size[1] - 1) / stride + 1, error))
         return false;
-    unsigned side = texture_element_side(texture);
-    uint32_t(*texels)[4] = alloc_zeroed((size_t)size[0] * side, sizeof *texels);
-    for (uint32_t y = 0; y < size[1]; y += side) {
-        size_t count = texture_read_row(texture, level, y, slice, texels);
-        for (size_t i = 0; i < count; i++)
-            for (unsigned c = 0; c < 4; c++)
-                picture->pixels[(size_t)y * size[0] + i][c] = shown(texture, texels[i], c);
+    unsigned side = texture_element_side(texture); // rows go together, so a block is decoded once
+    for (uint32_t top = 0; top < picture->height; top += side) {
+        for (uint32_t column = 0; column < picture->width; column++) {
+            for (uint32_t row = top; row < MIN(top + side, picture->height); row++) {
+                size_t index = (size_t)row * picture->width + column;
+                uint32_t texel[4];
+                texture_read(texture, level, place_in_cell(column, stride, size[0], index),
+                             place_in_cell(row, stride, size[1], row), slice, texel);
+                for (unsigned c = 0; c < 4; c++)
+                    picture->pixels[index][c] = shown(texture, texel, c);
+            }
+        }
     }
-    free(texels);
     return true;
 }

@@ -58,6 +58,16 @@ class Pictures(CliTest):
         self.script(LOAD + "image t format 8_8_8_8_srgb from a.png", "-e", "view t to b.png")
         self.script(LOAD + "image t from b.png\nexpect t.u32[0] == {0x11223344, 0x55667788}")
 
+    def test_a_large_image_is_drawn_from_some_texels_and_written_from_all(self):
+        stripes = bytes([0, 0, 0, 255, 255, 255, 255, 255]) * (512 * 512)
+        self.write("stripes", stripes)
+        drawn = self.script(LOAD + "image t size 1024 512 from stripes\nview t", "-e",
+                            "view t to t.png")
+        self.script(LOAD + """image t from t.png
+                    expect t.u32[1024 * 512 - 2] == {0xFF000000, 0xFFFFFFFF}""")
+        shades = "".join(drawn.splitlines()[:10])
+        self.assertGreater(sum(map(shades.count, "-=+*")), 0.9 * len(shades), drawn)  # greys
+
     def test_a_register_is_laid_out_by_quads(self):
         self.script(LOAD + "set v2 = lane / 255.0", "-e", "view v2 to v.png")
         self.script(LOAD + """image t format 8_uint from v.png
