@@ -4,12 +4,16 @@
 #include "checker.h"
 
 static const Listener *const listeners[] = {
-    &unwritten_listener, &wait_listener,  &portability_listener,
+    &unwritten_listener, &wait_listener,  &mask_listener,    &portability_listener,
     &race_listener,      &range_listener, &barrier_listener,
 };
 
+enum { RECENT_SUMMARIES = 512 };
+
 typedef struct {
     Checker checker;
+    Map summaries;                     // by their Lifted
+    Summary *recent[RECENT_SUMMARIES]; // some of those, by the address's low bits
     void *states[COUNT_OF(listeners)];
 } Run;
 
@@ -25,74 +29,107 @@ void name_memory(const Checker *checker, Space space, uint64_t address, Text *na
                      checker->machine->launch, name);
 }
 
-void access_addresses(const Step *step, const Uop *op, uint64_t addresses[restrict MAX_LANES])
+#define TELL(run, event, ...)                                                                      \
+    _Pragma("GCC unroll 8") for (size_t i = 0; i < COUNT_OF(listeners);                            \
+                                 i++) if (listeners[i]->event) listeners[i]                        \
+        ->event((run)->states[i], __VA_ARGS__)
+
+// A Lifted is freed only along with every stretch, so a summary can be made anew in its place.
+static const Summary *summary_of(Run *run, const Lifted *lifted)
 {
-    static const uint32_t zeros[MAX_LANES];
-    uint32_t spare_low[MAX_LANES] = {0}, spare_high[MAX_LANES] = {0};
-    unsigned id = arg_of(step, op, ACCESS_ADDRESS);
-    if (op_of(step, id)->uniform && op->uniform) {
-        addresses[0] = step_value(step, id, 0) & ADDRESS_MASK;
-        return;
+    Summary **recent = &run->recent[lifted->address / 4 % RECENT_SUMMARIES];
+    if (*recent && is_summary_of(*recent, lifted))
+        return *recent;
+    if (!(*recent = map_get(&run->summaries, (uintptr_t)lifted)))
+        map_put(&run->summaries, (uintptr_t)lifted, *recent = NEW(Summary));
+    if (!is_summary_of(*recent, lifted)) {
+        summarize(*recent, lifted);
+        for (size_t i = 0; i < COUNT_OF(listeners); i++)
+            if (listeners[i]->study)
+                listeners[i]->study(*recent, run->checker.machine->context.target.arch);
     }
-    const uint32_t *low = step_dwords(step, id, false, spare_low);
-    const uint32_t *high =
-        op->access.space == SPACE_GLOBAL ? step_dwords(step, id, true, spare_high) : zeros;
-    for (unsigned lane = 0; lane < MAX_LANES; lane++)
-        addresses[lane] = (uint64_t)(high[lane] & 0xFFFF) << 32 | low[lane];
+    return *recent;
 }
 
-#define TELL(run, event, subject)                                                                  \
-    for (size_t i = 0; i < COUNT_OF(listeners); i++)                                               \
-        if (listeners[i]->event)                                                                   \
-    listeners[i]->event((run)->states[i], &(run)->checker, subject)
+// ---- Steps that are seen.
 
 static void start_wave(void *context, const Machine *machine, const Wave *wave)
 {
     (void)machine;
     Run *run = context;
     guesses_start_wave(run->checker.guesses, wave);
-    TELL(run, start_wave, wave);
-}
-
-static void tell_of_access(Run *run, const Step *step, const Uop *op)
-{
-    Accessed access;
-    access.step = step;
-    access.op = op;
-    access.asking = asking_lanes(step, op);
-    access.acting = acting_lanes(step, op);
-    access_addresses(step, op, access.addresses);
-    TELL(run, access, &access);
+    TELL(run, start_wave, &run->checker, wave);
 }
 
 static bool after_step(void *context, const Step *step)
 {
     Run *run = context;
-    const Summary *summary = run->checker.summary = summarize(&run->checker, step->lifted);
-    TELL(run, after, step);
-    if (summary->accesses_memory)
-        VEC_EACH (op, &step->lifted->uops.ops)
-            if (is_access(op))
-                tell_of_access(run, step, op);
-    if (summary->meets)
-        TELL(run, meet, step);
-    guesses_follow(run->checker.guesses, step);
+    Checker *checker = &run->checker;
+    checker->summary = summary_of(run, step->lifted);
+    find_accesses(checker, step);
+    TELL(run, after, checker, step);
+    VEC_EACH (access, &checker->accesses)
+        TELL(run, access, checker, access);
+    if (checker->summary->meets)
+        TELL(run, meet, checker, step);
+    guesses_follow(checker->guesses, step);
+    return !checker->needs_all_reads;
+}
+
+// ---- Stretches. Guesses are followed at every step, so invented state gets none.
+
+static bool extend(void *context, void *stretch, const Lifted *lifted, Alarms *alarms)
+{
+    Run *run = context;
+    if (run->checker.guesses || !stretch_add(stretch, summary_of(run, lifted)))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(listeners); i++)
+        if (listeners[i]->add_alarms)
+            listeners[i]->add_alarms(&run->checker, stretch, alarms);
     return true;
 }
 
-bool check_run(Machine *machine, uint64_t until_step, Findings *findings, Error *error)
+static unsigned admit(void *context, void *stretch, const Step *first)
 {
-    if (machine_seek(machine, 0, error).reason == STOP_INTERRUPTED)
-        return false;
-    Run run = {.checker = {machine, findings, guesses_create(machine->launch),
-                           .is_repeat = findings->count}};
-    size_t first = findings->count;
+    Run *run = context;
+    unsigned least = UINT32_MAX;
+    for (size_t i = 0; i < COUNT_OF(listeners); i++) {
+        unsigned own = listeners[i]->admit
+                           ? listeners[i]->admit(run->states[i], &run->checker, stretch, first)
+                           : least;
+        least = MIN(least, own);
+    }
+    return least;
+}
+
+static void pass(void *context, const void *stretch, const Step *first, unsigned steps)
+{
+    Run *run = context;
+    if (steps)
+        TELL(run, pass, stretch, first, steps);
+}
+
+static void forget(void *stretch)
+{
+    VEC_FREE(&((Stretch *)stretch)->members);
+}
+
+// ---- A run.
+
+// STOP_OBSERVER if it needs all reads.
+static Stop run_listeners(Machine *machine, uint64_t until_step, Checker checker, Error *error)
+{
+    static const Skimmer skimmer = {sizeof(Stretch), extend, admit, pass, forget};
+    Stop stop = machine_seek(machine, 0, error);
+    if (stop.reason == STOP_INTERRUPTED)
+        return stop;
+    Run run = {.checker = checker};
+    run.checker.guesses = guesses_create(machine->launch);
+    size_t first = checker.findings->count;
     for (size_t i = 0; i < COUNT_OF(listeners); i++)
         run.states[i] = alloc_zeroed(1, listeners[i]->state_size);
     Observer observer = {.start_wave = start_wave, .after = after_step, .context = &run};
-    Stop stop = machine_run(
-        machine, &(RunPlan){.until_step = until_step, .observers = &observer, .observer_count = 1},
-        error);
+    stop = machine_skim(machine, until_step, &observer, &skimmer, error);
     for (size_t i = 0; i < COUNT_OF(listeners); i++) {
         if (listeners[i]->finish)
             listeners[i]->finish(run.states[i]);
@@ -100,7 +137,22 @@ bool check_run(Machine *machine, uint64_t until_step, Findings *findings, Error 
     }
     drop_consequences(&run.checker, first);
     guesses_free(run.checker.guesses);
+    VEC_FREE(&run.checker.accesses);
     map_free(&run.checker.racing, NULL);
     map_free(&run.checker.reported, NULL);
+    map_free(&run.summaries, summary_discard);
+    return stop;
+}
+
+bool check_run(Machine *machine, uint64_t until_step, Findings *findings, Error *error)
+{
+    size_t first = findings->count;
+    Checker checker = {machine, findings, .is_repeat = first};
+    Stop stop = run_listeners(machine, until_step, checker, error);
+    if (stop.reason == STOP_OBSERVER) {
+        drop_findings(findings, first);
+        checker.keeps_all_reads = true;
+        stop = run_listeners(machine, until_step, checker, error);
+    }
     return stop.reason != STOP_FAULT && stop.reason != STOP_INTERRUPTED;
 }

@@ -6,26 +6,29 @@
 #include "base/map.h"
 #include "check/check.h"
 #include "guesses.h"
+#include "summary.h"
 
 enum { MAX_WAVES = LIMIT_THREADS / 32 };
 
 typedef struct {
-    uint8_t count, numbers[19];
-} RegisterList;
+    const uint32_t *low, *high; // a dword for each lane
+} AddressRows;
 
+static inline uint64_t address_in(AddressRows rows, unsigned lane)
+{
+    return ((uint64_t)rows.high[lane] << 32 | rows.low[lane]) & ADDRESS_MASK;
+}
+
+// A load, store or atomic that a step has made. Lane 0 stands for a uniform one.
 typedef struct {
-    const Lifted *lifted; // this and the next three say what it was made for
-    uint64_t address;
-    uint32_t mode, words[INST_MAX_WORDS];
-
-    RegisterList scalars_read, scalars_written, vectors_read, vectors_written;
-    bool is_plain; // those are all its registers, each lane reads its own, and EXEC guards the
-                   // writes
-    bool accesses_memory;
-    bool meets;             // it's a barrier or an end
-    bool may_not_port;      // it has floats, a shuffle or a shift whose count may be too large
-    bool treats_bits_apart; // it would mean the same if each lane had only its own bit of a mask
-} Summary;
+    const Step *step;
+    const Uop *op;
+    uint64_t asking, acting; // the lanes that wanted to, and those of them that were in range
+    AddressRows rows;
+    const Buffer *buffer; // where the first acting lane went, or NULL
+    bool is_inside;       // all acting lanes are sure to lie in that, or in LDS or GDS
+    uint32_t spare[2][MAX_LANES];
+} Accessed;
 
 typedef struct {
     const Machine *machine;
@@ -39,19 +42,18 @@ typedef struct {
     uint32_t barriers_passed[MAX_WAVES];
     uint64_t last_barrier[MAX_WAVES]; // its address, or 0
 
-    const Summary *summary; // of the step in hand
-    Summary summaries[512];
+    // The search for races forgets the reads of a buffer that seems only to be read. If it's
+    // written after all, the run has to be made again with every read kept.
+    bool keeps_all_reads, needs_all_reads;
+
+    // Of the step in hand.
+    const Summary *summary;
+    VEC(Accessed) accesses;
 } Checker;
 
-const Summary *summarize(Checker *checker, const Lifted *lifted);
-
-// A load, store or atomic that a step has made. Lane 0 stands for a uniform one.
-typedef struct {
-    const Step *step;
-    const Uop *op;
-    uint64_t asking, acting; // the lanes that wanted to, and those of them that were in range
-    uint64_t addresses[MAX_LANES];
-} Accessed;
+// accesses.c
+void find_accesses(Checker *checker, const Step *step);
+const Accessed *access_by(const Checker *checker, const Uop *op);
 
 // Any of the functions may be NULL.
 typedef struct {
@@ -61,12 +63,19 @@ typedef struct {
     void (*access)(void *state, Checker *checker, const Accessed *access);
     void (*meet)(void *state, Checker *checker, const Step *step); // at a barrier or an end
     void (*finish)(void *state);                                   // frees what it holds
+
+    void (*study)(Summary *summary, Arch arch); // fills in its part
+
+    // In place of `after`, as a Skimmer has them. What might be reported isn't admitted.
+    void (*add_alarms)(const Checker *checker, Stretch *stretch, Alarms *alarms); // of the last
+    unsigned (*admit)(void *state, Checker *checker, Stretch *stretch, const Step *first);
+    void (*pass)(void *state, const Stretch *stretch, const Step *first, unsigned steps);
 } Listener;
 
 extern const Listener unwritten_listener, wait_listener, race_listener, barrier_listener,
-    range_listener, portability_listener;
+    range_listener, mask_listener, portability_listener;
 
-bool is_reported(const Checker *checker, const Step *step, FindingKind kind);
+bool is_reported(const Checker *checker, const Lifted *lifted, FindingKind kind);
 
 enum { ANY_CAUSE };
 
@@ -76,7 +85,9 @@ Finding *report(Checker *checker, const Step *step, FindingKind kind, uint64_t c
 void blame(Finding *finding, uint64_t address, const char *format, ...) // `finding` may be NULL
     __attribute__((format(printf, 3, 4)));
 
-void drop_consequences(Checker *checker, size_t first); // among the findings from that one on
+// Among the findings from that one on.
+void drop_consequences(Checker *checker, size_t first);
+void drop_findings(Findings *findings, size_t first);
 
 // The most that the hardware loads when it starts a wave of this stage.
 unsigned most_entry_vgprs(const Launch *launch);
@@ -114,15 +125,13 @@ static inline bool is_access(const Uop *op)
     return op->kind == UOP_LOAD || op->kind == UOP_STORE || op->kind == UOP_ATOMIC;
 }
 
-// The lanes of a memory op that want to act; lane 0 stands for a uniform one.
-static inline uint64_t asking_lanes(const Step *step, const Uop *op)
-{
-    return step_lanes(step, arg_of(step, op, ACCESS_ACTIVE)) & (op->uniform ? 1 : all_lanes(step));
-}
+// Four lanes of a row, which any processor's vectors hold.
+typedef uint32_t Four __attribute__((vector_size(16), aligned(4), may_alias));
+typedef int32_t SignedFour __attribute__((vector_size(16)));
 
-static inline uint64_t acting_lanes(const Step *step, const Uop *op)
+static inline bool any_of_four(SignedFour conditions)
 {
-    return asking_lanes(step, op) & step_lanes(step, arg_of(step, op, ACCESS_IN_RANGE));
+    uint64_t halves[2];
+    memcpy(halves, &conditions, sizeof halves);
+    return halves[0] | halves[1];
 }
-
-void access_addresses(const Step *step, const Uop *op, uint64_t addresses[restrict MAX_LANES]);

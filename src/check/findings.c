@@ -20,15 +20,15 @@ bool finding_is_note(FindingKind kind)
     return kinds[kind].is_note;
 }
 
-static uint64_t report_key(const Step *step, FindingKind kind)
+static uint64_t report_key(const Lifted *lifted, FindingKind kind)
 {
-    return (step->lifted->address & ADDRESS_MASK) * FINDING_KIND_COUNT + kind;
+    return (lifted->address & ADDRESS_MASK) * FINDING_KIND_COUNT + kind;
 }
 
-bool is_reported(const Checker *checker, const Step *step, FindingKind kind)
+bool is_reported(const Checker *checker, const Lifted *lifted, FindingKind kind)
 {
     return checker->findings->count >= MAX_FINDINGS ||
-           map_get(&checker->reported, report_key(step, kind));
+           map_get(&checker->reported, report_key(lifted, kind));
 }
 
 static bool shows_at(const Finding *finding, uint64_t address)
@@ -52,9 +52,9 @@ static Finding *find_cause(const Findings *findings, FindingKind kind, uint64_t 
 Finding *report(Checker *checker, const Step *step, FindingKind kind, uint64_t cause,
                 const char *format, ...)
 {
-    if (is_reported(checker, step, kind))
+    if (is_reported(checker, step->lifted, kind))
         return NULL;
-    map_put(&checker->reported, report_key(step, kind), checker);
+    map_put(&checker->reported, report_key(step->lifted, kind), checker);
     uint64_t address = step->lifted->address;
     Finding *known = find_cause(checker->findings, kind, cause, address);
     if (known && (!checker->is_repeat || !shows_at(known, address)) && known->address != address)
@@ -103,9 +103,14 @@ void drop_consequences(Checker *checker, size_t first)
     }
 }
 
+void drop_findings(Findings *findings, size_t first)
+{
+    while (findings->count > first)
+        finding_free(&findings->items[--findings->count]);
+}
+
 void findings_free(Findings *findings)
 {
-    VEC_EACH (finding, findings)
-        finding_free(finding);
+    drop_findings(findings, 0);
     VEC_FREE(findings);
 }

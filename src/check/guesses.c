@@ -2,6 +2,7 @@
 #include "guesses.h"
 
 #include "checker.h"
+#include "cpu/access.h"
 #include "isa/lanes.h"
 #include "launch/prepare.h"
 
@@ -18,13 +19,6 @@ struct Guesses {
     // The lowest pc of an instruction that writes each.
     uint32_t scalar_writers[REG_SCC + 1], vector_writers[VGPR_COUNT], lds_writer;
 };
-
-static unsigned dwords_of(const UopList *uops, const Uop *op)
-{
-    UopType type =
-        op->kind == UOP_SET_SCALAR ? uops->ops.items[uop_arg(uops, op, 0)].type : op->type;
-    return uop_width(uops, type) == 64 ? 2 : 1;
-}
 
 static void note_writer(uint32_t *writers, unsigned limit, unsigned first, unsigned count,
                         uint32_t pc)
@@ -46,8 +40,8 @@ static void find_writers(Guesses *guesses, const Program *program)
         uint32_t order = program->fetch_pc && pc >= program->fetch_pc ? 0 : pc;
         VEC_EACH (op, &uops.ops) {
             if (op->kind == UOP_SET_SCALAR)
-                note_writer(guesses->scalar_writers, REG_SCC + 1, op->imm, dwords_of(&uops, op),
-                            order);
+                note_writer(guesses->scalar_writers, REG_SCC + 1, op->imm,
+                            register_dwords(&uops, op), order);
             else if (op->kind == UOP_SET_VECTOR || op->kind == UOP_SET_VECTOR_AT)
                 note_writer(guesses->vector_writers, VGPR_COUNT, op->imm,
                             op->kind == UOP_SET_VECTOR ? 1 : VGPR_COUNT, order);
@@ -142,7 +136,7 @@ GuessKind guess_in_operands(const Guesses *guesses, const Step *step)
         lanes = op->kind == UOP_SHUFFLE ? UINT64_MAX : lanes;
     GuessKind guess = GUESS_NONE;
     VEC_EACH (op, &uops->ops) {
-        for (unsigned i = 0; op->kind == UOP_GET_SCALAR && i < dwords_of(uops, op); i++)
+        for (unsigned i = 0; op->kind == UOP_GET_SCALAR && i < register_dwords(uops, op); i++)
             guess = MAX(guess, of_scalar(wave, op->imm + i));
         if (op->kind == UOP_GET_VECTOR && op->imm < VGPR_COUNT)
             guess = MAX(guess, of_vector(wave, op->imm, lanes));
@@ -198,7 +192,7 @@ static GuessKind of_memory(Guesses *guesses, const Step *step)
 {
     GuessKind guess = GUESS_NONE;
     VEC_EACH (op, &step->lifted->uops.ops) {
-        uint64_t lanes = is_access(op) ? acting_lanes(step, op) : 0;
+        uint64_t lanes = is_access(op) ? step_acting_lanes(step, op) : 0;
         if (!lanes)
             continue;
         bool is_global = op->access.space == SPACE_GLOBAL;
@@ -226,7 +220,7 @@ void guesses_follow(Guesses *guesses, const Step *step)
     bool finds_places = inst->encoding == ENC_SMEM && guess_in_address(guesses, step) < GUESS_VALUE;
     GuessKind of_masks = needs_a_lane(inst) ? MAX(guess, wave->scalars[REG_EXEC]) : guess;
     VEC_EACH (op, &uops->ops) {
-        for (unsigned i = 0; op->kind == UOP_SET_SCALAR && i < dwords_of(uops, op); i++)
+        for (unsigned i = 0; op->kind == UOP_SET_SCALAR && i < register_dwords(uops, op); i++)
             if (op->imm + i <= REG_SCC)
                 wave->scalars[op->imm + i] =
                     finds_places && of_masks

@@ -11,22 +11,17 @@ static uint64_t room_at(const Step *step, Space space, uint64_t address)
 }
 
 // Compilers widen scalar loads past the end of their data, so only the start of one counts.
-static uint64_t lanes_outside(const Step *step, const Uop *op, uint64_t lanes,
-                              const uint64_t *addresses)
+static uint64_t lanes_outside(const Accessed *access)
 {
+    const Step *step = access->step;
+    const Uop *op = access->op;
     unsigned bytes = op->uniform && op->kind == UOP_LOAD ? 1 : op->access.bytes;
     if (opcode_has(step->lifted->inst.opcode, OPF_FORMAT))
         bytes = 1; // an element may be smaller than the dword that's read
-    // No address is below the AND of them all, or above their OR. That's quick, and usually enough.
-    uint64_t least = UINT64_MAX, most = 0, outside = 0;
-    for (unsigned lane = 0; !op->uniform && lane < MAX_LANES; lane++) {
-        least &= addresses[lane];
-        most |= addresses[lane];
-    }
-    if (!op->uniform && room_at(step, op->access.space, least) >= most - least + bytes)
-        return 0;
-    EACH_BIT (lane, lanes)
-        outside |= (uint64_t)(room_at(step, op->access.space, addresses[lane]) < bytes) << lane;
+    uint64_t outside = 0;
+    EACH_BIT (lane, access->acting)
+        if (room_at(step, op->access.space, address_in(access->rows, lane)) < bytes)
+            outside |= UINT64_C(1) << lane;
     return outside;
 }
 
@@ -54,8 +49,8 @@ static void check_access(void *state, Checker *checker, const Accessed *access)
     const Step *step = access->step;
     const Uop *op = access->op;
     uint64_t refused = access->asking & ~access->acting,
-             lanes = refused | lanes_outside(step, op, access->acting, access->addresses);
-    if (!lanes || is_reported(checker, step, FINDING_OUT_OF_RANGE) ||
+             lanes = refused | (access->is_inside ? 0 : lanes_outside(access));
+    if (!lanes || is_reported(checker, step->lifted, FINDING_OUT_OF_RANGE) ||
         rests_on_guess(checker, step, op))
         return;
     unsigned lane = __builtin_ctzll(lanes);
@@ -68,7 +63,7 @@ static void check_access(void *state, Checker *checker, const Accessed *access)
     if (!op->uniform)
         text_printf(&words, "in lane %u, ", lane);
     text_add(&words, op->kind == UOP_LOAD ? "the read of " : "the write to ");
-    name_memory(checker, op->access.space, access->addresses[lane], &words);
+    name_memory(checker, op->access.space, address_in(access->rows, lane), &words);
     report(checker, step, FINDING_OUT_OF_RANGE, range_cause(step), "%s goes outside %s",
            text_string(&words), bound);
     text_free(&words);

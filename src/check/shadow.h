@@ -1,4 +1,4 @@
-// A record for each dword of guest memory, LDS and GDS, made a page at a time as it's touched.
+// A record for each unit of guest memory, LDS and GDS, made a page at a time as it's touched.
 #pragma once
 
 #include "checker.h"
@@ -9,20 +9,20 @@ typedef struct {
     uint8_t *last_page;
 } ShadowMemory;
 
-enum { SHADOW_PAGE_DWORDS = 1024 };
+enum { SHADOW_PAGE_RECORDS = 1024 };
 
 // Zeroed at first. `size` is that of a record.
-static inline void *shadow_at(ShadowMemory *shadow, Space space, uint64_t dword, size_t size)
+static inline void *shadow_at(ShadowMemory *shadow, Space space, uint64_t unit, size_t size)
 {
-    uint64_t key = dword / SHADOW_PAGE_DWORDS * 4 + space;
+    uint64_t key = unit / SHADOW_PAGE_RECORDS * 4 + space;
     if (key != shadow->last_key || !shadow->last_page) {
         shadow->last_key = key;
         shadow->last_page = map_get(&shadow->pages, key);
         if (!shadow->last_page)
             map_put(&shadow->pages, key,
-                    shadow->last_page = alloc_zeroed(SHADOW_PAGE_DWORDS, size));
+                    shadow->last_page = alloc_zeroed(SHADOW_PAGE_RECORDS, size));
     }
-    return shadow->last_page + dword % SHADOW_PAGE_DWORDS * size;
+    return shadow->last_page + unit % SHADOW_PAGE_RECORDS * size;
 }
 
 static inline void shadow_free(ShadowMemory *shadow)

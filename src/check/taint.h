@@ -19,6 +19,8 @@ typedef struct {
     uint32_t scalars[SGPR_COUNT + 1]; // and SCC
     TaintSource scalar_sources[SGPR_COUNT + 1];
     uint64_t touched[VGPR_COUNT / 64]; // the vectors that differ from never having been written
+    bool has_scalar_sources;           // or else they're all none
+    RegisterSet doubtful;              // no other register has unknown bits
     VectorTaint vectors[VGPR_COUNT];
 } WaveTaint;
 
@@ -58,3 +60,42 @@ bool *find_preset_lds(const Launch *launch); // for each byte; NULL if none is s
 
 // The unknown bits of a pure or float op's value in one lane, from those of its arguments.
 uint64_t propagate_taint(const Step *step, const Uop *op, unsigned lane, const uint64_t *args);
+
+// LDS starts unknown, and scratch holds what was stored there.
+typedef struct {
+    bool *preset_lds;
+    ShadowMemory words;
+    // The dwords of this group's LDS that are wholly known, whatever their words say.
+    bool is_known[LIMIT_LDS_BYTES / 4];
+    size_t known_count;
+} MemoryTaint;
+
+typedef struct {
+    uint64_t lanes[MAX_LANES]; // the unknown bits; valid only where `any` says
+    uint64_t any;
+    TaintSource source;
+} OpTaint;
+
+// The step in hand.
+typedef struct {
+    Checker *checker;
+    const Step *step;
+    WaveTaint *wave;
+    MemoryTaint *memory;
+    uint64_t lanes; // that matter: the active ones, unless the instruction looks across lanes
+    OpTaint *ops;
+} TaintFlow;
+
+// taint_memory.c
+void start_memory_taint(MemoryTaint *memory, const Machine *machine); // for each group
+void memory_taint_free(MemoryTaint *memory);
+bool is_followed(const TaintFlow *f, Space space, uint64_t address);
+uint32_t load_taint(const TaintFlow *f, Space space, uint64_t address, unsigned bytes,
+                    TaintSource *source);
+void store_taint(const TaintFlow *f, Space space, uint64_t address, unsigned bytes, uint64_t bits,
+                 TaintSource source);
+// For a step whose registers are all known. False, having done nothing, unless its loads are too.
+bool access_only_known(const TaintFlow *f);
+
+// taint_flow.c: follows every op of the step, and reports what unknown bits reach.
+void follow_taint(TaintFlow flow);

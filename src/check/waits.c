@@ -17,7 +17,12 @@ typedef struct {
 
 typedef struct {
     uint64_t issued[QUEUE_COUNT], arrived[QUEUE_COUNT];
-    Pending scalars[SGPR_COUNT], vectors[VGPR_COUNT];
+} Counters;
+
+typedef struct {
+    Counters counters;
+    RegisterSet loaded; // no other register has a load on its way
+    Pending registers[FOLLOWED_REGISTERS];
 } Waits;
 
 // A dword of LDS that a buffer load was the last to write.
@@ -32,62 +37,102 @@ typedef struct {
     PendingDword lds[LIMIT_LDS_BYTES / 4];
 } State;
 
-// Tickets go on from the last wave's, so nothing needs clearing.
+// Tickets go on from the last wave's, so they needn't be cleared.
 static void start_wave(void *state, Checker *checker, const Wave *wave)
 {
     (void)checker;
     Waits *waits = &((State *)state)->waves[wave->index];
-    memcpy(waits->arrived, waits->issued, sizeof waits->arrived);
+    memcpy(waits->counters.arrived, waits->counters.issued, sizeof waits->counters.arrived);
+    waits->loaded = (RegisterSet){0};
 }
 
-static void wait_until(Waits *waits, Queue queue, uint64_t outstanding)
+static void wait_until(Counters *counters, Queue queue, uint64_t outstanding)
 {
-    if (waits->issued[queue] - waits->arrived[queue] > outstanding)
-        waits->arrived[queue] = waits->issued[queue] - outstanding;
+    if (counters->issued[queue] - counters->arrived[queue] > outstanding)
+        counters->arrived[queue] = counters->issued[queue] - outstanding;
     if (queue == QUEUE_LDS && !outstanding)
-        waits->arrived[QUEUE_SCALAR] = waits->issued[QUEUE_SCALAR];
+        counters->arrived[QUEUE_SCALAR] = counters->issued[QUEUE_SCALAR];
 }
 
-static void apply_wait(Waits *waits, const Step *step, Arch arch)
+static void apply_wait(Counters *counters, Allowance allowance)
 {
-    const Inst *inst = &step->lifted->inst;
-    unsigned imm = (uint16_t)inst->simm16;
-    if (inst->opcode == OP_s_waitcnt) {
-        wait_until(waits, QUEUE_VECTOR, wait_counts(arch, imm).vmcnt);
-        wait_until(waits, QUEUE_LDS, wait_counts(arch, imm).lgkmcnt);
-    } else if (inst->opcode == OP_s_waitcnt_vmcnt || inst->opcode == OP_s_waitcnt_lgkmcnt) {
-        uint64_t more =
-            inst->src[0].kind == OPERAND_SGPR ? step->wave->scalar[inst->src[0].reg] : 0;
-        wait_until(waits, inst->opcode == OP_s_waitcnt_vmcnt ? QUEUE_VECTOR : QUEUE_LDS,
-                   (imm + more) & 63);
-    } else if (inst->opcode == OP_s_wait_idle || inst->opcode == OP_s_endpgm) {
-        memcpy(waits->arrived, waits->issued, sizeof waits->arrived);
+    wait_until(counters, QUEUE_VECTOR, allowance.vmcnt);
+    wait_until(counters, QUEUE_LDS, allowance.lgkmcnt);
+}
+
+static bool waits_for_one_counter(const Inst *inst)
+{
+    return inst->opcode == OP_s_waitcnt_vmcnt || inst->opcode == OP_s_waitcnt_lgkmcnt;
+}
+
+static bool counts_by_register(const Inst *inst)
+{
+    return waits_for_one_counter(inst) && inst->src[0].kind == OPERAND_SGPR;
+}
+
+// `more` is what such a register holds. No counter reaches UINT8_MAX.
+static Allowance allowance_of(const Inst *inst, Arch arch, uint32_t more)
+{
+    unsigned imm = (uint16_t)inst->simm16, count = (imm + more) & 63;
+    switch (inst->opcode) {
+    case OP_s_waitcnt:
+        return (Allowance){wait_counts(arch, imm).vmcnt, wait_counts(arch, imm).lgkmcnt};
+    case OP_s_waitcnt_vmcnt: return (Allowance){count, UINT8_MAX};
+    case OP_s_waitcnt_lgkmcnt: return (Allowance){UINT8_MAX, count};
+    case OP_s_wait_idle:
+    case OP_s_endpgm: return (Allowance){0, 0};
+    default: return (Allowance){UINT8_MAX, UINT8_MAX};
     }
 }
 
-// The queues that an instruction joins, as bits.
-static unsigned queues_of(const Step *step, const TargetRules *rules)
+// The queues that an instruction joins wherever its addresses lie, as bits.
+static unsigned queues_of(const Inst *inst, const TargetRules *rules)
 {
-    const Inst *inst = &step->lifted->inst;
     bool returns = inst->dst.kind != OPERAND_NONE || inst->memory.lds;
     if (inst->encoding == ENC_SMEM || inst->encoding == ENC_DS)
         return 1 << (inst->encoding == ENC_DS ? QUEUE_LDS : QUEUE_SCALAR);
     if (inst->encoding < ENC_MUBUF || inst->encoding == ENC_EXP)
         return 0;
-    unsigned queues = returns || !rules->counts_stores_apart ? 1 << QUEUE_VECTOR : 0;
-    if (inst->encoding == ENC_FLAT)
-        VEC_EACH (op, &step->lifted->uops.ops)
-            if (is_access(op) && op->access.space == SPACE_LDS && acting_lanes(step, op))
-                queues |= 1 << QUEUE_LDS;
-    return queues;
+    return returns || !rules->counts_stores_apart ? 1 << QUEUE_VECTOR : 0;
+}
+
+static void study(Summary *summary, Arch arch)
+{
+    const Inst *inst = &summary->lifted->inst;
+    Allowance allowance = summary->waits.allowance = allowance_of(inst, arch, 0);
+    summary->waits.is_wait = MIN(allowance.vmcnt, allowance.lgkmcnt) < UINT8_MAX;
+    summary->waits.queues = queues_of(inst, target_rules(arch));
+    summary->must_be_seen |= summary->waits.queues || counts_by_register(inst);
+}
+
+static bool is_late(const Counters *counters, const Pending *pending)
+{
+    return pending->tickets[QUEUE_VECTOR] > counters->arrived[QUEUE_VECTOR] ||
+           pending->tickets[QUEUE_LDS] > counters->arrived[QUEUE_LDS] ||
+           pending->tickets[QUEUE_SCALAR] > counters->arrived[QUEUE_SCALAR];
+}
+
+// Whether any of `reads` is among `loaded` and hasn't arrived. Those that have are taken out.
+static bool reads_early(const Waits *waits, const Counters *counters, RegisterSet *loaded,
+                        const RegisterSet *reads)
+{
+    bool any = false;
+    EACH_SHARED (number, loaded, reads) {
+        if (is_late(counters, &waits->registers[number]))
+            any = true;
+        else
+            set_remove(loaded, number);
+    }
+    return any;
 }
 
 // The run goes on as if it had waited, so that one missing wait is one finding.
 static void check_read(Waits *waits, Checker *checker, const Step *step, bool scalar, unsigned reg)
 {
-    const Pending *pending = scalar ? &waits->scalars[reg] : &waits->vectors[reg];
+    const Pending *pending = &waits->registers[scalar ? FIRST_SCALAR + reg : reg];
+    Counters *counters = &waits->counters;
     for (Queue queue = 0; queue < QUEUE_COUNT; queue++) {
-        if (pending->tickets[queue] <= waits->arrived[queue])
+        if (pending->tickets[queue] <= counters->arrived[queue])
             continue;
         Text name = {0};
         if (scalar)
@@ -95,12 +140,12 @@ static void check_read(Waits *waits, Checker *checker, const Step *step, bool sc
         else
             vector_name(reg, &name);
         unsigned behind =
-            queue == QUEUE_SCALAR ? 0 : waits->issued[queue] - pending->tickets[queue];
+            queue == QUEUE_SCALAR ? 0 : counters->issued[queue] - pending->tickets[queue];
         blame(report(checker, step, FINDING_MISSING_WAIT, pending->address,
                      "%s may not have arrived; it needs s_waitcnt %s(%u)", text_string(&name),
                      queue == QUEUE_VECTOR ? "vmcnt" : "lgkmcnt", behind),
               pending->address, "it's loaded by");
-        wait_until(waits, queue == QUEUE_SCALAR ? QUEUE_LDS : queue, 0);
+        wait_until(counters, queue == QUEUE_SCALAR ? QUEUE_LDS : queue, 0);
         text_free(&name);
     }
 }
@@ -135,44 +180,92 @@ static void check_reads(Waits *waits, Checker *checker, const Step *step, bool i
             check_read(waits, checker, step, false, op->imm);
         if (op->kind != UOP_GET_SCALAR)
             continue;
-        unsigned dwords = uop_width(&step->lifted->uops, op->type) == 64 ? 2 : 1;
+        unsigned dwords = register_dwords(&step->lifted->uops, op);
         for (unsigned reg = op->imm; reg < op->imm + dwords && reg < SGPR_COUNT; reg++)
             check_read(waits, checker, step, true, reg);
+    }
+}
+
+static void issue(Waits *waits, const Step *step, unsigned queues)
+{
+    const TargetRules *rules = target_rules(step->machine->context.target.arch);
+    const Operand *result = &step->lifted->inst.dst;
+    Pending pending = {.address = step->lifted->address};
+    EACH_BIT (queue, queues) {
+        pending.tickets[queue] = ++waits->counters.issued[queue];
+        if (queue != QUEUE_SCALAR) // a full counter stalls the wave
+            wait_until(&waits->counters, queue,
+                       queue == QUEUE_LDS ? rules->most_lgkmcnt : rules->most_vmcnt);
+    }
+    if (result->kind != OPERAND_SGPR && result->kind != OPERAND_VGPR)
+        return;
+    unsigned first = result->reg + (result->kind == OPERAND_SGPR ? FIRST_SCALAR : 0);
+    for (unsigned number = first; number < first + result->dwords; number++) {
+        waits->registers[number] = pending;
+        set_add(&waits->loaded, number);
     }
 }
 
 static void after(void *state, Checker *checker, const Step *step)
 {
     Waits *waits = &((State *)state)->waves[step->wave->index];
+    const Summary *summary = checker->summary;
     const Inst *inst = &step->lifted->inst;
-    Arch arch = step->machine->context.target.arch;
-    const TargetRules *rules = target_rules(arch);
-    unsigned queues = queues_of(step, rules);
-    if (memcmp(waits->arrived, waits->issued, sizeof waits->arrived) != 0) {
+    unsigned queues = summary->waits.queues;
+    if (inst->encoding == ENC_FLAT)
+        VEC_EACH (access, &checker->accesses)
+            if (access->op->access.space == SPACE_LDS && access->acting)
+                queues |= 1 << QUEUE_LDS;
+    if (reads_early(waits, &waits->counters, &waits->loaded, &summary->reads))
         check_reads(waits, checker, step, queues);
-        apply_wait(waits, step, arch);
-    }
-    if (!queues)
-        return;
-    Pending pending = {.address = step->lifted->address};
-    EACH_BIT (queue, queues) {
-        pending.tickets[queue] = ++waits->issued[queue];
-        if (queue != QUEUE_SCALAR) // a full counter stalls the wave
-            wait_until(waits, queue, queue == QUEUE_LDS ? rules->most_lgkmcnt : rules->most_vmcnt);
-    }
-    for (unsigned n = 0; n < inst->dst.dwords; n++)
-        if (inst->dst.kind == OPERAND_SGPR)
-            waits->scalars[inst->dst.reg + n] = pending;
-        else if (inst->dst.kind == OPERAND_VGPR)
-            waits->vectors[inst->dst.reg + n] = pending;
+    if (counts_by_register(inst))
+        apply_wait(&waits->counters, allowance_of(inst, step->machine->context.target.arch,
+                                                  step->wave->scalar[inst->src[0].reg]));
+    else if (summary->waits.is_wait)
+        apply_wait(&waits->counters, summary->waits.allowance);
+    if (queues)
+        issue(waits, step, queues);
 }
+
+// ---- A stretch loads nothing, but it may wait.
+
+static unsigned admit(void *state, Checker *checker, Stretch *stretch, const Step *first)
+{
+    (void)checker;
+    Waits *waits = &((State *)state)->waves[first->wave->index];
+    if (!reads_early(waits, &waits->counters, &waits->loaded, &stretch->reads))
+        return stretch->members.count;
+    Counters counters = waits->counters;
+    RegisterSet loaded = waits->loaded;
+    for (unsigned i = 0; i < stretch->members.count; i++) {
+        const Summary *summary = stretch->members.items[i].summary;
+        if (reads_early(waits, &counters, &loaded, &summary->reads))
+            return i;
+        if (!summary->waits.is_wait)
+            continue;
+        apply_wait(&counters, summary->waits.allowance);
+        if (!reads_early(waits, &counters, &loaded, &stretch->reads))
+            break;
+    }
+    return stretch->members.count;
+}
+
+static void pass(void *state, const Stretch *stretch, const Step *first, unsigned steps)
+{
+    Waits *waits = &((State *)state)->waves[first->wave->index];
+    for (unsigned i = 0; stretch->has_wait && i < steps; i++)
+        if (stretch->members.items[i].summary->waits.is_wait)
+            apply_wait(&waits->counters, stretch->members.items[i].summary->waits.allowance);
+}
+
+// ---- Loads to LDS.
 
 static void check_lds_dword(const State *state, Checker *checker, const Step *step, uint64_t dword)
 {
     const PendingDword *pending = &state->lds[dword];
-    const Waits *loader = &state->waves[pending->wave];
+    const Counters *loader = &state->waves[pending->wave].counters;
     if (pending->ticket <= loader->arrived[QUEUE_VECTOR] ||
-        is_reported(checker, step, FINDING_MISSING_WAIT))
+        is_reported(checker, step->lifted, FINDING_MISSING_WAIT))
         return;
     blame(report(checker, step, FINDING_MISSING_WAIT, pending->address,
                  "lds.u32[%u] may not have arrived; it needs s_waitcnt vmcnt(%u)%s",
@@ -192,14 +285,17 @@ static void access_lds(void *context, Checker *checker, const Accessed *access)
         return;
     unsigned wave = step->wave->index;
     EACH_BIT (lane, access->acting) {
-        uint64_t end = MIN(access->addresses[lane] + access->op->access.bytes, LIMIT_LDS_BYTES);
-        for (uint64_t dword = access->addresses[lane] / 4; 4 * dword < end; dword++)
+        uint64_t address = address_in(access->rows, lane);
+        uint64_t end = MIN(address + access->op->access.bytes, LIMIT_LDS_BYTES);
+        for (uint64_t dword = address / 4; 4 * dword < end; dword++)
             if (is_delivery)
-                state->lds[dword] = (PendingDword){state->waves[wave].issued[QUEUE_VECTOR],
+                state->lds[dword] = (PendingDword){state->waves[wave].counters.issued[QUEUE_VECTOR],
                                                    step->lifted->address, wave};
             else if (access->op->kind != UOP_STORE)
                 check_lds_dword(state, checker, step, dword);
     }
 }
 
-const Listener wait_listener = {sizeof(State), start_wave, .after = after, .access = access_lds};
+const Listener wait_listener = {sizeof(State),        start_wave,     .after = after,
+                                .access = access_lds, .study = study, .admit = admit,
+                                .pass = pass};

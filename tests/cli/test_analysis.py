@@ -78,6 +78,33 @@ class Check(CliTest):
                 """, "--check", status=1)
             self.assertRegex(text, r"writes lds.u32\[1\].*\n.*wave 1.*\n.*of wave 0 .* read it at")
 
+    def two_waves(self, first, second):
+        """What `--check` says of two waves that each run their own lines. v1 is the lane."""
+        lines = ["v_and_b32 v1, 31, v0", "v_readfirstlane_b32 s1, v0", "s_cmp_eq_u32 s1, 0",
+                 "s_cbranch_scc0 second", *first, "s_endpgm", "second:", *second, "s_endpgm"]
+        return self.script("\n".join([
+            "arch gfx1030", "wave 32", "threads 64", *(f"asm {line}" for line in lines),
+            "buffer data 512", "set s[8:11] = vsharp(data)", "set s0 = 0", "run", ""
+        ]), "--check", status=1)
+
+    def test_a_buffer_that_is_written_late_races_with_its_first_reads(self):
+        for trips in 1, 1000:
+            text = self.two_waves(
+                ["v_lshlrev_b32 v2, 2, v1", "buffer_load_dword v3, v2, s[8:11], 0 offen",
+                 "loop: buffer_load_dword v3, off, s[8:11], 0 offset:400", "s_add_u32 s0, s0, 1",
+                 f"s_cmp_lt_u32 s0, {trips}", "s_cbranch_scc1 loop", "v_lshlrev_b32 v3, 33, v1"],
+                ["buffer_store_dword v1, off, s[8:11], 0 offset:84"])
+            self.assertRegex(text, r"lane 0 writes data.u32\[21\].*\n.*wave 1.*\n"
+                                   r".*lane 21 of wave 0 in group 0 read it at")
+            self.assertEqual(text.count("(oversized-shift)"), 1)
+
+    def test_a_race_with_consecutive_stores_names_the_very_lane(self):
+        store = ["v_lshlrev_b32 v2, 3, v1", "buffer_store_dwordx2 v[4:5], v2, s[8:11], 0 offen"]
+        values = ["v_mov_b32 v4, 7", "v_mov_b32 v5, v1"]
+        text = self.two_waves(values + store, [*values, "v_writelane_b32 v5, 0, 10", *store])
+        self.assertRegex(text, r"lane 10 writes data.u32\[21\].*\n.*wave 1.*\n"
+                               r".*lane 10 of wave 0 in group 0 wrote it at")
+
     def test_junk_in_bits_that_are_masked_off_is_no_bug(self):
         self.script("""
             arch gfx1030

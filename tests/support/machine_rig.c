@@ -21,20 +21,24 @@ void rig_open(Rig *rig, Program *program, unsigned groups, unsigned threads)
         fail_msg("%s", error.message);
 }
 
-void rig_assemble(Rig *rig, const char *assembly, unsigned groups, unsigned threads)
+Program *must_assemble(Target target, const char *assembly)
 {
     char *copy = alloc_string(assembly), *rest = copy;
     VEC(AsmLine) lines = {0};
     for (const char *line; (line = strsep(&rest, "\n"));)
         VEC_PUSH(&lines, (AsmLine){line, "test", lines.count + 1});
     Error error = {0};
-    Program *program =
-        program_assemble((Target){ARCH_GFX1030, 64}, lines.items, lines.count, &error);
+    Program *program = program_assemble(target, lines.items, lines.count, &error);
     if (!program)
         fail_msg("%s: %s", error.place, error.message);
     VEC_FREE(&lines);
     free(copy);
-    rig_open(rig, program, groups, threads);
+    return program;
+}
+
+void rig_assemble(Rig *rig, const char *assembly, unsigned groups, unsigned threads)
+{
+    rig_open(rig, must_assemble((Target){ARCH_GFX1030, 64}, assembly), groups, threads);
 }
 
 void rig_close(Rig *rig)

@@ -13,6 +13,8 @@ typedef struct {
     Launch launch;
 } Rig;
 
+Program *must_assemble(Target target, const char *assembly);
+
 // Takes the program.
 void rig_open(Rig *rig, Program *program, unsigned groups, unsigned threads);
 void rig_assemble(Rig *rig, const char *assembly, unsigned groups,
