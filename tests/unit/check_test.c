@@ -10,7 +10,7 @@
 #include "support/machine_rig.h"
 #include "support/unit.h"
 
-enum { PROGRAMS = 24, TRIPS = 40, FIRST_LATE_TRIP = 20, SNIPPETS = 12 };
+enum { PROGRAMS = 26, TRIPS = 40, FIRST_LATE_TRIP = 20, SNIPPETS = 12 };
 
 // $v is one of a few VGPRs, $s an SGPR, $k a small offset and $a a VGPR of addresses. The others
 // depend on the wave's size: $b is a mask's type, $m and $t masks, $c VCC and $e EXEC. s20 counts
@@ -95,6 +95,9 @@ static const struct {
      FINDING_MISSING_WAIT},
     {"v_mov_b32 v11, v10\nv_cmp_eq_u32 $c, v11, v0\ns_cbranch_vccz 0", "v_mov_b32 v10, v20",
      FINDING_UNWRITTEN},
+    {"s_cmp_eq_u32 s17, 0\ns_cbranch_scc0 1\nv_mov_b32 v11, 1.0\n"
+     "buffer_store_dword v11, v2, s[8:11], 0 offen offset:2048",
+     "v_mov_b32 v11, v20\ns_mov_b32 s17, 1", FINDING_UNWRITTEN},
 };
 
 static void add_operand(Text *text, char letter, unsigned wave_size, Random *random)
