@@ -2,7 +2,9 @@
 #include "journal.h"
 
 #include <errno.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/hash.h"
@@ -88,6 +90,20 @@ static bool read_earlier(Journal *journal, const json_t *heading, bool *kept, Er
     return error_locate(error, journal->path, 1);
 }
 
+// Two audits in one folder would write over each other's journal and scripts.
+static bool open_alone(Journal *journal, bool keep, Error *error)
+{
+    if (!(journal->stream = fopen(journal->path, "ae")))
+        return cannot_write(journal->path, error);
+    int file = fileno(journal->stream);
+    if (flock(file, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
+        fail(error, ERROR_INPUT, "another audit is writing it; name another folder with --folder");
+        return error_locate(error, journal->path, 0);
+    }
+    return keep || (!ftruncate(file, 0) && !fseek(journal->stream, 0, SEEK_SET)) ||
+           cannot_write(journal->path, error);
+}
+
 bool journal_open(Journal *journal, const AuditSettings *settings, Error *error)
 {
     *journal = (Journal){alloc_printf("%s/journal.jsonl", settings->folder), NULL, json_object()};
@@ -108,8 +124,7 @@ bool journal_open(Journal *journal, const AuditSettings *settings, Error *error)
     bool ok = settings->resume ? read_earlier(journal, heading, &kept, error)
                                : !mkdir(settings->folder, 0777) || errno == EEXIST ||
                                      cannot_write(settings->folder, error);
-    ok = ok && ((journal->stream = fopen(journal->path, kept ? "ae" : "we")) ||
-                cannot_write(journal->path, error));
+    ok = ok && open_alone(journal, kept, error);
     ok = ok && (kept || add_line(journal, json_incref(heading), error));
     json_decref(heading);
     return ok;

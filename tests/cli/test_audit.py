@@ -1,4 +1,5 @@
 """`wavestep audit`, against our own adapter with and without planted faults."""
+import fcntl
 import json
 import shlex
 from xml.etree import ElementTree
@@ -118,6 +119,12 @@ class AuditTest(CliTest):
         mended = self.findings("s_abs*_i32.in-place", "sh dies", "--resume", status=0)
         self.assertEqual(self.named(mended, "crashed"), set())
         self.assertFalse((self.folder / found["s_abs_i32"]["script"]).exists())
+
+    def test_a_folder_serves_one_audit_at_a_time(self):
+        with open(self.folder / self.write("wavestep-audit/journal.jsonl", "theirs")) as journal:
+            fcntl.flock(journal, fcntl.LOCK_EX)
+            self.assertIn("another audit", self.audit("s_abs_i32", "false", status=2).text)
+            self.assertEqual(journal.read(), "theirs")
 
     def test_nothing_is_tried_after_a_failed_self_test(self):
         text = self.audit("s_abs_i32", "false", status=1).text
