@@ -155,3 +155,8 @@ void launch_pixel(const Launch *launch, const Wave *wave, unsigned lane, uint32_
 
 // Gives a wave its entry state, presets included. Its registers are 0, and `group` and `index` set.
 void launch_start_wave(const Launch *launch, Wave *wave);
+
+// Whether a wave's entry state is that of its fellow in any other group, once it's moved to
+// `group`. It then has no VGPRs set but `id_vgprs`, and no scalars from REG_COVERAGE on.
+bool launch_groups_start_alike(const Launch *launch);
+void launch_move_wave(const Launch *launch, Wave *wave);

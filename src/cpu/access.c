@@ -86,6 +86,16 @@ static void deliver(const Translation *at, const NodeOperand *dwords)
             terms[i] = dword_term(dwords[ops[i].imm]);
 }
 
+// If `*value` is `rest name other`, leaves it `rest` and returns `other`; or else returns `none`.
+static NodeOperand peel(const Builder *builder, NodeOperand *value, unsigned name, uint64_t none)
+{
+    const Node *node = producer(builder, *value);
+    if (!node || node->name != name)
+        return scalar_constant(none, 2);
+    *value = node->inputs[0];
+    return node->inputs[1];
+}
+
 static void load_uniform(const Translation *at, Term acting)
 {
     Builder *builder = at->builder;
@@ -96,6 +106,8 @@ static void load_uniform(const Translation *at, Term acting)
     node.run = scalar_handlers[K_LOCATE][0];
     node.inputs[SOURCE_BASE] = as_scalar(builder, address);
     node.inputs[SOURCE_ACTING] = as_scalar(builder, acting);
+    node.inputs[SOURCE_OFFSET] = peel(builder, &node.inputs[SOURCE_BASE], UOP_ADD, 0);
+    node.inputs[SOURCE_KEPT_BITS] = peel(builder, &node.inputs[SOURCE_BASE], UOP_AND, UINT64_MAX);
     NodeOperand pointer = new_result(builder, add_node(builder, node), 0, PLACE_TEMPORARY, 2);
 
     NodeOperand dwords[MAX_ACCESS_BYTES / 4];
@@ -137,7 +149,8 @@ static void access_lanes(const Translation *at, Term acting)
     Builder *builder = at->builder;
     const Uop *op = at->op;
     Node node = new_access(at, may_give_up(at));
-    node.run = (*builder->engine->handlers)[op->kind][0];
+    unsigned size = op->access.bytes < 4 ? op->access.bytes - 1 : op->access.bytes / 4 + 1;
+    node.run = (*builder->engine->handlers)[op->kind == UOP_LOAD ? K_LOAD + size : op->kind][0];
     if (op->uniform)
         acting = binary_term(builder, UOP_AND, acting,
                              bools_term(scalar_constant(1, builder->wave_size / 32)));

@@ -93,5 +93,6 @@ void block_release(Block *block)
         free(*site);
     VEC_FREE(&block->sites);
     free(block->slots);
+    free(block->links);
     free(block->ops);
 }

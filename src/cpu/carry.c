@@ -67,14 +67,25 @@ bool fuse_carry_out(Builder *builder, Term carry, Term yes, Term no, Term *resul
 {
     const Node *at_most = made_by(builder, yes.low, UOP_ULE),
                *below = made_by(builder, no.low, UOP_ULT);
-    if (!at_most || !below || !same_place(at_most->inputs[NODE_MASK], every_lane(builder)))
+    if (!at_most || !below)
         return false;
     for (unsigned n = 0; n < NODE_INPUTS; n++)
         if (!same_place(at_most->inputs[n], below->inputs[n]))
             return false;
     Node *sum = made_by(builder, below->inputs[0], K_ADD_CARRY);
-    if (!sum || !has_addend(sum, below->inputs[1]) || !same_place(sum->inputs[CARRY_IN], carry.low))
+    if (!sum || !has_addend(sum, below->inputs[1]) ||
+        !same_place(sum->inputs[CARRY_IN], carry.low) ||
+        !same_place(sum->inputs[NODE_MASK], below->inputs[NODE_MASK]))
         return false;
     *result = carry_of(builder, sum);
     return true;
+}
+
+void drop_carry(const Builder *builder, Node *sum)
+{
+    sum->results[1] = (NodeOperand){0};
+    if (holds_constant(sum->inputs[CARRY_IN], 0))
+        sum->inputs[CARRY_IN] = (NodeOperand){0};
+    sum->name = sum->inputs[CARRY_IN].kind ? K_ADD_CARRY_IN : UOP_ADD;
+    sum->run = (*builder->engine->handlers)[sum->name][0];
 }

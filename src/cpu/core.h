@@ -60,6 +60,7 @@ typedef struct {
     Progress progress;
     Extent written;
     GroupImage first_group;      // as it ended
+    struct EntryImage *entries;  // for each wave; NULL unless all groups start alike
     Map code;                    // Cached, by address
     Cached *recent[RECENT_CODE]; // some of those, by the address's low bits
     struct Plain *plain;

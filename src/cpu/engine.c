@@ -6,28 +6,30 @@
 
 #define COMPILED_BYTES (32 * MIB) // past this, everything is compiled afresh
 
-bool engine_choose_handlers(HandlerTable **handlers, Error *error)
+bool engine_choose_simd(Simd *simd, Error *error)
 {
     const struct {
         const char *name;
-        HandlerTable *handlers;
+        Simd simd;
         bool available;
     } choices[] = {
 #ifdef __x86_64__
-        {"avx512", &avx512_handlers,
+        {"avx512",
+         {&avx512_handlers, &avx512_links},
          __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")},
-        {"avx2", &avx2_handlers,
+        {"avx2",
+         {&avx2_handlers, &avx2_links},
          __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
              __builtin_cpu_supports("bmi2")},
 #endif
-        {"portable", &portable_handlers, true},
-        {"plain", NULL, true},
+        {"portable", {&portable_handlers, NULL}, true},
+        {"plain", {0}, true},
     };
     const char *wanted = getenv("WAVESTEP_SIMD");
     for (size_t i = 0; i < COUNT_OF(choices); i++) {
         if (choices[i].available &&
             (!wanted || !*wanted || strcasecmp(wanted, choices[i].name) == 0)) {
-            *handlers = choices[i].handlers;
+            *simd = choices[i].simd;
             return true;
         }
     }
@@ -46,13 +48,14 @@ static Region local_region(uint8_t *bytes, size_t size, uint8_t *pages)
     return (Region){.size = size, .bytes = bytes, .pages = pages};
 }
 
-Engine *engine_create(Core *core, HandlerTable *handlers)
+Engine *engine_create(Core *core, Simd simd)
 {
     const Machine *machine = &core->machine;
     Engine *engine = NEW(Engine);
     engine->core = core;
-    engine->handlers = handlers;
-
+    engine->handlers = simd.handlers;
+    engine->links = simd.links;
+    engine->can_flush = simd.links && simd.links->can_flush();
     engine->lds = local_region(machine->lds, machine->launch->lds_bytes, engine->open_pages);
     engine->gds = local_region(machine->gds, GDS_BYTES, engine->open_pages);
     return engine;

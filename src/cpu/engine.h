@@ -3,7 +3,7 @@
 
 #include "base/limits.h"
 #include "core.h"
-#include "op.h"
+#include "link.h"
 #include "values.h"
 
 enum {
@@ -16,6 +16,7 @@ enum {
 // A single is one instruction, with the values of all its micro-ops kept for observers.
 struct Block {
     Op *ops;
+    Link *links;
     uint32_t steps; // the most that it takes; 0 if only the plain interpreter can run the first
     Block **owner;
     VEC(AccessSite *) sites;
@@ -25,6 +26,8 @@ struct Block {
 typedef struct Engine {
     Core *core;
     HandlerTable *handlers; // for vectors; NULL to leave everything to the plain interpreter
+    const LinkTable *links; // NULL where there are no chains
+    bool can_flush;         // in those
     const RunPlan *plan;    // blocks test its stop points and watches
     uint64_t plan_hash;
     Region lds, gds, nowhere;
@@ -57,10 +60,15 @@ static inline const Exit *block_run(const Block *block, Wave *wave, TurnEnd *end
     return exit;
 }
 
-// Picks the widest vectors that the processor has, unless WAVESTEP_SIMD names others.
-bool engine_choose_handlers(HandlerTable **handlers, Error *error);
+typedef struct {
+    HandlerTable *handlers;
+    const LinkTable *links;
+} Simd;
 
-Engine *engine_create(Core *core, HandlerTable *handlers);
+// Picks the widest vectors that the processor has, unless WAVESTEP_SIMD names others.
+bool engine_choose_simd(Simd *simd, Error *error);
+
+Engine *engine_create(Core *core, Simd simd);
 void engine_free(Engine *engine);
 void engine_forget(Engine *engine); // everything compiled
 void engine_follow(Engine *engine, const RunPlan *plan);

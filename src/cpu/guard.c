@@ -92,14 +92,9 @@ static void guard_watch(Builder *builder, const Writes *writes, const Watch *wat
 
 // ---- The interest of selective observers.
 
-static NodeOperand exec_register(const Builder *builder)
-{
-    return (NodeOperand){PLACE_SCALAR, .dwords = builder->wave_size / 32, .id = REG_EXEC};
-}
-
 static void guard_exec(Builder *builder, const Writes *writes, Interest interest)
 {
-    NodeOperand before = exec_register(builder);
+    NodeOperand before = exec_lanes(builder);
     bool written = false;
     VEC_EACH (write, writes)
         written |= registers_overlap(write->to, before);
@@ -181,7 +176,7 @@ static Term on_arguments(Builder *builder, unsigned name, const UopList *list, c
 static void retreat_if_active(Builder *builder, Term holds)
 {
     if (holds.per_lane)
-        holds = binary_term(builder, UOP_AND, holds, bools_term(exec_register(builder)));
+        holds = binary_term(builder, UOP_AND, holds, bools_term(exec_lanes(builder)));
     retreat_if(builder, holds.low);
 }
 
@@ -191,7 +186,7 @@ static void retreat_if_denormal(Builder *builder, Term value)
         return;
     add_node(builder, (Node){(*builder->engine->handlers)[K_EXIT_IF_DENORMAL][0],
                              K_EXIT_IF_DENORMAL, .has_effect = true, .sees_registers = true,
-                             .inputs = {as_row(builder, value.low), exec_register(builder)},
+                             .inputs = {as_row(builder, value.low), exec_lanes(builder)},
                              .site = new_site(builder, (AccessSite){.exit = builder->retreat})});
     builder->failed |= builder->committed;
 }

@@ -12,12 +12,6 @@ INLINE FloatVec flushed(FloatVec x)
     return (FloatVec)(bits & ~((Vec)((bits & 0x7F800000) == 0) >> 1));
 }
 
-INLINE FloatVec source(Sources in, unsigned n)
-{
-    FloatVec x = (FloatVec)(n == 0 ? in.a.low : n == 1 ? in.b.low : in.c.low);
-    return in.clean_sources >> n & 1 ? x : flushed(x);
-}
-
 // `twice` is double the result, worked out apart, and so is rounded to full precision.
 INLINE FloatVec flushed_result(Sources in, FloatVec result, FloatVec twice)
 {
@@ -39,23 +33,30 @@ INLINE FloatVec flushed_fma(Sources in, FloatVec a, FloatVec b, FloatVec c)
 
 HANDLER(fmad_ftz32, PRODUCT(3, 2))
 {
-    FloatVec product = flushed_product(in, source(in, 0), source(in, 1));
-    FloatVec sum = product + source(in, 2);
+    FloatVec product =
+        flushed_product(in, flushed((FloatVec)in.a.low), flushed((FloatVec)in.b.low));
+    FloatVec sum = product + flushed((FloatVec)in.c.low);
     return (Wide){(Vec)(in.careful ? flushed(sum) : sum), (Vec)product};
+}
+
+// As signed integers, negative floats are in reverse.
+INLINE Vec ordered_extreme(Sources in, bool least)
+{
+    Vec a = in.a.low, b = in.b.low;
+    SignedVec a_is_less = ((SignedVec)a < (SignedVec)b) ^ ((SignedVec)(a & b) >> 31);
+    return least ? choose(a_is_less, a, b) : choose(a_is_less, b, a);
 }
 
 // In IEEE mode a signalling NaN wins.
 INLINE Vec extreme(Sources in, bool least)
 {
     Vec a = in.a.low, b = in.b.low, quiet = splat((in.imm & FLOAT_IEEE) << 22);
-    // As signed integers, negative floats are in reverse.
-    SignedVec a_is_less = ((SignedVec)a < (SignedVec)b) ^ ((SignedVec)(a & b) >> 31);
     if (__builtin_expect(!true_lanes(either_is_nan(a, b)), true))
-        return least ? choose(a_is_less, a, b) : choose(a_is_less, b, a);
+        return ordered_extreme(in, least);
     Vec a_is_nan = either_is_nan(a, a), b_is_nan = either_is_nan(b, b);
     Vec a_signals = (Vec)((a_is_nan & ~a & quiet) != 0);
     Vec b_signals = (Vec)((b_is_nan & ~b & quiet) != 0);
-    Vec take_a = (((Vec)(least ? a_is_less : ~a_is_less)) & ~a_is_nan) | b_is_nan;
+    Vec take_a = ((Vec)(ordered_extreme(in, least) == a) & ~a_is_nan) | b_is_nan;
     return choose(a_signals | (take_a & ~b_signals), a, b) | ((a_signals | b_signals) & quiet);
 }
 
@@ -92,12 +93,13 @@ NARROW(fsub32,          MINUS,  FloatVec,  a - b)
 NARROW(fmul32,          ROW(2), FloatVec,  a * b)
 NARROW(fma32,           ROW(3), FloatVec,  fused32(a, b, c))
 NARROW(fmad32,          ROW(3), FloatVec,  a * b + c)
-NARROW(fadd_ftz32,      SUM,    FloatVec,  flushed(source(in, 0) + source(in, 1)))
-NARROW(fsub_ftz32,      MINUS,  FloatVec,  flushed(source(in, 0) - source(in, 1)))
-NARROW(fmul_ftz32,      PRODUCT(2, 1), FloatVec, flushed_product(in, source(in, 0), source(in, 1)))
-NARROW(fma_ftz32,       PRODUCT(3, 1), FloatVec, flushed_fma(in, source(in, 0), source(in, 1), source(in, 2)))
+NARROW(fadd_ftz32,      SUM,    FloatVec,  flushed(flushed(a) + flushed(b)))
+NARROW(fsub_ftz32,      MINUS,  FloatVec,  flushed(flushed(a) - flushed(b)))
+NARROW(fmul_ftz32,      PRODUCT(2, 1), FloatVec, flushed_product(in, flushed(a), flushed(b)))
+NARROW(fma_ftz32,       PRODUCT(3, 1), FloatVec, flushed_fma(in, flushed(a), flushed(b), flushed(c)))
 NARROW(fma_ftz_out32,   PRODUCT(3, 1), FloatVec, flushed_fma(in, a, b, c))
 NARROW(flush32,         ROW(0), FloatVec,  flushed(a))
+NARROW(saturate32,      ROW(0), Vec,       min_unsigned(a, splat(0x3F800000)) & (Vec)(a <= 0x7F800000))
 NARROW(fmin32,          ROW(0), FloatVec,  extreme(in, true))
 NARROW(fmax32,          ROW(0), FloatVec,  extreme(in, false))
 NARROW(rcp32,           ROW(1), FloatVec,  1 / a)
@@ -115,18 +117,6 @@ NARROW(fless_equal32,   BOOLS,  FloatVec,  a <= b)
 NARROW(fequal32,        BOOLS,  FloatVec,  a == b)
 NARROW(funequal32,      BOOLS,  FloatVec,  (a < b) | (a > b))
 NARROW(fordered32,      BOOLS,  Vec,       ~either_is_nan(a, b))
-
-#define CLEAN_OF_TWO(name, yield) \
-    ENTRY(name##_1, name, yield, 1) ENTRY(name##_2, name, yield, 2) ENTRY(name##_3, name, yield, 3)
-#define CLEAN_OF_THREE(name, yield) \
-    ENTRY(name##_1, name, yield, 1) ENTRY(name##_2, name, yield, 2) ENTRY(name##_3, name, yield, 3) \
-    ENTRY(name##_4, name, yield, 4) ENTRY(name##_5, name, yield, 5) ENTRY(name##_6, name, yield, 6) \
-    ENTRY(name##_7, name, yield, 7)
-CLEAN_OF_TWO(fadd_ftz32,   SUM)
-CLEAN_OF_TWO(fsub_ftz32,   MINUS)
-CLEAN_OF_TWO(fmul_ftz32,   PRODUCT(2, 1))
-CLEAN_OF_THREE(fma_ftz32,  PRODUCT(3, 1))
-CLEAN_OF_THREE(fmad_ftz32, PRODUCT(3, 2))
 
 WIDE(fadd64,          ROWS(2), DoubleVec, a + b)
 WIDE(fmul64,          ROWS(2), DoubleVec, a * b)

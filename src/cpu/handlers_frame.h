@@ -11,8 +11,7 @@ typedef struct {
     const uint8_t *bits; // the third source, as the BOOLs of these 32 lanes
     unsigned half, chunk;
     uint32_t imm;
-    bool careful;           // on the rare path
-    unsigned clean_sources; // a bit for each that holds no denormals
+    bool careful; // on the rare path
 } Sources;
 
 typedef Wide Body(Sources in);
@@ -31,7 +30,6 @@ typedef struct {
     bool negates_b; // an f32, before it counts as a source
     // This many f32 results, the low and then the high, are flushed only by a careful body.
     unsigned unflushed;
-    unsigned clean_sources;
 } Yield;
 
 INLINE Rows rows_of(const Op *op, uint8_t *wave)
@@ -59,13 +57,13 @@ INLINE Sources sources_at(const Rows *rows, size_t half, unsigned chunk)
                      half,
                      chunk,
                      rows->imm,
-                     false,
-                     0};
+                     false};
 }
 
+// This way round, AVX2 blends straight from memory.
 INLINE void store_masked(uint8_t *to, uint32_t bits, unsigned chunk, Vec value)
 {
-    store(to, choose_by_bits(bits, chunk, value, load(to)));
+    store(to, choose_by_bits(~bits, chunk, load(to), value));
 }
 
 INLINE void put_masked(const Rows *rows, size_t half, unsigned chunk, uint32_t bits, Wide value,
@@ -107,6 +105,8 @@ INLINE Wide with_guest_nan(Body *body, Sources in, Yield yield)
     if (yield.float_sources > 1)
         nan = choose_wide(is_nan(in.b, yield.wide), in.b, nan);
     nan = choose_wide(is_nan(in.a, yield.wide), in.a, nan);
+    if (yield.float_sources > 2 && in.imm & FLOAT_SWAPPED)
+        nan = choose_wide(is_nan(in.c, yield.wide), in.c, nan);
     if (yield.wide)
         nan.high |= (in.imm & FLOAT_IEEE) << 19;
     else
@@ -155,7 +155,6 @@ INLINE bool write_numbers(const Rows *rows, size_t half, uint32_t bits, Body *bo
     Wide results[CHUNKS];
     EACH_CHUNK (chunk) {
         Sources in = sources_at(rows, half, chunk);
-        in.clean_sources = yield.clean_sources;
         results[chunk] = body(whole || yield.only_adds ? in : without_idle_lanes(in, bits, yield));
     }
     if (yield.float_sources && __builtin_expect(may_hold_nan(results, yield.wide), false))
@@ -242,36 +241,19 @@ INLINE void write_bools(const Op *op, uint8_t *wave, Body *body)
     for (size_t half = 0; half < 2; half++) {
         if (!(uint32_t)(lanes >> 32 * half))
             continue;
+        Vec conditions[CHUNKS];
         EACH_CHUNK (chunk)
-            result |= (uint64_t)true_lanes(body(sources_at(&rows, half, chunk)).low)
-                      << (32 * half + WIDTH * chunk);
+            conditions[chunk] = body(sources_at(&rows, half, chunk)).low;
+        result |= (uint64_t)true_lanes_of_half(conditions) << 32 * half;
     }
     put_lanes(op, rows.low, result & lanes);
 }
 
 #define UNUSED __attribute__((unused))
 
-// A way into handler `name`, for when the sources in the bits of `clean` hold no denormals. Narrow
-// vectors and 64-bit values are too slow to gain by a path for whole waves.
-#define ENTRY(entry, name, yield, clean)                                                           \
-    UNCHECKED TARGET HOT static Exit *entry(const Op *op, uint8_t *wave)                           \
-    {                                                                                              \
-        Yield own = yield;                                                                         \
-        own.clean_sources = clean;                                                                 \
-        size_t half = FINISHED;                                                                    \
-        if (own.bools)                                                                             \
-            write_bools(op, wave, name##_body);                                                    \
-        else if (!own.wide && VECTOR_BYTES > 16 && writes_all_lanes(op, wave))                     \
-            half = write_all_lanes(op, wave, name##_body, own);                                    \
-        else                                                                                       \
-            return name##_masked(op, wave);                                                        \
-        if (own.float_sources && half != FINISHED)                                                 \
-            return name##_nans(op, wave, half);                                                    \
-        NEXT_OP;                                                                                   \
-    }
-
 // Defines handler `name`, whose body's statements follow. The rarer paths are functions of their
-// own, so that the usual one saves no registers and loads no constants for them.
+// own, so that the usual one saves no registers and loads no constants for them. Narrow vectors and
+// 64-bit values are too slow to gain by a path for whole waves.
 #define HANDLER(name, yield)                                                                       \
     INLINE Wide name##_body(Sources in);                                                           \
     UNCHECKED TARGET __attribute__((noinline))                                                     \
@@ -288,7 +270,19 @@ INLINE void write_bools(const Op *op, uint8_t *wave, Body *body)
             return name##_nans(op, wave, half);                                                    \
         NEXT_OP;                                                                                   \
     }                                                                                              \
-    ENTRY(name, name, yield, 0)                                                                    \
+    UNCHECKED TARGET HOT static Exit *name(const Op *op, uint8_t *wave)                            \
+    {                                                                                              \
+        size_t half = FINISHED;                                                                    \
+        if (yield.bools)                                                                           \
+            write_bools(op, wave, name##_body);                                                    \
+        else if (!yield.wide && VECTOR_BYTES > 16 && writes_all_lanes(op, wave))                   \
+            half = write_all_lanes(op, wave, name##_body, yield);                                  \
+        else                                                                                       \
+            return name##_masked(op, wave);                                                        \
+        if (yield.float_sources && half != FINISHED)                                               \
+            return name##_nans(op, wave, half);                                                    \
+        NEXT_OP;                                                                                   \
+    }                                                                                              \
     INLINE Wide name##_body(Sources in)
 
 #define ROW(count) ((Yield){.float_sources = count})

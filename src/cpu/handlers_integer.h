@@ -49,6 +49,7 @@ INLINE Vec smeared(Vec a)
 NARROW(move32,     ROW(0), Vec,       a)
 NARROW(lane32,     ROW(0), Vec,       lane_numbers() + 32 * in.half + WIDTH * in.chunk)
 NARROW(add32,      ROW(0), Vec,       a + b)
+NARROW(carry_in32, ROW(0), Vec,       choose_by_bits(get32(in.bits), in.chunk, a + b + 1, a + b))
 NARROW(sub32,      ROW(0), Vec,       a - b)
 NARROW(mul32,      ROW(0), Vec,       a * b)
 NARROW(umulhi32,   ROW(0), Vec,       high_product(a, b))
@@ -64,6 +65,7 @@ NARROW(sar32,      ROW(0), SignedVec, a >> (b & 31))
 NARROW(shl_by32,   ROW(0), Vec,       a << in.imm)
 NARROW(shr_by32,   ROW(0), Vec,       a >> in.imm)
 NARROW(sar_by32,   ROW(0), SignedVec, a >> in.imm)
+NARROW(funnel32,   ROW(0), Vec,       a << in.imm | b >> (32 - in.imm))
 NARROW(umin32,     ROW(0), Vec,       min_unsigned(a, b))
 NARROW(umax32,     ROW(0), Vec,       max_unsigned(a, b))
 NARROW(smin32,     ROW(0), SignedVec, choose(a < b, a, b))
@@ -98,22 +100,6 @@ WIDE(slt64,    BOOLS,   SignedLongVec, a < b)
 WIDE(sle64,    BOOLS,   SignedLongVec, a <= b)
 // clang-format on
 
-// The count is from 1 to 31: any other takes no 64-bit handler.
-HANDLER(shl_by64, ROWS(0))
-{
-    return (Wide){in.a.low << in.imm, in.a.high << in.imm | in.a.low >> (32 - in.imm)};
-}
-
-HANDLER(shr_by64, ROWS(0))
-{
-    return (Wide){in.a.low >> in.imm | in.a.high << (32 - in.imm), in.a.high >> in.imm};
-}
-
-HANDLER(sar_by64, ROWS(0))
-{
-    return (Wide){shr_by64_body(in).low, (Vec)((SignedVec)in.a.high >> in.imm)};
-}
-
 INLINE Wide immediate(Sources in)
 {
     return (Wide){.low = splat(in.imm)};
@@ -130,65 +116,26 @@ TARGET HOT static Exit *splat32(const Op *op, uint8_t *wave)
     NEXT_OP;
 }
 
-// Returns the carries out of these 32 lanes. `simple` is when all are written and none carries in.
-INLINE uint32_t add_half(const Rows *rows, size_t half, uint32_t bits, bool simple)
+// Returns the carries out of these 32 lanes.
+INLINE uint32_t add_half(const Rows *rows, size_t half, uint32_t bits)
 {
-    uint32_t carries_in = get32(rows->sources[2] + 4 * half), carries = UINT32_MAX;
+    uint32_t carries_in = get32(rows->sources[2] + 4 * half), carries = 0;
     EACH_CHUNK (chunk) {
         Sources in = sources_at(rows, half, chunk);
-        Vec a = in.a.low, b = in.b.low, sum = a + b;
-        uint8_t *to = rows->low + chunk_offset(half, chunk);
-        if (simple) {
-            store(to, sum);
-        } else {
-            sum = choose_by_bits(carries_in, chunk, sum + 1, sum);
-            store_masked(to, bits, chunk, sum);
-        }
-        Vec no_carry =
-            simple ? (Vec)(min_unsigned(a, sum) == a) : ~sign_fill((a & b) | ((a | b) & ~sum));
-        carries ^= true_lanes(no_carry) << WIDTH * chunk;
+        Vec a = in.a.low, b = in.b.low, sum = choose_by_bits(carries_in, chunk, a + b + 1, a + b);
+        store_masked(rows->low + chunk_offset(half, chunk), bits, chunk, sum);
+        carries |= true_lanes(sign_fill((a & b) | ((a | b) & ~sum))) << WIDTH * chunk;
     }
-    return carries;
+    return carries & bits;
 }
 
-UNCHECKED TARGET __attribute__((noinline)) HOT static Exit *add_any_carry(const Op *op,
-                                                                          uint8_t *wave)
+UNCHECKED TARGET HOT static Exit *add_carry(const Op *op, uint8_t *wave)
 {
     Rows rows = rows_of(op, wave);
     uint64_t carries = 0;
-    for (size_t half = 0, halves = op->halves; half < halves; half++) {
-        uint32_t bits = get32(wave + op->mask + 4 * half);
-        bool simple = bits == UINT32_MAX && !get32(rows.sources[2] + 4 * half);
-        carries |= (uint64_t)(simple ? add_half(&rows, half, bits, true)
-                                     : add_half(&rows, half, bits, false))
-                   << 32 * half;
-    }
+    for (size_t half = 0, halves = op->halves; half < halves; half++)
+        carries |= (uint64_t)add_half(&rows, half, get32(wave + op->mask + 4 * half)) << 32 * half;
     put_lanes(op, rows.high, carries);
-    NEXT_OP;
-}
-
-// In an address there's seldom a carry, in or out.
-UNCHECKED TARGET HOT static Exit *add_carry(const Op *op, uint8_t *wave)
-{
-    if (op->halves != 2 || !writes_all_lanes(op, wave) || get64(wave + op->sources[2]))
-        return add_any_carry(op, wave);
-    Rows rows = rows_of(op, wave);
-    Vec sums[2][CHUNKS], wrapped = {0};
-    UNROLLED
-    for (size_t half = 0; half < 2; half++) {
-        EACH_CHUNK (chunk) {
-            Sources in = sources_at(&rows, half, chunk);
-            Vec sum = sums[half][chunk] = in.a.low + in.b.low;
-            wrapped |= max_unsigned(in.a.low, sum) ^ sum;
-        }
-    }
-    if (!all_zero(wrapped))
-        return add_any_carry(op, wave);
-    UNROLLED
-    for (size_t half = 0; half < 2; half++)
-        EACH_CHUNK (chunk)
-            store(rows.low + chunk_offset(half, chunk), sums[half][chunk]);
-    put64(rows.high, 0);
     NEXT_OP;
 }
 

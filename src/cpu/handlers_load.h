@@ -26,36 +26,34 @@ CHECKED_INLINE bool find_window(const Op *op, const uint8_t *wave, uint64_t acti
     return true;
 }
 
-// Whether every address is in the window, and is `step` past the one before it in its vector.
-INLINE bool steps_evenly(const uint8_t *low, size_t halves, uint32_t step, LoadWindow window)
+INLINE bool all_within(const uint8_t *low, size_t halves, LoadWindow window)
 {
-    Vec steps = step * lane_numbers(), uneven = {0}, most = {0};
-    for (size_t half = 0; half < halves; half++) {
-        EACH_CHUNK (chunk) {
-            const uint8_t *at = low + chunk_offset(half, chunk);
-            uneven |= (load(at) - steps) ^ get32(at);
-            most = max_unsigned(most, load(at) - window.least);
-        }
-    }
-    return all_zero(uneven | (max_unsigned(most, splat(window.span)) ^ window.span));
+    Vec most = splat(window.span);
+    EACH_OFFSET (at)
+        most = max_unsigned(most, load(low + at) - window.least);
+    return all_zero(most ^ window.span);
+}
+
+// Whether every address is `step` past the one before it in its vector.
+INLINE bool steps_evenly(const uint8_t *low, size_t halves, uint32_t step)
+{
+    Vec steps = step * lane_numbers(), uneven = {0};
+    EACH_OFFSET (at)
+        uneven |= (load(low + at) - get32(low + at)) ^ steps;
+    return all_zero(uneven);
 }
 
 // For a whole wave whose addresses in each vector are the same, or follow on.
-CHECKED_INLINE void load_vectors(const Op *op, uint8_t *wave, unsigned size, LoadWindow window,
-                                 bool same)
+CHECKED_INLINE void load_vectors(const Op *op, uint8_t *wave, unsigned size, size_t halves,
+                                 uintptr_t origin, bool same)
 {
     Op copy = *op; // which the stores below can't alias
-    for (size_t half = 0; half < copy.halves; half++) {
-        EACH_CHUNK (chunk) {
-            size_t at = chunk_offset(half, chunk);
-            const uint8_t *bytes =
-                window.bytes + (get32(wave + copy.sources[SOURCE_LOW] + at) - window.least);
-            if (!same)
-                prefetch_ahead(bytes);
-            UNROLLED
-            for (unsigned n = 0; 4 * n < size; n++, bytes += 4)
-                store(wave + copy.results[n] + at, same ? splat(get32(bytes)) : load(bytes));
-        }
+    EACH_OFFSET (at) {
+        const uint8_t *bytes =
+            (const uint8_t *)(origin + get32(wave + copy.sources[SOURCE_LOW] + at));
+        UNROLLED
+        for (unsigned n = 0; 4 * n < size; n++, bytes += 4)
+            store(wave + copy.results[n] + at, same ? splat(get32(bytes)) : load(bytes));
     }
 }
 
@@ -86,7 +84,7 @@ CHECKED_INLINE Quad load_quad(const uint8_t *bytes, unsigned size)
 }
 
 // Each lane loads its dwords together, and then every four lanes' are transposed.
-CHECKED_INLINE void gather_wide(const uint8_t *bytes, const uint32_t *offsets, unsigned size,
+CHECKED_INLINE void gather_wide(uintptr_t origin, const uint32_t *offsets, unsigned size,
                                 Vec dwords[4])
 {
     Vec rows[4];
@@ -95,7 +93,7 @@ CHECKED_INLINE void gather_wide(const uint8_t *bytes, const uint32_t *offsets, u
         Quad quads[WIDTH / 4];
         UNROLLED
         for (unsigned n = 0; n < WIDTH / 4; n++)
-            quads[n] = load_quad(bytes + offsets[4 * n + row], size);
+            quads[n] = load_quad((const uint8_t *)(origin + offsets[4 * n + row]), size);
         rows[row] = from_quads(quads);
     }
     Joined even = join((Wide){rows[0], rows[2]}), odd = join((Wide){rows[1], rows[3]});
@@ -105,24 +103,23 @@ CHECKED_INLINE void gather_wide(const uint8_t *bytes, const uint32_t *offsets, u
     dwords[2] = (Vec)high.first, dwords[3] = (Vec)high.second;
 }
 
-CHECKED_INLINE uint32_t load_narrow(const uint8_t *bytes, unsigned size)
+CHECKED_INLINE uint32_t load_narrow(uintptr_t address, unsigned size)
 {
+    const uint8_t *bytes = (const uint8_t *)address;
     return size == 4 ? get32(bytes) : size == 2 ? bytes[0] | (uint32_t)bytes[1] << 8 : bytes[0];
 }
 
-CHECKED_INLINE Vec gather_narrow(const uint8_t *bytes, const uint32_t *offsets, unsigned size)
+CHECKED_INLINE Vec gather_narrow(uintptr_t origin, const uint32_t *offsets, unsigned size)
 {
-    Quad quads[WIDTH / 4];
+    uint32_t values[WIDTH];
     UNROLLED
-    for (unsigned n = 0; n < WIDTH / 4; n++, offsets += 4)
-        quads[n] =
-            (Quad){load_narrow(bytes + offsets[0], size), load_narrow(bytes + offsets[1], size),
-                   load_narrow(bytes + offsets[2], size), load_narrow(bytes + offsets[3], size)};
-    return from_quads(quads);
+    for (unsigned lane = 0; lane < WIDTH; lane++)
+        values[lane] = load_narrow(origin + offsets[lane], size);
+    return from_lanes(values);
 }
 
 // `whole` is when every lane acts and is written.
-CHECKED_INLINE void gather_rows(const Op *op, uint8_t *wave, unsigned size, const uint8_t *bytes,
+CHECKED_INLINE void gather_rows(const Op *op, uint8_t *wave, unsigned size, uintptr_t origin,
                                 const uint32_t *offsets, uint64_t written, uint64_t acting,
                                 bool whole)
 {
@@ -134,9 +131,9 @@ CHECKED_INLINE void gather_rows(const Op *op, uint8_t *wave, unsigned size, cons
             continue;
         Vec dwords[OP_RESULTS];
         if (size > 4)
-            gather_wide(bytes, offsets + lane, size, dwords);
+            gather_wide(origin, offsets + lane, size, dwords);
         else
-            dwords[0] = gather_narrow(bytes, offsets + lane, size);
+            dwords[0] = gather_narrow(origin, offsets + lane, size);
         UNROLLED
         for (unsigned n = 0; 4 * n < size; n++) {
             uint8_t *to = wave + copy.results[n] + 4 * lane;
@@ -149,7 +146,7 @@ CHECKED_INLINE void gather_rows(const Op *op, uint8_t *wave, unsigned size, cons
     }
 }
 
-CHECKED_INLINE bool load_rows(const Op *op, uint8_t *wave, unsigned size)
+CHECKED_INLINE bool load_some_lanes(const Op *op, uint8_t *wave, unsigned size)
 {
     uint64_t acting = get_lanes(op, wave + op->sources[SOURCE_ACTING]);
     uint64_t written = get_lanes(op, wave + op->mask);
@@ -158,37 +155,62 @@ CHECKED_INLINE bool load_rows(const Op *op, uint8_t *wave, unsigned size)
         return true;
     }
     LoadWindow window;
-    if (!find_window(op, wave, acting, size, &window))
+    uint32_t offsets[MAX_LANES];
+    if (!find_window(op, wave, acting, size, &window) ||
+        !find_offsets(op, wave + op->sources[SOURCE_LOW], acting, window, offsets))
         return false;
-    const uint8_t *low = wave + op->sources[SOURCE_LOW];
-    bool whole = (acting & written) == all_lanes(op);
-    uint32_t step = get32(low + 4) - get32(low), offsets[MAX_LANES];
-    if (size >= 4 && whole && step == 0 && steps_evenly(low, op->halves, 0, window))
-        load_vectors(op, wave, size, window, true);
-    else if (size >= 4 && whole && step == 4 && steps_evenly(low, op->halves, 4, window))
-        load_vectors(op, wave, size, window, false);
-    else if (!find_offsets(op, low, acting, window, offsets))
-        return false;
-    else if (whole)
-        gather_rows(op, wave, size, window.bytes, offsets, written, acting, true);
-    else
-        gather_rows(op, wave, size, window.bytes, offsets, written, acting, false);
+    gather_rows(op, wave, size, (uintptr_t)window.bytes, offsets, written, acting, false);
     return true;
 }
 
-TARGET __attribute__((noinline)) static Exit *load_any(const Op *op, uint8_t *wave)
+TARGET __attribute__((noinline)) static Exit *load_masked(const Op *op, uint8_t *wave)
 {
-    if (!BY_SIZE(load_rows))
+    if (!BY_SIZE(load_some_lanes))
         return load_slowly(op, wave);
     NEXT_OP;
 }
 
-TARGET static Exit *load_memory(const Op *op, uint8_t *wave)
+CHECKED_INLINE bool load_all_lanes(const Op *op, uint8_t *wave, unsigned size, size_t halves)
+{
+    LoadWindow window;
+    const uint8_t *low = wave + op->sources[SOURCE_LOW];
+    if (!find_window(op, wave, low_bits(32 * halves), size, &window) ||
+        !all_within(low, halves, window))
+        return false;
+    uintptr_t origin = (uintptr_t)window.bytes - window.least; // where address 0 would be
+    uint32_t step = get32(low + 4) - get32(low);
+    if (size >= 4 && step == 0 && steps_evenly(low, halves, 0)) {
+        load_vectors(op, wave, size, halves, origin, true);
+    } else if (size >= 4 && step == 4 && steps_evenly(low, halves, 4)) {
+        load_vectors(op, wave, size, halves, origin, false);
+    } else {
+        gather_rows(op, wave, size, origin, (const uint32_t *)low, 0, 0, true);
+    }
+    return true;
+}
+
+#define LOAD_OF(size)                                                                              \
+    TARGET __attribute__((noinline)) HOT static Exit *load_##size(const Op *op, uint8_t *wave)     \
+    {                                                                                              \
+        uint64_t lanes = get_lanes(op, wave + op->sources[SOURCE_ACTING]);                         \
+        if ((lanes & get_lanes(op, wave + op->mask)) != all_lanes(op))                             \
+            return load_masked(op, wave);                                                          \
+        if (!(op->halves == 2 ? load_all_lanes(op, wave, size, 2)                                  \
+                              : load_all_lanes(op, wave, size, 1)))                                \
+            return load_slowly(op, wave);                                                          \
+        NEXT_OP;                                                                                   \
+    }
+
+// clang-format off
+LOAD_OF(1) LOAD_OF(2) LOAD_OF(4) LOAD_OF(8) LOAD_OF(12) LOAD_OF(16)
+    // clang-format on
+
+    TARGET HOT static Exit *load_dwords(const Op *op, uint8_t *wave)
 {
     uint64_t offset;
     const Region *region = find_run(op, wave, &offset);
     if (!region || !writes_all_lanes(op, wave))
-        return load_any(op, wave);
+        return load_4(op, wave);
     prefetch_next_run(region->bytes + offset);
     copy_run(wave + op->results[0], region->bytes + offset, op->halves);
     NEXT_OP;

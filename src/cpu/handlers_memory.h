@@ -47,22 +47,6 @@ INLINE bool lanes_equal(const Op *op, const uint8_t *row, uint64_t acting, uint3
     return all_zero(differences);
 }
 
-// Whether the whole wave's addresses are consecutive dwords, which is the commonest case.
-INLINE bool is_one_run(const Op *op, const uint8_t *low)
-{
-    size_t end = chunk_offset(op->halves, 0);
-    if (get32(low + end - 4) != get32(low) + (uint64_t)end - 4)
-        return false;
-    Vec expected = get32(low) + 4 * lane_numbers(), differences = {0};
-    for (size_t half = 0; half < op->halves; half++) {
-        EACH_CHUNK (chunk) {
-            differences |= load(low + chunk_offset(half, chunk)) ^ expected;
-            expected += VECTOR_BYTES;
-        }
-    }
-    return all_zero(differences);
-}
-
 // Fills in the least address and whether they follow on, and returns the greatest.
 INLINE uint32_t survey_lanes(const Op *op, uint64_t acting, Reach *reach)
 {
@@ -109,18 +93,35 @@ UNCHECKED TARGET static bool find_reach(const Op *op, const uint8_t *wave, uint6
     return reach->region && reach->size <= MIN(reach->region->size - reach->offset, INT32_MAX);
 }
 
-// The region of a whole wave's consecutive dwords, and their offset in it; NULL for any other
-// access.
+#define EACH_OFFSET(at)                                                                            \
+    UNROLLED for (size_t at = 0; at < chunk_offset(halves, 0); at += VECTOR_BYTES)
+
+// Whether a whole wave's addresses are consecutive dwords, which is the commonest case.
+INLINE bool is_one_run(const uint8_t *low, const uint8_t *high, size_t halves)
+{
+    size_t end = chunk_offset(halves, 0);
+    if (get32(low + end - 4) != get32(low) + (uint64_t)end - 4)
+        return false;
+    Vec first = splat(get32(low)), differences = {0};
+    EACH_OFFSET (at)
+        differences |= (first + ((uint32_t)at + 4 * lane_numbers())) ^ load(low + at);
+    if (high)
+        EACH_OFFSET (at)
+            differences |= load(high + at) ^ get32(high);
+    return all_zero(differences);
+}
+
+// The region of such dwords, if it's where the op last went, and their offset in it; or else NULL.
 INLINE Region *find_run(const Op *op, const uint8_t *wave, uint64_t *offset)
 {
     const uint8_t *low = wave + op->sources[SOURCE_LOW];
-    if (op->site->access.bytes != 4 || !is_one_run(op, low) ||
-        get_lanes(op, wave + op->sources[SOURCE_ACTING]) != all_lanes(op) ||
-        !find_base(op, wave, all_lanes(op), offset))
+    const uint8_t *high = op->sources[SOURCE_HIGH] ? wave + op->sources[SOURCE_HIGH] : NULL;
+    if (!(op->halves == 2 ? is_one_run(low, high, 2) : is_one_run(low, high, 1)) ||
+        get_lanes(op, wave + op->sources[SOURCE_ACTING]) != all_lanes(op))
         return NULL;
-    *offset += get32(low);
-    Region *region = site_region(op->site, offset);
-    return region && region->size - *offset >= chunk_offset(op->halves, 0) ? region : NULL;
+    uint64_t address = get64(wave + op->sources[SOURCE_BASE]) + get32(low) +
+                       (high ? (uint64_t)get32(high) << 32 : 0);
+    return last_region(op->site, address, chunk_offset(op->halves, 0), offset);
 }
 
 CHECKED_INLINE void copy_run(uint8_t *to, const uint8_t *from, size_t halves)
@@ -227,7 +228,7 @@ TARGET __attribute__((noinline)) static Exit *store_any(const Op *op, uint8_t *w
 TARGET static Exit *store_memory(const Op *op, uint8_t *wave)
 {
     uint64_t offset, size = chunk_offset(op->halves, 0);
-    const Region *region = find_run(op, wave, &offset);
+    const Region *region = op->site->access.bytes == 4 ? find_run(op, wave, &offset) : NULL;
     if (!region || is_guarded(region, offset, size) || !region_is_open(region, offset, size))
         return store_any(op, wave);
     prefetch_next_run(region->bytes + offset);

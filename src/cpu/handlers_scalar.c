@@ -59,19 +59,43 @@ SIZED(fetch_dword, 64, 32, get32((const uint8_t *)(uintptr_t)a + op->imm))
 SIZED(fetch_pair, 64, 64, get64((const uint8_t *)(uintptr_t)a + op->imm))
 // clang-format on
 
-HOT static Exit *locate(const Op *op, uint8_t *wave)
+static inline Exit *fetch_from(const Op *op, uint8_t *wave, const uint8_t *bytes)
+{
+    put64(RESULT, (uintptr_t)bytes);
+    // The fetches nearly always follow, and a test costs less than going from handler to handler.
+    while (op[1].run == fetch_pair64)
+        op++, put64(RESULT, get64(bytes + op->imm));
+    if (op[1].run == fetch_dword64)
+        op++, put32(RESULT, get32(bytes + op->imm));
+    NEXT_OP;
+}
+
+static inline uint64_t located_address(const Op *op, const uint8_t *wave)
+{
+    return (get64(SOURCE(SOURCE_BASE)) & get64(SOURCE(SOURCE_KEPT_BITS))) +
+           get64(SOURCE(SOURCE_OFFSET));
+}
+
+__attribute__((noinline)) static Exit *locate_anywhere(const Op *op, uint8_t *wave)
 {
     static const uint8_t zeros[MAX_ACCESS_BYTES];
-    const uint8_t *bytes = zeros;
-    if (get32(SOURCE(SOURCE_ACTING))) {
-        uint64_t offset = get64(SOURCE(SOURCE_BASE));
-        const Region *region = site_region(op->site, &offset);
-        if (!region || region->size - offset < op->site->access.bytes)
-            return &op->site->exit;
-        bytes = region->bytes + offset;
-    }
-    put64(RESULT, (uintptr_t)bytes);
-    NEXT_OP;
+    if (!get32(SOURCE(SOURCE_ACTING)))
+        return fetch_from(op, wave, zeros);
+    uint64_t offset = located_address(op, wave);
+    const Region *region = site_region(op->site, &offset);
+    if (!region || region->size - offset < op->site->access.bytes)
+        return &op->site->exit;
+    return fetch_from(op, wave, region->bytes + offset);
+}
+
+HOT static Exit *locate(const Op *op, uint8_t *wave)
+{
+    uint64_t offset;
+    const Region *region =
+        last_region(op->site, located_address(op, wave), op->site->access.bytes, &offset);
+    if (!region || !get32(SOURCE(SOURCE_ACTING)))
+        return locate_anywhere(op, wave);
+    return fetch_from(op, wave, region->bytes + offset);
 }
 
 HOT static Exit *exit_always(const Op *op, uint8_t *wave)
@@ -91,6 +115,8 @@ HOT static Exit *jump(const Op *op, uint8_t *wave)
     {                                                                                              \
         if (condition)                                                                             \
             return &op->site->exit;                                                                \
+        if (op[1].run == exit_always) /* as at the foot of a loop */                               \
+            return &op[1].site->exit;                                                              \
         NEXT_OP;                                                                                   \
     }
 
@@ -164,7 +190,8 @@ HandlerTable scalar_handlers = {
     X(first, ne##n) X(first, move##n) X(first, exit_if##n) X(first, exit_unless##n)
 #define PAIRS(X, n) \
     SECONDS(X, add##n, n) SECONDS(X, sub##n, n) SECONDS(X, and##n, n) SECONDS(X, and_not##n, n) \
-    SECONDS(X, or##n, n) SECONDS(X, eq##n, n) SECONDS(X, ne##n, n) SECONDS(X, move##n, n)
+    SECONDS(X, or##n, n) SECONDS(X, eq##n, n) SECONDS(X, ne##n, n) SECONDS(X, move##n, n) \
+    SECONDS(X, select##n, n)
 
 #define DEFINE_PAIR(first, second) \
     __attribute__((flatten)) HOT static Exit *first##_##second(const Op *op, uint8_t *wave) \

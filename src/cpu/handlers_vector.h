@@ -9,11 +9,6 @@
 #include "handlers_memory.h"
 #include "handlers_transcendental.h"
 
-// clang-format off
-#define OF_TWO(name) {name}, {name##_1}, {name##_2}, {name##_3}
-#define OF_THREE(name) OF_TWO(name), {name##_4}, {name##_5}, {name##_6}, {name##_7}
-// clang-format on
-
 HandlerTable HANDLERS = {
     [K_MOVE] = {move32},
     [K_SPLAT] = {splat32},
@@ -35,9 +30,10 @@ HandlerTable HANDLERS = {
     [UOP_SHL] = {shl32, shl64},
     [UOP_SHR] = {shr32, shr64},
     [UOP_SAR] = {sar32, sar64},
-    [K_SHL_BY] = {shl_by32, shl_by64},
-    [K_SHR_BY] = {shr_by32, shr_by64},
-    [K_SAR_BY] = {sar_by32, sar_by64},
+    [K_SHL_BY] = {shl_by32},
+    [K_SHR_BY] = {shr_by32},
+    [K_SAR_BY] = {sar_by32},
+    [K_FUNNEL] = {funnel32},
     [UOP_UMIN] = {umin32, umin64},
     [UOP_UMAX] = {umax32, umax64},
     [UOP_SMIN] = {smin32, smin64},
@@ -51,12 +47,13 @@ HandlerTable HANDLERS = {
 
     [K_FSUB] = {fsub32},
     [UOP_FMAD] = {fmad32},
-    [K_FADD_FTZ] = OF_TWO(fadd_ftz32),
-    [K_FSUB_FTZ] = OF_TWO(fsub_ftz32),
-    [K_FMUL_FTZ] = OF_TWO(fmul_ftz32),
-    [K_FMA_FTZ] = OF_THREE(fma_ftz32),
-    [K_FMAD_FTZ] = OF_THREE(fmad_ftz32),
+    [K_FADD_FTZ] = {fadd_ftz32},
+    [K_FSUB_FTZ] = {fsub_ftz32},
+    [K_FMUL_FTZ] = {fmul_ftz32},
+    [K_FMA_FTZ] = {fma_ftz32},
+    [K_FMAD_FTZ] = {fmad_ftz32},
     [K_FMA_FTZ_OUT] = {fma_ftz_out32},
+    [K_SATURATE] = {saturate32},
     [K_FLUSH] = {flush32},
     [UOP_FMIN] = {fmin32},
     [UOP_FMAX] = {fmax32},
@@ -87,12 +84,18 @@ HandlerTable HANDLERS = {
 
     [K_EXIT_IF_DENORMAL] = {exit_if_denormal},
     [K_ADD_CARRY] = {add_carry},
+    [K_ADD_CARRY_IN] = {carry_in32},
     [UOP_LANE] = {lane32},
     [UOP_SHUFFLE] = {shuffle},
     [UOP_SCATTER] = {scatter},
     [UOP_GET_VECTOR_AT] = {get_indexed},
     [UOP_SET_VECTOR_AT] = {set_indexed},
-    [UOP_LOAD] = {load_memory},
+    [K_LOAD] = {load_1},
+    {load_2},
+    {load_dwords},
+    {load_8},
+    {load_12},
+    {load_16},
     [UOP_STORE] = {store_memory},
     [UOP_ATOMIC] = {update_memory},
     [UOP_IMAGE] = {read_image},

@@ -1,4 +1,5 @@
 // Choosing handlers for an instruction: its reads and cross-lane ops, its writes and its flow.
+#include "image/op.h"
 #include "node.h"
 
 enum { MAX_INSTRUCTION_NODES = 2048 };
@@ -125,17 +126,41 @@ static void assume_aligned(Builder *builder, Term *misalignment)
     misalignment->low = scalar_constant(0, 1);
 }
 
-void translate_values(Builder *builder, const UopList *list)
+static bool implies_exec(const UopList *list, const Uop *op, unsigned n)
+{
+    const Uop *bools = &list->ops.items[uop_arg(list, op, n)];
+    return bools->kind == UOP_ACTIVE || (bools->kind == UOP_AND && (implies_exec(list, bools, 0) ||
+                                                                    implies_exec(list, bools, 1)));
+}
+
+// Whether what an instruction works out in a lane that's off has no effect.
+static bool ignores_idle_lanes(const UopList *list)
+{
+    VEC_EACH (op, &list->ops) {
+        bool is_masked = op->kind == UOP_BALLOT ? implies_exec(list, op, 0)
+                         : op->kind == UOP_SET_VECTOR || op->kind == UOP_SET_VECTOR_AT
+                             ? implies_exec(list, op, 1)
+                         : op->kind == UOP_IMAGE ? implies_exec(list, op, IMAGE_ACTIVE)
+                         : uop_class(op->kind) == CLASS_MEMORY
+                             ? op->uniform || implies_exec(list, op, ACCESS_ACTIVE)
+                             : op->kind != UOP_SHUFFLE && op->kind != UOP_SCATTER;
+        if (!is_masked)
+            return false;
+    }
+    return true;
+}
+
+static void translate_ops(Builder *builder, const UopList *list, bool in_exec)
 {
     builder->first_node = builder->nodes.count;
     builder->terms.count = 0;
-    builder->ignores_idle_lanes = ignores_idle_lanes(list);
     VEC_EACH (op, &list->ops) {
         VEC_PUSH(&builder->terms, (Term){0});
         builder->failed |= !has_handlers(op);
     }
     for (size_t i = 0; i < list->ops.count && !builder->failed; i++) {
         const Uop *op = &list->ops.items[i];
+        builder->in_exec = in_exec && !op->uniform;
         if (uop_class(op->kind) == CLASS_MEMORY)
             translate_access(builder, list, op);
         else if (uop_class(op->kind) < CLASS_MEMORY && op->kind != UOP_PART)
@@ -148,6 +173,12 @@ void translate_values(Builder *builder, const UopList *list)
             settle(builder, &builder->terms.items[i]);
         builder->failed |= builder->nodes.count - builder->first_node > MAX_INSTRUCTION_NODES;
     }
+    builder->in_exec = false;
+}
+
+void translate_values(Builder *builder, const UopList *list)
+{
+    translate_ops(builder, list, false);
 }
 
 // ---- Writes.
@@ -217,7 +248,7 @@ static void add_write(Builder *builder, const Write *write)
                  (Node){(*handlers)[K_MOVE][write->to.dwords - 1], K_MOVE, .results = {write->to},
                         .inputs = {write->value, [NODE_MASK] = write->mask}});
     note_write(builder, write->to, write->value);
-    note_flushed(builder, write->to, write->value);
+    note_flushed(builder, write);
 }
 
 // ---- Flow.
@@ -264,7 +295,7 @@ static bool add_flow(Builder *builder, const Lifted *lifted, const Uop *flow, un
 bool translate_instruction(Builder *builder, const Lifted *lifted, Exit *onward)
 {
     const UopList *list = &lifted->uops;
-    translate_values(builder, list);
+    translate_ops(builder, list, !builder->observed && ignores_idle_lanes(list));
     if (builder->failed)
         return false;
     Writes writes = {0};

@@ -8,7 +8,7 @@ typedef uint32_t Row[MAX_LANES];
 // The machine has room for twice its waves, and each wave's workspace is the same distance on.
 typedef struct {
     uint64_t temporaries[TEMPORARIES], constants[CONSTANTS];
-    Row temporary_rows[TEMPORARIES], constant_rows[CONSTANT_ROWS];
+    Row temporary_rows[TEMPORARIES], constant_rows[CONSTANT_ROWS], spare_rows[HIGH_ROW];
 } Workspace;
 
 _Static_assert(offsetof(Wave, vector) == 0, "indexed handlers count VGPRs from the wave's start");
@@ -75,6 +75,9 @@ static uint32_t offset_of(const Layout *layout, NodeOperand place)
     case PLACE_TEMPORARY_ROW:
         return in_workspace(layout->engine, offsetof(Workspace, temporary_rows) +
                                                 sizeof(Row) * layout->temporaries[place.id].slot);
+    case PLACE_SPARE_ROW:
+        return in_workspace(layout->engine,
+                            offsetof(Workspace, spare_rows) + sizeof(Row) * place.id);
     case PLACE_NONE: return 0;
     default: return pool_offset(layout->engine, place);
     }
@@ -160,21 +163,53 @@ static void find_last_uses(Layout *layout, const Builder *builder)
     }
 }
 
+static size_t count_chains(const Builder *builder, size_t *links)
+{
+    size_t chains = 0;
+    VEC_EACH (node, &builder->nodes) {
+        chains += node->role == STARTS_CHAIN;
+        *links += (node->role == STARTS_CHAIN) + 2 * (node->role != UNLINKED); // at most
+    }
+    return chains;
+}
+
+static bool place_nodes(Layout *layout, const Builder *builder)
+{
+    Op *op = builder->block->ops;
+    Link *links = builder->block->links;
+    VEC(const Node *) chain = {0};
+    bool fits = true;
+    for (size_t i = 0; fits && i < builder->nodes.count; i++) {
+        const Node *node = &builder->nodes.items[i];
+        if (!node->run)
+            continue;
+        if (chain.count && node->role != FOLLOWS_LINK) {
+            links =
+                make_chain(builder->engine, chain.items, chain.count, op - chain.count - 1, links);
+            chain.count = 0;
+        }
+        if (node->role != UNLINKED)
+            VEC_PUSH(&chain, node);
+        op += node->role == STARTS_CHAIN;
+        op->halves = builder->wave_size / 32;
+        fits = place_node(layout, node, i, op++);
+    }
+    VEC_FREE(&chain);
+    return fits;
+}
+
 bool lay_out(Builder *builder)
 {
     Block *block = builder->block;
     Layout layout = {builder->engine, .temporaries = alloc_zeroed(builder->nodes.count * OP_RESULTS,
                                                                   sizeof(Temporary))};
     find_last_uses(&layout, builder);
-    size_t count = count_kept(builder->nodes.items, builder->nodes.count);
-    Op *op = block->ops = alloc_zeroed(count, sizeof(Op));
-    bool fits = true;
-    for (size_t i = 0; fits && i < builder->nodes.count; i++) {
-        if (builder->nodes.items[i].run) {
-            op->halves = builder->wave_size / 32;
-            fits = place_node(&layout, &builder->nodes.items[i], i, op++);
-        }
-    }
+    size_t links = 0;
+    size_t count =
+        count_kept(builder->nodes.items, builder->nodes.count) + count_chains(builder, &links);
+    block->ops = alloc_zeroed(count, sizeof(Op));
+    block->links = links ? alloc_zeroed(links, sizeof(Link)) : NULL;
+    bool fits = place_nodes(&layout, builder);
     if (fits && !builder->observed)
         pair_scalar_ops(block->ops, count);
     if (fits && builder->observed) {
@@ -182,7 +217,8 @@ bool lay_out(Builder *builder)
         for (size_t i = 0; i < builder->terms.count; i++)
             block->slots[i] = slot_of(&layout, &builder->terms.items[i]);
     }
-    builder->engine->bytes += count * sizeof(Op) + block->sites.count * sizeof(AccessSite) +
+    builder->engine->bytes += count * sizeof(Op) + links * sizeof(Link) +
+                              block->sites.count * sizeof(AccessSite) +
                               builder->terms.count * sizeof(ValueSlot);
     free(layout.temporaries);
     return fits;

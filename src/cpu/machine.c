@@ -15,8 +15,8 @@ static size_t state_bytes(const Machine *machine)
 
 Machine *machine_create(const Launch *launch, Error *error)
 {
-    HandlerTable *handlers;
-    Memory *memory = engine_choose_handlers(&handlers, error) ? memory_create(launch, error) : NULL;
+    Simd simd;
+    Memory *memory = engine_choose_simd(&simd, error) ? memory_create(launch, error) : NULL;
     if (!memory)
         return NULL;
     Core *core = NEW(Core);
@@ -42,7 +42,7 @@ Machine *machine_create(const Launch *launch, Error *error)
     machine->gds = machine->lds + launch->lds_bytes;
     core->group_count = launch_group_count(launch);
     core->plain = plain_create(core);
-    core->engine = engine_create(core, handlers);
+    core->engine = engine_create(core, simd);
     // Presets can read what they write, so that must be cleared too.
     if (launch->presets.start_wave)
         core->written = (Extent){.vectors = launch->presets.vector_count, .scalars = SCALAR_COUNT};
@@ -70,6 +70,7 @@ void machine_free(Machine *machine)
     VEC_FREE(&machine->edits);
     VEC_FREE(&machine->events);
     VEC_FREE(&core->first_group.bytes);
+    free(core->entries);
     munmap(machine->waves, state_bytes(machine));
     memory_free(machine->memory);
     free(core);

@@ -1,8 +1,12 @@
 // Guest memory, and the page-by-page record of what has been written to it.
 #include <inttypes.h>
+#include <sys/mman.h>
 
 #include "base/bits.h"
+#include "base/limits.h"
 #include "core.h"
+
+#define HUGE_PAGE (2 * MIB)
 
 static size_t page_count(const Region *region)
 {
@@ -12,6 +16,28 @@ static size_t page_count(const Region *region)
 static size_t page_size(const Region *region, size_t page)
 {
     return MIN((uint64_t)PAGE_BYTES, region->size - page * PAGE_BYTES);
+}
+
+// Faulting pages in one at a time takes as long as a short kernel does. But a huge page is wasted
+// on a few stray stores, so this is only for bytes that are sure or likely to be written.
+static void prefer_huge_pages(uint8_t *bytes, size_t size)
+{
+    uintptr_t start = round_up((uintptr_t)bytes, HUGE_PAGE), end = (uintptr_t)bytes + size;
+    if (start + HUGE_PAGE <= end)
+        madvise((void *)start, (end - start) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+}
+
+// A region is being written in order if the pages before this one have been.
+static void anticipate_writes(const Region *region, size_t page)
+{
+    enum { RUN = 16 };
+    if (page % (HUGE_PAGE / PAGE_BYTES) != RUN)
+        return;
+    for (size_t before = page - RUN; before < page; before++)
+        if (region->pages[before] & PAGE_PRISTINE)
+            return;
+    prefer_huge_pages(region->bytes + page * PAGE_BYTES,
+                      MIN(region->size - page * PAGE_BYTES, 2 * HUGE_PAGE));
 }
 
 static void fill(uint8_t *bytes, size_t size, uint32_t word)
@@ -44,8 +70,10 @@ static bool add_region(Memory *memory, const Buffer *buffer, Error *error)
     if (!region.bytes)
         return fail(error, ERROR_INPUT, "no memory for the %" PRIu64 " bytes of buffer %s",
                     buffer->size, buffer->name);
-    if (buffer->fill)
+    if (buffer->fill) {
+        prefer_huge_pages(region.bytes, region.size);
         fill(region.bytes, region.size, buffer->fill);
+    }
     region.pages = alloc_zeroed(page_count(&region), 1);
     memset(region.pages, PAGE_PRISTINE, page_count(&region));
     memory->regions[memory->count++] = region;
@@ -191,6 +219,8 @@ uint8_t *region_open(Memory *memory, Region *region, uint64_t offset, uint64_t s
                 map_put(memory->undo, region->address + start,
                         alloc_copy(region->bytes + start, page_size(region, page)));
         }
+        if (region->pages[page] & PAGE_PRISTINE)
+            anticipate_writes(region, page);
         region->pages[page] = 0;
     }
     if (span_overlaps(region->code, offset, size))

@@ -45,6 +45,15 @@ const Node *producer(const Builder *builder, NodeOperand place)
     return same_place(node->results[0], place) ? node : NULL;
 }
 
+bool names_place(const NodeOperand *places, size_t count, NodeOperand place)
+{
+    for (size_t i = 0; i < count; i++)
+        if (registers_overlap(places[i], place) ||
+            (is_temporary(place) && is_temporary(places[i]) && places[i].id == place.id))
+            return true;
+    return false;
+}
+
 AccessSite *new_site(Builder *builder, AccessSite site)
 {
     VEC_PUSH(&builder->block->sites, alloc_copy(&site, sizeof site));
@@ -131,6 +140,8 @@ Term vector_op(Builder *builder, unsigned name, bool wide, UopType type, uint64_
 {
     Node node = vector_node(builder, name, wide);
     node.imm = imm;
+    if (builder->in_exec)
+        node.inputs[NODE_MASK] = exec_lanes(builder);
     for (unsigned n = 0; n < count; n++) {
         if (args[n].type == TYPE_BOOL) {
             node.inputs[n] = as_bools(builder, args[n]);
@@ -203,8 +214,25 @@ NodeOperand as_row(Builder *builder, NodeOperand dword)
     return row;
 }
 
+bool is_within(const Builder *builder, NodeOperand bools, NodeOperand mask)
+{
+    if (bools.kind != PLACE_TEMPORARY)
+        return same_place(bools, builder->within_exec) && same_place(mask, exec_lanes(builder));
+    const Node *maker = &builder->nodes.items[bools.id / OP_RESULTS];
+    return bools.id / OP_RESULTS >= builder->exec_written_at &&
+           same_place(maker->results[bools.id % OP_RESULTS], bools) &&
+           same_place(maker->inputs[NODE_MASK], mask);
+}
+
 void note_write(Builder *builder, NodeOperand written, NodeOperand value)
 {
+    NodeOperand exec = exec_lanes(builder);
+    if (registers_overlap(written, exec) || registers_overlap(written, builder->within_exec))
+        builder->within_exec = (NodeOperand){0};
+    if (registers_overlap(written, exec))
+        builder->exec_written_at = builder->nodes.count;
+    if (written.id == REG_VCC && is_within(builder, value, exec))
+        builder->within_exec = written;
     for (unsigned n = 0;
          written.kind == PLACE_SCALAR && n < written.dwords && written.id + n < SGPR_COUNT; n++)
         builder->known[written.id + n] = value.kind == PLACE_CONSTANT

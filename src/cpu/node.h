@@ -1,8 +1,8 @@
 // Compiling micro-ops to threaded code. A node is an op whose operands have no offsets yet.
 //
-// trace.c walks the instructions; instruction.c, term*.c, call.c and access.c choose their
+// block.c walks the instructions; instruction.c, term*.c, call.c and access.c choose their
 // handlers; guard.c adds the tests that a run's plan calls for; optimise.c removes what's needless;
-// layout.c gives out offsets.
+// chain.c and link.c make chains; layout.c gives out offsets.
 #pragma once
 
 #include "cpu/skim.h"
@@ -16,6 +16,7 @@ typedef enum {
     PLACE_VECTOR,   // these three are the same as rows
     PLACE_TEMPORARY_ROW,
     PLACE_CONSTANT_ROW,
+    PLACE_SPARE_ROW, // a link's source `id` is really the scalar that is HIGH_ROW further on
 } NodeOperandKind;
 
 typedef struct {
@@ -45,7 +46,27 @@ typedef struct {
     NodeOperand inputs[NODE_INPUTS]; // the sources, then the mask
     uint64_t imm;
     AccessSite *site;
+
+    enum { UNLINKED, STARTS_CHAIN, FOLLOWS_LINK } role;
+    Denormals denormals; // that its chain needs up to here
+    unsigned held;       // which of its sources
+    bool keeps_held;     // that one is held already
+    bool is_fed;         // by the link before, which needn't store it
+    bool is_stored;      // its row
 } Node;
+
+typedef struct {
+    uint8_t shape; // LinkShape
+    uint8_t traits;
+} LinkKind;
+
+extern const LinkKind link_kinds[HANDLER_COUNT];
+
+static inline unsigned link_source_count(const Node *node)
+{
+    LinkShape shape = link_kinds[node->name].shape;
+    return shape == UNARY ? 1 : shape == PRODUCT_SUM ? 3 : 2;
+}
 
 typedef struct {
     NodeOperand to; // an indexed write's is every VGPR from its first on
@@ -75,7 +96,9 @@ typedef struct {
     unsigned splat_count;
     NodeOperand known[SGPR_COUNT]; // the constant in each register, where there's sure to be one
     bool flushed[VECTOR_COUNT];    // the rows that hold no f32 denormal in the lanes of EXEC
-    bool ignores_idle_lanes;       // the present instruction does, so it can go by those
+    NodeOperand within_exec;       // a register that has no lane outside EXEC, or none
+    size_t exec_written_at;        // the count of nodes then
+    bool in_exec;                  // the present op matters only in the lanes of EXEC
 } Builder;
 
 static inline bool is_row(NodeOperand place)
@@ -118,6 +141,11 @@ static inline NodeOperand every_lane(const Builder *builder)
     return scalar_constant(UINT64_MAX, builder->wave_size / 32);
 }
 
+static inline NodeOperand exec_lanes(const Builder *builder)
+{
+    return (NodeOperand){PLACE_SCALAR, .dwords = builder->wave_size / 32, .id = REG_EXEC};
+}
+
 static inline Term uniform_term(UopType type, NodeOperand place)
 {
     return (Term){.type = type, .low = place};
@@ -148,6 +176,7 @@ NodeOperand new_result(Builder *builder, Node *node, unsigned n, NodeOperandKind
                        unsigned dwords);
 const Node *producer(const Builder *builder,
                      NodeOperand place); // NULL unless it's a whole temporary
+bool names_place(const NodeOperand *places, size_t count, NodeOperand place); // or part of it
 AccessSite *new_site(Builder *builder, AccessSite site);
 void add_exit(Builder *builder, unsigned name, NodeOperand tested, Exit exit);
 // Retreats unless two dwords are equal. The instruction must not have committed itself.
@@ -164,6 +193,8 @@ NodeOperand as_row(Builder *builder, NodeOperand dword);
 NodeOperand as_bools(Builder *builder, Term term);
 NodeOperand as_scalar(Builder *builder,
                       Term term); // which is the same in all lanes, or else lane 0's
+// A comparison and a carry are false outside their masks.
+bool is_within(const Builder *builder, NodeOperand bools, NodeOperand mask);
 void note_write(Builder *builder, NodeOperand written, NodeOperand value);
 
 // The nodes between these two are skipped when `needed` is 0, which leaves their results undefined.
@@ -179,13 +210,13 @@ Term pair_term(Builder *builder, NodeOperand low, NodeOperand high);
 Term not_term(Builder *builder, Term a);
 
 // flush.c
-bool ignores_idle_lanes(const UopList *list);
 bool is_flushed(const Builder *builder, NodeOperand place); // in the lanes that matter
-void note_flushed(Builder *builder, NodeOperand written, NodeOperand value);
+void note_flushed(Builder *builder, const Write *write);
 
 // carry.c: each is false if these aren't the parts of an addition with a carry.
 bool fuse_carry(Builder *builder, UopKind kind, Term a, Term b, Term *result);
 bool fuse_carry_out(Builder *builder, Term carry, Term yes, Term no, Term *result);
+void drop_carry(const Builder *builder, Node *sum); // the one that comes out
 
 // access.c: MEMORY ops, whose arguments are among the builder's terms.
 void translate_access(Builder *builder, const UopList *list, const Uop *op);
@@ -203,6 +234,14 @@ NodeOperand after_writes(Builder *builder, const Writes *writes, NodeOperand reg
 
 // optimise.c
 void optimise(Builder *builder);
+
+// chain.c
+void use_scalar_sources(Builder *builder);
+void form_chains(Builder *builder); // after which a temporary's id no longer leads to its node
+
+// link.c. A chain's op comes before those of its nodes. Returns the end of the links that it made.
+void choose_held_rows(Builder *builder);
+Link *make_chain(const Engine *engine, const Node *const *nodes, size_t count, Op *op, Link *links);
 
 // layout.c
 uint32_t pool_offset(Engine *engine, NodeOperand constant); // 0 if there's no room for it

@@ -48,7 +48,8 @@ enum { OP_RESULTS = 4, OP_SOURCES = 8 };
 enum {
     FLOAT_IEEE = 1,
     FLOAT_TINY = 2,    // FloatMode's flush_tiny
-    FLOAT_SWAPPED = 4, // a subtraction takes b's NaN first
+    FLOAT_SWAPPED = 4, // a subtraction takes b's NaN first, and a multiply-add c's
+    FLOAT_FLUSHED = 8, // other ops flush its sources and result, so it may do so too
 };
 
 // The sources of arithmetic: a B64's high row is HIGH_ROW further on. SELECT's BOOL comes third.
@@ -57,6 +58,9 @@ enum { HIGH_ROW = 3 };
 // The sources of a memory op. An address is the scalar base plus the rows, of which `high` may be 0
 // for none.
 enum { SOURCE_BASE, SOURCE_ACTING, SOURCE_LOW, SOURCE_HIGH, SOURCE_DATA };
+
+// A uniform load's address is the base, less some bits, plus an offset.
+enum { SOURCE_KEPT_BITS = SOURCE_LOW, SOURCE_OFFSET };
 
 struct Op {
     Handler *run;
@@ -67,6 +71,7 @@ struct Op {
     union {
         uint64_t imm;
         AccessSite *site;
+        const struct Link *links;
     };
 };
 
@@ -88,19 +93,21 @@ enum {
     // On rows.
     K_EXIT_IF_DENORMAL, // (row, lanes): any of those holds an f32 denormal
     K_SPLAT,
-    K_ADD_CARRY, // (a, b, BOOL): the sum, and as a BOOL the carry out of every lane
-    K_SHL_BY,    // imm
+    K_ADD_CARRY,    // (a, b, BOOL): the sum, and as a BOOL the carries out of its mask's lanes
+    K_ADD_CARRY_IN, // only the sum
+    K_SHL_BY,       // imm
     K_SHR_BY,
     K_SAR_BY,
+    K_FUNNEL, // (high, low): the high dword, once they're shifted left by imm
+    K_SATURATE,
     K_FLUSH,
     K_FSUB,
-    // These flush sources and result. Add a bit for each source that's known not to need it.
-    K_FADD_FTZ,
-    K_FSUB_FTZ = K_FADD_FTZ + 4,
-    K_FMUL_FTZ = K_FSUB_FTZ + 4,
-    K_FMA_FTZ = K_FMUL_FTZ + 4,
-    K_FMAD_FTZ = K_FMA_FTZ + 8,
-    K_FMA_FTZ_OUT = K_FMAD_FTZ + 8, // only the result, as a division's last step does
+    K_FADD_FTZ, // these flush sources and result
+    K_FSUB_FTZ,
+    K_FMUL_FTZ,
+    K_FMA_FTZ,
+    K_FMAD_FTZ,
+    K_FMA_FTZ_OUT, // only the result, as a division's last step does
     K_FLESS,
     K_FLESS_EQUAL,
     K_FEQUAL,
@@ -112,7 +119,8 @@ enum {
     K_ROUND_ZERO,
     K_FROM_UNSIGNED,
     K_TO_UNSIGNED,
-    HANDLER_COUNT,
+    K_LOAD, // of 1 byte, 2, or else each count of dwords
+    HANDLER_COUNT = K_LOAD + 2 + OP_RESULTS,
 };
 
 // By name, then 0 for 32 bits and 1 for 64.
@@ -185,4 +193,13 @@ static inline Region *site_region(AccessSite *site, uint64_t *address)
     }
     *address = (*address & ADDRESS_MASK) - region->address;
     return region;
+}
+
+// The region where a site last went, if it holds all these bytes, and their offset in it; or NULL.
+static inline Region *last_region(const AccessSite *site, uint64_t address, uint64_t size,
+                                  uint64_t *offset)
+{
+    *offset = (address & ADDRESS_MASK) - site->region->address;
+    return *offset < site->region->size && site->region->size - *offset >= size ? site->region
+                                                                                : NULL;
 }

@@ -9,7 +9,7 @@
 #define UNCHECKED __attribute__((no_sanitize("address", "undefined")))
 #define CHECKED_INLINE TARGET static inline __attribute__((always_inline))
 #define INLINE UNCHECKED CHECKED_INLINE
-#define UNROLLED _Pragma("GCC unroll 8")
+#define UNROLLED _Pragma("GCC unroll 16")
 #define ROLLED _Pragma("GCC unroll 1")
 
 // Narrow vectors are too many to be worth unrolling.
@@ -76,6 +76,7 @@ INLINE Vec lane_numbers(void)
 
 // What each instruction set supplies.
 INLINE uint32_t true_lanes(Vec condition);
+INLINE uint32_t true_lanes_of_half(const Vec conditions[CHUNKS]);
 INLINE Vec choose_by_bits(uint32_t bits, unsigned chunk, Vec yes, Vec no); // bits of 32 lanes
 INLINE Vec either_is_nan(Vec a, Vec b);
 INLINE Vec min_unsigned(Vec a, Vec b);
@@ -84,6 +85,7 @@ INLINE uint32_t least_lane(Vec a);
 INLINE Joined join(Wide wide);
 INLINE Wide split(Joined joined);
 INLINE Vec from_quads(const Quad quads[WIDTH / 4]);
+INLINE Vec from_lanes(const uint32_t lanes[WIDTH]); // each of which has just been loaded
 INLINE Doubles to_doubles(FloatVec a);
 INLINE FloatVec to_floats(Doubles a);
 INLINE Vec gather(const uint8_t *bytes, Vec offsets); // a dword from each, all below 2 GB

@@ -5,6 +5,7 @@
 #define VECTOR_BYTES 32
 #define TARGET __attribute__((target("avx2,fma,bmi,bmi2")))
 #define HANDLERS avx2_handlers
+#define LINK_TABLE avx2_links
 #include "simd.h"
 
 #define X86(name) _mm256_##name
@@ -20,6 +21,16 @@ INLINE uint32_t true_lanes(Vec condition)
     return _mm256_movemask_ps((FloatVec)condition);
 }
 
+// Packing works within each 128 bits, so the quads have to be put back in order.
+INLINE uint32_t true_lanes_of_half(const Vec conditions[CHUNKS])
+{
+    Integers bytes =
+        _mm256_packs_epi16(_mm256_packs_epi32((Integers)conditions[0], (Integers)conditions[1]),
+                           _mm256_packs_epi32((Integers)conditions[2], (Integers)conditions[3]));
+    return _mm256_movemask_epi8(
+        _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+}
+
 INLINE Vec choose_by_bits(uint32_t bits, unsigned chunk, Vec yes, Vec no)
 {
     Vec signs = splat(bits) << (31 - WIDTH * chunk - lane_numbers());
@@ -31,6 +42,16 @@ INLINE Vec either_is_nan(Vec a, Vec b)
     return (Vec)_mm256_cmp_ps((FloatVec)a, (FloatVec)b, _CMP_UNORD_Q);
 }
 
+// A load that fills a vector, and a blend, take less than putting one lane in its place.
+INLINE Vec from_lanes(const uint32_t lanes[WIDTH])
+{
+#define BLEND(a, b, bits) _mm256_blend_epi32((Integers)(a), (Integers)(b), bits)
+#define PAIR(lane) BLEND(splat(lanes[lane]), splat(lanes[(lane) + 1]), 0xAA)
+    return (Vec)BLEND(BLEND(PAIR(0), PAIR(2), 0xCC), BLEND(PAIR(4), PAIR(6), 0xCC), 0xF0);
+#undef PAIR
+#undef BLEND
+}
+
 // Quicker than the gather instruction, on most processors that lack AVX-512.
 INLINE Vec gather(const uint8_t *bytes, Vec offsets)
 {
@@ -38,9 +59,11 @@ INLINE Vec gather(const uint8_t *bytes, Vec offsets)
         Vec vector;
         uint32_t lanes[WIDTH];
     } at = {offsets};
-#define AT(lane) get32(bytes + at.lanes[lane])
-    return (Vec){AT(0), AT(1), AT(2), AT(3), AT(4), AT(5), AT(6), AT(7)};
-#undef AT
+    uint32_t values[WIDTH];
+    UNROLLED
+    for (unsigned lane = 0; lane < WIDTH; lane++)
+        values[lane] = get32(bytes + at.lanes[lane]);
+    return from_lanes(values);
 }
 
 INLINE Vec from_quads(const Quad quads[WIDTH / 4])
@@ -57,5 +80,6 @@ INLINE uint32_t least_lane(Vec a)
     return _mm_cvtsi128_si32(least);
 }
 
+#include "handlers_link.h"
 #include "handlers_vector.h"
 #endif

@@ -5,6 +5,7 @@
 #define VECTOR_BYTES 64
 #define TARGET __attribute__((target("avx512f,avx512dq,bmi,bmi2")))
 #define HANDLERS avx512_handlers
+#define LINK_TABLE avx512_links
 #include "simd.h"
 
 #define X86(name) _mm512_##name
@@ -18,6 +19,11 @@ typedef __m512i Integers;
 INLINE uint32_t true_lanes(Vec condition)
 {
     return _mm512_movepi32_mask((Integers)condition);
+}
+
+INLINE uint32_t true_lanes_of_half(const Vec conditions[CHUNKS])
+{
+    return true_lanes(conditions[0]) | true_lanes(conditions[1]) << WIDTH;
 }
 
 INLINE Vec choose_by_bits(uint32_t bits, unsigned chunk, Vec yes, Vec no)
@@ -42,10 +48,20 @@ INLINE Vec from_quads(const Quad quads[WIDTH / 4])
                              _mm256_setr_m128((__m128)quads[2], (__m128)quads[3]));
 }
 
+INLINE Vec from_lanes(const uint32_t lanes[WIDTH])
+{
+    Quad quads[WIDTH / 4];
+    UNROLLED
+    for (unsigned n = 0; n < WIDTH / 4; n++, lanes += 4)
+        quads[n] = (Quad){lanes[0], lanes[1], lanes[2], lanes[3]};
+    return from_quads(quads);
+}
+
 INLINE uint32_t least_lane(Vec a)
 {
     return _mm512_reduce_min_epu32((Integers)a);
 }
 
+#include "handlers_link.h"
 #include "handlers_vector.h"
 #endif

@@ -18,6 +18,14 @@ INLINE uint32_t true_lanes(Vec condition)
     return (bits[0] | bits[1]) | (bits[0] | bits[1]) >> 32;
 }
 
+INLINE uint32_t true_lanes_of_half(const Vec conditions[CHUNKS])
+{
+    uint32_t lanes = 0;
+    EACH_CHUNK (chunk)
+        lanes |= true_lanes(conditions[chunk]) << WIDTH * chunk;
+    return lanes;
+}
+
 INLINE Vec choose_by_bits(uint32_t bits, unsigned chunk, Vec yes, Vec no)
 {
     return choose((bits & (Vec){1, 2, 4, 8} << WIDTH * chunk) == 0, no, yes);
@@ -42,6 +50,11 @@ INLINE Vec max_unsigned(Vec a, Vec b)
 INLINE Vec from_quads(const Quad quads[WIDTH / 4])
 {
     return quads[0];
+}
+
+INLINE Vec from_lanes(const uint32_t lanes[WIDTH])
+{
+    return (Vec){lanes[0], lanes[1], lanes[2], lanes[3]};
 }
 
 INLINE uint32_t least_lane(Vec a)

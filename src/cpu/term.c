@@ -26,21 +26,37 @@ static Term half(Term term, unsigned n)
     return dword_term(dword_of(term, n));
 }
 
+// The constant that a dword was masked with, or all ones. It becomes what it was before.
+static uint32_t take_mask(const Builder *builder, NodeOperand *dword)
+{
+    const Node *node = producer(builder, *dword);
+    if (!node || node->name != UOP_AND || node->inputs[1].kind != PLACE_CONSTANT)
+        return UINT32_MAX;
+    *dword = node->inputs[0];
+    return node->inputs[1].id;
+}
+
 Term pair_term(Builder *builder, NodeOperand low, NodeOperand high)
 {
     if (is_row(low) || is_row(high))
         return (Term){TYPE_B64, true, low, high};
     NodeOperand both;
-    if (!join_dwords(low, high, &both))
-        both = scalar_op(builder, UOP_PAIR, 2, low, high);
-    return uniform_term(TYPE_B64, both);
+    if (join_dwords(low, high, &both))
+        return uniform_term(TYPE_B64, both);
+    // Addresses are pairs of registers with some bits of one left out.
+    NodeOperand whole[] = {low, high};
+    uint64_t kept = take_mask(builder, &whole[0]) | (uint64_t)take_mask(builder, &whole[1]) << 32;
+    return uniform_term(TYPE_B64,
+                        join_dwords(whole[0], whole[1], &both)
+                            ? scalar_op(builder, UOP_AND, 2, both, scalar_constant(kept, 2))
+                            : scalar_op(builder, UOP_PAIR, 2, low, high));
 }
 
 // Finds the operand that `a kind b` equals because of what b is.
 static bool reduces(UopKind kind, NodeOperand a, NodeOperand b, NodeOperand *result)
 {
     bool zero = holds_constant(b, 0), ones = holds_constant(b, UINT64_MAX);
-    bool keeps = kind == UOP_AND ? ones : zero;
+    bool keeps = (kind == UOP_AND ? ones : zero) || (kind != UOP_XOR && same_place(a, b));
     *result = keeps ? a : b;
     return keeps || (kind == UOP_AND && zero) || (kind == UOP_OR && ones);
 }
@@ -55,6 +71,10 @@ static bool fuse_and(Builder *builder, NodeOperand a, NodeOperand b, NodeOperand
                                         (Term[]){dword_term(a), dword_term(negated)})
                                   .low
                             : scalar_op(builder, K_AND_NOT, a.dwords, a, negated);
+        return true;
+    }
+    if (is_within(builder, b, a)) {
+        *result = b;
         return true;
     }
     if (source && !is_row(a) && !is_row(b) &&
@@ -127,7 +147,14 @@ static Term shift_by(Builder *builder, UopKind kind, Term a, unsigned count)
         return kind == UOP_SHL ? pair_term(builder, fill.low, moved.low)
                                : pair_term(builder, moved.low, fill.low);
     }
-    return vector_op(builder, K_SHL_BY + (kind - UOP_SHL), wide, a.type, count, 1, &a);
+    if (!wide)
+        return vector_op(builder, K_SHL_BY + (kind - UOP_SHL), false, a.type, count, 1, &a);
+    // This half comes first, as the other's register may be one of its sources.
+    bool left = kind == UOP_SHL;
+    Term both = vector_op(builder, K_FUNNEL, false, TYPE_B32, left ? count : 32 - count, 2,
+                          (Term[]){half(a, 1), half(a, 0)});
+    Term rest = binary_term(builder, kind, half(a, !left), constant_term(builder, TYPE_B32, count));
+    return left ? pair_term(builder, rest.low, both.low) : pair_term(builder, both.low, rest.low);
 }
 
 // Finds what `a kind b` equals with no op. Constants that only inlining brings in make these
@@ -172,6 +199,26 @@ Term binary_term(Builder *builder, UopKind kind, Term a, Term b)
     return vector_op(builder, kind, a.type == TYPE_B64, type, 0, 2, (Term[]){a, b});
 }
 
+static bool applies_constant(const Node *node, unsigned name, uint32_t bits)
+{
+    return node && node->name == name && node->inputs[1].kind == PLACE_CONSTANT_ROW &&
+           node->inputs[1].id == bits && !node->inputs[HIGH_ROW].kind;
+}
+
+// x <= infinity ? umin(x, 1) : 0, which is how an f32 is clamped.
+static bool fuse_saturate(Builder *builder, Term condition, Term yes, Term no, Term *result)
+{
+    const Node *test = producer(builder, condition.low), *least = producer(builder, yes.low);
+    if (!applies_constant(test, UOP_ULE, 0x7F800000) ||
+        !applies_constant(least, UOP_UMIN, 0x3F800000) || !holds_constant(no.low, 0) ||
+        !same_place(test->inputs[0], least->inputs[0]) ||
+        !same_place(test->inputs[NODE_MASK], least->inputs[NODE_MASK]))
+        return false;
+    *result = vector_op(builder, K_SATURATE, false, TYPE_B32, 0, 1,
+                        (Term[]){dword_term(test->inputs[0])});
+    return true;
+}
+
 static Term select_term(Builder *builder, Term condition, Term yes, Term no)
 {
     if (!condition.per_lane && condition.low.kind == PLACE_CONSTANT)
@@ -185,8 +232,10 @@ static Term select_term(Builder *builder, Term condition, Term yes, Term no)
                                                  PLACE_TEMPORARY, yes.low.dwords));
     }
     condition = bools_term(as_bools(builder, condition));
+    Term chosen;
+    if (yes.type == TYPE_B32 && fuse_saturate(builder, condition, yes, no, &chosen))
+        return chosen;
     if (yes.type == TYPE_BOOL) {
-        Term chosen;
         if (fuse_carry_out(builder, condition, yes, no, &chosen))
             return chosen;
         chosen = logic_term(builder, UOP_AND, yes, condition);

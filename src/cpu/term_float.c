@@ -59,7 +59,7 @@ static Term flushed(Builder *builder, Term x)
     return vector_op(builder, K_FLUSH, false, TYPE_B32, 0, 1, &x);
 }
 
-static Term comparison(Builder *builder, unsigned relations, const Term *args)
+static Term comparison(Builder *builder, unsigned relations, uint32_t flags, const Term *args)
 {
     static const struct {
         unsigned name;
@@ -74,12 +74,12 @@ static Term comparison(Builder *builder, unsigned relations, const Term *args)
         [REL_LESS | REL_EQUAL | REL_GREATER] = {K_FORDERED, false},
     };
     if (relations & REL_UNORDERED)
-        return not_term(builder, comparison(builder, ~relations % REL_UNORDERED, args));
+        return not_term(builder, comparison(builder, ~relations % REL_UNORDERED, flags, args));
     if (!relations)
         return uniform_term(TYPE_BOOL, scalar_constant(0, 1));
     bool swapped = handlers[relations].swapped;
-    return vector_op(builder, handlers[relations].name, args[0].type == TYPE_B64, TYPE_BOOL, 0, 2,
-                     (Term[]){args[swapped], args[!swapped]});
+    return vector_op(builder, handlers[relations].name, args[0].type == TYPE_B64, TYPE_BOOL, flags,
+                     2, (Term[]){args[swapped], args[!swapped]});
 }
 
 // Takes away a flip of the sign, if that's how `x` was made.
@@ -135,14 +135,14 @@ Term translate_float(Builder *builder, const Uop *op, const Term *args)
     Term sources[3];
     for (unsigned n = 0; n < op->arg_count; n++)
         sources[n] = flush_in && !flushing ? flushed(builder, args[n]) : args[n];
-    if (op->kind == UOP_FCMP)
-        return comparison(builder, op->imm, sources);
     uint32_t flags = (mode.ieee ? FLOAT_IEEE : 0) | (mode.flush_tiny ? FLOAT_TINY : 0);
+    if (flush_in && (flush_out || traits[op->kind].never_denormal))
+        flags |= FLOAT_FLUSHED;
+    if (op->kind == UOP_FCMP)
+        return comparison(builder, op->imm, flags, sources);
     if (op->kind == UOP_FMA && flush_out && !flush_in)
         return vector_op(builder, K_FMA_FTZ_OUT, false, op->type, flags, op->arg_count, sources);
     unsigned name = handler_name(builder, op, flushing, sources, &flags);
-    for (unsigned n = 0; flushing && n < op->arg_count; n++)
-        name += is_flushed(builder, sources[n].low) << n;
     Term result =
         vector_op(builder, name, mode.format == FLOAT_F64, op->type, flags, op->arg_count, sources);
     return flush_out && !flushing ? flushed(builder, result) : result;

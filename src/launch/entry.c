@@ -10,7 +10,16 @@ static uint32_t group_info(const Launch *launch, const Wave *wave)
                                                                           : info;
 }
 
-static unsigned start_compute_wave(const Launch *launch, Wave *wave, unsigned sgpr)
+static unsigned give_group_ids(const Entry *entry, Wave *wave)
+{
+    unsigned sgpr = entry->user_sgprs;
+    for (unsigned axis = 0; axis < 3; axis++)
+        if (entry->gives_group_id[axis])
+            wave->scalar[sgpr++] = wave->group[axis];
+    return sgpr;
+}
+
+static unsigned start_compute_wave(const Launch *launch, Wave *wave)
 {
     const Entry *entry = &launch->entry;
     size_t first = wave->index * entry->id_vgprs;
@@ -18,9 +27,7 @@ static unsigned start_compute_wave(const Launch *launch, Wave *wave, unsigned sg
         memcpy(wave->vector[axis], entry->thread_ids.items + (first + axis) * MAX_LANES,
                sizeof wave->vector[axis]);
 
-    for (unsigned axis = 0; axis < 3; axis++)
-        if (entry->gives_group_id[axis])
-            wave->scalar[sgpr++] = wave->group[axis];
+    unsigned sgpr = give_group_ids(entry, wave);
     if (entry->gives_group_info)
         wave->scalar[sgpr++] = group_info(launch, wave);
     return sgpr;
@@ -54,7 +61,7 @@ void launch_start_wave(const Launch *launch, Wave *wave)
 
     unsigned sgpr = entry->user_sgprs;
     switch (launch->stage) {
-    case STAGE_COMPUTE: sgpr = start_compute_wave(launch, wave, sgpr); break;
+    case STAGE_COMPUTE: sgpr = start_compute_wave(launch, wave); break;
     case STAGE_PIXEL: sgpr = start_pixel_wave(launch, wave, sgpr); break;
     default: sgpr = start_geometry_work(launch, wave, sgpr); break;
     }
@@ -71,4 +78,17 @@ void launch_start_wave(const Launch *launch, Wave *wave)
     apply_input_controls(launch, wave);
     set_pair(wave, REG_SURVIVORS,
              wave_pair(wave, REG_EXEC) & low_bits(launch->program->target.wave_size));
+}
+
+bool launch_groups_start_alike(const Launch *launch)
+{
+    return launch->stage == STAGE_COMPUTE && !launch->presets.start_wave &&
+           !launch->invented.scalars.count && !launch->invented.vectors.count;
+}
+
+void launch_move_wave(const Launch *launch, Wave *wave)
+{
+    for (unsigned axis = 0; axis < 3; axis++)
+        wave->scalar[REG_GROUP + axis] = wave->group[axis];
+    give_group_ids(&launch->entry, wave);
 }

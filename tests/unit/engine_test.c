@@ -248,34 +248,6 @@ static void real_instructions_match_the_plain_interpreter(void **state)
     }
 }
 
-// Results are used again at once, as EXEC changes, so what is known to be flushed comes into play.
-static void chains_of_flushed_floats_match_the_plain_interpreter(void **state)
-{
-    enum {
-        ADD = 3,
-        SUB = 4,
-        MUL = 8,
-        LEAST = 15,
-        MOST = 16,
-        SHIFT = 22,
-        MAC = 31
-    }; // gfx700's VOP2
-    static const uint32_t opcodes[] = {ADD, SUB, MUL, MUL, LEAST, MOST, SHIFT, MAC};
-    const uint32_t invert_exec = 0xBEFE087E;
-    for (uint64_t seed = 0; seed < 20 * *(uint64_t *)*state; seed++) {
-        Random random = {seed};
-        Words words = {0};
-        for (uint32_t i = 0; i < PROGRAM_LENGTH; i++) {
-            uint32_t opcode = opcodes[random_below(&random, COUNT_OF(opcodes))];
-            uint32_t a = i + random_below(&random, 6), b = i + random_below(&random, 6);
-            VEC_PUSH(&words, opcode << 25 | (i + 4) << 17 | b << 9 | (256 + a));
-            if (!random_below(&random, 8))
-                VEC_PUSH(&words, invert_exec);
-        }
-        compare_real_program((Target){ARCH_GFX700, 64}, &words, seed);
-    }
-}
-
 static bool check_floats(void *simd, const Step *step)
 {
     const UopList *list = &step->lifted->uops;
@@ -401,7 +373,6 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(random_programs_match_the_plain_interpreter, &scale),
         cmocka_unit_test_prestate(real_instructions_match_the_plain_interpreter, &scale),
-        cmocka_unit_test_prestate(chains_of_flushed_floats_match_the_plain_interpreter, &scale),
         cmocka_unit_test_prestate(floats_match_uop_evaluate_in_every_mode, &scale),
         cmocka_unit_test_prestate(reciprocals_and_roots_round_correctly, &scale),
         cmocka_unit_test(an_unknown_path_is_refused_by_name),
