@@ -91,4 +91,5 @@ const char *spirv_extended_set(const SpirvModule *module, const SpirvInstruction
 
 // As spirv-dis writes it: "%12 = OpFAdd %float %10 %11". The first call disassembles the module.
 const char *spirv_instruction_text(SpirvModule *module, uint32_t index);
-const char *spirv_op_name(SpvOp op); // without its "Op"
+void spirv_list_instructions(const SpirvModule *module, Strings *lines); // all such texts
+const char *spirv_op_name(SpvOp op);                                     // without its "Op"

@@ -91,9 +91,9 @@ typedef struct {
     // Not 0: each inexact float and sample is off by about what Vulkan allows. All are up for 1 and
     // down for 2, and any other number mixes them in a way of its own.
     unsigned nudge;
-    bool loses_specials; // NaNs and infinities become 1, unless the module asks that they be kept
-    bool runs_backwards; // groups, subgroups, and the lanes of a store or an atomic
-    uint64_t most_steps; // instructions, each counted once for a subgroup; 0 for ten million
+    bool loses_specials;    // NaNs and infinities become 1, wherever Vulkan need not keep them
+    bool runs_backwards;    // groups, subgroups, and the lanes of a store or an atomic
+    uint64_t most_steps;    // instructions, each counted once for a subgroup; 0 for ten million
     bool limits_each_group; // to that many, and not the whole launch
     bool keeps_steps, keeps_writes;
 } SpirvLaunch;
@@ -109,6 +109,11 @@ typedef struct {
     X(WILD_POINTER, true, "follows a pointer that leads to no buffer")                             \
     X(UNREACHABLE, true, "reaches OpUnreachable")                                                  \
     X(TAINTED_BRANCH, true, "branches on an undefined value")                                      \
+    X(NOT_UNIFORM, true, "needs a value to be the same in every invocation, and it varies")        \
+    X(MISALIGNED, true, "follows a pointer that is less aligned than it says")                     \
+    X(WILD_OFFSET, true, "has a texel offset outside -32 to 31, which only some GPUs wrap")        \
+    X(FEW_COMPONENTS, true, "writes fewer components than the image has")                          \
+    X(LATE_DEPTH, true, "writes a depth that comes too late for EarlyFragmentTests")               \
     X(SHIFT, false, "shifts by the width or more, which GPUs wrap")                                \
     X(BIT_FIELD, false, "has a bit field that passes the width, which GPUs cut short")             \
     X(CONVERSION, false, "converts a float that doesn't fit, which GPUs saturate")                 \
@@ -118,6 +123,21 @@ typedef struct {
     X(VARYING_LANE, false, "broadcasts from an index that varies, which GPUs take as a shuffle")   \
     X(OUT_OF_BOUNDS, false, "goes past a buffer or an image, and relies on robust access")         \
     X(DIVERGENT_BARRIER, false, "has a barrier that only some invocations reach")                  \
+    X(REMAINDER, false, "has a negative operand, which Vulkan allows only with maintenance8")      \
+    X(CROSSED_BOUNDS, false, "clamps to a minimum above the maximum, where the maximum wins")      \
+    X(TIE, false, "rounds a half, which GPUs take to the even number")                             \
+    X(WRAP, false, "overflows where it's decorated not to")                                        \
+    X(RELAXED, false, "has RelaxedPrecision, so a GPU may keep only 16 bits")                      \
+    X(ACCESS, false, "writes what is decorated NonWritable, or reads what is NonReadable")         \
+    X(PAST_ARRAY, false, "goes past the length of a buffer's array, and on into the buffer")       \
+    X(UNORDERED_SHARED, false, "has a barrier, but none with the semantics for shared memory")     \
+    X(HELPER, false, "counts helper invocations, which Vulkan may leave out")                      \
+    X(COARSE, false, "takes a derivative that differs if a GPU makes it a fine one")               \
+    X(INTERPOLANT, false, "interpolates at a sample or an offset that a GPU may not have")         \
+    X(CLOCK, false, "reads a clock")                                                               \
+    X(WIDE_OFFSET, false, "has a texel offset outside -8 to 7, which is all that Vulkan promises") \
+    X(WIDE_BIAS, false, "has a bias of more than 15 levels, which GPUs cut short")                 \
+    X(IMAGE_FORMAT, false, "declares another format or kind of number than its image has")         \
     X(FAR_PLACE, false, "samples at a NaN or so far out that GPUs differ on which texel it is")
 
 typedef enum {

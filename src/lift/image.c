@@ -96,12 +96,9 @@ static ImageOperands sampling_operands(Lift *l)
     operands.level = image_level(l, &operands, image_detail(l, &operands));
     for (unsigned axis = 0; axis < 3; axis++)
         operands.at[axis] = call(finite_body, 0, operands.at[axis]);
-    if (image_opcode_has(l->inst->opcode, IMG_COMPARE)) {
-        Value stays =
-            band(float_is_nan(FLOAT_F32, operands.reference), holds(l, RULE_UNORDERED_DEPTH));
+    if (image_opcode_has(l->inst->opcode, IMG_COMPARE) && !holds(l, RULE_UNORDERED_DEPTH))
         operands.reference =
-            pick(stays, operands.reference, call(finite_body, 0, operands.reference));
-    }
+            pick(float_is_nan(FLOAT_F32, operands.reference), 0, operands.reference);
 
     // The S#'s trunc_coord makes a layer's number round down, where it would to nearest.
     Value truncates =

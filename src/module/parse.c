@@ -283,19 +283,22 @@ static void split_lines(const char *text, Strings *lines)
     }
 }
 
+void spirv_list_instructions(const SpirvModule *module, Strings *lines)
+{
+    spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
+    spv_text text = NULL;
+    uint32_t options =
+        SPV_BINARY_TO_TEXT_OPTION_NO_HEADER | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES;
+    if (!spvBinaryToText(context, module->words.items, module->words.count, options, &text, NULL))
+        split_lines(text->str, lines);
+    spvTextDestroy(text);
+    spvContextDestroy(context);
+}
+
 const char *spirv_instruction_text(SpirvModule *module, uint32_t index)
 {
-    if (!module->lines.count) {
-        spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
-        spv_text text = NULL;
-        uint32_t options =
-            SPV_BINARY_TO_TEXT_OPTION_NO_HEADER | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES;
-        if (!spvBinaryToText(context, module->words.items, module->words.count, options, &text,
-                             NULL))
-            split_lines(text->str, &module->lines);
-        spvTextDestroy(text);
-        spvContextDestroy(context);
-    }
+    if (!module->lines.count)
+        spirv_list_instructions(module, &module->lines);
     return index < module->lines.count ? module->lines.items[index] : "";
 }
 

@@ -3,7 +3,7 @@
 #include "launch/prepare.h"
 #include "runs.h"
 
-#define JUNK UINT64_C(0x4B3C614E4B3C614E) // a large number, as an integer or a float
+#define JUNK UINT64_C(0x4B3C614F4B3C614F) // large as an integer or a float, and true as a bool
 
 enum {
     MOST_INVOCATIONS = 1 << 24,

@@ -65,9 +65,12 @@ static void define_result(SpirvDecoder *d)
         reject(d, "the operands don't suit the result's type");
         return;
     }
-    DecodedValue *value = &d->ids[d->instruction->result].value;
-    *value = (DecodedValue){d->type, d->references.count, d->made.count, d->result.layout,
-                            d->result.input};
+    hold_result_to_promises(d);
+    uint32_t id = d->instruction->result;
+    DecodedValue *value = &d->ids[id].value;
+    *value = (DecodedValue){d->type,         d->references.count,
+                            d->made.count,   d->result.layout,
+                            d->result.input, d->result.traits | traits_of(d, id, SPIRV_NO_MEMBER)};
     VEC_APPEND(&d->references, d->made.items, d->made.count);
     if (d->instruction->block && value->count)
         emit_keep(d, *value);
@@ -237,12 +240,11 @@ static void read_modes(SpirvDecoder *d)
     if (stage != SpvExecutionModelGLCompute && stage != SpvExecutionModelFragment &&
         stage != SpvExecutionModelVertex)
         lack(d, "the %s stage", execution_model_name(stage));
-    if (spirv_execution_mode(d->module, program->interface.function,
-                             SpvExecutionModeDerivativeGroupQuadsNV, NULL))
-        lack(d, "the execution mode DerivativeGroupQuadsNV");
+    d->tests_early = spirv_execution_mode(d->module, program->interface.function,
+                                          SpvExecutionModeEarlyFragmentTests, NULL);
     read_float_mode(d, SpvExecutionModeDenormPreserve, program->denormals, DENORMALS_KEPT);
     read_float_mode(d, SpvExecutionModeDenormFlushToZero, program->denormals, DENORMALS_FLUSHED);
-    read_float_mode(d, SpvExecutionModeSignedZeroInfNanPreserve, program->keeps_specials, true);
+    read_float_mode(d, SpvExecutionModeSignedZeroInfNanPreserve, d->keeps_specials, true);
     read_float_mode(d, SpvExecutionModeRoundingModeRTZ, d->roundings, ROUND_ZERO);
     d->interpolates = spirv_has_capability(d->module, SpvCapabilityInterpolationFunction) ||
                       spirv_has_extension(d->module, "SPV_AMD_shader_explicit_vertex_parameter");
@@ -282,6 +284,7 @@ static void decode_module(SpirvDecoder *d)
 {
     gather_rules(d);
     read_modes(d);
+    read_promises(d);
     d->lane = emit_result(d, (RowOp){.run = rows_lane}, 32, NULL);
     d->subgroup_size = emit_result(d, (RowOp){.run = rows_subgroup_size}, 32, NULL);
     decode_declarations(d);

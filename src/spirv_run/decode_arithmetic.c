@@ -8,13 +8,42 @@
 RULE(each)
 {
     DecodedValue operands[MOST_OPERANDS];
+    unsigned forbidden = rule->variant <= 2 ? forbidden_wraps(d) : 0;
     for (unsigned n = 0; n < rule->variant; n++)
         operands[n] = value_at(d, n);
     for (uint32_t i = 0; i < d->type->scalars && !d->failed; i++) {
-        RowRef in[MOST_OPERANDS];
+        RowRef in[MOST_OPERANDS] = {0};
         for (unsigned n = 0; n < rule->variant; n++)
             in[n] = part_of(d, operands[n], i);
-        give_row(d, emit_operation(d, rule->operation, d->type->bits, rule->variant, in));
+        RowRef result = emit_operation(d, rule->operation, d->type->bits, rule->variant, in);
+        give_row(
+            d, remarked_if(d, result,
+                           emit_wraps(d, rule->operation, in[0], in[rule->variant > 1], forbidden),
+                           REMARK_WRAP));
+    }
+}
+
+RULE(signed_remainder)
+{
+    each(d, rule);
+    for (uint32_t i = 0; i < d->made.count; i++) {
+        RowRef signs =
+            APPLY(d, DO_OR, part_of(d, value_at(d, 0), i), part_of(d, value_at(d, 1), i));
+        d->made.items[i] =
+            remarked_if(d, d->made.items[i], APPLY(d, DO_SLT, signs, WORD(d, 0)), REMARK_REMAINDER);
+    }
+}
+
+RULE(float_clamp)
+{
+    each(d, rule);
+    for (uint32_t i = 0; i < d->made.count; i++) {
+        RowRef least = part_of(d, value_at(d, 1), i), most = part_of(d, value_at(d, 2), i);
+        uint64_t low, high;
+        if (!known_value(d, least, &low) || !known_value(d, most, &high) ||
+            value_of_width(low, least.bits) > value_of_width(high, most.bits))
+            d->made.items[i] = remarked_if(d, d->made.items[i], APPLY(d, DO_FGT, least, most),
+                                           REMARK_CROSSED_BOUNDS);
     }
 }
 
@@ -122,8 +151,8 @@ const DecodeRule arithmetic_rules[] = {
     {SpvOpUDiv, each, DO_UDIV, 2},
     {SpvOpSDiv, each, DO_SDIV, 2},
     {SpvOpUMod, each, DO_UMOD, 2},
-    {SpvOpSRem, each, DO_SREM, 2},
-    {SpvOpSMod, each, DO_SMOD, 2},
+    {SpvOpSRem, signed_remainder, DO_SREM, 2},
+    {SpvOpSMod, signed_remainder, DO_SMOD, 2},
     {SpvOpShiftLeftLogical, each, DO_SHL, 2},
     {SpvOpShiftRightLogical, each, DO_SHR, 2},
     {SpvOpShiftRightArithmetic, each, DO_SAR, 2},
@@ -180,7 +209,7 @@ const DecodeRule arithmetic_rules[] = {
     {SpvOpReadClockKHR, read_clock},
     {EXTENDED(SET_GCN, AMD_gcn_shaderTimeAMD), read_clock},
 
-    {GLSL(Round), each, DO_ROUND, 1},
+    {GLSL(Round), each, DO_ROUND_EITHER_WAY, 1},
     {GLSL(RoundEven), each, DO_ROUND, 1},
     {GLSL(Trunc), each, DO_TRUNC, 1},
     {GLSL(Floor), each, DO_FLOOR, 1},
@@ -223,7 +252,7 @@ const DecodeRule arithmetic_rules[] = {
     {GLSL(SMin), each, DO_SMIN, 2},
     {GLSL(SMax), each, DO_SMAX, 2},
     {GLSL(Step), each, DO_EDGE, 2},
-    {GLSL(FClamp), each, DO_FCLAMP, 3},
+    {GLSL(FClamp), float_clamp, DO_FCLAMP, 3},
     {GLSL(NClamp), each, DO_NCLAMP, 3},
     {GLSL(UClamp), each, DO_UCLAMP, 3},
     {GLSL(SClamp), each, DO_SCLAMP, 3},

@@ -64,7 +64,7 @@ static RowRef if_index_is(SpirvDecoder *d, RowRef index, uint32_t i, RowRef chos
 
 static RowRef if_in_range(SpirvDecoder *d, RowRef index, RowRef value, uint32_t count)
 {
-    return APPLY_TO(d, value.bits, DO_IN_RANGE, index, value, WORD(d, count));
+    return remarked_if(d, value, APPLY(d, DO_UGE, index, WORD(d, count)), REMARK_INDEX);
 }
 
 RULE(extract_dynamic)
@@ -119,11 +119,21 @@ RULE(pack)
         RowRef x = part_of(d, value_at(d, 0), i);
         if (rule->operation != DO_FCONVERT) {
             x = APPLY(d, DO_FCLAMP, x, float_row(d, 32, is_signed ? -1 : 0), float_row(d, 32, 1));
-            x = APPLY(d, DO_ROUND, APPLY(d, DO_FMUL, x, most_of_field(d, rule, is_signed)));
+            x = APPLY(d, DO_ROUND_EITHER_WAY,
+                      APPLY(d, DO_FMUL, x, most_of_field(d, rule, is_signed)));
         }
         fields[i] = APPLY_TO(d, rule->variant, rule->operation, x);
     }
     give_row(d, emit_joined(d, fields, 32 / rule->variant));
+}
+
+// Vulkan leaves its rounding to the device, whatever mode the module sets for halves.
+RULE(pack_to_halves)
+{
+    uint8_t mode = d->roundings[FLOAT_F16];
+    d->roundings[FLOAT_F16] = ROUND_EVEN;
+    pack(d, rule);
+    d->roundings[FLOAT_F16] = mode;
 }
 
 RULE(unpack)
@@ -156,7 +166,7 @@ const DecodeRule composite_rules[] = {
     {GLSL(PackUnorm4x8), pack, DO_TO_UNSIGNED, 8},
     {GLSL(PackSnorm2x16), pack, DO_TO_SIGNED, 16},
     {GLSL(PackUnorm2x16), pack, DO_TO_UNSIGNED, 16},
-    {GLSL(PackHalf2x16), pack, DO_FCONVERT, 16},
+    {GLSL(PackHalf2x16), pack_to_halves, DO_FCONVERT, 16},
     {GLSL(UnpackSnorm4x8), unpack, DO_FROM_SIGNED, 8},
     {GLSL(UnpackUnorm4x8), unpack, DO_FROM_UNSIGNED, 8},
     {GLSL(UnpackSnorm2x16), unpack, DO_FROM_SIGNED, 16},

@@ -216,7 +216,8 @@ RULE(unreachable)
 RULE(barrier)
 {
     if (constant_at(d, 0) < SpvScopeSubgroup)
-        emit_op(d, (RowOp){.run = rows_barrier}, NULL, NULL);
+        emit_op(d, (RowOp){rows_barrier, .variant = d->program->shared_bytes && !d->orders_shared},
+                NULL, NULL);
 }
 
 const DecodeRule flow_rules[] = {

@@ -19,8 +19,18 @@ RowRef emit_derivative(SpirvDecoder *d, RowRef value, unsigned axis, bool is_fin
 {
     RowRef first = lane_with(d, DO_AND, is_fine ? ~(1U << axis) : ~3U);
     RowRef second = APPLY(d, DO_OR, first, WORD(d, 1U << axis));
-    return APPLY(d, DO_FSUB, emit_shuffled(d, value, second, SHUFFLE_ANY),
-                 emit_shuffled(d, value, first, SHUFFLE_ANY));
+    return APPLY(d, DO_FSUB, emit_shuffled(d, value, second, SHUFFLE_IN_QUAD),
+                 emit_shuffled(d, value, first, SHUFFLE_IN_QUAD));
+}
+
+// A device may give a fine derivative where a coarse one is asked for.
+static RowRef slope_of(SpirvDecoder *d, RowRef value, unsigned axis, bool is_fine)
+{
+    RowRef fine = emit_derivative(d, value, axis, true);
+    if (is_fine)
+        return fine;
+    RowRef coarse = emit_derivative(d, value, axis, false);
+    return remarked_if(d, coarse, APPLY(d, DO_FNE, coarse, fine), REMARK_COARSE);
 }
 
 enum { ACROSS, DOWN, WIDTH };
@@ -30,10 +40,10 @@ RULE(derivative)
 {
     for (uint32_t i = 0; i < components_of(d, d->type); i++) {
         RowRef x = part_of(d, value_at(d, 0), i);
-        RowRef slope = emit_derivative(d, x, rule->operation == DOWN, rule->variant);
+        RowRef slope = slope_of(d, x, rule->operation == DOWN, rule->variant);
         if (rule->operation == WIDTH)
             slope = APPLY(d, DO_FADD, APPLY(d, DO_FABS, slope),
-                          APPLY(d, DO_FABS, emit_derivative(d, x, DOWN, rule->variant)));
+                          APPLY(d, DO_FABS, slope_of(d, x, DOWN, rule->variant)));
         give_row(d, slope);
     }
 }
@@ -69,6 +79,32 @@ static RowRef first_lane(SpirvDecoder *d)
 static RowRef in_no_lane(SpirvDecoder *d, RowRef vote)
 {
     return APPLY(d, DO_EQ, ballot_of(d, vote), WORD(d, 0));
+}
+
+RowRef emit_varies(SpirvDecoder *d, RowRef value)
+{
+    if (known_value(d, value, &(uint64_t){0}))
+        return constant_row(d, 1, false);
+    RowRef first = emit_shuffled(d, value, first_lane(d), SHUFFLE_ANY);
+    return APPLY(d, DO_NOT, in_no_lane(d, APPLY(d, DO_NE, value, first)));
+}
+
+static RowRef uniform(SpirvDecoder *d, RowRef value, RemarkKind otherwise)
+{
+    return remarked_if(d, value, emit_varies(d, value), otherwise);
+}
+
+static void remark_on_result(SpirvDecoder *d, RowRef applies, RemarkKind kind)
+{
+    VEC_EACH (row, &d->made)
+        *row = remarked_if(d, *row, applies, kind);
+}
+
+static void check_cluster(SpirvDecoder *d, uint64_t size)
+{
+    RowRef is_too_wide = APPLY(d, DO_UGT, constant_row(d, 64, size), d->subgroup_size);
+    remark_on_result(d, __builtin_popcountll(size) == 1 ? is_too_wide : constant_row(d, 1, true),
+                     REMARK_NO_RESULT);
 }
 
 static void give_shuffled(SpirvDecoder *d, RowRef lane, ShuffleKind kind)
@@ -128,8 +164,16 @@ static RowRef mask_at(SpirvDecoder *d, uint32_t operand, RowRef end)
 RULE(ballot_bit)
 {
     take_scope(d);
-    RowRef lane = d->count > 1 ? scalar_at(d, 1) : d->lane;
-    give_row(d, APPLY(d, DO_BIT, mask_at(d, 0, d->subgroup_size), lane));
+    give_row(d, APPLY(d, DO_BIT, mask_at(d, 0, d->subgroup_size), scalar_at(d, 1)));
+    remark_on_result(d, APPLY(d, DO_UGE, scalar_at(d, 1), d->subgroup_size), REMARK_INDEX);
+}
+
+RULE(inverse_ballot)
+{
+    take_scope(d);
+    RowRef mask = mask_at(d, 0, d->subgroup_size);
+    give_row(d, APPLY(d, DO_BIT, mask, d->lane));
+    remark_on_result(d, emit_varies(d, mask), REMARK_NOT_UNIFORM);
 }
 
 RULE(ballot_count)
@@ -158,20 +202,27 @@ RULE(broadcast_first)
 RULE(shuffle)
 {
     take_scope(d);
-    give_shuffled(d, APPLY_TO(d, 64, rule->operation, d->lane, scalar_at(d, 1)), rule->variant);
+    give_shuffled(d, APPLY_TO(d, 64, rule->operation, d->lane, scalar_at(d, 1)), SHUFFLE_ANY);
+}
+
+RULE(broadcast)
+{
+    take_scope(d);
+    give_shuffled(d, uniform(d, scalar_at(d, 1), REMARK_VARYING_LANE), SHUFFLE_ANY);
 }
 
 RULE(quad_broadcast)
 {
     take_scope(d);
-    RowRef index = APPLY(d, DO_IN_RANGE, scalar_at(d, 1), scalar_at(d, 1), WORD(d, 4));
-    give_shuffled(d, APPLY(d, DO_OR, lane_with(d, DO_AND, ~3U), index), SHUFFLE_ANY);
+    RowRef index = uniform(d, scalar_at(d, 1), REMARK_VARYING_LANE);
+    give_shuffled(d, APPLY(d, DO_OR, lane_with(d, DO_AND, ~3U), index), SHUFFLE_IN_QUAD);
+    remark_on_result(d, APPLY(d, DO_UGE, index, WORD(d, 4)), REMARK_INDEX);
 }
 
 RULE(quad_swap)
 {
     take_scope(d);
-    give_shuffled(d, lane_with(d, DO_XOR, constant_at(d, 1) + 1), SHUFFLE_ANY);
+    give_shuffled(d, lane_with(d, DO_XOR, constant_at(d, 1) + 1), SHUFFLE_IN_QUAD);
 }
 
 RULE(rotate)
@@ -181,6 +232,9 @@ RULE(rotate)
     RowRef moved = APPLY(d, DO_AND, APPLY(d, DO_ADD, d->lane, scalar_at(d, 1)), within);
     give_shuffled(d, APPLY(d, DO_OR, APPLY(d, DO_AND, d->lane, APPLY(d, DO_NOT, within)), moved),
                   SHUFFLE_ANY);
+    remark_on_result(d, emit_varies(d, scalar_at(d, 1)), REMARK_NOT_UNIFORM);
+    if (d->count > 2)
+        check_cluster(d, constant_at(d, 2));
 }
 
 static RowRef identity_of(SpirvDecoder *d, LaneOperation operation, unsigned bits)
@@ -204,12 +258,23 @@ RULE(scan)
     SpvGroupOperation which = literal_at(d, 0);
     if (which > SpvGroupOperationClusteredReduce)
         lack(d, "partitioned group operations");
-    RowOp op = {rows_scan, .arguments = 2, .operation = rule->operation, .variant = which,
+    RowOp op = {rows_scan,
+                .arguments = 2,
+                .operation = rule->operation,
+                .variant = which,
+                .bits = d->type->bits,
+                .result_bits = d->type->bits,
                 .number = which == SpvGroupOperationClusteredReduce ? constant_at(d, 2) : 0};
+    follow_float_modes(d, &op);
     for (uint32_t i = 0; i < components_of(d, d->type); i++)
         give_row(d, emit_result(d, op, d->type->bits,
                                 ROWS(part_of(d, value_at(d, 1), i),
                                      identity_of(d, rule->operation, d->type->bits))));
+    if (which == SpvGroupOperationClusteredReduce)
+        check_cluster(d, op.number);
+    if (rule->operation == DO_NMIN || rule->operation == DO_NMAX)
+        VEC_EACH (row, &d->made)
+            *row = remarked_if(d, *row, APPLY(d, DO_IS_NAN, *row), REMARK_DOMAIN);
 }
 
 RULE(swizzle_quads)
@@ -276,16 +341,16 @@ const DecodeRule group_rules[] = {
     {SpvOpSubgroupAllEqualKHR, all_equal},
     {SpvOpGroupNonUniformBallot, ballot},
     {SpvOpSubgroupBallotKHR, ballot},
-    {SpvOpGroupNonUniformInverseBallot, ballot_bit},
+    {SpvOpGroupNonUniformInverseBallot, inverse_ballot},
     {SpvOpGroupNonUniformBallotBitExtract, ballot_bit},
     {SpvOpGroupNonUniformBallotBitCount, ballot_count},
     {SpvOpGroupNonUniformBallotFindLSB, ballot_find, DO_LOWEST_LANE},
     {SpvOpGroupNonUniformBallotFindMSB, ballot_find, DO_HIGHEST_LANE},
     {SpvOpGroupNonUniformBroadcastFirst, broadcast_first},
     {SpvOpSubgroupFirstInvocationKHR, broadcast_first},
-    {SpvOpGroupNonUniformBroadcast, shuffle, DO_SECOND, SHUFFLE_UNIFORM},
-    {SpvOpSubgroupReadInvocationKHR, shuffle, DO_SECOND, SHUFFLE_UNIFORM},
-    {SpvOpGroupBroadcast, shuffle, DO_SECOND, SHUFFLE_UNIFORM},
+    {SpvOpGroupNonUniformBroadcast, broadcast},
+    {SpvOpSubgroupReadInvocationKHR, broadcast},
+    {SpvOpGroupBroadcast, broadcast},
     {SpvOpGroupNonUniformShuffle, shuffle, DO_SECOND},
     {SpvOpGroupNonUniformShuffleXor, shuffle, DO_XOR},
     {SpvOpGroupNonUniformShuffleUp, shuffle, DO_SUB},

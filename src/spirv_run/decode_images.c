@@ -1,7 +1,13 @@
 // Decodes image instructions into ops whose arguments always lie in the same places.
 #include "decoder.h"
 
-enum { TYPE_DIM = 1, TYPE_ARRAYED = 3, TYPE_SAMPLED = 5 }; // OpTypeImage's operands
+enum {
+    TYPE_TEXELS,
+    TYPE_DIM,
+    TYPE_ARRAYED = 3,
+    TYPE_SAMPLED = 5,
+    TYPE_FORMAT
+}; // OpTypeImage's operands
 enum { IMPLICIT = 1, DREF = 2, PROJ = 4, GATHER = 8, SPARSE = 16, WHOLE = 32 }; // a rule's variant
 
 typedef struct {
@@ -48,6 +54,8 @@ static ImageCall start_call(SpirvDecoder *d, const DecodedType *type, bool is_wh
     call.access.axes = axes_of(dim);
     call.access.is_layered = spirv_operand(type->definition, TYPE_ARRAYED);
     call.access.is_storage = spirv_operand(type->definition, TYPE_SAMPLED) == 2;
+    call.access.format = spirv_operand(type->definition, TYPE_FORMAT);
+    call.access.texels = type_named(d, spirv_operand(type->definition, TYPE_TEXELS))->kind;
     for (unsigned i = 0; i < IMAGE_ARGUMENTS; i++)
         call.args[i] = WORD(d, 0);
     call.args[ARG_IMAGE] = scalar_at(d, 0);
@@ -72,6 +80,22 @@ static void take_coordinate(SpirvDecoder *d, ImageCall *call, bool is_projected)
         call->args[ARG_LAYER] = words[access.axes];
 }
 
+static RowRef is_outside(SpirvDecoder *d, RowRef offset, uint32_t reach)
+{
+    return APPLY(d, DO_UGE, APPLY(d, DO_ADD, offset, WORD(d, reach)), WORD(d, 2 * (uint64_t)reach));
+}
+
+// Every device takes 4 bits, and none more than 6.
+static void take_offset(SpirvDecoder *d, ImageCall *call, DecodedValue offsets, uint32_t first)
+{
+    for (unsigned axis = 0; axis < call->access.axes; axis++) {
+        RowRef given = as_word(d, part_of(d, offsets, first + axis), SCALAR_SINT);
+        RowRef offset = remarked_if(d, given, is_outside(d, given, 32), REMARK_WILD_OFFSET);
+        call->args[ARG_OFFSET + axis] =
+            remarked_if(d, offset, is_outside(d, given, 8), REMARK_WIDE_OFFSET);
+    }
+}
+
 static void take_image_operands(SpirvDecoder *d, ImageCall *call, uint32_t operand)
 {
     RowRef *args = call->args;
@@ -83,24 +107,29 @@ static void take_image_operands(SpirvDecoder *d, ImageCall *call, uint32_t opera
             call->access.lod = LOD_FROM_QUAD;
             take_words(d, operand++, args + ARG_LOD, 1);
             break;
-        case SpvImageOperandsLodShift: take_words(d, operand++, args + ARG_LOD, 1); break;
+        case SpvImageOperandsLodShift:
+            call->access.lod = LOD_GIVEN;
+            take_words(d, operand++, args + ARG_LOD, 1);
+            break;
         case SpvImageOperandsGradShift:
             call->access.lod = LOD_FROM_GRADIENTS;
             take_words(d, operand++, args + ARG_GRADIENTS, axes);
             take_words(d, operand++, args + ARG_GRADIENTS + 3, axes);
             break;
         case SpvImageOperandsConstOffsetShift:
-        case SpvImageOperandsOffsetShift: take_words(d, operand++, args + ARG_OFFSET, axes); break;
+        case SpvImageOperandsOffsetShift: take_offset(d, call, value_at(d, operand++), 0); break;
         case SpvImageOperandsConstOffsetsShift:
         case SpvImageOperandsOffsetsShift: call->offsets = value_at(d, operand++); break;
-        case SpvImageOperandsMinLodShift:
-            call->access.has_least_lod = true;
-            take_words(d, operand++, args + ARG_LEAST_LOD, 1);
-            break;
+        case SpvImageOperandsMinLodShift: take_words(d, operand++, args + ARG_LEAST_LOD, 1); break;
         case SpvImageOperandsSampleShift: take_words(d, operand++, args + ARG_SAMPLE, 1); break;
         case SpvImageOperandsMakeTexelAvailableShift:
         case SpvImageOperandsMakeTexelVisibleShift: operand++; break;
-        default: break;
+        case SpvImageOperandsSignExtendShift: call->access.texels = SCALAR_SINT; break;
+        case SpvImageOperandsZeroExtendShift: call->access.texels = SCALAR_UINT; break;
+        case SpvImageOperandsNonPrivateTexelShift:
+        case SpvImageOperandsVolatileTexelShift:
+        case SpvImageOperandsNontemporalShift: break;
+        default: lack(d, "the image operand 0x%x", 1U << bit);
         }
     }
 }
@@ -136,9 +165,7 @@ static void gather_at_offsets(SpirvDecoder *d, ImageCall *call, RowRef texel[4])
 {
     for (unsigned i = 0; i < 4; i++) {
         RowRef four[4];
-        for (unsigned axis = 0; axis < 2; axis++)
-            call->args[ARG_OFFSET + axis] =
-                as_word(d, part_of(d, call->offsets, 2 * i + axis), SCALAR_SINT);
+        take_offset(d, call, call->offsets, 2 * i);
         emit_image_op(d, rows_sample, call, four, 4);
         texel[i] = four[3];
     }
@@ -149,7 +176,9 @@ RULE(read_texels)
     ImageCall call = start_call(d, value_at(d, 0).type, rule->variant & WHOLE);
     call.access.compares = rule->variant & DREF;
     call.access.gathers = rule->variant & GATHER;
-    call.access.lod = rule->variant & IMPLICIT ? LOD_FROM_QUAD : LOD_GIVEN;
+    call.access.lod = rule->variant & IMPLICIT ? LOD_FROM_QUAD : LOD_BASE;
+    call.args[ARG_IMAGE] =
+        accessed(d, call.args[ARG_IMAGE], value_at(d, 0).traits, TRAIT_UNREADABLE);
     uint32_t operand = 2;
     if (rule->variant & (DREF | GATHER))
         take_words(d, operand++, call.args + (call.access.compares ? ARG_REFERENCE : ARG_COMPONENT),
@@ -182,7 +211,10 @@ RULE(write_texel)
     DecodedValue texel = value_at(d, 2);
     check_texels(d, texel.type);
     take_coordinate(d, &call, false);
-    take_words(d, 2, call.args + ARG_TEXEL, components_of(d, texel.type));
+    call.access.written = components_of(d, texel.type);
+    call.args[ARG_IMAGE] =
+        accessed(d, call.args[ARG_IMAGE], value_at(d, 0).traits, TRAIT_UNWRITABLE);
+    take_words(d, 2, call.args + ARG_TEXEL, call.access.written);
     take_image_operands(d, &call, 3);
     emit_keep(d, texel);
     emit_image_op(d, rows_image_write, &call, NULL, 0);
@@ -196,6 +228,7 @@ RULE(texel_pointer)
     take_words(d, 2, call.args + ARG_SAMPLE, 1);
     emit_image_op(d, rows_texel_pointer, &call, &pointer, 1);
     give_row(d, pointer);
+    d->result.traits = value_at(d, 0).traits;
 }
 
 RULE(query_lod)

@@ -233,12 +233,23 @@ static RowVector widened_at(SpirvDecoder *d, uint32_t operand, bool is_signed)
     return vector;
 }
 
-// The variant counts the signed operands, and the operation adds the accumulator.
+static RowRef unless_it_wraps(SpirvDecoder *d, LaneOperation operation, RowRef a, RowRef b,
+                              unsigned ways)
+{
+    RowRef result = APPLY(d, operation, a, b);
+    return remarked_if(d, result, emit_wraps(d, operation, a, b, ways), REMARK_NO_RESULT);
+}
+
+// The variant counts the signed operands. The operation adds the accumulator, and then nothing
+// before it may overflow.
 RULE(integer_dot)
 {
-    RowRef sum = reduced(d, DO_ADD,
-                         combined(d, DO_MUL, widened_at(d, 0, rule->variant > 0),
-                                  widened_at(d, 1, rule->variant > 1)));
+    RowVector a = widened_at(d, 0, rule->variant > 0), b = widened_at(d, 1, rule->variant > 1);
+    unsigned forbidden = !rule->operation ? 0 : rule->variant ? WRAPS_SIGNED : WRAPS_UNSIGNED;
+    RowRef sum = constant_row(d, d->type->bits, 0);
+    for (uint32_t i = 0; i < a.count; i++)
+        sum = unless_it_wraps(d, DO_ADD, sum,
+                              unless_it_wraps(d, DO_MUL, a.at[i], b.at[i], forbidden), forbidden);
     give_row(d, rule->operation ? APPLY(d, rule->operation, sum, scalar_at(d, 2)) : sum);
 }
 

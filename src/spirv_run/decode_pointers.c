@@ -16,11 +16,6 @@ static bool is_physical(SpvStorageClass storage)
     return storage == SpvStorageClassPhysicalStorageBuffer;
 }
 
-static bool has_decoration(const SpirvDecoder *d, uint32_t id, SpvDecoration kind)
-{
-    return spirv_decorated(d->module, id, SPIRV_NO_MEMBER, kind, NULL);
-}
-
 static bool is_block(const SpirvDecoder *d, const DecodedType *type)
 {
     return has_decoration(d, type->definition->result, SpvDecorationBlock) ||
@@ -65,12 +60,36 @@ static RowRef load_scalar(SpirvDecoder *d, SpvStorageClass storage, RowRef point
                        &pointer);
 }
 
+// Of an OpLoad or an OpStore; 0 for another instruction. What follows from them is at `*next`.
+static uint32_t memory_operands(const SpirvDecoder *d, uint32_t *next)
+{
+    SpvOp op = d->instruction->op;
+    uint32_t at = op == SpvOpLoad ? 1 : 2;
+    *next = spirv_operand(d->instruction, at + 1);
+    return op == SpvOpLoad || op == SpvOpStore ? spirv_operand(d->instruction, at) : 0;
+}
+
+static RowRef checked_address(SpirvDecoder *d, DecodedValue pointer, RowRef address,
+                              unsigned forbidding)
+{
+    uint32_t alignment;
+    if (memory_operands(d, &alignment) & SpvMemoryAccessAlignedMask &&
+        is_physical(storage_of(pointer.type)))
+        address = remarked_if(d, address, APPLY(d, DO_AND, address, wide(d, alignment - 1)),
+                              REMARK_MISALIGNED);
+    return accessed(d, address, pointer.traits, forbidding);
+}
+
 static void give_loaded(SpirvDecoder *d, DecodedValue pointer, RowRef address)
 {
     SpvStorageClass storage = storage_of(pointer.type);
     const DecodedType *type = pointee_of(d, pointer.type);
     if (storage == SpvStorageClassUniformConstant && type->op == SpvOpTypeArray)
         lack(d, "loads of a whole array of images or samplers");
+    if (storage == SpvStorageClassUniformConstant)
+        d->result.traits = pointer.traits;
+    else
+        address = checked_address(d, pointer, address, TRAIT_UNREADABLE);
     find_leaves(d, type, layout_behind(d, pointer));
     for (size_t i = 0; i < d->leaves.count; i++)
         give_row(d, load_scalar(d, storage, address, i));
@@ -79,7 +98,8 @@ static void give_loaded(SpirvDecoder *d, DecodedValue pointer, RowRef address)
 void emit_store(SpirvDecoder *d, DecodedValue pointer, const RowRef *scalars, size_t count)
 {
     SpvStorageClass storage = storage_of(pointer.type);
-    RowRef address = part_of(d, pointer, 0);
+    RowRef address = checked_address(d, pointer, part_of(d, pointer, 0), TRAIT_UNWRITABLE);
+    RowRef is_too_late = constant_row(d, 1, !!(pointer.traits & TRAIT_TOO_LATE));
     find_leaves(d, pointee_of(d, pointer.type), layout_behind(d, pointer));
     if (count != d->leaves.count)
         reject(d, "the value doesn't suit its pointer");
@@ -88,11 +108,12 @@ void emit_store(SpirvDecoder *d, DecodedValue pointer, const RowRef *scalars, si
         RowOp to_row = {rows_store_own, .arguments = 2, .variant = is_output, .number = i};
         RowOp to_bytes = {rows_store, .arguments = 2, .variant = is_physical(storage),
                           .number = d->leaves.items[i].offset};
+        RowRef value = remarked_if(d, scalars[i], is_too_late, REMARK_LATE_DEPTH);
         uint64_t row;
         if (is_own(storage) && !is_output && known_row(d, address, i, &row))
-            emit_copy(d, variable_row(d, row, scalars[i].bits), scalars[i]);
+            emit_copy(d, variable_row(d, row, value.bits), value);
         else
-            emit_op(d, is_own(storage) ? to_row : to_bytes, NULL, ROWS(scalars[i], address));
+            emit_op(d, is_own(storage) ? to_row : to_bytes, NULL, ROWS(value, address));
     }
 }
 
@@ -111,12 +132,22 @@ static bool leads_to_helper_flag(const SpirvDecoder *d, DecodedValue pointer)
            built_in == SpvBuiltInHelperInvocation;
 }
 
+// Only a volatile load is sure to see that.
+static RowRef helper_flag(SpirvDecoder *d, DecodedValue pointer, RowRef at_start)
+{
+    RowRef now = emit_result(d, (RowOp){.run = rows_is_helper}, 1, NULL);
+    if (has_decoration(d, d->program->inputs.items[pointer.input - 1].id, SpvDecorationVolatile) ||
+        memory_operands(d, &(uint32_t){0}) & SpvMemoryAccessVolatileMask)
+        return now;
+    return remarked_if(d, now, APPLY(d, DO_NE, now, at_start), REMARK_NO_RESULT);
+}
+
 RULE(load)
 {
-    if (leads_to_helper_flag(d, value_at(d, 0)))
-        decode_as(d, SpvOpIsHelperInvocationEXT);
-    else
-        give_loaded(d, value_at(d, 0), scalar_at(d, 0));
+    DecodedValue pointer = value_at(d, 0);
+    give_loaded(d, pointer, scalar_at(d, 0));
+    if (leads_to_helper_flag(d, pointer) && d->made.count == 1)
+        d->made.items[0] = helper_flag(d, pointer, d->made.items[0]);
 }
 
 // The variant says which operand is the value.
@@ -242,6 +273,15 @@ static bool is_array_of_descriptors(const SpirvDecoder *d, SpvStorageClass stora
             is_block(d, type->element));
 }
 
+static RowRef descriptor_at(SpirvDecoder *d, RowRef array, uint32_t operand, uint32_t length)
+{
+    RowRef index = scalar_at(d, operand);
+    if (!d->failed && !d->ids[d->operands[operand]].may_vary)
+        index = remarked_if(d, index, emit_varies(d, index), REMARK_NOT_UNIFORM);
+    return APPLY_TO(d, 64, DO_ELEMENT, index, array, wide(d, 0),
+                    wide(d, MIN(length ? length : UINT32_MAX, POINTER_ELEMENTS)));
+}
+
 // Follows one index, and leaves `type` as what it leads to.
 static RowRef follow(SpirvDecoder *d, SpvStorageClass storage, RowRef pointer, uint32_t operand,
                      const DecodedType **type)
@@ -250,6 +290,7 @@ static RowRef follow(SpirvDecoder *d, SpvStorageClass storage, RowRef pointer, u
     if (from->members && constant_at(d, operand) < from->length) {
         const DecodedMember *member = &from->members[constant_at(d, operand)];
         *type = member->type;
+        d->result.traits |= member->traits;
         uint64_t offset = member_offset(member, &d->result.layout);
         return stepped(d, storage, pointer, WORD(d, 1),
                        is_own(storage) ? member->first_scalar : offset, 0);
@@ -261,12 +302,15 @@ static RowRef follow(SpirvDecoder *d, SpvStorageClass storage, RowRef pointer, u
     *type = from->element;
     RowRef index = scalar_at(d, operand);
     if (is_array_of_descriptors(d, storage, from))
-        return APPLY_TO(d, 64, DO_ELEMENT, index, pointer, wide(d, 0),
-                        wide(d, MIN(from->length ? from->length : UINT32_MAX, POINTER_ELEMENTS)));
+        return descriptor_at(d, pointer, operand, from->length);
+    bool is_bounded = is_own(storage) || storage == SpvStorageClassWorkgroup;
+    if (!is_bounded && from->length)
+        pointer = remarked_if(d, pointer, APPLY(d, DO_UGE, index, WORD(d, from->length)),
+                              REMARK_PAST_ARRAY);
     return stepped(d, storage, pointer, index,
                    is_own(storage) ? from->element->scalars
                                    : element_stride(from, d->result.layout),
-                   is_own(storage) || storage == SpvStorageClassWorkgroup ? from->length : 0);
+                   is_bounded ? from->length : 0);
 }
 
 // From one thing that it may point at to the next.
@@ -326,9 +370,16 @@ RULE(atomic)
     RowRef value = rule->variant ? scalar_at(d, rule->variant) : constant_row(d, d->type->bits, 1);
     RowRef comparator =
         rule->operation == DO_COMPARE_SWAP ? scalar_at(d, rule->variant + 1) : value;
-    RowOp op = {rows_atomic, .arguments = 3, .operation = rule->operation,
-                .variant = is_physical(storage)};
-    give_row(d, emit_result(d, op, d->type->bits, ROWS(value, scalar_at(d, 0), comparator)));
+    RowOp op = {rows_atomic,
+                .arguments = 3,
+                .operation = rule->operation,
+                .variant = is_physical(storage),
+                .bits = value.bits,
+                .result_bits = d->type->bits};
+    follow_float_modes(d, &op);
+    RowRef address =
+        accessed(d, scalar_at(d, 0), value_at(d, 0).traits, TRAIT_UNWRITABLE | TRAIT_UNREADABLE);
+    give_row(d, emit_result(d, op, d->type->bits, ROWS(value, address, comparator)));
 }
 
 // Loads from one of an input's further copies.
@@ -354,6 +405,14 @@ RULE(at_vertex)
     give_copy(d, APPLY(d, DO_ADD, scalar_at(d, 1), WORD(d, INPUT_VERTEX)));
 }
 
+// A pixel has one sample, at its centre.
+RULE(at_sample)
+{
+    load(d, rule);
+    VEC_EACH (x, &d->made)
+        *x = remarked_if(d, *x, scalar_at(d, 1), REMARK_INTERPOLANT);
+}
+
 RULE(at_offset)
 {
     load(d, rule);
@@ -363,6 +422,9 @@ RULE(at_offset)
             RowRef offset = APPLY_TO(d, x->bits, DO_FCONVERT, part_of(d, value_at(d, 1), axis));
             *x = APPLY(d, DO_FADD, *x,
                        APPLY(d, DO_FMUL, emit_derivative(d, centre, axis, true), offset));
+            RowRef sure = APPLY(d, DO_NCLAMP, offset, float_row(d, x->bits, -0.5),
+                                float_row(d, x->bits, 0.4375)); // the least range that Vulkan asks
+            *x = remarked_if(d, *x, APPLY(d, DO_NOT_FEQ, offset, sure), REMARK_INTERPOLANT);
         }
     }
 }
@@ -397,7 +459,7 @@ const DecodeRule pointer_rules[] = {
     {SpvOpAtomicFMinEXT, atomic, DO_NMIN, 3},
     {SpvOpAtomicFMaxEXT, atomic, DO_NMAX, 3},
     {GLSL(InterpolateAtCentroid), at_centroid},
-    {GLSL(InterpolateAtSample), load}, // a pixel has one sample, at its centre
+    {GLSL(InterpolateAtSample), at_sample},
     {GLSL(InterpolateAtOffset), at_offset},
     {EXTENDED(SET_VERTEX_PARAMETER, AMD_shader_explicit_vertex_parameterInterpolateAtVertexAMD),
      at_vertex},

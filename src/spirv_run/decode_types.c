@@ -109,6 +109,7 @@ static void make_struct(SpirvDecoder *d, DecodedType *type)
         DecodedMember *member = &type->members[i];
         uint32_t offset;
         member->type = type_named(d, type->definition->operands[i]);
+        member->traits = traits_of(d, id, i);
         member->first_scalar = type->scalars;
         member->packed_offset = type->packed_bytes;
         member->offset =

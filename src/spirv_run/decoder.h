@@ -23,6 +23,14 @@ typedef struct {
     bool is_packed; // and its decorations don't count
 } MemoryLayout;
 
+// What decorations say of a variable or a member, and so of the pointers that lead into it.
+enum {
+    TRAIT_RELAXED = 1,
+    TRAIT_UNWRITABLE = 2,
+    TRAIT_UNREADABLE = 4,
+    TRAIT_TOO_LATE = 8, // FragDepth, where the depth has been tested already
+};
+
 typedef struct DecodedType DecodedType;
 
 typedef struct {
@@ -30,6 +38,7 @@ typedef struct {
     uint32_t first_scalar;
     uint64_t offset, packed_offset;
     MemoryLayout layout;
+    uint8_t traits;
 } DecodedMember;
 
 struct DecodedType {
@@ -52,6 +61,7 @@ typedef struct {
     uint32_t first, count; // in the decoder's list of references
     MemoryLayout layout;   // of what a pointer leads to
     uint32_t input;        // the variable that it leads into, counting from 1
+    uint8_t traits;
 } DecodedValue;
 
 typedef struct {
@@ -60,6 +70,7 @@ typedef struct {
     uint32_t start;       // a block's or function's first op
     uint32_t merge, last; // a block's instructions; `merge` may be 0
     bool is_ordered, is_reached, is_passed_over;
+    bool may_vary; // it, or what is made of it, is decorated NonUniform
 } DecodedId;
 
 typedef enum { ROW_LOCAL, ROW_LASTING, ROW_PHI, ROW_CONSTANT, ROW_VARIABLE } RowKind;
@@ -91,8 +102,8 @@ typedef struct {
     VEC(TypeLeaf) leaves;
     Words functions; // that are called, in the order first seen
     RowRef lane, subgroup_size;
-    uint8_t roundings[3]; // by FloatFormat
-    bool interpolates, lays_out_shared;
+    uint8_t roundings[3], keeps_specials[3]; // by FloatFormat
+    bool interpolates, lays_out_shared, orders_shared, tests_early;
     uint32_t stretch, stretch_start, stretch_instructions;
     uint64_t work;
 
@@ -103,7 +114,7 @@ typedef struct {
     const DecodedType *type;
     bool must_fold;      // it's a specialisation constant
     RowRefs made;        // its result so far
-    DecodedValue result; // for a pointer's layout and input
+    DecodedValue result; // for a pointer's layout, input and traits
 } SpirvDecoder;
 
 enum { SET_CORE, SET_GLSL, SET_TRINARY, SET_GCN, SET_BALLOT, SET_VERTEX_PARAMETER };
@@ -165,6 +176,10 @@ RowRef emit_result(SpirvDecoder *d, RowOp op, unsigned bits, const RowRef *argum
 // `bits` is 0 for the first argument's, or a test's.
 RowRef emit_operation(SpirvDecoder *d, LaneOperation operation, unsigned bits, unsigned count,
                       const RowRef *arguments);
+void follow_float_modes(const SpirvDecoder *d, RowOp *op); // which has its widths
+// The value, with the remark on the lanes where `applies` is true.
+RowRef remarked_if(SpirvDecoder *d, RowRef value, RowRef applies, RemarkKind kind);
+RowRef emit_varies(SpirvDecoder *d, RowRef value); // between the active lanes
 void emit_copy(SpirvDecoder *d, RowRef into, RowRef from);
 void emit_keep(SpirvDecoder *d, DecodedValue value);
 RowRef emit_shuffled(SpirvDecoder *d, RowRef value, RowRef lane, ShuffleKind kind);
@@ -172,6 +187,15 @@ RowRef emit_derivative(SpirvDecoder *d, RowRef value, unsigned axis, bool is_fin
 RowRef emit_joined(SpirvDecoder *d, const RowRef *parts, unsigned count); // the lowest first
 void emit_store(SpirvDecoder *d, DecodedValue pointer, const RowRef *scalars, size_t count);
 void finish_program(SpirvDecoder *d);
+
+void read_promises(SpirvDecoder *d); // and refuses the modes and decorations that aren't followed
+bool has_decoration(const SpirvDecoder *d, uint32_t id, SpvDecoration kind);
+unsigned traits_of(const SpirvDecoder *d, uint32_t id, uint32_t member);
+// The pointer, with remarks on its traits. Those in `forbidding` rule this access out.
+RowRef accessed(SpirvDecoder *d, RowRef pointer, unsigned traits, unsigned forbidding);
+unsigned forbidden_wraps(const SpirvDecoder *d); // as WRAPS_SIGNED and WRAPS_UNSIGNED
+RowRef emit_wraps(SpirvDecoder *d, LaneOperation operation, RowRef a, RowRef b, unsigned ways);
+void hold_result_to_promises(SpirvDecoder *d);
 
 #define ROWS(...) ((const RowRef[]){__VA_ARGS__})
 #define APPLY_TO(d, bits, operation, ...)                                                          \

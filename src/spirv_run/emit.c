@@ -141,6 +141,27 @@ static Rounding rounding_for(const SpirvDecoder *d, unsigned bits)
     return d->roundings[float_format_of(bits)];
 }
 
+// SignedZeroInfNanPreserve covers no extended instruction, remainder or conversion to an integer.
+static bool keeps_specials(const SpirvDecoder *d, unsigned bits)
+{
+    uint32_t licence;
+    if (spirv_decorated(d->module, d->instruction->result, SPIRV_NO_MEMBER,
+                        SpvDecorationFPFastMathMode, &licence))
+        return !(licence & (SpvFPFastMathModeNotNaNMask | SpvFPFastMathModeNotInfMask |
+                            SpvFPFastMathModeFastMask));
+    SpvOp op = d->instruction->op;
+    return d->keeps_specials[float_format_of(bits)] && op != SpvOpExtInst && op != SpvOpFRem &&
+           op != SpvOpFMod && op != SpvOpConvertFToU && op != SpvOpConvertFToS;
+}
+
+void follow_float_modes(const SpirvDecoder *d, RowOp *op)
+{
+    if (!operation_has_floats(op->operation))
+        return;
+    op->rounding = rounding_for(d, op->result_bits);
+    op->keeps_specials = keeps_specials(d, op->bits);
+}
+
 // Floats wait for the launch's controls, and a remark for the run that it belongs to.
 static bool fold(const SpirvDecoder *d, const RowOp *op, const RowRef *arguments, uint64_t *result)
 {
@@ -151,7 +172,10 @@ static bool fold(const SpirvDecoder *d, const RowOp *op, const RowRef *arguments
         if (!known_value(d, arguments[n], &in[n]))
             return false;
     const uint64_t *const operands[] = {in, in + 1, in + 2, in + 3};
-    return !operate(op, (FloatControls){0}, result, operands, 1) || d->must_fold;
+    FloatControls controls = {0};
+    for (FloatFormat format = FLOAT_F16; format <= FLOAT_F64; format++)
+        controls.flushes[format] = d->program->denormals[format] == DENORMALS_FLUSHED;
+    return !operate(op, controls, result, operands, 1) || d->must_fold;
 }
 
 RowRef emit_operation(SpirvDecoder *d, LaneOperation operation, unsigned bits, unsigned count,
@@ -160,11 +184,19 @@ RowRef emit_operation(SpirvDecoder *d, LaneOperation operation, unsigned bits, u
     bits = bits ? bits : operation_is_test(operation) ? 1 : arguments->bits;
     RowOp op = {rows_operation, .arguments = count, .bits = arguments->bits, .result_bits = bits,
                 .operation = operation};
-    if (operation_has_floats(operation))
-        op.rounding = rounding_for(d, bits);
+    follow_float_modes(d, &op);
     uint64_t result;
     return fold(d, &op, arguments, &result) ? constant_row(d, bits, result)
                                             : emit_result(d, op, bits, arguments);
+}
+
+RowRef remarked_if(SpirvDecoder *d, RowRef value, RowRef applies, RemarkKind kind)
+{
+    uint64_t known;
+    if (d->must_fold || (known_value(d, applies, &known) && !known))
+        return value;
+    return emit_result(d, (RowOp){rows_remark, .arguments = 2, .variant = kind}, value.bits,
+                       ROWS(value, applies));
 }
 
 void emit_copy(SpirvDecoder *d, RowRef into, RowRef from)

@@ -61,10 +61,17 @@ static uint32_t target_for(const BranchCase *cases, uint32_t count, uint64_t val
     return cases[low < count && cases[low].value == value ? low : count].target;
 }
 
+// No value carries such a remark, and any output may change with it.
+static void remark_on_flow(const Subgroup *s, const RowOp *op, RemarkKind kind, uint64_t lanes)
+{
+    RemarkNumber number = remark_on(s, op->instruction, kind, lanes, NULL);
+    if (number)
+        s->run->result->remarks.items[number - 1].reaches_output = true;
+}
+
 static void note_steering(Subgroup *s, const RowOp *op, const LaneMarks *marks)
 {
-    remark_on(s, op->instruction, REMARK_TAINTED_BRANCH, marks->lanes[MARK_TAINT] & s->active,
-              NULL);
+    remark_on_flow(s, op, REMARK_TAINTED_BRANCH, marks->lanes[MARK_TAINT] & s->active);
     marks_add_cause(s, &s->steering, MARK_LEAN, marks->cause[MARK_LEAN],
                     marks->lanes[MARK_LEAN] & s->active);
 }
@@ -129,8 +136,7 @@ void rows_kill(Subgroup *s, const RowOp *op)
 
 void rows_unreachable(Subgroup *s, const RowOp *op)
 {
-    RemarkNumber number = remark_on(s, op->instruction, REMARK_UNREACHABLE, s->active, NULL);
-    s->run->result->remarks.items[number - 1].reaches_output = true;
+    remark_on_flow(s, op, REMARK_UNREACHABLE, s->active);
     s->alive &= ~s->active;
     go_on(s, op);
 }
@@ -140,5 +146,7 @@ void rows_barrier(Subgroup *s, const RowOp *op)
 {
     if (s->active != s->alive)
         remark_on(s, op->instruction, REMARK_DIVERGENT_BARRIER, s->active, &s->steering);
+    if (op->variant)
+        remark_on(s, op->instruction, REMARK_UNORDERED_SHARED, s->active, &s->steering);
     s->status = SUBGROUP_AT_BARRIER;
 }

@@ -39,6 +39,11 @@ void image_each_lane(Subgroup *s, const RowOp *op, uint64_t lanes, void (*act)(c
 const SpirvImage *image_lane_resource(const ImageLane *at, unsigned n); // NULL if it's unbound
 void image_give_undefined(const ImageLane *at, RemarkKind kind);
 
+void image_check_format(const ImageLane *at); // against what the module declares
+
+// Where the launch nudges, moves a texel's floats by what converting or filtering them may lose.
+void image_nudge_texel(const ImageLane *at, uint32_t texel[4]);
+
 // These go through the view's swizzle.
 uint32_t image_channel(const ImageLane *at, const uint32_t texel[4], unsigned channel);
 void image_give_selected(const ImageLane *at, const uint32_t texel[4]);

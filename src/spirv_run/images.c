@@ -1,6 +1,9 @@
 // Runs the image ops that need no sampler: fetches, writes, texel pointers and queries.
+#include <math.h>
+
 #include "image/encode.h"
 #include "image_lane.h"
+#include "module/image_formats.h"
 
 const SpirvImage *image_lane_resource(const ImageLane *at, unsigned n)
 {
@@ -32,6 +35,29 @@ void image_each_lane(Subgroup *s, const RowOp *op, uint64_t lanes, void (*act)(c
             image_give_undefined(&at, REMARK_UNBOUND);
     }
     marks_give(s, op, &marks);
+}
+
+void image_check_format(const ImageLane *at)
+{
+    const Texture *texture = at->image->texture;
+    TexelFormat own = texture->format, declared = texels_of_image_format(at->access.format);
+    ScalarKind kind = own.number == NUMBER_UINT   ? SCALAR_UINT
+                      : own.number == NUMBER_SINT ? SCALAR_SINT
+                                                  : SCALAR_FLOAT;
+    if (texture->levels &&
+        (kind != at->access.texels ||
+         (declared.data && (declared.data != own.data || declared.number != own.number))))
+        remark(at, REMARK_IMAGE_FORMAT);
+}
+
+void image_nudge_texel(const ImageLane *at, uint32_t texel[4])
+{
+    int sign = nudge_sign(at->s->run->controls.nudge, at->op->instruction);
+    for (unsigned c = 0; sign && !texel_is_integer(at->image->texture->format) && c < 4; c++) {
+        float value = f32_from_bits(texel[c]);
+        if (isnormal(value) && fabsf(value) != 1)
+            texel[c] += sign;
+    }
 }
 
 uint32_t image_channel(const ImageLane *at, const uint32_t texel[4], unsigned channel)
@@ -71,10 +97,13 @@ static void fetch(const ImageLane *at)
 {
     Texture *texture = at->image->texture;
     uint32_t level, place[3], texel[4] = {0};
+    image_check_format(at);
     if (find_texel(at, &level, place)) {
         memset(texture->recent, 0, sizeof texture->recent);
         texture_read(texture, level, place[0], place[1], place[2], texel);
     }
+    if (texture->format.number != NUMBER_FLOAT)
+        image_nudge_texel(at, texel);
     image_give_selected(at, texel);
 }
 
@@ -105,8 +134,15 @@ static void write_texel(const ImageLane *at)
     uint32_t channels[4];
     uint8_t bytes[TEXEL_MAX_BYTES];
     const uint8_t *order = at->image->written_order;
-    for (unsigned c = 0; c < 4; c++)
-        channels[c] = argument(at, ARG_TEXEL + (order ? order[c] : c));
+    image_check_format(at);
+    for (unsigned c = 0; c < 4; c++) {
+        unsigned component = order ? order[c] : c;
+        channels[c] = argument(at, ARG_TEXEL + component);
+        if (component >= at->access.written && c < texel_channels(format)) {
+            remark(at, REMARK_FEW_COMPONENTS);
+            channels[c] = undefined_value(at->s, 32);
+        }
+    }
     texel_encode(format, at->image->texture->rules, channels, bytes);
     memcpy(window->bytes + offset, bytes, texel_bytes(format));
     record_write(at->s, at->op, window, offset, texel_bytes(format), at->lane, at->marks);

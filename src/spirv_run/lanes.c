@@ -91,9 +91,26 @@ void rows_undefined(Subgroup *s, const RowOp *op)
     give_to_all(s, op, undefined_value(s, op->result_bits), &marks);
 }
 
+void rows_remark(Subgroup *s, const RowOp *op)
+{
+    ScalarRow *result = result_row(s, op, 0);
+    uint64_t lanes = s->active & ~lanes_holding(s, argument_row(s, op, 1), 0);
+    rows_copy(s, op);
+    if (!lanes)
+        return;
+    LaneMarks marks = {0};
+    remark_on(s, op->instruction, op->variant, lanes, &marks);
+    marks_add(s, &marks, &result->marks, s->active);
+    marks_give(s, op, &marks);
+    EACH_BIT (lane, spirv_remark_taints(op->variant) ? lanes : 0)
+        result->lanes[lane] = undefined_value(s, op->result_bits);
+}
+
 void rows_clock(Subgroup *s, const RowOp *op)
 {
-    give_to_all(s, op, ++s->run->result->step_count, &(LaneMarks){0});
+    LaneMarks marks = {0};
+    remark_on(s, op->instruction, REMARK_CLOCK, s->active, &marks);
+    give_to_all(s, op, ++s->run->result->step_count, &marks);
 }
 
 void rows_subgroup_size(Subgroup *s, const RowOp *op)
@@ -120,7 +137,9 @@ void rows_ballot(Subgroup *s, const RowOp *op)
     const ScalarRow *votes = argument_row(s, op, 0);
     LaneMarks marks = {0};
     marks_spread(s, &marks, &votes->marks, s->active, s->active);
-    give_to_all(s, op, s->active & ~lanes_holding(s, votes, 0), &marks);
+    uint64_t ayes = s->active & ~lanes_holding(s, votes, 0);
+    remark_on(s, op->instruction, REMARK_HELPER, ayes & s->helpers ? s->active : 0, &marks);
+    give_to_all(s, op, ayes, &marks);
 }
 
 void rows_shuffle(Subgroup *s, const RowOp *op)
@@ -129,11 +148,12 @@ void rows_shuffle(Subgroup *s, const RowOp *op)
     ScalarRow *result = result_row(s, op, 0);
     LaneMarks marks = {0};
     marks_add(s, &marks, &sources->marks, s->active);
-    uint64_t missing = 0, marked = marked_lanes(&values->marks);
+    uint64_t missing = 0, helped = 0, marked = marked_lanes(&values->marks);
     EACH_BIT (lane, s->active) {
         uint64_t source = sources->lanes[lane];
         if (source < s->size && s->active >> source & 1) {
             result->lanes[lane] = values->lanes[source];
+            helped |= (s->helpers >> source & 1) << lane;
             if (marked >> source & 1)
                 marks_spread(s, &marks, &values->marks, lane_bit_of(source), lane_bit_of(lane));
         } else if (op->variant == SHUFFLE_OR_ZERO) {
@@ -144,9 +164,8 @@ void rows_shuffle(Subgroup *s, const RowOp *op)
         }
     }
     remark_on(s, op->instruction, REMARK_INACTIVE_LANE, missing, &marks);
-    if (op->variant == SHUFFLE_UNIFORM &&
-        lanes_holding(s, sources, sources->lanes[s->lowest]) != s->active)
-        remark_on(s, op->instruction, REMARK_VARYING_LANE, s->active, &marks);
+    if (op->variant != SHUFFLE_IN_QUAD)
+        remark_on(s, op->instruction, REMARK_HELPER, helped, &marks);
     marks_give(s, op, &marks);
 }
 
@@ -177,7 +196,7 @@ void rows_scan(Subgroup *s, const RowOp *op)
     unsigned size = op->number ? MIN(op->number, s->size) : s->size;
     for (unsigned first = 0; first < s->size; first += size)
         scan_cluster(s, op, s->active & low_bits(size) << first, &marks);
-    if (op->number > s->size)
-        remark_on(s, op->instruction, REMARK_NO_RESULT, s->active, &marks);
+    if (s->active & s->helpers)
+        remark_on(s, op->instruction, REMARK_HELPER, s->active, &marks);
     marks_give(s, op, &marks);
 }

@@ -27,14 +27,20 @@ static SpirvRemark *remark_at(const Subgroup *s, RemarkNumber number)
     return &s->run->result->remarks.items[number - 1];
 }
 
-// Most floats come from some Fma, so any other cause says more.
+// Most floats come from some Fma, and most of a pixel's masks count helpers. Any other says more.
+static int interest_of(const Subgroup *s, RemarkNumber number)
+{
+    RemarkKind kind = remark_at(s, number)->kind;
+    return kind == REMARK_FMA ? 0 : kind == REMARK_HELPER ? 1 : 2;
+}
+
 void marks_add_cause(const Subgroup *s, LaneMarks *into, unsigned kind, RemarkNumber cause,
                      uint64_t lanes)
 {
     if (!lanes || !cause)
         return;
     if (!into->lanes[kind] ||
-        (kind == MARK_LEAN && remark_at(s, into->cause[kind])->kind == REMARK_FMA))
+        (kind == MARK_LEAN && interest_of(s, into->cause[kind]) < interest_of(s, cause)))
         into->cause[kind] = cause;
     into->lanes[kind] |= lanes;
 }

@@ -146,13 +146,18 @@ static void find_physical(ByteAccess *access, uint64_t address)
     access->offset = address - access->window->address;
 }
 
-// Robust access covers buffers and images, but not shared memory or physical pointers.
+// Robust access covers buffers and images, but not push constants, shared memory or physical
+// pointers. Nor does it cover an offset that a device may wrap round to the buffer, at 32 bits.
 static RemarkKind reason_for_miss(const ByteAccess *access)
 {
-    return access->op->variant                      ? REMARK_WILD_POINTER
-           : !access->window->is_given              ? REMARK_UNBOUND
-           : access->window->kind == WRITTEN_SHARED ? REMARK_INDEX
-                                                    : REMARK_OUT_OF_BOUNDS;
+    const ResourceWindow *window = access->window;
+    if (access->op->variant)
+        return REMARK_WILD_POINTER;
+    if (!window->is_given || !window->is_writable)
+        return REMARK_UNBOUND;
+    bool wraps =
+        access->offset < POINTER_OFFSETS && holds(window, (uint32_t)access->offset, access->size);
+    return window->kind == WRITTEN_SHARED || wraps ? REMARK_INDEX : REMARK_OUT_OF_BOUNDS;
 }
 
 // NULL if they aren't there, which is remarked on.

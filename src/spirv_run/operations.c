@@ -28,6 +28,21 @@ static double float_modulo(double x, double y)
     return rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;
 }
 
+static bool wraps(LaneOperation operation, uint64_t a, uint64_t b, unsigned ways, unsigned bits)
+{
+    __int128 sa = sign_extend(a, bits), sb = sign_extend(b, bits), with_sign = -sa;
+    unsigned __int128 wide = a, without = 0;
+    switch (operation) {
+    case DO_ADD: with_sign = sa + sb, without = wide + b; break;
+    case DO_SUB: with_sign = sa - sb, without = wide - b; break;
+    case DO_MUL: with_sign = sa * sb, without = wide * b; break;
+    case DO_SHL: with_sign = sa * ((__int128)1 << b % bits), without = wide << b % bits; break;
+    default: break; // a negation, or an absolute value
+    }
+    return (ways & WRAPS_SIGNED && with_sign != sign_extend(with_sign, bits)) ||
+           (ways & WRAPS_UNSIGNED && without > low_bits(bits));
+}
+
 static bool passes(uint64_t offset, uint64_t count, unsigned bits)
 {
     return offset > bits || count > bits - offset;
@@ -104,6 +119,18 @@ static double split(double x, double y, double z, unsigned width)
 static bool fusing_matters(double x, double y, double z, unsigned width)
 {
     return islessgreater(split(x, y, z, width), narrowed(fused(x, y, z, width), width));
+}
+
+static double scaled(double x, int64_t exponent)
+{
+    return ldexp(x, MAX(MIN(exponent, 4096), -4096));
+}
+
+static bool scales_too_far(double x, int64_t exponent, unsigned width)
+{
+    int most = width == 32 ? 128 : width == 16 ? 16 : 1024;
+    return exponent > most || exponent < 2 - most ||
+           (isfinite(x) && isinf(narrowed(scaled(x, exponent), width)));
 }
 
 static double quantized(double x)
@@ -302,6 +329,8 @@ static double allowed_error(LaneOperation operation, double x, double result)
     case DO_LOG2: return fmax(3 * ulp, 0x1p-21);
     case DO_EXP:
     case DO_EXP2: return (3 + 2 * fabs(x)) * ulp;
+    case DO_FREM:
+    case DO_FMOD: return 0x1p-22 * fabs(x);
     case DO_FDIV:
     case DO_SQRT:
     case DO_INVERSE_SQRT: return 2.5 * ulp;
@@ -344,7 +373,7 @@ static uint64_t operate_on_floats(const RowOp *op, FloatControls controls, LaneS
     for (unsigned n = 0; form & TAKES_FLOATS && n < MIN(op->arguments, 3); n++)
         widen(floats[n], lanes.in[n], lanes.count, op->bits,
               controls.flushes[float_format_of(op->bits)]);
-    if (form & TAKES_FLOATS && controls.loses_specials[float_format_of(op->bits)])
+    if (form & TAKES_FLOATS && controls.loses_specials && !op->keeps_specials)
         lose_specials(&lanes, MIN(op->arguments, 3));
     if (op->rounding != ROUND_EVEN)
         fesetround(directions[op->rounding]);

@@ -24,7 +24,8 @@ typedef enum {
 #undef FLOAT_TEST
 } LaneOperation;
 
-enum { MOST_OPERANDS = 4 }; // of a LaneOperation
+enum { MOST_OPERANDS = 4 };                    // of a LaneOperation
+enum { WRAPS_SIGNED = 1, WRAPS_UNSIGNED = 2 }; // what DO_WRAPS looks for
 
 typedef struct Subgroup Subgroup;
 typedef struct RowOp RowOp;
@@ -41,7 +42,8 @@ struct RowOp {
     uint8_t operation;         // LaneOperation
     uint8_t rounding;          // Rounding
     uint8_t variant;
-    bool is_local; // no later block reads its result, so inactive lanes may be overwritten
+    bool keeps_specials; // Vulkan must keep its NaNs and infinities
+    bool is_local;       // no later block reads its result, so inactive lanes may be overwritten
     uint64_t number;
 };
 
@@ -111,7 +113,6 @@ struct SpirvProgram {
     uint32_t output_scalars, kept_ops;
     uint64_t shared_bytes;
     VEC(SharedRange) zeroed_shared;
-    uint8_t keeps_specials[3];
     uint8_t denormals[3]; // a DenormalMode for each FloatFormat
 
     VEC(Subgroup *) idle; // kept from run to run, with their constants in place
@@ -125,7 +126,7 @@ static inline FloatFormat float_format_of(unsigned bits)
 // What operations depend on, beside their operands.
 typedef struct {
     bool flushes[3]; // by FloatFormat
-    bool loses_specials[3];
+    bool loses_specials;
     bool splits_fma;
     unsigned nudge; // as the launch's
 } FloatControls;
@@ -155,15 +156,18 @@ void cube_face_axes(unsigned face, const double vector[3], double along[3]); // 
 // What an image op does, as its `number`.
 typedef union {
     struct {
-        uint8_t dim;  // SpvDim
-        uint8_t lod;  // LodSource
-        uint8_t axes; // of its coordinate, without the layer
-        bool is_layered : 1, is_storage : 1, compares : 1, gathers : 1, has_least_lod : 1;
+        uint8_t dim;     // SpvDim
+        uint8_t lod;     // LodSource
+        uint8_t axes;    // of its coordinate, without the layer
+        uint8_t format;  // SpvImageFormat
+        uint8_t texels;  // ScalarKind
+        uint8_t written; // components
+        bool is_layered : 1, is_storage : 1, compares : 1, gathers : 1;
     };
     uint64_t number;
 } ImageAccess;
 
-typedef enum { LOD_GIVEN, LOD_FROM_GRADIENTS, LOD_FROM_QUAD } LodSource;
+typedef enum { LOD_BASE, LOD_GIVEN, LOD_FROM_GRADIENTS, LOD_FROM_QUAD } LodSource;
 
 // Every image op has these arguments, as f32s or 32-bit integers. Those that it lacks are 0.
 enum {
@@ -186,6 +190,7 @@ enum {
 RowHandler rows_operation; // (up to MOST_OPERANDS), `operation`
 RowHandler rows_copy;      // (value)
 RowHandler rows_undefined; // `variant` is the RemarkKind
+RowHandler rows_remark;    // (value, whether it applies), likewise
 RowHandler rows_keep;      // (any); `number` counts among such ops, and `variant` is a ScalarKind
 RowHandler rows_clock;     // gives 64 bits
 RowHandler rows_forget;    // the variables' rows from the low half of `number`, as many as the high
@@ -197,9 +202,10 @@ RowHandler rows_load;      // (pointer); `variant` says that it's physical, as i
 RowHandler rows_store;     // (value, pointer)
 RowHandler rows_atomic;    // (value, pointer, comparator), `operation`
 RowHandler rows_bytes_left; // (pointer)
-RowHandler rows_branch; // (selector) or none; `number` is the first case, and above that the count
-RowHandler rows_call;   // `number` is a case
-RowHandler rows_return, rows_kill, rows_demote, rows_unreachable, rows_barrier, rows_is_helper;
+RowHandler rows_branch;  // (selector) or none; `number` is the first case, and above that the count
+RowHandler rows_call;    // `number` is a case
+RowHandler rows_barrier; // `variant` says that nothing orders shared memory
+RowHandler rows_return, rows_kill, rows_demote, rows_unreachable, rows_is_helper;
 RowHandler rows_lane, rows_subgroup_size;
 RowHandler rows_ballot;  // (bool); gives 64 bits
 RowHandler rows_shuffle; // (value, lane); `variant` is a ShuffleKind
@@ -208,6 +214,6 @@ RowHandler rows_scan;    // (value, identity), `operation`; `variant` is a SpvGr
 RowHandler rows_sample, rows_query_lod, rows_fetch, rows_image_write, rows_texel_pointer;
 RowHandler rows_query_image; // gives the width, height, depth or layers, levels and samples
 
-typedef enum { SHUFFLE_ANY, SHUFFLE_UNIFORM, SHUFFLE_OR_ZERO } ShuffleKind;
+typedef enum { SHUFFLE_ANY, SHUFFLE_IN_QUAD, SHUFFLE_OR_ZERO } ShuffleKind;
 
 void subgroup_free(Subgroup *s);

@@ -297,14 +297,13 @@ static bool make_room_for_outputs(const SpirvProgram *program, const SpirvLaunch
 
 static FloatControls controls_for(const SpirvProgram *program, const SpirvLaunch *launch)
 {
-    FloatControls controls = {.splits_fma = launch->splits_fma, .nudge = launch->nudge};
-    for (FloatFormat format = FLOAT_F16; format <= FLOAT_F64; format++) {
+    FloatControls controls = {.splits_fma = launch->splits_fma,
+                              .nudge = launch->nudge,
+                              .loses_specials = launch->loses_specials};
+    for (FloatFormat format = FLOAT_F16; format <= FLOAT_F64; format++)
         controls.flushes[format] = program->denormals[format] == DENORMALS_UNSAID
                                        ? format == FLOAT_F32 && launch->flushes_denormals
                                        : program->denormals[format] == DENORMALS_FLUSHED;
-        controls.loses_specials[format] =
-            launch->loses_specials && !program->keeps_specials[format];
-    }
     return controls;
 }
 

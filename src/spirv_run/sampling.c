@@ -7,13 +7,13 @@
 #include "isa/descriptor.h"
 
 enum { LEVEL_ONE = 256, CUBE_FACES = 6, CUBE_STRIDE = 8, LARGEST_COORDINATE = 1 << 15 };
+enum { WIDEST_BIAS = 15 * LEVEL_ONE }; // that desktop GPUs take
 
 // An image and a sampler, decoded for one kind of op. Levels are in 256ths.
 typedef struct {
     ImageUse use;
     int bias, least, most, image_least;
     unsigned mip_filter;
-    bool truncates_layer;
     uint64_t last_op;
 } Sampling;
 
@@ -33,8 +33,6 @@ static bool decode_sampling(Sampling *sampling, const SpirvImage *sampler, Error
     sampling->image_least = level_field(arch, TSHARP_min_lod, texture->words) -
                             level_field(arch, TSHARP_base_level, texture->words) * LEVEL_ONE;
     sampling->mip_filter = field_read(arch, SSHARP_mip_filter, words);
-    sampling->truncates_layer =
-        field_read(arch, SSHARP_trunc_coord, words) && texture->type != TEXTURE_3D;
     if (!image_use_decode(&sampling->use, words, error))
         return false;
     if (sampling->use.sampler.border == BORDER_FROM_TABLE)
@@ -94,8 +92,6 @@ static void find_place(const ImageLane *at, const Sampling *sampling, float plac
     const Texture *texture = &sampling->use.texture;
     for (unsigned axis = 0; axis < 3; axis++)
         place[axis] = real(at, axis == 2 && at->access.axes < 3 ? ARG_LAYER : ARG_PLACE + axis);
-    if (sampling->truncates_layer)
-        place[2] = floorf(place[2]);
     unsigned layer = (unsigned)fmaxf(nearbyintf(bounded(place[2])), 0);
     if (at->access.dim == SpvDimCube) {
         double direction[3];
@@ -211,6 +207,10 @@ static int level_of_detail(const ImageLane *at, Sampling *sampling)
 {
     int detail = sampling->bias + fixed_level(sampling, real(at, ARG_LOD));
     float steps[2][3];
+    if (at->access.lod == LOD_BASE)
+        return 0;
+    if (abs(at->access.lod == LOD_GIVEN ? sampling->bias : detail) > WIDEST_BIAS)
+        remark(at, REMARK_WIDE_BIAS);
     if (at->access.lod == LOD_GIVEN || !sampling->use.texture.levels)
         return detail;
     if (at->access.lod == LOD_FROM_QUAD)
@@ -223,9 +223,12 @@ static int level_of_detail(const ImageLane *at, Sampling *sampling)
 // As IMAGE_LEVEL has it: 0 only where the image is magnified.
 static int level_for(const ImageLane *at, const Sampling *sampling, int detail)
 {
-    if (at->access.has_least_lod)
-        detail = MAX(detail, fixed_level(sampling, real(at, ARG_LEAST_LOD)));
-    detail = MAX(MIN(MAX(detail, sampling->least), sampling->most), sampling->image_least);
+    if (at->access.lod == LOD_BASE)
+        return 0;
+    int least = MAX(sampling->least, fixed_level(sampling, real(at, ARG_LEAST_LOD)));
+    if (least > sampling->most)
+        remark(at, REMARK_CROSSED_BOUNDS);
+    detail = MAX(MIN(MAX(detail, least), sampling->most), sampling->image_least);
     int level = sampling->mip_filter == MIP_FILTER_NONE    ? 0
                 : sampling->mip_filter == MIP_FILTER_POINT ? (detail + LEVEL_ONE / 2) & -LEVEL_ONE
                                                            : detail;
@@ -247,7 +250,22 @@ static int nudge_sample(const ImageLane *at, Sampling *sampling, float place[3])
     for (unsigned axis = 0; axis < (texture->type == TEXTURE_3D ? 3 : 2); axis++)
         place[axis] += (float)nudge_sign(nudge, where + axis) / 128 /
                        (float)texture_level(texture, level)->size[axis];
-    return nudge_sign(nudge, where + 3) * (at->access.lod == LOD_GIVEN ? 4 : LEVEL_ONE / 2);
+    return nudge_sign(nudge, where + 3) * (at->access.lod <= LOD_GIVEN ? 4 : LEVEL_ONE / 2);
+}
+
+// A comparison's result takes the place of a depth, which is a texel's only channel.
+static void give_swizzled(const ImageLane *at, uint32_t results[4], unsigned gathered)
+{
+    if (!at->access.gathers && !at->access.compares) {
+        image_give_selected(at, results);
+        return;
+    }
+    for (uint32_t *x = results; x < results + 4; x++)
+        *x = image_channel(at,
+                           at->access.compares ? (uint32_t[]){*x, 0, 0, f32_bits(1)}
+                                               : (uint32_t[]){*x, *x, *x, *x},
+                           gathered);
+    give(at, results);
 }
 
 static void sample(const ImageLane *at)
@@ -268,18 +286,21 @@ static void sample(const ImageLane *at)
     }
     float reference = real(at, ARG_REFERENCE);
     args[IMAGE_REFERENCE] =
-        f32_bits(isnan(reference) && use->sampler.sees_unordered ? reference : bounded(reference));
+        isnan(reference) && !use->sampler.sees_unordered ? 0 : f32_bits(reference);
     args[IMAGE_LEVEL] = level_for(at, sampling, detail);
-    unsigned channel = argument(at, ARG_COMPONENT) % 4;
+    uint32_t channel = argument(at, ARG_COMPONENT);
+    if (channel > 3) {
+        image_give_undefined(at, REMARK_NO_RESULT);
+        return;
+    }
     use->form.component =
         at->access.compares ? 0 : image_channel(at, (uint32_t[]){0, 1, 2, 3}, channel) % 4;
     image_read(use, args, texel);
-    for (unsigned i = 0; at->access.gathers && !at->access.compares && i < 4; i++)
-        texel[i] = image_channel(at, (uint32_t[]){texel[i], texel[i], texel[i], texel[i]}, channel);
-    if (at->access.gathers || at->access.compares)
-        give(at, texel);
-    else
-        image_give_selected(at, texel);
+    image_nudge_texel(at, texel);
+    image_check_format(at);
+    if (use->form.view == VIEW_NOTHING && use->texture.levels) // it has no depths to compare
+        remark(at, REMARK_IMAGE_FORMAT);
+    give_swizzled(at, texel, channel);
 }
 
 void rows_sample(Subgroup *s, const RowOp *op)
@@ -292,7 +313,8 @@ static void query_lod(const ImageLane *at)
     Sampling *sampling = sampling_for(at);
     if (!sampling)
         return;
-    int detail = level_of_detail(at, sampling), level = level_for(at, sampling, detail);
+    int detail = level_of_detail(at, sampling) + nudge_sample(at, sampling, (float[3]){0});
+    int level = level_for(at, sampling, detail);
     give(at, (uint32_t[]){f32_bits(level > 1 ? (float)level / LEVEL_ONE : 0),
                           f32_bits((float)detail / LEVEL_ONE)});
 }

@@ -121,6 +121,14 @@ class OpenBehaviour(PairTest):
         self.differs(pairs.shadps4_compute(change=mixing("BitwiseOr")))
         self.agrees(pairs.shadps4_compute(change=mixing("BitwiseAnd")))
 
+    def test_a_branch_on_an_undefined_bool_is_tried_both_ways(self):
+        def branch(m, value):
+            unknown = m.op("Undef", "bool")
+            m.body += ["OpSelectionMerge %on None", f"OpBranchConditional {unknown} %off %on",
+                       "%off = OpLabel", "OpReturn", "%on = OpLabel"]
+            return value
+        self.differs(pairs.shadps4_compute(change=branch))
+
     def test_leaning_on_a_wrapped_shift_is_a_note(self):
         self.agrees(pairs.shadps4_compute(
             change=lambda m, value: m.op("ShiftLeftLogical", "uint", value, 32)), "GPUs wrap")

@@ -180,6 +180,19 @@ expect v14.f32 == {1.5, 1.5, 1.5, 1.5}
 expect v15.f32 == {1, 1, 1, 1}
 expect v16.f32 == {0, 0.5, 1, 2.5} abs 0.01
 
+case large-depths-are-compared-as-they-are
+arch gfx1030
+threads 2
+image t size 1 1 format 32_float
+asm image_sample_c_lz v4, v[1:3], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D
+asm s_endpgm
+set s[0:7] = tsharp(t)
+set s[8:11] = ssharp(depth_compare_func=greater)
+set t.f32[0] = 50000
+set v1.f32 = {40000, 60000}
+run
+expect v4.f32 == {0, 1}
+
 case gather-offset-and-compare
 arch gfx700
 threads 1

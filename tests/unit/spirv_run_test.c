@@ -43,8 +43,7 @@ static void each_instruction_gives_its_value(void **state)
         int remark;
         const char *modes;
     } rows[] = {
-        {R "OpSMod %int %int_n7 %int_3", 2, NONE, NULL},
-        {R "OpSRem %int %int_n7 %int_3", UINT32_MAX, NONE, NULL},
+        {R "OpSMod %int %int_n7 %int_3", 2, REMARK_REMAINDER, NULL},
         {R "OpUDiv %uint %uint_7 %index", 0, REMARK_NO_RESULT, NULL},
         {R "OpShiftLeftLogical %uint %uint_3 %uint_33", 6, REMARK_SHIFT, NULL},
         {R "OpBitFieldSExtract %int %pattern %uint_16 %uint_8", UINT32_MAX, NONE, NULL},
@@ -175,7 +174,7 @@ static void lanes_work_together(void **state)
          4,
          {0, 2, 4, 6, 8, 10, 12, 14}},
         {"%p = OpAccessChain %to_shared %shared %index\nOpStore %p %index\n"
-         "OpControlBarrier %uint_2 %uint_2 %uint_0\n%other = OpISub %uint %uint_7 %index\n"
+         "OpControlBarrier %uint_2 %uint_2 %orders\n%other = OpISub %uint %uint_7 %index\n"
          "%q = OpAccessChain %to_shared %shared %other\n",
          R "OpLoad %uint %q",
          1,
@@ -194,11 +193,12 @@ static void lanes_work_together(void **state)
                 .threads = 8,
                 .capabilities = sets,
                 .body = body,
-                .globals = "%eight = OpTypeArray %uint %uint_8\n%to_eight = OpTypePointer "
-                           "Workgroup %eight\n"
-                           "%to_shared = OpTypePointer Workgroup %uint\n%shared = OpVariable "
-                           "%to_eight Workgroup\n"
-                           "%of_uint = OpTypeFunction %uint %uint\n",
+                .globals =
+                    "%eight = OpTypeArray %uint %uint_8\n%to_eight = OpTypePointer "
+                    "Workgroup %eight\n"
+                    "%to_shared = OpTypePointer Workgroup %uint\n%shared = OpVariable "
+                    "%to_eight Workgroup\n"
+                    "%orders = OpConstant %uint 0x108\n%of_uint = OpTypeFunction %uint %uint\n",
                 .functions =
                     "%half_if_even = OpFunction %uint None %of_uint\n%n = OpFunctionParameter "
                     "%uint\n"
