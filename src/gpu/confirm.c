@@ -111,7 +111,7 @@ static void observe_range(const Confirming *c, const SpirvResult *result, const 
     for (size_t i = 0; range->kind == WATCH_OUTPUT && i < range->count; i++) {
         const StageSlot *slot = &c->interface->outputs.items[range->index];
         words[i] = output_at(c, result, range, i)->bits;
-        if (slot->is_built_in && slot->built_in == SpvBuiltInFragDepth) // as the viewport clamps it
+        if (slot->is_built_in && slot->built_in == SpvBuiltInFragDepth) // as the pipeline clamps it
             words[i] = f32_bits(fminf(fmaxf(f32_from_bits(words[i]), 0), 1));
     }
 }
@@ -359,7 +359,8 @@ static bool adapt_launch(Judge *judge)
     Confirming *c = &judge->c;
     c->launch.keeps_steps = false;
     c->launch.keeps_writes = true;
-    adapt_images(c);
+    if (!adapt_images(c))
+        return false;
     for (size_t i = 0; i < c->launch.buffer_count; i++)
         save(judge, c->launch.buffers[i].bytes, c->launch.buffers[i].size);
     VEC_EACH (image, &c->images)

@@ -1,8 +1,7 @@
-// Puts a launch's buffers, images and samplers on a device, and reads back those that may change.
+// Puts a launch's buffers and images on a device, and reads back those that may change.
 #include "base/map.h"
 #include "confirming.h"
 #include "image/encode.h"
-#include "image/sampler.h"
 #include "isa/descriptor.h"
 
 enum { MOST_UNIFORM_BYTES = 1 << 16, MOST_TEXELS = 1 << 22 };
@@ -94,91 +93,6 @@ static bool upload_buffer(Confirming *c, Map *backings, const BufferSlot *slot, 
 
 // ---- Images.
 
-static const ImageSlot *slot_of(const Confirming *c, const SpirvImage *image)
-{
-    VEC_EACH (slot, &c->interface->images)
-        if (slot->set == image->set && slot->binding == image->binding && slot->is_used)
-            return slot;
-    return NULL;
-}
-
-// Leaves out of an S# and a T# what a plain Vulkan sampler and view can't do.
-void adapt_images(Confirming *c)
-{
-    static const DescriptorField cleared[] = {
-        SSHARP_force_unnormalized, SSHARP_force_degamma, SSHARP_skip_degamma, SSHARP_trunc_coord,
-        SSHARP_disable_cube_wrap,  SSHARP_filter_mode,   SSHARP_z_filter};
-    Error unseen;
-    VEC_APPEND(&c->images, c->launch.images, c->launch.image_count);
-    c->launch.images = c->images.items;
-    VEC_EACH (image, &c->images) {
-        Arch arch = image->arch = image->texture ? image->texture->arch : image->arch;
-        for (size_t i = 0; i < COUNT_OF(cleared); i++)
-            field_write(arch, cleared[i], image->sampler, 0, &unseen);
-        for (DescriptorField axis = SSHARP_clamp_x; axis <= SSHARP_clamp_z; axis++)
-            if (field_read(arch, axis, image->sampler) >= WRAP_HALF_BORDER)
-                field_write(arch, axis, image->sampler, WRAP_BORDER, &unseen);
-        if (field_read(arch, SSHARP_border_color_type, image->sampler) != BORDER_CLEAR)
-            field_write(arch, SSHARP_border_color_type, image->sampler, BORDER_WHITE, &unseen);
-        if (!image->texture)
-            continue;
-        const ImageSlot *slot = slot_of(c, image);
-        image->texture =
-            memcpy(confirming_alloc(c, 1, sizeof(Texture)), image->texture, sizeof(Texture));
-        field_write(arch, TSHARP_min_lod, image->texture->words, 0, &unseen);
-        if (slot && slot->dim != SpvDimCube && image->texture->type == TEXTURE_CUBE)
-            image->texture->type = TEXTURE_2D_ARRAY;
-    }
-}
-
-static bool compares_depths(const Confirming *c)
-{
-    VEC_EACH (instruction, &c->module->instructions)
-        if (instruction->block && instruction->op >= SpvOpImageSampleImplicitLod &&
-            instruction->op <= SpvOpImageDrefGather &&
-            strstr(spirv_op_name(instruction->op), "Dref"))
-            return true;
-    return false;
-}
-
-// A sampler of its own is for integers if every sampled image is of those.
-static bool samples_integers(const Confirming *c, const ImageSlot *sampler)
-{
-    VEC_EACH (slot, &c->interface->images)
-        if (slot->is_used && slot->texels == SCALAR_FLOAT &&
-            (sampler->kind == SLOT_SAMPLER ? slot->kind == SLOT_SAMPLED_IMAGE : slot == sampler))
-            return false;
-    return true;
-}
-
-static DeviceObject upload_sampler(Confirming *c, const ImageSlot *slot, const SpirvImage *image)
-{
-    static const VkSamplerAddressMode wraps[] = {
-        VK_SAMPLER_ADDRESS_MODE_REPEAT, VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT,
-        VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE, VK_SAMPLER_ADDRESS_MODE_MIRROR_CLAMP_TO_EDGE,
-        [WRAP_BORDER] = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER};
-#define FIELD(name) field_read(image->arch, SSHARP_##name, image->sampler)
-    bool blends = !samples_integers(c, slot), has_levels = FIELD(mip_filter) != MIP_FILTER_NONE;
-    float most = MIN((float)FIELD(max_lod) / FIELD_LOD_ONE, has_levels ? VK_LOD_CLAMP_NONE : 0.25F);
-    VkSamplerCreateInfo info = {
-        VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
-        .magFilter = blends & FIELD(xy_mag_filter),
-        .minFilter = blends & FIELD(xy_min_filter),
-        .mipmapMode = blends && FIELD(mip_filter) >= MIP_FILTER_LINEAR,
-        .addressModeU = wraps[FIELD(clamp_x)],
-        .addressModeV = wraps[FIELD(clamp_y)],
-        .addressModeW = wraps[FIELD(clamp_z)],
-        .mipLodBias = (float)sign_extend(FIELD(lod_bias), 14) / FIELD_LOD_ONE,
-        .compareEnable = FIELD(depth_compare_func) && compares_depths(c),
-        .compareOp = FIELD(depth_compare_func),
-        .minLod = MIN((float)FIELD(min_lod) / FIELD_LOD_ONE, most),
-        .maxLod = most,
-        .borderColor = 2 * FIELD(border_color_type) + !blends,
-    };
-#undef FIELD
-    return confirming_keep(c, device_sampler(c->device, &(SamplerShape){.info = info}));
-}
-
 typedef struct {
     SpvImageFormat declared;
     VkFormat format;
@@ -199,7 +113,7 @@ typedef struct {
 #define FIXED(name, format, data)                                                                  \
     STORED(name, format##_UNORM, data, UNORM), STORED(name##Snorm, format##_SNORM, data, SNORM)
 
-// The first three serve for any image that declares no format.
+// The first nine serve for images that declare no format.
 static const StoredFormat stored_formats[] = {
     REAL(Rgba32, R32G32B32A32, 32_32_32_32),
     REAL(Rg32, R32G32, 32_32),
@@ -222,19 +136,26 @@ static const StoredFormat stored_formats[] = {
 };
 
 static const StoredFormat *format_for(const Confirming *c, const ImageSlot *slot,
-                                      const Texture *texture)
+                                      const SpirvImage *image)
 {
-    static const StoredFormat depths = STORED(Unknown, D32_SFLOAT, 32, FLOAT);
+    // A reference is clamped only for the second.
+    static const StoredFormat depths[] = {STORED(Unknown, D32_SFLOAT, 32, FLOAT),
+                                          STORED(Unknown, D16_UNORM, 16, UNORM)};
+    TexelFormat own = image->texture->format;
     if (slot->kind == SLOT_STORAGE_IMAGE && slot->format != SpvImageFormatUnknown) {
         for (size_t i = 0; i < COUNT_OF(stored_formats); i++)
             if (stored_formats[i].declared == slot->format)
                 return &stored_formats[i];
         return NULL;
     }
-    if (slot->texels != SCALAR_FLOAT)
-        return &stored_formats[slot->texels == SCALAR_UINT ? 1 : 2];
-    bool is_depth = slot->is_depth || (texel_channels(texture->format) == 1 && compares_depths(c));
-    return is_depth && slot->kind != SLOT_STORAGE_IMAGE ? &depths : &stored_formats[0];
+    if (slot->texels == SCALAR_FLOAT && sampling_uses(c, image) & USE_COMPARED)
+        return &depths[own.data == DATA_16 && own.number == NUMBER_UNORM];
+    // A write must have as many components as the device's image.
+    unsigned channels = slot->kind == SLOT_STORAGE_IMAGE ? texel_channels(own) : 4;
+    unsigned first = channels == 1 ? 6 : channels == 2 ? 3 : 0;
+    return &stored_formats[first + (slot->texels == SCALAR_FLOAT  ? 0
+                                    : slot->texels == SCALAR_UINT ? 1
+                                                                  : 2)];
 }
 
 static bool suits(const ImageSlot *slot, Texture *texture)
@@ -244,7 +165,11 @@ static bool suits(const ImageSlot *slot, Texture *texture)
                  : type == TEXTURE_3D                           ? SpvDim3D
                  : type == TEXTURE_CUBE                         ? SpvDimCube
                                                                 : SpvDim2D;
-    return texture->levels && dim == slot->dim && type < TEXTURE_2D_MSAA &&
+    if (!texture->levels)
+        return false;
+    const uint32_t *size = texture_level(texture, 0)->size;
+    return dim == slot->dim && type < TEXTURE_2D_MSAA && !slot->is_multisampled &&
+           (dim != SpvDimCube || (size[0] == size[1] && size[2] && size[2] % 6 == 0)) &&
            texel_is_integer(texture->format) == (slot->texels != SCALAR_FLOAT) &&
            texture_texel_count(texture) <= MOST_TEXELS;
 }
@@ -261,7 +186,7 @@ static ImageShape shape_for(const ImageSlot *slot, const SpirvImage *image, VkFo
     ImageShape shape = {format,
                         views[slot->dim][slot->is_layered],
                         {size[0], size[1], is_volume ? size[2] : 1},
-                        is_storage ? 1 : image->texture->levels,
+                        image->texture->levels,
                         is_volume ? 1 : size[2],
                         .usage = is_storage ? VK_IMAGE_USAGE_STORAGE_BIT : 0};
     for (unsigned i = 0; i < 4 && !is_storage && !image->ignores_selects; i++) {
@@ -307,7 +232,7 @@ static bool upload_texture(Confirming *c, const ImageSlot *slot, const SpirvImag
 {
     Texture *texture = image->texture;
     const StoredFormat *stored =
-        texture && suits(slot, texture) ? format_for(c, slot, texture) : NULL;
+        texture && suits(slot, texture) ? format_for(c, slot, image) : NULL;
     if (!stored)
         return fail(c->error, ERROR_DEVICE, "no Vulkan image can stand for the T# at binding %u.%u",
                     slot->set, slot->binding);
@@ -331,13 +256,13 @@ static bool upload_image(Confirming *c, const ImageSlot *slot, uint32_t element)
         VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, VK_DESCRIPTOR_TYPE_SAMPLER};
     const SpirvImage *image = NULL;
     VEC_EACH (other, &c->images) // any stands in for an element that wasn't given
-        if (slot_of(c, other) == slot && (!image || other->element == element))
+        if (confirming_slot(c, other) == slot && (!image || other->element == element))
             image = other;
     if (!image || slot->kind >= COUNT_OF(types))
         return fail(c->error, ERROR_DEVICE, "nothing is bound at %u.%u", slot->set, slot->binding);
     Binding binding = {slot->set, slot->binding, element, .type = types[slot->kind]};
     if (slot->kind == SLOT_SAMPLER || slot->kind == SLOT_COMBINED_IMAGE)
-        binding.object = binding.sampler = upload_sampler(c, slot, image);
+        binding.object = binding.sampler = upload_sampler(c, image);
     if (slot->kind != SLOT_SAMPLER && !upload_texture(c, slot, image, &binding.object))
         return false;
     VEC_PUSH(&c->bindings, binding);

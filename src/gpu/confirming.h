@@ -47,8 +47,15 @@ DeviceObject confirming_keep(Confirming *c, DeviceObject object); // to be relea
 WatchedRange *confirming_watch(Confirming *c, WatchedKind kind, uint32_t index, size_t count);
 Dispatch confirming_dispatch(Confirming *c);
 
+// confirm_samplers.c
+enum { USE_PLAIN = 1, USE_COMPARED = 2, USE_OF_FLOATS = 4, USE_OF_INTEGERS = 8 };
+
+const ImageSlot *confirming_slot(const Confirming *c, const SpirvImage *image); // NULL if unused
+unsigned sampling_uses(const Confirming *c, const SpirvImage *image); // of an image or a sampler
+bool adapt_images(Confirming *c); // leaves out of each S# and T# what Vulkan can't do
+DeviceObject upload_sampler(Confirming *c, const SpirvImage *image);
+
 // confirm_resources.c
-void adapt_images(Confirming *c);
 bool upload_resources(Confirming *c);
 bool finish_on_device(Confirming *c); // runs what is queued, and reads the buffers and images back
 void read_texels(Texture *texture, unsigned level, uint32_t *into); // four channels for each

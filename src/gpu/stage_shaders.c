@@ -22,7 +22,8 @@ static const char prelude[] = "%void = OpTypeVoid\n"
 
 static const char *const scalar_names[] = {"bool", "uint", "int", "float"};
 
-// Each leaves the number of the table's row in %row.
+// Each leaves the number of the table's row in %row. The geometry shader emits nothing, and would
+// have to write a size if it said that it emits points.
 static const struct {
     const char *name, *modes, *code;
 } stages[] = {
@@ -30,7 +31,7 @@ static const struct {
     [SpvExecutionModelGeometry] = {"Geometry",
                                    "OpExecutionMode %main InputPoints\n"
                                    "OpExecutionMode %main Invocations 1\n"
-                                   "OpExecutionMode %main OutputPoints\n"
+                                   "OpExecutionMode %main OutputLineStrip\n"
                                    "OpExecutionMode %main OutputVertices 1\n",
                                    "%count = OpAccessChain %to_dword %table %n0 %n0\n"
                                    "%before = OpLoad %uint %count\n"
@@ -155,7 +156,8 @@ static void copy_scalar(Carrier *carrier, size_t n, const StageSlot *slot, uint3
 }
 
 // The built-ins that it shares with the module need what the module declared for them.
-static void write_capabilities(const Confirming *c, SpvExecutionModel stage, Text *text)
+static void write_capabilities(const Confirming *c, SpvExecutionModel stage,
+                               const CarriedSlots *slots, Text *text)
 {
     static const SpvCapability of_built_ins[] = {
         SpvCapabilityGeometry,     SpvCapabilityClipDistance,
@@ -166,6 +168,9 @@ static void write_capabilities(const Confirming *c, SpvExecutionModel stage, Tex
     for (size_t i = 0; i < COUNT_OF(of_built_ins); i++)
         if (spirv_has_capability(c->module, of_built_ins[i]))
             text_printf(text, "OpCapability !%u\n", of_built_ins[i]);
+    VEC_EACH (slot, slots)
+        if ((*slot)->is_built_in && (*slot)->built_in == SpvBuiltInPointSize)
+            text_add(text, "OpCapability GeometryPointSize\n");
     if (stage == SpvExecutionModelFragment &&
         spirv_has_capability(c->module, SpvCapabilityFragmentBarycentricKHR))
         text_add(text, "OpCapability FragmentBarycentricKHR\n"
@@ -208,7 +213,7 @@ bool write_carrier(Confirming *c, SpvExecutionModel stage, const CarriedSlots *s
             copy_scalar(&carrier, n, slots->items[n], scalar);
     }
     Text text = {0};
-    write_capabilities(c, stage, &text);
+    write_capabilities(c, stage, slots, &text);
     text_printf(&text,
                 "OpMemoryModel Logical GLSL450\nOpEntryPoint %s %%main \"main\" %%table%s\n%s%s%s"
                 "%%main = OpFunction %%void None %%function\n%%body = OpLabel\n%s"

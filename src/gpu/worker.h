@@ -93,11 +93,15 @@ void abilities_check_module(const Abilities *has, const SpirvModule *module);
 
 // worker_demands.c
 typedef struct {
+    uint32_t function;     // the entry point
     uint32_t threads[3];   // in a group; 0 where only the driver can work it out
     uint64_t shared_bytes; // at least
+    uint64_t input_components, output_components; // four for each Location up to the last
+    bool uses_subgroups, uses_quads;
 } Demands;
 
 Demands demands_of(SpirvModule *module, const Shader *shader); // which changes the module
+void worker_check_float_modes(const Worker *worker, const SpirvModule *module, uint32_t function);
 
 // worker_objects.c
 const WorkerObject *worker_object(const Worker *worker, DeviceObject id);

@@ -31,10 +31,28 @@ static void check_draw(const Worker *worker, const Draw *draw)
     worker_require(worker, core->fragmentStoresAndAtomics, "fragmentStoresAndAtomics", user);
     worker_require(worker, core->vertexPipelineStoresAndAtomics, "vertexPipelineStoresAndAtomics",
                    user);
+    worker_require(worker, core->depthClamp || !draw->depth, "depthClamp", user);
     for (uint32_t i = 0; i < draw->attribute_count; i++)
         CHECK_LIMIT(worker, draw->attributes[i].location + UINT64_C(1), maxVertexInputAttributes);
     for (uint32_t i = 0; i < MOST_TARGETS; i++)
         CHECK_LIMIT(worker, draw->targets[i] ? i + 1 : 0, maxColorAttachments);
+}
+
+static void check_stage(const Worker *worker, VkShaderStageFlagBits stage, Demands demands)
+{
+    const VkPhysicalDeviceVulkan11Properties *subgroups = &worker->has.p11;
+    const char *user = "the module's use of subgroups";
+    worker_require(worker, !demands.uses_subgroups || subgroups->subgroupSupportedStages & stage,
+                   "subgroups in this stage", user);
+    if (stage == VK_SHADER_STAGE_FRAGMENT_BIT) {
+        CHECK_LIMIT(worker, demands.input_components, maxFragmentInputComponents);
+    } else if (stage == VK_SHADER_STAGE_GEOMETRY_BIT) {
+        CHECK_LIMIT(worker, demands.input_components, maxGeometryInputComponents);
+    } else {
+        CHECK_LIMIT(worker, demands.output_components, maxVertexOutputComponents);
+        worker_require(worker, !demands.uses_quads || subgroups->subgroupQuadOperationsInAllStages,
+                       "subgroupQuadOperationsInAllStages", user);
+    }
 }
 
 static void create_stages(const Worker *worker, const Draw *draw, DrawStages *stages)
@@ -45,7 +63,7 @@ static void create_stages(const Worker *worker, const Draw *draw, DrawStages *st
         const Shader *shader = &draw->stages[i];
         if (!shader->word_count)
             continue;
-        worker_check_shader(worker, shader);
+        check_stage(worker, bits[i], worker_check_shader(worker, shader));
         stages->specializations[stages->count] = specialization_of(shader);
         stages->infos[stages->count] = (VkPipelineShaderStageCreateInfo){
             VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = bits[i],
@@ -112,8 +130,8 @@ static VkPipeline create_pipeline(const Worker *worker, const Draw *draw, const 
                                                   : VK_PRIMITIVE_TOPOLOGY_POINT_LIST),
         .pViewportState = STATE(Viewport, VIEWPORT, .viewportCount = 1, .scissorCount = 1),
         .pRasterizationState =
-            STATE(Rasterization, RASTERIZATION, .rasterizerDiscardEnable = !has_fragments(draw),
-                  .lineWidth = 1),
+            STATE(Rasterization, RASTERIZATION, .depthClampEnable = draw->depth != 0,
+                  .rasterizerDiscardEnable = !has_fragments(draw), .lineWidth = 1),
         .pMultisampleState = STATE(Multisample, MULTISAMPLE, .rasterizationSamples = 1),
         .pDepthStencilState =
             STATE(DepthStencil, DEPTH_STENCIL, .depthTestEnable = draw->depth != 0,

@@ -170,7 +170,8 @@ static void check_image(const Worker *worker, const VkImageCreateInfo *info)
 
 static VkImageAspectFlags aspect_of(VkFormat format)
 {
-    return format == VK_FORMAT_D32_SFLOAT ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
+    bool is_depth = format == VK_FORMAT_D32_SFLOAT || format == VK_FORMAT_D16_UNORM;
+    return is_depth ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
 }
 
 void worker_make_image(Worker *worker, DeviceObject id, const ImageShape *shape)

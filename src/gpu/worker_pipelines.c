@@ -216,6 +216,7 @@ Demands worker_check_shader(const Worker *worker, const Shader *shader)
         worker_fail(ERROR_FAILED, "%s", error.message);
     abilities_check_module(&worker->has, module);
     Demands demands = demands_of(module, shader);
+    worker_check_float_modes(worker, module, demands.function);
     spirv_module_free(module);
     return demands;
 }

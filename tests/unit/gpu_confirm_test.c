@@ -42,6 +42,10 @@ static const char varyings[] =
     "%to_both = OpTypePointer UniformConstant %both\n"
     "%sampled = OpVariable %to_both UniformConstant\n";
 
+static const char one_float[] =
+    "%to_in = OpTypePointer Input %v2float\n%in = OpVariable %to_in Input\n"
+    "%to_out = OpTypePointer Output %float\n%out = OpVariable %to_out Output\n";
+
 static void a_vertex_module_is_drawn(void **state)
 {
     SpirvRig rig;
@@ -89,6 +93,49 @@ static void a_fragment_module_is_drawn(void **state)
     rig.launch.images = &image;
     rig.launch.image_count = 1;
     assert_int_equal(confirm(*state, &rig, "agrees").compared, INVOCATIONS + 4 * (INVOCATIONS - 2));
+}
+
+// Without clamping, Vulkan leaves such depths undefined.
+static void depths_past_the_range_are_clamped(void **state)
+{
+    SpirvRig rig;
+    SpirvInput input;
+    spirv_rig_open(
+        &rig,
+        (RigSource){
+            "Fragment", .interface = "%in %out",
+            .modes = "OpExecutionMode %main OriginUpperLeft\nOpExecutionMode %main DepthReplacing",
+            .decorations = "OpDecorate %in Location 0\nOpDecorate %out BuiltIn FragDepth",
+            .globals = one_float,
+            .body = "%a = OpLoad %v2float %in\n%b = OpDot %float %a %a\n%c = OpFMul %float %b "
+                    "%float_8\n"
+                    "%d = OpFSub %float %c %float_0_5\nOpStore %out %d"});
+    give_first_input(&rig, &input);
+    assert_int_equal(confirm(*state, &rig, "agrees").compared, 2 * INVOCATIONS);
+}
+
+static void a_points_size_is_caught(void **state)
+{
+    SpirvRig rig;
+    SpirvInput input;
+    spirv_rig_open(
+        &rig,
+        (RigSource){"Vertex", .interface = "%in %out",
+                    .decorations = "OpDecorate %in Location 0\nOpDecorate %out BuiltIn PointSize",
+                    .globals = one_float,
+                    .body = "%a = OpLoad %v2float %in\n%b = OpDot %float %a %a\n%c = OpFAdd %float "
+                            "%b %float_1\nOpStore %out %c"});
+    give_first_input(&rig, &input);
+    assert_int_equal(confirm(*state, &rig, "agrees").compared, INVOCATIONS);
+}
+
+static void the_layer_is_heard(void **state)
+{
+    Error error;
+    SamplerShape backwards = {.info = {VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO, .minLod = 1}};
+    device_sampler(*state, &backwards);
+    assert_false(device_finish(*state, "making a sampler", &error));
+    assert_non_null(strstr(error.message, "VUID-VkSamplerCreateInfo-maxLod-01973"));
 }
 
 static void an_undefined_value_is_the_modules_fault(void **state)
@@ -167,6 +214,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_vertex_module_is_drawn),
         cmocka_unit_test(a_fragment_module_is_drawn),
+        cmocka_unit_test(depths_past_the_range_are_clamped),
+        cmocka_unit_test(a_points_size_is_caught),
+        cmocka_unit_test(the_layer_is_heard),
         cmocka_unit_test(an_undefined_value_is_the_modules_fault),
         cmocka_unit_test(a_wrong_result_is_the_drivers_fault),
         cmocka_unit_test(an_endless_module_is_never_sent),
