@@ -17,6 +17,6 @@ bool whole_run(Device *device, const Launch *launch, TranslateOptions options, W
                Error *error);
 void whole_result_free(WholeResult *result);
 
-// Appends a line for each buffer, and each of the first group's outputs, that differs from what a
-// finished machine has, and gives their number.
+// Appends a line for each buffer, and each of the first group's outputs and masks, that differs
+// from what a finished machine has, and gives their number.
 unsigned whole_compare(const Machine *machine, const WholeResult *result, Text *report);

@@ -135,6 +135,7 @@ SpvId lower_lanes(Emitter *e, const Uop *op);
 // bools.c
 bool involves_mask(const Emitter *e, const Uop *op);
 SpvId lower_bool(Emitter *e, const Uop *op);
+SpvId mask_bit(Emitter *e, unsigned reg);  // this lane's, under any lowering; not for EXEC
 void start_bool(Emitter *e, unsigned reg); // from the number that a driver has just set
 
 // lockstep.c

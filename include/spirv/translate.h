@@ -13,7 +13,7 @@
 enum {
     BINDING_ARENA,  // guest memory, laid out as Translation.arena says
     BINDING_ENTRY,  // Translation.entry
-    BINDING_OUTPUT, // zeroed: a header, then for each wave a row of lanes for each of `outputs`
+    BINDING_OUTPUT, // zeroed: a header, then for each wave a row of lanes for each output and mask
     TRANSLATION_BINDINGS,
 };
 
@@ -33,6 +33,7 @@ typedef struct {
     DeviceFacts facts;
     bool mark_masks;   // for listing_of_module to tell LINE_MASK from LINE_OPERATION in SPIR-V
     bool output_vgprs; // every VGPR that is written, as well as the exports
+    bool output_masks; // which lanes have exported to each target, and which pixels survive
     bool only_to_run;  // nobody reads it, so it may leave out what is dear and has no effect
     // The kind of image that the instruction at `address` reads. Without this it's a 2D array.
     ImageForm (*image_form)(void *context, uint64_t address, uint32_t binding);
@@ -51,6 +52,7 @@ typedef struct {
     // a dword for each such scalar and a row of lanes for each such vector register.
     Words entry;
     Words outputs; // vector registers; in a stage's own module, each Location's export target
+    Words masks;   // the scalar registers that follow those, as 0 or 1 for each lane
     VEC(Location) inputs; // of such a module: four to a Location, as flat integers
     uint32_t image_count; // bindings in set 1
     bool uses_dispatcher; // some of its control flow is no `if` or loop

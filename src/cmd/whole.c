@@ -85,7 +85,8 @@ static const Command commands[] = {
      COMPLETE_USAGE,
      "Runs the program on the device as one module, and compares how it ends. This is the module "
      "that `wavestep translate` writes for this device, or with `portable` for any. Buffers and "
-     "the first group's exports are compared, and with `vgprs` its VGPRs too. Both sides start "
+     "the first group's exports and surviving pixels are compared, and with `vgprs` its VGPRs too. "
+     "Both sides start "
      "from the set-up, without later edits. Bits must match, so a program that "
      "races between groups may differ. Filtered texels are the device's, if `diverge` finds each "
      "within tolerance.",

@@ -1,6 +1,8 @@
 // Filling a whole module's buffers, dispatching it, and reading what it left.
 #include "gpu/whole.h"
 
+#include <inttypes.h>
+
 #include "base/bits.h"
 #include "compare/difference.h"
 #include "gpu/image.h"
@@ -100,7 +102,8 @@ static bool make_room(const Launch *launch, WholeResult *result, Error *error)
     const Translation *translation = &result->translation;
     uint64_t lanes = launch_group_count(launch) * launch_waves_per_group(launch) *
                      launch->program->target.wave_size;
-    uint64_t output = OUTPUT_HEADER_DWORDS + lanes * translation->outputs.count,
+    uint64_t output = OUTPUT_HEADER_DWORDS +
+                      lanes * (translation->outputs.count + translation->masks.count),
              size = translation->arena.size;
     result->arena = (Bytes){calloc(size, 1), size, size};
     result->output = (Words){output <= UINT32_MAX / 4 ? calloc(output, 4) : NULL, output, output};
@@ -117,6 +120,7 @@ bool whole_run(Device *device, const Launch *launch, TranslateOptions options, W
     Binding *images = NULL;
     options.image_form = image_sites_form;
     options.context = &sites;
+    options.output_masks = true;
     bool ran =
         translate(launch, &options, &result->translation, error) &&
         make_room(launch, result, error) &&
@@ -155,6 +159,26 @@ static bool report_difference(const char *name, const char *view, const void *cp
     return count;
 }
 
+static bool report_mask(const Machine *machine, unsigned wave, unsigned reg, const uint32_t *row,
+                        Text *report)
+{
+    Target target = machine->context.target;
+    uint64_t cpu = wave_pair(&machine->waves[wave], reg) & low_bits(target.wave_size), gpu = 0;
+    for (unsigned lane = 0; lane < target.wave_size; lane++)
+        gpu |= (uint64_t)(row[lane] != 0) << lane;
+    if (cpu == gpu)
+        return false;
+    text_printf(report, "wave %u, ", wave);
+    if (reg == REG_SURVIVORS) {
+        text_add(report, "survivors");
+    } else {
+        export_target_name((reg - REG_COVERAGE) / 2, report);
+        text_add(report, ".lanes");
+    }
+    text_printf(report, ": cpu 0x%" PRIx64 ", gpu 0x%" PRIx64 "\n", cpu, gpu);
+    return true;
+}
+
 unsigned whole_compare(const Machine *machine, const WholeResult *result, Text *report)
 {
     const Translation *translation = &result->translation;
@@ -169,7 +193,7 @@ unsigned whole_compare(const Machine *machine, const WholeResult *result, Text *
                                   region->size, report);
     }
     const uint32_t *row = result->output.items + OUTPUT_HEADER_DWORDS;
-    for (unsigned wave = 0; wave < machine->wave_count; wave++)
+    for (unsigned wave = 0; wave < machine->wave_count; wave++) {
         VEC_EACH (reg, &translation->outputs) {
             Text name = {0};
             text_printf(&name, "wave %u, ", wave);
@@ -179,5 +203,10 @@ unsigned whole_compare(const Machine *machine, const WholeResult *result, Text *
             text_free(&name);
             row += lanes;
         }
+        VEC_EACH (reg, &translation->masks) {
+            differences += report_mask(machine, wave, *reg, row, report);
+            row += lanes;
+        }
+    }
     return differences;
 }

@@ -33,6 +33,12 @@ void start_bool(Emitter *e, unsigned reg)
         spv_store(e->w, e->state->bits[reg], lane_bit_of(e, load_mask(e, reg)));
 }
 
+SpvId mask_bit(Emitter *e, unsigned reg)
+{
+    return e->state->bits[reg] ? spv_load(e->w, e->w->bool_type, e->state->bits[reg])
+                               : lane_bit_of(e, load_mask(e, reg));
+}
+
 static SpvId read_bool(Emitter *e, const Uop *op)
 {
     unsigned reg = op->imm;

@@ -5,6 +5,7 @@
 #include "base/progress.h"
 #include "image/op.h"
 #include "spirv/image.h"
+#include "spirv/lower.h"
 
 enum { LEAST_SHARED_BYTES = 16384 }; // that Vulkan promises
 
@@ -107,6 +108,24 @@ static void detect_cut_loops(Whole *whole)
     spv_store(w, whole->stop, spv_select(w, w->u32, cut, spv_u32(w, MODULE_LOOP_CUT), stop));
 }
 
+// Those that the program may write. They count as read, so that they get their entry values.
+static void choose_masks(Whole *whole)
+{
+    Emitter *e = whole->e;
+    for (unsigned reg = REG_COVERAGE; reg <= REG_SURVIVORS; reg += 2)
+        if (e->scalar_use[reg] || e->state->bits[reg]) {
+            use_scalars(e, reg, TYPE_MASK, REGISTER_READ);
+            VEC_PUSH(&whole->translation->masks, reg);
+        }
+}
+
+static SpvId own_bit(Emitter *e, unsigned reg)
+{
+    SpvWriter *w = e->w;
+    SpvId is_set = mask_bit(e, reg), one = spv_u32(w, 1);
+    return spv_select(w, w->u32, is_set, one, spv_u32(w, 0));
+}
+
 static void write_output(Whole *whole, SpvId wave)
 {
     Emitter *e = whole->e;
@@ -115,13 +134,16 @@ static void write_output(Whole *whole, SpvId wave)
     for (unsigned reg = whole->options->output_vgprs ? 0 : REG_EXPORT; reg < VECTOR_COUNT; reg++)
         if (e->vector_use[reg] & REGISTER_WRITTEN)
             VEC_PUSH(outputs, reg);
+    const Words *masks = &whole->translation->masks;
+    size_t rows = outputs->count + masks->count;
     SpvId buffer = spv_storage_buffer(w, BINDING_OUTPUT, 1, "results");
     unsigned lanes = e->options.target.wave_size;
-    SpvId row = spv_math(w, SpvOpIAdd, spv_math_by(w, SpvOpIMul, wave, outputs->count * lanes),
-                         emit_lane(e));
-    for (size_t i = 0; i < outputs->count; i++) {
+    SpvId row = spv_math(w, SpvOpIAdd, spv_math_by(w, SpvOpIMul, wave, rows * lanes), emit_lane(e));
+    for (size_t i = 0; i < rows; i++) {
         SpvId index = spv_math_by(w, SpvOpIAdd, row, OUTPUT_HEADER_DWORDS + i * lanes);
-        spv_store(w, spv_buffer_element(w, buffer, 1, index), emit_vector(e, outputs->items[i]));
+        SpvId value = i < outputs->count ? emit_vector(e, outputs->items[i])
+                                         : own_bit(e, masks->items[i - outputs->count]);
+        spv_store(w, spv_buffer_element(w, buffer, 1, index), value);
     }
     SpvId stop = spv_load(w, w->u32, whole->stop);
     SpvConstruct stopped = spv_if(w, spv_test_by(w, SpvOpINotEqual, stop, MODULE_ENDED));
@@ -143,6 +165,8 @@ static bool write_main(Whole *whole, SpvId program, Error *error)
         spv_math_by(w, SpvOpIMul, spv_load(w, w->u32, e->group_variable), e->options.waves);
     wave = spv_math(w, SpvOpIAdd, wave, emit_wave_index(e));
     spv_name(w, wave, "wave");
+    if (whole->options->output_masks)
+        choose_masks(whole);
     if (!write_entry_state(whole, wave, error))
         return false;
     if (e->options.lds_is_shared)
@@ -240,6 +264,7 @@ void translation_free(Translation *translation)
     VEC_FREE(&translation->module);
     VEC_FREE(&translation->entry);
     VEC_FREE(&translation->outputs);
+    VEC_FREE(&translation->masks);
     VEC_FREE(&translation->inputs);
     arena_free(&translation->arena);
 }

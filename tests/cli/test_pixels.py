@@ -29,6 +29,18 @@ class Pixels(CliTest):
                 expect survivors == 0b100110
                 expect mrt0.lanes == 0x7F""", "--gpu", "--device", "interpreter")
 
+    def test_the_whole_module_is_held_to_the_survivors(self):
+        def whole(script, masks, status):
+            return self.wavestep("run", self.write("t.ws", script), "-e", "gpu whole", "--masks",
+                                 masks, "--device", "interpreter", status=status).text
+
+        for masks in ("wave", "subgroup", "bool"):
+            self.assertIn("ends as the interpreter does", whole(PS4, masks, 0))
+        # A mask that is made as a number has no bool, so that lowering loses every pixel.
+        by_number = PS4.replace("v_cmp_le_f32 vcc, 0.5, v2", "s_add_u32 vcc_lo, 4, 2")
+        self.assertIn("ends as the interpreter does", whole(by_number, "wave", 0))
+        self.assertIn("survivors: cpu 0x6, gpu 0x0", whole(by_number, "bool", 1))
+
     def test_why_and_view_show_a_discard(self):
         text = self.script(PS4 + "run\nwhy survivors[3]\nview mrt0\ninfo vgprs")
         self.assertIn("false for it at step 1: pc 0x8: v_cmp_le_f32", text)
