@@ -40,6 +40,9 @@ typedef struct {
     ValueList values;
     Origin origin;
     bool failed;
+    // Where it does the same to every wave: for each dword of its place, the bits that it leaves,
+    // and then those that it sets. Empty until it has been applied.
+    Words effect;
 } Preset;
 
 // An instruction that the GPU side runs in place of the program's.

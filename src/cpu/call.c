@@ -73,7 +73,10 @@ static void translate_side(const Inlining *in, uint32_t arm, Term condition)
         translate_arm(in, arm);
         return;
     }
-    size_t skip = begin_skip(builder, is_yes ? condition.low : not_term(builder, condition).low);
+    Term needed = is_yes ? condition : not_term(builder, condition);
+    if (needed.per_lane && builder->in_exec)
+        needed = binary_term(builder, UOP_AND, bools_term(exec_lanes(builder)), needed);
+    size_t skip = begin_skip(builder, needed.low);
     translate_arm(in, arm);
     end_skip(builder, skip);
 }

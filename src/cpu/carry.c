@@ -25,6 +25,18 @@ static Term carry_of(Builder *builder, Node *sum)
     return bools_term(new_result(builder, sum, 1, PLACE_TEMPORARY, builder->wave_size / 32));
 }
 
+// Dwords go through chains, where a 64-bit handler would end one.
+Term add_by_halves(Builder *builder, Term a, Term b)
+{
+    Term carry = bools_term(scalar_constant(0, builder->wave_size / 32)), sums[2];
+    for (unsigned n = 0; n < 2; n++) {
+        Term args[] = {dword_term(dword_of(a, n)), dword_term(dword_of(b, n)), carry};
+        sums[n] = vector_op(builder, K_ADD_CARRY, false, TYPE_B32, 0, COUNT_OF(args), args);
+        carry = carry_of(builder, made_by(builder, sums[n].low, K_ADD_CARRY));
+    }
+    return pair_term(builder, sums[0].low, sums[1].low);
+}
+
 // (x + y) + (carry ? 1 : 0)
 static bool fuse_carry_in(Builder *builder, Term a, Term b, Term *result)
 {

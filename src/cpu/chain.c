@@ -11,7 +11,7 @@ static bool is_linkable(const Builder *builder, const Node *node)
 {
     LinkKind kind = link_kinds[node->name];
     return kind.shape && node->run == (*builder->engine->handlers)[node->name][0] &&
-           !node->skippable && (!(kind.traits & FLUSHES) || builder->engine->can_flush);
+           (!(kind.traits & FLUSHES) || builder->engine->can_flush);
 }
 
 // ---- Scalars for sources, in place of rows that only repeat them.
@@ -177,36 +177,41 @@ static void place_next(Ordering *order, Node *place)
     memmove(next, next + 1, (order->waiting + --order->count - next) * sizeof *next);
 }
 
-static bool stays_put(const Node *node)
-{
-    return node->has_effect || node->sees_registers || node->skippable;
-}
-
-// Orders the nodes from `first` up to one that stays put, and returns that.
-static Node *order_stretch(const Builder *builder, Node *first)
+static void order_between(const Builder *builder, Node *first, const Node *end)
 {
     Ordering order;
     order.count = order.denormals = 0;
     order.last = NULL;
     Node *next = first;
     for (Node *place = first;; place++) {
-        for (; order.count < WINDOW && !stays_put(next); next++) {
+        for (; order.count < WINDOW && next < end; next++) {
             if (next->run)
                 order.waiting[order.count++] =
                     (Waiting){*next, places_of(next->inputs, NODE_INPUTS),
                               places_of(next->results, OP_RESULTS), is_linkable(builder, next)};
         }
         if (!order.count)
-            return next;
+            return;
         while (!place->run) // a skip counts the removed nodes too
             place++;
         place_next(&order, place);
     }
 }
 
+// Nothing moves across an effect, an exit, a skip or the place where one lands.
 void form_chains(Builder *builder)
 {
-    // The last is an exit, which stays put.
-    for (Node *node = builder->nodes.items; node <= &VEC_LAST(&builder->nodes);)
-        node = order_stretch(builder, node) + 1;
+    Node *nodes = builder->nodes.items;
+    bool *landings = alloc_zeroed(builder->nodes.count, sizeof(bool));
+    for (size_t i = 0, first = 0; i < builder->nodes.count; i++) {
+        bool skips = nodes[i].name == K_SKIP_UNLESS;
+        bool stays = skips || nodes[i].has_effect || nodes[i].sees_registers;
+        if (skips)
+            landings[i + nodes[i].imm] = true;
+        if (stays || landings[i]) {
+            order_between(builder, nodes + first, nodes + i);
+            first = i + stays;
+        }
+    }
+    free(landings);
 }

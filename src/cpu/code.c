@@ -51,11 +51,11 @@ void code_note_writes(Extent *written, const UopList *uops)
 {
     VEC_EACH (op, &uops->ops) {
         if (op->kind == UOP_SET_VECTOR)
-            written->vectors = MAX(written->vectors, op->imm + 1);
+            extent_include_rows(written, op->imm, 1);
         else if (op->kind == UOP_SET_SCALAR)
             written->scalars = MAX(written->scalars, MIN(op->imm + 2, SCALAR_COUNT));
         else if (op->kind == UOP_SET_VECTOR_AT)
-            written->vectors = MAX(written->vectors, VGPR_COUNT);
+            written->vectors = VGPR_COUNT;
         else if (op->kind == UOP_STORE || op->kind == UOP_ATOMIC) {
             written->lds |= op->access.space == SPACE_LDS;
             written->gds |= op->access.space == SPACE_GDS;

@@ -1,14 +1,28 @@
 // The whole of a machine, of which other modules see only the first member.
 #pragma once
 
+#include "base/bits.h"
 #include "cpu/machine.h"
 #include "region.h"
 
 // How much of a group's state anything may have written. Only that is cleared or saved.
 typedef struct {
-    unsigned vectors, scalars; // counts of registers, from 0
+    unsigned vectors, scalars; // counts of VGPRs and of scalars, from 0
+    uint64_t exports;          // a bit for each target
     bool lds, gds;
 } Extent;
+
+_Static_assert(EXPORT_TARGETS <= 64, "an extent has a bit for each");
+
+static inline void extent_include_rows(Extent *extent, unsigned first, unsigned count)
+{
+    if (count && first < VGPR_COUNT)
+        extent->vectors = MAX(extent->vectors, MIN(first + count, VGPR_COUNT));
+    for (unsigned row = MAX(first, REG_EXPORT); row < first + count; row++)
+        extent->exports |= UINT64_C(1) << (row - REG_EXPORT) / 4;
+}
+
+enum { EXPORT_BYTES = 4 * 4 * MAX_LANES }; // of a target
 
 // A group's waves and LDS, as far as they can differ from its entry state.
 typedef struct {

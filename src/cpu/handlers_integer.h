@@ -82,7 +82,6 @@ NARROW(ule32,      BOOLS,  Vec,       a <= b)
 NARROW(slt32,      BOOLS,  SignedVec, a < b)
 NARROW(sle32,      BOOLS,  SignedVec, a <= b)
 
-WIDE(add64,    ROWS(0), LongVec,       a + b)
 WIDE(sub64,    ROWS(0), LongVec,       a - b)
 WIDE(mul64,    ROWS(0), LongVec,       a * b)
 WIDE(shl64,    ROWS(0), LongVec,       a << (b & 63))
@@ -92,8 +91,6 @@ WIDE(umin64,   ROWS(0), LongVec,       choose(a < b, a, b))
 WIDE(umax64,   ROWS(0), LongVec,       choose(a < b, b, a))
 WIDE(smin64,   ROWS(0), SignedLongVec, choose(a < b, a, b))
 WIDE(smax64,   ROWS(0), SignedLongVec, choose(a < b, b, a))
-WIDE(eq64,     BOOLS,   LongVec,       a == b)
-WIDE(ne64,     BOOLS,   LongVec,       a != b)
 WIDE(ult64,    BOOLS,   LongVec,       a < b)
 WIDE(ule64,    BOOLS,   LongVec,       a <= b)
 WIDE(slt64,    BOOLS,   SignedLongVec, a < b)
@@ -150,14 +147,17 @@ UNCHECKED TARGET static void copy_row(uint8_t *to, const void *row, uint64_t lan
     }
 }
 
+// Most stay within a quad, and so within a vector.
 TARGET HOT static Exit *shuffle(const Op *op, uint8_t *wave)
 {
-    uint32_t row[MAX_LANES];
-    const uint8_t *values = wave + op->sources[0], *senders = wave + op->sources[1];
-    unsigned count = 32 * op->halves;
-    UNROLLED
-    for (size_t lane = 0; lane < count; lane++)
-        row[lane] = get32(values + 4 * (get32(senders + 4 * lane) & (count - 1)));
+    uint8_t row[4 * MAX_LANES];
+    const uint8_t *values = wave + op->sources[0];
+    for (uint32_t lane = 0, count = 32 * op->halves; lane < count; lane += WIDTH) {
+        size_t at = 4 * (size_t)lane;
+        Vec senders = load(wave + op->sources[1] + at) & (count - 1);
+        store(row + at, all_zero((senders ^ lane) / WIDTH) ? permuted(load(values + at), senders)
+                                                           : gather(values, 4 * senders));
+    }
     copy_row(wave + op->results[0], row, get_lanes(op, wave + op->mask));
     NEXT_OP;
 }

@@ -231,12 +231,21 @@ INLINE uint64_t carries_out(Chain at, unsigned form)
 INLINE Exit *add_with_carry(Chain at, unsigned form, bool gives_carries)
 {
     const uint8_t *bits = link_sources(at, form, 0).bits;
-    if ((at.halves == 2 ? get64(bits) : get32(bits)) & at.lanes)
-        return give_up(at.link, at.wave, at.rows, at.lanes, at.halves);
+    uint64_t carries_in = (at.halves == 2 ? get64(bits) : get32(bits)) & at.lanes;
     EACH_VECTOR (i)
         at.held[i] += link_operand(at, form, 0, i);
+    uint64_t carries = gives_carries ? carries_out(at, form) : 0;
+    if (__builtin_expect(carries_in != 0, false)) {
+        Vec wraps[2 * CHUNKS];
+        EACH_VECTOR (i) {
+            at.held[i] = choose_by_bits(carries_in >> i / CHUNKS * 32, i % CHUNKS, at.held[i] + 1,
+                                        at.held[i]);
+            wraps[i] = (Vec)(at.held[i] == 0);
+        }
+        carries |= lanes_where(at, wraps) & carries_in;
+    }
     if (gives_carries)
-        put_bools(at, carries_out(at, form));
+        put_bools(at, carries);
     return next_link(at);
 }
 

@@ -13,6 +13,7 @@ CHECKED_INLINE bool find_window(const Op *op, const uint8_t *wave, uint64_t acti
                                 LoadWindow *window)
 {
     uint64_t offset;
+    size = MAX(size, 4);
     if (!find_base(op, wave, acting, &offset))
         return false;
     uint32_t first = get32(wave + op->sources[SOURCE_LOW] + 4 * (size_t)__builtin_ctzll(acting));
@@ -103,19 +104,14 @@ CHECKED_INLINE void gather_wide(uintptr_t origin, const uint32_t *offsets, unsig
     dwords[2] = (Vec)high.first, dwords[3] = (Vec)high.second;
 }
 
-CHECKED_INLINE uint32_t load_narrow(uintptr_t address, unsigned size)
-{
-    const uint8_t *bytes = (const uint8_t *)address;
-    return size == 4 ? get32(bytes) : size == 2 ? bytes[0] | (uint32_t)bytes[1] << 8 : bytes[0];
-}
-
+// Less than a dword is read as one all the same.
 CHECKED_INLINE Vec gather_narrow(uintptr_t origin, const uint32_t *offsets, unsigned size)
 {
     uint32_t values[WIDTH];
     UNROLLED
     for (unsigned lane = 0; lane < WIDTH; lane++)
-        values[lane] = load_narrow(origin + offsets[lane], size);
-    return from_lanes(values);
+        values[lane] = get32((const uint8_t *)(origin + offsets[lane]));
+    return from_lanes(values) & (uint32_t)low_bits(8 * size);
 }
 
 // `whole` is when every lane acts and is written.

@@ -187,7 +187,8 @@ HandlerTable scalar_handlers = {
 // clang-format off
 #define SECONDS(X, first, n) \
     X(first, add##n) X(first, and##n) X(first, and_not##n) X(first, or##n) X(first, eq##n) \
-    X(first, ne##n) X(first, move##n) X(first, exit_if##n) X(first, exit_unless##n)
+    X(first, ne##n) X(first, move##n) X(first, exit_if##n) X(first, exit_unless##n) \
+    X(first, skip_unless##n)
 #define PAIRS(X, n) \
     SECONDS(X, add##n, n) SECONDS(X, sub##n, n) SECONDS(X, and##n, n) SECONDS(X, and_not##n, n) \
     SECONDS(X, or##n, n) SECONDS(X, eq##n, n) SECONDS(X, ne##n, n) SECONDS(X, move##n, n) \

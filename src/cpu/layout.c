@@ -106,18 +106,19 @@ static void release(Layout *layout, NodeOperand place, size_t node)
     }
 }
 
-static size_t count_kept(const Node *nodes, size_t count)
+// A chain has an op of its own.
+static size_t count_ops(const Node *nodes, size_t count)
 {
-    size_t kept = 0;
+    size_t ops = 0;
     while (count--)
-        kept += nodes[count].run != NULL;
-    return kept;
+        ops += (nodes[count].run != NULL) + (nodes[count].role == STARTS_CHAIN);
+    return ops;
 }
 
 static bool place_node(Layout *layout, const Node *node, size_t index, Op *op)
 {
     op->run = node->run;
-    op->imm = node->name == K_SKIP_UNLESS ? count_kept(node, node->imm) : node->imm;
+    op->imm = node->name == K_SKIP_UNLESS ? count_ops(node, node->imm) : node->imm;
     if (node->site)
         op->site = node->site;
     op->mask = offset_of(layout, node->inputs[NODE_MASK]);
@@ -163,14 +164,12 @@ static void find_last_uses(Layout *layout, const Builder *builder)
     }
 }
 
-static size_t count_chains(const Builder *builder, size_t *links)
+static size_t most_links(const Builder *builder)
 {
-    size_t chains = 0;
-    VEC_EACH (node, &builder->nodes) {
-        chains += node->role == STARTS_CHAIN;
-        *links += (node->role == STARTS_CHAIN) + 2 * (node->role != UNLINKED); // at most
-    }
-    return chains;
+    size_t links = 0;
+    VEC_EACH (node, &builder->nodes)
+        links += (node->role == STARTS_CHAIN) + 2 * (node->role != UNLINKED);
+    return links;
 }
 
 static bool place_nodes(Layout *layout, const Builder *builder)
@@ -204,9 +203,8 @@ bool lay_out(Builder *builder)
     Layout layout = {builder->engine, .temporaries = alloc_zeroed(builder->nodes.count * OP_RESULTS,
                                                                   sizeof(Temporary))};
     find_last_uses(&layout, builder);
-    size_t links = 0;
-    size_t count =
-        count_kept(builder->nodes.items, builder->nodes.count) + count_chains(builder, &links);
+    size_t count = count_ops(builder->nodes.items, builder->nodes.count),
+           links = most_links(builder);
     block->ops = alloc_zeroed(count, sizeof(Op));
     block->links = links ? alloc_zeroed(links, sizeof(Link)) : NULL;
     bool fits = place_nodes(&layout, builder);

@@ -2,7 +2,7 @@
 //
 // An op's time goes on loading two rows and storing one. A chain *holds* one row: each link works
 // on that and on its other operands, which may be scalars, and stores only what something else will
-// read. Links take the usual case alone. When one meets a NaN or a carry, the ordinary ops, which
+// read. Links take the usual case alone. When one meets a NaN, the ordinary ops, which
 // lie behind the chain's own, redo its *statement*: the links since the last that wrote anything.
 #pragma once
 
@@ -43,6 +43,7 @@ enum {
     X(K_ROUND_ZERO,   round_zero32,    UNARY,       REAL) \
     X(UOP_ADD,        add32,           EITHER_WAY,  0) \
     X(UOP_MUL,        mul32,           EITHER_WAY,  0) \
+    X(UOP_UMULHI,     umulhi32,        EITHER_WAY,  0) \
     X(UOP_AND,        and32,           EITHER_WAY,  0) \
     X(UOP_OR,         or32,            EITHER_WAY,  0) \
     X(UOP_XOR,        xor32,           EITHER_WAY,  0) \

@@ -44,8 +44,10 @@ Machine *machine_create(const Launch *launch, Error *error)
     core->plain = plain_create(core);
     core->engine = engine_create(core, simd);
     // Presets can read what they write, so that must be cleared too.
-    if (launch->presets.start_wave)
-        core->written = (Extent){.vectors = launch->presets.vector_count, .scalars = SCALAR_COUNT};
+    if (launch->presets.start_wave) {
+        core->written.scalars = SCALAR_COUNT;
+        extent_include_rows(&core->written, 0, launch->presets.vector_count);
+    }
     core->written.lds = launch->presets.start_group != NULL;
     schedule_restart(core);
     return machine;
@@ -153,7 +155,7 @@ static void apply_edit(Core *core, const Edit *edit)
         break;
     case IN_VECTOR:
         edit_vector(wave, edit);
-        core->written.vectors = MAX(core->written.vectors, edit->at.first + 1);
+        extent_include_rows(&core->written, edit->at.first, 1);
         break;
     case IN_PC: wave->address = edit->at.first; break;
     case IN_MEMORY:

@@ -3,7 +3,7 @@
 
 #include "node.h"
 
-enum { ROWS_FOR_SINGLES = 32 };
+enum { ROWS_FOR_SINGLES = 32, SHARED_NODES = 256 };
 
 static bool is_pooled(Builder *builder, NodeOperand constant)
 {
@@ -83,7 +83,8 @@ unsigned term_dwords(const Builder *builder, UopType type)
 
 static bool is_twin(const Node *old, const Node *node)
 {
-    if (old->run != node->run || old->imm != node->imm || old->skippable)
+    if (old->run != node->run || old->imm != node->imm || old->skippable ||
+        !is_temporary(old->results[0]))
         return false;
     for (unsigned n = 0; n < NODE_INPUTS; n++)
         if (!same_place(old->inputs[n], node->inputs[n]))
@@ -91,14 +92,24 @@ static bool is_twin(const Node *old, const Node *node)
     return true;
 }
 
-// Adds a node with no effect, unless the instruction has one just like it. Inlining makes many.
+// The index of the first node that could have read what a place now holds.
+static size_t holds_since(const Builder *builder, NodeOperand place)
+{
+    if (place.kind == PLACE_SCALAR)
+        return MAX(builder->scalar_written_at[place.id],
+                   builder->scalar_written_at[place.id + place.dwords - 1]);
+    if (place.kind == PLACE_VECTOR)
+        return builder->vector_written_at[place.id];
+    return is_temporary(place) ? place.id / OP_RESULTS + 1 : 0;
+}
+
+// Adds a node with no effect, unless there is a recent one just like it. Inlining makes many, and
+// instructions repeat each other's tests and the decoding of descriptors.
 static Node *add_shared(Builder *builder, Node node)
 {
-    // A twin has the same inputs, so it comes after the nodes that make them.
-    size_t first = builder->first_node;
+    size_t first = builder->nodes.count - MIN(builder->nodes.count, SHARED_NODES);
     for (unsigned n = 0; n < NODE_INPUTS; n++)
-        if (is_temporary(node.inputs[n]))
-            first = MAX(first, node.inputs[n].id / OP_RESULTS + 1);
+        first = MAX(first, holds_since(builder, node.inputs[n]));
     for (size_t i = first; i < builder->nodes.count; i++)
         if (is_twin(&builder->nodes.items[i], &node))
             return &builder->nodes.items[i];
@@ -117,9 +128,6 @@ void end_skip(Builder *builder, size_t skip)
     builder->nodes.items[skip].imm = builder->nodes.count - skip;
     for (size_t i = skip; i < builder->nodes.count; i++)
         builder->nodes.items[i].skippable = true;
-    for (unsigned i = 0; i < REMEMBERED_SPLATS; i++)
-        if (builder->splats[i].row.id / OP_RESULTS > skip)
-            builder->splats[i].scalar = (NodeOperand){0};
 }
 
 NodeOperand scalar_op(Builder *builder, unsigned name, unsigned result_dwords, NodeOperand a,
@@ -201,17 +209,9 @@ NodeOperand as_row(Builder *builder, NodeOperand dword)
     NodeOperand row = {PLACE_CONSTANT_ROW, .dwords = 1, .id = dword.id};
     if (dword.kind == PLACE_CONSTANT && is_pooled(builder, row))
         return row;
-    for (unsigned i = 0; i < REMEMBERED_SPLATS; i++)
-        if (same_place(builder->splats[i].scalar, dword))
-            return builder->splats[i].row;
-
     Node node = vector_node(builder, K_SPLAT, false);
     node.inputs[0] = dword;
-    row = new_result(builder, add_node(builder, node), 0, PLACE_TEMPORARY_ROW, 1);
-    unsigned next = builder->splat_count++ % REMEMBERED_SPLATS;
-    builder->splats[next].scalar = dword;
-    builder->splats[next].row = row;
-    return row;
+    return new_result(builder, add_shared(builder, node), 0, PLACE_TEMPORARY_ROW, 1);
 }
 
 bool is_within(const Builder *builder, NodeOperand bools, NodeOperand mask)
@@ -219,7 +219,7 @@ bool is_within(const Builder *builder, NodeOperand bools, NodeOperand mask)
     if (bools.kind != PLACE_TEMPORARY)
         return same_place(bools, builder->within_exec) && same_place(mask, exec_lanes(builder));
     const Node *maker = &builder->nodes.items[bools.id / OP_RESULTS];
-    return bools.id / OP_RESULTS >= builder->exec_written_at &&
+    return bools.id / OP_RESULTS >= holds_since(builder, mask) &&
            same_place(maker->results[bools.id % OP_RESULTS], bools) &&
            same_place(maker->inputs[NODE_MASK], mask);
 }
@@ -229,8 +229,6 @@ void note_write(Builder *builder, NodeOperand written, NodeOperand value)
     NodeOperand exec = exec_lanes(builder);
     if (registers_overlap(written, exec) || registers_overlap(written, builder->within_exec))
         builder->within_exec = (NodeOperand){0};
-    if (registers_overlap(written, exec))
-        builder->exec_written_at = builder->nodes.count;
     if (written.id == REG_VCC && is_within(builder, value, exec))
         builder->within_exec = written;
     for (unsigned n = 0;
@@ -238,9 +236,11 @@ void note_write(Builder *builder, NodeOperand written, NodeOperand value)
         builder->known[written.id + n] = value.kind == PLACE_CONSTANT
                                              ? dword_of(uniform_term(TYPE_B64, value), n)
                                              : (NodeOperand){0};
-    for (unsigned i = 0; i < REMEMBERED_SPLATS; i++)
-        if (registers_overlap(builder->splats[i].scalar, written))
-            builder->splats[i].scalar = (NodeOperand){0};
+    uint32_t *written_at =
+        is_row(written) ? builder->vector_written_at : builder->scalar_written_at;
+    for (size_t reg = written.id;
+         reg < written.id + written.dwords && (!is_row(written) || reg < VECTOR_COUNT); reg++)
+        written_at[reg] = builder->nodes.count;
 }
 
 NodeOperand as_bools(Builder *builder, Term term)

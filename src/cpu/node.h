@@ -75,8 +75,6 @@ typedef struct {
 
 typedef VEC(Write) Writes;
 
-enum { REMEMBERED_SPLATS = 16 };
-
 typedef struct {
     Engine *engine;
     Block *block;
@@ -90,14 +88,11 @@ typedef struct {
     Exit retreat;          // to before it
     const Alarms *alarms;  // NULL, or the present instruction's
     const Writes *pending; // NULL, or writes that reads are to see as if they had been made
-    struct {
-        NodeOperand scalar, row;
-    } splats[REMEMBERED_SPLATS];
-    unsigned splat_count;
+    // How many nodes there were when each register was last written.
+    uint32_t scalar_written_at[SCALAR_COUNT], vector_written_at[VECTOR_COUNT];
     NodeOperand known[SGPR_COUNT]; // the constant in each register, where there's sure to be one
     bool flushed[VECTOR_COUNT];    // the rows that hold no f32 denormal in the lanes of EXEC
     NodeOperand within_exec;       // a register that has no lane outside EXEC, or none
-    size_t exec_written_at;        // the count of nodes then
     bool in_exec;                  // the present op matters only in the lanes of EXEC
 } Builder;
 
@@ -213,10 +208,11 @@ Term not_term(Builder *builder, Term a);
 bool is_flushed(const Builder *builder, NodeOperand place); // in the lanes that matter
 void note_flushed(Builder *builder, const Write *write);
 
-// carry.c: each is false if these aren't the parts of an addition with a carry.
+// carry.c. The first two are false if these aren't the parts of an addition with a carry.
 bool fuse_carry(Builder *builder, UopKind kind, Term a, Term b, Term *result);
 bool fuse_carry_out(Builder *builder, Term carry, Term yes, Term no, Term *result);
-void drop_carry(const Builder *builder, Node *sum); // the one that comes out
+Term add_by_halves(Builder *builder, Term a, Term b); // of B64s
+void drop_carry(const Builder *builder, Node *sum);   // the one that comes out
 
 // access.c: MEMORY ops, whose arguments are among the builder's terms.
 void translate_access(Builder *builder, const UopList *list, const Uop *op);

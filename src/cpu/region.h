@@ -41,9 +41,11 @@ typedef struct {
 // Whether a glance shows that these bytes can be written with nothing to save or note first.
 static inline bool region_is_open(const Region *region, uint64_t offset, uint64_t size)
 {
-    enum { GLANCE_PAGES = 16 };
+    enum { GLANCE_PAGES = 512 };
     size_t page = offset / PAGE_BYTES, last = (offset + size - 1) / PAGE_BYTES;
-    uint8_t flags = region->pages[last] | (size > GLANCE_PAGES * PAGE_BYTES);
+    uint64_t flags = region->pages[last] | (size > GLANCE_PAGES * PAGE_BYTES);
+    for (; !flags && page + sizeof flags <= last; page += sizeof flags)
+        memcpy(&flags, region->pages + page, sizeof flags);
     while (!flags && page < last)
         flags = region->pages[page++];
     return !flags;

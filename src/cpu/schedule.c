@@ -59,6 +59,8 @@ static void start_group_at(Core *core, const uint32_t group[3])
             wave->group[axis] = group[axis];
         wave->index = i;
         wave->status = WAVE_READY;
+        EACH_BIT (target, core->written.exports)
+            memset(wave->vector[REG_EXPORT + 4 * target], 0, EXPORT_BYTES);
         if (core->entries && core->written.scalars <= REG_COVERAGE)
             copy_entry(core, wave, &core->entries[i]);
         else
@@ -179,6 +181,7 @@ void schedule_advance(Core *core, uint64_t steps, TurnEnd end)
 void machine_end_steps(Machine *machine, uint64_t steps, TurnEnd end)
 {
     // There's no telling what another engine wrote.
-    core_of(machine)->written = (Extent){VECTOR_COUNT, SCALAR_COUNT, .lds = true, .gds = true};
+    core_of(machine)->written =
+        (Extent){VGPR_COUNT, SCALAR_COUNT, low_bits(EXPORT_TARGETS), .lds = true, .gds = true};
     schedule_advance(core_of(machine), steps, end);
 }

@@ -86,6 +86,7 @@ INLINE Joined join(Wide wide);
 INLINE Wide split(Joined joined);
 INLINE Vec from_quads(const Quad quads[WIDTH / 4]);
 INLINE Vec from_lanes(const uint32_t lanes[WIDTH]); // each of which has just been loaded
+INLINE Vec permuted(Vec values, Vec lanes);         // only the low bits of each lane count
 INLINE Doubles to_doubles(FloatVec a);
 INLINE FloatVec to_floats(Doubles a);
 INLINE Vec gather(const uint8_t *bytes, Vec offsets); // a dword from each, all below 2 GB

@@ -66,6 +66,11 @@ INLINE Vec gather(const uint8_t *bytes, Vec offsets)
     return from_lanes(values);
 }
 
+INLINE Vec permuted(Vec values, Vec lanes)
+{
+    return (Vec)_mm256_permutevar8x32_epi32((Integers)values, (Integers)lanes);
+}
+
 INLINE Vec from_quads(const Quad quads[WIDTH / 4])
 {
     return (Vec)_mm256_setr_m128i((__m128i)quads[0], (__m128i)quads[1]);

@@ -42,6 +42,11 @@ INLINE Vec gather(const uint8_t *bytes, Vec offsets)
     return (Vec)_mm512_i32gather_epi32((Integers)offsets, bytes, 1);
 }
 
+INLINE Vec permuted(Vec values, Vec lanes)
+{
+    return (Vec)_mm512_permutexvar_epi32((Integers)lanes, (Integers)values);
+}
+
 INLINE Vec from_quads(const Quad quads[WIDTH / 4])
 {
     return (Vec)FLOAT_HALVES(_mm256_setr_m128((__m128)quads[0], (__m128)quads[1]),

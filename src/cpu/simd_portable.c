@@ -47,6 +47,11 @@ INLINE Vec max_unsigned(Vec a, Vec b)
     return choose(a < b, b, a);
 }
 
+INLINE Vec permuted(Vec values, Vec lanes)
+{
+    EACH_LANE(Vec, values[lanes[i] % WIDTH]);
+}
+
 INLINE Vec from_quads(const Quad quads[WIDTH / 4])
 {
     return quads[0];

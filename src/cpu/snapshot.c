@@ -2,21 +2,30 @@
 #include "base/bits.h"
 #include "core.h"
 
-// A wave is saved as its written vector registers, then all from its scalars on.
+// A wave is saved as its written VGPRs and exports, then all from its scalars on.
 enum { WAVE_TAIL_BYTES = sizeof(Wave) - offsetof(Wave, scalar) };
+
+static size_t export_offset(size_t target)
+{
+    return offsetof(Wave, vector[REG_EXPORT]) + target * EXPORT_BYTES;
+}
 
 void group_save(const Core *core, GroupImage *image)
 {
     const Machine *machine = &core->machine;
     size_t vector_bytes = core->written.vectors * sizeof machine->waves->vector[0];
     size_t lds_bytes = core->written.lds ? machine->launch->lds_bytes : 0;
+    size_t wave_bytes = vector_bytes + WAVE_TAIL_BYTES +
+                        (size_t)__builtin_popcountll(core->written.exports) * EXPORT_BYTES;
     image->index = machine->finished ? 0 : machine->group_index;
     image->extent = core->written;
     image->bytes.count = 0;
-    VEC_RESERVE(&image->bytes, machine->wave_count * (vector_bytes + WAVE_TAIL_BYTES) + lds_bytes);
+    VEC_RESERVE(&image->bytes, machine->wave_count * wave_bytes + lds_bytes);
     for (unsigned i = 0; i < machine->wave_count; i++) {
         const uint8_t *wave = (const uint8_t *)&machine->waves[i];
         VEC_APPEND(&image->bytes, wave, vector_bytes);
+        EACH_BIT (target, core->written.exports)
+            VEC_APPEND(&image->bytes, wave + export_offset(target), EXPORT_BYTES);
         VEC_APPEND(&image->bytes, wave + offsetof(Wave, scalar), WAVE_TAIL_BYTES);
     }
     VEC_APPEND(&image->bytes, machine->lds, lds_bytes);
@@ -32,8 +41,13 @@ void group_restore(Core *core, const GroupImage *image)
     for (unsigned i = 0; i < machine->wave_count; i++) {
         uint8_t *wave = (uint8_t *)&machine->waves[i];
         memcpy(wave, next, vector_bytes);
-        memcpy(wave + offsetof(Wave, scalar), next + vector_bytes, WAVE_TAIL_BYTES);
-        next += vector_bytes + WAVE_TAIL_BYTES;
+        next += vector_bytes;
+        EACH_BIT (target, image->extent.exports) {
+            memcpy(wave + export_offset(target), next, EXPORT_BYTES);
+            next += EXPORT_BYTES;
+        }
+        memcpy(wave + offsetof(Wave, scalar), next, WAVE_TAIL_BYTES);
+        next += WAVE_TAIL_BYTES;
     }
     if (image->extent.lds)
         memcpy(machine->lds, next, machine->launch->lds_bytes);
@@ -41,6 +55,7 @@ void group_restore(Core *core, const GroupImage *image)
     Extent *written = &core->written;
     written->vectors = MAX(written->vectors, image->extent.vectors);
     written->scalars = MAX(written->scalars, image->extent.scalars);
+    written->exports |= image->extent.exports;
     written->lds |= image->extent.lds;
     written->gds |= image->extent.gds;
 }

@@ -164,6 +164,10 @@ static bool simplifies(const Builder *builder, UopKind kind, Term a, Term b, Ter
     bool zero = !b.per_lane && holds_constant(b.low, 0),
          one = !b.per_lane && holds_constant(b.low, 1);
     *result = kind == UOP_MUL && zero ? b : a;
+    if (kind == UOP_ULT && zero) {
+        *result = constant_term(builder, TYPE_BOOL, false);
+        return true;
+    }
     if (kind == UOP_MUL)
         return zero || one;
     const Node *source = producer(builder, a.low);
@@ -173,6 +177,8 @@ static bool simplifies(const Builder *builder, UopKind kind, Term a, Term b, Ter
         result->low = source->inputs[0];
         return true;
     }
+    if (kind == UOP_UMAX && a.type == TYPE_B32 && same_place(a.low, b.low))
+        return true;
     return zero && (kind == UOP_ADD || kind == UOP_SUB || kind == UOP_UMAX || is_shift(kind));
 }
 
@@ -191,6 +197,13 @@ Term binary_term(Builder *builder, UopKind kind, Term a, Term b)
     if (a.type == TYPE_BOOL) {
         Term differ = logic_term(builder, UOP_XOR, a, b);
         return kind == UOP_NE ? differ : not_term(builder, differ);
+    }
+    if (a.type == TYPE_B64 && kind == UOP_ADD)
+        return add_by_halves(builder, a, b);
+    if (a.type == TYPE_B64 && (kind == UOP_EQ || kind == UOP_NE)) {
+        Term differences = logic_term(builder, UOP_XOR, a, b);
+        Term any = logic_term(builder, UOP_OR, half(differences, 0), half(differences, 1));
+        return binary_term(builder, kind, any, constant_term(builder, TYPE_B32, 0));
     }
     if (fuse_carry(builder, kind, a, b, &result))
         return result;

@@ -16,6 +16,7 @@ void preset_free(Preset *preset)
 {
     expr_free(preset->place);
     values_free(&preset->values);
+    VEC_FREE(&preset->effect);
 }
 
 static bool write_cell(void *context, const Pairing *pairing, Error *error)
@@ -90,13 +91,68 @@ static void preset_group(void *context, const uint32_t group[3], uint8_t *lds, s
             apply_preset(&(Writer){session, .lds = lds}, preset, &scope);
 }
 
+static bool is_same_in_every_wave(const Expr *expr)
+{
+    bool varies =
+        expr->kind == EXPR_PLACE || (expr->kind >= EXPR_THREAD && expr->kind <= EXPR_STEP);
+    for (size_t i = 0; i < COUNT_OF(expr->operands) && expr->operands[i]; i++)
+        varies |= !is_same_in_every_wave(expr->operands[i]);
+    return !varies;
+}
+
+static bool has_one_effect(const Preset *preset)
+{
+    const Expr *index = preset->place->operands[0];
+    bool same = kind_of(preset) != IN_PC && (!index || is_same_in_every_wave(index));
+    VEC_EACH (item, &preset->values.items)
+        same = same && is_same_in_every_wave(item);
+    return same;
+}
+
+static uint32_t *dwords_of(const Preset *preset, Wave *wave, size_t *count)
+{
+    Location at = preset->place->place.at;
+    *count = at.in == IN_VECTOR ? at.count * MAX_LANES : at.count;
+    return at.in == IN_VECTOR ? wave->vector[at.first] : &wave->scalar[at.first];
+}
+
+// Tries it on all ones and on all zeros, and leaves the wave as it was.
+static void find_effect(Writer *writer, Preset *preset, const Scope *scope)
+{
+    size_t count;
+    uint32_t *dwords = dwords_of(preset, writer->wave, &count);
+    uint32_t *before = alloc_copy(dwords, count * sizeof *dwords);
+    for (int byte = -1; byte <= 0; byte++) {
+        memset(dwords, byte, count * sizeof *dwords);
+        apply_preset(writer, preset, scope);
+        VEC_APPEND(&preset->effect, dwords, count);
+    }
+    memcpy(dwords, before, count * sizeof *dwords);
+    free(before);
+}
+
+// Working expressions out anew for each wave would take longer than most shaders do.
+static void preset_registers(Writer *writer, Preset *preset, const Scope *scope)
+{
+    if (!preset->effect.count && (scope->wave->index || scope->group[0]) && has_one_effect(preset))
+        find_effect(writer, preset, scope);
+    if (!preset->effect.count) {
+        apply_preset(writer, preset, scope);
+        return;
+    }
+    size_t count;
+    uint32_t *dwords = dwords_of(preset, writer->wave, &count);
+    for (size_t i = 0; i < count; i++)
+        dwords[i] = (dwords[i] & preset->effect.items[i]) | preset->effect.items[count + i];
+}
+
 static void preset_wave(void *context, Wave *wave)
 {
     Session *session = context;
     Scope scope = {.launch = &session->launch, .wave = wave, .group = wave->group, .lane = NO_LANE};
     VEC_EACH (preset, &session->presets)
         if (!place_is_memory(&preset->place->place))
-            apply_preset(&(Writer){session, .wave = wave}, preset, &scope);
+            preset_registers(&(Writer){session, .wave = wave}, preset, &scope);
 }
 
 static void apply_once(Session *session, Storage kind, size_t first)
@@ -124,6 +180,7 @@ bool presets_start_machine(Session *session, Error *error)
     *presets = (Presets){.context = session};
     VEC_EACH (preset, &session->presets) {
         const Place *place = &preset->place->place;
+        preset->effect.count = 0;
         if (place->at.in == IN_LDS)
             presets->start_group = preset_group;
         else if (!place_is_memory(place))

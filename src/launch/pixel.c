@@ -3,21 +3,33 @@
 
 #include "launch/prepare.h"
 
-// One pixel, at its centre. With one sample, that is also its sample and its centroid.
+// A wave's pixels, at their centres. With one sample, that is also their sample and their centroid.
+// Each step takes all the lanes, as that compiles to vector instructions.
 typedef struct {
-    uint32_t pixel[2];
-    double weights[3]; // of the corners, on the screen
-    bool covered, front, face_is_integer;
-} Fragment;
+    uint32_t pixels[MAX_LANES][2];
+    double x[MAX_LANES], y[MAX_LANES];
+    double weights[3][MAX_LANES];                            // of the corners, on the screen
+    double i[MAX_LANES], j[MAX_LANES], inverse_w[MAX_LANES]; // the last two weights, and 1, over w
+    uint64_t covered;
+    uint32_t face;
+} Fragments;
+
+#define EACH_PIXEL(lane) for (unsigned lane = 0; lane < MAX_LANES; lane++)
+
+static void move_within_tile(const uint32_t origin[2], unsigned lane, uint32_t pixel[2])
+{
+    unsigned quad = lane / 4, quads_in_row = TILE_WIDTH / 2;
+    pixel[0] = origin[0] + quad % quads_in_row * 2 + (lane & 1);
+    pixel[1] = origin[1] + quad / quads_in_row * 2 + (lane >> 1 & 1);
+}
 
 void launch_pixel(const Launch *launch, const Wave *wave, unsigned lane, uint32_t pixel[2])
 {
-    unsigned quad = lane / 4, quads_in_row = TILE_WIDTH / 2;
     uint32_t height = launch->program->target.wave_size / TILE_WIDTH;
     uint32_t row = wave->group[1] * launch_waves_per_group(launch) + wave->index;
     const uint32_t *tile = launch->graphics.tile;
-    pixel[0] = tile[0] + wave->group[0] * TILE_WIDTH + quad % quads_in_row * 2 + (lane & 1);
-    pixel[1] = tile[1] + row * height + quad / quads_in_row * 2 + (lane >> 1 & 1);
+    move_within_tile((uint32_t[]){tile[0] + wave->group[0] * TILE_WIDTH, tile[1] + row * height},
+                     lane, pixel);
 }
 
 // Twice the area of the triangle from `a` to `b` to the point; positive if that runs clockwise.
@@ -38,75 +50,72 @@ static bool owns_edge(const Corner *a, const Corner *b, double area)
     return down < 0 || (down == 0 && across > 0);
 }
 
-static void rasterize(const Corner corners[3], Fragment *fragment)
+static void rasterize(const Corner corners[3], Fragments *all)
 {
     double area = triangle_area(corners);
-    fragment->front = area < 0; // anticlockwise as seen
-    fragment->covered = true;
-    for (unsigned i = 0; i < 3; i++) {
-        const Corner *a = &corners[(i + 1) % 3], *b = &corners[(i + 2) % 3];
-        double weight = edge_area(a, b, fragment->pixel[0] + 0.5, fragment->pixel[1] + 0.5) / area;
-        fragment->weights[i] = weight + 0.0; // never -0
-        fragment->covered &= weight > 0 || (weight == 0 && owns_edge(a, b, area));
+    for (unsigned n = 0; n < 3; n++) {
+        const Corner a = corners[(n + 1) % 3], b = corners[(n + 2) % 3];
+        double *weights = all->weights[n];
+        EACH_PIXEL (lane)
+            all->weights[n][lane] =
+                edge_area(&a, &b, all->x[lane], all->y[lane]) / area + 0.0; // never -0
+        bool owned = owns_edge(&a, &b, area);
+        EACH_PIXEL (lane)
+            all->covered &= ~((uint64_t) !(owned ? weights[lane] >= 0 : weights[lane] > 0) << lane);
+    }
+    const double w[] = {corners[0].w, corners[1].w, corners[2].w};
+    EACH_PIXEL (lane) {
+        all->i[lane] = all->weights[1][lane] / w[1];
+        all->j[lane] = all->weights[2][lane] / w[2];
+        all->inverse_w[lane] = all->weights[0][lane] / w[0] + all->i[lane] + all->j[lane];
     }
 }
 
-static unsigned put_floats(uint32_t *words, unsigned count, double x, double y, double z)
-{
-    const double values[] = {x, y, z};
-    for (unsigned i = 0; i < count; i++)
-        words[i] = f32_bits((float)values[i]);
-    return count;
-}
+#define WORDS(...)                                                                                 \
+    EACH_PIXEL (lane)                                                                              \
+    row[lane] = __VA_ARGS__
+#define FLOATS(...) WORDS(f32_bits((float)(__VA_ARGS__)))
 
-static unsigned put_word(uint32_t *words, uint32_t value)
+// One of the VGPRs that an input takes.
+static void input_row(PixelInput input, unsigned part, const Corner corners[3],
+                      const Fragments *all, uint32_t *restrict row)
 {
-    *words = value;
-    return 1;
-}
-
-// Gives the number of VGPRs that the input takes.
-static unsigned input_values(PixelInput input, const Corner corners[3], const Fragment *fragment,
-                             uint32_t words[3])
-{
-    const double *weights = fragment->weights;
-    double i = weights[1] / corners[1].w, j = weights[2] / corners[2].w;
-    double inverse_w = weights[0] / corners[0].w + i + j;
-    double z = weights[0] * corners[0].z + weights[1] * corners[1].z + weights[2] * corners[2].z;
+    const double *over_w = part == 0 ? all->i : part == 1 ? all->j : all->inverse_w;
     switch (input) {
     case PERSPECTIVE_SAMPLE ... PERSPECTIVE_CENTROID:
-        return put_floats(words, 2, i / inverse_w, j / inverse_w, 0);
-    case PERSPECTIVE_PULL_MODEL: return put_floats(words, 3, i, j, inverse_w);
-    case LINEAR_SAMPLE ... LINEAR_CENTROID: return put_floats(words, 2, weights[1], weights[2], 0);
-    case POSITION_X: return put_floats(words, 1, fragment->pixel[0] + 0.5, 0, 0);
-    case POSITION_Y: return put_floats(words, 1, fragment->pixel[1] + 0.5, 0, 0);
-    case POSITION_Z: return put_floats(words, 1, z, 0, 0);
-    case POSITION_W: return put_floats(words, 1, 1 / inverse_w, 0, 0);
-    case FRONT_FACE:
-        return fragment->face_is_integer ? put_word(words, fragment->front)
-                                         : put_floats(words, 1, fragment->front ? 1 : -1, 0, 0);
-    case SAMPLE_COVERAGE: return put_word(words, fragment->covered);
-    case POSITION_FIXED:
-        return put_word(words, (fragment->pixel[0] & 0xFFFF) | fragment->pixel[1] << 16);
-    default: return put_word(words, 0);
+        FLOATS(over_w[lane] / all->inverse_w[lane]);
+        break;
+    case PERSPECTIVE_PULL_MODEL: FLOATS(over_w[lane]); break;
+    case LINEAR_SAMPLE ... LINEAR_CENTROID: FLOATS(all->weights[1 + part][lane]); break;
+    case POSITION_X: FLOATS(all->x[lane]); break;
+    case POSITION_Y: FLOATS(all->y[lane]); break;
+    case POSITION_Z:
+        FLOATS(all->weights[0][lane] * corners[0].z + all->weights[1][lane] * corners[1].z +
+               all->weights[2][lane] * corners[2].z);
+        break;
+    case POSITION_W: FLOATS(1 / all->inverse_w[lane]); break;
+    case FRONT_FACE: WORDS(all->face); break;
+    case SAMPLE_COVERAGE: WORDS(all->covered >> lane & 1); break;
+    case POSITION_FIXED: WORDS((all->pixels[lane][0] & 0xFFFF) | all->pixels[lane][1] << 16); break;
+    default: WORDS(0); break;
     }
 }
 
 // ADDR lays the VGPRs out, and ENA says which of them are loaded.
-static void load_inputs(const Launch *launch, Wave *wave, unsigned lane, const Corner corners[3],
-                        const Fragment *fragment)
+static void load_inputs(const Launch *launch, Wave *wave, const Corner corners[3],
+                        const Fragments *all)
 {
     const StageWords *words = &launch->entry.words;
     uint32_t enabled = words->known[STAGE_PS_INPUT_ENA] ? words->value[STAGE_PS_INPUT_ENA]
                                                         : 1U << PERSPECTIVE_CENTRE;
     uint32_t laid_out = enabled | words->value[STAGE_PS_INPUT_ADDR];
-    unsigned vgpr = 0;
-    EACH_BIT (input, laid_out & low_bits(PIXEL_INPUT_COUNT)) {
-        uint32_t values[3];
-        unsigned count = input_values(input, corners, fragment, values);
-        for (unsigned i = 0; i < count && enabled >> input & 1; i++)
-            wave->vector[vgpr + i][lane] = values[i];
-        vgpr += count;
+    EACH_BIT (input, enabled & low_bits(PIXEL_INPUT_COUNT)) {
+        for (unsigned part = 0; part < pixel_input_vgprs(input); part++) {
+            uint32_t row[MAX_LANES];
+            input_row(input, part, corners, all, row);
+            memcpy(wave->vector[pixel_input_vgpr(laid_out, input) + part], row,
+                   launch->program->target.wave_size * sizeof *row);
+        }
     }
 }
 
@@ -153,16 +162,20 @@ unsigned start_pixel_wave(const Launch *launch, Wave *wave, unsigned sgpr)
     const Corner covering[3] = {{x, y, 0.5, 1}, {x, y + side, 0.5, 1}, {x + side, y, 0.5, 1}};
     const Corner *corners = graphics->has_triangle ? graphics->triangle : covering;
 
-    uint64_t coverage = 0;
-    for (unsigned lane = 0; lane < launch->program->target.wave_size; lane++) {
-        Fragment fragment = {.face_is_integer = launch->entry.words.value[STAGE_BARYC_CNTL] &
-                                                BARYC_FRONT_FACE_ALL_BITS};
-        launch_pixel(launch, wave, lane, fragment.pixel);
-        rasterize(corners, &fragment);
-        load_inputs(launch, wave, lane, corners, &fragment);
-        coverage |= (uint64_t)fragment.covered << lane;
+    Fragments all;
+    EACH_PIXEL (lane) {
+        move_within_tile(origin, lane, all.pixels[lane]);
+        all.x[lane] = all.pixels[lane][0] + 0.5;
+        all.y[lane] = all.pixels[lane][1] + 0.5;
     }
-    set_pair(wave, REG_EXEC, wave_pair(wave, REG_EXEC) & coverage);
+    bool front = triangle_area(corners) < 0; // anticlockwise as seen
+    all.face = launch->entry.words.value[STAGE_BARYC_CNTL] & BARYC_FRONT_FACE_ALL_BITS
+                   ? front
+                   : f32_bits(front ? 1 : -1);
+    all.covered = low_bits(launch->program->target.wave_size);
+    rasterize(corners, &all);
+    load_inputs(launch, wave, corners, &all);
+    set_pair(wave, REG_EXEC, wave_pair(wave, REG_EXEC) & all.covered);
     return sgpr;
 }
 
