@@ -117,8 +117,8 @@ static void spread_non_uniform(SpirvDecoder *d, const SpirvInstruction *at)
 
 void read_promises(SpirvDecoder *d)
 {
-    const SpirvInstruction *first = d->module->instructions.items;
-    for (const SpirvInstruction *at = first + d->module->instructions.count; at-- > first;) {
+    for (size_t i = d->module->instructions.count; i--;) {
+        const SpirvInstruction *at = &d->module->instructions.items[i];
         if (!d->failed && !is_known(d, at))
             lack_line(d, at);
         d->orders_shared |= orders_shared_memory(d->module, at);
