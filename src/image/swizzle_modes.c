@@ -133,10 +133,12 @@ static unsigned blocks_of(Arch arch, Tiling tiling, TileBlock blocks[MAX_BLOCK_S
 
 // ---- Levels.
 
+// A T# may contradict itself, and every level that it shows must still have a place.
 static Value level_count(const Surface *surface)
 {
     Value last =
         umax(surface_field(surface, TSHARP_max_mip), surface_field(surface, TSHARP_last_level));
+    last = umax(last, surface_field(surface, TSHARP_base_level));
     return surface->tiling.samples_log2 ? constant(last.list, TYPE_B32, 1) : add(last, 1);
 }
 
