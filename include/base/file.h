@@ -16,8 +16,8 @@ bool file_read(const char *path, size_t limit, Bytes *bytes, Error *error);
 // The same for one of wavestep's own, as in its cache or a temporary folder, which is no input.
 bool file_read_own(const char *path, size_t limit, Bytes *bytes, Error *error);
 
-// Appends text as an editor saved it, less its byte-order mark and with "\n" for "\r\n". UTF-16 and
-// binary data are refused by name.
+// Appends text as an editor saved it, as UTF-8, less its byte-order mark and with "\n" for "\r\n".
+// Binary data is refused by name.
 bool text_decode(const void *bytes, size_t size, Text *text, Error *error);
 bool file_read_text(const char *path, size_t limit, Text *text, Error *error);
 

@@ -18,4 +18,11 @@
 #define LIMIT_SCRATCH_BYTES (128 * 1024) // of a lane
 #define LIMIT_EXPRESSION_DEPTH 200
 #define LIMIT_SOURCE_DEPTH 16
+#define LIMIT_PROGRAMS 65536         // in one log, listing or source file
+#define LIMIT_FOLDER_ENTRIES 1048576 // at all depths together
+#define LIMIT_FOLDER_DEPTH 64
+#define LIMIT_MODULE_TYPE_DEPTH 255
+#define LIMIT_MODULE_TYPE_PARTS 4194304 // of all its types together
+#define LIMIT_MODULE_CALL_DEPTH 255
+#define LIMIT_MODULE_FLOW_DEPTH 1023            // which is SPIR-V's own
 #define DEFAULT_STEP_LIMIT UINT64_C(1000000000) // of a case in a batch run

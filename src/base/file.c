@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <iconv.h>
 #include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -77,16 +78,33 @@ static const Respelling *find_respelling(const char *at, const char *end)
     return NULL;
 }
 
+// PowerShell's `>` writes this.
+static bool decode_utf16(const char *bytes, size_t size, Text *text, Error *error)
+{
+    size_t room = size / 2 * 3;
+    char *utf8 = alloc_resize(NULL, room, 1), *end = utf8;
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    bool opened = (intptr_t)converter != -1;
+    bool ok = opened && iconv(converter, (char **)&bytes, &size, &end, &room) != SIZE_MAX
+                  ? text_decode(utf8, end - utf8, text, error)
+                  : fail(error, ERROR_INPUT, "this file can't be read as UTF-16; save it as UTF-8");
+    if (opened)
+        iconv_close(converter);
+    free(utf8);
+    return ok;
+}
+
 bool text_decode(const void *bytes, size_t size, Text *text, Error *error)
 {
     if (!size)
         return true;
     const char *at = bytes, *end = at + size;
     if (size >= 2 && (memcmp(at, "\xFF\xFE", 2) == 0 || memcmp(at, "\xFE\xFF", 2) == 0))
-        return fail(error, ERROR_INPUT, "this file is UTF-16; save it as UTF-8");
+        return decode_utf16(at, size, text, error);
     if (memchr(at, '\0', size))
         return fail(error, ERROR_INPUT,
-                    "this file has NUL bytes, so it's binary or UTF-16; text must be UTF-8");
+                    "this file has NUL bytes, so it's binary, or UTF-16 with no byte-order mark; "
+                    "save text as UTF-8");
     const char *plain = at; // the start of what has yet to be appended
     while (at < end) {
         const Respelling *found = *at == '\r' || *at & 0x80 ? find_respelling(at, end) : NULL;

@@ -1,27 +1,26 @@
 // Counts the opcodes in a folder of programs.
 #include "load/census.h"
 
-#include <errno.h>
-#include <fts.h>
 #include <sys/stat.h>
 
 #include "base/bits.h"
+#include "base/folder.h"
 #include "base/progress.h"
 #include "lift/lift.h"
 #include "loaders.h"
 
 // One with a program's name is reported if it can't be read, and fetch shaders count too. Any other
 // .bin is taken for a texture, unless it decodes and either ends or is for a GPU that was named.
-static bool is_program(const FTSENT *file, const LoadOptions *options)
+static bool is_program(const char *path, const LoadOptions *options)
 {
     static const char *const endings[] = {".hex", ".hsaco", ".co", NULL};
     static const char *const raw[] = {".bin", NULL};
-    const char *path = file->fts_path;
     if (path_has_ending(path, endings) || dump_name(path).is_part || path_is_dump(path))
         return true;
     if (!path_has_ending(path, raw))
         return false;
-    if (!file->fts_statp->st_size || file->fts_statp->st_size % 4)
+    struct stat status;
+    if (stat(path, &status) || !status.st_size || status.st_size % 4)
         return true;
     Error error;
     LoadOptions any = *options;
@@ -78,30 +77,21 @@ static void count_file(Census *census, const char *path, const LoadOptions *opti
     program_free(program);
 }
 
-static int compare_names(const FTSENT **a, const FTSENT **b)
-{
-    return strcmp((*a)->fts_name, (*b)->fts_name);
-}
-
 bool census_add(Census *census, const char *path, const LoadOptions *options, Error *error)
 {
     LoadOptions alone = *options;
     alone.alone = alone.all_kernels = true;
-    char *const roots[] = {(char *)path, NULL};
-    FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_names);
-    bool ok = tree || fail(error, ERROR_INPUT, "can't read '%s': %s", path, strerror(errno));
-    for (const FTSENT *entry; ok && (entry = fts_read(tree));) {
-        int kind = entry->fts_info;
-        if (kind == FTS_NS || kind == FTS_DNR || kind == FTS_ERR)
-            ok = fail(error, ERROR_INPUT, "can't read %s: %s", entry->fts_path,
-                      strerror(entry->fts_errno));
-        else if ((kind == FTS_F || kind == FTS_SL) &&
-                 (entry->fts_level == FTS_ROOTLEVEL || is_program(entry, &alone)))
-            count_file(census, entry->fts_path, &alone);
-        ok = ok && progress_tick("counting opcodes", census->programs, 0, error);
+    FolderFiles files = {0};
+    bool ok = folder_list(path, LIMIT_FOLDER_ENTRIES, &files, error);
+    for (size_t i = 0; ok && i < files.count; i++) {
+        const FolderFile *file = &files.items[i];
+        if (file->problem)
+            ok = fail(error, ERROR_INPUT, "can't read %s: %s", file->path, strerror(file->problem));
+        else if (!strcmp(file->path, path) || (!file->is_special && is_program(file->path, &alone)))
+            count_file(census, file->path, &alone);
+        ok = ok && progress_tick("counting opcodes", i, files.count, error);
     }
-    if (tree)
-        fts_close(tree);
+    folder_files_free(&files);
     return ok;
 }
 

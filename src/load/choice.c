@@ -5,18 +5,25 @@
 
 enum { NAMES_SHOWN = 20 };
 
+static void choice_free(Choice *choice)
+{
+    free(choice->name);
+    VEC_FREE(&choice->bytes);
+}
+
+// One past the limit is kept, to show that there are too many.
 Bytes *choices_add(Choices *choices, unsigned line, char *name)
 {
+    if (choices->count > LIMIT_PROGRAMS)
+        choice_free(&choices->items[--choices->count]);
     VEC_PUSH(choices, (Choice){name, line, {0}});
     return &VEC_LAST(choices).bytes;
 }
 
 void choices_free(Choices *choices)
 {
-    VEC_EACH (choice, choices) {
-        free(choice->name);
-        VEC_FREE(&choice->bytes);
-    }
+    VEC_EACH (choice, choices)
+        choice_free(choice);
     VEC_FREE(choices);
 }
 
@@ -55,6 +62,11 @@ static void refuse_choice(const Choices *choices, const char *wanted, bool found
 // Copies of one program, as each of umr's waves has, leave nothing to choose.
 const Choice *loader_choose(Loader *loader, const Choices *choices)
 {
+    if (choices->count > LIMIT_PROGRAMS) {
+        fail(loader->error, ERROR_INPUT,
+             "the file holds more than %d programs; cut out the one that you want", LIMIT_PROGRAMS);
+        return NULL;
+    }
     const char *wanted = loader->options.kernel;
     const Choice *chosen = NULL;
     bool several = false;

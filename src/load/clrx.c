@@ -47,7 +47,8 @@ static bool read_line(const char *at, ListedInst *listed, size_t *room, Error *e
     if (!take(&at, "*/"))
         return fail(error, ERROR_INPUT, "an instruction's words have 8 hex digits each");
     at = skip_blanks(at);
-    if (starts_with(at, ".fill") || (starts_with(at, ".int") && !listed->bytes.count))
+    const char *directive = at;
+    if (take(&directive, ".fill") || (take(&directive, ".int") && !listed->bytes.count))
         return read_data(at, listed, room, error);
     return listed->bytes.count || read_clrx_instruction(at, listed, error);
 }
@@ -64,7 +65,8 @@ bool read_clrx_listing(Loader *loader, const char *path, const char *text)
         if (!at)
             continue;
         VEC_PUSH(&code, (ListedInst){address, .line = number});
-        if (!read_line(at, &VEC_LAST(&code), &room, loader->error)) {
+        if (!read_line(at, &VEC_LAST(&code), &room, loader->error) ||
+            !listed_code_check(&code, loader->error)) {
             listed_code_free(&code);
             return error_locate(loader->error, path, number);
         }

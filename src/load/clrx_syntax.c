@@ -28,9 +28,11 @@ static char *cut_part(char *at, bool *comma)
 static bool split_line(const char *text, ClrxLine *line)
 {
     size_t length = 0;
-    for (; !strchr("\n#", *text) && length + 1 < sizeof line->line; text++) {
-        if (starts_with(text, "/*") && find_in_line(text, "*/"))
-            text = find_in_line(text, "*/") + 1;
+    for (const char *end = strchrnul(text, '\n');
+         !strchr("\n#", *text) && length + 1 < sizeof line->line; text++) {
+        const char *closer = starts_with(text, "/*") ? memmem(text, end - text, "*/", 2) : NULL;
+        if (closer)
+            text = closer + 1;
         else
             line->line[length++] = (char)tolower((unsigned char)*text);
     }

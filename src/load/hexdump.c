@@ -31,7 +31,7 @@ static bool shows_bytes(const char *at, const uint8_t *bytes, size_t size)
         if (bytes[i] == ' ')
             continue;
         if (!*at || *at == '\n' ||
-            (bytes[i] > ' ' && bytes[i] < 0x7F && (uint8_t)*at != bytes[i]) ||
+            (bytes[i] > ' ' && bytes[i] < 0x7F && tolower((uint8_t)*at) != tolower(bytes[i])) ||
             (bytes[i] < ' ' && isalnum((unsigned char)*at)))
             return false;
         for (at++; (*at & 0xC0) == 0x80;) // an editor may draw it as any character
@@ -159,7 +159,9 @@ static bool add_row(Dump *dump, const Row *row, Error *error)
     if (row->unread)
         return fail(error, ERROR_INPUT, "'%.*s' is no group of hex bytes",
                     (int)MIN(strcspn(row->unread, " \t\n"), 40), row->unread);
-    while (dump->repeats && dump->last_size && code->count < at && at <= LIMIT_CODE_BYTES)
+    if (dump->repeats && (int64_t)at > (int64_t)LIMIT_CODE_BYTES)
+        return refuse_long_code(error);
+    while (dump->repeats && dump->last_size && (int64_t)code->count < (int64_t)at)
         VEC_PUSH(code, code->items[code->count - dump->last_size]);
     if (at != code->count)
         return fail(error, ERROR_INPUT,

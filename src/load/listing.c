@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/file.h"
+#include "base/folder.h"
 #include "scan.h"
 
 typedef struct {
@@ -19,7 +20,10 @@ static bool move_to(Listing *listing, uint64_t address)
         listing->origin = address;
     listing->started = true;
     uint64_t pc = address - listing->origin;
-    if (address < listing->origin || pc < code->count || pc > LIMIT_CODE_BYTES || pc % 4 ||
+    if (address >= listing->origin && pc > LIMIT_CODE_BYTES &&
+        (listing->may_skip || pc == code->count))
+        return refuse_long_code(listing->loader->error);
+    if (address < listing->origin || pc < code->count || pc % 4 ||
         (pc > code->count && !listing->may_skip))
         return fail(listing->loader->error, ERROR_INPUT,
                     "address 0x%" PRIx64 " doesn't follow on from 0x%" PRIx64
@@ -90,7 +94,7 @@ static bool read_objdump_line(Listing *listing, const char *line, size_t length)
         return append_words(listing, address, words, " ");
 
     listing->may_skip |= starts_with(skip_blanks(line), "...");
-    const char *name = line;
+    const char *name = skip_blanks(line);
     if (!take_hex(&name, 8, 16, &address) || !take(&name, " <"))
         return true;
     listing->may_skip = true;
@@ -111,7 +115,7 @@ bool read_objdump_listing(Loader *loader, const char *path, const char *text)
 bool is_sharpemu_listing(const char *text)
 {
     EACH_LINE (line, number, text)
-        if (starts_with(skip_blanks(line), "address=0x"))
+        if (take(&(const char *){skip_blanks(line)}, "address=0x"))
             return true;
     return false;
 }
@@ -134,10 +138,11 @@ static void read_sharpemu_module(Loader *loader, const char *path)
     const char *stem_end = strcasestr(basename(path), ".cs.ir");
     if (!stem_end || loader->options.alone)
         return;
-    char *name = alloc_printf("%.*s.cs.spv", (int)(stem_end - path), path);
+    char *name = path_find(alloc_printf("%.*s.cs.spv", (int)(stem_end - path), path));
     Bytes module = {0};
     Error absent;
-    if (file_read(name, LIMIT_FILE_BYTES, &module, &absent) && module.count > HEADER_BYTES) {
+    if (name && file_read(name, LIMIT_FILE_BYTES, &module, &absent) &&
+        module.count > HEADER_BYTES) {
         uint64_t built_ins = 0;
         for (size_t at = HEADER_BYTES; at + 16 <= module.count;) {
             const uint32_t *words = (const uint32_t *)(module.items + at);

@@ -1,9 +1,8 @@
 // What the emulators' names for their files say, and which files belong together.
 #include <ctype.h>
-#include <glob.h>
 #include <strings.h>
-#include <unistd.h>
 
+#include "base/folder.h"
 #include "loaders.h"
 
 // In a pattern, `#` is a number in hex, `@` the stage's two letters, and `*` anything. Downloading
@@ -75,14 +74,6 @@ DumpName dump_name(const char *path)
     return (DumpName){0};
 }
 
-static char *if_there(char *path)
-{
-    if (access(path, F_OK) == 0)
-        return path;
-    free(path);
-    return NULL;
-}
-
 // The fetch shader is named for the vertex stage, however that runs.
 char *find_fetch_shader(const char *path)
 {
@@ -91,8 +82,8 @@ char *find_fetch_shader(const char *path)
     if (!end || dump_name(path).is_part ||
         (stage != STAGE_VERTEX && stage != STAGE_EXPORT && stage != STAGE_LOCAL))
         return NULL;
-    return if_there(alloc_printf("%.*svs%.*s.fetch.bin", (int)(name - path), path,
-                                 (int)(end - name - 2), name + 2));
+    return path_find(alloc_printf("%.*svs%.*s.fetch.bin", (int)(name - path), path,
+                                  (int)(end - name - 2), name + 2));
 }
 
 static const char *end_of_prosper_hashes(const char *path)
@@ -106,14 +97,9 @@ char *find_main_part(const char *prologue)
     const char *end = end_of_prosper_hashes(prologue);
     if (!end)
         return NULL;
-    Text pattern = {0};
-    for (const char *at = prologue; at < end; at++)
-        text_printf(&pattern, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
-    text_add(&pattern, "_main_*.bin");
-    glob_t found;
-    char *path = glob(pattern.chars, 0, NULL, &found) ? NULL : alloc_string(found.gl_pathv[0]);
-    globfree(&found);
-    text_free(&pattern);
+    char *start = alloc_printf("%.*s_main_", (int)(end - prologue), prologue);
+    char *path = path_find_first(start, ".bin", NAME_ANY_MIDDLE);
+    free(start);
     return path;
 }
 
@@ -121,6 +107,6 @@ char *find_prologue(const char *main_part)
 {
     const char *end = end_of_prosper_hashes(main_part);
     return end && dump_name(main_part).is_part
-               ? if_there(alloc_printf("%.*s.bin", (int)(end - main_part), main_part))
+               ? path_find(alloc_printf("%.*s.bin", (int)(end - main_part), main_part))
                : NULL;
 }

@@ -5,6 +5,7 @@
 
 #include "isa/encode.h"
 #include "isa/target_rules.h"
+#include "scan.h"
 
 void listed_code_free(ListedCode *code)
 {
@@ -13,6 +14,24 @@ void listed_code_free(ListedCode *code)
         VEC_FREE(&listed->bytes);
     }
     VEC_FREE(code);
+}
+
+// A directive, bare or behind a label, could keep llvm-mc busy for minutes.
+static bool is_mnemonic_first(const char *text)
+{
+    const char *end = text;
+    while (isalnum((unsigned char)*end) || *end == '_')
+        end++;
+    return end > text && strchr(" \t", *end) && *skip_blanks(end) != ':';
+}
+
+bool listed_code_check(const ListedCode *code, Error *error)
+{
+    const char *text = VEC_LAST(code).text;
+    if (code->count > LIMIT_CODE_BYTES / 4)
+        return refuse_long_code(error);
+    return !text || is_mnemonic_first(text) ||
+           fail(error, ERROR_INPUT, "`%.200s` is no instruction", text);
 }
 
 // Masks are spelt differently in each wave size, so only the right one assembles.

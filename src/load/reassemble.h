@@ -15,6 +15,8 @@ typedef struct {
 
 typedef VEC(ListedInst) ListedCode;
 
+bool listed_code_check(const ListedCode *code, Error *error); // after adding each
+
 // Makes the program's image, with each instruction as long as its addresses say, and frees `code`.
 // `states_encoding` is for text that has _e64 wherever it applies.
 bool reassemble(Loader *loader, const char *path, ListedCode *code, bool states_encoding);

@@ -53,6 +53,10 @@ bool read_rocgdb_listing(Loader *loader, const char *path, const char *text)
         if (!listed.bytes.count)
             listed.text = strndup(at, strcspn(at, "#\n"));
         VEC_PUSH(&code, listed);
+        if (!listed_code_check(&code, loader->error)) {
+            listed_code_free(&code);
+            return error_locate(loader->error, path, number);
+        }
     }
     return reassemble(loader, path, &code, true);
 }

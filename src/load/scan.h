@@ -17,10 +17,21 @@ static inline const char *next_line(const char *line)
     for (unsigned number = 1, number##_once = 1; number##_once; number##_once = 0)                 \
         for (const char *line = (text); *line; line = next_line(line), number++)
 
-// Where `part` is in the rest of this line, or NULL.
+// For text that says so before its code has been made.
+static inline bool refuse_long_code(Error *error)
+{
+    return fail(error, ERROR_INPUT, "by this line the code is over the limit of %u MiB",
+                (unsigned)(LIMIT_CODE_BYTES / MIB));
+}
+
+// Where `part` is in the rest of this line, in any letter case; or NULL.
 static inline const char *find_in_line(const char *line, const char *part)
 {
-    return memmem(line, strcspn(line, "\n"), part, strlen(part));
+    const char stops[] = {'\n', (char)tolower(*part), (char)toupper(*part), '\0'};
+    for (; *(line += strcspn(line, stops)) && *line != '\n'; line++)
+        if (strncasecmp(line, part, strlen(part)) == 0)
+            return line;
+    return NULL;
 }
 
 static inline bool at_line_end(const char *at)

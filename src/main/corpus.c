@@ -1,10 +1,11 @@
 // Finds the cases of a batch run, and chooses among them.
 #include <errno.h>
 #include <fnmatch.h>
-#include <fts.h>
+#include <sys/stat.h>
 
 #include "base/bits.h"
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/hash.h"
 #include "base/progress.h"
 #include "batch.h"
@@ -120,36 +121,26 @@ static void add_file(Corpus *corpus, const char *path, size_t name_start, int pr
     add_failed_job(corpus, file, &error);
 }
 
+static size_t start_below(const char *folder, const char *path)
+{
+    return strlen(folder) + strspn(path + strlen(folder), "/");
+}
+
 // Of the `modules` found below `folder`, each that no dump goes with is a case that goes unchecked.
 static void add_lone_modules(Corpus *corpus, const char *folder, Strings *modules)
 {
     corpus_keep_lone_modules(corpus, modules);
     VEC_EACH (path, modules) {
-        size_t start = strlen(folder);
         Error error;
         fail(&error, ERROR_UNCHECKED,
              "no dump goes with this module by its name; compare it with `--against MODULE DUMP`");
-        add_failed_job(corpus, new_file(corpus, *path, start + strspn(*path + start, "/")), &error);
+        add_failed_job(corpus, new_file(corpus, *path, start_below(folder, *path)), &error);
     }
-}
-
-static int by_name(const FTSENT **a, const FTSENT **b)
-{
-    return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
 static bool is_sought(const Corpus *corpus, const char *path)
 {
     return corpus->of_dumps ? path_is_dump(path) : kind_of(path)->in_folders;
-}
-
-// Where the entry's path leaves the folder that was named; of a named file, where its base name is.
-static size_t name_start(const FTSENT *entry)
-{
-    size_t start = basename(entry->fts_path) - entry->fts_path;
-    for (; entry->fts_level > FTS_ROOTLEVEL + 1; entry = entry->fts_parent)
-        start -= entry->fts_parent->fts_namelen + 1;
-    return start;
 }
 
 static bool refuse_empty_folder(const Corpus *corpus, const char *path, Error *error)
@@ -160,33 +151,38 @@ static bool refuse_empty_folder(const Corpus *corpus, const char *path, Error *e
                 path);
 }
 
-static bool add_path(Corpus *corpus, char *path, const Options *options, Error *error)
+static bool add_folder(Corpus *corpus, const char *path, const Options *options, Error *error)
 {
-    FTS *tree = fts_open((char *[]){path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
-    if (!tree)
-        return fail(error, ERROR_INPUT, "'%s': %s", path, strerror(errno));
     size_t before = corpus->files.count;
     const Settings *settings = &options->settings;
-    bool ok = true, by_modules = corpus->of_dumps && !settings->against && !settings->translator;
+    bool by_modules = corpus->of_dumps && !settings->against && !settings->translator;
+    FolderFiles files = {0};
     Strings modules = {0};
-    for (FTSENT *entry; ok && (entry = fts_read(tree));) {
-        bool named = entry->fts_level == FTS_ROOTLEVEL, unreadable = entry->fts_info == FTS_DNR;
-        bool folder =
-            entry->fts_info == FTS_D || entry->fts_info == FTS_DP || entry->fts_info == FTS_DC;
-        bool special = entry->fts_info == FTS_DEFAULT; // reading a pipe could hang
-        if (unreadable || (!folder && (named || (!special && is_sought(corpus, entry->fts_path)))))
-            add_file(corpus, entry->fts_path, name_start(entry),
-                     unreadable || entry->fts_info == FTS_NS ? entry->fts_errno : 0, options);
-        else if (!folder && !fnmatch("*.spv", entry->fts_name, FNM_CASEFOLD))
-            VEC_PUSH(&modules, alloc_string(entry->fts_path));
-        ok = progress_tick("reading", corpus->files.count, 0, error);
+    bool ok = folder_list(path, LIMIT_FOLDER_ENTRIES, &files, error);
+    for (size_t i = 0; ok && i < files.count; i++) {
+        const FolderFile *file = &files.items[i];
+        if (file->problem || (!file->is_special && is_sought(corpus, file->path)))
+            add_file(corpus, file->path, start_below(path, file->path), file->problem, options);
+        else if (!fnmatch("*.spv", file->path, FNM_CASEFOLD))
+            VEC_PUSH(&modules, alloc_string(file->path));
+        ok = progress_tick("reading", i, files.count, error);
     }
-    fts_close(tree);
+    folder_files_free(&files);
     ok = ok && (corpus->files.count > before || refuse_empty_folder(corpus, path, error));
     if (ok && by_modules && modules.count)
         add_lone_modules(corpus, path, &modules);
     strings_free(&modules);
     return ok;
+}
+
+static bool add_path(Corpus *corpus, const char *path, const Options *options, Error *error)
+{
+    struct stat status;
+    int problem = stat(path, &status) ? errno : 0;
+    if (!problem && S_ISDIR(status.st_mode))
+        return add_folder(corpus, path, options, error);
+    add_file(corpus, path, basename(path) - path, problem, options);
+    return true;
 }
 
 char *job_label(const Job *job)
@@ -296,18 +292,6 @@ bool corpus_gather(Corpus *corpus, const Options *options, Error *error)
     if (options->shard_count)
         keep_jobs(&corpus->jobs, is_in_shard, options, options->shard_count);
     return !options->skip_list || corpus_skip(corpus, options->skip_list, error);
-}
-
-void corpus_print(const Corpus *corpus)
-{
-    Styled out = {0};
-    VEC_EACH (job, &corpus->jobs) {
-        char *label = job_label(job);
-        styled_printf(&out, ROLE_PLAIN, "%s\n", label);
-        free(label);
-    }
-    print_styled(stdout, &out);
-    styled_free(&out);
 }
 
 void corpus_free(Corpus *corpus)

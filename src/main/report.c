@@ -136,3 +136,15 @@ void report_finish(Report *report)
     fputc('\n', stream);
     json_decref(report->cases);
 }
+
+void corpus_print(const Corpus *corpus)
+{
+    Styled out = {0};
+    VEC_EACH (job, &corpus->jobs) {
+        char *label = job_label(job);
+        styled_printf(&out, ROLE_PLAIN, "%s\n", label);
+        free(label);
+    }
+    print_styled(stdout, &out);
+    styled_free(&out);
+}

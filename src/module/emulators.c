@@ -1,8 +1,7 @@
 // The emulators whose dumps are known: which one made a module, and which module goes with a dump.
-#include <dirent.h>
 #include <fnmatch.h>
-#include <sys/stat.h>
 
+#include "base/folder.h"
 #include "infer.h"
 #include "module/dump.h"
 
@@ -54,8 +53,8 @@ static bool has_mark(const Emulator *emulator, const Module *module)
 // `name` has the form's suffix.
 static char *replace_suffix(const char *name, const DumpPattern *form, const char *suffix)
 {
-    const char *last = strstr(name, form->suffix);
-    for (const char *next; (next = strstr(last + 1, form->suffix));)
+    const char *last = strcasestr(name, form->suffix);
+    for (const char *next; (next = strcasestr(last + 1, form->suffix));)
         last = next;
     return alloc_printf("%.*s%s", (int)(last - name), name, suffix);
 }
@@ -66,7 +65,8 @@ static bool has_its_name(const Emulator *emulator, const Module *module)
     for (size_t n = 0; n < COUNT_OF(emulator->dump_names) && emulator->dump_names[n].pattern; n++) {
         const DumpPattern *form = &emulator->dump_names[n];
         char *pattern = replace_suffix(form->pattern, form, ".spv");
-        matches |= strcmp(pattern, "*.spv") != 0 && !fnmatch(pattern, basename(module->path), 0);
+        matches |= strcmp(pattern, "*.spv") != 0 &&
+                   !fnmatch(pattern, basename(module->path), FNM_CASEFOLD);
         free(pattern);
     }
     return matches;
@@ -84,20 +84,12 @@ const Emulator *emulator_of_module(const Module *module)
 
 // ---- Pairing files.
 
-static char *keep_if_file(char *path)
-{
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISDIR(status.st_mode))
-        return path;
-    free(path);
-    return NULL;
-}
-
 // With no ".." where the dump's own path names the folder to leave.
 static char *folder_of(const char *dump, const char *relative)
 {
     int length = (int)(basename(dump) - dump), own = (int)strlen("original/");
-    bool leaves = *relative && length >= own && starts_with(dump + length - own, "original/") &&
+    bool leaves = *relative && length >= own &&
+                  !strncasecmp(dump + length - own, "original/", own) &&
                   (length == own || dump[length - own - 1] == '/');
     return leaves ? alloc_printf("%.*s", length - own, dump)
                   : alloc_printf("%.*s%s", length, dump, relative);
@@ -112,9 +104,9 @@ static const char *without_number(const char *name)
 static bool has_own_dump(const char *module, const char *dump)
 {
     const char *file = basename(dump);
-    char *path = keep_if_file(alloc_printf("%.*s%.*s%s", (int)(file - dump), dump,
-                                           (int)(without_number(module) - module), module,
-                                           without_number(file)));
+    char *path = path_find(alloc_printf("%.*s%.*s%s", (int)(file - dump), dump,
+                                        (int)(without_number(module) - module), module,
+                                        without_number(file)));
     bool is_there = path;
     free(path);
     return is_there;
@@ -124,18 +116,13 @@ static bool has_own_dump(const char *module, const char *dump)
 // may stand for several shaders, so a module that has a dump of its own is not taken.
 static char *find_renumbered(const char *dump, const char *folder, const char *name)
 {
-    char *best = NULL;
-    DIR *listing = opendir(*folder ? folder : ".");
-    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-        const char *other = entry->d_name;
-        if (!strcmp(without_number(other), without_number(name)) &&
-            (!best || strcmp(other, basename(best)) < 0) && !has_own_dump(other, dump)) {
-            free(best);
-            best = alloc_printf("%s%s", folder, other);
-        }
-    }
-    if (listing)
-        closedir(listing);
+    char *start = alloc_printf("%s%s", folder, name), *best = NULL;
+    Strings others = path_find_all(start, "", NAME_ANY_NUMBER);
+    VEC_EACH (other, &others)
+        if (!best && !has_own_dump(basename(*other), dump))
+            best = alloc_string(*other);
+    strings_free(&others);
+    free(start);
     return best;
 }
 
@@ -143,7 +130,7 @@ static char *find_in(const char *dump, const char *relative, const char *name, b
 {
     char *folder = folder_of(dump, relative);
     char *path = renumbered ? find_renumbered(dump, folder, name)
-                            : keep_if_file(alloc_printf("%s%s", folder, name));
+                            : path_find(alloc_printf("%s%s", folder, name));
     free(folder);
     return path;
 }
@@ -156,7 +143,7 @@ static char *find_module(const Emulator *emulator, const DumpPattern *form, cons
         path = find_in(dump, "../", name, false) ?: find_in(dump, "../", name, true);
     free(name);
     if (!path && emulator->other_suffix)
-        path = keep_if_file(replace_suffix(dump, form, emulator->other_suffix));
+        path = path_find(replace_suffix(dump, form, emulator->other_suffix));
     return path;
 }
 
@@ -165,7 +152,7 @@ static char *find_renamed(const char *dump)
 {
     const char *dot = strrchr(basename(dump), '.');
     int stem = dot ? (int)(dot - dump) : (int)strlen(dump);
-    char *path = keep_if_file(alloc_printf("%.*s.spv", stem, dump));
+    char *path = path_find(alloc_printf("%.*s.spv", stem, dump));
     Module *module = path ? module_load(path, NULL, &(Error){0}) : NULL;
     bool is_known = module && emulator_of_module(module);
     module_free(module);
@@ -180,7 +167,7 @@ char *dump_find_module(const char *dump)
     for (size_t i = 0; i < COUNT_OF(emulators); i++)
         for (size_t n = 0; n < COUNT_OF(emulators[i]->dump_names); n++) {
             const DumpPattern *form = &emulators[i]->dump_names[n];
-            if (form->pattern && fnmatch(form->pattern, basename(dump), 0) == 0)
+            if (form->pattern && fnmatch(form->pattern, basename(dump), FNM_CASEFOLD) == 0)
                 return find_module(emulators[i], form, dump);
         }
     return find_renamed(dump);

@@ -1,10 +1,26 @@
 // Reading a module from a file, binary or assembly, and validating it.
+#include <ctype.h>
 #include <spirv/unified1/spirv.h>
 
 #include "base/file.h"
 #include "base/limits.h"
 #include "glsl/intake.h"
 #include "module/layout.h"
+#include "shape.h"
+
+// A report has a title above the first instruction, and backticks round the code. Each such line
+// becomes a comment, so that the others keep their numbers.
+static const Text *without_prose(Text *text)
+{
+    bool is_above = strstr(text_string(text), "OpCapability");
+    for (char *line = text->chars; line && *line; line = strchrnul(line, '\n')) {
+        line += strspn(line, " \t\n");
+        is_above &= *line != '%' && !(starts_with(line, "Op") && isupper((unsigned char)line[2]));
+        if (*line && (is_above || starts_with(line, "```")))
+            *line = ';';
+    }
+    return text;
+}
 
 static bool take_words(const char *path, const Bytes *bytes, Words *words, Error *error)
 {
@@ -19,13 +35,13 @@ static bool take_words(const char *path, const Bytes *bytes, Words *words, Error
         return bytes->count % 4 == 0 || fail(error, ERROR_INPUT, "the module is cut short");
     }
     const char *dot = strrchr(path, '.');
-    if (dot && !strcmp(dot, ".msl"))
+    if (dot && !strcasecmp(dot, ".msl"))
         return fail(
             error, ERROR_INPUT,
             "this module is Metal source; run the emulator on Vulkan, so that it dumps SPIR-V");
     Text text = {0};
     bool ok = text_decode(bytes->items, bytes->count, &text, error)
-                  ? spirv_assemble(path, &text, words, error)
+                  ? spirv_assemble(path, without_prose(&text), words, error)
                   : error_prefix(error, "it has no SPIR-V magic number, so it's taken as assembly");
     text_free(&text);
     return ok;
@@ -42,8 +58,8 @@ static bool judge(Module *module, const Words *words, Error *error)
 Module *module_from_words(const Words *words, const char *entry, Error *error)
 {
     Module *module = NEW(Module);
-    if (judge(module, words, error) &&
-        (module->spirv = spirv_parse(words->items, words->count, error)) &&
+    if ((module->spirv = spirv_parse(words->items, words->count, error)) &&
+        module_check_shape(module->spirv, error) && judge(module, words, error) &&
         interface_read(module->spirv, entry, &module->interface, error))
         return module;
     module_free(module);

@@ -95,8 +95,7 @@ class BadInput(CliTest):
         self.write("a folder/données 1.bin", b"\1\2")
         self.write("a folder/bom.ws", b"\xef\xbb\xbf" + script.replace("\n", "\r\n").encode())
         self.wavestep("run", "a folder")
-        self.write("wide.ws", script.encode("utf-16"))
-        self.assertIn("UTF-16", self.wavestep("run", "wide.ws", status=2).text)
+        self.wavestep("run", self.write("a folder/wide.ws", script.encode("utf-16")))
 
     def test_a_scripts_text_sends_no_escape_sequence(self):
         text = self.script("case \x1b[2J\ncase a\necho \x1b[2J\n\x1b\n", status=2)

@@ -31,8 +31,49 @@ PAST = {
     "SCRATCH_BYTES": lambda n: (f"scratch {n + 4}", f"to {n}"),
     "EXPRESSION_DEPTH": lambda n: (END + "print " + "(" * (n + 1), f"more than {n} deep"),
     "SOURCE_DEPTH": lambda n: ("source t.ws\nsource t.ws", f"more than {n} deep"),
+    "PROGRAMS": lambda n: ("load many.req", f"more than {n} programs"),
+    "MODULE_TYPE_DEPTH": lambda n: ("module types.spvasm", f"types nest more than {n} deep"),
+    "MODULE_TYPE_PARTS": lambda n: ("module parts.spvasm", f"more than {n} parts"),
+    "MODULE_CALL_DEPTH": lambda n: ("module calls.spvasm", f"calls nest more than {n} deep"),
+    "MODULE_FLOW_DEPTH": lambda n: ("module flow.spvasm", f"flow nests more than {n} deep"),
 }
+# test_bad_dumps.py and folder_test.c try these.
+OF_FOLDERS = {"FOLDER_DEPTH", "FOLDER_ENTRIES"}
 SANITIZED = b"__asan_init" in Path(WAVESTEP).read_bytes()
+
+
+def module(types="", body="", functions=""):
+    return f"""
+        OpCapability Shader OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main "main" OpExecutionMode %main LocalSize 1 1 1
+        %void = OpTypeVoid %fn = OpTypeFunction %void %t0 = OpTypeInt 32 0 %one = OpConstant %t0 1
+        %bool = OpTypeBool %true = OpConstantTrue %bool {types}
+        %main = OpFunction %void None %fn %entry = OpLabel {body} OpReturn OpFunctionEnd
+        {functions}"""
+
+
+def nested_types(depth):
+    return module(" ".join(f"%t{n + 1} = OpTypeArray %t{n} %one" for n in range(depth)))
+
+
+def doubled_types(depth, values=0):
+    return module(" ".join(f"%t{n + 1} = OpTypeStruct %t{n} %t{n}" for n in range(depth)),
+                  " ".join(f"%v{n} = OpUndef %t{depth}" for n in range(values)))
+
+
+def nested_calls(depth):
+    calls = [*(f"%r{n} = OpFunctionCall %void %f{n}" for n in range(depth)), ""]
+    return module(body=calls[0], functions=" ".join(
+        f"%f{n} = OpFunction %void None %fn %l{n} = OpLabel {calls[n + 1]} OpReturn OpFunctionEnd"
+        for n in range(depth)))
+
+
+def ifs(count, nested):
+    opens = [f"OpSelectionMerge %m{n} None OpBranchConditional %true %a{n} %m{n} %a{n} = OpLabel"
+             for n in range(count)]
+    closes = [f"OpBranch %m{n} %m{n} = OpLabel" for n in range(count)]
+    return module(body=" ".join(opens + closes[::-1] if nested else
+                                map(" ".join, zip(opens, closes))))
 
 
 def cap():
@@ -48,7 +89,7 @@ class Limits(CliTest):
                                 cwd=self.folder, env=self.env, preexec_fn=cap, text=True,
                                 capture_output=True)
         self.assertEqual(result.returncode, 2, result.stdout[:500] + result.stderr)
-        self.assertRegex(result.stdout, rf"\.(ws|gz):\d+: .*{message}")
+        self.assertRegex(result.stdout, rf"\.((ws|gz):\d+|req|spvasm): .*{message}")
 
     def write_sparse(self, name, size):
         with open(self.folder / name, "wb") as file:
@@ -64,9 +105,25 @@ class Limits(CliTest):
         self.write_sparse("code.bin", LIMITS["CODE_BYTES"] + 4)
         self.write_sparse("long.ws", LIMITS["FILE_BYTES"] + 1)
         self.write("wide.wtrace.gz", zlib.compress(b" " * MIB, wbits=31) * 1024)
-        for name, value in LIMITS.items():
+        self.write("many.req", "NVNQQ\n" * (LIMITS["PROGRAMS"] + 1))
+        self.write("types.spvasm", nested_types(LIMITS["MODULE_TYPE_DEPTH"] + 1))
+        self.write("parts.spvasm", doubled_types(60))
+        self.write("calls.spvasm", nested_calls(LIMITS["MODULE_CALL_DEPTH"] + 1))
+        self.write("flow.spvasm", ifs(LIMITS["MODULE_FLOW_DEPTH"] + 1, nested=True))
+        for name in sorted(LIMITS.keys() - OF_FOLDERS):
             with self.subTest(name):
-                self.refused(*PAST[name](value))
+                self.refused(*PAST[name](LIMITS[name]))
+
+    def test_many_values_of_a_large_type(self):
+        self.write("m.spvasm", doubled_types(16, values=1000))
+        self.refused("module m.spvasm", "parts, counting each use")
+
+    def test_a_module_within_them_is_taken(self):
+        for text in (nested_types(LIMITS["MODULE_TYPE_DEPTH"]),
+                     nested_calls(LIMITS["MODULE_CALL_DEPTH"]),
+                     ifs(LIMITS["MODULE_FLOW_DEPTH"] + 1, nested=False)):
+            self.write("m.spvasm", text)
+            self.script("module m.spvasm\ninfo module")
 
     def test_a_file_with_no_end(self):
         self.refused("load /dev/zero", "longer than the limit")

@@ -52,8 +52,8 @@ class SavedFiles(CliTest):
             ("t.txt", "# a report\n" + CLEAN["t.ws"], "this is a script; .* end in .ws"),
             ("t.json", self.trace(), "this is a trace; .* ends in .wtrace"),
             ("t.bin", b"\3\2\x23\7" + bytes(16), "SPIR-V module"),
-            *((name, text.encode("utf-16"), "UTF-16")
-              for name, text in (CLEAN | {"t.wtrace": self.trace()}).items()),
+            ("t.wtrace", self.trace().encode("utf-16"), "UTF-16"),
+            *((name, text.encode("utf-16-le"), "UTF-16") for name, text in CLEAN.items()),
         ):
             with self.subTest(name):
                 text = self.wavestep("run", self.write(name, content), status=2).text

@@ -43,7 +43,9 @@ static void saved_text_is_made_clean(void **state)
         "\xEF\xBB\xBFone\r\n\302\240two\r\357\273\277thr\342\200\213ee\302\251\r\302";
     assert_true(text_decode(saved, sizeof saved - 1, &text, &error));
     assert_string_equal(text_string(&text), "one\n two\nthree\302\251\n\302");
-    assert_false(text_decode("\xFF\xFEx\0", 4, &text, &error));
+    assert_true(text_decode("\xFF\xFE\xA9\0\r\0", 6, &text, &error));
+    assert_true(ends_with(text_string(&text), "\302\302\251\n"));
+    assert_false(text_decode("\xFF\xFEx", 3, &text, &error));
     assert_non_null(strstr(error.message, "UTF-16"));
     text_free(&text);
 }

@@ -273,7 +273,7 @@ static void wrong_files_are_named(void **state)
     LoadOptions gfx700 = options_for(ARCH_GFX700, 64);
     WRITE_WORDS("module.bin", 0x07230203, 0x00010500, 0, 9, 0);
     must_refuse("module.bin", gfx700, NULL, "SPIR-V module");
-    write_bytes("wide.s", "\xFF\xFEs\0_\0", 6);
+    write_bytes("wide.s", "s\0_\0", 4);
     must_refuse("wide.s", gfx700, NULL, "UTF-16");
     must_refuse("/proc/self/exe", gfx700, NULL, "processor, not an AMD GPU");
     write_bytes("cut.bin", "\0\0\x81\xBF\0", 5);
