@@ -58,9 +58,10 @@ $(OMIT): %: %.o $(MAIN_OBJECTS) $(BUILD)/libwavestep.a
 
 # A fuzzer is linked with libFuzzer to search, or with replay.c to try given inputs.
 CONFINED := file_read file_read_text file_create file_write path_make_temporary_folder posix_spawn \
-            posix_spawnp launch_add_buffer program_assemble
-FUZZ_PARTS := $(BUILD)/tests/fuzz/confine.o $(call objects,ui/*.c) $(BUILD)/libsupport.a \
-              $(BUILD)/libwavestep.a
+            posix_spawnp launch_add_buffer program_assemble clock_gettime
+FUZZ_PARTS := $(call objects,tests/fuzz/confine.c tests/fuzz/drive.c ui/*.c src/main/corpus.c \
+                             src/main/unpaired.c src/main/skip.c) \
+              $(BUILD)/libsupport.a $(BUILD)/libwavestep.a
 $(FUZZ_PROGRAMS): %: %.o $(FUZZ_PARTS)
 	$(LINK) -lcmocka $(CONFINED:%=-Wl,--wrap=%) -fsanitize=fuzzer
 $(REPLAYS): %_replay: %_fuzz.o $(BUILD)/tests/fuzz/replay.o $(FUZZ_PARTS)
@@ -69,6 +70,9 @@ $(REPLAYS): %_replay: %_fuzz.o $(BUILD)/tests/fuzz/replay.o $(FUZZ_PARTS)
 $(SUPPORT_OBJECTS) $(UNIT_OBJECTS) $(FUZZ_OBJECTS): ALL_CFLAGS += -Itests
 # Tracking the variables of so much inlined code would double the time that it takes to compile.
 $(call objects,src/cpu/simd_*.c): ALL_CFLAGS += -g1
+
+# Showing libFuzzer each comparison of the guest's arithmetic would take most of a fuzzer's time.
+$(call objects,src/uop/*.c src/cpu/*.c): ALL_CFLAGS += $(FUZZ_QUIETLY)
 
 libraries:
 	@[ -n "$(LIBRARY_LIBS)" ] || { for pair in $(NEEDED); do pkg-config --exists $${pair%:*} || \
@@ -102,11 +106,12 @@ bench: all
 
 test-programs: all $(UNIT_TESTS) $(REPLAYS) $(OMIT)
 
-# Needs clang and libclang-rt-dev. FUZZERS names some; FUZZ_SECONDS is for each.
+# Needs clang and libclang-rt-dev. FUZZERS names some; FUZZ_SECONDS is the CPU time of each.
 FUZZ_SECONDS ?= 300
 fuzz: all
 	@$(MAKE) -j$(JOBS) --no-print-directory BUILD=$(BUILD)-fuzz CC=clang fuzzers \
-	    CFLAGS="-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
+	    CFLAGS="-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all" \
+	    FUZZ_QUIETLY=-fno-sanitize-coverage=trace-cmp
 	tests/fuzz/run $(BUILD)-fuzz $(BUILD)/wavestep $(FUZZ_SECONDS) $(FUZZERS)
 
 fuzzers: $(FUZZ_PROGRAMS)

@@ -1,7 +1,11 @@
 // Keeps a fuzzed input to itself. The linker sends the product's calls here (see --wrap in the
 // Makefile), so that none reads the machine's files, starts a program or asks for much memory.
 #include <errno.h>
+#include <signal.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/time.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -11,8 +15,32 @@
 #include "launch/launch.h"
 
 #define SECONDS_ALLOWED 0.25
+enum { SECONDS_OF_A_HANG = 20 };
 
 static char input_path[32];
+static char *scratch; // holds fuzz_folder's
+
+__typeof__(clock_gettime) __real_clock_gettime;
+__typeof__(path_make_temporary_folder) __real_path_make_temporary_folder;
+
+// So that an input gets as far on a busy machine as on an idle one.
+int __wrap_clock_gettime(clockid_t clock, struct timespec *time)
+{
+    return __real_clock_gettime(clock == CLOCK_MONOTONIC ? CLOCK_PROCESS_CPUTIME_ID : clock, time);
+}
+
+static void give_up(int signal)
+{
+    (void)signal;
+    abort();
+}
+
+void fuzz_begin(void)
+{
+    signal(SIGPROF, give_up);
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = SECONDS_OF_A_HANG}, NULL);
+    progress_reset(SECONDS_ALLOWED);
+}
 
 const char *fuzz_input_file(const uint8_t *bytes, size_t size)
 {
@@ -21,8 +49,40 @@ const char *fuzz_input_file(const uint8_t *bytes, size_t size)
         file = memfd_create("input", MFD_CLOEXEC);
     REQUIRE(ftruncate(file, 0) == 0 && pwrite(file, bytes, size, 0) == (ssize_t)size);
     snprintf(input_path, sizeof input_path, "/dev/fd/%d", file);
-    progress_reset(SECONDS_ALLOWED);
+    fuzz_begin();
     return input_path;
+}
+
+static void remove_scratch(void)
+{
+    path_remove_tree(scratch);
+}
+
+// Each has a new name, and a parent to itself, since a dump's module may be sought there.
+const char *fuzz_folder(void)
+{
+    static char *folder;
+    static unsigned count;
+    if (!scratch) {
+        REQUIRE(scratch = __real_path_make_temporary_folder(&(Error){0}));
+        atexit(remove_scratch);
+    }
+    if (folder)
+        path_remove_tree(folder);
+    free(folder);
+    folder = alloc_printf("%s/%08x", scratch, count++);
+    REQUIRE(mkdir(folder, S_IRWXU) == 0);
+    fuzz_begin();
+    return folder;
+}
+
+void fuzz_write(const char *path, const void *bytes, size_t size)
+{
+    FILE *file = fopen(path, "wxe");
+    if (!file)
+        return;
+    REQUIRE(fwrite(bytes, 1, size, file) == size);
+    fclose(file);
 }
 
 __typeof__(file_read) __real_file_read;
@@ -32,7 +92,8 @@ __typeof__(launch_add_buffer) __real_launch_add_buffer;
 // Any other name means a file of the working folder, where tests/fuzz/run keeps some to load.
 static const char *confined(const char *path)
 {
-    return strcmp(path, input_path) ? basename(path) : path;
+    return !strcmp(path, input_path) || (scratch && starts_with(path, scratch)) ? path
+                                                                                : basename(path);
 }
 
 bool __wrap_file_read(const char *path, size_t limit, Bytes *bytes, Error *error)
@@ -86,7 +147,9 @@ const Buffer *__wrap_launch_add_buffer(Launch *launch, const char *name, uint64_
 }
 
 // One program stands for all assembly, so that what follows it in a script has something to run.
-Program *__wrap_program_assemble(Target target, const AsmLine *lines, size_t count, Error *error)
+// The fuzzer of listings has a closer stand-in.
+__attribute__((weak)) Program *__wrap_program_assemble(Target target, const AsmLine *lines,
+                                                       size_t count, Error *error)
 {
     (void)lines, (void)error;
     const uint32_t code[] = {

@@ -5,9 +5,6 @@
 #include "isa/generate.h"
 #include "support/machine_rig.h"
 
-// libFuzzer's own changes, which a replay has no need of.
-__attribute__((weak)) size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t most);
-
 // Few random words are instructions, so many of the changes insert one that is.
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t most, unsigned seed)
 {
@@ -40,43 +37,6 @@ static void start_wave(void *context, Wave *wave)
     wave->scalar[REG_M0] = RIG_LDS_BYTES;
 }
 
-// This is machine_digest's ground, but hashing under a fuzzer's instrumentation is slow.
-static void require_same(const Machine *a, const Machine *b)
-{
-    REQUIRE(a->step == b->step && a->finished == b->finished && a->turn == b->turn);
-    for (unsigned i = 0; i < a->wave_count; i++) {
-        const Wave *one = &a->waves[i], *other = &b->waves[i];
-        REQUIRE(one->address == other->address && one->status == other->status);
-        REQUIRE(!memcmp(one->scalar, other->scalar, sizeof one->scalar));
-        REQUIRE(!memcmp(one->vector, other->vector, sizeof one->vector));
-    }
-    VEC_EACH (buffer, &a->launch->buffers) {
-        size_t size;
-        const uint8_t *bytes = memory_view(a->memory, buffer->address, &size);
-        const uint8_t *others = memory_view(b->memory, buffer->address, &size);
-        REQUIRE(!memcmp(bytes, others, size));
-    }
-    REQUIRE(!memcmp(a->lds, b->lds, a->launch->lds_bytes));
-}
-
-static void compare_paths(const Rig *rig)
-{
-    // Bytes that happen to be a loop take all the steps that there are, so they're few.
-    const RunPlan plan = {.until_step = 120};
-    Machine *plain = rig_machine(rig, "plain"), *fast = rig_machine(rig, NULL);
-    Error plain_error = {0}, error = {0};
-    machine_run(plain, &plan, &plain_error);
-    machine_run(fast, &plan, &error);
-    REQUIRE(!strcmp(error.message, plain_error.message));
-    require_same(plain, fast);
-
-    machine_seek(fast, fast->step / 2, &error);
-    machine_run(fast, &plan, &error);
-    require_same(plain, fast);
-    machine_free(fast);
-    machine_free(plain);
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     if (size < 5)
@@ -88,7 +48,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     Rig rig;
     rig_open(&rig, program_from_code(target, code.items, code.count), 2, target.wave_size + 5);
     rig.launch.presets = (Presets){.start_wave = start_wave, .vector_count = 12};
-    compare_paths(&rig);
+    fuzz_compare_paths(&rig.launch, 120); // bytes that happen to be a loop take all the steps
     rig_close(&rig);
     VEC_FREE(&code);
     return 0;

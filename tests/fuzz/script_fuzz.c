@@ -2,41 +2,16 @@
 // would, and nothing that it prints may hold a control character.
 #include "base/progress.h"
 #include "fuzz.h"
-#include "ui/ui.h"
-
-static void check_output(Styled *out)
-{
-    Text printed = {0}, safe = {0};
-    styled_finish(out);
-    styled_print(out, (Printing){0}, &printed);
-    text_add_printable(&safe, text_string(&printed));
-    REQUIRE(safe.length == printed.length);
-    text_free(&safe);
-    text_free(&printed);
-    styled_clear(out);
-}
 
 static void run_script(const Script *script)
 {
-    Settings settings = {
-        .load.target = {ARCH_GFX1030, 64}, .device = device_create(NULL), .step_limit = FUZZ_STEPS};
-    Console *console = console_create(&settings);
-    ui_attach(console);
-    Styled out = {0};
+    Console *console = fuzz_console((Settings){.load.target = {ARCH_GFX1030, 64}});
     VEC_EACH (statement, &script->statements) {
-        Error error = {0};
-        bool ok = console_run(console, statement, &out, &error);
-        REQUIRE_REASON(ok, error);
-        if (!ok)
-            styled_add_error(&out, &error);
-        check_output(&out);
-        if (!progress_tick("fuzzing", 0, 0, &error))
+        fuzz_run(console, statement);
+        if (!progress_tick("fuzzing", 0, 0, &(Error){0}))
             break;
     }
-    styled_free(&out);
-    ui_detach(console);
-    console_free(console);
-    device_free(settings.device);
+    fuzz_console_free(console);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

@@ -96,27 +96,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     return 0;
 }
 
-size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t most) __attribute__((weak));
-size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t most, unsigned seed);
-
-// Few changes of bytes get past the grammar. Most of these give an instruction another id, a small
-// number or a nearby opcode.
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t most, unsigned seed)
 {
-    enum { HEADER_WORDS = 5, BOUND_WORD = 3 };
-    size_t count = size / 4;
-    if (count <= HEADER_WORDS || seed % 8 == 0)
-        return LLVMFuzzerMutate(bytes, size, most);
-    uint32_t word, bound;
-    uint8_t *at = bytes + 4 * (HEADER_WORDS + rand_r(&seed) % (count - HEADER_WORDS));
-    memcpy(&word, at, sizeof word);
-    memcpy(&bound, bytes + 4 * BOUND_WORD, sizeof bound);
-    unsigned choice = rand_r(&seed);
-    if (word >> SpvWordCountShift)
-        word =
-            choice % 2 ? word + choice / 2 % 33 - 16 : (word & ~SpvOpCodeMask) | choice / 2 % 404;
-    else
-        word = choice % 4 ? choice / 4 % MAX(bound, 1) : word + choice / 4 % 5 - 2;
-    memcpy(at, &word, sizeof word);
-    return size;
+    return seed % 8 && fuzz_mutate_module(bytes, size, seed) ? size
+                                                             : LLVMFuzzerMutate(bytes, size, most);
 }
