@@ -61,16 +61,22 @@ void find_entry_taint(const Launch *launch, const Wave *wave, EntryTaint *taint)
             launch->presets.start_wave(launch->presets.context, &tries[i]);
     }
     *taint = (EntryTaint){0};
-    for (unsigned reg = 0; reg <= REG_SCC; reg++)
-        taint->scalars[reg] = tries[0].scalar[reg] == tries[1].scalar[reg] ? 0 : UINT32_MAX;
+    for (unsigned reg = 0; reg <= REG_SCC; reg++) {
+        if (tries[0].scalar[reg] != tries[1].scalar[reg]) {
+            taint->scalars[reg] = UINT32_MAX;
+            set_add(&taint->doubtful, FIRST_SCALAR + reg);
+        }
+    }
     for (unsigned reg = 0; reg < VGPR_COUNT; reg++) {
         for (unsigned lane = 0; lane < MAX_LANES; lane++)
             taint->vectors[reg] |=
                 (uint64_t)(tries[0].vector[reg][lane] == tries[1].vector[reg][lane]) << lane;
         if (reg < most_entry_vgprs(launch) && fills_entry_vgprs(launch))
             taint->vectors[reg] = UINT64_MAX;
+        if (~taint->vectors[reg] & low_bits(launch->program->target.wave_size))
+            set_add(&taint->doubtful, reg);
         if (taint->vectors[reg])
-            taint->vector_count = reg + 1;
+            set_add(&taint->given_vectors, reg);
     }
     free(tries);
 }

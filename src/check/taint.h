@@ -16,25 +16,27 @@ typedef struct {
 } VectorTaint;
 
 typedef struct {
+    RegisterSet doubtful;             // any other register is known, whatever the rest says of it
     uint32_t scalars[SGPR_COUNT + 1]; // and SCC
     TaintSource scalar_sources[SGPR_COUNT + 1];
-    uint64_t touched[VGPR_COUNT / 64]; // the vectors that differ from never having been written
-    bool has_scalar_sources;           // or else they're all none
-    RegisterSet doubtful;              // no other register has unknown bits
+    bool has_scalar_sources; // or else they're all none
+    RegisterSet touched;     // the vectors that differ from never having been written
     VectorTaint vectors[VGPR_COUNT];
 } WaveTaint;
 
-static inline bool is_touched(const WaveTaint *taint, unsigned reg)
+static inline uint32_t scalar_taint(const WaveTaint *taint, unsigned reg)
 {
-    return taint->touched[reg / 64] >> reg % 64 & 1;
+    return set_has(&taint->doubtful, FIRST_SCALAR + reg) ? taint->scalars[reg] : 0;
 }
 
+// Brings a vector's record up to date.
 static inline VectorTaint *touch_vector(WaveTaint *taint, unsigned reg)
 {
     VectorTaint *vector = &taint->vectors[reg];
-    if (!is_touched(taint, reg)) {
-        taint->touched[reg / 64] |= UINT64_C(1) << reg % 64;
-        vector->whole = UINT64_MAX;
+    bool is_doubtful = set_has(&taint->doubtful, reg);
+    if (!is_doubtful || !set_has(&taint->touched, reg)) {
+        set_add(&taint->touched, reg);
+        vector->whole = is_doubtful ? UINT64_MAX : 0;
         vector->partly = 0;
         vector->source.at.count = 0;
     }
@@ -52,7 +54,8 @@ static inline void clean_lanes(WaveTaint *taint, unsigned reg, uint64_t lanes)
 typedef struct {
     uint32_t scalars[SGPR_COUNT + 1]; // unknown bits
     uint64_t vectors[VGPR_COUNT];     // known lanes
-    unsigned vector_count;            // none from here up has any
+    RegisterSet given_vectors;        // those that have any
+    RegisterSet doubtful;
 } EntryTaint;
 
 void find_entry_taint(const Launch *launch, const Wave *wave, EntryTaint *taint);

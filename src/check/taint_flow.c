@@ -50,6 +50,11 @@ static void reach(const TaintFlow *f, const OpTaint *taint, uint64_t lanes, uint
     }
 }
 
+static uint64_t pair_taint(const WaveTaint *wave, unsigned reg)
+{
+    return scalar_taint(wave, reg) | (uint64_t)scalar_taint(wave, reg + 1) << 32;
+}
+
 static void read_register(const TaintFlow *f, const Uop *op, OpTaint *out)
 {
     bool indexed = op->arg_count,
@@ -58,10 +63,10 @@ static void read_register(const TaintFlow *f, const Uop *op, OpTaint *out)
     if (reg >= (scalar ? SGPR_COUNT + 1U - indexed : VGPR_COUNT))
         return;
     if (scalar) {
-        const uint32_t *bits = &f->wave->scalars[reg];
+        uint64_t low = scalar_taint(f->wave, reg);
         unsigned width = uop_width(&f->step->lifted->uops, op->type);
-        set_uniform(out, (bits[0] | (width == 64 ? (uint64_t)bits[1] << 32 : 0)) & low_bits(width));
-        reg += !bits[0];
+        set_uniform(out, (width == 64 ? pair_taint(f->wave, reg) : low) & low_bits(width));
+        reg += !low;
         if (out->any)
             out->source = f->wave->scalar_sources[reg];
     } else {
@@ -200,11 +205,9 @@ static void follow(const TaintFlow *f, const Uop *op, OpTaint *out)
         }
     UopClass class = uop_class(op->kind);
     if (op->kind == UOP_ACTIVE) {
-        EACH_BIT (lane,
-                  (f->wave->scalars[REG_EXEC] | (uint64_t)f->wave->scalars[REG_EXEC + 1] << 32) &
-                      all_lanes(f->step))
+        EACH_BIT (lane, pair_taint(f->wave, REG_EXEC) & all_lanes(f->step))
             set_lane(out, lane, 1);
-        out->source = f->wave->scalar_sources[REG_EXEC + !f->wave->scalars[REG_EXEC]];
+        out->source = f->wave->scalar_sources[REG_EXEC + !scalar_taint(f->wave, REG_EXEC)];
     } else if (class == CLASS_READ) {
         read_register(f, op, out);
     } else if (class == CLASS_WRITE) {

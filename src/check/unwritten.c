@@ -23,16 +23,16 @@ static void start_wave(void *context, Checker *checker, const Wave *wave)
     if (taint->has_scalar_sources)
         memset(taint->scalar_sources, 0, sizeof taint->scalar_sources);
     taint->has_scalar_sources = false;
-    memset(taint->touched, 0, sizeof taint->touched);
-    memset(&taint->doubtful, 0xFF, sizeof taint->doubtful);
-    for (unsigned reg = 0; reg < entry->vector_count; reg++)
+    taint->touched = (RegisterSet){0};
+    taint->doubtful = entry->doubtful;
+    EACH_SHARED (reg, &entry->doubtful, &entry->given_vectors)
         clean_lanes(taint, reg, entry->vectors[reg]);
 }
 
 // ---- The usual step, in which nothing is unknown, only makes its results known.
 
 // The lanes in which a register has unknown bits. If there are none it's no longer in doubt.
-static inline uint64_t unknown_lanes(WaveTaint *wave, const Step *step, unsigned number)
+static uint64_t unknown_lanes(WaveTaint *wave, const Step *step, unsigned number)
 {
     uint64_t lanes = all_lanes(step);
     if (number < FIRST_SCALAR) {
@@ -46,7 +46,7 @@ static inline uint64_t unknown_lanes(WaveTaint *wave, const Step *step, unsigned
     return lanes;
 }
 
-static bool are_known(WaveTaint *wave, const Step *step, const RegisterSet *registers)
+static inline bool are_known(WaveTaint *wave, const Step *step, const RegisterSet *registers)
 {
     EACH_SHARED (number, &wave->doubtful, registers)
         if (unknown_lanes(wave, step, number) & (number < FIRST_SCALAR ? step->exec : 1))
@@ -54,11 +54,15 @@ static bool are_known(WaveTaint *wave, const Step *step, const RegisterSet *regi
     return true;
 }
 
-static void make_known(WaveTaint *wave, const Step *step, const RegisterSet *registers)
+static inline void make_known(WaveTaint *wave, const Step *step, const RegisterSet *registers)
 {
+    if (active_lanes(step) == all_lanes(step)) {
+        set_remove_all(&wave->doubtful, registers);
+        return;
+    }
     EACH_SHARED (number, &wave->doubtful, registers) {
         if (number < FIRST_SCALAR)
-            clean_lanes(wave, number, active_lanes(step));
+            clean_lanes(wave, number, step->exec);
         else
             wave->scalars[number - FIRST_SCALAR] = 0;
         unknown_lanes(wave, step, number);

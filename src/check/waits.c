@@ -43,7 +43,6 @@ static void start_wave(void *state, Checker *checker, const Wave *wave)
     (void)checker;
     Waits *waits = &((State *)state)->waves[wave->index];
     memcpy(waits->counters.arrived, waits->counters.issued, sizeof waits->counters.arrived);
-    waits->loaded = (RegisterSet){0};
 }
 
 static void wait_until(Counters *counters, Queue queue, uint64_t outstanding)
@@ -112,18 +111,23 @@ static bool is_late(const Counters *counters, const Pending *pending)
            pending->tickets[QUEUE_SCALAR] > counters->arrived[QUEUE_SCALAR];
 }
 
-// Whether any of `reads` is among `loaded` and hasn't arrived. Those that have are taken out.
-static bool reads_early(const Waits *waits, const Counters *counters, RegisterSet *loaded,
-                        const RegisterSet *reads)
+static bool all_have_arrived(const Counters *counters)
 {
-    bool any = false;
+    return !memcmp(counters->arrived, counters->issued, sizeof counters->arrived);
+}
+
+// Whether any of `reads` is among `loaded` and hasn't arrived. Those that have may be taken out.
+static inline bool reads_early(const Waits *waits, const Counters *counters, RegisterSet *loaded,
+                               const RegisterSet *reads)
+{
+    if (all_have_arrived(counters))
+        return false;
     EACH_SHARED (number, loaded, reads) {
         if (is_late(counters, &waits->registers[number]))
-            any = true;
-        else
-            set_remove(loaded, number);
+            return true;
+        set_remove(loaded, number);
     }
-    return any;
+    return false;
 }
 
 // The run goes on as if it had waited, so that one missing wait is one finding.
@@ -191,6 +195,8 @@ static void issue(Waits *waits, const Step *step, unsigned queues)
     const TargetRules *rules = target_rules(step->machine->context.target.arch);
     const Operand *result = &step->lifted->inst.dst;
     Pending pending = {.address = step->lifted->address};
+    if (all_have_arrived(&waits->counters))
+        waits->loaded = (RegisterSet){0};
     EACH_BIT (queue, queues) {
         pending.tickets[queue] = ++waits->counters.issued[queue];
         if (queue != QUEUE_SCALAR) // a full counter stalls the wave

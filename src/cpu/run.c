@@ -127,7 +127,7 @@ static bool step_quickly(Run *run)
     run->stop.wave = machine->turn;
     run->work += steps;
     schedule_advance(core, steps, end);
-    return true;
+    return !stretches || end != TURN_GOES_ON || steps >= MIN(budget, WORK_PER_TICK);
 }
 
 static bool tick(Run *run)
