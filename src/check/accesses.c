@@ -1,36 +1,43 @@
 // Where a step's loads, stores and atomics went, worked out once for all the listeners.
 #include "checker.h"
 
-// Whether in each of these lanes the row is from `least` to `span` more.
-static bool all_within(const uint32_t *row, uint64_t lanes, uint32_t least, uint32_t span)
+typedef struct {
+    uint32_t least, most;
+} Bounds;
+
+// No lane is below the AND of them all, or above their OR.
+static inline Bounds bounds_of(const uint32_t *row, unsigned wave_size)
 {
-    if (lanes == UINT64_MAX || lanes == UINT32_MAX) {
-        SignedFour any = {0};
-        const Four *end = (const Four *)(row + (lanes == UINT32_MAX ? 32 : 64));
-        uint32_t shift = INT32_MIN - least; // so that a signed compare does it
-        int32_t most = INT32_MIN + span;
-        for (const Four *four = (const Four *)row; four < end; four += 4)
-            any |= ((SignedFour)(four[0] + shift) > most) | ((SignedFour)(four[1] + shift) > most) |
-                   ((SignedFour)(four[2] + shift) > most) | ((SignedFour)(four[3] + shift) > most);
-        return !any_of_four(any);
+    Four all = ~(Four){0}, any = {0};
+    for (const Four *half = (const Four *)row; half < (const Four *)(row + wave_size); half += 8) {
+#pragma GCC unroll 8
+        for (unsigned i = 0; i < 8; i++) {
+            all &= half[i];
+            any |= half[i];
+        }
     }
-    EACH_BIT (lane, lanes)
-        if (row[lane] - least > span)
-            return false;
-    return true;
+    return (Bounds){all[0] & all[1] & all[2] & all[3], any[0] | any[1] | any[2] | any[3]};
 }
 
-static bool lies_inside(const Accessed *access, uint64_t start, uint64_t size)
+// Whether every acting lane's address is from `start` up to `span` more, and has one high dword.
+static bool lanes_lie_within(const Accessed *access, uint64_t start, uint64_t span)
 {
-    unsigned lane = __builtin_ctzll(access->acting), bytes = access->op->access.bytes;
-    uint64_t floor = address_in(access->rows, lane) & ~(uint64_t)UINT32_MAX;
-    uint64_t least = MAX(start, floor);
-    if (start + size < least + bytes)
-        return false;
-    uint64_t most = MIN(start + size - bytes, floor + UINT32_MAX);
-    return all_within(access->rows.low, access->acting, least, most - least) &&
-           (access->op->access.space != SPACE_GLOBAL ||
-            all_within(access->rows.high, access->acting, access->rows.high[lane], 0));
+    AddressRows rows = access->rows;
+    unsigned wave_size = access->step->lifted->uops.wave_size;
+    uint32_t high = rows.high[__builtin_ctzll(access->acting)];
+    uint64_t from_start = ((uint64_t)high << 32 & ADDRESS_MASK) - start;
+    if (!access->op->uniform) {
+        Bounds lows = bounds_of(rows.low, wave_size), highs = {0};
+        if (access->op->access.space == SPACE_GLOBAL)
+            highs = bounds_of(rows.high, wave_size);
+        if (highs.least == highs.most && from_start + lows.least <= span &&
+            from_start + lows.most <= span)
+            return true;
+    }
+    EACH_BIT (lane, access->acting)
+        if (rows.high[lane] != high || from_start + rows.low[lane] > span)
+            return false;
+    return true;
 }
 
 static void find_addresses(Accessed *access)
@@ -51,8 +58,9 @@ static void find_addresses(Accessed *access)
                             : zeros;
 }
 
-static void describe(Accessed *access, const Step *step, const Uop *op)
+static void describe(Accessed *access, const Step *step, AccessOp *site)
 {
+    const Uop *op = op_of(step, site->id);
     const Launch *launch = step->machine->launch;
     access->step = step;
     access->op = op;
@@ -61,26 +69,30 @@ static void describe(Accessed *access, const Step *step, const Uop *op)
     access->acting = access->asking & step_lanes(step, arg_of(step, op, ACCESS_IN_RANGE));
     find_addresses(access);
     access->buffer = NULL;
-    if (!access->acting) {
-        access->is_inside = true;
-    } else if (op->access.space == SPACE_GLOBAL) {
-        const Buffer *buffer = access->buffer =
-            launch_buffer_at(launch, address_in(access->rows, __builtin_ctzll(access->acting)));
-        access->is_inside =
-            buffer && lies_inside(access, buffer->address & ADDRESS_MASK, buffer->size);
-    } else {
-        access->is_inside =
-            lies_inside(access, 0, op->access.space == SPACE_LDS ? launch->lds_bytes : GDS_BYTES);
+    access->is_inside = true;
+    if (!access->acting)
+        return;
+    uint64_t start = 0, size = op->access.space == SPACE_LDS ? launch->lds_bytes : GDS_BYTES;
+    if (op->access.space == SPACE_GLOBAL) {
+        uint64_t first = address_in(access->rows, __builtin_ctzll(access->acting));
+        const Buffer *buffer = site->buffer;
+        if (!buffer || first - (buffer->address & ADDRESS_MASK) >= buffer->size)
+            buffer = site->buffer = launch_buffer_at(launch, first);
+        access->buffer = buffer;
+        start = buffer ? buffer->address & ADDRESS_MASK : 0;
+        size = buffer ? buffer->size : 0;
     }
+    access->is_inside =
+        size >= op->access.bytes && lanes_lie_within(access, start, size - op->access.bytes);
 }
 
 void find_accesses(Checker *checker, const Step *step)
 {
-    const OpNumbers *ops = &checker->summary->accesses;
+    const AccessOps *ops = &checker->summary->accesses;
     VEC_RESERVE(&checker->accesses, ops->count);
     checker->accesses.count = ops->count;
     for (size_t i = 0; i < ops->count; i++)
-        describe(&checker->accesses.items[i], step, op_of(step, ops->items[i]));
+        describe(&checker->accesses.items[i], step, &ops->items[i]);
 }
 
 const Accessed *access_by(const Checker *checker, const Uop *op)

@@ -35,19 +35,26 @@ void name_memory(const Checker *checker, Space space, uint64_t address, Text *na
         ->event((run)->states[i], __VA_ARGS__)
 
 // A Lifted is freed only along with every stretch, so a summary can be made anew in its place.
-static const Summary *summary_of(Run *run, const Lifted *lifted)
+SELDOM static Summary *find_summary(Run *run, const Lifted *lifted)
+{
+    Summary *summary = map_get(&run->summaries, (uintptr_t)lifted);
+    if (!summary)
+        map_put(&run->summaries, (uintptr_t)lifted, summary = NEW(Summary));
+    if (is_summary_of(summary, lifted))
+        return summary;
+    summarize(summary, lifted);
+    Arch arch = run->checker.machine->context.target.arch;
+    for (size_t i = 0; i < COUNT_OF(listeners); i++)
+        if (listeners[i]->study ? listeners[i]->study(summary, arch) : listeners[i]->after != NULL)
+            summary->listeners |= 1U << i;
+    return summary;
+}
+
+static inline const Summary *summary_of(Run *run, const Lifted *lifted)
 {
     Summary **recent = &run->recent[lifted->address / 4 % RECENT_SUMMARIES];
-    if (*recent && is_summary_of(*recent, lifted))
-        return *recent;
-    if (!(*recent = map_get(&run->summaries, (uintptr_t)lifted)))
-        map_put(&run->summaries, (uintptr_t)lifted, *recent = NEW(Summary));
-    if (!is_summary_of(*recent, lifted)) {
-        summarize(*recent, lifted);
-        for (size_t i = 0; i < COUNT_OF(listeners); i++)
-            if (listeners[i]->study)
-                listeners[i]->study(*recent, run->checker.machine->context.target.arch);
-    }
+    if (!*recent || !is_summary_of(*recent, lifted))
+        *recent = find_summary(run, lifted);
     return *recent;
 }
 
@@ -67,7 +74,10 @@ static bool after_step(void *context, const Step *step)
     Checker *checker = &run->checker;
     checker->summary = summary_of(run, step->lifted);
     find_accesses(checker, step);
-    TELL(run, after, checker, step);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < COUNT_OF(listeners); i++)
+        if (checker->summary->listeners >> i & 1)
+            listeners[i]->after(run->states[i], checker, step);
     VEC_EACH (access, &checker->accesses)
         TELL(run, access, checker, access);
     if (checker->summary->meets)
@@ -93,6 +103,7 @@ static unsigned admit(void *context, void *stretch, const Step *first)
 {
     Run *run = context;
     unsigned least = UINT32_MAX;
+#pragma GCC unroll 8
     for (size_t i = 0; i < COUNT_OF(listeners); i++) {
         unsigned own = listeners[i]->admit
                            ? listeners[i]->admit(run->states[i], &run->checker, stretch, first)

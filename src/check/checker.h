@@ -64,7 +64,7 @@ typedef struct {
     void (*meet)(void *state, Checker *checker, const Step *step); // at a barrier or an end
     void (*finish)(void *state);                                   // frees what it holds
 
-    void (*study)(Summary *summary, Arch arch); // fills in its part
+    bool (*study)(Summary *summary, Arch arch); // fills in its part; false if `after` can be spared
 
     // In place of `after`, as a Skimmer has them. What might be reported isn't admitted.
     void (*add_alarms)(const Checker *checker, Stretch *stretch, Alarms *alarms); // of the last
@@ -124,6 +124,9 @@ static inline bool is_access(const Uop *op)
 {
     return op->kind == UOP_LOAD || op->kind == UOP_STORE || op->kind == UOP_ATOMIC;
 }
+
+// Keeps a rare path out of its caller, whose usual one then saves no registers for it.
+#define SELDOM __attribute__((noinline))
 
 // Four lanes of a row, which any processor's vectors hold.
 typedef uint32_t Four __attribute__((vector_size(16), aligned(4), may_alias));

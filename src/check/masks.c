@@ -35,7 +35,7 @@ static SgprSet taken_as_number(const Operand *source)
     return source->kind == OPERAND_SGPR && source->type != T_MASK ? (SgprSet)1 << source->reg : 0;
 }
 
-static void study(Summary *summary, Arch arch)
+static bool study(Summary *summary, Arch arch)
 {
     (void)arch;
     const Inst *inst = &summary->lifted->inst;
@@ -49,6 +49,7 @@ static void study(Summary *summary, Arch arch)
         apart &= treats_bits_apart(op);
     summary->masks.treats_bits_apart =
         apart || inst->opcode == OP_s_wqm_b32 || inst->opcode == OP_s_wqm_b64;
+    return summary->masks.sources || result || summary->masks.made != EXEC_PAIR;
 }
 
 static bool misuses(const Summary *summary, SgprSet masks)
@@ -63,7 +64,7 @@ static SgprSet masks_after(const Summary *summary, SgprSet masks)
            summary->masks.made;
 }
 
-static void report_misuse(Checker *checker, const Step *step, SgprSet masks)
+SELDOM static void report_misuse(Checker *checker, const Step *step, SgprSet masks)
 {
     const Operand *mask = &step->lifted->inst.src[2];
     while (!(taken_as_number(mask) & masks))
@@ -75,7 +76,7 @@ static void report_misuse(Checker *checker, const Step *step, SgprSet masks)
     text_free(&name);
 }
 
-static bool is_news(const Checker *checker, const Summary *summary, SgprSet masks)
+static inline bool is_news(const Checker *checker, const Summary *summary, SgprSet masks)
 {
     return misuses(summary, masks) &&
            !is_reported(checker, summary->lifted, FINDING_MASK_AS_NUMBER);
@@ -89,12 +90,9 @@ static void after(void *state, Checker *checker, const Step *step)
     *masks = masks_after(checker->summary, *masks);
 }
 
-// A stretch nearly always begins with the masks where they were the last time.
-static unsigned admit(void *state, Checker *checker, Stretch *stretch, const Step *first)
+SELDOM static unsigned follow_stretch(const Checker *checker, Stretch *stretch, SgprSet before)
 {
-    SgprSet before = ((State *)state)->masks[first->wave->index], masks = before;
-    if (before == stretch->masks_before)
-        return stretch->members.count;
+    SgprSet masks = before;
     stretch->masks_before = 0;
     VEC_EACH (member, &stretch->members) {
         if (is_news(checker, member->summary, masks))
@@ -103,6 +101,14 @@ static unsigned admit(void *state, Checker *checker, Stretch *stretch, const Ste
     }
     stretch->masks_before = before;
     return stretch->members.count;
+}
+
+// A stretch nearly always begins with the masks where they were the last time.
+static unsigned admit(void *state, Checker *checker, Stretch *stretch, const Step *first)
+{
+    SgprSet masks = ((State *)state)->masks[first->wave->index];
+    return masks == stretch->masks_before ? stretch->members.count
+                                          : follow_stretch(checker, stretch, masks);
 }
 
 static void pass(void *state, const Stretch *stretch, const Step *first, unsigned steps)

@@ -133,7 +133,7 @@ static bool is_shift(const Uop *op)
     return op->kind >= UOP_SHL && op->kind <= UOP_SAR;
 }
 
-static void study(Summary *summary, Arch arch)
+static bool study(Summary *summary, Arch arch)
 {
     (void)arch;
     const UopList *uops = &summary->lifted->uops;
@@ -141,14 +141,14 @@ static void study(Summary *summary, Arch arch)
         if (op->kind == UOP_SHUFFLE || uop_class(op->kind) == CLASS_FLOAT ||
             (is_shift(op) && may_shift_too_far(summary->lifted, op)))
             VEC_PUSH(&summary->may_not_port, op - uops->ops.items);
+    return summary->may_not_port.count;
 }
 
 static void after(void *state, Checker *checker, const Step *step)
 {
     (void)state;
-    const OpNumbers *suspects = &checker->summary->may_not_port;
-    bool is_real = suspects->count && guess_in_operands(checker->guesses, step) < GUESS_VALUE;
-    VEC_EACH (id, suspects) {
+    bool is_real = guess_in_operands(checker->guesses, step) < GUESS_VALUE;
+    VEC_EACH (id, &checker->summary->may_not_port) {
         const Uop *op = op_of(step, *id);
         if (op->kind == UOP_SHUFFLE)
             check_shuffle(checker, step, op);

@@ -66,7 +66,7 @@ static void add_waiting(Reads *waiting, Party party, const Accessed *access)
     memcpy(read->low, access->rows.low, sizeof read->low);
 }
 
-static void visit_waiting(const RaceVisit *v, Reads *waiting)
+SELDOM static void visit_waiting(const RaceVisit *v, Reads *waiting)
 {
     VEC_EACH (read, waiting) {
         uint32_t high[MAX_LANES];
@@ -141,12 +141,8 @@ static bool puts_off_in_memory(State *state, const RaceVisit *v, Party now, cons
     return v->checker->needs_all_reads;
 }
 
-static void visit(void *context, Checker *checker, const Accessed *access)
+SELDOM static void visit(State *state, Checker *checker, const Accessed *access)
 {
-    State *state = context;
-    if (!access->acting || cannot_race(access) ||
-        guess_in_address(checker->guesses, access->step) == GUESS_VALUE)
-        return;
     const Uop *op = access->op;
     const RaceVisit v = {&state->cells, checker, access->step, op->access.space};
     Party now = party_of(checker, access->step, op);
@@ -161,6 +157,21 @@ static void visit(void *context, Checker *checker, const Accessed *access)
         visit_write(&v, now, access);
 }
 
+static bool is_forgotten(const State *state, const Accessed *access)
+{
+    if (access->op->kind != UOP_LOAD || !access->buffer || !access->is_inside)
+        return false;
+    size_t index = access->buffer - access->step->machine->launch->buffers.items;
+    return index < state->buffers.count && state->buffers.items[index].fate == READS_FORGOTTEN;
+}
+
+static void consider(void *state, Checker *checker, const Accessed *access)
+{
+    if (access->acting && !cannot_race(access) && !is_forgotten(state, access) &&
+        guess_in_address(checker->guesses, access->step) != GUESS_VALUE)
+        visit(state, checker, access);
+}
+
 static void finish(void *context)
 {
     State *state = context;
@@ -171,4 +182,4 @@ static void finish(void *context)
     VEC_FREE(&state->buffers);
 }
 
-const Listener race_listener = {sizeof(State), .access = visit, .finish = finish};
+const Listener race_listener = {sizeof(State), .access = consider, .finish = finish};

@@ -43,9 +43,8 @@ static uint64_t range_cause(const Step *step)
                : step->lifted->address;
 }
 
-static void check_access(void *state, Checker *checker, const Accessed *access)
+SELDOM static void check_lanes(Checker *checker, const Accessed *access)
 {
-    (void)state;
     const Step *step = access->step;
     const Uop *op = access->op;
     uint64_t refused = access->asking & ~access->acting,
@@ -67,6 +66,13 @@ static void check_access(void *state, Checker *checker, const Accessed *access)
     report(checker, step, FINDING_OUT_OF_RANGE, range_cause(step), "%s goes outside %s",
            text_string(&words), bound);
     text_free(&words);
+}
+
+static void check_access(void *state, Checker *checker, const Accessed *access)
+{
+    (void)state;
+    if (access->acting != access->asking || !access->is_inside)
+        check_lanes(checker, access);
 }
 
 const Listener range_listener = {.access = check_access};

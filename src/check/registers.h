@@ -7,13 +7,14 @@
 enum {
     FIRST_SCALAR = VGPR_COUNT,
     FOLLOWED_REGISTERS = FIRST_SCALAR + REG_SCC + 1,
-    SET_WORDS = 8, // a whole number of vectors
+    SET_WORDS = (FOLLOWED_REGISTERS + 127) / 128 * 2,
 };
 
-_Static_assert(FOLLOWED_REGISTERS <= 64 * SET_WORDS, "a set has a bit for each register");
+typedef uint64_t WordPair __attribute__((vector_size(16)));
 
-typedef struct {
+typedef union {
     uint64_t words[SET_WORDS];
+    WordPair pairs[SET_WORDS / 2];
 } RegisterSet;
 
 static inline bool set_has(const RegisterSet *set, unsigned number)
@@ -31,26 +32,26 @@ static inline void set_remove(RegisterSet *set, unsigned number)
     set->words[number / 64] &= ~(UINT64_C(1) << number % 64);
 }
 
-static inline void set_add_all(RegisterSet *restrict set, const RegisterSet *restrict more)
+static inline void set_add_all(RegisterSet *set, const RegisterSet *more)
 {
-    for (unsigned i = 0; i < SET_WORDS; i++)
-        set->words[i] |= more->words[i];
+    for (unsigned i = 0; i < COUNT_OF(set->pairs); i++)
+        set->pairs[i] |= more->pairs[i];
 }
 
-static inline void set_remove_all(RegisterSet *restrict set, const RegisterSet *restrict fewer)
+static inline void set_remove_all(RegisterSet *set, const RegisterSet *fewer)
 {
-#pragma GCC unroll 8
-    for (unsigned i = 0; i < SET_WORDS; i++)
-        set->words[i] &= ~fewer->words[i];
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < COUNT_OF(set->pairs); i++)
+        set->pairs[i] &= ~fewer->pairs[i];
 }
 
 static inline bool sets_meet(const RegisterSet *a, const RegisterSet *b)
 {
-    uint64_t any = 0;
-#pragma GCC unroll 8
-    for (unsigned i = 0; i < SET_WORDS; i++)
-        any |= a->words[i] & b->words[i];
-    return any;
+    WordPair any = {0};
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < COUNT_OF(a->pairs); i++)
+        any |= a->pairs[i] & b->pairs[i];
+    return any[0] | any[1];
 }
 
 // Visits each register that's in both. The body may take it out of either, but can't `break`.

@@ -29,20 +29,13 @@ static void add_op(Summary *summary, const UopList *uops, const Uop *op)
     bool ignores_exec = op->kind == UOP_SET_VECTOR && op->imm < VGPR_COUNT &&
                         ops[uop_arg(uops, op, 1)].kind != UOP_ACTIVE;
     if (is_access(op))
-        VEC_PUSH(&summary->accesses, op - ops);
+        VEC_PUSH(&summary->accesses, (AccessOp){op - ops, NULL});
     if (op->kind == UOP_GET_SCALAR || op->kind == UOP_GET_VECTOR)
         add_registers(&summary->reads, register_number(op), register_dwords(uops, op));
     else if (op->kind == UOP_SET_SCALAR || (op->kind == UOP_SET_VECTOR && !ignores_exec))
         add_registers(&summary->writes, register_number(op), register_dwords(uops, op));
     else if (class == CLASS_READ || class == CLASS_WRITE || op->kind == UOP_SHUFFLE)
         summary->is_plain = false;
-}
-
-bool is_summary_of(const Summary *summary, const Lifted *lifted)
-{
-    return summary->lifted == lifted && summary->address == lifted->address &&
-           summary->mode == lifted->mode &&
-           !memcmp(summary->words, lifted->inst.words, sizeof summary->words);
 }
 
 static void release(Summary *summary)
@@ -72,17 +65,20 @@ void summary_discard(void *summary)
 
 bool stretch_add(Stretch *stretch, const Summary *summary)
 {
-    RegisterSet written =
-        stretch->members.count ? VEC_LAST(&stretch->members).written : (RegisterSet){0};
-    if (summary->must_be_seen || set_has(&written, FIRST_SCALAR + REG_EXEC) ||
-        set_has(&written, FIRST_SCALAR + REG_EXEC + 1))
+    StretchMember member = stretch->members.count
+                               ? VEC_LAST(&stretch->members)
+                               : (StretchMember){.allowance = summary->waits.allowance};
+    if (summary->must_be_seen || set_has(&member.written, FIRST_SCALAR + REG_EXEC) ||
+        set_has(&member.written, FIRST_SCALAR + REG_EXEC + 1))
         return false;
     RegisterSet inputs = summary->reads;
-    set_remove_all(&inputs, &written);
+    set_remove_all(&inputs, &member.written);
     set_add_all(&stretch->inputs, &inputs);
     set_add_all(&stretch->reads, &summary->reads);
-    set_add_all(&written, &summary->writes);
-    VEC_PUSH(&stretch->members, (StretchMember){summary, written, 0});
-    stretch->has_wait |= summary->waits.is_wait;
+    member.summary = summary;
+    set_add_all(&member.written, &summary->writes);
+    member.allowance.vmcnt = MIN(member.allowance.vmcnt, summary->waits.allowance.vmcnt);
+    member.allowance.lgkmcnt = MIN(member.allowance.lgkmcnt, summary->waits.allowance.lgkmcnt);
+    VEC_PUSH(&stretch->members, member);
     return true;
 }

@@ -7,6 +7,13 @@
 typedef unsigned __int128 SgprSet;
 typedef VEC(uint16_t) OpNumbers;
 
+typedef struct {
+    unsigned id;
+    const Buffer *buffer; // where it last went, or NULL
+} AccessOp;
+
+typedef VEC(AccessOp) AccessOps;
+
 // How many loads an s_waitcnt lets be outstanding.
 typedef struct {
     uint8_t vmcnt, lgkmcnt;
@@ -22,7 +29,8 @@ typedef struct {
     bool is_plain;      // those are all its registers, and each lane reads its own
     bool meets;         // it's a barrier or an end
     bool must_be_seen;  // so it's in no stretch
-    OpNumbers accesses;
+    AccessOps accesses;
+    unsigned listeners; // a bit for each whose `after` has a use for it
 
     // The listeners' own.
     struct {
@@ -42,6 +50,7 @@ typedef struct {
 typedef struct {
     const Summary *summary;
     RegisterSet written; // by this and those before it
+    Allowance allowance; // the least of this one's and theirs
     SgprSet masks;       // the SGPRs that hold one afterwards, given `masks_before`
 } StretchMember;
 
@@ -52,14 +61,19 @@ typedef struct {
     RegisterSet inputs;   // those that are read before the stretch writes them
     RegisterSet screened; // after the alarms so far, no active lane of these is denormal
     SgprSet masks_before; // when it was last admitted; 0 before that
-    bool has_wait;
 } Stretch;
 
 // The place in a RegisterSet of what a GET_ or SET_ op names; FOLLOWED_REGISTERS if it has none.
 unsigned register_number(const Uop *op);
 unsigned register_dwords(const UopList *uops, const Uop *op);
 
-bool is_summary_of(const Summary *summary, const Lifted *lifted);
+static inline bool is_summary_of(const Summary *summary, const Lifted *lifted)
+{
+    return summary->lifted == lifted && summary->address == lifted->address &&
+           summary->mode == lifted->mode &&
+           !memcmp(summary->words, lifted->inst.words, sizeof summary->words);
+}
+
 void summarize(Summary *summary, const Lifted *lifted); // but for the listeners' parts
 void summary_discard(void *summary);
 

@@ -138,7 +138,7 @@ static void store_known(const TaintFlow *f, const Accessed *access)
     }
 }
 
-bool access_only_known(const TaintFlow *f)
+SELDOM static bool all_only_known(const TaintFlow *f)
 {
     VEC_EACH (access, &f->checker->accesses)
         if (!reads_only_known(f, access))
@@ -148,4 +148,14 @@ bool access_only_known(const TaintFlow *f)
             f->memory->known_count < lds_dwords(f->step->machine))
             store_known(f, access);
     return true;
+}
+
+bool access_only_known(const TaintFlow *f)
+{
+    const Machine *machine = f->step->machine;
+    bool is_usual =
+        !machine->launch->scratch_bytes && f->memory->known_count == lds_dwords(machine);
+    for (size_t i = 0; i < f->checker->accesses.count; i++)
+        is_usual &= f->checker->accesses.items[i].is_inside;
+    return is_usual || all_only_known(f);
 }

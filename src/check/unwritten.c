@@ -46,7 +46,7 @@ static uint64_t unknown_lanes(WaveTaint *wave, const Step *step, unsigned number
     return lanes;
 }
 
-static inline bool are_known(WaveTaint *wave, const Step *step, const RegisterSet *registers)
+SELDOM static bool lanes_are_known(WaveTaint *wave, const Step *step, const RegisterSet *registers)
 {
     EACH_SHARED (number, &wave->doubtful, registers)
         if (unknown_lanes(wave, step, number) & (number < FIRST_SCALAR ? step->exec : 1))
@@ -54,12 +54,13 @@ static inline bool are_known(WaveTaint *wave, const Step *step, const RegisterSe
     return true;
 }
 
-static inline void make_known(WaveTaint *wave, const Step *step, const RegisterSet *registers)
+static inline bool are_known(WaveTaint *wave, const Step *step, const RegisterSet *registers)
 {
-    if (active_lanes(step) == all_lanes(step)) {
-        set_remove_all(&wave->doubtful, registers);
-        return;
-    }
+    return !sets_meet(&wave->doubtful, registers) || lanes_are_known(wave, step, registers);
+}
+
+SELDOM static void make_lanes_known(WaveTaint *wave, const Step *step, const RegisterSet *registers)
+{
     EACH_SHARED (number, &wave->doubtful, registers) {
         if (number < FIRST_SCALAR)
             clean_lanes(wave, number, step->exec);
@@ -69,8 +70,16 @@ static inline void make_known(WaveTaint *wave, const Step *step, const RegisterS
     }
 }
 
+static inline void make_known(WaveTaint *wave, const Step *step, const RegisterSet *registers)
+{
+    if (active_lanes(step) == all_lanes(step))
+        set_remove_all(&wave->doubtful, registers);
+    else
+        make_lanes_known(wave, step, registers);
+}
+
 // What the user sets in mid-run is known from then on.
-static void apply_edits(State *state, const TaintFlow *f)
+SELDOM static void apply_edits(State *state, const TaintFlow *f)
 {
     const Machine *machine = f->step->machine;
     for (size_t *next = &state->next_edit;

@@ -95,13 +95,14 @@ static unsigned queues_of(const Inst *inst, const TargetRules *rules)
     return returns || !rules->counts_stores_apart ? 1 << QUEUE_VECTOR : 0;
 }
 
-static void study(Summary *summary, Arch arch)
+static bool study(Summary *summary, Arch arch)
 {
     const Inst *inst = &summary->lifted->inst;
     Allowance allowance = summary->waits.allowance = allowance_of(inst, arch, 0);
     summary->waits.is_wait = MIN(allowance.vmcnt, allowance.lgkmcnt) < UINT8_MAX;
     summary->waits.queues = queues_of(inst, target_rules(arch));
     summary->must_be_seen |= summary->waits.queues || counts_by_register(inst);
+    return true;
 }
 
 static bool is_late(const Counters *counters, const Pending *pending)
@@ -171,7 +172,7 @@ static bool is_spare_address(const Step *step, unsigned reg)
            inst->memory.address.dwords + (inst->opcode == OP_image_get_resinfo ? 0 : more);
 }
 
-static void check_reads(Waits *waits, Checker *checker, const Step *step, bool is_memory)
+SELDOM static void check_reads(Waits *waits, Checker *checker, const Step *step, bool is_memory)
 {
     const Inst *inst = &step->lifted->inst;
     VEC_EACH (op, &step->lifted->uops.ops) {
@@ -235,12 +236,8 @@ static void after(void *state, Checker *checker, const Step *step)
 
 // ---- A stretch loads nothing, but it may wait.
 
-static unsigned admit(void *state, Checker *checker, Stretch *stretch, const Step *first)
+SELDOM static unsigned first_early_read(const Waits *waits, const Stretch *stretch)
 {
-    (void)checker;
-    Waits *waits = &((State *)state)->waves[first->wave->index];
-    if (!reads_early(waits, &waits->counters, &waits->loaded, &stretch->reads))
-        return stretch->members.count;
     Counters counters = waits->counters;
     RegisterSet loaded = waits->loaded;
     for (unsigned i = 0; i < stretch->members.count; i++) {
@@ -250,18 +247,25 @@ static unsigned admit(void *state, Checker *checker, Stretch *stretch, const Ste
         if (!summary->waits.is_wait)
             continue;
         apply_wait(&counters, summary->waits.allowance);
-        if (!reads_early(waits, &counters, &loaded, &stretch->reads))
+        if (all_have_arrived(&counters) || !sets_meet(&loaded, &stretch->reads))
             break;
     }
     return stretch->members.count;
 }
 
+static unsigned admit(void *state, Checker *checker, Stretch *stretch, const Step *first)
+{
+    (void)checker;
+    const Waits *waits = &((State *)state)->waves[first->wave->index];
+    return all_have_arrived(&waits->counters) || !sets_meet(&waits->loaded, &stretch->reads)
+               ? stretch->members.count
+               : first_early_read(waits, stretch);
+}
+
 static void pass(void *state, const Stretch *stretch, const Step *first, unsigned steps)
 {
     Waits *waits = &((State *)state)->waves[first->wave->index];
-    for (unsigned i = 0; stretch->has_wait && i < steps; i++)
-        if (stretch->members.items[i].summary->waits.is_wait)
-            apply_wait(&waits->counters, stretch->members.items[i].summary->waits.allowance);
+    apply_wait(&waits->counters, stretch->members.items[steps - 1].allowance);
 }
 
 // ---- Loads to LDS.
@@ -280,15 +284,10 @@ static void check_lds_dword(const State *state, Checker *checker, const Step *st
           pending->address, "it's loaded by");
 }
 
-// This follows `after`, so a load to LDS has the newest ticket.
-static void access_lds(void *context, Checker *checker, const Accessed *access)
+SELDOM static void follow_lds(State *state, Checker *checker, const Accessed *access,
+                              bool is_delivery)
 {
-    State *state = context;
     const Step *step = access->step;
-    const Inst *inst = &step->lifted->inst;
-    bool is_delivery = inst->encoding != ENC_DS && inst->memory.lds;
-    if (access->op->access.space != SPACE_LDS || !(state->loads_to_lds |= is_delivery))
-        return;
     unsigned wave = step->wave->index;
     EACH_BIT (lane, access->acting) {
         uint64_t address = address_in(access->rows, lane);
@@ -300,6 +299,16 @@ static void access_lds(void *context, Checker *checker, const Accessed *access)
             else if (access->op->kind != UOP_STORE)
                 check_lds_dword(state, checker, step, dword);
     }
+}
+
+// This follows `after`, so a load to LDS has the newest ticket.
+static void access_lds(void *context, Checker *checker, const Accessed *access)
+{
+    State *state = context;
+    const Inst *inst = &access->step->lifted->inst;
+    bool is_delivery = inst->encoding != ENC_DS && inst->memory.lds;
+    if (access->op->access.space == SPACE_LDS && (state->loads_to_lds |= is_delivery))
+        follow_lds(state, checker, access, is_delivery);
 }
 
 const Listener wait_listener = {sizeof(State),        start_wave,     .after = after,

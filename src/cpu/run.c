@@ -117,9 +117,12 @@ static bool step_quickly(Run *run)
 {
     Core *core = run->core;
     Machine *machine = &core->machine;
+    Stretches *stretches = core->engine->stretches;
+    const Wave *wave = current_wave(core);
+    if (stretches && !may_be_skimmed(code_at(core, wave->address, wave->scalar[REG_MODE])))
+        return false;
     uint64_t budget = MIN(run->plan->until_step - machine->step, machine_turn_steps(machine));
     TurnEnd end;
-    Stretches *stretches = core->engine->stretches;
     uint64_t steps = stretches ? stretches_run(stretches, budget, WORK_PER_TICK, &end)
                                : engine_run(core->engine, MIN(budget, WORK_PER_TICK), &end);
     if (!steps)

@@ -3,10 +3,7 @@
 
 #include "node.h"
 
-enum {
-    HOT_VISITS = 12,  // about as many single steps as compiling an instruction costs
-    MOST_SETBACKS = 3 // then the instruction is left out of every stretch
-};
+enum { HOT_VISITS = 12 }; // about as many single steps as compiling an instruction costs
 
 struct Stretch {
     Block block;
@@ -53,7 +50,7 @@ static void compile(Stretches *stretches, Cached *first)
     builder.alarms = &alarms;
     Exit onward = {0};
     uint32_t mode;
-    for (Cached *next = first; next->skimmed.setbacks < MOST_SETBACKS; alarms.count = 0) {
+    for (Cached *next = first; may_be_skimmed(next); alarms.count = 0) {
         if (!stretches->skimmer->extend(stretches->context, stretch->notes, &next->lifted, &alarms))
             break;
         meet(stretches, next);
@@ -75,7 +72,7 @@ static void compile(Stretches *stretches, Cached *first)
 
 static struct Stretch *stretch_from(Stretches *stretches, Cached *first)
 {
-    if (!first->skimmed.stretch && first->skimmed.setbacks < MOST_SETBACKS) {
+    if (!first->skimmed.stretch && may_be_skimmed(first)) {
         meet(stretches, first);
         if (++first->skimmed.visits >= HOT_VISITS)
             compile(stretches, first);
