@@ -1,5 +1,5 @@
-// The baseline for games.cl, as plain loops. `games NAME GROUPS` prints the index of one word of
-// the result, and that word.
+// The baseline for games.cl and pixels.cl, as plain loops. `games NAME GROUPS` prints the index of
+// one word of the result, and that word.
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -53,7 +53,42 @@ static Texel sample(const uint32_t *image, float u, float v)
 #define LOG2 log2f
 #define SIN(turns) sinf((turns)*6.2831853f)
 #define COS(turns) cosf((turns)*6.2831853f)
+#include "shading.cl"
+
 #include "games.cl"
+
+// Towards zero, for a value that is normal as a half.
+static uint half(float x)
+{
+    uint bits;
+    memcpy(&bits, &x, sizeof bits);
+    return (bits >> 16 & 0x8000) | ((bits >> 13) - ((127 - 15) << 10) & 0x7FFF);
+}
+
+// games.py has the same triangle and attributes.
+enum { WIDTH = 1024, TRIANGLE_SIDE = 4096 };
+static const float inverse_w[] = {1, 0.5f, 0.25f};
+static float attributes[3][4][3];
+
+#define PIXEL(name) static void name(uint *out, const float *in, IMAGE image, float i, float j)
+#define INPUT(n, channel)                                                                          \
+    (attributes[n][channel][0] + i * attributes[n][channel][1] + j * attributes[n][channel][2])
+#define TEXTURE sample
+#define EXPORT(c, a) out[0] = half((c).x) | half((c).y) << 16, out[1] = half((c).z) | half(a) << 16
+#include "pixels.cl"
+
+// Each pixel overwrites its fellow in the tile before, as each wave's exports do.
+#define SHADE(name)                                                                                \
+    if (!strcmp(argv[1], #name)) {                                                                 \
+        for (uint pixel = groups * 64; pixel--;) {                                                 \
+            float x = ((float)(pixel % WIDTH) + 0.5f) / TRIANGLE_SIDE;                             \
+            float y = ((float)(pixel / WIDTH) + 0.5f) / TRIANGLE_SIDE;                             \
+            float w = 1 / ((1 - x - y) * inverse_w[0] + y * inverse_w[1] + x * inverse_w[2]);      \
+            name(out + pixel % 64 * 2, table, image, y * inverse_w[1] * w, x * inverse_w[2] * w);  \
+            __asm__ volatile("" : : : "memory");                                                   \
+        }                                                                                          \
+        checked = 0;                                                                               \
+    }
 
 #define RUN(name)                                                                                  \
     if (!strcmp(argv[1], #name))                                                                   \
@@ -72,7 +107,10 @@ int main(int argc, char **argv)
         table[i] = 1.5f;
     for (uint i = 0; i < SIDE * SIDE; i++)
         image[i] = 0xFF3060C0;
-    __asm__ volatile("" : : "r"(table), "r"(image) : "memory"); // hides what they hold
+    for (uint i = 0; i < 3 * 4 * 3; i++)
+        attributes[i / 12][i / 3 % 4][i % 3] = 0.25f + (float)(i % 7) / 8;
+    // This hides what they hold.
+    __asm__ volatile("" : : "r"(table), "r"(image), "r"(attributes) : "memory");
     RUN(skinning);
     RUN(particles);
     RUN(culling);
@@ -85,6 +123,14 @@ int main(int argc, char **argv)
     RUN(raymarch);
     RUN(material);
     RUN(occlusion);
+    RUN(cloth);
+    RUN(binning);
+    RUN(animation);
+    SHADE(sprite);
+    SHADE(wall);
+    SHADE(sky);
+    SHADE(water);
+    SHADE(glyph);
     printf("%u 0x%08X\n", checked, out[checked]);
     free(out);
     free(image);

@@ -2,69 +2,9 @@
 // games.c compiles this same file as C. Each takes a table of 65,536 floats, and an image.
 
 #define GAME(name) KERNEL(64, 1) name(__global uint *out, __global const float *in, IMAGE image)
-#define HELPER static inline __attribute__((always_inline))
 #define ID (GROUP_X * 64 + THREAD_X)
 #define U ((float)(ID & 1023) * (1.0f / 1024))
 #define V ((float)(ID >> 10) * (1.0f / 1024))
-
-typedef struct {
-    float x, y, z;
-} Triple;
-
-HELPER Triple triple(float x, float y, float z)
-{
-    return (Triple){x, y, z};
-}
-HELPER Triple fetch(__global const float *in, uint at)
-{
-    return triple(in[at], in[at + 1], in[at + 2]);
-}
-HELPER Triple scaled(Triple a, float k)
-{
-    return triple(a.x * k, a.y * k, a.z * k);
-}
-HELPER Triple along(Triple a, Triple b, float k)
-{
-    return triple(a.x + b.x * k, a.y + b.y * k, a.z + b.z * k);
-}
-HELPER float inner(Triple a, Triple b)
-{
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-HELPER Triple unit(Triple a)
-{
-    return scaled(a, RSQ(inner(a, a)));
-}
-HELPER float saturate(float x)
-{
-    return LESSER(GREATER(x, 0.0f), 1.0f);
-}
-HELPER float power(float x, float y)
-{
-    return EXP2(LOG2(x) * y);
-}
-HELPER float blend(float a, float b, float k)
-{
-    return a + (b - a) * k;
-}
-HELPER uint byte(float x)
-{
-    return (uint)(saturate(x) * 255 + 0.5f);
-}
-HELPER uint colour(Triple c)
-{
-    return byte(c.x) | byte(c.y) << 8 | byte(c.z) << 16;
-}
-HELPER uint scramble(uint h)
-{
-    return (h ^ h >> 15) * 0x2C1B3C6D;
-}
-
-HELPER Triple texel(IMAGE image, float u, float v)
-{
-    Texel t = SAMPLE(image, u, v);
-    return triple(t.x, t.y, t.z);
-}
 
 // ---- Those that the interpreter is tuned to.
 
@@ -143,6 +83,19 @@ GAME(bloom)
     for (int k = -4; k <= 4; k++)
         sum = along(sum, texel(image, U + (float)k * 0.0013f, V), in[k + 4] * 0.07f);
     out[ID] = colour(sum);
+}
+
+// A cloth's knot, pulled towards its four neighbours, with whole divisions.
+GAME(cloth)
+{
+    Triple at = along(triple(U, V, 0), fetch(in, (ID & 8191) * 4), 0.1f), pull = triple(0, 0, 0);
+    for (uint k = 0; k < 4; k++) {
+        Triple gap =
+            along(fetch(in, ((ID + (k & 1 ? 1 : 128) * (k & 2 ? -1 : 1)) & 8191) * 4), at, -1);
+        float length = ROOT(inner(gap, gap));
+        pull = along(pull, gap, (length - 0.3f) / (length + 0.01f));
+    }
+    out[ID] = colour(along(at, pull, 0.05f));
 }
 
 // ---- Those that are set aside: never profile these.
@@ -228,4 +181,26 @@ GAME(occlusion)
         hidden += saturate(rise * 8 + 0.31f) * RCP(1 + ABS(rise));
     }
     out[ID] = byte(1 - hidden / 8);
+}
+
+// Which of 32 lights reach a cell.
+GAME(binning)
+{
+    uint reached = 0;
+    for (uint k = 0; k < 32; k++) {
+        Triple gap = along(fetch(in, 4 * k), triple(U * 3, V * 3, (float)k * 0.1f), -1);
+        reached |= inner(gap, gap) < in[4 * k + 3] * in[4 * k + 3] ? 1U << k : 0;
+    }
+    out[ID] = reached;
+}
+
+// Two key frames of a rotation, blended, and applied to a point.
+GAME(animation)
+{
+    uint key = (scramble(ID) >> 22) * 4;
+    Triple axis = along(fetch(in, key), along(fetch(in, key + 4), triple(U, V, 1), -1), U);
+    float w = blend(in[key + 3], in[key + 7], U), scale = RSQ(inner(axis, axis) + w * w);
+    Triple q = scaled(axis, scale), at = triple(U, V, 0.5f);
+    Triple turned = across(q, along(across(q, at), at, w * scale));
+    out[ID] = colour(along(at, turned, 2));
 }
