@@ -19,6 +19,7 @@ typedef struct {
     Text source;
     bool reads_files; // llvm-mc itself, so that its output can't be cached
     Error unreadable; // why the first file that a line names couldn't be put in its place
+    char triple[48];  // empty unless the source states it
 } Assembly;
 
 static bool add_text(Assembly *assembly, const char *path, char *text, unsigned depth);
@@ -136,7 +137,7 @@ static bool add_text(Assembly *assembly, const char *path, char *text, unsigned 
     return true;
 }
 
-// A whole code object names its processor and wave size.
+// A whole code object names its processor, its wave size, and the system whose directives it uses.
 static bool read_stated_target(Assembly *assembly)
 {
     LoadOptions *options = &assembly->loader->options;
@@ -146,9 +147,15 @@ static bool read_stated_target(Assembly *assembly)
         if (wave32 && !options->wave_given)
             options->target.wave_size = *wave32 == '0' ? 64 : 32;
         const char *triple = directive_operands(line->text, ".amdgcn_target");
+        if (!triple)
+            triple = directive_operands(line->text, ".amd_amdgpu_isa");
         const char *name = triple ? strstr(triple, "gfx") : NULL;
         if (!name)
             continue;
+        const char *system_end = strstr(triple, "--gfx");
+        if (system_end && starts_with(triple, "\"amdgcn-"))
+            snprintf(assembly->triple, sizeof assembly->triple, "%.*s",
+                     (int)(system_end - triple - 1), triple + 1);
         char processor[16];
         snprintf(processor, sizeof processor, "%.*s", (int)strcspn(name, ":+\""), name);
         if (!loader_require_arch(assembly->loader, processor))
@@ -234,7 +241,8 @@ static bool run_assembler(Build *build, const char *folder, const char *output, 
                                               : "-mattr=-wavefrontsize32,+wavefrontsize64";
     // clang-format off
     const char *arguments[] = {
-        "-triple=amdgcn-amd-amdhsa", "-mcpu", target_rules(target.arch)->processor, wave, "-filetype=obj",
+        "-triple", *assembly->triple ? assembly->triple : "amdgcn-amd-amdhsa",
+        "-mcpu", target_rules(target.arch)->processor, wave, "-filetype=obj",
         "-g", "-fdebug-compilation-dir=.", "-save-temp-labels", "-I", search ? search : ".",
         INPUT_NAME, "-o", output, NULL,
     };

@@ -131,6 +131,16 @@ static void assembly_defines_a_code_object(void **state)
     must_refuse("whole.s", options_for(ARCH_GFX700, 64), "whole.s:1", "for gfx1030, not gfx700");
 }
 
+// As llc writes a graphics shader.
+static void assembly_may_be_for_another_system(void **state)
+{
+    (void)state;
+    write_text("mesa.s", "s_endpgm\n.amd_amdgpu_isa \"amdgcn-mesa-mesa3d--gfx700\"\n");
+    Program *program = must_load("mesa.s", unstated);
+    assert_int_equal(program->target.arch, ARCH_GFX700);
+    program_free(program);
+}
+
 static void write_kernel(const char *folder, const char *header)
 {
     mkdir(folder, 0700);
@@ -284,6 +294,7 @@ int main(void)
         cmocka_unit_test(included_assembly_is_placed_and_never_stale),
         cmocka_unit_test(assembly_is_relocated),
         cmocka_unit_test(assembly_defines_a_code_object),
+        cmocka_unit_test(assembly_may_be_for_another_system),
         cmocka_unit_test(cache_stands_in_for_the_compiler),
         cmocka_unit_test(compiler_errors_are_placed),
         cmocka_unit_test(code_object_states_its_target),
