@@ -25,9 +25,10 @@ typedef struct {
     uint64_t size;
     uint32_t fill;
     enum { BUFFER_USER, BUFFER_CODE, BUFFER_SYSTEM, BUFFER_SCRATCH } kind;
-    uint32_t tsharp[8]; // of the image that the user supplied here; else all 0
-    bool in_rows;       // that image is linear, whatever tiling its T# names
-    bool captured;      // it holds a capture's memory, and gives way to a buffer put over it
+    uint32_t tsharp[8];   // of the image that the user supplied here; else all 0
+    uint8_t image_family; // if it was laid out for a target, 1 + that one's DescriptorFamily
+    bool in_rows;         // that image is linear, whatever tiling its T# names
+    bool captured;        // it holds a capture's memory, and gives way to a buffer put over it
     bool invented;
 } Buffer;
 

@@ -8,6 +8,7 @@
 #include "cpu/image.h"
 #include "describe.h"
 #include "image/supply.h"
+#include "isa/target_rules.h"
 #include "picture.h"
 
 enum { MAX_SIDE = 16384, MAX_LAYERS = 8192, CUBE_FACES = 6 };
@@ -204,6 +205,7 @@ static bool add_image(Call *call, const char *name, const ImageRequest *request,
         Buffer *added = &launch->buffers.items[buffer - launch->buffers.items];
         memcpy(added->tsharp, texture->words, sizeof texture->words);
         added->in_rows = in_rows;
+        added->image_family = 1 + target_rules(texture->arch)->descriptors;
         launch_write(launch, buffer->address, memory, size);
     }
     free(memory);

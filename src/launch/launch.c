@@ -260,6 +260,18 @@ static bool check_stage(const Launch *launch, Error *error)
     return true;
 }
 
+static bool check_images(const Launch *launch, Error *error)
+{
+    Arch arch = launch->program->target.arch;
+    VEC_EACH (buffer, &launch->buffers)
+        if (buffer->image_family && buffer->image_family != 1 + target_rules(arch)->descriptors)
+            return fail(error, ERROR_INPUT,
+                        "image %s was laid out before the target became %s; put `arch` or `load` "
+                        "before `image`",
+                        buffer->name, arch_name(arch));
+    return true;
+}
+
 bool launch_prepare(Launch *launch, const Program *program, Error *error)
 {
     launch_drop_prepared(launch);
@@ -268,7 +280,8 @@ bool launch_prepare(Launch *launch, const Program *program, Error *error)
     launch->program = program;
     if (!launch->stage_given && launch->stage == STAGE_COMPUTE)
         launch->stage = program->stage;
-    if (!check_stage(launch, error) || !prepare_shape(launch, error))
+    if (!check_stage(launch, error) || !check_images(launch, error) ||
+        !prepare_shape(launch, error))
         return false;
     read_stage_words(launch);
     if (launch->stage == STAGE_COMPUTE)

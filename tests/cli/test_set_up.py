@@ -20,3 +20,9 @@ class SetUp(CliTest):
         self.assertIn(note, self.script(program + "expect s0 == 1\n", status=1))
         self.assertNotIn(note, self.script(program + "expect s0 == 0\n"))
         self.assertNotIn(note, self.script("arch ps4\n" + program + "expect s0 == 1\n", status=1))
+
+    def test_an_image_is_not_read_in_another_target_s_layout(self):
+        image, rest = "image t size 4 4\n", "words 0xBF810000\nrun\nexpect s0 == 0\n"
+        self.assertIn("image t was laid out before the target became gfx700",
+                      self.script(image + "arch gfx700\n" + rest, status=2))
+        self.script("arch gfx700\n" + image + rest)
