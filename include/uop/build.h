@@ -73,6 +73,8 @@ Value uop_select(Value condition, Value a, Value b); // B32 if both are integers
 #define sgt(a, b) slt(b, a)
 #define sge(a, b) sle(b, a)
 #define pick(condition, a, b) uop_select(condition, VALUE(a), VALUE(b))
+Value pick_usually(Value condition, Value usual,
+                   Value rare); // which lets the interpreter bet on it
 #define pair(low, high) uop_binary(UOP_PAIR, VALUE(low), VALUE(high))
 #define low32(a) uop_unary(UOP_LOW, a)
 #define high32(a) uop_unary(UOP_HIGH, a)

@@ -54,7 +54,7 @@ typedef enum {
     X(ULE, "<=", PURE)                                                                             \
     X(SLT, "slt", PURE)                                                                            \
     X(SLE, "sle", PURE)                                                                            \
-    X(SELECT, "select", PURE) /* (BOOL, if true, if false) */                                      \
+    X(SELECT, "select", PURE) /* (BOOL, if true, if false); imm is 1 if it's nearly always true */ \
     X(PAIR, "pair", PURE)     /* (low, high) -> B64 */                                             \
     X(LOW, "low", PURE)                                                                            \
     X(HIGH, "high", PURE)                                                                          \

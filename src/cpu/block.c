@@ -10,10 +10,11 @@ enum { MIN_TRACE_STEPS = 12 };
 // Retreats unless the descriptor is as it has been, and from then on takes it as known.
 static void assume_descriptor(Builder *builder, const Cached *cached)
 {
-    for (unsigned n = 0; n < COUNT_OF(cached->descriptor); n++) {
-        NodeOperand reg = {PLACE_SCALAR, .dwords = 1, .id = descriptor_register(cached, n)};
+    unsigned registers[MOST_STEADY_DWORDS];
+    for (unsigned n = steady_registers(&cached->lifted.inst, registers); n--;) {
+        NodeOperand reg = {PLACE_SCALAR, .dwords = 1, .id = registers[n]};
         NodeOperand value = scalar_constant(cached->descriptor[n], 1);
-        if (builder->known[reg.id].kind)
+        if (reg.id >= REG_EXEC || builder->known[reg.id].kind)
             continue;
         assume_equal(builder, reg, value);
         builder->known[reg.id] = value;
@@ -76,6 +77,7 @@ void compile_block(Engine *engine, Cached *first, bool single, Block *block)
 {
     Builder builder = begin_block(engine, block);
     builder.observed = single;
+    builder.may_bet = !single && !engine->bets.given_up;
     Exit onward = {0};
     uint32_t mode;
     for (const Cached *next = first; extend_block(&builder, next, &onward, &mode) && !single;) {

@@ -63,6 +63,29 @@ static void find_arms(const Inlining *in, uint32_t outermost)
 
 static void translate_arm(const Inlining *in, uint32_t arm);
 
+static NodeOperand lanes_taking(Builder *builder, Term condition, bool is_yes)
+{
+    Term taking = is_yes ? condition : not_term(builder, condition);
+    if (taking.per_lane && builder->in_exec)
+        taking = binary_term(builder, UOP_AND, bools_term(exec_lanes(builder)), taking);
+    return taking.low;
+}
+
+// Retreats unless the condition is true, which leaves no need of the other arm or of selecting.
+static Term bet_on(Builder *builder, Term condition)
+{
+    if (!builder->may_bet || builder->committed || !condition.per_lane)
+        return condition;
+    NodeOperand losing = lanes_taking(builder, condition, false);
+    const Node *maker = producer(builder, losing);
+    Exit retreat = builder->retreat;
+    retreat.lost_bet = true;
+    if (!maker || !same_place(losing, builder->last_bet))
+        add_exit(builder, K_EXIT_IF, losing, retreat);
+    builder->last_bet = losing;
+    return uniform_term(TYPE_BOOL, scalar_constant(1, 1));
+}
+
 static void translate_side(const Inlining *in, uint32_t arm, Term condition)
 {
     Builder *builder = in->builder;
@@ -73,11 +96,11 @@ static void translate_side(const Inlining *in, uint32_t arm, Term condition)
         translate_arm(in, arm);
         return;
     }
-    Term needed = is_yes ? condition : not_term(builder, condition);
-    if (needed.per_lane && builder->in_exec)
-        needed = binary_term(builder, UOP_AND, bools_term(exec_lanes(builder)), needed);
-    size_t skip = begin_skip(builder, needed.low);
+    bool may_bet = builder->may_bet;
+    size_t skip = begin_skip(builder, lanes_taking(builder, condition, is_yes));
+    builder->may_bet = false;
     translate_arm(in, arm);
+    builder->may_bet = may_bet;
     end_skip(builder, skip);
 }
 
@@ -93,6 +116,8 @@ static void translate_arm(const Inlining *in, uint32_t arm)
             if (op->kind == UOP_SELECT && n)
                 translate_side(in, arm_for_argument(in, i, n), args[0]);
             args[n] = in->terms[uop_arg(function, op, n)];
+            if (op->kind == UOP_SELECT && op->imm && !n)
+                args[0] = bet_on(in->builder, args[0]);
         }
         in->terms[i] = translate_value(in->builder, function, op, args);
     }

@@ -50,6 +50,8 @@ typedef struct {
     Bytes gds;
 } Snapshot;
 
+enum { MOST_STEADY_DWORDS = 8 };
+
 // A lifted instruction in the cache.
 typedef struct Cached {
     Lifted lifted;
@@ -61,9 +63,9 @@ typedef struct Cached {
         uint8_t visits, setbacks;
         bool is_met;
     } skimmed;
-    // A buffer's stride, swizzle and format seldom change, and knowing them saves most of the work.
+    // All of a descriptor but its address seldom changes, and knowing it saves most of the work.
     enum { DESCRIPTOR_UNSEEN, DESCRIPTOR_STEADY, DESCRIPTOR_VARIES } descriptor_state;
-    uint32_t descriptor[2]; // its odd dwords, which hold those
+    uint32_t descriptor[MOST_STEADY_DWORDS]; // as steady_registers lists them
 } Cached;
 
 enum { RECENT_CODE = 512 };

@@ -173,6 +173,18 @@ static Block *trace_at(Engine *engine, const Wave *wave, uint64_t budget)
     return block->steps ? block : NULL;
 }
 
+// A lost bet takes about as long as winning saves over this many steps.
+static void note_lost_bet(Engine *engine, uint64_t step)
+{
+    enum { LOSS_STEPS = 256, MOST_LOSSES = 256 };
+    uint64_t owed = engine->bets.paid_off_at > step ? engine->bets.paid_off_at - step : 0;
+    engine->bets.paid_off_at = step + owed + LOSS_STEPS;
+    if (owed > (uint64_t)MOST_LOSSES * LOSS_STEPS) {
+        engine->bets.given_up = true;
+        engine_forget(engine);
+    }
+}
+
 uint64_t engine_run(Engine *engine, uint64_t budget, TurnEnd *end)
 {
     if (engine->bytes > COMPILED_BYTES)
@@ -188,8 +200,11 @@ uint64_t engine_run(Engine *engine, uint64_t budget, TurnEnd *end)
         } while ((block = exit->next) && block->steps <= left);
 
         leave(wave, exit, end);
-        if (exit->careful || exit->end != TURN_GOES_ON)
+        if (exit->careful || exit->end != TURN_GOES_ON) {
+            if (exit->lost_bet)
+                note_lost_bet(engine, engine->core->machine.step + budget - left);
             break;
+        }
         block = trace_at(engine, wave, left);
         if (!exit->varies)
             exit->next = block;
@@ -197,14 +212,30 @@ uint64_t engine_run(Engine *engine, uint64_t budget, TurnEnd *end)
     return budget - left;
 }
 
+// A V#'s odd dwords have its stride, swizzle and format. The first of a T# is only address.
+unsigned steady_registers(const Inst *inst, unsigned registers[MOST_STEADY_DWORDS])
+{
+    enum { TSHARP_SHAPE = 0x3E, SSHARP_SHAPE = 7, VSHARP_SHAPE = 0xA };
+    bool is_buffer = inst->encoding == ENC_MUBUF || inst->encoding == ENC_MTBUF;
+    if ((!is_buffer && inst->encoding != ENC_MIMG) || inst->memory.base.kind != OPERAND_SGPR)
+        return 0;
+    unsigned count = 0;
+    EACH_BIT (n, (is_buffer ? VSHARP_SHAPE : TSHARP_SHAPE) & low_bits(inst->memory.base.dwords))
+        registers[count++] = inst->memory.base.reg + n;
+    EACH_BIT (n, !is_buffer && inst->image.sampler.kind == OPERAND_SGPR ? SSHARP_SHAPE : 0)
+        registers[count++] = inst->image.sampler.reg + n;
+    return count;
+}
+
 static void note_descriptor(Engine *engine, Cached *cached, const Wave *wave)
 {
-    const Inst *inst = &cached->lifted.inst;
-    if ((inst->encoding != ENC_MUBUF && inst->encoding != ENC_MTBUF) ||
-        inst->memory.base.kind != OPERAND_SGPR || cached->descriptor_state == DESCRIPTOR_VARIES)
+    unsigned registers[MOST_STEADY_DWORDS];
+    unsigned count = steady_registers(&cached->lifted.inst, registers);
+    if (!count || cached->descriptor_state == DESCRIPTOR_VARIES)
         return;
-    uint32_t now[] = {wave->scalar[descriptor_register(cached, 0)],
-                      wave->scalar[descriptor_register(cached, 1)]};
+    uint32_t now[MOST_STEADY_DWORDS] = {0};
+    for (unsigned n = 0; n < count; n++)
+        now[n] = wave->scalar[registers[n]];
     if (cached->descriptor_state == DESCRIPTOR_UNSEEN) {
         cached->descriptor_state = DESCRIPTOR_STEADY;
         memcpy(cached->descriptor, now, sizeof now);

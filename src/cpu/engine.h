@@ -35,15 +35,17 @@ typedef struct Engine {
     Map constants, constant_rows;          // in the waves' workspaces, by bits
     struct KeptImage *images[KEPT_IMAGES]; // by a hash of their descriptors
     VEC(Block *) blocks;
-    size_t bytes;                // that they take
-    unsigned surprises;          // descriptors that have turned out to vary
+    size_t bytes;       // that they take
+    unsigned surprises; // descriptors that have turned out to vary
+    struct {
+        uint64_t paid_off_at; // the step by which winning will have made up for the losses
+        bool given_up;
+    } bets;
     struct Stretches *stretches; // NULL unless a skimmer is running
 } Engine;
 
-static inline unsigned descriptor_register(const Cached *cached, unsigned n)
-{
-    return cached->lifted.inst.memory.base.reg + 1 + 2 * n;
-}
+// Lists the SGPRs that shape an instruction's access, and returns how many there are.
+unsigned steady_registers(const Inst *inst, unsigned registers[MOST_STEADY_DWORDS]);
 
 static inline void leave(Wave *wave, const Exit *exit, TurnEnd *end)
 {

@@ -118,6 +118,12 @@ NARROW(fequal32,        BOOLS,  FloatVec,  a == b)
 NARROW(funequal32,      BOOLS,  FloatVec,  (a < b) | (a > b))
 NARROW(fordered32,      BOOLS,  Vec,       ~either_is_nan(a, b))
 
+#ifdef HAS_HALVES
+NARROW(from_half,            ROW(0), Vec,      from_halves(a))
+NARROW(to_nearest_half,      ROW(0), FloatVec, to_halves(a, ROUND_EVEN))
+NARROW(to_half_towards_zero, ROW(0), FloatVec, to_halves(a, ROUND_ZERO))
+#endif
+
 WIDE(fadd64,          ROWS(2), DoubleVec, a + b)
 WIDE(fmul64,          ROWS(2), DoubleVec, a * b)
 WIDE(fma64,           ROWS(3), DoubleVec, fused64(a, b, c))

@@ -81,6 +81,11 @@ HandlerTable HANDLERS = {
     [K_FUNEQUAL] = {funequal32, funequal64},
     [K_FORDERED] = {fordered32, fordered64},
     [UOP_FCONVERT] = {narrow, widen},
+#ifdef HAS_HALVES
+    [K_FROM_HALF] = {from_half},
+    [K_TO_NEAREST_HALF] = {to_nearest_half},
+    [K_TO_HALF_TOWARDS_ZERO] = {to_half_towards_zero},
+#endif
 
     [K_EXIT_IF_DENORMAL] = {exit_if_denormal},
     [K_ADD_CARRY] = {add_carry},

@@ -68,7 +68,9 @@ static Term translate_op(Builder *builder, const UopList *list, const Uop *op)
     case UOP_ACTIVE:
         return bools_term(
             read_register(builder, list, PLACE_SCALAR, REG_EXEC, builder->wave_size / 32));
-    case UOP_LANE_BIT: return bools_term(args[0].low);
+    case UOP_LANE_BIT:
+        return holds_constant(args[0].low, 0) ? uniform_term(TYPE_BOOL, scalar_constant(0, 1))
+                                              : bools_term(args[0].low);
     case UOP_BALLOT: return uniform_term(TYPE_MASK, as_bools(builder, args[0]));
     case UOP_SHUFFLE: return shuffle(builder, args);
     case UOP_SCATTER: return vector_op(builder, UOP_SCATTER, false, TYPE_B32, 0, 3, args);

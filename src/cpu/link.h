@@ -34,6 +34,9 @@ enum {
     X(K_SATURATE,     saturate32,      UNARY,       0) \
     X(UOP_FROM_INT,   from_signed32,   UNARY,       0) \
     X(K_FROM_UNSIGNED, from_unsigned32, UNARY,      0) \
+    X(K_FROM_HALF,    from_half,       UNARY,       0) \
+    X(K_TO_NEAREST_HALF, to_nearest_half, UNARY,    0) \
+    X(K_TO_HALF_TOWARDS_ZERO, to_half_towards_zero, UNARY, 0) \
     X(UOP_TO_INT,     to_signed32,     UNARY,       TAKES_FLOAT) \
     X(K_TO_UNSIGNED,  to_unsigned32,   UNARY,       TAKES_FLOAT) \
     X(UOP_FRCP,       rcp32,           UNARY,       REAL) \

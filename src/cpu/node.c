@@ -232,7 +232,7 @@ void note_write(Builder *builder, NodeOperand written, NodeOperand value)
     if (written.id == REG_VCC && is_within(builder, value, exec))
         builder->within_exec = written;
     for (unsigned n = 0;
-         written.kind == PLACE_SCALAR && n < written.dwords && written.id + n < SGPR_COUNT; n++)
+         written.kind == PLACE_SCALAR && n < written.dwords && written.id + n < REG_EXEC; n++)
         builder->known[written.id + n] = value.kind == PLACE_CONSTANT
                                              ? dword_of(uniform_term(TYPE_B64, value), n)
                                              : (NodeOperand){0};

@@ -93,6 +93,8 @@ typedef struct {
     NodeOperand known[SGPR_COUNT]; // the constant in each register, where there's sure to be one
     bool flushed[VECTOR_COUNT];    // the rows that hold no f32 denormal in the lanes of EXEC
     NodeOperand within_exec;       // a register that has no lane outside EXEC, or none
+    bool may_bet;                  // that a SELECT is as it usually is
+    NodeOperand last_bet;          // the lanes that would have lost it
     bool in_exec;                  // the present op matters only in the lanes of EXEC
 } Builder;
 

@@ -25,6 +25,7 @@ typedef struct {
     bool jumped;      // the wave's address is already set
     bool varies;      // so does the next block: don't link
     bool careful;     // the next instruction needs a closer look, and hasn't had any effect
+    bool lost_bet;    // which is because a SELECT isn't as it usually is
 } Exit;
 
 typedef Exit *Handler(const Op *op, uint8_t *wave);
@@ -117,6 +118,9 @@ enum {
     K_ROUND_UP,
     K_ROUND_DOWN,
     K_ROUND_ZERO,
+    K_FROM_HALF, // only some processors have these three
+    K_TO_NEAREST_HALF,
+    K_TO_HALF_TOWARDS_ZERO,
     K_FROM_UNSIGNED,
     K_TO_UNSIGNED,
     K_LOAD, // of 1 byte, 2, or else each count of dwords

@@ -3,7 +3,7 @@
 #include <immintrin.h>
 
 #define VECTOR_BYTES 32
-#define TARGET __attribute__((target("avx2,fma,bmi,bmi2")))
+#define TARGET __attribute__((target("avx2,fma,f16c,bmi,bmi2")))
 #define HANDLERS avx2_handlers
 #define LINK_TABLE avx2_links
 #include "simd.h"
@@ -13,6 +13,9 @@
 #define ROUND_PD _mm256_round_pd
 #define FLOAT_HALF _mm256_extractf128_ps
 #define FLOAT_HALVES _mm256_setr_m128
+#define LOW_HALVES(a)                                                                              \
+    _mm_packus_epi32(_mm256_castsi256_si128((Integers)((a)&0xFFFF)),                               \
+                     _mm256_extracti128_si256((Integers)((a)&0xFFFF), 1))
 typedef __m256i Integers;
 #include "simd_x86.h"
 

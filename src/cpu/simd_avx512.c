@@ -13,6 +13,7 @@
 #define ROUND_PD _mm512_roundscale_pd
 #define FLOAT_HALF _mm512_extractf32x8_ps
 #define FLOAT_HALVES(low, high) _mm512_insertf32x8(_mm512_castps256_ps512(low), high, 1)
+#define LOW_HALVES(a) _mm512_cvtepi32_epi16((Integers)(a))
 typedef __m512i Integers;
 #include "simd_x86.h"
 

@@ -1,6 +1,7 @@
 // What simd.h asks for, where AVX2 and AVX-512 differ only in names: X86(name) is the intrinsic,
 // Integers the type that it takes, ROUND_PS and ROUND_PD round to whole numbers, and
-// FLOAT_HALF and FLOAT_HALVES take a FloatVec apart and put one together.
+// FLOAT_HALF and FLOAT_HALVES take a FloatVec apart and put one together. LOW_HALVES packs the low
+// 16 bits of each lane.
 #pragma once
 
 INLINE Vec min_unsigned(Vec a, Vec b)
@@ -71,4 +72,19 @@ INLINE FloatVec whole32(FloatVec a, Rounding direction)
 INLINE DoubleVec whole64(DoubleVec a, Rounding direction)
 {
     return ROUNDED(ROUND_PD, a, direction);
+}
+
+// An f16 is the low half of its lane.
+#define HAS_HALVES
+
+INLINE FloatVec from_halves(Vec a)
+{
+    return X86(cvtph_ps)(LOW_HALVES(a));
+}
+
+INLINE Vec to_halves(FloatVec a, Rounding direction)
+{
+    return (Vec)X86(cvtepu16_epi32)(direction == ROUND_ZERO
+                                        ? X86(cvtps_ph)(a, _MM_FROUND_TO_ZERO)
+                                        : X86(cvtps_ph)(a, _MM_FROUND_TO_NEAREST_INT));
 }

@@ -164,7 +164,7 @@ static bool simplifies(const Builder *builder, UopKind kind, Term a, Term b, Ter
     bool zero = !b.per_lane && holds_constant(b.low, 0),
          one = !b.per_lane && holds_constant(b.low, 1);
     *result = kind == UOP_MUL && zero ? b : a;
-    if (kind == UOP_ULT && zero) {
+    if (kind == UOP_ULT && a.type == TYPE_B64 && zero) {
         *result = constant_term(builder, TYPE_BOOL, false);
         return true;
     }
@@ -177,7 +177,9 @@ static bool simplifies(const Builder *builder, UopKind kind, Term a, Term b, Ter
         result->low = source->inputs[0];
         return true;
     }
-    if (kind == UOP_UMAX && a.type == TYPE_B32 && same_place(a.low, b.low))
+    if (kind == UOP_UMAX && a.type == TYPE_B32 && source &&
+        source->run == (*builder->engine->handlers)[UOP_UMAX][0] &&
+        (same_place(source->inputs[0], b.low) || same_place(source->inputs[1], b.low)))
         return true;
     return zero && (kind == UOP_ADD || kind == UOP_SUB || kind == UOP_UMAX || is_shift(kind));
 }

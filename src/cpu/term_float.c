@@ -113,8 +113,27 @@ static unsigned handler_name(const Builder *builder, const Uop *op, bool flushin
     }
 }
 
+// The handler for a conversion between f16 and f32, or 0. No f32 denormal is near an f16.
+static unsigned half_conversion(const Builder *builder, const Uop *op)
+{
+    FloatMode mode = op->mode;
+    if (op->kind != UOP_FCONVERT || mode.keeps_signal || mode.native ||
+        !(*builder->engine->handlers)[K_FROM_HALF][0])
+        return 0;
+    if (op->imm == FLOAT_F16 && mode.format == FLOAT_F32)
+        return mode.flush_in ? 0 : K_FROM_HALF;
+    if (op->imm != FLOAT_F32 || mode.format != FLOAT_F16 || mode.flush_out)
+        return 0;
+    return mode.round == ROUND_EVEN   ? K_TO_NEAREST_HALF
+           : mode.round == ROUND_ZERO ? K_TO_HALF_TOWARDS_ZERO
+                                      : 0;
+}
+
 Term translate_float(Builder *builder, const Uop *op, const Term *args)
 {
+    unsigned conversion = half_conversion(builder, op);
+    if (conversion)
+        return vector_op(builder, conversion, false, TYPE_B32, 0, 1, args);
     if (!has_handler(op)) {
         FloatFacts ieee = {.fma32_fused = true,
                            .fma64_fused = true,

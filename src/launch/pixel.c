@@ -1,6 +1,8 @@
 // The rasterizer's part in starting a pixel wave: coverage, barycentrics and the other inputs.
 #include "launch/pixel.h"
 
+#include <float.h>
+
 #include "launch/prepare.h"
 
 // A wave's pixels, at their centres. With one sample, that is also their sample and their centroid.
@@ -52,17 +54,22 @@ static bool owns_edge(const Corner *a, const Corner *b, double area)
 
 static void rasterize(const Corner corners[3], Fragments *all)
 {
-    double area = triangle_area(corners);
+    double area = triangle_area(corners), inside[MAX_LANES];
+    EACH_PIXEL (lane)
+        inside[lane] = 1;
     for (unsigned n = 0; n < 3; n++) {
         const Corner a = corners[(n + 1) % 3], b = corners[(n + 2) % 3];
-        double *weights = all->weights[n];
-        EACH_PIXEL (lane)
-            all->weights[n][lane] =
-                edge_area(&a, &b, all->x[lane], all->y[lane]) / area + 0.0; // never -0
-        bool owned = owns_edge(&a, &b, area);
-        EACH_PIXEL (lane)
-            all->covered &= ~((uint64_t) !(owned ? weights[lane] >= 0 : weights[lane] > 0) << lane);
+        double least = owns_edge(&a, &b, area) ? 0 : DBL_TRUE_MIN;
+        EACH_PIXEL (lane) {
+            double weight = edge_area(&a, &b, all->x[lane], all->y[lane]) / area + 0.0; // never -0
+            double was = inside[lane];
+            all->weights[n][lane] = weight;
+            inside[lane] = weight >= least ? was : 0;
+        }
     }
+    EACH_PIXEL (lane)
+        if (!f64_bits(inside[lane]))
+            all->covered &= ~(UINT64_C(1) << lane);
     const double w[] = {corners[0].w, corners[1].w, corners[2].w};
     EACH_PIXEL (lane) {
         all->i[lane] = all->weights[1][lane] / w[1];
@@ -181,7 +188,11 @@ unsigned start_pixel_wave(const Launch *launch, Wave *wave, unsigned sgpr)
 
 void apply_input_controls(const Launch *launch, Wave *wave)
 {
-    for (unsigned attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
+    uint32_t any = 0;
+    for (unsigned attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
+        any |= launch->graphics.input_control[attribute];
+    for (unsigned attribute = 0;
+         any & (INPUT_FLAT | INPUT_USE_DEFAULT) && attribute < ATTRIBUTE_COUNT; attribute++) {
         uint32_t control = launch->graphics.input_control[attribute];
         // With both, the attribute passes through: its parameters are the three vertices' values.
         bool is_constant = !(control & INPUT_FLAT) != !(control & INPUT_USE_DEFAULT);

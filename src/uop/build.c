@@ -122,6 +122,12 @@ Value uop_select(Value condition, Value a, Value b)
     return a.id == b.id ? a : emit_folded(UOP_SELECT, type, VALUES(condition, a, b));
 }
 
+Value pick_usually(Value condition, Value usual, Value rare)
+{
+    Uop op = {.kind = UOP_SELECT, .type = value_type(usual), .imm = 1};
+    return uop_emit(condition.list, op, VALUES(condition, usual, rare));
+}
+
 Value ubits(Value a, unsigned low, unsigned width)
 {
     bool reaches_top = low + width >= uop_width(a.list, value_type(a));

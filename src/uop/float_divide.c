@@ -14,13 +14,15 @@ static Value exponent_gap(FloatFormat format, Value from, Value to)
     return sub(exponent_field(format, to), exponent_field(format, from));
 }
 
-// Whether two numbers are so far from the ends of the range that a division has no special case.
+// Whether these numbers are so far from the ends of the range that a division has no special case.
 // Asking this first lets the interpreter skip the rest.
-static Value are_moderate(FloatFormat format, Value a, Value b)
+static Value are_moderate(FloatFormat format, unsigned count, const Value *numbers)
 {
     int reach = MIN(float_layouts[format].bias - 1, 40), least = float_layouts[format].bias - reach;
-    return ule(umax(sub(exponent_field(format, a), least), sub(exponent_field(format, b), least)),
-               2 * reach);
+    Value most = sub(exponent_field(format, numbers[0]), least);
+    for (unsigned i = 1; i < count; i++)
+        most = umax(most, sub(exponent_field(format, numbers[i]), least));
+    return ule(most, 2 * reach);
 }
 
 typedef struct {
@@ -95,9 +97,9 @@ static Value scale_body(UopList *function, uint32_t bits)
                  scale);
     scale = pick(has.tiny_denominator, step, scale);
     scale = pick(has.huge_quotient, pick(is_denominator, step, 0), scale);
-    Value usual = band(are_moderate(format, denominator, numerator), are_moderate(format, x, x));
-    return pick(usual, x,
-                pick(has.any_zero, default_nan(format, x), float_op(UOP_FLDEXP, mode, x, scale)));
+    return pick_usually(
+        are_moderate(format, VALUES(denominator, numerator, x)), x,
+        pick(has.any_zero, default_nan(format, x), float_op(UOP_FLDEXP, mode, x, scale)));
 }
 
 Value float_div_scale(FloatMode mode, unsigned rules, Value x, Value denominator, Value numerator)
@@ -114,8 +116,10 @@ static Value scale_flag_body(UopList *function, uint32_t bits)
     Value numerator = float_param(function, mode.format, "numerator");
     Hazards has = hazards(variant, denominator, numerator);
     Value scaled = bor(has.huge_quotient, has.tiny_quotient);
-    return pick(are_moderate(mode.format, denominator, numerator), false,
-                variant.imm & DIVIDE_BY_EXPONENTS ? scaled : band(bnot(has.any_zero), scaled));
+    return pick_usually(are_moderate(mode.format, VALUES(denominator, numerator)),
+                        constant(function, TYPE_BOOL, false),
+                        variant.imm & DIVIDE_BY_EXPONENTS ? scaled
+                                                          : band(bnot(has.any_zero), scaled));
 }
 
 Value float_div_scale_flag(FloatMode mode, unsigned rules, Value denominator, Value numerator)
@@ -176,8 +180,7 @@ static Value fixup_body(UopList *function, uint32_t bits)
     Value quotient = float_param(function, format, "quotient");
     Value denominator = float_param(function, format, "denominator");
     Value numerator = float_param(function, format, "numerator");
-    Value usual = band(are_moderate(format, denominator, numerator),
-                       are_moderate(format, quotient, quotient));
+    Value usual = are_moderate(format, VALUES(denominator, numerator, quotient));
     Value signed_quotient =
         bor(magnitude_of(format, quotient), sign_of(format, bxor(denominator, numerator)));
     denominator = float_source(mode, denominator);
@@ -205,7 +208,7 @@ static Value fixup_body(UopList *function, uint32_t bits)
     Value invalid =
         bor(band(zero, infinite), bor(is_nan(format, numerator), is_nan(format, denominator)));
     Value nan = with_guest_nan(mode, default_nan(format, size), VALUES(numerator, denominator));
-    return pick(usual, signed_quotient, pick(invalid, nan, result));
+    return pick_usually(usual, signed_quotient, pick(invalid, nan, result));
 }
 
 Value float_div_fixup(FloatMode mode, unsigned rules, Value quotient, Value denominator,

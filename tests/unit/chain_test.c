@@ -50,6 +50,10 @@ static const char *const everywhere[] = {
     "s_add_u32 s1, s1, s2",
     "s_mov_b32 s2, 0.5",
     "v_movreld_b32 V, V",
+    "v_div_scale_f32 V, C, v1, v1, V",
+    "v_div_fmas_f32 V, V, V, V",
+    "v_div_fixup_f32 V, V, v1, V",
+    "v_cvt_pkrtz_f16_f32 V, V, V",
     "v_mul_f32 v1, V, S\nv_add_f32 v1, v1, V",
     "v_mul_f32 v2, V, V\nv_add_f32 v2, S, v2",
 };

@@ -326,7 +326,8 @@ static void floats_match_uop_evaluate_in_every_mode(void **state)
     for (unsigned kind = UOP_FADD; kind <= UOP_FCOS; kind++) {
         for (unsigned variant = 0; variant < 512 * 16; variant++) {
             Uop op = {.kind = kind, .mode.bits = variant % 512, .imm = variant / 512};
-            bool usual = op.mode.round == ROUND_EVEN && op.mode.format != FLOAT_F16;
+            bool usual = kind == UOP_FCONVERT ||
+                         (op.mode.round == ROUND_EVEN && op.mode.format != FLOAT_F16);
             for (size_t path = 0; is_meaningful(op) && path < COUNT_OF(paths); path++)
                 check_float_op(&rig, paths[path], op, (usual ? 12 : 1) * *(uint64_t *)*state);
         }
