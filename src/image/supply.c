@@ -7,41 +7,76 @@
 #include "base/bits.h"
 #include "base/hash.h"
 
-// The average of what a texel of a level covers.
-static void average(Texture *texture, const Picture *picture, unsigned level, const uint32_t at[3],
-                    uint8_t pixel[4])
+// The pixels from `from` up to `to` that a texel of a level covers, along one axis.
+typedef struct {
+    size_t from, to;
+} Cover;
+
+static Cover cover(const Level *full, const Level *level, unsigned axis, size_t at)
 {
-    const uint32_t *full = texture_level(texture, 0)->size;
-    const uint32_t *size = texture_level(texture, level)->size;
-    size_t from[3], to[3], sums[4] = {0}, count = 0;
-    for (unsigned axis = 0; axis < 3; axis++) {
-        from[axis] = (size_t)at[axis] * full[axis] / size[axis];
-        to[axis] = (size_t)(at[axis] + 1) * full[axis] / size[axis];
-    }
-    for (size_t z = from[2]; z < to[2]; z++)
-        for (size_t y = from[1]; y < to[1]; y++)
-            for (size_t x = from[0]; x < to[0]; x++, count++)
+    return (Cover){at * full->size[axis] / level->size[axis],
+                   (at + 1) * full->size[axis] / level->size[axis]};
+}
+
+static void average(const Picture *picture, const Level *full, const Level *level,
+                    const uint32_t at[3], uint8_t pixel[4])
+{
+    size_t sums[4] = {0}, count = 0;
+    Cover xs = cover(full, level, 0, at[0]), ys = cover(full, level, 1, at[1]),
+          zs = cover(full, level, 2, at[2]);
+    for (size_t z = zs.from; z < zs.to; z++)
+        for (size_t y = ys.from; y < ys.to; y++)
+            for (size_t x = xs.from; x < xs.to; x++, count++)
                 for (unsigned c = 0; c < 4; c++)
-                    sums[c] += picture->pixels[(z * full[1] + y) * full[0] + x][c];
+                    sums[c] += picture->pixels[(z * full->size[1] + y) * full->size[0] + x][c];
     for (unsigned c = 0; c < 4; c++)
         pixel[c] = (sums[c] + count / 2) / count;
 }
 
-static void fill_level(Texture *texture, const Picture *picture, unsigned level, uint8_t *memory)
-{
-    const uint32_t *size = texture_level(texture, level)->size;
-    size_t bytes = texel_bytes(texture->format);
-    for (uint32_t z = 0; z < size[2]; z++) {
-        for (uint32_t y = 0; y < size[1]; y++) {
+// Each channel has bits of its own, so a texel is the sum of what each adds to black.
+typedef struct {
+    unsigned __int128 black, adds[4][UINT8_MAX + 1];
+} TexelParts;
 
-            for (uint32_t x = 0; x < size[0]; x++) {
-                uint8_t pixel[4], texel[TEXEL_MAX_BYTES];
-                average(texture, picture, level, (uint32_t[]){x, y, z}, pixel);
-                texel_from_pixel(texture->format, pixel, texel);
-                memcpy(memory + texture_offset(texture, level, x, y, z), texel, bytes);
-            }
+static void find_parts(TexelFormat format, TexelParts *parts)
+{
+    texel_from_pixel(format, (uint8_t[4]){0}, (uint8_t *)&parts->black);
+    for (unsigned c = 0; c < 4; c++) {
+        for (unsigned value = 0; value <= UINT8_MAX; value++) {
+            uint8_t pixel[4] = {0};
+            pixel[c] = value;
+            texel_from_pixel(format, pixel, (uint8_t *)&parts->adds[c][value]);
+            parts->adds[c][value] -= parts->black;
         }
     }
+}
+
+static void fill_level(Texture *texture, const Picture *picture, unsigned plane, uint8_t *memory)
+{
+    const Level *full = texture_level(texture, 0), *level = texture_level(texture, plane);
+    const uint32_t *size = level->size;
+    bool is_full = !memcmp(size, full->size, sizeof full->size);
+    size_t bytes = texel_bytes(texture->format);
+    uint8_t *row = alloc_zeroed(size[0] * bytes + TEXEL_MAX_BYTES, 1);
+    TexelParts parts;
+    find_parts(texture->format, &parts);
+    for (uint32_t z = 0; z < size[2]; z++) {
+        for (uint32_t y = 0; y < size[1]; y++) {
+            for (uint32_t x = 0; x < size[0]; x++) {
+                uint8_t pixel[4];
+                if (is_full)
+                    memcpy(pixel, picture->pixels[((size_t)z * size[1] + y) * size[0] + x], 4);
+                else
+                    average(picture, full, level, (uint32_t[]){x, y, z}, pixel);
+                unsigned __int128 texel = parts.black;
+                for (unsigned c = 0; c < 4; c++)
+                    texel += parts.adds[c][pixel[c]];
+                memcpy(row + x * bytes, &texel, sizeof texel);
+            }
+            texture_put_row(texture, plane, y, z, row, memory);
+        }
+    }
+    free(row);
 }
 
 bool texture_fill_from_picture(Texture *texture, const Picture *picture, uint8_t *memory,
@@ -100,12 +135,14 @@ bool texture_fill_with_pattern(Texture *texture, uint64_t seed, uint8_t *memory,
         return false;
     uint32_t side = MAX(size[0] / 4, 1);
     for (uint64_t y = 0; y < picture.height; y++) {
-        for (uint64_t x = 0; x < picture.width; x++) {
-            uint64_t colour = hash_mix(hash_mix(seed + 1) + (y / side << 32) + x / side);
-            unsigned shade = 64 * (x % side + y % side) / (2 * side);
-            for (unsigned c = 0; c < 4; c++)
-                picture.pixels[y * picture.width + x][c] =
-                    (uint8_t)(colour >> 8 * c) * 3 / 4 + shade;
+        for (uint64_t left = 0; left < picture.width; left += side) {
+            uint64_t colour = hash_mix(hash_mix(seed + 1) + (y / side << 32) + left / side);
+            for (uint32_t x = 0; x < MIN(side, picture.width - left); x++) {
+                unsigned shade = 32 * (x + (uint32_t)(y % side)) / side;
+                for (unsigned c = 0; c < 4; c++)
+                    picture.pixels[y * picture.width + left + x][c] =
+                        (uint8_t)(colour >> 8 * c) * 3 / 4 + shade;
+            }
         }
     }
     bool ok = texture_fill_from_picture(texture, &picture, memory, error);

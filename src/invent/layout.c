@@ -241,7 +241,20 @@ static void keep_given_words(const Invention *invention, StateBlock *block)
     }
 }
 
-static void add_fixed_block(Invention *invention, const FixedStretch *first,
+// A large image's pattern takes long to make, so it's kept from one layout to the next.
+static bool take_texels(StateLayout *old, StateBlock *block)
+{
+    StateBlock *same = state_block_at(old, block->address);
+    if (!same || same->cells || same->region != block->region || same->address != block->address ||
+        same->size != block->size || memcmp(same->tsharp, block->tsharp, sizeof same->tsharp) != 0)
+        return false;
+    uint32_t *unused = block->words;
+    block->words = same->words;
+    same->words = unused;
+    return true;
+}
+
+static void add_fixed_block(Invention *invention, StateLayout *old, const FixedStretch *first,
                             const FixedStretch *after, uint64_t end)
 {
     InputRegion *region = first->region;
@@ -254,7 +267,7 @@ static void add_fixed_block(Invention *invention, const FixedStretch *first,
     StateBlock *block = add_block(invention, region, first->start, end, varies);
     if (is_image)
         memcpy(block->tsharp, region->tsharp, sizeof block->tsharp);
-    if (!varies && texture_extent(&texture) <= block->size)
+    if (!varies && texture_extent(&texture) <= block->size && !take_texels(old, block))
         texture_fill_with_pattern(&texture, region->number, (uint8_t *)block->words, &(Error){0});
     for (const FixedStretch *each = first; varies && each < after; each++) {
         const RegionLayout *layout = &invention->layout.regions.items[each->region->number];
@@ -266,7 +279,7 @@ static void add_fixed_block(Invention *invention, const FixedStretch *first,
     keep_given_words(invention, block);
 }
 
-static void lay_out_fixed(Invention *invention)
+static void lay_out_fixed(Invention *invention, StateLayout *old)
 {
     VEC(FixedStretch) stretches = {0};
     FixedStretch stretch;
@@ -279,7 +292,7 @@ static void lay_out_fixed(Invention *invention)
         uint64_t end = stretches.items[first].end;
         for (after = first; after < stretches.count && stretches.items[after].start < end; after++)
             end = MAX(end, stretches.items[after].end);
-        add_fixed_block(invention, &stretches.items[first], &stretches.items[after], end);
+        add_fixed_block(invention, old, &stretches.items[first], &stretches.items[after], end);
     }
     VEC_FREE(&stretches);
 }
@@ -292,15 +305,15 @@ static int compare_blocks(const void *left, const void *right)
 
 void state_layout_make(Invention *invention)
 {
-    StateLayout *layout = &invention->layout;
-    state_layout_free(layout);
-    layout->version = invention->usage.version;
+    StateLayout *layout = &invention->layout, old = *layout;
+    *layout = (StateLayout){.version = invention->usage.version};
     VEC_EACH (region, &invention->usage.regions) {
         VEC_PUSH(&layout->regions, (RegionLayout){0});
         if ((*region)->use != USE_NONE)
             lay_out_region(invention, *region, &VEC_LAST(&layout->regions));
     }
-    lay_out_fixed(invention);
+    lay_out_fixed(invention, &old);
+    state_layout_free(&old);
     cells_add_registers(invention);
     qsort(layout->blocks.items, layout->blocks.count, sizeof(StateBlock), compare_blocks);
 }
