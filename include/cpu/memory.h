@@ -14,6 +14,14 @@ bool memory_write(Memory *memory, uint64_t address, const void *bytes, size_t si
 // The bytes from `address` to the end of its buffer, in place; NULL outside every buffer.
 const uint8_t *memory_view(const Memory *memory, uint64_t address, size_t *size);
 
+// The same, to be written. `*size` is the most that's wanted, and becomes what there is of that.
+uint8_t *memory_open(Memory *memory, uint64_t address, size_t *size);
+
+// Two memories of one launch can differ only in pages that one has written. This moves `*address`
+// on to the next run of those before `end`, in the same buffer, and gives its size; 0 if there's
+// none.
+size_t memory_next_written(const Memory *a, const Memory *b, uint64_t *address, uint64_t end);
+
 typedef void MemoryVisitor(void *context, uint64_t address, const uint8_t *bytes, size_t size);
 
 // Visits each run of pages written since the last call, by anyone; the first call visits all.

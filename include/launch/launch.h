@@ -1,6 +1,7 @@
 // Everything that a dispatch starts from. Any number of machines can be made from one launch.
 #pragma once
 
+#include "base/shared.h"
 #include "load/program.h"
 #include "uop/uop.h"
 
@@ -36,7 +37,11 @@ typedef struct {
 typedef struct {
     uint64_t address;
     Bytes bytes;
+    SharedBytes *shared; // or NULL; it holds large ones, which can't be changed in place
 } Contents;
+
+void contents_replace(Contents *contents, const void *bytes); // with as many as it has
+void contents_free(Contents *contents);
 
 typedef struct {
     Bytes value; // empty for `arg local`

@@ -54,13 +54,27 @@ static void compare_waves(Differ *differ)
     VEC_FREE(&found);
 }
 
+// Of a buffer, only what a side has written is looked at.
+static size_t next_to_compare(const Differ *differ, Storage in, uint64_t *address, uint64_t end)
+{
+    return in == IN_MEMORY ? memory_next_written(differ->cpu.machine->memory,
+                                                 differ->gpu.machine->memory, address, end)
+                           : end - *address;
+}
+
 static void compare_bytes(Differ *differ, Location at)
 {
-    size_t unit = at.count % 4 ? 1 : 4, first = 0, size;
-    size_t count =
-        diff_count(machine_bytes(differ->cpu.machine, at, &size),
-                   machine_bytes(differ->gpu.machine, at, &size), at.count, unit, &first);
-    Place place = {{at.in, at.first + first, unit}, unit == 4 ? VIEW_U32 : VIEW_U8, NO_LANE};
+    size_t unit = at.count % 4 ? 1 : 4, count = 0, room;
+    Place place = {{at.in, at.first, unit}, unit == 4 ? VIEW_U32 : VIEW_U8, NO_LANE};
+    for (uint64_t end = at.first + at.count;
+         (at.count = next_to_compare(differ, at.in, &at.first, end)); at.first += at.count) {
+        size_t first = 0, more = diff_count(machine_bytes(differ->cpu.machine, at, &room),
+                                            machine_bytes(differ->gpu.machine, at, &room), at.count,
+                                            unit, &first);
+        if (!count)
+            place.at.first = at.first + first;
+        count += more;
+    }
     if (count)
         note_difference(differ, place, count - 1, "element");
 }

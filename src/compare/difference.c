@@ -37,14 +37,21 @@ void diff_bytes(Location at, const void *expected, const void *actual, size_t mo
     }
 }
 
+void diff_buffer(const Machine *expected, const Machine *actual, const Buffer *buffer, size_t most,
+                 Differences *found)
+{
+    const Memory *a = expected->memory, *b = actual->memory;
+    uint64_t at = buffer->address, end = at + buffer->size;
+    for (size_t size, room; found->count < most && (size = memory_next_written(a, b, &at, end));
+         at += size)
+        diff_bytes((Location){IN_MEMORY, at, size}, memory_view(a, at, &room),
+                   memory_view(b, at, &room), most, found);
+}
+
 void diff_memory(const Machine *expected, const Machine *actual, size_t most, Differences *found)
 {
-    const Launch *launch = expected->launch;
-    size_t size;
-    VEC_EACH (buffer, &launch->buffers)
-        diff_bytes((Location){IN_MEMORY, buffer->address, buffer->size},
-                   memory_view(expected->memory, buffer->address, &size),
-                   memory_view(actual->memory, buffer->address, &size), most, found);
+    VEC_EACH (buffer, &expected->launch->buffers)
+        diff_buffer(expected, actual, buffer, most, found);
     diff_shared_memory(expected, actual, most, found);
 }
 

@@ -1,6 +1,5 @@
 // Guest memory, and the page-by-page record of what has been written to it.
 #include <inttypes.h>
-#include <sys/mman.h>
 
 #include "base/bits.h"
 #include "base/limits.h"
@@ -18,16 +17,8 @@ static size_t page_size(const Region *region, size_t page)
     return MIN((uint64_t)PAGE_BYTES, region->size - page * PAGE_BYTES);
 }
 
-// Faulting pages in one at a time takes as long as a short kernel does. But a huge page is wasted
-// on a few stray stores, so this is only for bytes that are sure or likely to be written.
-static void prefer_huge_pages(uint8_t *bytes, size_t size)
-{
-    uintptr_t start = round_up((uintptr_t)bytes, HUGE_PAGE), end = (uintptr_t)bytes + size;
-    if (start + HUGE_PAGE <= end)
-        madvise((void *)start, (end - start) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-}
-
-// A region is being written in order if the pages before this one have been.
+// A huge page is wasted on a few stray stores, so they're asked for only where a region is being
+// written in order, as it is if the pages before this one have been.
 static void anticipate_writes(const Region *region, size_t page)
 {
     enum { RUN = 16 };
@@ -36,21 +27,51 @@ static void anticipate_writes(const Region *region, size_t page)
     for (size_t before = page - RUN; before < page; before++)
         if (region->pages[before] & PAGE_PRISTINE)
             return;
-    prefer_huge_pages(region->bytes + page * PAGE_BYTES,
-                      MIN(region->size - page * PAGE_BYTES, 2 * HUGE_PAGE));
+    alloc_prefer_huge_pages(region->bytes + page * PAGE_BYTES,
+                            MIN(region->size - page * PAGE_BYTES, 2 * HUGE_PAGE));
 }
 
-static void fill(uint8_t *bytes, size_t size, uint32_t word)
+// The first page from `page` on that lacks the flag in either region, or else the count of pages.
+static size_t skip_flagged(const Region *a, const Region *b, size_t page, uint8_t flag)
 {
-    for (size_t i = 0; i < size / 4; i++)
-        memcpy(bytes + 4 * i, &word, 4);
-    memcpy(bytes + size / 4 * 4, &word, size % 4);
+    const uint64_t all = UINT64_C(0x0101010101010101) * flag;
+    for (uint64_t left, right; page + sizeof all <= page_count(a); page += sizeof all) {
+        memcpy(&left, a->pages + page, sizeof all);
+        memcpy(&right, b->pages + page, sizeof all);
+        if ((left & right & all) != all)
+            break;
+    }
+    while (page < page_count(a) && a->pages[page] & b->pages[page] & flag)
+        page++;
+    return page;
+}
+
+static uint8_t *open_page(Memory *memory, Region *region, size_t page)
+{
+    return region_open(memory, region, page * PAGE_BYTES, page_size(region, page));
+}
+
+// Of the first `size` bytes.
+static void make_pristine(Memory *memory, Region *region, uint64_t size)
+{
+    for (size_t page = 0;
+         (page = skip_flagged(region, region, page, PAGE_PRISTINE)) * PAGE_BYTES < size; page++) {
+        open_page(memory, region, page);
+        backing_restore(region, page * PAGE_BYTES, page_size(region, page));
+        region->pages[page] |= PAGE_PRISTINE;
+    }
 }
 
 static void write_contents(Memory *memory, const Launch *launch)
 {
-    VEC_EACH (contents, &launch->contents)
-        memory_write(memory, contents->address, contents->bytes.items, contents->bytes.count);
+    VEC_EACH (contents, &launch->contents) {
+        Region *region = memory_region(memory, contents->address);
+        size_t mapped = region && region->origin == contents->shared ? region->origin_size : 0;
+        if (mapped)
+            make_pristine(memory, region, mapped); // earlier contents may have lain there
+        memory_write(memory, contents->address + mapped, contents->bytes.items + mapped,
+                     contents->bytes.count - mapped);
+    }
 }
 
 static int compare_regions(const void *left, const void *right)
@@ -59,21 +80,16 @@ static int compare_regions(const void *left, const void *right)
     return (a->address > b->address) - (a->address < b->address);
 }
 
-static bool add_region(Memory *memory, const Buffer *buffer, Error *error)
+static bool add_region(Memory *memory, const Launch *launch, const Buffer *buffer,
+                       uint64_t *fill_allowance, Error *error)
 {
     Region region = {.address = buffer->address & ADDRESS_MASK,
                      .size = buffer->size,
-                     .bytes = calloc(buffer->size, 1),
-
                      .name = buffer->name,
                      .fill = buffer->fill};
-    if (!region.bytes)
+    if (!backing_create(&region, launch, fill_allowance))
         return fail(error, ERROR_INPUT, "no memory for the %" PRIu64 " bytes of buffer %s",
                     buffer->size, buffer->name);
-    if (buffer->fill) {
-        prefer_huge_pages(region.bytes, region.size);
-        fill(region.bytes, region.size, buffer->fill);
-    }
     region.pages = alloc_zeroed(page_count(&region), 1);
     memset(region.pages, PAGE_PRISTINE, page_count(&region));
     memory->regions[memory->count++] = region;
@@ -83,9 +99,10 @@ static bool add_region(Memory *memory, const Buffer *buffer, Error *error)
 Memory *memory_create(const Launch *launch, Error *error)
 {
     Memory *memory = NEW(Memory);
+    uint64_t fill_allowance = 64 * MIB;
     memory->regions = alloc_zeroed(launch->buffers.count + 1, sizeof(Region));
     VEC_EACH (buffer, &launch->buffers) {
-        if (buffer->size && !add_region(memory, buffer, error)) {
+        if (buffer->size && !add_region(memory, launch, buffer, &fill_allowance, error)) {
             memory_free(memory);
             return NULL;
         }
@@ -101,39 +118,31 @@ Memory *memory_create(const Launch *launch, Error *error)
 void memory_free(Memory *memory)
 {
     for (size_t i = 0; i < memory->count; i++) {
-        free(memory->regions[i].bytes);
+        backing_free(&memory->regions[i]);
         free(memory->regions[i].pages);
     }
     free(memory->regions);
     free(memory);
 }
 
-static uint8_t *open_page(Memory *memory, Region *region, size_t page)
-{
-    return region_open(memory, region, page * PAGE_BYTES, page_size(region, page));
-}
-
-static void refill(Memory *memory, Region *region)
-{
-    for (size_t page = 0; page < page_count(region); page++) {
-        if (region->pages[page] & PAGE_PRISTINE)
-            continue;
-        fill(open_page(memory, region, page), page_size(region, page), region->fill);
-        region->pages[page] |= PAGE_PRISTINE;
-    }
-}
-
 void memory_reset(Memory *memory, const Launch *launch)
 {
     for (size_t i = 0; i < memory->count; i++)
-        refill(memory, &memory->regions[i]);
+        make_pristine(memory, &memory->regions[i], memory->regions[i].size);
     write_contents(memory, launch);
 }
 
 void memory_clear_scratch(Memory *memory)
 {
     if (memory->scratch)
-        refill(memory, memory->scratch);
+        make_pristine(memory, memory->scratch, memory->scratch->size);
+}
+
+// The first page from `page` on that may differ, or else the count of pages.
+static size_t next_written(const Region *a, const Region *b, size_t page)
+{
+    bool start_alike = a->fill == b->fill && a->origin == b->origin;
+    return start_alike ? skip_flagged(a, b, page, PAGE_PRISTINE) : page;
 }
 
 void memory_copy(Memory *to, const Memory *from)
@@ -141,13 +150,27 @@ void memory_copy(Memory *to, const Memory *from)
     for (size_t i = 0; i < to->count; i++) {
         Region *region = &to->regions[i];
         const Region *source = &from->regions[i];
-        for (size_t page = 0; page < page_count(region); page++) {
+        for (size_t page = 0; (page = next_written(region, source, page)) < page_count(region);
+             page++) {
             size_t offset = page * PAGE_BYTES, size = page_size(region, page);
-            bool both_pristine = region->pages[page] & source->pages[page] & PAGE_PRISTINE;
-            if (!both_pristine && memcmp(region->bytes + offset, source->bytes + offset, size) != 0)
+            if (memcmp(region->bytes + offset, source->bytes + offset, size) != 0)
                 memcpy(open_page(to, region, page), source->bytes + offset, size);
         }
     }
+}
+
+size_t memory_next_written(const Memory *a, const Memory *b, uint64_t *address, uint64_t end)
+{
+    const Region *left = memory_region(a, *address), *right = memory_region(b, *address);
+    if (!left || *address >= end)
+        return 0;
+    uint64_t offset = (*address & ADDRESS_MASK) - left->address, base = *address - offset;
+    size_t first = next_written(left, right, offset / PAGE_BYTES), after = first;
+    uint64_t limit = MIN(end - base, left->size);
+    while (after * PAGE_BYTES < limit && next_written(left, right, after) == after)
+        after++;
+    *address = base + MAX(offset, first * PAGE_BYTES);
+    return first < after ? base + MIN(after * PAGE_BYTES, limit) - *address : 0;
 }
 
 // The last region that starts at or below `address`, or else the first.
@@ -210,6 +233,14 @@ bool memory_write(Memory *memory, uint64_t address, const void *bytes, size_t si
     return true;
 }
 
+uint8_t *memory_open(Memory *memory, uint64_t address, size_t *size)
+{
+    Region *region = memory_region(memory, address);
+    uint64_t offset = region ? (address & ADDRESS_MASK) - region->address : 0;
+    *size = region ? MIN(*size, region->size - offset) : 0;
+    return region ? region_open(memory, region, offset, *size) : NULL;
+}
+
 uint8_t *region_open(Memory *memory, Region *region, uint64_t offset, uint64_t size)
 {
     for (size_t page = offset / PAGE_BYTES; page * PAGE_BYTES < offset + size; page++) {
@@ -228,23 +259,11 @@ uint8_t *region_open(Memory *memory, Region *region, uint64_t offset, uint64_t s
     return region->bytes + offset;
 }
 
-// Goes on from `page` past unchanged ones, eight at a time, and stops short of the last.
-static size_t skip_unchanged(const Region *region, size_t page)
-{
-    const uint64_t all = 0x0101010101010101 * PAGE_UNCHANGED;
-    for (uint64_t flags; page + sizeof flags < page_count(region); page += sizeof flags) {
-        memcpy(&flags, region->pages + page, sizeof flags);
-        if ((flags & all) != all)
-            break;
-    }
-    return page;
-}
-
 void memory_take_changes(Memory *memory, MemoryVisitor *visit, void *context)
 {
     for (Region *region = memory->regions; region < memory->regions + memory->count; region++) {
         for (size_t page = 0; page < page_count(region); page++) {
-            page = skip_unchanged(region, page);
+            page = skip_flagged(region, region, page, PAGE_UNCHANGED);
             uint64_t start = page * PAGE_BYTES;
             while (page < page_count(region) && !(region->pages[page] & PAGE_UNCHANGED))
                 region->pages[page++] |= PAGE_UNCHANGED;

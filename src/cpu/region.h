@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "cpu/memory.h"
+#include "launch/launch.h"
 
 enum { PAGE_BYTES = 4096, MAX_ACCESS_BYTES = 64 };
 
@@ -10,7 +11,7 @@ enum { PAGE_BYTES = 4096, MAX_ACCESS_BYTES = 64 };
 enum {
     PAGE_UNSAVED = 1,   // the undo log wants its old contents
     PAGE_UNCHANGED = 2, // since memory_take_changes
-    PAGE_PRISTINE = 4,  // it's as the launch left it
+    PAGE_PRISTINE = 4,  // it has the fill, or the origin's bytes
 };
 
 // Offsets from `start` up to `end`, which is 0 while it's empty.
@@ -36,7 +37,17 @@ typedef struct {
     ByteRange code, watched; // around all that has been lifted, and all that's watched
     const char *name;
     uint32_t fill;
+    SharedBytes
+        *origin; // or NULL; what the first `origin_size` bytes start as, in place of the fill
+    uint64_t origin_size;
+    bool is_mapped;
 } Region;
+
+// Gives a region its bytes. Filling is quicker than mapping for pages that will be used, so that's
+// done while the allowance lasts.
+bool backing_create(Region *region, const Launch *launch, uint64_t *fill_allowance);
+void backing_restore(const Region *region, uint64_t offset, size_t size); // of one page
+void backing_free(Region *region);
 
 // Whether a glance shows that these bytes can be written with nothing to save or note first.
 static inline bool region_is_open(const Region *region, uint64_t offset, uint64_t size)

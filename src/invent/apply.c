@@ -26,7 +26,7 @@ static void replace_contents(const Invention *invention, Launch *launch)
             continue;
         done[block - layout->blocks.items] = true;
         if (block->cells)
-            memcpy(contents->bytes.items, block->words, block->size);
+            contents_replace(contents, block->words);
     }
     free(done);
 }
@@ -106,7 +106,7 @@ static void withdraw_memory(const Invention *invention, Launch *launch)
         const StateBlock *block = state_block_at(&invention->layout, contents->address);
         const Buffer *under = launch_buffer_at(&invention->base, contents->address);
         if (block && (!under || contents->bytes.count == block->size))
-            VEC_FREE(&contents->bytes);
+            contents_free(contents);
         else
             launch->contents.items[kept++] = *contents;
     }

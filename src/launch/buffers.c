@@ -178,7 +178,7 @@ static void drop_contents(Launch *launch, const Buffer *buffer)
     size_t kept = 0;
     VEC_EACH (contents, &launch->contents) {
         if ((contents->address & ADDRESS_MASK) - buffer_start(buffer) < buffer->size)
-            VEC_FREE(&contents->bytes);
+            contents_free(contents);
         else
             launch->contents.items[kept++] = *contents;
     }
@@ -220,8 +220,28 @@ const Buffer *launch_buffer_at(const Launch *launch, uint64_t address)
 
 void launch_write(Launch *launch, uint64_t address, const void *bytes, size_t size)
 {
-    Contents contents = {.address = address};
-    VEC_APPEND(&contents.bytes, bytes, size);
+    Contents contents = {address, .shared = size >= MIB ? shared_create(bytes, size) : NULL};
+    if (contents.shared)
+        contents.bytes = (Bytes){.items = (uint8_t *)shared_view(contents.shared), .count = size};
+    else
+        VEC_APPEND(&contents.bytes, bytes, size);
     if (size)
         VEC_PUSH(&launch->contents, contents);
+}
+
+void contents_replace(Contents *contents, const void *bytes)
+{
+    size_t size = contents->bytes.count;
+    if (contents->shared)
+        contents_free(contents);
+    contents->bytes.count = 0;
+    VEC_APPEND(&contents->bytes, (const uint8_t *)bytes, size);
+}
+
+void contents_free(Contents *contents)
+{
+    if (!contents->shared)
+        VEC_FREE(&contents->bytes);
+    shared_release(contents->shared);
+    *contents = (Contents){.address = contents->address};
 }

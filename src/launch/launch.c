@@ -27,7 +27,7 @@ void launch_free(Launch *launch)
     VEC_EACH (buffer, &launch->buffers)
         free(buffer->name);
     VEC_EACH (contents, &launch->contents)
-        VEC_FREE(&contents->bytes);
+        contents_free(contents);
     VEC_EACH (argument, &launch->arguments)
         VEC_FREE(&argument->value);
     VEC_FREE(&launch->buffers);
@@ -56,7 +56,8 @@ void launch_copy(Launch *to, const Launch *from)
     VEC_EACH (buffer, &to->buffers)
         buffer->name = alloc_string(buffer->name);
     VEC_EACH (contents, &to->contents)
-        OWN_ITEMS(&contents->bytes);
+        if (!shared_keep(contents->shared))
+            OWN_ITEMS(&contents->bytes);
     VEC_EACH (argument, &to->arguments)
         OWN_ITEMS(&argument->value);
 }

@@ -266,7 +266,7 @@ static void make_module_text(Viewer *viewer, Language language, ModuleText *text
     Launch launch = session->launch;
     memset(&launch.contents, 0, sizeof launch.contents);
     VEC_APPEND(&launch.contents, session->launch.contents.items, session->launch.contents.count);
-    VEC_PUSH(&launch.contents, (Contents){viewer->code.address, viewer->code.bytes});
+    VEC_PUSH(&launch.contents, (Contents){viewer->code.address, .bytes = viewer->code.bytes});
     Translation translation;
     TranslateOptions options = {.lowering = session->settings.lowering, .mark_masks = true};
     if (translate(&launch, &options, &translation, &text->error)) {
