@@ -4,12 +4,12 @@
 enum { WINDOW = 24 }; // how far ahead a node may be taken from
 
 #define TRAITS(name, body, shape, traits) [name] = {shape, traits},
-const LinkKind link_kinds[HANDLER_COUNT] = {[K_MOVE] = {UNARY, 0},
-                                            LINKS(TRAITS) OTHER_LINKS(TRAITS)};
+const LinkFacts link_facts[HANDLER_COUNT] = {[K_MOVE] = {UNARY, 0},
+                                             LINKS(TRAITS) OTHER_LINKS(TRAITS)};
 
 static bool is_linkable(const Builder *builder, const Node *node)
 {
-    LinkKind kind = link_kinds[node->name];
+    LinkFacts kind = link_facts[node->name];
     return kind.shape && node->run == (*builder->engine->handlers)[node->name][0] &&
            (!(kind.traits & FLUSHES) || builder->engine->can_flush);
 }
@@ -124,7 +124,7 @@ static Places places_of(const NodeOperand *operands, size_t count)
 
 static Denormals denormals_for(const Node *node)
 {
-    unsigned traits = link_kinds[node->name].traits;
+    unsigned traits = link_facts[node->name].traits;
     if (traits & FLUSHES)
         return node->imm & FLOAT_TINY ? TINY_RESULTS_FLUSHED : DENORMAL_SOURCES_FLUSHED;
     return traits & SEES_DENORMALS && !(node->imm & FLOAT_FLUSHED) ? DENORMALS_KEPT : ANY_DENORMALS;

@@ -16,7 +16,7 @@ enum {
 // A single is one instruction, with the values of all its micro-ops kept for observers.
 struct Block {
     Op *ops;
-    Link *links;
+    ChainLink *links;
     uint32_t steps; // the most that it takes; 0 if only the plain interpreter can run the first
     Block **owner;
     VEC(AccessSite *) sites;

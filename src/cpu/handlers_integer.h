@@ -113,6 +113,12 @@ TARGET HOT static Exit *splat32(const Op *op, uint8_t *wave)
     NEXT_OP;
 }
 
+// A condition. The sum may have had a carry in.
+INLINE Vec carries_out(Vec a, Vec b, Vec sum)
+{
+    return sign_fill((a & b) | ((a | b) & ~sum));
+}
+
 // Returns the carries out of these 32 lanes.
 INLINE uint32_t add_half(const Rows *rows, size_t half, uint32_t bits)
 {
@@ -121,7 +127,7 @@ INLINE uint32_t add_half(const Rows *rows, size_t half, uint32_t bits)
         Sources in = sources_at(rows, half, chunk);
         Vec a = in.a.low, b = in.b.low, sum = choose_by_bits(carries_in, chunk, a + b + 1, a + b);
         store_masked(rows->low + chunk_offset(half, chunk), bits, chunk, sum);
-        carries |= true_lanes(sign_fill((a & b) | ((a | b) & ~sum))) << WIDTH * chunk;
+        carries |= true_lanes(carries_out(a, b, sum)) << WIDTH * chunk;
     }
     return carries & bits;
 }

@@ -17,16 +17,16 @@
 
 // A chain that runs on 32 lanes of 64 has `rows` and `lanes` moved to start at the first of those.
 #define LINK_PARAMETERS                                                                            \
-    const Link *link, uint8_t *wave, uint8_t *rows, uint64_t lanes, EACH_HELD(HELD_PARAMETER)
+    const ChainLink *link, uint8_t *wave, uint8_t *rows, uint64_t lanes, EACH_HELD(HELD_PARAMETER)
 typedef Exit *LinkHandler(LINK_PARAMETERS);
 
 typedef struct {
-    const Link *link;
+    const ChainLink *link;
     uint8_t *wave, *rows;
     uint64_t lanes;
     unsigned halves;
     Vec held[2 * CHUNKS];
-} Chain;
+} ChainState;
 
 #define THIS_CHAIN(halves)                                                                         \
     {                                                                                              \
@@ -51,18 +51,18 @@ static inline void set_denormals(Denormals denormals)
 }
 
 // Where a mask's bits for the chain's lanes are, in bytes from its start.
-INLINE size_t first_lanes(Chain at)
+INLINE size_t first_lanes(ChainState at)
 {
     return at.halves == 2 ? 0 : (size_t)(at.rows - at.wave) / 32;
 }
 
-INLINE uint64_t lanes_where(Chain at, const Vec *conditions)
+INLINE uint64_t lanes_where(ChainState at, const Vec *conditions)
 {
     uint64_t second = at.halves == 2 ? true_lanes_of_half(conditions + CHUNKS) : 0;
     return (second << 32 | true_lanes_of_half(conditions)) & at.lanes;
 }
 
-INLINE void put_bools(Chain at, uint64_t bools)
+INLINE void put_bools(ChainState at, uint64_t bools)
 {
     if (at.halves == 2)
         put64(at.wave + at.link->result, bools);
@@ -72,7 +72,7 @@ INLINE void put_bools(Chain at, uint64_t bools)
 
 // ---- Joints.
 
-INLINE Exit *next_link(Chain at)
+INLINE Exit *next_link(ChainState at)
 {
     at.link++;
     GO_TO((LinkHandler *)at.link->run[at.halves - 1]);
@@ -84,7 +84,7 @@ UNCHECKED __attribute__((noinline)) static Exit *stop_flushing(const Op *op, uin
     return op->run(op, wave);
 }
 
-INLINE Exit *go_onward(Chain at, Onward onward)
+INLINE Exit *go_onward(ChainState at, Onward onward)
 {
     const Op *after = at.link->op + 1;
     if (onward == LEAVE_CHAIN)
@@ -100,18 +100,18 @@ INLINE Exit *go_onward(Chain at, Onward onward)
     return next_link(at);
 }
 
-LINK_FUNCTION give_up(const Link *link, uint8_t *wave, uint8_t *rows, uint64_t lanes,
+LINK_FUNCTION give_up(const ChainLink *link, uint8_t *wave, uint8_t *rows, uint64_t lanes,
                       unsigned halves)
 {
     set_denormals(DENORMALS_KEPT);
     link = redo_statement(link, wave);
     set_denormals(link->denormals);
     Onward onward = link->onward == KEEP_HELD ? HOLD_ROW : link->onward;
-    return halves == 2 ? go_onward((Chain){link, wave, rows, lanes, .halves = 2}, onward)
-                       : go_onward((Chain){link, wave, rows, lanes, .halves = 1}, onward);
+    return halves == 2 ? go_onward((ChainState){link, wave, rows, lanes, .halves = 2}, onward)
+                       : go_onward((ChainState){link, wave, rows, lanes, .halves = 1}, onward);
 }
 
-INLINE bool holds_nan(Chain at)
+INLINE bool holds_nan(ChainState at)
 {
     Vec any = {0}, each[2 * CHUNKS];
     EACH_VECTOR (i)
@@ -124,7 +124,7 @@ INLINE bool holds_nan(Chain at)
     return lanes_where(at, each);
 }
 
-INLINE void store_held(Chain at)
+INLINE void store_held(ChainState at)
 {
     uint8_t *row = at.rows + at.link->result;
     if (__builtin_expect(at.lanes == low_bits(32 * at.halves), true))
@@ -136,7 +136,7 @@ INLINE void store_held(Chain at)
                          at.held[i]);
 }
 
-INLINE Exit *joint(Chain at, Settling settling, bool stores, Onward onward)
+INLINE Exit *joint(ChainState at, Settling settling, bool stores, Onward onward)
 {
     // Multiplying makes a result a source. The compiler would take a plain 1 to be needless.
     static const volatile float one = 1;
@@ -155,41 +155,52 @@ INLINE Exit *joint(Chain at, Settling settling, bool stores, Onward onward)
 #define FOR_HALVES(name, function, ...)                                                            \
     LINK_FUNCTION name##_1(LINK_PARAMETERS)                                                        \
     {                                                                                              \
-        return function((Chain)THIS_CHAIN(1), ##__VA_ARGS__);                                      \
+        return function((ChainState)THIS_CHAIN(1), ##__VA_ARGS__);                                 \
     }                                                                                              \
     LINK_FUNCTION name##_2(LINK_PARAMETERS)                                                        \
     {                                                                                              \
-        return function((Chain)THIS_CHAIN(2), ##__VA_ARGS__);                                      \
+        return function((ChainState)THIS_CHAIN(2), ##__VA_ARGS__);                                 \
     }
 
 // Where the lanes lie within some 32, only those are worked on.
-LINK_FUNCTION enter_chain(const Op *op, uint8_t *wave)
+INLINE Exit *enter(const Op *op, uint8_t *wave, Onward onward)
 {
-    const Link *link = op->links;
+    const ChainLink *link = op->links;
     uint64_t lanes = get_lanes(op, wave + op->mask);
-    Onward onward = link->onward == HOLD_ROW ? HOLD_ROW : HOLD_SCALAR;
-    size_t first = lanes >> 32 ? __builtin_ctzll(lanes | UINT64_C(1) << 32) / WIDTH * WIDTH : 0;
-    if (lanes >> first >> 32)
-        return go_onward((Chain){link, wave, wave, lanes, .halves = 2}, onward);
-    return go_onward((Chain){link, wave, wave + 4 * first, lanes >> first, .halves = 1}, onward);
+    size_t first = __builtin_ctzll(lanes | UINT64_C(1) << 32) / WIDTH * WIDTH;
+    if (lanes >> first > UINT32_MAX)
+        return go_onward((ChainState){link, wave, wave, lanes, .halves = 2}, onward);
+    first = op->halves == 2 ? first : 0;
+    return go_onward((ChainState){link, wave, wave + 4 * first, lanes >> first, .halves = 1},
+                     onward);
 }
 
-LINK_FUNCTION enter_flushing_chain(const Op *op, uint8_t *wave)
+LINK_FUNCTION enter_with_row(const Op *op, uint8_t *wave)
+{
+    return enter(op, wave, HOLD_ROW);
+}
+
+LINK_FUNCTION enter_with_scalar(const Op *op, uint8_t *wave)
+{
+    return enter(op, wave, HOLD_SCALAR);
+}
+
+LINK_FUNCTION enter_flushing(const Op *op, uint8_t *wave)
 {
     set_denormals(op->links->denormals);
-    return enter_chain(op, wave);
+    return op->links->onward == HOLD_ROW ? enter_with_row(op, wave) : enter_with_scalar(op, wave);
 }
 
 // ---- The work.
 
-INLINE Vec link_operand(Chain at, unsigned form, unsigned n, unsigned i)
+INLINE Vec link_operand(ChainState at, unsigned form, unsigned n, unsigned i)
 {
     uint32_t offset = at.link->operands[n];
     return form >> n & 1 ? splat(get32(at.wave + offset))
                          : load(at.rows + offset + i * VECTOR_BYTES);
 }
 
-INLINE Sources link_sources(Chain at, unsigned form, unsigned i)
+INLINE Sources link_sources(ChainState at, unsigned form, unsigned i)
 {
     Vec first = link_operand(at, form, 0, i), second = link_operand(at, form, 1, i);
     unsigned held = form / 4;
@@ -203,7 +214,7 @@ INLINE Sources link_sources(Chain at, unsigned form, unsigned i)
                      .imm = at.link->imm};
 }
 
-INLINE Exit *work(Chain at, unsigned form, Body *body, unsigned traits)
+INLINE Exit *work(ChainState at, unsigned form, Body *body, unsigned traits)
 {
     Vec conditions[2 * CHUNKS], *results = traits & GIVES_BOOLS ? conditions : at.held;
     EACH_VECTOR (i)
@@ -213,39 +224,43 @@ INLINE Exit *work(Chain at, unsigned form, Body *body, unsigned traits)
     return next_link(at);
 }
 
-// Where a sum is below its addend. With one addend for all, the least sum tells if there's any.
-INLINE uint64_t carries_out(Chain at, unsigned form)
+INLINE uint64_t carries_in(ChainState at)
 {
-    Vec least = at.held[0], carries[2 * CHUNKS];
-    EACH_VECTOR (i)
-        least = min_unsigned(least, at.held[i]);
-    if (form & 1 &&
-        __builtin_expect(!true_lanes((Vec)(least < link_operand(at, form, 0, 0))), true))
-        return 0;
-    EACH_VECTOR (i)
-        carries[i] = (Vec)(at.held[i] < link_operand(at, form, 0, i));
-    return lanes_where(at, carries);
+    const uint8_t *bits = link_sources(at, 0, 0).bits;
+    return (at.halves == 2 ? get64(bits) : get32(bits)) & at.lanes;
 }
 
-// In an address there's seldom a carry.
-INLINE Exit *add_with_carry(Chain at, unsigned form, bool gives_carries)
+INLINE Exit *add_any_carries(ChainState at, unsigned form, bool gives_carries)
 {
-    const uint8_t *bits = link_sources(at, form, 0).bits;
-    uint64_t carries_in = (at.halves == 2 ? get64(bits) : get32(bits)) & at.lanes;
-    EACH_VECTOR (i)
-        at.held[i] += link_operand(at, form, 0, i);
-    uint64_t carries = gives_carries ? carries_out(at, form) : 0;
-    if (__builtin_expect(carries_in != 0, false)) {
-        Vec wraps[2 * CHUNKS];
-        EACH_VECTOR (i) {
-            at.held[i] = choose_by_bits(carries_in >> i / CHUNKS * 32, i % CHUNKS, at.held[i] + 1,
-                                        at.held[i]);
-            wraps[i] = (Vec)(at.held[i] == 0);
-        }
-        carries |= lanes_where(at, wraps) & carries_in;
+    uint64_t incoming = carries_in(at);
+    Vec carries[2 * CHUNKS];
+    EACH_VECTOR (i) {
+        Vec a = at.held[i], b = link_operand(at, form, 0, i);
+        at.held[i] = choose_by_bits(incoming >> i / CHUNKS * 32, i % CHUNKS, a + b + 1, a + b);
+        carries[i] = carries_out(a, b, at.held[i]);
     }
     if (gives_carries)
-        put_bools(at, carries);
+        put_bools(at, lanes_where(at, carries));
+    return next_link(at);
+}
+
+// In an address there's seldom a carry, in or out. The two handlers are the above.
+INLINE Exit *add_no_carries(ChainState at, unsigned form, bool gives_carries, LinkHandler *for_half,
+                            LinkHandler *for_whole)
+{
+    Vec most = at.held[0], overflows = {0};
+    EACH_VECTOR (i) {
+        most = max_unsigned(most, at.held[i]);
+        Vec room = ~link_operand(at, form, 0, i);
+        if (!(form & 1) || i + 1 == at.halves * CHUNKS) // one test does for a scalar
+            overflows |= max_unsigned(form & 1 ? most : at.held[i], room) ^ room;
+    }
+    if (__builtin_expect(carries_in(at) || (gives_carries && !all_zero(overflows)), false))
+        GO_TO(at.halves == 2 ? for_whole : for_half);
+    EACH_VECTOR (i)
+        at.held[i] += link_operand(at, form, 0, i);
+    if (gives_carries)
+        put_bools(at, 0);
     return next_link(at);
 }
 
@@ -272,10 +287,12 @@ INLINE Wide most32_body(Sources in)
 LINKS(DEFINE_LINKS)
 EITHER_WAY_FORMS(DEFINE_FORM, least32, 0)
 EITHER_WAY_FORMS(DEFINE_FORM, most32, 0)
-FOR_HALVES(carry32_0, add_with_carry, 0, true)
-FOR_HALVES(carry32_1, add_with_carry, 1, true)
-FOR_HALVES(carry_in32_0, add_with_carry, 0, false)
-FOR_HALVES(carry_in32_1, add_with_carry, 1, false)
+#define DEFINE_CARRY(form, name, gives_carries) \
+    FOR_HALVES(any_##name##_##form, add_any_carries, form, gives_carries) \
+    FOR_HALVES(name##_##form, add_no_carries, form, gives_carries, \
+               any_##name##_##form##_1, any_##name##_##form##_2)
+EITHER_WAY_FORMS(DEFINE_CARRY, carry32, true)
+EITHER_WAY_FORMS(DEFINE_CARRY, carry_in32, false)
 
 #define JOINTS_THAT(X, ...) X(__VA_ARGS__, KEEP_HELD) X(__VA_ARGS__, HOLD_ROW) \
     X(__VA_ARGS__, HOLD_SCALAR) X(__VA_ARGS__, LEAVE_CHAIN)
@@ -312,7 +329,9 @@ static bool can_flush(void)
            product_under(DENORMAL_SOURCES_FLUSHED, LEAST_NORMAL - 1, 2 * ONE) == 0;
 }
 
-const LinkTable LINK_TABLE = {{enter_chain, enter_flushing_chain},
+const LinkTable LINK_TABLE = {enter_with_row,
+                              enter_with_scalar,
+                              enter_flushing,
                               can_flush,
                               {LINKS(LIST_LINKS) OTHER_LINKS(LIST_LINKS)},
                               {JOINTS(LIST_JOINT)}};

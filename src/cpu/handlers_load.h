@@ -201,13 +201,18 @@ CHECKED_INLINE bool load_all_lanes(const Op *op, uint8_t *wave, unsigned size, s
 LOAD_OF(1) LOAD_OF(2) LOAD_OF(4) LOAD_OF(8) LOAD_OF(12) LOAD_OF(16)
     // clang-format on
 
-    TARGET HOT static Exit *load_dwords(const Op *op, uint8_t *wave)
+    CHECKED_INLINE Exit *load_run(const Op *op, uint8_t *wave, size_t halves)
 {
     uint64_t offset;
-    const Region *region = find_run(op, wave, &offset);
-    if (!region || !writes_all_lanes(op, wave))
+    const Region *region = find_run(op, wave, halves, &offset);
+    if (!region || !is_every_lane(wave + op->mask, halves))
         return load_4(op, wave);
     prefetch_next_run(region->bytes + offset);
-    copy_run(wave + op->results[0], region->bytes + offset, op->halves);
+    copy_run(wave + op->results[0], region->bytes + offset, halves);
     NEXT_OP;
+}
+
+TARGET HOT static Exit *load_dwords(const Op *op, uint8_t *wave)
+{
+    return op->halves == 2 ? load_run(op, wave, 2) : load_run(op, wave, 1);
 }

@@ -96,8 +96,13 @@ UNCHECKED TARGET static bool find_reach(const Op *op, const uint8_t *wave, uint6
 #define EACH_OFFSET(at)                                                                            \
     UNROLLED for (size_t at = 0; at < chunk_offset(halves, 0); at += VECTOR_BYTES)
 
+INLINE bool is_every_lane(const uint8_t *mask, size_t halves)
+{
+    return halves == 2 ? get64(mask) == UINT64_MAX : get32(mask) == UINT32_MAX;
+}
+
 // Whether a whole wave's addresses are consecutive dwords, which is the commonest case.
-INLINE bool is_one_run(const uint8_t *low, const uint8_t *high, size_t halves)
+INLINE bool is_one_run(const uint8_t *low, bool has_high, const uint8_t *high, size_t halves)
 {
     size_t end = chunk_offset(halves, 0);
     if (get32(low + end - 4) != get32(low) + (uint64_t)end - 4)
@@ -105,32 +110,30 @@ INLINE bool is_one_run(const uint8_t *low, const uint8_t *high, size_t halves)
     Vec first = splat(get32(low)), differences = {0};
     EACH_OFFSET (at)
         differences |= (first + ((uint32_t)at + 4 * lane_numbers())) ^ load(low + at);
-    if (high)
+    if (has_high)
         EACH_OFFSET (at)
             differences |= load(high + at) ^ get32(high);
     return all_zero(differences);
 }
 
 // The region of such dwords, if it's where the op last went, and their offset in it; or else NULL.
-INLINE Region *find_run(const Op *op, const uint8_t *wave, uint64_t *offset)
+INLINE Region *find_run(const Op *op, const uint8_t *wave, size_t halves, uint64_t *offset)
 {
-    const uint8_t *low = wave + op->sources[SOURCE_LOW];
-    const uint8_t *high = op->sources[SOURCE_HIGH] ? wave + op->sources[SOURCE_HIGH] : NULL;
-    if (!(op->halves == 2 ? is_one_run(low, high, 2) : is_one_run(low, high, 1)) ||
-        get_lanes(op, wave + op->sources[SOURCE_ACTING]) != all_lanes(op))
+    const uint8_t *low = wave + op->sources[SOURCE_LOW],
+                  *acting = wave + op->sources[SOURCE_ACTING];
+    const uint8_t *high = wave + op->sources[SOURCE_HIGH];
+    bool has_high = op->sources[SOURCE_HIGH];
+    if (!is_one_run(low, has_high, high, halves) || !is_every_lane(acting, halves))
         return NULL;
     uint64_t address = get64(wave + op->sources[SOURCE_BASE]) + get32(low) +
-                       (high ? (uint64_t)get32(high) << 32 : 0);
-    return last_region(op->site, address, chunk_offset(op->halves, 0), offset);
+                       (has_high ? (uint64_t)get32(high) << 32 : 0);
+    return last_region(op->site, address, chunk_offset(halves, 0), offset);
 }
 
 CHECKED_INLINE void copy_run(uint8_t *to, const uint8_t *from, size_t halves)
 {
-    EACH_CHUNK (chunk)
-        store(to + chunk_offset(0, chunk), load(from + chunk_offset(0, chunk)));
-    if (halves == 2)
-        EACH_CHUNK (chunk)
-            store(to + chunk_offset(1, chunk), load(from + chunk_offset(1, chunk)));
+    EACH_OFFSET (at)
+        store(to + at, load(from + at));
 }
 
 // The next waves are likely to go on from here.
@@ -225,15 +228,23 @@ TARGET __attribute__((noinline)) static Exit *store_any(const Op *op, uint8_t *w
     NEXT_OP;
 }
 
-TARGET static Exit *store_memory(const Op *op, uint8_t *wave)
+CHECKED_INLINE Exit *store_run(const Op *op, uint8_t *wave, size_t halves)
 {
-    uint64_t offset, size = chunk_offset(op->halves, 0);
-    const Region *region = op->site->access.bytes == 4 ? find_run(op, wave, &offset) : NULL;
-    if (!region || is_guarded(region, offset, size) || !region_is_open(region, offset, size))
+    uint64_t offset, size = chunk_offset(halves, 0);
+    const Region *region = find_run(op, wave, halves, &offset);
+    if (!region || is_guarded(region, offset, size) ||
+        region->pages[offset / PAGE_BYTES] | region->pages[(offset + size - 1) / PAGE_BYTES])
         return store_any(op, wave);
     prefetch_next_run(region->bytes + offset);
-    copy_run(region->bytes + offset, wave + op->sources[SOURCE_DATA], op->halves);
+    copy_run(region->bytes + offset, wave + op->sources[SOURCE_DATA], halves);
     NEXT_OP;
+}
+
+TARGET HOT static Exit *store_memory(const Op *op, uint8_t *wave)
+{
+    if (op->site->access.bytes != 4)
+        return store_any(op, wave);
+    return op->halves == 2 ? store_run(op, wave, 2) : store_run(op, wave, 1);
 }
 
 CHECKED_INLINE void update_lanes(const Op *op, uint8_t *wave, const Reach *reach, uint64_t acting)

@@ -175,7 +175,7 @@ static size_t most_links(const Builder *builder)
 static bool place_nodes(Layout *layout, const Builder *builder)
 {
     Op *op = builder->block->ops;
-    Link *links = builder->block->links;
+    ChainLink *links = builder->block->links;
     VEC(const Node *) chain = {0};
     bool fits = true;
     for (size_t i = 0; fits && i < builder->nodes.count; i++) {
@@ -206,7 +206,7 @@ bool lay_out(Builder *builder)
     size_t count = count_ops(builder->nodes.items, builder->nodes.count),
            links = most_links(builder);
     block->ops = alloc_zeroed(count, sizeof(Op));
-    block->links = links ? alloc_zeroed(links, sizeof(Link)) : NULL;
+    block->links = links ? alloc_zeroed(links, sizeof(ChainLink)) : NULL;
     bool fits = place_nodes(&layout, builder);
     if (fits && !builder->observed)
         pair_scalar_ops(block->ops, count);
@@ -215,7 +215,7 @@ bool lay_out(Builder *builder)
         for (size_t i = 0; i < builder->terms.count; i++)
             block->slots[i] = slot_of(&layout, &builder->terms.items[i]);
     }
-    builder->engine->bytes += count * sizeof(Op) + links * sizeof(Link) +
+    builder->engine->bytes += count * sizeof(Op) + links * sizeof(ChainLink) +
                               block->sites.count * sizeof(AccessSite) +
                               builder->terms.count * sizeof(ValueSlot);
     free(layout.temporaries);

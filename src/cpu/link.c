@@ -3,7 +3,7 @@
 
 static unsigned traits_of(const Node *node)
 {
-    return link_kinds[node->name].traits;
+    return link_facts[node->name].traits;
 }
 
 static bool writes_scalar(const Node *node)
@@ -50,11 +50,11 @@ static uint32_t source_offset(const Node *node, const Op *op, unsigned n)
     return op->sources[is_scalar_source(node, n) ? HIGH_ROW + n : n];
 }
 
-static void give_work(const LinkTable *table, const Node *node, Link *link)
+static void give_work(const LinkTable *table, const Node *node, ChainLink *link)
 {
     link->result = link->op->results[node->name == K_ADD_CARRY];
     link->imm = link->op->imm;
-    bool swapped = node->held == 1 && link_kinds[node->name].shape != ORDERED;
+    bool swapped = node->held == 1 && link_facts[node->name].shape != ORDERED;
     unsigned form = swapped ? 0 : 4 * node->held;
     for (unsigned n = 0, operand = 0; n < HIGH_ROW; n++) {
         if (n == node->held)
@@ -76,9 +76,9 @@ static Settling settling_for(const Node *node, const Node *next, bool ends_state
 }
 
 // `op` is the one before the next node's, and that node is NULL at the chain's end.
-static Link joint_before(const Node *next, const Op *op)
+static ChainLink joint_before(const Node *next, const Op *op)
 {
-    Link joint = {
+    ChainLink joint = {
         .result = op->results[0], .onward = LEAVE_CHAIN, .ends_statement = true, .op = op};
     if (!next)
         return joint;
@@ -91,15 +91,15 @@ static Link joint_before(const Node *next, const Op *op)
 }
 
 // A move needs no link of its own, and a joint with nothing to do is left out.
-static Link *add_links(const LinkTable *table, const Node *node, const Node *next, const Op *op,
-                       Link *link)
+static ChainLink *add_links(const LinkTable *table, const Node *node, const Node *next,
+                            const Op *op, ChainLink *link)
 {
-    Link joint = joint_before(next, op);
+    ChainLink joint = joint_before(next, op);
     joint.ends_statement |= node->is_stored;
     Settling settling = settling_for(node, next, joint.ends_statement);
     bool has_joint = settling || node->is_stored || joint.onward;
     if (node->name != K_MOVE) {
-        *link = has_joint ? (Link){.op = op} : joint;
+        *link = has_joint ? (ChainLink){.op = op} : joint;
         give_work(table, node, link++);
     }
     if (has_joint) {
@@ -109,18 +109,21 @@ static Link *add_links(const LinkTable *table, const Node *node, const Node *nex
     return link;
 }
 
-Link *make_chain(const Engine *engine, const Node *const *nodes, size_t count, Op *op, Link *links)
+ChainLink *make_chain(const Engine *engine, const Node *const *nodes, size_t count, Op *op,
+                      ChainLink *links)
 {
-    Link *end = links;
+    ChainLink *end = links;
     *end++ = joint_before(nodes[0], op);
     for (size_t i = 0; i < count; i++)
         end = add_links(engine->links, nodes[i], i + 1 < count ? nodes[i + 1] : NULL, op + 1 + i,
                         end);
     Denormals denormals = nodes[count - 1]->denormals;
-    for (Link *link = links; link < end; link++)
+    for (ChainLink *link = links; link < end; link++)
         link->denormals = denormals == ANY_DENORMALS ? DENORMALS_KEPT : denormals;
-    *op = (Op){engine->links->enter[links->denormals != DENORMALS_KEPT], .mask = op[1].mask,
-               .halves = op[1].halves, .links = links};
+    Handler *enter = links->denormals != DENORMALS_KEPT ? engine->links->enter_flushing
+                     : links->onward == HOLD_ROW        ? engine->links->enter_with_row
+                                                        : engine->links->enter_with_scalar;
+    *op = (Op){enter, .mask = op[1].mask, .halves = op[1].halves, .links = links};
     return end;
 }
 
@@ -139,9 +142,9 @@ static void run_alone(const Op *op, uint8_t *wave)
     op->run(ops, wave);
 }
 
-const Link *redo_statement(const Link *link, uint8_t *wave)
+const ChainLink *redo_statement(const ChainLink *link, uint8_t *wave)
 {
-    const Link *before = link - 1;
+    const ChainLink *before = link - 1;
     while (!before->ends_statement)
         before--;
     while (!link->ends_statement)

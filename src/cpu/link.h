@@ -103,7 +103,7 @@ typedef enum { KEEP_HELD, HOLD_ROW, HOLD_SCALAR, LEAVE_CHAIN, ONWARDS } Onward;
 typedef void AnyFunction(void); // a link's parameters depend on the instruction set
 
 // A chain begins with a joint, which the chain's own op carries out.
-typedef struct Link {
+typedef struct ChainLink {
     AnyFunction *run[2];  // for 32 lanes, and for 64
     uint32_t operands[2]; // the sources other than the held one
     uint32_t result;      // that a joint stores, or where a link's BOOLs go
@@ -113,13 +113,13 @@ typedef struct Link {
     uint8_t denormals;
     bool ends_statement;
     const Op *op; // that does the same
-} Link;
+} ChainLink;
 
 // A form is 4 times which source is held, plus a bit for each operand that's a scalar.
 enum { LINK_FORMS = 12 };
 
 typedef struct {
-    Handler *enter[2];       // by whether the chain flushes
+    Handler *enter_with_row, *enter_with_scalar, *enter_flushing;
     bool (*can_flush)(void); // as Denormals says: an emulated processor may not
     AnyFunction *links[HANDLER_COUNT][LINK_FORMS][2];
     AnyFunction *joints[SETTLINGS][2][ONWARDS][2]; // the second index is whether it stores
@@ -128,4 +128,4 @@ typedef struct {
 extern const LinkTable avx2_links, avx512_links;
 
 // Does a link's whole statement with the ordinary ops, and returns its last link.
-const Link *redo_statement(const Link *link, uint8_t *wave);
+const ChainLink *redo_statement(const ChainLink *link, uint8_t *wave);

@@ -58,13 +58,13 @@ typedef struct {
 typedef struct {
     uint8_t shape; // LinkShape
     uint8_t traits;
-} LinkKind;
+} LinkFacts;
 
-extern const LinkKind link_kinds[HANDLER_COUNT];
+extern const LinkFacts link_facts[HANDLER_COUNT];
 
 static inline unsigned link_source_count(const Node *node)
 {
-    LinkShape shape = link_kinds[node->name].shape;
+    LinkShape shape = link_facts[node->name].shape;
     return shape == UNARY ? 1 : shape == PRODUCT_SUM ? 3 : 2;
 }
 
@@ -239,7 +239,8 @@ void form_chains(Builder *builder); // after which a temporary's id no longer le
 
 // link.c. A chain's op comes before those of its nodes. Returns the end of the links that it made.
 void choose_held_rows(Builder *builder);
-Link *make_chain(const Engine *engine, const Node *const *nodes, size_t count, Op *op, Link *links);
+ChainLink *make_chain(const Engine *engine, const Node *const *nodes, size_t count, Op *op,
+                      ChainLink *links);
 
 // layout.c
 uint32_t pool_offset(Engine *engine, NodeOperand constant); // 0 if there's no room for it

@@ -72,7 +72,7 @@ struct Op {
     union {
         uint64_t imm;
         AccessSite *site;
-        const struct Link *links;
+        const struct ChainLink *links;
     };
 };
 

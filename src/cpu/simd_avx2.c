@@ -36,7 +36,8 @@ INLINE uint32_t true_lanes_of_half(const Vec conditions[CHUNKS])
 
 INLINE Vec choose_by_bits(uint32_t bits, unsigned chunk, Vec yes, Vec no)
 {
-    Vec signs = splat(bits) << (31 - WIDTH * chunk - lane_numbers());
+    // All chunks share the first shift, and so its constant.
+    Vec signs = splat(bits) << (WIDTH - 1 - lane_numbers()) << (32 - WIDTH * (chunk + 1));
     return (Vec)_mm256_blendv_ps((FloatVec)no, (FloatVec)yes, (FloatVec)signs);
 }
 
