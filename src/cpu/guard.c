@@ -11,7 +11,7 @@ static void retreat_if(Builder *builder, NodeOperand tested)
 // Retreats if a list's result is true in any lane.
 static void retreat_if_holds(Builder *builder, const UopList *condition)
 {
-    translate_values(builder, condition);
+    translate_condition(builder, condition);
     if (!builder->failed)
         retreat_if(builder, builder->terms.items[condition->result].low);
 }
@@ -34,9 +34,11 @@ static NodeOperand dword_after(Builder *builder, const Writes *writes, NodeOpera
         if (!registers_overlap(write->to, named))
             continue;
         Term choices[] = {dword_term(write->value), dword_term(value), bools_term(write->mask)};
+        bool covers = builder->in_exec && same_place(write->mask, exec_lanes(builder));
         value = kind == PLACE_SCALAR
                     ? dword_of(uniform_term(TYPE_B64, write->value), reg - write->to.id)
-                    : vector_op(builder, UOP_SELECT, false, TYPE_B32, 0, 3, choices).low;
+                : covers ? write->value
+                         : vector_op(builder, UOP_SELECT, false, TYPE_B32, 0, 3, choices).low;
     }
     return value;
 }
@@ -132,10 +134,12 @@ static void guard_float(Builder *builder, const Operand *result, const Write *wr
             continue;
         // The high dword of an f64 NaN may be that of an infinity.
         uint32_t least = float_places[i].infinity + (!interest.infinity && result->type != T_F64);
+        builder->in_exec = same_place(write->mask, exec_lanes(builder));
         Term size = binary_term(builder, UOP_SHL, dword_term(write->value),
                                 dword_term(scalar_constant(float_places[i].shift, 1)));
         Term reaches = binary_term(builder, UOP_ULE, dword_term(scalar_constant(least, 1)), size);
         retreat_if(builder, binary_term(builder, UOP_AND, reaches, bools_term(write->mask)).low);
+        builder->in_exec = false;
     }
 }
 

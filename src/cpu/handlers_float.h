@@ -1,7 +1,8 @@
 // The vector handlers for f32 and f64. They round to nearest, and keep denormals unless named _ftz.
 // Their `imm` has the FLOAT_ flags.
 //
-// Flushing is done by hand: processors differ in whether they judge a result before it's rounded.
+// Flushing is done by hand here: processors differ in whether they judge a result before it's
+// rounded.
 #pragma once
 
 #include "handlers_frame.h"

@@ -29,12 +29,7 @@ typedef struct {
 } ChainState;
 
 #define THIS_CHAIN(halves)                                                                         \
-    {                                                                                              \
-        link, wave, rows, lanes, halves,                                                           \
-        {                                                                                          \
-            EACH_HELD(HELD_ARGUMENT)                                                               \
-        }                                                                                          \
-    }
+    ((ChainState){link, wave, rows, lanes, halves, {EACH_HELD(HELD_ARGUMENT)}})
 #define GO_TO(handler)                                                                             \
     return (handler)(at.link, at.wave, at.rows, at.lanes, EACH_HELD(HELD_ELEMENT))
 #define EACH_VECTOR(i) UNROLLED for (unsigned i = 0; i < at.halves * CHUNKS; i++)
@@ -155,11 +150,11 @@ INLINE Exit *joint(ChainState at, Settling settling, bool stores, Onward onward)
 #define FOR_HALVES(name, function, ...)                                                            \
     LINK_FUNCTION name##_1(LINK_PARAMETERS)                                                        \
     {                                                                                              \
-        return function((ChainState)THIS_CHAIN(1), ##__VA_ARGS__);                                 \
+        return function(THIS_CHAIN(1), ##__VA_ARGS__);                                             \
     }                                                                                              \
     LINK_FUNCTION name##_2(LINK_PARAMETERS)                                                        \
     {                                                                                              \
-        return function((ChainState)THIS_CHAIN(2), ##__VA_ARGS__);                                 \
+        return function(THIS_CHAIN(2), ##__VA_ARGS__);                                             \
     }
 
 // Where the lanes lie within some 32, only those are worked on.

@@ -8,7 +8,11 @@
 #include "base/progress.h"
 #include "core.h"
 
-#define CHECKPOINT_SECONDS 0.008
+// Between checkpoints. Saving a page takes a microsecond or two, so a run that writes many gets
+// longer: what it loses then stays near a tenth, while going back still seems immediate.
+#define LEAST_SECONDS 0.008
+#define MOST_SECONDS 0.032
+#define SECONDS_FOR_A_PAGE 30e-6
 #define HISTORY_BYTES (160 * MIB)
 
 enum {
@@ -109,7 +113,9 @@ static void take_checkpoint(Core *core)
 {
     History *history = core->history;
     Machine *machine = &core->machine;
-    history->due = clock_seconds() + CHECKPOINT_SECONDS;
+    size_t pages = history->checkpoints.count ? VEC_LAST(&history->checkpoints).undo.count : 0;
+    double seconds = MAX(LEAST_SECONDS, (double)pages * SECONDS_FOR_A_PAGE);
+    history->due = clock_seconds() + MIN(seconds, MOST_SECONDS);
     if (history->checkpoints.count &&
         VEC_LAST(&history->checkpoints).snapshot.step == machine->step)
         return;
@@ -146,7 +152,7 @@ static void rewind_to(Core *core, uint64_t step)
     memory_log_to(memory, &checkpoint->undo);
     snapshot_restore(core, &checkpoint->snapshot);
     apply_due_edits(core);
-    history->due = clock_seconds() + CHECKPOINT_SECONDS;
+    history->due = clock_seconds() + LEAST_SECONDS;
 }
 
 Stop machine_seek(Machine *machine, uint64_t step, Error *error)

@@ -128,25 +128,33 @@ static void assume_aligned(Builder *builder, Term *misalignment)
     misalignment->low = scalar_constant(0, 1);
 }
 
-static bool implies_exec(const UopList *list, const Uop *op, unsigned n)
+static bool implies_exec(const UopList *list, const Uop *bools)
 {
-    const Uop *bools = &list->ops.items[uop_arg(list, op, n)];
-    return bools->kind == UOP_ACTIVE || (bools->kind == UOP_AND && (implies_exec(list, bools, 0) ||
-                                                                    implies_exec(list, bools, 1)));
+    const Uop *ops = list->ops.items;
+    return bools->kind == UOP_ACTIVE ||
+           (bools->kind == UOP_AND && (implies_exec(list, &ops[uop_arg(list, bools, 0)]) ||
+                                       implies_exec(list, &ops[uop_arg(list, bools, 1)])));
 }
 
-// Whether what an instruction works out in a lane that's off has no effect.
+// The argument that says in which lanes an op counts, or -1 where that's only up to its users.
+static int enabling_argument(const Uop *op)
+{
+    switch (op->kind) {
+    case UOP_BALLOT: return 0;
+    case UOP_SET_VECTOR:
+    case UOP_SET_VECTOR_AT: return 1;
+    case UOP_IMAGE: return IMAGE_ACTIVE;
+    default: return uop_class(op->kind) == CLASS_MEMORY && !op->uniform ? ACCESS_ACTIVE : -1;
+    }
+}
+
+// Whether what a list works out in a lane that's off has no effect.
 static bool ignores_idle_lanes(const UopList *list)
 {
     VEC_EACH (op, &list->ops) {
-        bool is_masked = op->kind == UOP_BALLOT ? implies_exec(list, op, 0)
-                         : op->kind == UOP_SET_VECTOR || op->kind == UOP_SET_VECTOR_AT
-                             ? implies_exec(list, op, 1)
-                         : op->kind == UOP_IMAGE ? implies_exec(list, op, IMAGE_ACTIVE)
-                         : uop_class(op->kind) == CLASS_MEMORY
-                             ? op->uniform || implies_exec(list, op, ACCESS_ACTIVE)
-                             : op->kind != UOP_SHUFFLE && op->kind != UOP_SCATTER;
-        if (!is_masked)
+        int enabling = enabling_argument(op);
+        if (op->kind == UOP_SHUFFLE || op->kind == UOP_SCATTER ||
+            (enabling >= 0 && !implies_exec(list, &list->ops.items[uop_arg(list, op, enabling)])))
             return false;
     }
     return true;
@@ -178,9 +186,13 @@ static void translate_ops(Builder *builder, const UopList *list, bool in_exec)
     builder->in_exec = false;
 }
 
-void translate_values(Builder *builder, const UopList *list)
+void translate_condition(Builder *builder, const UopList *list)
 {
-    translate_ops(builder, list, false);
+    const Uop *result = &list->ops.items[list->result];
+    bool in_exec = (result->uniform || implies_exec(list, result)) && ignores_idle_lanes(list);
+    for (size_t i = 0; builder->pending && i < builder->pending->count; i++)
+        in_exec &= !registers_overlap(builder->pending->items[i].to, exec_lanes(builder));
+    translate_ops(builder, list, in_exec);
 }
 
 // ---- Writes.

@@ -221,7 +221,7 @@ void translate_access(Builder *builder, const UopList *list, const Uop *op);
 
 // instruction.c. The first tells whether to go on, and `onward` is the way to the next instruction.
 bool translate_instruction(Builder *builder, const Lifted *lifted, Exit *onward);
-void translate_values(Builder *builder, const UopList *list); // into the builder's terms
+void translate_condition(Builder *builder, const UopList *list); // into the builder's terms
 unsigned exit_test(const Builder *builder, NodeOperand *tested);
 
 // guard.c: retreating from an instruction that the plan needs a closer look at.

@@ -203,6 +203,8 @@ Term binary_term(Builder *builder, UopKind kind, Term a, Term b)
     if (a.type == TYPE_B64 && kind == UOP_ADD)
         return add_by_halves(builder, a, b);
     if (a.type == TYPE_B64 && (kind == UOP_EQ || kind == UOP_NE)) {
+        if (same_place(dword_of(a, 1), dword_of(b, 1)))
+            return binary_term(builder, kind, half(a, 0), half(b, 0));
         Term differences = logic_term(builder, UOP_XOR, a, b);
         Term any = logic_term(builder, UOP_OR, half(differences, 0), half(differences, 1));
         return binary_term(builder, kind, any, constant_term(builder, TYPE_B32, 0));

@@ -333,7 +333,8 @@ void random_instruction(Random *random, UopList *list, uint64_t target)
 void random_condition(Random *random, UopList *list)
 {
     Maker maker = {random, list, random_below(random, 2)};
-    list->result = eq(band(any_value(maker, TYPE_B32, 2), 0x1F), 7).id;
+    Value holds = eq(band(any_value(maker, TYPE_B32, 2), 0x1F), 7);
+    list->result = (one_in(maker, 2) ? band(holds, active(maker)) : holds).id;
     uop_finish(list);
 }
 
