@@ -94,6 +94,7 @@ typedef struct {
     uint64_t key;
     bool shapes_state;    // and so it's no guess where the state is given
     bool can_hide_faults; // a wrong way may leave fewer outputs wrong than the right one
+    bool swaps_channels;  // of a colour, and does nothing else
     uint32_t ways, taken; // no ways if `taken` is found by fitting, not by trying each
 } Guess;
 
@@ -156,6 +157,9 @@ void module_layout_free(ModuleLayout *layout);
 
 uint32_t guesses_taken(const Guesses *guesses, uint64_t key); // 0 if it's not among them
 void guesses_take(Guesses *guesses, uint64_t key, uint32_t way);
+
+// The kinds of work and the constants that only one of the module and its guest has.
+unsigned layout_count_unlikenesses(const ModuleLayout *layout);
 
 // Gives a launch, for `invent`, what the module has compiled in and the launch doesn't state.
 void layout_shape_launch(const ModuleLayout *layout, Launch *launch);

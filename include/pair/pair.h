@@ -94,6 +94,8 @@ uint32_t pair_invocation(const PairState *state, uint64_t group, unsigned wave, 
 // did.
 bool pair_try(PairState *state, const Observer *observer, WrongOutputs *wrong, Error *error);
 
+bool pair_guest_was_idle(const PairState *state); // its last run stored and exported nothing
+
 // Where the module has a multiply-add's result both fused and not, takes the other from now on. A
 // fault can hide which was right.
 void pair_switch_fusing(PairState *state);

@@ -103,10 +103,6 @@ static void sum_up(Call *call, const size_t counts[2], uint64_t steps, size_t st
                   text_string(&of_states), counts[0], plural_s(counts[0]), counts[1],
                   plural_s(counts[1]), is_full ? ", and the rest not kept" : "");
     text_free(&of_states);
-    if (call->session->launch.invented.guessed_threads)
-        styled_add(call->out, ROLE_PLAIN,
-                   "The group's size is a guess, so its waves' races and barriers weren't judged; "
-                   "give `threads`, then `invent`.\n");
 }
 
 // Bugs come first, then the notes.
@@ -134,6 +130,10 @@ static bool check_up_to(Call *call, uint64_t from, uint64_t step, bool wants_bug
         }
     if (sums_up)
         sum_up(call, counts, checked, states, findings.count >= MAX_FINDINGS);
+    if (!from && wants_bugs && call->session->launch.invented.guessed_threads)
+        styled_add(call->out, ROLE_WARNING,
+                   "The group's size is a guess, so its waves' races and barriers weren't judged; "
+                   "give `threads`, then `invent`.\n");
     findings_free(&findings);
     return ok;
 }

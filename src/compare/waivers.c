@@ -130,25 +130,50 @@ void waivers_free(StepRecord *record)
     VEC_FREE(&record->waivers);
 }
 
+static bool same_writes(const Waiver *a, const Waiver *b)
+{
+    bool same = a->writes.count == b->writes.count;
+    for (size_t i = 0; same && i < a->writes.count; i++) {
+        const WaivedWrite *x = &a->writes.items[i], *y = &b->writes.items[i];
+        same = x->at.in == y->at.in && x->at.first == y->at.first && x->lane == y->lane &&
+               x->value == y->value;
+    }
+    return same;
+}
+
+// `undone` has the bytes that the real instruction replaces, which another meaning may leave alone.
+static bool keep_meaning(Waiver *waiver, const Machine *machine, const Lifted *meaning,
+                         const Waiver *undone)
+{
+    VEC_APPEND(&waiver->writes, undone->writes.items, undone->writes.count);
+    return keep_writes(waiver, machine, meaning, false);
+}
+
 void waivers_try(StepRecord *record, const Machine *machine, const Lifted *lifted)
 {
     LiftContext context = machine->context;
     Lifted other = {lifted->address, lifted->mode, lifted->inst, {.wave_size = 0}};
+    Waiver undone = {0}, own = {0};
     // All together come first, since if they change nothing then neither does any one.
     for (context.waived = RULE_EVERY; context.waived > RULE_NONE; context.waived--) {
-        if (context.waived != RULE_EVERY && !rule_holds(context.target.arch, context.waived))
+        bool is_every = context.waived == RULE_EVERY;
+        if (!is_every && !rule_holds(context.target.arch, context.waived))
             continue;
         lift(&context, &other.inst, other.address, other.mode, &other.uops);
-        bool matters = !same_meaning(&lifted->uops, &other.uops);
-        if (!matters && context.waived == RULE_EVERY)
-            break;
         Waiver waiver = {.rule = context.waived};
-        if (matters && keep_writes(&waiver, machine, lifted, true) &&
-            keep_writes(&waiver, machine, &other, false))
+        if (!same_meaning(&lifted->uops, &other.uops) &&
+            (!is_every || (keep_writes(&undone, machine, lifted, true) &&
+                           keep_meaning(&own, machine, lifted, &undone))) &&
+            keep_meaning(&waiver, machine, &other, &undone) && !same_writes(&waiver, &own)) {
             VEC_PUSH(&record->waivers, waiver);
-        else
-            VEC_FREE(&waiver.writes);
+            continue;
+        }
+        VEC_FREE(&waiver.writes);
+        if (is_every)
+            break;
     }
+    VEC_FREE(&undone.writes);
+    VEC_FREE(&own.writes);
     uop_list_free(&other.uops);
 }
 

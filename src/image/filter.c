@@ -365,7 +365,7 @@ bool image_tolerates(ImageUse *use, const uint32_t args[IMAGE_ARG_COUNT], unsign
                      uint32_t value, SamplerPrecision precision, double slack)
 {
     slack += rounding_error(use, args, channel);
-    for (int way = 0; way < 27; way++) {
+    for (int way = 0; way < (use->form.view == VIEW_VOLUME ? 27 : 9); way++) {
         uint32_t result[4];
         TexelBounds bounds = bounds_in_way(use, args, precision, way, result);
         double ours = bounds.middle[channel], theirs = number_of(use, value);

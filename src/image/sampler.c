@@ -1,7 +1,10 @@
 // Decodes an S# for one use of it, into what the filter and a device's code both go by.
 #include "image/sampler.h"
 
+#include <assert.h>
+
 #include "base/bits.h"
+#include "image/rules.h"
 #include "isa/descriptor.h"
 
 enum { CUBE_FACES = 6 };
@@ -13,6 +16,7 @@ static unsigned field(const ImageUse *use, const uint32_t *ssharp, DescriptorFie
 
 static bool holds(const ImageUse *use, MeasuredRule rule)
 {
+    assert(texture_unit_follows(rule));
     return rule_holds_unless(use->texture.arch, rule, use->op.waived);
 }
 

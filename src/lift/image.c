@@ -1,5 +1,6 @@
 // Image instructions that go through the texture unit, and the definition of each image opcode.
 #include "image.h"
+#include "image/rules.h"
 
 #include "image/texel.h"
 
@@ -33,7 +34,7 @@ void write_enabled(Lift *l, const Value channels[4])
 void use_texture_unit(Lift *l, ImageOp op, const ImageOperands *operands, Value results[4])
 {
     const Inst *inst = l->inst;
-    op.waived = l->context->waived;
+    op.waived = texture_unit_follows(l->context->waived) ? l->context->waived : RULE_NONE;
     op.channel = op.action == IMAGE_GATHER ? __builtin_ctz(inst->image.dmask | 8) : 0;
     op.compares = image_opcode_has(inst->opcode, IMG_COMPARE);
     op.offsets = image_opcode_has(inst->opcode, IMG_OFFSET);

@@ -294,6 +294,31 @@ static unsigned severity(const RepairSearch *search, const Blame *blame, const D
     return 1 + 2 * !(blame->is_slight || d->cause == CAUSE_ROUNDING_MODE) + !is_edge;
 }
 
+// Whatever is wrong with a value or a mask, a change to the store or export could hide it. So such
+// a change comes after any other of its severity, and isn't sure.
+static void put_writers_last(Divergences *all, const Bytes *is_writer, Bytes *levels)
+{
+    unsigned explained = 0;
+    for (size_t i = 0; i < all->count; i++)
+        explained |= (!is_writer->items[i] && all->items[i].certainty != CERTAINTY_GUESS)
+                     << levels->items[i];
+    for (size_t i = 0; i < all->count; i++) {
+        bool may_hide = is_writer->items[i] && explained >> levels->items[i] & 1;
+        levels->items[i] = 2 * levels->items[i] + !may_hide;
+        if (may_hide && all->items[i].certainty == CERTAINTY_CONFIRMED)
+            all->items[i].certainty = CERTAINTY_LIKELY;
+    }
+}
+
+static bool is_at_writer(const RepairSearch *search, const Blame *blame)
+{
+    const Program *program = search->pair->origins->program;
+    Inst inst;
+    int64_t pc = program_pc(program, blame->address);
+    return pc >= 0 && pc < program->code_size && program_decode(program, pc, &inst) &&
+           (inst.encoding == ENC_EXP || opcode_has(inst.opcode, OPF_STORE));
+}
+
 static bool is_reported(const Divergences *found, int64_t pc)
 {
     for (size_t i = 0; i < found->count; i++)
@@ -312,20 +337,24 @@ static bool add_divergences(RepairSearch *search, Matching *matching, Divergence
         matched |= UINT64_C(1) << blame->state % 64;
     }
     Divergences all = {0};
-    Bytes levels = {0};
+    Bytes levels = {0}, is_writer = {0};
     bool ok = true;
     VEC_EACH (blame, &search->blames) {
         const Program *program = search->pair->states.items[blame->state].launch->program;
         if (ok && !is_reported(&all, program_pc(program, blame->address)) &&
-            (ok = add_divergence(search, blame, matching, &all, error)))
+            (ok = add_divergence(search, blame, matching, &all, error))) {
             VEC_PUSH(&levels, severity(search, blame, &VEC_LAST(&all)));
+            VEC_PUSH(&is_writer, is_at_writer(search, blame));
+        }
     }
-    for (unsigned level = MOST_SEVERITY + 1; level-- > 0;)
+    put_writers_last(&all, &is_writer, &levels);
+    for (unsigned level = 2 * (MOST_SEVERITY + 1); level-- > 0;)
         for (size_t i = 0; i < all.count; i++)
             if (levels.items[i] == level)
                 VEC_PUSH(found, all.items[i]);
     VEC_FREE(&all);
     VEC_FREE(&levels);
+    VEC_FREE(&is_writer);
     return ok;
 }
 

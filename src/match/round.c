@@ -225,6 +225,36 @@ static void name_rivals(const RepairRound *r, Blame *blame)
     }
 }
 
+// A module branches lane by lane, so the wave's run can't tell a wrong mask from a wrong test of
+// it.
+static bool is_test_of_mask(const GroupHistory *history, const MatchedStep *branch)
+{
+    if (branch == history->steps.items + history->steps.count ||
+        (branch->opcode != OP_s_cbranch_scc0 && branch->opcode != OP_s_cbranch_scc1))
+        return false;
+    const MatchedStep *writer = branch->read_count ? history_writer(history, branch, 0) : NULL;
+    for (uint32_t n = 0; writer && n < writer->value_count; n++)
+        if (step_values(history, writer)[n].is_mask)
+            return true;
+    return false;
+}
+
+// Where the module lacks an operand too, a change that only makes the result fit proves little.
+static bool may_hide_another(const GroupHistory *history, const Candidate *chosen)
+{
+    const MatchedStep *step = chosen->suspect->step;
+    if (chosen->evidence == EVIDENCE_CLEAR)
+        return false;
+    bool hides = is_test_of_mask(history, step) ||
+                 (chosen->suspect->kind == SUSPECT_CONTROL && is_test_of_mask(history, step + 1));
+    for (uint32_t n = 0; n < step->read_count && chosen->suspect->kind != SUSPECT_OUTPUT; n++) {
+        const MatchedStep *writer = history_writer(history, step, n);
+        const GuestResult *value = writer ? step_values(history, writer) : NULL;
+        hides |= value && value->lacking && !value->is_mask && !may_be_unused(writer->opcode);
+    }
+    return hides;
+}
+
 static int nearest_first(const void *a, const void *b)
 {
     const SuspectStep *first = *(const SuspectStep *const *)a,
@@ -256,6 +286,7 @@ bool find_repair(RepairSearch *search, Inquiry *inquiry, Blame *blame)
         VEC_PUSH(&search->repairs, chosen->repair);
         blame->address = chosen->suspect->step->address;
         blame->step = chosen->suspect->step->step;
+        blame->may_hide = !inquiry->is_slight && may_hide_another(&inquiry->history, chosen);
         name_rivals(&r, blame);
     }
     for (SuspectKind kind = 0; kind < SUSPECT_KINDS; kind++)

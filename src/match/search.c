@@ -202,6 +202,40 @@ static void drop_needless(RepairSearch *search)
     VEC_FREE(&wrong);
 }
 
+// Whether the module lacks most of what the guest computes, even with the repairs.
+static bool lacks_most_values(RepairSearch *search)
+{
+    const Blame *first = search->blames.items;
+    GroupHistory history = repair_search_history(search, first->state, first->output.invocation);
+    Map computed = {0}, lacked = {0};
+    VEC_EACH (step, &history.steps) {
+        const GuestResult *value = step_values(&history, step);
+        if (!step->value_count || value->at.in != IN_VECTOR || value->is_output ||
+            may_be_unused(step->opcode) || step->opcode == OP_v_mov_b32)
+            continue;
+        map_put(&computed, step->address, step);
+        if (value->lacking)
+            map_put(&lacked, step->address, step);
+    }
+    bool lacks_most = 2 * lacked.count > computed.count;
+    map_free(&computed, NULL);
+    map_free(&lacked, NULL);
+    group_history_free(&history);
+    return lacks_most;
+}
+
+// One fault may take one kind of work for another, but a repair would have found that.
+static bool check_kinship(RepairSearch *search, Error *error)
+{
+    const Pair *pair = search->pair;
+    unsigned most = search->given_up.count ? 1 : 2;
+    return !search->blames.count || !pair->module->emulator || !pair->module->path ||
+           layout_count_unlikenesses(pair->layout) <= most || !lacks_most_values(search) ||
+           fail(error, ERROR_UNCHECKED,
+                "the module seems to be of another shader, as it does other work and lacks most of "
+                "the guest's values; empty the folder, and dump again");
+}
+
 bool repair_search_run(RepairSearch *search, Error *error)
 {
     Inquiry inquiry;
@@ -210,15 +244,23 @@ bool repair_search_run(RepairSearch *search, Error *error)
         if (!progress_tick("finding the instruction", round, 0, error))
             return false;
         blame_output(search, &inquiry);
+        if (VEC_LAST(&search->blames).certainty == CERTAINTY_GUESS && !check_kinship(search, error))
+            return false;
         all_agree = weigh_states(search);
     }
+    if (!check_kinship(search, error))
+        return false;
+    bool is_idle = true;
+    VEC_EACH (state, &search->pair->states)
+        is_idle &= pair_guest_was_idle(state);
     if (all_agree && !search->given_up.count)
         drop_needless(search);
-    // Any repair that makes the guest spin matches a module that does.
+    // Any repair that makes the guest spin, or turns all its lanes off, matches a module that does
+    // so.
     VEC_EACH (blame, &search->blames) {
         blame->rival_count *= all_agree;
         if (all_agree && blame->certainty == CERTAINTY_LIKELY && !blame->rival_count &&
-            blame->output.kind != OUTPUT_END)
+            !blame->may_hide && !is_idle && blame->output.kind != OUTPUT_END)
             blame->certainty = CERTAINTY_CONFIRMED;
     }
     return progress_tick("finding the instruction", 0, 0, error);

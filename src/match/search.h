@@ -13,6 +13,7 @@ typedef struct {
     size_t state;       // that showed it
     WrongOutput output; // that it makes wrong there
     bool is_slight;
+    bool may_hide;        // its repair could stand for a fault at another instruction
     unsigned rival_count; // other instructions' repairs that fit as well, the likeliest first
     struct {
         uint64_t address;

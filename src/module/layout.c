@@ -29,6 +29,7 @@ unsigned layout_guess(ModuleLayout *layout, LayoutGuessKind kind, uint32_t which
     guesses_take(&layout->guesses, key, taken < ways ? taken : 0);
     find_guess(&layout->guesses, key)->ways = ways;
     find_guess(&layout->guesses, key)->shapes_state = kind >= GUESS_GROUP_IDS;
+    find_guess(&layout->guesses, key)->swaps_channels = kind == GUESS_TARGET_ORDER;
     find_guess(&layout->guesses, key)->can_hide_faults =
         kind == GUESS_STRIDE || kind == GUESS_TARGET_ORDER;
     return guesses_taken(&layout->guesses, key);

@@ -68,11 +68,17 @@ static bool meets_denormal(const Adopter *adopter, unsigned lane, float result)
 static uint32_t what_if(Adopter *adopter, unsigned set, unsigned op, unsigned lane)
 {
     const UopList *uops = uops_of(adopter);
-    if (set == 0 && &uops->ops.items[op] == adopter->multiply_add &&
-        !meets_denormal(adopter, lane, f32_from_bits(step_value(adopter->step, op, lane))))
-        return f32_bits(fmaf((float)argument(adopter, adopter->multiply_add, 0, lane),
-                             (float)argument(adopter, adopter->multiply_add, 1, lane),
-                             (float)argument(adopter, adopter->multiply_add, 2, lane)));
+    const Uop *sum = adopter->multiply_add;
+    if (set < 2 && &uops->ops.items[op] == sum && sum->mode.format == FLOAT_F32 &&
+        !meets_denormal(adopter, lane, f32_from_bits(step_value(adopter->step, op, lane)))) {
+        float a = (float)argument(adopter, sum, 0, lane),
+              b = (float)argument(adopter, sum, 1, lane),
+              c = (float)argument(adopter, sum, 2, lane);
+        if (quirk_sets[set].quirks == QUIRK_FUSES)
+            return f32_bits(fmaf(a, b, c));
+        if (isnormal(a * b) && sum->mode.round == ROUND_EVEN)
+            return f32_bits(a * b + c);
+    }
     if (!adopter->what_ifs[set]) {
         LaneValues *values = adopter->what_ifs[set] = alloc_zeroed(uops->ops.count, sizeof *values);
         for (unsigned i = 0; i < uops->ops.count; i++)
@@ -282,8 +288,8 @@ int count_fusing_votes(Adopter *adopter, const Uop *write, uint64_t written)
     int votes = 0;
     EACH_BIT (lane, written) {
         uint32_t own = adopter->step->wave->vector[write->imm][lane],
-                 other = what_if(adopter, set, op, lane);
-        if (own != other && isnormal(f32_from_bits(own)))
+                 other = isnormal(f32_from_bits(own)) ? what_if(adopter, set, op, lane) : own;
+        if (own != other)
             votes += float_index_has(adopter->floats, adopter->first + lane, other) -
                      float_index_has(adopter->floats, adopter->first + lane, own);
         if (abs(votes) == CLEAR_LEAD)

@@ -1,8 +1,9 @@
 // Finds the format and selects that a module has compiled in for a V#, which it holds only as the
 // code that unpacks them.
 //
-// A format is likely if the module computes the values that it would give. The outputs then decide
-// among the likely ones, and settle the selects.
+// A format is likely if the module computes the values that it would give. What the guest then
+// makes of them decides among the likely ones, and settles the selects: the results that the module
+// has too, since another fault may spoil every output, and then the outputs.
 #include "cpu/access.h"
 #include "isa/descriptor.h"
 #include "runs.h"
@@ -19,6 +20,7 @@ typedef struct {
     unsigned count;
     uint32_t invocations[SAMPLES];
     uint8_t bytes[SAMPLES][TEXEL_MAX_BYTES];
+    uint64_t base, record, stride, size; // of the V#; `record` is the first sample's offset
 } Samples;
 
 typedef struct {
@@ -27,12 +29,14 @@ typedef struct {
     uint32_t mask, bits; // of the V#'s last dword
     bool is_reached;
     Samples samples;
+    Map values; // the module's: each key is a sample's number and a value that its invocation has
 } Fitting;
 
 typedef struct {
     PairState *state;
     VEC(Fitting) fittings;
     WrongOutputs wrong;
+    Map matched; // in one run, as keys of `Fitting.values`
 } Fitter;
 
 static bool encode(Arch arch, FormatGuess guess, uint32_t words[4])
@@ -81,6 +85,17 @@ static bool change_vsharp(void *context, const Machine *machine, const Wave *wav
     return true;
 }
 
+static void note_records(const Step *step, uint64_t address, Samples *samples)
+{
+    Arch arch = step->machine->context.target.arch;
+    const uint32_t *vsharp = &step->wave->scalar[step->lifted->inst.memory.base.reg];
+    samples->base = field_read(arch, VSHARP_base_address, vsharp);
+    samples->stride = field_read(arch, VSHARP_stride, vsharp);
+    samples->size = samples->stride * field_read(arch, VSHARP_num_records, vsharp);
+    samples->record = address - samples->base;
+    samples->record -= samples->stride ? samples->record % samples->stride : 0;
+}
+
 static bool take_samples(void *context, const Step *step)
 {
     const Fitter *fitter = context;
@@ -93,13 +108,18 @@ static bool take_samples(void *context, const Step *step)
     while (op < end && op->kind != UOP_LOAD)
         op++;
     Samples *samples = &fitting->samples;
-    EACH_BIT (lane, op < end && !samples->count ? step_acting_lanes(step, op) : 0) {
+    uint64_t lanes = op < end && !samples->count ? step_acting_lanes(step, op) : 0;
+    // A wrong index leaves the buffer soonest at either end.
+    for (int spare = (__builtin_popcountll(lanes) - SAMPLES) / 2; spare > 0; spare--)
+        lanes &= lanes - 1;
+    EACH_BIT (lane, lanes) {
         size_t room;
-        const uint8_t *bytes =
-            memory_view(step->machine->memory,
-                        step_value(step, uop_arg(uops, op, ACCESS_ADDRESS), lane), &room);
+        uint64_t address = step_value(step, uop_arg(uops, op, ACCESS_ADDRESS), lane);
+        const uint8_t *bytes = memory_view(step->machine->memory, address, &room);
         if (!bytes || samples->count == SAMPLES)
             continue;
+        if (!samples->count)
+            note_records(step, address, samples);
         memcpy(samples->bytes[samples->count], bytes, MIN(room, TEXEL_MAX_BYTES));
         samples->invocations[samples->count++] =
             pair_invocation(fitter->state, step->machine->group_index, step->wave->index, lane);
@@ -107,15 +127,40 @@ static bool take_samples(void *context, const Step *step)
     return true;
 }
 
-static uint64_t weigh(Fitter *fitter)
+// Any module has 0 and 1, and has what a load gives whatever the selects.
+static bool match_results(void *context, const Step *step)
 {
-    Observer observer = {.before = change_vsharp, .context = fitter};
-    return pair_try(fitter->state, &observer, &fitter->wrong, &(Error){0})
-               ? wrong_weight(&fitter->wrong)
-               : UINT64_MAX;
+    Fitter *fitter = context;
+    const Inst *inst = &step->lifted->inst;
+    if (inst->dst.kind != OPERAND_VGPR || inst->encoding >= ENC_DS)
+        return true;
+    uint32_t first =
+        pair_invocation(fitter->state, step->machine->group_index, step->wave->index, 0);
+    VEC_EACH (fitting, &fitter->fittings)
+        for (uint64_t i = 0; i < fitting->samples.count; i++) {
+            uint32_t lane = fitting->samples.invocations[i] - first;
+            if (lane >= step->lifted->uops.wave_size || !(step->exec >> lane & 1))
+                continue;
+            uint32_t bits = step->wave->vector[inst->dst.reg][lane];
+            uint64_t key = hint_key(first + lane, bits);
+            if (bits > 1 && bits != f32_bits(1) && map_get(&fitting->values, i << 32 | bits))
+                map_put(&fitter->matched, key, fitter);
+        }
+    return true;
 }
 
-// Keys are a sample's number and a value that its invocation has.
+// 0 if no output is wrong.
+static uint64_t weigh(Fitter *fitter)
+{
+    Observer observer = {.before = change_vsharp, .after = match_results, .context = fitter};
+    bool ends = pair_try(fitter->state, &observer, &fitter->wrong, &(Error){0});
+    uint64_t unmatched = INT32_MAX - fitter->matched.count;
+    map_free(&fitter->matched, NULL);
+    return !ends                  ? UINT64_MAX
+           : !fitter->wrong.count ? 0
+                                  : unmatched << 32 | (uint32_t)wrong_weight(&fitter->wrong);
+}
+
 static Map gather_values(const SpirvResult *result, const Samples *samples)
 {
     Map values = {0};
@@ -179,7 +224,6 @@ static bool holds_floats(TexelFormat format)
 static size_t find_candidates(const Fitter *fitter, const Fitting *fitting, Candidate *candidates)
 {
     const PairRuns *runs = fitter->state->runs;
-    Map values = gather_values(&runs->module.result, &fitting->samples);
     size_t count = 0;
     for (unsigned n = 8 * DATA_8; n < 8 * (DATA_32_32_32_32 + 1); n++) {
         TexelFormat format = {n / 8, n % 8};
@@ -189,11 +233,10 @@ static size_t find_candidates(const Fitter *fitter, const Fitting *fitting, Cand
             (format.number == NUMBER_FLOAT && !holds_floats(format)))
             continue;
         int likelihood =
-            fitting->samples.count ? likelihood_of(format, &fitting->samples, &values) : 1;
+            fitting->samples.count ? likelihood_of(format, &fitting->samples, &fitting->values) : 1;
         if (likelihood)
             candidates[count++] = (Candidate){guess, likelihood};
     }
-    map_free(&values, NULL);
     qsort(candidates, count, sizeof *candidates, by_likelihood);
     return fitting->samples.count ? MIN(count, MOST_LIKELY) : count;
 }
@@ -264,19 +307,73 @@ static void fit(Fitter *fitter)
     free(counts);
 }
 
-bool fit_formats(PairState *state, Guesses *guesses)
+static bool sample(Fitter *fitter)
+{
+    VEC_EACH (fitting, &fitter->fittings)
+        fitting->samples.count = 0;
+    Observer observer = {.after = take_samples, .context = fitter};
+    if (!pair_try(fitter->state, &observer, &fitter->wrong, &(Error){0}))
+        return false;
+    VEC_EACH (fitting, &fitter->fittings) {
+        map_free(&fitting->values, NULL);
+        fitting->values = gather_values(&fitter->state->runs->module.result, &fitting->samples);
+    }
+    return true;
+}
+
+// A fault in an index has the module load other records, unless they are all alike. Gives whether
+// it has made them so for any buffer.
+static bool level_records(const Fitter *fitter, Machine *start)
+{
+    bool changed = false;
+    Candidate candidates[MOST_FORMATS];
+    VEC_EACH (fitting, &fitter->fittings) {
+        const Samples *samples = &fitting->samples;
+        size_t room;
+        const uint8_t *records = memory_view(start->memory, samples->base, &room);
+        if (!samples->count || !records || !samples->stride ||
+            samples->record + samples->stride > room ||
+            find_candidates(fitter, fitting, candidates))
+            continue;
+        uint8_t *record = alloc_copy(records + samples->record, samples->stride);
+        for (uint64_t at = 0; at + samples->stride <= MIN(samples->size, room);
+             at += samples->stride)
+            memory_write(start->memory, samples->base + at, record, samples->stride);
+        free(record);
+        changed = true;
+    }
+    return changed;
+}
+
+static void fit_on_best_state(Fitter *fitter, const Pair *pair)
+{
+    Error unseen;
+    PairState *own = fitter->state, level = {0};
+    Machine *start = machine_create(own->launch, &unseen);
+    if (start && level_records(fitter, start) &&
+        pair_state_open(&level, pair, start, NULL, &unseen) && pair_state_check(&level, &unseen))
+        fitter->state = &level;
+    if (fitter->state == own || sample(fitter))
+        fit(fitter);
+    fitter->state = own;
+    if (level.runs)
+        pair_state_free(&level);
+    machine_free(start);
+}
+
+bool fit_formats(const Pair *pair, PairState *state, Guesses *guesses)
 {
     Fitter fitter = {.state = state};
     VEC_EACH (format, &state->runs->layout->formats)
         VEC_PUSH(&fitter.fittings,
                  (Fitting){format, .guess = {.bits = guesses_taken(guesses, format->key)}});
-    Observer observer = {.after = take_samples, .context = &fitter};
-    if (fitter.fittings.count && pair_try(state, &observer, &fitter.wrong, &(Error){0}))
-        fit(&fitter);
+    if (fitter.fittings.count && sample(&fitter))
+        fit_on_best_state(&fitter, pair);
     bool changed = false;
     VEC_EACH (fitting, &fitter.fittings) {
         changed |= fitting->guess.bits != guesses_taken(guesses, fitting->format->key);
         guesses_take(guesses, fitting->format->key, fitting->guess.bits);
+        map_free(&fitting->values, NULL);
     }
     VEC_FREE(&fitter.fittings);
     VEC_FREE(&fitter.wrong);

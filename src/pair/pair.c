@@ -214,10 +214,36 @@ static bool try_formats(Pair *pair, const StateSource *source)
 {
     Guesses guesses = {0};
     VEC_APPEND(&guesses, pair->layout->guesses.items, pair->layout->guesses.count);
-    bool gained = !source->start && fit_formats(worst_state(pair), &guesses) &&
+    bool gained = !source->start && fit_formats(pair, worst_state(pair), &guesses) &&
                   take_if_better(pair, source, &guesses, NO_LOSS);
     VEC_FREE(&guesses);
     return gained;
+}
+
+static bool lacks_an_export(const Pair *pair)
+{
+    VEC_EACH (state, &pair->states)
+        VEC_EACH (output, &state->wrong)
+            if (output->kind == OUTPUT_EXPORT && output->how == OUTPUT_MISSING)
+                return true;
+    return false;
+}
+
+// Another order can mend only channels of which one has the value that another should have.
+static bool has_swapped_channels(const Pair *pair)
+{
+    VEC_EACH (state, &pair->states)
+        VEC_EACH (output, &state->wrong)
+            for (const WrongOutput *other = output; other-- > state->wrong.items &&
+                                                    other->invocation == output->invocation &&
+                                                    output->kind == OUTPUT_EXPORT;) {
+                WrongOutput swapped = *output;
+                swapped.actual = other->actual;
+                if (swapped.actual == swapped.expected ||
+                    wrong_weight(&(WrongOutputs){&swapped, 1, 1}) == 1)
+                    return true;
+            }
+    return false;
 }
 
 // A given state settles all but what is bound and what is compared.
@@ -225,6 +251,8 @@ static bool try_ways(Pair *pair, const StateSource *source, size_t index)
 {
     Guess guess = pair->layout->guesses.items[index];
     bool gained = false;
+    if (guess.swaps_channels && !lacks_an_export(pair) && !has_swapped_channels(pair))
+        return false;
     for (uint32_t way = 0; way < guess.ways && pair_differs(pair); way++) {
         if (way == guess.taken || (source->start && guess.shapes_state) || progress_interrupted())
             continue;
@@ -270,6 +298,20 @@ static bool differs_grossly(const Pair *pair)
     return false;
 }
 
+// Whether some output was left out for having no right value, and no other was there to compare.
+static bool has_only_undefined_outputs(const Pair *pair)
+{
+    bool has_undefined = false;
+    VEC_EACH (state, &pair->states) {
+        const PairRuns *runs = state->runs;
+        uint64_t survivals = state->launch->stage == STAGE_PIXEL ? runs->invocations : 0;
+        if (state->wrong.count || runs->compared > runs->undefined.count + survivals)
+            return false;
+        has_undefined |= runs->undefined.count;
+    }
+    return has_undefined;
+}
+
 static bool conclude(const Pair *pair, Error *error)
 {
     if (!progress_tick("comparing", 0, 0, error))
@@ -282,7 +324,9 @@ static bool conclude(const Pair *pair, Error *error)
             return fail(error, ERROR_UNCHECKED, "the outputs differ, but that may be no fault: %s",
                         doubt);
     }
-    return true;
+    return !has_only_undefined_outputs(pair) ||
+           fail(error, ERROR_UNCHECKED,
+                "every output comes from registers or LDS that the guest never wrote");
 }
 
 bool pair_check_given(Pair *pair, const Machine *start, Error *error)

@@ -158,7 +158,7 @@ bool pair_state_check(PairState *state, Error *error);
 void pair_state_free(PairState *state);
 
 // Changes the guesses of formats to those that leave the state's fewest outputs wrong.
-bool fit_formats(PairState *state, Guesses *guesses); // false if none has changed
+bool fit_formats(const Pair *pair, PairState *state, Guesses *guesses); // false if none has changed
 
 static inline bool packs_normalized(Opcode opcode)
 {

@@ -89,6 +89,16 @@ bool pair_try(PairState *state, const Observer *observer, WrongOutputs *wrong, E
                      error);
 }
 
+bool pair_guest_was_idle(const PairState *state)
+{
+    const PairRuns *runs = state->runs;
+    for (size_t i = 0; runs->guest.exports && i < runs->layout->outputs.count * runs->invocations;
+         i++)
+        if (runs->guest.exports[i].is_written)
+            return false;
+    return !runs->guest.stores.count;
+}
+
 void pair_switch_fusing(PairState *state)
 {
     Adoption *adoption = &state->runs->adoption;

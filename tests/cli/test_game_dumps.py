@@ -81,6 +81,60 @@ class CompiledIn(PairTest):
                                       "s_waitcnt vmcnt(0)"), "FMASK")
 
 
+def unpacking(step="IAdd", root="Sqrt"):
+    """sqrt(x * y + z + w) of bytes that are read as zyx1, three records on."""
+    guest = """
+        v_add_i32 v1, vcc, 3, v0
+        buffer_load_format_xyzw v[4:7], v1, s[4:7], 0 idxen
+        s_waitcnt vmcnt(0)
+        v_mul_f32 v8, v4, v5
+        v_add_f32 v8, v8, v6
+        v_add_f32 v8, v8, v7
+        v_sqrt_f32 v8, v8
+        buffer_store_dword v8, v0, s[0:3], 0 idxen
+        s_endpgm"""
+    m, _ = shadps4_module("GLCompute", threads=32)
+    thread = m.load("uint", m.built_in("LocalInvocationId", "uint3"), 0)
+    word = m.load("uint", m.resource("ssbo_1", 0), 0,
+                  m.op("IMul", "uint", m.op(step, "uint", thread, 3), 2))
+    texel = m.glsl("UnpackUnorm4x8", "float4", word)
+    z, y, x = (m.op("CompositeExtract", "float", texel, str(n)) for n in range(3))
+    total = m.op("FAdd", "float", m.op("FAdd", "float", m.op("FMul", "float", x, y), z), 1.0)
+    m.store(m.op("Bitcast", "uint", m.glsl(root, "float", total)), "uint", m.resource("ssbo_2", 1),
+            0, m.op("IMul", "uint", thread, 3))
+    return Pair("cs_0x0000000000000004_0.bin", guest, m)
+
+
+class Blame(PairTest):
+    def blamed(self, pair):
+        return [each["instruction"].split()[0] for each in self.judge(pair, 1)["divergences"]]
+
+    def test_a_format_is_fitted_beside_a_later_fault(self):
+        self.assertEqual(self.blamed(unpacking(root="InverseSqrt")), ["v_sqrt_f32_e32"])
+
+    def test_a_format_is_fitted_beside_a_fault_in_the_index(self):
+        self.assertEqual(self.blamed(unpacking(step="ISub")), ["v_add_i32_e32"])
+
+    def test_a_module_of_another_shader_is_blamed_on_no_instruction(self):
+        pair = flat_colour("v_log_f32 v2, |v2|\nv_mul_f32 v2, 0x40a00000, v2\nv_exp_f32 v2, v2",
+                           change=lambda m, x: m.glsl("Cos", "float", m.glsl("Sin", "float", x)))
+        self.is_unchecked(pair, "of another shader")
+
+    def test_a_guest_whose_outputs_have_no_right_value_is_no_pass(self):
+        self.is_unchecked(flat_colour("v_xor_b32 v2, v2, v40", change=lambda m, x: 1.5),
+                          "never wrote")
+
+    def test_a_change_that_only_hides_a_lacked_operand_is_not_confirmed(self):
+        pair = flat_colour("v_mul_f32 v3, v2, v2\nv_sub_f32 v2, 1.0, v3", change=lambda m, x: 1.0)
+        self.assertEqual(self.differs(pair)["certainty"], "likely")
+
+    def test_run_says_what_a_guessed_group_leaves_unchecked(self):
+        dump = unpacking().write(self.folder)
+        dump.with_suffix(".spv").unlink()
+        self.assertIn("races and barriers weren't judged",
+                      self.wavestep("run", "--check", dump).text)
+
+
 class Outputs(PairTest):
     def test_a_colour_that_only_the_module_writes_is_no_pass(self):
         pair = flat_colour()
