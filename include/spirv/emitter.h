@@ -23,6 +23,8 @@ typedef struct {
     void (*event)(Emitter *e, EventKind kind, SpvId value);
     // Lowers an IMAGE op, whose arguments emit_arg gives, and sets each dword of its result.
     void (*image)(Emitter *e, const Uop *op, SpvId dwords[EMIT_MAX_PARTS]);
+    // `predicate` and this lane's bit of EXEC, from a driver that has a cheaper way than their AND.
+    SpvId (*predicate_and)(Emitter *e, SpvId exec_bit);
     void *context;
 } EmitHooks;
 

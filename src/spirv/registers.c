@@ -252,11 +252,18 @@ static void write_vector(Emitter *e, unsigned reg, SpvId value, SpvId enable)
     emit_set_vector(e, reg, value);
 }
 
+static SpvId write_enable(Emitter *e, const Uop *op)
+{
+    if (op->kind != UOP_SET_VECTOR && op->kind != UOP_SET_VECTOR_AT)
+        return e->predicate;
+    if (e->options.hooks.predicate_and && arg_op(e, op, 1)->kind == UOP_ACTIVE)
+        return e->options.hooks.predicate_and(e, emit_arg(e, op, 1));
+    return spv_both(e->w, e->predicate, condition_arg(e, op, 1));
+}
+
 void lower_write(Emitter *e, const Uop *op)
 {
-    SpvId enable = e->predicate;
-    if (op->kind == UOP_SET_VECTOR || op->kind == UOP_SET_VECTOR_AT)
-        enable = spv_both(e->w, enable, condition_arg(e, op, 1));
+    SpvId enable = write_enable(e, op);
     if (op->kind == UOP_SET_SCALAR)
         (in_lockstep(e) ? lockstep_write : write_scalar)(e, op->imm, arg_op(e, op, 0)->type,
                                                          choosable_arg(e, op, 0));

@@ -11,9 +11,9 @@
 // and saving registers, and one pass through all the steps, come out of that too.
 enum { TRIPS_IN_LOOPS = 40000, TRIPS_IN_ONE_PASS = 20000 };
 
-// LLVM's time for a block grows with the square of its length. On lavapipe 22.3, blocks of 8 to 14
-// steps compile three times as fast as one of 160, and twice as fast as one for each step.
-enum { BLOCK_STEPS = 10 };
+// At a barrier, lavapipe's LLVM saves whatever each live value was worked out from, unless that
+// value comes from an earlier block. So all but the shortest blocks end before a step that has one.
+enum { SHORT_BLOCK_STEPS = 4, MOST_BLOCK_STEPS = 31 };
 
 static SpvId row_variable(SegmentWriter *s, unsigned row)
 {
@@ -77,13 +77,23 @@ static void read_image(Emitter *e, const Uop *op, SpvId dwords[EMIT_MAX_PARTS])
     emit_image(e, op, s->image, 0, dwords);
 }
 
-static bool has_event(const SegmentStep *step)
+static bool has_op(const SegmentStep *step, UopKind first, UopKind last)
 {
     for (size_t i = 0; i < step->part_count; i++)
         VEC_EACH (op, &step->parts[i].ops)
-            if (op->kind == UOP_EVENT)
+            if (op->kind >= first && op->kind <= last)
                 return true;
     return false;
+}
+
+static bool has_event(const SegmentStep *step)
+{
+    return has_op(step, UOP_EVENT, UOP_EVENT);
+}
+
+static bool may_hold_barrier(const SegmentStep *step)
+{
+    return has_op(step, UOP_BALLOT, UOP_SCATTER) || has_op(step, UOP_STORE, UOP_ATOMIC);
 }
 
 // The index of the step at `address`, if the wave can go there from step `from` without the host.
@@ -153,6 +163,19 @@ static SpvId is_within(SegmentWriter *s, size_t first, size_t end)
     return spv_both(w, inside, spv_test_by(w, SpvOpINotEqual, segment_get(s, ROW_LEFT), 0));
 }
 
+static SpvId is_among(SegmentWriter *s, SpvId steps)
+{
+    SpvId bit = spv_math_by(s->w, SpvOpBitwiseAnd, steps, 1U << s->step_in_block);
+    return spv_test_by(s->w, SpvOpINotEqual, bit, 0);
+}
+
+// The steps of a block share the choice, and an AND of bools is dear for LLVM to compile.
+static SpvId lane_takes_step(Emitter *e, SpvId exec_bit)
+{
+    SegmentWriter *s = e->options.hooks.context;
+    return is_among(s, spv_select(s->w, s->w->u32, exec_bit, s->steps_taken, spv_u32(s->w, 0)));
+}
+
 static void write_block(SegmentWriter *s, size_t first, size_t end)
 {
     SpvWriter *w = s->w;
@@ -160,13 +183,16 @@ static void write_block(SegmentWriter *s, size_t first, size_t end)
     SpvId at = segment_get(s, ROW_AT), left = segment_get(s, ROW_LEFT);
     SpvId rest = spv_math(w, SpvOpISub, spv_u32(w, end), at);
     SpvId taken = spv_glsl(w, GLSLstd450UMin, w->u32, rest, left);
-    s->left_at_block = spv_math(w, SpvOpIAdd, left, spv_math_by(w, SpvOpISub, at, first));
+    SpvId skipped = spv_math_by(w, SpvOpISub, at, first);
+    SpvId past_taken = spv_math(w, SpvOpShiftLeftLogical, spv_u32(w, 1), taken);
+    s->steps_taken =
+        spv_math(w, SpvOpShiftLeftLogical, spv_math_by(w, SpvOpISub, past_taken, 1), skipped);
+    s->left_at_block = spv_math(w, SpvOpIAdd, left, skipped);
 
     EmitFlow flow = {0};
     for (size_t i = first; i < end; i++) {
-        SpvId since_start = spv_math(w, SpvOpISub, spv_u32(w, i), at);
-        s->e->predicate = spv_test(w, SpvOpULessThan, since_start, taken);
         s->step_in_block = i - first;
+        s->e->predicate = is_among(s, s->steps_taken);
         flow = write_step(s, &s->steps[i]);
     }
     SpvId successor = write_successor(s, end - 1, flow);
@@ -180,7 +206,9 @@ static void write_blocks(SegmentWriter *s, size_t first, size_t end)
 {
     for (size_t i = first; i < end; i++) {
         const SegmentStep *step = &s->steps[i];
-        if (i + 1 == end || i + 1 - first == BLOCK_STEPS || segment_flow(step) ||
+        size_t length = i + 1 - first;
+        if (i + 1 == end || length == MOST_BLOCK_STEPS || segment_flow(step) ||
+            (length > SHORT_BLOCK_STEPS && may_hold_barrier(step + 1)) ||
             step_reached(s, i, step->next) != i + 1) {
             write_block(s, first, i + 1);
             first = i + 1;
@@ -252,18 +280,20 @@ static uint64_t write_module(Segment *segment, const SegmentOptions *options,
     spv_init(&w);
     SegmentWriter s = {
         .w = &w, .segment = segment, .steps = steps, .count = count, .image = options->image};
-    s.e = emitter_create(
-        &w,
-        &(EmitOptions){
-            .target = options->target,
-            .lowering = options->lowering,
-            .facts = options->facts,
-            .arena = options->arena,
-            .arena_binding = SEGMENT_ARENA_BINDING,
-            .waves = 1,
-            .lockstep = true,
-            .hooks = {.fault = note_fault, .event = note_event, .image = read_image, .context = &s},
-        });
+    s.e = emitter_create(&w, &(EmitOptions){
+                                 .target = options->target,
+                                 .lowering = options->lowering,
+                                 .facts = options->facts,
+                                 .arena = options->arena,
+                                 .arena_binding = SEGMENT_ARENA_BINDING,
+                                 .waves = 1,
+                                 .lockstep = true,
+                                 .hooks = {.fault = note_fault,
+                                           .event = note_event,
+                                           .image = read_image,
+                                           .predicate_and = lane_takes_step,
+                                           .context = &s},
+                             });
     SpvId entry = segment_write_main(&s, write_body(&s));
     segment->module = spv_finish(&w, entry, (uint32_t[]){segment->wave_size, 1, 1});
     uint64_t trips = s.e->trips;

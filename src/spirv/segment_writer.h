@@ -15,6 +15,7 @@ typedef struct {
     SpvId rows[ROW_RESULTS + SEGMENT_MAX_RESULTS]; // a variable for each, made on first use
     SpvId trips_left;                              // a variable
     SpvId left_at_block; // what ROW_LEFT would be at the block's first step
+    SpvId steps_taken;   // a bit for each step of the block that the wave takes
     uint32_t step_in_block;
     SegmentExit exit; // what the step being written has done so far
 } SegmentWriter;
