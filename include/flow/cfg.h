@@ -57,12 +57,20 @@ typedef struct {
 bool cfg_build(const Machine *machine, Cfg *cfg, Error *error);
 void cfg_free(Cfg *cfg);
 
-// An instruction's micro-ops, borrowed from the pool.
+// An instruction's micro-ops, borrowed from the pool. The first fills in a list that began zeroed.
+static inline void cfg_borrow_uops(const Cfg *cfg, const CfgInst *inst, UopList *uops)
+{
+    uops->ops.items = cfg->pool.ops.items + inst->first_op;
+    uops->ops.count = inst->op_count;
+    uops->args.items = cfg->pool.args.items + inst->first_arg;
+    uops->wave_size = cfg->pool.wave_size;
+}
+
 static inline UopList cfg_uops(const Cfg *cfg, const CfgInst *inst)
 {
-    return (UopList){.ops = {cfg->pool.ops.items + inst->first_op, inst->op_count, 0},
-                     .args.items = cfg->pool.args.items + inst->first_arg,
-                     .wave_size = cfg->pool.wave_size};
+    UopList uops = {0};
+    cfg_borrow_uops(cfg, inst, &uops);
+    return uops;
 }
 
 static inline const uint32_t *cfg_edges(const Cfg *cfg, const CfgBlock *block)

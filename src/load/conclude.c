@@ -127,7 +127,6 @@ bool loader_finish_code(Loader *loader)
         return false;
     if (!program_find_data(program))
         program->reasons.lacks = "it is cut short, since a path leaves the file";
-    program_keep_survey(program);
     Survey survey = survey_program(program);
     if (!check_byte_order(program, &survey, loader->error) ||
         !check_arch(program, &survey, loader->error))

@@ -3,6 +3,7 @@
 // No s_endpgm marks the end: an early exit has its own, and another shader may lie further on.
 #include "isa/listing.h"
 #include "loaders.h"
+#include "surveyor.h"
 
 enum {
     ADDRESS_REACH = 128, // the bytes after an s_getpc_b64 in which its use is looked for
@@ -19,6 +20,7 @@ typedef struct {
     Words addresses; // pcs that the code works out: tables, or the targets of its jumps
     Words behind;    // pcs that follow the end of a path
     bool jumps, knows_own_address, leaves;
+    Surveyor surveyor; // it goes along for as long as the walk is in order
 } CodeWalk;
 
 static bool ends_path(const Inst *inst)
@@ -82,6 +84,8 @@ static void follow(CodeWalk *walk, uint32_t pc)
             break;
         for (unsigned word = 0; word < inst.size / 4; word++)
             walk->marks[pc / 4 + word] |= WORD_IS_CODE | (word ? 0 : WORD_STARTS);
+        if (pc == walk->surveyor.pc)
+            surveyor_add(&walk->surveyor, &inst);
         uint64_t target;
         if (isa_branch_target(&inst, pc, &target))
             VEC_PUSH(&walk->pending, MIN(target, program->code_size));
@@ -155,7 +159,8 @@ static void follow_dead_code(CodeWalk *walk)
 bool program_find_data(Program *program)
 {
     uint32_t words = program->code_size / 4;
-    CodeWalk walk = {program, .marks = alloc_zeroed(words + 1, 1)};
+    CodeWalk walk = {program, .marks = alloc_zeroed(words + 1, 1),
+                     .surveyor = surveyor_start(program->target)};
     VEC_PUSH(&walk.pending, 0);
     VEC_EACH (symbol, &program->symbols)
         if (symbol->pc < program->code_size)
@@ -164,7 +169,6 @@ bool program_find_data(Program *program)
     bool whole = !walk.leaves;
     follow_dead_code(&walk);
 
-    program_forget_survey(program);
     program->data.count = 0;
     for (uint32_t word = 0; word < words; word++) {
         if (walk.marks[word] & WORD_IS_CODE)
@@ -173,6 +177,8 @@ bool program_find_data(Program *program)
             VEC_PUSH(&program->data, (CodeRange){.start = 4 * word});
         VEC_LAST(&program->data).end = 4 * word + 4;
     }
+    program->survey = program->survey ?: NEW(Survey);
+    *program->survey = surveyor_finish(&walk.surveyor, program);
     free(walk.marks);
     VEC_FREE(&walk.pending);
     VEC_FREE(&walk.addresses);

@@ -13,6 +13,7 @@ static Survey survey_as(Program *program, Arch arch)
     program->target = (Target){arch, 64};
     program_find_data(program);
     Survey survey = survey_program(program);
+    program_forget_survey(program);
     program->target = target;
     return survey;
 }

@@ -71,7 +71,8 @@ static inline const char *skip_hex_prefix(const char *at)
 Program *program_new(Target target);
 void program_add_symbol(Program *program, const char *name, size_t length, uint32_t pc);
 void program_append(Program *program, const Program *part, const char *label);
-// Fills in `data`, by following the code from its start and its symbols. False if a path leaves it.
+// Fills in `data` and `survey`, by following the code from its start and its symbols. False if a
+// path leaves it.
 bool program_find_data(Program *program);
 // Adds a capture's memory, once the image is whole. Merge it when it is all there.
 void program_add_captured(Program *program, uint64_t address, const uint8_t *bytes, size_t size);

@@ -3,7 +3,7 @@
 
 #include "base/bits.h"
 #include "isa/target_rules.h"
-#include "wave_size.h"
+#include "surveyor.h"
 
 static bool names_sgpr(const Operand *operand, unsigned reg)
 {
@@ -43,26 +43,41 @@ static void survey_instruction(Survey *survey, const TargetRules *rules, const I
         survey->call_sgpr = inst->src[0].reg;
 }
 
+Surveyor surveyor_start(Target target)
+{
+    return (Surveyor){target, .survey = {.call_sgpr = -1, .jump_sgpr = -1}};
+}
+
+void surveyor_add(Surveyor *surveyor, const Inst *inst)
+{
+    Survey *survey = &surveyor->survey;
+    survey->instructions++;
+    if (inst->opcode != OP_INVALID) {
+        survey_instruction(survey, target_rules(surveyor->target.arch), inst);
+        mask_watch_instruction(&surveyor->masks, inst);
+    } else if (!survey->invalid_words++) {
+        survey->first_invalid = surveyor->pc;
+    }
+    surveyor->pc += MAX(inst->size, 1);
+}
+
+Survey surveyor_finish(Surveyor *surveyor, const Program *program)
+{
+    while ((surveyor->pc = program_skip_data(program, surveyor->pc)) < program->code_size) {
+        Inst inst;
+        program_decode(program, surveyor->pc, &inst);
+        surveyor_add(surveyor, &inst);
+    }
+    mask_watch_conclude(&surveyor->masks, &surveyor->survey);
+    return surveyor->survey;
+}
+
 Survey survey_program(const Program *program)
 {
     if (program->survey)
         return *program->survey;
-    Survey survey = {.call_sgpr = -1, .jump_sgpr = -1};
-    const TargetRules *rules = target_rules(program->target.arch);
-    MaskWatch masks = {0};
-    Inst inst;
-    for (uint32_t pc = 0; (pc = program_skip_data(program, pc)) < program->code_size;
-         pc += MAX(inst.size, 1)) {
-        survey.instructions++;
-        if (program_decode(program, pc, &inst)) {
-            survey_instruction(&survey, rules, &inst);
-            mask_watch_instruction(&masks, &inst);
-        } else if (!survey.invalid_words++) {
-            survey.first_invalid = pc;
-        }
-    }
-    mask_watch_conclude(&masks, &survey);
-    return survey;
+    Surveyor surveyor = surveyor_start(program->target);
+    return surveyor_finish(&surveyor, program);
 }
 
 void program_keep_survey(Program *program)

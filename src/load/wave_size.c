@@ -1,10 +1,9 @@
 // Tells a program's wave size from how its code handles lane masks.
 //
 // VCC is a poor guide: both sizes keep numbers in its halves, and wave32 keeps masks in either.
-#include "wave_size.h"
-
 #include "isa/target_rules.h"
 #include "loaders.h"
+#include "surveyor.h"
 
 static const struct {
     unsigned wave_size;

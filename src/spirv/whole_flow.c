@@ -141,7 +141,7 @@ static bool needs_every_wave(const UopList *uops)
 static EmitFlow write_instruction(Flow *f, const CfgInst *inst, SpvConstruct *skipped)
 {
     Whole *whole = f->whole;
-    f->uops = cfg_uops(&whole->cfg, inst);
+    cfg_borrow_uops(&whole->cfg, inst, &f->uops);
     bool skips = f->depth && whole->wave_runs && !needs_every_wave(&f->uops);
     if (skips != (skipped->merge != 0)) {
         emit_driver_line(whole->e);

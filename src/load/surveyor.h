@@ -1,4 +1,4 @@
-// The part of a survey that looks for signs of the wave size.
+// A survey under way, and its part that looks for signs of the wave size.
 #pragma once
 
 #include "load/survey.h"
@@ -26,3 +26,14 @@ typedef struct {
 
 void mask_watch_instruction(MaskWatch *watch, const Inst *inst);
 void mask_watch_conclude(MaskWatch *watch, Survey *survey); // which spends the watch
+
+typedef struct {
+    Target target;
+    uint32_t pc; // of the next instruction
+    Survey survey;
+    MaskWatch masks;
+} Surveyor;
+
+Surveyor surveyor_start(Target target);
+void surveyor_add(Surveyor *surveyor, const Inst *inst);            // the one at its `pc`
+Survey surveyor_finish(Surveyor *surveyor, const Program *program); // it decodes the rest
