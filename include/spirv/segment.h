@@ -36,7 +36,8 @@ typedef struct {
     Lowering lowering;
     DeviceFacts facts;
     const Arena *arena;
-    ImageForm image; // what an IMAGE op reads, at binding 0 of IMAGE_SET
+    ImageForm image;  // what an IMAGE op reads, at binding 0 of IMAGE_SET
+    bool on_hardware; // where a dispatch may loop for longer
 } SegmentOptions;
 
 // A way out of a segment.

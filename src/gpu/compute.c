@@ -95,7 +95,7 @@ static void add_compile(RequestBatch *batch, const Dispatch *dispatch)
 }
 
 // Gives the pipeline's key.
-static uint64_t compile_once(Device *device, const Dispatch *dispatch)
+static uint64_t compile_once(Device *device, RequestKind kind, const Dispatch *dispatch)
 {
     uint64_t key = pipeline_key(dispatch);
     if (map_get(&device->compiled, key))
@@ -105,7 +105,7 @@ static uint64_t compile_once(Device *device, const Dispatch *dispatch)
         batch_request(batch, REQUEST_FORGET, 0, NULL, 0);
         map_free(&device->compiled, NULL);
     }
-    batch_request(batch, REQUEST_COMPILE, key, NULL, 0);
+    batch_request(batch, kind, key, NULL, 0);
     add_compile(batch, dispatch);
     map_put(&device->compiled, key, device);
     return key;
@@ -113,7 +113,7 @@ static uint64_t compile_once(Device *device, const Dispatch *dispatch)
 
 void device_prepare(Device *device, const Dispatch *dispatch)
 {
-    compile_once(device, dispatch);
+    compile_once(device, REQUEST_PREPARE, dispatch);
 }
 
 static void add_dispatch(RequestBatch *batch, const Dispatch *dispatch)
@@ -128,7 +128,8 @@ static void add_dispatch(RequestBatch *batch, const Dispatch *dispatch)
 
 void device_dispatch(Device *device, const Dispatch *dispatch)
 {
-    batch_request(&device->batch, REQUEST_DISPATCH, compile_once(device, dispatch), NULL, 0);
+    uint64_t key = compile_once(device, REQUEST_COMPILE, dispatch);
+    batch_request(&device->batch, REQUEST_DISPATCH, key, NULL, 0);
     add_dispatch(&device->batch, dispatch);
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/bits.h"
 #include "base/limits.h"
+#include "cpu/copy.h"
 #include "diverge_search.h"
 
 enum {
@@ -26,7 +27,6 @@ void search_note_writes(DeviceSearch *s)
     written_clear(&s->apart);
     written_take_changes(&s->apart, s->cpu);
     written_add_all(&s->apart, runner_changes(&s->gpu));
-    written_add_all(&s->interval.written, &s->apart);
 }
 
 void search_adopt_device_state(DeviceSearch *s, Written *apart)
@@ -43,10 +43,10 @@ static void go_back_to_doubt(DeviceSearch *s)
     search_adopt_device_state(s, &s->interval.written);
 }
 
-// Takes both sides towards `step`, stopping before a suspect, the interpreter's fault, or, if it
-// `yields`, a batch. If they then differ, that stretch is the one in doubt, and they go back to
-// its start.
-static bool try_stretch(DeviceSearch *s, uint64_t step, bool yields, bool *agreed)
+// Takes both sides towards `step`, stopping before a suspect, the interpreter's fault or a batch.
+// If they then differ, that stretch is the one in doubt, and they go back to its start. One that
+// `narrows` the stretch in doubt doesn't stop for a batch.
+static bool try_stretch(DeviceSearch *s, uint64_t step, bool narrows, bool *agreed)
 {
     Observer observers[] = {
         tracker_observer(&s->tracker),
@@ -56,7 +56,7 @@ static bool try_stretch(DeviceSearch *s, uint64_t step, bool yields, bool *agree
                     .points = s->suspects.items,
                     .point_count = s->suspects.count,
                     .observers = observers,
-                    .observer_count = 1 + yields};
+                    .observer_count = 1 + !narrows};
     if (machine_run(s->cpu, &plan, s->error).reason == STOP_INTERRUPTED ||
         !runner_advance(&s->gpu, s->cpu->step, s->error))
         return false;
@@ -64,11 +64,13 @@ static bool try_stretch(DeviceSearch *s, uint64_t step, bool yields, bool *agree
     *agreed = memcmp(&s->tracker.change_hash, &s->gpu.change_hash,
                      4 * s->cpu->context.target.wave_size) == 0 &&
               machines_agree(&s->apart, s->cpu, s->gpu.machine);
+    if (!*agreed)
+        written_clear(&s->interval.written);
+    if (!*agreed || narrows)
+        written_extend(&s->interval.written, &s->apart, s->interval.start, s->gpu.origin);
     if (*agreed)
         return true;
-    written_copy(&s->interval.written, s->interval.start, s->gpu.origin);
-    written_clear(&s->interval.written);
-    written_add_all(&s->interval.written, &s->apart);
+    machine_copy_registers(s->interval.start, s->gpu.origin);
     s->interval.change_hash = s->gpu.origin_change_hash;
     s->interval.end = s->cpu->step;
     go_back_to_doubt(s);
@@ -82,7 +84,7 @@ static bool narrow(DeviceSearch *s)
     BadInterval *interval = &s->interval;
     bool agreed;
     while (interval->end - interval->start->step > 1 && s->cpu->step < interval->end)
-        if (!try_stretch(s, s->cpu->step + MAX((interval->end - s->cpu->step) / 2, 1), false,
+        if (!try_stretch(s, s->cpu->step + MAX((interval->end - s->cpu->step) / 2, 1), true,
                          &agreed))
             return false;
     if (s->cpu->step == interval->start->step)
@@ -92,7 +94,7 @@ static bool narrow(DeviceSearch *s)
     go_back_to_doubt(s);
     for (uint64_t sound = interval->start->step; interval->end - sound > 1;) {
         uint64_t middle = sound + (interval->end - sound) / 2;
-        if (!try_stretch(s, middle, false, &agreed))
+        if (!try_stretch(s, middle, true, &agreed))
             return false;
         sound = agreed ? middle : sound;
         go_back_to_doubt(s);
@@ -129,14 +131,23 @@ static void judge_suspect(DeviceSearch *s, uint64_t address, bool differed)
 }
 
 // A wrong value may keep a loop from ending, so from the first one on the comparison is given only
-// about twice the steps that the program takes by itself.
+// about twice the steps that the program takes by itself. That is at least twice those before it,
+// and mostly they are enough.
+static void bound_search_for_now(DeviceSearch *s)
+{
+    s->first_wrong_end = s->cpu->step;
+    s->last_step = MIN(s->last_step, 2 * s->cpu->step + SPARE_STEPS);
+}
+
 static bool bound_search(DeviceSearch *s)
 {
     Machine *alone = machine_for_plan(s->plan, s->error);
-    RunPlan plan = {.until_step = MIN(s->last_step, s->cpu->step + DEFAULT_STEP_LIMIT)};
+    RunPlan plan = {.until_step =
+                        MIN(s->plan->until_step, s->first_wrong_end + DEFAULT_STEP_LIMIT)};
+    s->first_wrong_end = 0;
     bool ok = alone && machine_run(alone, &plan, s->error).reason != STOP_INTERRUPTED;
     if (ok)
-        s->last_step = MIN(s->last_step, 2 * alone->step + SPARE_STEPS);
+        s->last_step = MIN(s->plan->until_step, 2 * alone->step + SPARE_STEPS);
     machine_free(alone);
     return ok;
 }
@@ -175,7 +186,7 @@ SampleRules search_sample_rules(const DeviceSearch *s)
                          {info ? info->subtexel_bits : 0, info ? info->mipmap_bits : 0}};
 }
 
-static bool record(DeviceSearch *s, Divergence *divergence)
+static void record(DeviceSearch *s, Divergence *divergence)
 {
     Comparison *comparison = s->comparison;
     SampleRules rules = search_sample_rules(s);
@@ -183,12 +194,13 @@ static bool record(DeviceSearch *s, Divergence *divergence)
         !image_narrow_divergence(&s->record, s->cpu, s->gpu.last_wave, rules, divergence)) {
         comparison->tolerated++;
         divergence_free(divergence);
-        return true;
+        return;
     }
     divergences_add(&comparison->divergences, divergence);
     if (++s->wrong_steps == MOST_WRONG_STEPS || comparison->divergences.count == MOST_DIVERGENCES)
         stop(s, COMPARED_TOO_UNLIKE);
-    return s->wrong_steps > 1 || bound_search(s);
+    if (s->wrong_steps == 1)
+        bound_search_for_now(s);
 }
 
 static bool judge_step(DeviceSearch *s, uint64_t from)
@@ -207,7 +219,9 @@ static bool judge_step(DeviceSearch *s, uint64_t from)
                     "when they were run again; its lanes race, or it's faulty",
                     from, s->record.step);
     }
-    return !differs || record(s, &divergence);
+    if (differs)
+        record(s, &divergence);
+    return true;
 }
 
 // Takes both sides through `step`, the device in one go, and compares what that step did.
@@ -285,7 +299,7 @@ static bool make_progress(DeviceSearch *s, uint64_t *stretch)
 {
     uint64_t from = s->cpu->step;
     bool agreed = true;
-    if (!at_suspect(s) && !try_stretch(s, MIN(from + *stretch, s->last_step), true, &agreed))
+    if (!at_suspect(s) && !try_stretch(s, MIN(from + *stretch, s->last_step), false, &agreed))
         return false;
     if (!agreed) {
         *stretch = STRETCH_AFTER_DIFFERENCE;
@@ -301,10 +315,15 @@ static bool search(DeviceSearch *s)
 {
     uint64_t stretch = FIRST_STRETCH;
     written_take_changes(&s->apart, s->cpu); // all of it, though the sides start alike
-    while (!s->stopped && !s->cpu->finished && s->cpu->step < s->last_step)
+    while (!s->stopped && !s->cpu->finished) {
+        if (s->cpu->step >= s->last_step && s->first_wrong_end && !bound_search(s))
+            return false;
+        if (s->cpu->step >= s->last_step)
+            break;
         if (search_batch_due(s) ? !search_try_batch(s, search_batch_due(s))
                                 : !make_progress(s, &stretch))
             return false;
+    }
     if (!s->stopped)
         stop(s, s->cpu->finished                     ? COMPARED_TO_END
                 : s->last_step < s->plan->until_step ? COMPARED_TOO_UNLIKE
@@ -322,7 +341,8 @@ bool gpu_diverge(const GpuPlan *plan, Comparison *comparison, Error *error)
                       .pace = first_batch_pace};
     s.cpu = runner_open(&s.gpu, plan, error) ? machine_for_plan(plan, error) : NULL;
     s.interval.start = s.cpu ? machine_for_plan(plan, error) : NULL;
-    bool ok = s.interval.start && search(&s) && mirror_check_rest(&s.gpu.mirror, error);
+    bool ok =
+        s.interval.start && search(&s) && mirror_check_rest(&s.gpu.mirror, s.gpu.machine, error);
     if (ok) {
         comparison->steps = s.gpu.machine->step;
         comparison->actual = s.gpu.machine;

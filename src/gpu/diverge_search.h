@@ -13,7 +13,7 @@ typedef struct {
 
 // The last stretch after which the sides differed.
 typedef struct {
-    Machine *start;
+    Machine *start;         // its memory is right only in `written`
     ChangeHash change_hash; // at the start
     uint64_t end;
     Written written; // by either side, since the start
@@ -31,9 +31,10 @@ typedef struct {
     BadInterval interval;
     GroupBatch *batch; // NULL until the first
     BatchPace pace;
-    VEC(StopPoint) suspects; // instructions that have differed, and get a close look each time
-    VEC(unsigned) chances;   // that each has left
-    uint64_t last_step;      // to compare up to
+    VEC(StopPoint) suspects;  // instructions that have differed, and get a close look each time
+    VEC(unsigned) chances;    // that each has left
+    uint64_t last_step;       // to compare up to
+    uint64_t first_wrong_end; // the step after it, while `last_step` goes by that alone; else 0
     uint64_t wrong_steps;
     bool stopped;
 } DeviceSearch;

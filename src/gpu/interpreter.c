@@ -311,6 +311,7 @@ static bool serve(Serving *serving, const uint8_t **cursor)
         return transfer(device, id, where, TAKE(uint8_t, where.size), NULL, error);
     case REQUEST_READ:
         return transfer(device, id, *TAKE(Transfer, 1), NULL, serving->next_read++->into, error);
+    case REQUEST_PREPARE:
     case REQUEST_COMPILE: return compile(device, id, request_take_compile(cursor).shader, error);
     case REQUEST_DISPATCH:
         return dispatch(device, id, request_take_dispatch(cursor), serving->patience, error);

@@ -4,16 +4,16 @@
 #include "base/bits.h"
 #include "base/limits.h"
 
-enum { CHUNK_BYTES = 4096, LONGEST_STORE = 64, CHECKED_AT_ONCE = 3 << 18 };
+enum { CHUNK_BYTES = 4096, LONGEST_STORE = 64, READ_AT_ONCE = 3 << 18 };
 
 static const char reading[] = "reading memory back";
 
-static void send_if_different(Mirror *mirror, size_t offset, const uint8_t *bytes, size_t size)
+static void send_bytes(Mirror *mirror, uint64_t address, const uint8_t *bytes, size_t size)
 {
-    if (memcmp(mirror->bytes + offset, bytes, size) == 0)
-        return;
-    memcpy(mirror->bytes + offset, bytes, size);
+    const ArenaRegion *region = arena_region_at(&mirror->arena, address);
+    uint64_t offset = region->offset + ((address & ADDRESS_MASK) - region->address);
     device_write(mirror->device, mirror->buffer, offset, bytes, size);
+    written_add(&mirror->copied, offset, size);
 }
 
 // As much of it as lies in the buffer where it starts.
@@ -21,9 +21,13 @@ static void send_range(Mirror *mirror, const Machine *machine, uint64_t address,
 {
     size_t room;
     const uint8_t *bytes = memory_view(machine->memory, address, &room);
-    const ArenaRegion *region = arena_region_at(&mirror->arena, address);
-    if (region && size)
-        send_if_different(mirror, region->offset + region->size - room, bytes, MIN(size, room));
+    if (bytes && size)
+        send_bytes(mirror, address, bytes, MIN(size, room));
+}
+
+static bool is_filled(const Buffer *buffer)
+{
+    return buffer && buffer->fill;
 }
 
 // The arena starts as zeros, so what the launch leaves 0 needn't even be looked at.
@@ -32,9 +36,16 @@ static void send_launch(Mirror *mirror, Machine *machine)
     written_take_changes(&mirror->changed, machine);
     written_clear(&mirror->changed);
     VEC_EACH (buffer, &machine->launch->buffers)
-        send_range(mirror, machine, buffer->address, buffer->fill ? buffer->size : 0);
+        if (is_filled(buffer))
+            send_range(mirror, machine, buffer->address, buffer->size);
     VEC_EACH (contents, &machine->launch->contents)
-        send_range(mirror, machine, contents->address, contents->bytes.count);
+        if (!is_filled(launch_buffer_at(machine->launch, contents->address)))
+            send_range(mirror, machine, contents->address, contents->bytes.count);
+}
+
+static Bytes zeros(size_t size)
+{
+    return (Bytes){alloc_zeroed(size, 1), size, size};
 }
 
 bool mirror_open(Mirror *mirror, Device *device, Machine *machine, Error *error)
@@ -50,16 +61,16 @@ bool mirror_open(Mirror *mirror, Device *device, Machine *machine, Error *error)
                     "use smaller ones, or another device",
                     (unsigned)(round_up(size, MIB) / MIB), info->name,
                     (unsigned)(info->max_storage_bytes / MIB));
-    mirror->bytes = calloc(size, 1);
-    if (!mirror->bytes)
-        return fail(error, ERROR_INPUT, "no memory for a copy of the buffers; use smaller ones");
-    arena_write_table(&mirror->arena, mirror->bytes);
-
     uint32_t table_end = MIN(mirror->arena.lds.offset, mirror->arena.gds.offset);
     VEC_EACH (region, &mirror->arena.regions)
         table_end = MIN(table_end, region->offset);
+    mirror->table = zeros(table_end);
+    mirror->lds = zeros(mirror->arena.lds.size);
+    mirror->gds = zeros(mirror->arena.gds.size);
+    VEC_RESERVE(&mirror->fetched, MIN(size, READ_AT_ONCE));
+    arena_write_table(&mirror->arena, mirror->table.items);
     mirror->buffer = device_buffer(device, size);
-    device_write(device, mirror->buffer, 0, mirror->bytes, table_end);
+    device_write(device, mirror->buffer, 0, mirror->table.items, table_end);
     send_launch(mirror, machine);
     return true;
 }
@@ -68,7 +79,11 @@ void mirror_close(Mirror *mirror)
 {
     device_release(mirror->device, mirror->buffer);
     arena_free(&mirror->arena);
-    free(mirror->bytes);
+    VEC_FREE(&mirror->table);
+    VEC_FREE(&mirror->lds);
+    VEC_FREE(&mirror->gds);
+    VEC_FREE(&mirror->fetched);
+    written_free(&mirror->copied);
     written_free(&mirror->stored);
     written_free(&mirror->changed);
 }
@@ -76,17 +91,24 @@ void mirror_close(Mirror *mirror)
 static void send_change(void *context, uint64_t address, const uint8_t *bytes, size_t size)
 {
     Mirror *mirror = context;
-    const ArenaRegion *region = arena_region_at(&mirror->arena, address);
-    send_if_different(mirror, region->offset + (address - region->address), bytes, size);
+    send_bytes(mirror, address, bytes, size);
     written_add(&mirror->changed, address, size);
+}
+
+static void send_if_different(Mirror *mirror, const ArenaRegion *region, Bytes *last,
+                              const void *bytes)
+{
+    if (!last->count || memcmp(last->items, bytes, last->count) == 0)
+        return;
+    memcpy(last->items, bytes, last->count);
+    device_write(mirror->device, mirror->buffer, region->offset, bytes, last->count);
 }
 
 void mirror_send(Mirror *mirror, Machine *machine)
 {
-    const Arena *arena = &mirror->arena;
     memory_take_changes(machine->memory, send_change, mirror);
-    send_if_different(mirror, arena->lds.offset, machine->lds, machine->launch->lds_bytes);
-    send_if_different(mirror, arena->gds.offset, machine->gds, GDS_BYTES);
+    send_if_different(mirror, &mirror->arena.lds, &mirror->lds, machine->lds);
+    send_if_different(mirror, &mirror->arena.gds, &mirror->gds, machine->gds);
 }
 
 // Ranges are whole chunks of a region, so that those of neighbouring lanes come out the same.
@@ -132,12 +154,11 @@ static uint64_t address_of(const Mirror *mirror, uint64_t offset)
 }
 
 // Writing only the chunks that differ leaves the rest of the machine's pages untouched.
-static void take_range(Mirror *mirror, WrittenRange range, Machine *machine)
+static void take_range(Mirror *mirror, WrittenRange range, const uint8_t *fetched, Machine *machine)
 {
     const Program *program = machine->launch->program;
     uint64_t address = address_of(mirror, range.start), size = range.end - range.start;
     const uint8_t *held = memory_view(machine->memory, address, &(size_t){0});
-    const uint8_t *fetched = mirror->bytes + range.start;
     uint64_t code = program_address(program, 0) & ADDRESS_MASK;
     for (size_t at = 0; at < size; at += CHUNK_BYTES) {
         size_t length = MIN(CHUNK_BYTES, size - at);
@@ -149,11 +170,6 @@ static void take_range(Mirror *mirror, WrittenRange range, Machine *machine)
     }
 }
 
-static void queue_read(Mirror *mirror, uint64_t offset, uint64_t size)
-{
-    device_read(mirror->device, mirror->buffer, offset, mirror->bytes + offset, size);
-}
-
 static void add_scratch(const Mirror *mirror, const Launch *launch, Written *ranges)
 {
     VEC_EACH (buffer, &launch->buffers)
@@ -162,27 +178,61 @@ static void add_scratch(const Mirror *mirror, const Launch *launch, Written *ran
                         buffer->size);
 }
 
+// The machine has no other changes, and these needn't be sent back.
+static bool take_pieces(Mirror *mirror, Written *pieces, Machine *machine, Error *error)
+{
+    if (!device_finish(mirror->device, reading, error))
+        return false;
+    size_t at = 0;
+    VEC_EACH (piece, &pieces->ranges) {
+        take_range(mirror, *piece, mirror->fetched.items + at, machine);
+        at += piece->end - piece->start;
+    }
+    written_take_changes(&mirror->changed, machine);
+    written_clear(pieces);
+    return true;
+}
+
+// In pieces that stay in the processor's cache. It also runs whatever else is queued.
+static bool read_ranges(Mirror *mirror, Written *ranges, Machine *machine, Error *error)
+{
+    written_tidy(ranges);
+    written_add_all(&mirror->copied, ranges);
+    Written pieces = {0};
+    size_t used = 0, size;
+    bool ok = true;
+    VEC_EACH (range, &ranges->ranges) {
+        for (uint64_t start = range->start; ok && start < range->end; start += size) {
+            size = MIN(range->end - start, READ_AT_ONCE - used);
+            device_read(mirror->device, mirror->buffer, start, mirror->fetched.items + used, size);
+            VEC_PUSH(&pieces.ranges, (WrittenRange){start, start + size});
+            used = (used + size) % READ_AT_ONCE;
+            ok = used || take_pieces(mirror, &pieces, machine, error);
+        }
+    }
+    ok = ok && take_pieces(mirror, &pieces, machine, error);
+    written_free(&pieces);
+    return ok;
+}
+
 static bool fetch_ranges(Mirror *mirror, Machine *machine, Written *ranges, bool lds, bool gds,
                          Error *error)
 {
     const Arena *arena = &mirror->arena;
     if (!ranges->ranges.count && !lds && !gds)
         return true;
-    written_tidy(ranges);
-    VEC_EACH (range, &ranges->ranges)
-        queue_read(mirror, range->start, range->end - range->start);
     if (lds)
-        queue_read(mirror, arena->lds.offset, arena->lds.size);
+        device_read(mirror->device, mirror->buffer, arena->lds.offset, mirror->lds.items,
+                    arena->lds.size);
     if (gds)
-        queue_read(mirror, arena->gds.offset, arena->gds.size);
-    if (!device_finish(mirror->device, reading, error))
+        device_read(mirror->device, mirror->buffer, arena->gds.offset, mirror->gds.items,
+                    arena->gds.size);
+    if (!read_ranges(mirror, ranges, machine, error))
         return false;
-    VEC_EACH (range, &ranges->ranges)
-        take_range(mirror, *range, machine);
     if (lds)
-        memcpy(machine->lds, mirror->bytes + arena->lds.offset, arena->lds.size);
+        memcpy(machine->lds, mirror->lds.items, arena->lds.size);
     if (gds)
-        memcpy(machine->gds, mirror->bytes + arena->gds.offset, arena->gds.size);
+        memcpy(machine->gds, mirror->gds.items, arena->gds.size);
     return true;
 }
 
@@ -203,29 +253,60 @@ bool mirror_fetch(Mirror *mirror, Machine *machine, Fetch what, Error *error)
     return ok;
 }
 
-static bool check_piece(Mirror *mirror, size_t offset, size_t size, const uint8_t *piece,
+// A part of the arena that has been read back.
+typedef struct {
+    size_t start, end;
+    uint8_t *bytes;
+    size_t first_wrong; // SIZE_MAX if no byte is
+} Piece;
+
+// Compares whatever the piece has of a range, and leaves zeros there.
+static void check_range(Piece *piece, WrittenRange range, const uint8_t *expected)
+{
+    size_t start = MAX(range.start, piece->start), end = MIN(range.end, piece->end), first;
+    if (start >= end)
+        return;
+    uint8_t *actual = piece->bytes + (start - piece->start);
+    if (diff_count(expected + (start - range.start), actual, end - start, 1, &first))
+        piece->first_wrong = MIN(piece->first_wrong, start + first);
+    memset(actual, 0, end - start);
+}
+
+// `next` is the first copied range that may reach into the piece.
+static bool check_piece(const Mirror *mirror, const Machine *machine, Piece piece, size_t *next,
                         Error *error)
 {
-    size_t first;
-    return !diff_count(mirror->bytes + offset, piece, size, 1, &first) ||
+    check_range(&piece, (WrittenRange){0, mirror->table.count}, mirror->table.items);
+    for (; *next < mirror->copied.ranges.count; ++*next) {
+        WrittenRange range = mirror->copied.ranges.items[*next];
+        check_range(&piece, range,
+                    memory_view(machine->memory, address_of(mirror, range.start), &(size_t){0}));
+        if (range.end > piece.end)
+            break;
+    }
+    size_t size = piece.end - piece.start, first = 0;
+    if (piece.bytes[0] || diff_count(piece.bytes, piece.bytes + 1, size - 1, 1, &first))
+        piece.first_wrong = MIN(piece.first_wrong, piece.start + first + !piece.bytes[0]);
+    return piece.first_wrong == SIZE_MAX ||
            fail(error, ERROR_FAILED,
                 "the device changed byte %zu of its copy of the buffers, where no instruction "
                 "stored; its driver has miscompiled the module, so try another device",
-                offset + first);
+                piece.first_wrong);
 }
 
-bool mirror_check_rest(Mirror *mirror, Error *error)
+bool mirror_check_rest(Mirror *mirror, Machine *machine, Error *error)
 {
-    size_t end = mirror->has_stored ? mirror->arena.lds.offset : 0;
-    uint8_t *piece = alloc_resize(NULL, MIN(end, CHECKED_AT_ONCE) + 1, 1);
-    alloc_prefer_huge_pages(mirror->bytes, end);
-    bool ok = true;
-    for (size_t offset = 0; ok && offset < end; offset += CHECKED_AT_ONCE) {
-        size_t size = MIN(CHECKED_AT_ONCE, end - offset);
-        device_read(mirror->device, mirror->buffer, offset, piece, size);
-        ok = device_finish(mirror->device, reading, error) &&
-             check_piece(mirror, offset, size, piece, error);
+    if (!mirror->has_stored)
+        return true;
+    mirror_send(mirror, machine);
+    written_tidy(&mirror->copied);
+    size_t end = mirror->arena.lds.offset, next = 0;
+    for (size_t start = 0; start < end; start += READ_AT_ONCE) {
+        Piece piece = {start, MIN(start + READ_AT_ONCE, end), mirror->fetched.items, SIZE_MAX};
+        device_read(mirror->device, mirror->buffer, start, piece.bytes, piece.end - start);
+        if (!device_finish(mirror->device, reading, error) ||
+            !check_piece(mirror, machine, piece, &next, error))
+            return false;
     }
-    free(piece);
-    return ok;
+    return true;
 }

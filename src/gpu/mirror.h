@@ -10,7 +10,10 @@ typedef struct {
     Device *device;
     Arena arena;
     DeviceObject buffer;
-    uint8_t *bytes;                // the arena, as it was last sent or fetched
+    Bytes table;    // the arena up to its first region
+    Bytes lds, gds; // as they were last sent or fetched
+    Bytes fetched;  // the pieces being read, end to end
+    Written copied; // the offsets of all that has been sent or fetched; the rest is zeros
     bool is_behind[SPACE_GDS + 1]; // the device may have stored there since
     Written stored;                // where in the buffers it has, as offsets in the arena
     Written changed;   // every address that mirror_send has found changed; the owner clears it
@@ -33,4 +36,4 @@ bool mirror_fetch(Mirror *mirror, Machine *machine, Fetch what, Error *error);
 
 // A fetch takes the module's word for where it stored. This reads all the buffers, and fails if
 // the device has changed anything else. All must have been fetched.
-bool mirror_check_rest(Mirror *mirror, Error *error);
+bool mirror_check_rest(Mirror *mirror, Machine *machine, Error *error);

@@ -17,7 +17,7 @@ bool gpu_observe(const GpuPlan *plan, DeviceObserver *observe, void *context, ui
             break;
         ok = observe(context, &(DeviceStep){step, runner.origin, runner.machine, wave}, error);
     }
-    ok = ok && mirror_check_rest(&runner.mirror, error);
+    ok = ok && mirror_check_rest(&runner.mirror, runner.machine, error);
     *steps = ok ? runner.machine->step : 0;
     *finished = ok && runner.machine->finished;
     runner_close(&runner);

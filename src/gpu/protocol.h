@@ -28,6 +28,7 @@ typedef enum {
     REQUEST_WRITE, // a Transfer, then its bytes
     REQUEST_READ,  // a Transfer
     REQUEST_COMPILE,
+    REQUEST_PREPARE, // the same, ahead of need
     REQUEST_DISPATCH,
     REQUEST_DRAW, // a Draw, each stage as for a compile, the resources as for a dispatch, the calls
     REQUEST_FORGET, // every pipeline

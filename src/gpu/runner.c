@@ -39,10 +39,12 @@ bool runner_open(Runner *runner, const GpuPlan *plan, Error *error)
     if (!runner->machine || !mirror_open(&runner->mirror, plan->device, runner->machine, error))
         return false;
     take_edits(runner->machine, plan, error);
-    runner->segments.options = (SegmentOptions){.target = launch->program->target,
-                                                .lowering = plan->lowering,
-                                                .facts = *facts,
-                                                .arena = &runner->mirror.arena};
+    runner->segments.options = (SegmentOptions){
+        .target = launch->program->target,
+        .lowering = plan->lowering,
+        .facts = *facts,
+        .arena = &runner->mirror.arena,
+        .on_hardware = strcmp(device_info(plan->device, error)->kind, "software") != 0};
     runner->origin = machine_create(launch, error);
     return runner->origin;
 }
@@ -110,11 +112,13 @@ static Dispatch dispatch_of(const Runner *runner, const Compiled *compiled,
 static void compile_ahead(Runner *runner, const Compiled *compiled, uint64_t steps)
 {
     Binding bindings[SEGMENT_BINDINGS + 1];
-    for (unsigned n = 0; compiled && n < SEGMENTS_AT_ONCE; n++) {
+    for (unsigned n = 1; n < SEGMENTS_AT_ONCE && steps > compiled->segment.addresses.count; n++) {
+        steps -= compiled->segment.addresses.count;
+        compiled = segments_after(&runner->segments, runner->machine, compiled);
+        if (!compiled)
+            return;
         Dispatch dispatch = dispatch_of(runner, compiled, bindings);
         device_prepare(runner->segments.plan->device, &dispatch);
-        steps -= MIN(steps, compiled->segment.addresses.count);
-        compiled = steps ? segments_after(&runner->segments, runner->machine, compiled) : NULL;
     }
 }
 
@@ -299,7 +303,7 @@ bool gpu_run(const GpuPlan *plan, Machine **machine, Error *error)
     Runner runner;
     bool ran = runner_open(&runner, plan, error) &&
                runner_advance(&runner, plan->until_step, error) &&
-               mirror_check_rest(&runner.mirror, error);
+               mirror_check_rest(&runner.mirror, runner.machine, error);
     bool faulted = ran && runner.outcome == OUTCOME_FAULTED;
     if (faulted)
         explain_fault(&runner, error);

@@ -86,29 +86,43 @@ VkCommandBuffer worker_next_command(Worker *worker)
     return worker->commands;
 }
 
-static void run_commands(Worker *worker)
+void worker_start(Worker *worker)
 {
     VkMemoryBarrier to_host = {VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-                               .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
-                               .dstAccessMask = VK_ACCESS_HOST_READ_BIT};
-    vkCmdPipelineBarrier(worker->commands, VK_PIPELINE_STAGE_TRANSFER_BIT,
+                               .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+                               .dstAccessMask = VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT};
+    vkCmdPipelineBarrier(worker->commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                          VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &to_host, 0, NULL, 0, NULL);
     CHECKED(vkEndCommandBuffer, worker->commands);
     VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
                            .pCommandBuffers = &worker->commands};
     CHECKED(vkQueueSubmit, worker->queue, 1, &submit, worker->fence);
+    worker->recording = false;
+    worker->running = true;
+}
+
+bool worker_is_running(const Worker *worker)
+{
+    return worker->running && vkGetFenceStatus(worker->device, worker->fence) == VK_NOT_READY;
+}
+
+static void wait_for_commands(Worker *worker)
+{
+    if (!worker->running)
+        return;
     CHECKED(vkWaitForFences, worker->device, 1, &worker->fence, VK_TRUE, UINT64_MAX);
     CHECKED(vkResetFences, worker->device, 1, &worker->fence);
     CHECKED(vkResetCommandBuffer, worker->commands, 0);
     CHECKED(vkResetDescriptorPool, worker->device, worker->descriptors, 0);
     worker->sets_used = worker->descriptors_used = 0;
-    worker->recording = false;
+    worker->running = false;
 }
 
 void worker_submit(Worker *worker)
 {
     if (worker->recording)
-        run_commands(worker);
+        worker_start(worker);
+    wait_for_commands(worker);
     worker_destroy_released(worker);
 }
 
@@ -140,17 +154,20 @@ static void serve(Worker *worker, const BatchHeader *batch, const uint8_t **curs
     case REQUEST_BUFFER: worker_make_buffer(worker, object, *TAKE(uint64_t, 1)); break;
     case REQUEST_IMAGE: worker_make_image(worker, object, TAKE(ImageShape, 1)); break;
     case REQUEST_SAMPLER: worker_make_sampler(worker, object, TAKE(SamplerShape, 1)); break;
-    case REQUEST_RELEASE: worker_release(worker, object); break;
+    case REQUEST_RELEASE: twins_release(worker, object); break;
     case REQUEST_WRITE: serve_write(worker, object, batch, cursor); break;
     case REQUEST_READ: worker_transfer(worker, object, *TAKE(Transfer, 1), false); break;
     case REQUEST_COMPILE:
         worker_compile(worker, object, (Dispatch[]){request_take_compile(cursor)});
         break;
+    case REQUEST_PREPARE:
+        twins_compile(worker, object, (Dispatch[]){request_take_compile(cursor)});
+        break;
     case REQUEST_DISPATCH:
-        worker_dispatch(worker, object, (Dispatch[]){request_take_dispatch(cursor)});
+        twins_dispatch(worker, object, (Dispatch[]){request_take_dispatch(cursor)});
         break;
     case REQUEST_DRAW: worker_draw(worker, (Draw[]){request_take_draw(cursor)}); break;
-    case REQUEST_FORGET: worker_forget_pipelines(worker); break;
+    case REQUEST_FORGET: twins_forget_pipelines(worker); break;
     }
 }
 

@@ -26,6 +26,7 @@ typedef struct {
     VkPhysicalDeviceVulkan12Properties p12;
     VkPhysicalDeviceVulkan13Properties p13;
     VkPhysicalDeviceCustomBorderColorPropertiesEXT border_limits;
+    VkPhysicalDeviceExternalMemoryHostPropertiesEXT host_memory;
 
     const char *extensions[32];
     unsigned extension_count;
@@ -35,7 +36,9 @@ typedef struct {
     VkDeviceMemory memory;
     VkBuffer buffer;
     uint64_t size;
-    VkImage image; // always in the general layout
+    uint8_t *bytes;      // of a buffer in this process's own memory; else NULL
+    size_t mapped_bytes; // 0 if they're borrowed
+    VkImage image;       // always in the general layout
     VkImageView view;
     ImageShape shape;
     VkSampler sampler;
@@ -51,7 +54,7 @@ typedef struct {
     bool draws; // the queue can
     VkCommandBuffer commands;
     VkFence fence;
-    bool recording;
+    bool recording, running;      // the commands
     VkDescriptorPool descriptors; // emptied at each submission
     size_t sets_used, descriptors_used;
 
@@ -61,6 +64,9 @@ typedef struct {
     uint32_t samplers, custom_borders; // that are alive
     VEC(WorkerObject *) released;      // to destroy once the commands that may use them have run
     Bytes answers;
+
+    VEC(struct Twin *) twins;
+    size_t compiled_ahead;
 } Worker;
 
 // worker.c
@@ -79,11 +85,20 @@ void worker_check_limit(const Worker *worker, uint64_t needed, uint64_t limit, c
 
 // The command buffer, ready for a command that sees what all the earlier ones wrote.
 VkCommandBuffer worker_next_command(Worker *worker);
+void worker_start(Worker *worker); // submits the commands; worker_submit must precede any more
+bool worker_is_running(const Worker *worker);
 void worker_submit(Worker *worker); // and waits
 
 // worker_open.c
 void worker_list(Worker *worker);
 void worker_open(Worker *worker, unsigned number);
+void worker_open_again(Worker *twin, const Worker *worker);
+
+// worker_twins.c: as the worker's own functions, for a worker that may have twins.
+void twins_compile(Worker *worker, uint64_t key, const Dispatch *dispatch); // ahead of need
+void twins_dispatch(Worker *worker, uint64_t key, const Dispatch *dispatch);
+void twins_release(Worker *worker, DeviceObject id);
+void twins_forget_pipelines(Worker *worker);
 
 // worker_features.c
 void abilities_query(Abilities *has, VkPhysicalDevice physical);
@@ -106,6 +121,8 @@ void worker_check_float_modes(const Worker *worker, const SpirvModule *module, u
 // worker_objects.c
 const WorkerObject *worker_object(const Worker *worker, DeviceObject id);
 void worker_make_buffer(Worker *worker, DeviceObject id, uint64_t size);
+bool worker_shares_memory(const Worker *worker); // its buffers are this process's own memory
+void worker_borrow_buffer(Worker *twin, const Worker *worker, DeviceObject id); // unless it has
 void worker_make_image(Worker *worker, DeviceObject id, const ImageShape *shape);
 void worker_make_sampler(Worker *worker, DeviceObject id, const SamplerShape *shape);
 void worker_release(Worker *worker, DeviceObject id);

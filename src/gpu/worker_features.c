@@ -168,6 +168,7 @@ static const struct {
     {GROUP(p12, VULKAN_1_2_PROPERTIES), VK_API_VERSION_1_2, NULL},
     {GROUP(p13, VULKAN_1_3_PROPERTIES), VK_API_VERSION_1_3, NULL},
     {GROUP(border_limits, CUSTOM_BORDER_COLOR_PROPERTIES_EXT), 0, "VK_EXT_custom_border_color"},
+    {GROUP(host_memory, EXTERNAL_MEMORY_HOST_PROPERTIES_EXT), 0, "VK_EXT_external_memory_host"},
 };
 
 #define SINCE(minor, name)                                                                         \

@@ -1,6 +1,9 @@
-// The worker's buffers, images and samplers. They live in the device's own memory, and bytes go to
-// and from them through one staging buffer.
+// The worker's buffers, images and samplers. They live in the device's own memory, which for a
+// software device's buffers is this process's. Bytes go to and from them through one staging
+// buffer.
 #include <inttypes.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/bits.h"
 #include "worker.h"
@@ -9,6 +12,12 @@ enum { MIN_STAGING_BYTES = 1 << 20 };
 
 static const VkBufferUsageFlags copyable =
     VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+
+static const VkBufferUsageFlags any_use = copyable | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                                          VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+                                          VK_BUFFER_USAGE_VERTEX_BUFFER_BIT;
+static const VkMemoryPropertyFlags coherent =
+    VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
 
 static int memory_type(const Worker *worker, uint32_t allowed, VkMemoryPropertyFlags flags)
 {
@@ -22,7 +31,8 @@ static int memory_type(const Worker *worker, uint32_t allowed, VkMemoryPropertyF
 
 // Vulkan promises a type that is host-visible and coherent, but not one that is cached too.
 static VkDeviceMemory allocate(const Worker *worker, VkMemoryRequirements needs,
-                               VkMemoryPropertyFlags required, VkMemoryPropertyFlags preferred)
+                               VkMemoryPropertyFlags required, VkMemoryPropertyFlags preferred,
+                               const void *next)
 {
     int type = memory_type(worker, needs.memoryTypeBits, required | preferred);
     if (type < 0)
@@ -30,7 +40,7 @@ static VkDeviceMemory allocate(const Worker *worker, VkMemoryRequirements needs,
     if (needs.size > worker->has.p11.maxMemoryAllocationSize)
         worker_fail(ERROR_DEVICE, "%s can't allocate %" PRIu64 " bytes at once; use less memory",
                     worker->has.properties.properties.deviceName, needs.size);
-    VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+    VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, next,
                                  .allocationSize = needs.size, .memoryTypeIndex = type};
     VkDeviceMemory memory;
     CHECKED(vkAllocateMemory, worker->device, &info, NULL, &memory);
@@ -45,7 +55,56 @@ static WorkerObject create_buffer(const Worker *worker, uint64_t size, VkBufferU
     CHECKED(vkCreateBuffer, worker->device, &info, NULL, &object.buffer);
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(worker->device, object.buffer, &needs);
-    object.memory = allocate(worker, needs, required, preferred);
+    object.memory = allocate(worker, needs, required, preferred, NULL);
+    CHECKED(vkBindBufferMemory, worker->device, object.buffer, object.memory, 0);
+    return object;
+}
+
+bool worker_shares_memory(const Worker *worker)
+{
+    VkDeviceSize alignment = worker->has.host_memory.minImportedHostPointerAlignment;
+    return worker->has.properties.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU &&
+           alignment && getpagesize() % alignment == 0;
+}
+
+// Fresh pages are zeros already, and cost nothing until they're written.
+static void map_bytes(WorkerObject *object, size_t size)
+{
+    object->mapped_bytes = size;
+    object->bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (object->bytes == MAP_FAILED)
+        worker_check(VK_ERROR_OUT_OF_HOST_MEMORY, "mmap");
+    alloc_prefer_huge_pages(object->bytes, size);
+}
+
+// A buffer in this process's memory: at `bytes`, or if that's NULL in new pages.
+static WorkerObject import_buffer(const Worker *worker, uint64_t size, uint8_t *bytes)
+{
+    const VkExternalMemoryHandleTypeFlagBits kind =
+        VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT;
+    WorkerObject object = {.size = size, .bytes = bytes};
+    VkExternalMemoryBufferCreateInfo external = {
+        VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, .handleTypes = kind};
+    VkBufferCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, &external, .size = size,
+                               .usage = any_use};
+    CHECKED(vkCreateBuffer, worker->device, &info, NULL, &object.buffer);
+    VkMemoryRequirements needs;
+    vkGetBufferMemoryRequirements(worker->device, object.buffer, &needs);
+    needs.size = round_up(needs.size, getpagesize());
+    if (!bytes)
+        map_bytes(&object, needs.size);
+
+    PFN_vkGetMemoryHostPointerPropertiesEXT ask =
+        (PFN_vkGetMemoryHostPointerPropertiesEXT)vkGetDeviceProcAddr(
+            worker->device, "vkGetMemoryHostPointerPropertiesEXT");
+    VkMemoryHostPointerPropertiesEXT allowed = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_HOST_POINTER_PROPERTIES_EXT};
+    CHECKED(ask, worker->device, kind, object.bytes, &allowed);
+    needs.memoryTypeBits &= allowed.memoryTypeBits;
+    VkImportMemoryHostPointerInfoEXT import = {
+        VK_STRUCTURE_TYPE_IMPORT_MEMORY_HOST_POINTER_INFO_EXT, .handleType = kind,
+        .pHostPointer = object.bytes};
+    object.memory = allocate(worker, needs, 0, coherent, &import);
     CHECKED(vkBindBufferMemory, worker->device, object.buffer, object.memory, 0);
     return object;
 }
@@ -59,6 +118,8 @@ static void destroy(Worker *worker, const WorkerObject *object)
     vkDestroyImage(worker->device, object->image, NULL);
     vkDestroyBuffer(worker->device, object->buffer, NULL);
     vkFreeMemory(worker->device, object->memory, NULL);
+    if (object->mapped_bytes)
+        munmap(object->bytes, object->mapped_bytes);
 }
 
 void worker_reserve_staging(Worker *worker, uint64_t size)
@@ -66,10 +127,8 @@ void worker_reserve_staging(Worker *worker, uint64_t size)
     if (size <= worker->staging.size)
         return;
     destroy(worker, &worker->staging);
-    worker->staging =
-        create_buffer(worker, round_up(size, MIN_STAGING_BYTES), copyable,
-                      VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
-                      VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
+    worker->staging = create_buffer(worker, round_up(size, MIN_STAGING_BYTES), copyable, coherent,
+                                    VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
     void *mapped;
     CHECKED(vkMapMemory, worker->device, worker->staging.memory, 0, VK_WHOLE_SIZE, 0, &mapped);
     worker->staged = mapped;
@@ -111,21 +170,22 @@ void worker_destroy_released(Worker *worker)
 
 void worker_make_buffer(Worker *worker, DeviceObject id, uint64_t size)
 {
-    VkBufferUsageFlags usage = copyable | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-                               VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
-                               VK_BUFFER_USAGE_VERTEX_BUFFER_BIT;
-    bool in_process = worker->has.properties.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
-    WorkerObject object = create_buffer(worker, round_up(MAX(size, 1), 4), usage,
-                                        in_process ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT : 0,
-                                        VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
-    if (in_process) {
-        void *mapped;
-        CHECKED(vkMapMemory, worker->device, object.memory, 0, VK_WHOLE_SIZE, 0, &mapped);
-        alloc_prefer_huge_pages(mapped, object.size);
-        vkUnmapMemory(worker->device, object.memory);
+    size = round_up(MAX(size, 1), 4);
+    if (worker_shares_memory(worker)) {
+        keep(worker, id, import_buffer(worker, size, NULL));
+        return;
     }
-    vkCmdFillBuffer(worker_next_command(worker), object.buffer, 0, object.size, 0);
+    WorkerObject object =
+        create_buffer(worker, size, any_use, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+    vkCmdFillBuffer(worker_next_command(worker), object.buffer, 0, size, 0);
     keep(worker, id, object);
+}
+
+void worker_borrow_buffer(Worker *twin, const Worker *worker, DeviceObject id)
+{
+    const WorkerObject *object = worker_object(worker, id);
+    if (!map_get(&twin->objects, id))
+        keep(twin, id, import_buffer(twin, object->size, object->bytes));
 }
 
 static VkImageCreateInfo image_info(const ImageShape *shape)
@@ -185,7 +245,7 @@ void worker_make_image(Worker *worker, DeviceObject id, const ImageShape *shape)
     CHECKED(vkCreateImage, worker->device, &info, NULL, &object.image);
     VkMemoryRequirements needs;
     vkGetImageMemoryRequirements(worker->device, object.image, &needs);
-    object.memory = allocate(worker, needs, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+    object.memory = allocate(worker, needs, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, NULL);
     CHECKED(vkBindImageMemory, worker->device, object.image, object.memory, 0);
 
     VkImageSubresourceRange all = {aspect_of(shape->format), 0, shape->levels, 0, shape->layers};
@@ -272,6 +332,10 @@ void worker_transfer(Worker *worker, DeviceObject id, Transfer transfer, bool to
         copy_level(worker, object, transfer, to_device);
     else if (transfer.where + transfer.size > object->size)
         worker_fail(ERROR_FAILED, "a copy runs past the end of a buffer on the device");
+    else if (object->bytes && !worker->recording && to_device)
+        memcpy(object->bytes + transfer.where, worker->staged + transfer.staged_at, transfer.size);
+    else if (object->bytes && !worker->recording)
+        memcpy(worker->staged + transfer.staged_at, object->bytes + transfer.where, transfer.size);
     else if (to_device)
         vkCmdCopyBuffer(worker_next_command(worker), worker->staging.buffer, object->buffer, 1,
                         &(VkBufferCopy){transfer.staged_at, transfer.where, transfer.size});

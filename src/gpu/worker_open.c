@@ -216,11 +216,9 @@ static DeviceFacts facts_from_properties(const Abilities *has)
     };
 }
 
-void worker_open(Worker *worker, unsigned number)
+static void open_physical(Worker *worker, VkPhysicalDevice physical)
 {
-    VkPhysicalDevice devices[MAX_DEVICES];
-    physical_devices(worker, devices);
-    worker->physical = devices[number];
+    worker->physical = physical;
     abilities_query(&worker->has, worker->physical);
     uint32_t family = compute_family(worker->physical);
     VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
@@ -229,6 +227,19 @@ void worker_open(Worker *worker, unsigned number)
     create_device(worker, family);
     create_commands(worker, family);
     worker_make_descriptor_pool(worker);
+}
+
+void worker_open_again(Worker *twin, const Worker *worker)
+{
+    twin->instance = worker->instance;
+    open_physical(twin, worker->physical);
+}
+
+void worker_open(Worker *worker, unsigned number)
+{
+    VkPhysicalDevice devices[MAX_DEVICES];
+    physical_devices(worker, devices);
+    open_physical(worker, devices[number]);
     DeviceFacts facts = facts_from_properties(&worker->has);
     VEC_APPEND(&worker->answers, &facts, sizeof facts);
 }

@@ -64,20 +64,43 @@ void written_free(Written *written)
 }
 
 // A range may run on from one buffer into its neighbour.
+static void copy_range(uint64_t start, uint64_t end, Machine *to, const Machine *from)
+{
+    size_t size;
+    for (uint64_t at = start; at < end; at += size) {
+        const uint8_t *held = memory_view(to->memory, at, &size);
+        const uint8_t *wanted = memory_view(from->memory, at, &size);
+        size = MIN(MIN(size, CHUNK_BYTES), end - at);
+        if (memcmp(held, wanted, size) != 0)
+            memory_write(to->memory, at, wanted, size);
+    }
+}
+
 void written_copy(Written *written, Machine *to, const Machine *from)
 {
     machine_copy_registers(to, from);
     written_tidy(written);
-    VEC_EACH (range, &written->ranges) {
-        size_t size;
-        for (uint64_t at = range->start; at < range->end; at += size) {
-            const uint8_t *held = memory_view(to->memory, at, &size);
-            const uint8_t *wanted = memory_view(from->memory, at, &size);
-            size = MIN(MIN(size, CHUNK_BYTES), range->end - at);
-            if (memcmp(held, wanted, size) != 0)
-                memory_write(to->memory, at, wanted, size);
+    VEC_EACH (range, &written->ranges)
+        copy_range(range->start, range->end, to, from);
+}
+
+void written_extend(Written *written, Written *more, Machine *to, const Machine *from)
+{
+    written_tidy(written);
+    written_tidy(more);
+    size_t next = 0;
+    VEC_EACH (range, &more->ranges) {
+        uint64_t at = range->start;
+        for (; next < written->ranges.count; next++) {
+            WrittenRange held = written->ranges.items[next];
+            copy_range(at, MIN(held.start, range->end), to, from);
+            at = MAX(at, held.end);
+            if (held.end > range->end)
+                break;
         }
+        copy_range(at, range->end, to, from);
     }
+    written_add_all(written, more);
 }
 
 void written_diff(Written *written, const Machine *expected, const Machine *actual, size_t most,

@@ -26,5 +26,8 @@ void written_copy(Written *written, Machine *to, const Machine *from);
 void written_diff(Written *written, const Machine *expected, const Machine *actual, size_t most,
                   Differences *found);
 
+// Adds `more` to `written`, and copies the bytes that are new to it.
+void written_extend(Written *written, Written *more, Machine *to, const Machine *from);
+
 bool machines_agree(Written *written, const Machine *expected, const Machine *actual);
 bool scalars_agree(const Wave *expected, const Wave *actual);

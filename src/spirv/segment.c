@@ -11,6 +11,9 @@
 // and saving registers, and one pass through all the steps, come out of that too.
 enum { TRIPS_IN_LOOPS = 40000, TRIPS_IN_ONE_PASS = 20000 };
 
+// Hardware has only a watchdog. A trip takes at most about a microsecond, and most are never made.
+enum { TRIPS_ON_HARDWARE = 640000 };
+
 // At a barrier, lavapipe's LLVM saves whatever each live value was worked out from, unless that
 // value comes from an earlier block. So all but the shortest blocks end before a step that has one.
 enum { SHORT_BLOCK_STEPS = 4, MOST_BLOCK_STEPS = 31 };
@@ -241,7 +244,7 @@ static size_t loop_end(const size_t *goes_back_to, size_t count, size_t first)
     return end;
 }
 
-static SpvId write_body(SegmentWriter *s)
+static SpvId write_body(SegmentWriter *s, uint32_t trips)
 {
     size_t *goes_back_to = alloc_zeroed(s->count, sizeof *goes_back_to);
     for (size_t i = 0; i < s->count; i++) {
@@ -253,7 +256,7 @@ static SpvId write_body(SegmentWriter *s)
     spv_begin_function(w, "segment", w->void_type, NULL, 0);
     SpvId function = w->function->id;
     s->trips_left =
-        spv_variable(w, SpvStorageClassFunction, w->u32, "trips_left", spv_u32(w, TRIPS_IN_LOOPS));
+        spv_variable(w, SpvStorageClassFunction, w->u32, "trips_left", spv_u32(w, trips));
     size_t written = 0;
     for (size_t i = 0; i < s->count; i++) {
         size_t end = i < written ? i : loop_end(goes_back_to, s->count, i);
@@ -294,7 +297,8 @@ static uint64_t write_module(Segment *segment, const SegmentOptions *options,
                                            .predicate_and = lane_takes_step,
                                            .context = &s},
                              });
-    SpvId entry = segment_write_main(&s, write_body(&s));
+    SpvId body = write_body(&s, options->on_hardware ? TRIPS_ON_HARDWARE : TRIPS_IN_LOOPS);
+    SpvId entry = segment_write_main(&s, body);
     segment->module = spv_finish(&w, entry, (uint32_t[]){segment->wave_size, 1, 1});
     uint64_t trips = s.e->trips;
     emitter_free(s.e);

@@ -1,5 +1,6 @@
 // `gpu N` and `diverge` on small programs with planted faults. Compiling is what takes the time, so
 // a program has several independent faults.
+#include "../../src/gpu/mirror.h"
 #include "base/bits.h"
 #include "gpu/gpu.h"
 #include "support/machine_rig.h"
@@ -230,6 +231,72 @@ static void a_long_loop_of_stores_is_not_cut_short(void **state)
     close_trial(&trial);
 }
 
+// The later segments are compiled ahead, which a software device leaves to its twins.
+static void a_fault_is_found_in_the_last_of_several_segments(void **state)
+{
+    Trial trial;
+    open_trial(&trial, *state,
+               "v_lshlrev_b32 v1, 2, v0\n"
+               "s_mov_b64 s[2:3], 0x100000\n"
+               "global_store_dword v1, v0, s[2:3]\n"
+               ".rept 480\n"
+               "s_nop 0\n"
+               ".endr\n"
+               "global_load_dword v2, v1, s[2:3]\n"
+               "sum: v_add_nc_u32 v2, v2, v0\n"
+               "s_endpgm\n",
+               6, 64);
+    assert_prefix_agrees(&trial, UINT64_MAX);
+    plant(&trial, "sum", "v_sub_nc_u32 v2, v2, v0");
+    assert_divergence(diverge(&trial, 1), 484, "v2", ~UINT64_C(1), CAUSE_UNKNOWN);
+    close_trial(&trial);
+}
+
+// Only the device stores to the second page, and halving has to take that back each time.
+static void a_wrong_address_in_a_long_run_is_found(void **state)
+{
+    Trial trial;
+    open_trial(&trial, *state,
+               "s_mov_b64 s[2:3], 0x100000\n"
+               "loop: s_add_u32 s0, s0, 1\n"
+               "s_lshr_b32 s1, s0, 10\n"
+               "offset: v_mov_b32 v1, 0\n"
+               "global_atomic_add v1, v0, s[2:3]\n"
+               "s_cmp_lt_u32 s0, 1100\n"
+               "s_cbranch_scc1 loop\n"
+               "s_endpgm\n",
+               1, 64);
+    plant(&trial, "offset", "v_lshlrev_b32_e64 v1, 12, s1");
+    assert_divergence(diverge(&trial, 2), 6 * 1023 + 3, "v1", UINT64_MAX, CAUSE_UNKNOWN);
+    uint32_t sums[2];
+    for (unsigned page = 0; page < 2; page++) {
+        uint32_t before;
+        assert_true(memory_read(trial.machine->memory, RIG_DATA + 4096 * page, &before, 4));
+        memory_read(trial.comparison.actual->memory, RIG_DATA + 4096 * page, &sums[page], 4);
+        sums[page] -= before;
+    }
+    assert_int_equal(sums[0], 1023 * (63 * 64 / 2));
+    assert_int_equal(sums[1], 77 * (63 * 64 / 2));
+    close_trial(&trial);
+}
+
+static void a_run_that_goes_on_long_after_a_fault_is_compared_to_its_end(void **state)
+{
+    Trial trial;
+    open_trial(&trial, *state,
+               "start: s_mov_b32 s1, 4\n"
+               "loop: s_add_u32 s0, s0, 1\n"
+               "s_cmp_lt_u32 s0, 10000\n"
+               "s_cbranch_scc1 loop\n"
+               "s_endpgm\n",
+               1, 64);
+    plant(&trial, "start", "s_mov_b32 s1, 5");
+    diverge(&trial, 1);
+    assert_int_equal(trial.comparison.end, COMPARED_TO_END);
+    assert_int_equal(trial.comparison.steps, 30002);
+    close_trial(&trial);
+}
+
 static void a_fault_that_keeps_a_loop_going_is_given_up_on(void **state)
 {
     Trial trial;
@@ -243,6 +310,29 @@ static void a_fault_that_keeps_a_loop_going_is_given_up_on(void **state)
     plant(&trial, "start", "s_mov_b32 s0, 5");
     assert_divergence(diverge(&trial, 1), 0, "s0", 0, CAUSE_UNKNOWN);
     assert_int_equal(trial.comparison.end, COMPARED_TOO_UNLIKE);
+    close_trial(&trial);
+}
+
+// In the table, in a buffer that was sent, and in the padding after it.
+static void a_change_that_no_instruction_made_is_noticed(void **state)
+{
+    Trial trial;
+    open_trial(&trial, *state, "s_endpgm\n", 1, 64);
+    for (unsigned place = 0; place < 4; place++) {
+        Mirror mirror;
+        Error error;
+        assert_true(mirror_open(&mirror, *state, trial.machine, &error));
+        mirror.has_stored = true;
+        const ArenaRegion *code = arena_region_at(&mirror.arena, trial.rig.program->address);
+        uint32_t offsets[] = {0, code->offset + 3, code->offset + code->size + 5};
+        if (place < COUNT_OF(offsets))
+            device_write(*state, mirror.buffer, offsets[place], "x", 1);
+        assert_int_equal(mirror_check_rest(&mirror, trial.machine, &error), place == 3);
+        if (place < COUNT_OF(offsets))
+            assert_int_equal(strtoul(error.message + strlen("the device changed byte "), NULL, 10),
+                             offsets[place]);
+        mirror_close(&mirror);
+    }
     close_trial(&trial);
 }
 
@@ -363,6 +453,10 @@ int main(void)
         cmocka_unit_test(each_kind_of_fault_is_named),
         cmocka_unit_test(a_late_trip_of_a_later_wave_is_found),
         cmocka_unit_test(a_long_loop_of_stores_is_not_cut_short),
+        cmocka_unit_test(a_fault_is_found_in_the_last_of_several_segments),
+        cmocka_unit_test(a_wrong_address_in_a_long_run_is_found),
+        cmocka_unit_test(a_run_that_goes_on_long_after_a_fault_is_compared_to_its_end),
+        cmocka_unit_test(a_change_that_no_instruction_made_is_noticed),
         cmocka_unit_test(a_fault_that_keeps_a_loop_going_is_given_up_on),
         cmocka_unit_test(guest_faults_stop_before_their_instruction),
         cmocka_unit_test(a_race_that_stepping_hides_is_still_reported),
