@@ -274,9 +274,9 @@ static const Command commands[] = {
      "wave's tile of 8 by 8 pixels, and `view v3` or `view v[4:6]` does the same for registers, as "
      "grey or as red, green and blue. Registers are floats unless they have a view, as in "
      "`v3.u32`; values beyond 0 to 1 are scaled to fit. Discarded pixels are left out of an "
-     "export, and `view survivors` draws the others in white. `to FILE` writes a PNG instead, for "
-     "which "
-     "a script needs --trust.",
+     "export, and `view survivors` draws the others in white. A large image is drawn from a "
+     "sample of its texels. `to FILE` writes a PNG of them all instead, for which a script needs "
+     "--trust.",
      NULL},
     {0},
 };
