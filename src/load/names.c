@@ -54,7 +54,7 @@ static const char *match(const char *pattern, const char *name, Stage *stage)
             if (end)
                 return end;
         }
-        if (!length)
+        if (!length || *pattern == '*')
             return NULL;
         name += length;
     }
