@@ -19,6 +19,11 @@ static Value is_multisampled(const Surface *surface)
     return uge(surface_field(surface, TSHARP_type), TEXTURE_2D_MSAA);
 }
 
+Value surface_level(const Surface *surface, Value level)
+{
+    return pick(is_multisampled(surface), 0, add(surface_field(surface, TSHARP_base_level), level));
+}
+
 Value surface_size(const Surface *surface, unsigned axis)
 {
     if (axis == AXIS_X)
@@ -81,9 +86,7 @@ static Value property_body(UopList *function, uint32_t variant)
         return shl(1,
                    pick(is_multisampled(&surface), surface_field(&surface, TSHARP_last_level), 0));
 
-    Value level = function_param(function, TYPE_B32, "level");
-    level =
-        pick(is_multisampled(&surface), 0, add(surface_field(&surface, TSHARP_base_level), level));
+    Value level = surface_level(&surface, function_param(function, TYPE_B32, "level"));
     Value size = halved(surface_size(&surface, property - PROPERTY_WIDTH), level);
     return property == PROPERTY_DEPTH
                ? pick(surface_has_type(&surface, TEXTURE_3D), size, layer_count(&surface))

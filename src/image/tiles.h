@@ -42,6 +42,7 @@ void surface_params(Surface *surface, UopList *function, unsigned first_word); /
 Value surface_field(const Surface *surface, DescriptorField field);
 Value surface_has_type(const Surface *surface, TextureType type);
 Value surface_size(const Surface *surface, unsigned axis); // of the image's first level, in texels
+Value surface_level(const Surface *surface, Value level); // from the first, not from the base level
 Value surface_first_layer(const Surface *surface);
 
 static inline Value in_elements(const Surface *surface, Value texels)

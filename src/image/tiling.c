@@ -186,9 +186,8 @@ static Value address_body(UopList *function, uint32_t variant)
     surface.compressed = question == ASKS_LOCATION
                              ? constant(function, TYPE_BOOL, false)
                              : function_param(function, TYPE_BOOL, "compressed");
-    Value level = surface.tiling.samples_log2
-                      ? constant(function, TYPE_B32, 0)
-                      : add(surface_field(&surface, TSHARP_base_level), at[AXIS_SAMPLE]);
+    Value level = surface.tiling.samples_log2 ? constant(function, TYPE_B32, 0)
+                                              : surface_level(&surface, at[AXIS_SAMPLE]);
     at[AXIS_Z] = add(at[AXIS_Z], surface_first_layer(&surface));
 
     TileBlock blocks[MAX_BLOCK_SHAPES];
