@@ -25,3 +25,8 @@ typedef struct {
 // The same for a program whose input is a stranger's.
 bool child_run_capped(const char *const argv[], const char *folder, double timeout_seconds,
                       ChildCaps caps, ChildResult *result, Error *error);
+
+// The same for a call, in a copy of this process, of a library that may abort on a stranger's
+// input. The function's result is the exit status.
+bool child_call(const char *name, int (*function)(void *context), void *context,
+                double timeout_seconds, ChildResult *result, Error *error);

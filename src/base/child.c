@@ -86,6 +86,33 @@ static void cap(pid_t pid, int resource, size_t most)
         prlimit(pid, resource, &(struct rlimit){most, most}, NULL);
 }
 
+// Closes `output`.
+static bool await_child(const char *name, pid_t pid, int output, double timeout_seconds,
+                        ChildResult *result, Error *error)
+{
+    struct pollfd watched = {.fd = output, .events = POLLIN};
+    double deadline = clock_seconds() + timeout_seconds;
+    bool wanted = true, late = false;
+    int status = 0;
+    while (waitpid(pid, &status, WNOHANG) == 0) {
+        collect(&watched, TICK_MS, &result->output);
+        wanted = wanted && progress_tick(name, 0, 0, error);
+        late = clock_seconds() > deadline;
+        if (!wanted || late)
+            kill(-pid, SIGKILL);
+    }
+    while (result->output.length < OUTPUT_KEPT && watched.fd >= 0 &&
+           collect(&watched, 0, &result->output))
+        continue;
+    close(output);
+
+    result->end = WIFEXITED(status) ? CHILD_EXITED : late ? CHILD_TIMED_OUT : CHILD_SIGNALLED;
+    result->code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
+    if (!wanted)
+        text_free(&result->output);
+    return wanted;
+}
+
 bool child_run(const char *const argv[], const char *folder, double timeout_seconds,
                ChildResult *result, Error *error)
 {
@@ -111,25 +138,31 @@ bool child_run_capped(const char *const argv[], const char *folder, double timeo
     cap(pid, RLIMIT_DATA, caps.most_bytes);
     cap(pid, RLIMIT_FSIZE, caps.most_bytes);
 
-    struct pollfd watched = {.fd = ends[0], .events = POLLIN};
-    double deadline = clock_seconds() + timeout_seconds;
-    bool wanted = true, late = false;
-    int status = 0;
-    while (waitpid(pid, &status, WNOHANG) == 0) {
-        collect(&watched, TICK_MS, &result->output);
-        wanted = wanted && progress_tick(argv[0], 0, 0, error);
-        late = clock_seconds() > deadline;
-        if (!wanted || late)
-            kill(-pid, SIGKILL);
-    }
-    while (result->output.length < OUTPUT_KEPT && watched.fd >= 0 &&
-           collect(&watched, 0, &result->output))
-        continue;
-    close(ends[0]);
+    return await_child(argv[0], pid, ends[0], timeout_seconds, result, error);
+}
 
-    result->end = WIFEXITED(status) ? CHILD_EXITED : late ? CHILD_TIMED_OUT : CHILD_SIGNALLED;
-    result->code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
-    if (!wanted)
-        text_free(&result->output);
-    return wanted;
+bool child_call(const char *name, int (*function)(void *context), void *context,
+                double timeout_seconds, ChildResult *result, Error *error)
+{
+    *result = (ChildResult){0};
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return fail(error, ERROR_INPUT, "can't start %s: %s", name, strerror(errno));
+    pid_t pid = fork();
+    int problem = errno;
+    if (!pid) {
+        for (int number = 1; number < NSIG; number++) // ours would reset the terminal
+            signal(number, SIG_DFL);
+        setpgid(0, 0);
+        cap(0, RLIMIT_CORE, 0);
+        cap(0, RLIMIT_CPU, (size_t)timeout_seconds + 1); // should it outlive us
+        dup2(ends[1], STDOUT_FILENO);
+        dup2(ends[1], STDERR_FILENO);
+        _exit(function(context));
+    }
+    close(ends[1]);
+    if (pid > 0)
+        return await_child(name, pid, ends[0], timeout_seconds, result, error);
+    close(ends[0]);
+    return fail(error, ERROR_INPUT, "can't start %s: %s", name, strerror(problem));
 }

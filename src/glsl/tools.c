@@ -3,8 +3,12 @@
 
 #include <pthread.h>
 #include <spirv-tools/libspirv.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/bits.h"
+#include "base/child.h"
 #include "base/limits.h"
 #include "glsl/cross.h"
 #include "glsl/intake.h"
@@ -228,7 +232,46 @@ bool spirv_to_glsl(const Words *module, Text *text, Error *error)
     return run_cross_job((CrossJob){module, text, error, .is_flat = false});
 }
 
+typedef struct {
+    const Words *module;
+    int file; // for the GLSL
+} FlatRequest;
+
+static int write_flat_glsl(void *context)
+{
+    const FlatRequest *request = context;
+    Text text = {0};
+    Error error;
+    if (run_cross_job((CrossJob){request->module, &text, &error, .is_flat = true}))
+        return write(request->file, text.chars, text.length) != (ssize_t)text.length;
+    dprintf(STDERR_FILENO, "%s", error.message);
+    return 1;
+}
+
+static bool check_ending(const ChildResult *child, Error *error)
+{
+    const char *said = text_string(&child->output);
+    if (child->end == CHILD_EXITED)
+        return !child->code || fail(error, ERROR_FAILED, "%s", *said ? said : "no room for GLSL");
+    return fail(error, ERROR_FAILED, "SPIRV-Cross can't take the module: it %s%s%.*s",
+                child->end == CHILD_TIMED_OUT ? "didn't end" : "crashed", *said ? ": " : "",
+                (int)strcspn(said, "\n"), said);
+}
+
+// This is for anyone's module, and SPIRV-Cross aborts on some that the validator takes.
 bool spirv_to_flat_glsl(const Words *module, Text *text, Error *error)
 {
-    return run_cross_job((CrossJob){module, text, error, .is_flat = true});
+    enum { SECONDS_ALLOWED = 60 };
+    FlatRequest request = {module, memfd_create("glsl", MFD_CLOEXEC)};
+    ChildResult child;
+    bool ok =
+        child_call("SPIRV-Cross", write_flat_glsl, &request, SECONDS_ALLOWED, &child, error) &&
+        check_ending(&child, error);
+    char chunk[BUFSIZ];
+    for (ssize_t at = 0, size; ok && (size = pread(request.file, chunk, sizeof chunk, at)) > 0;
+         at += size)
+        text_append(text, chunk, size);
+    text_free(&child.output);
+    close(request.file);
+    return ok;
 }
