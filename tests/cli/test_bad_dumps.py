@@ -104,7 +104,7 @@ class BadDumps(CliTest):
             """)
         self.capped("run", "t.ws", "-e", "run", "-e", "expect v4[0] == 7", status=0)
         for command, status in ((f"image i tsharp {HUGE_TSHARP} tiled", 2),
-                                ("view tsharp s[0:7]", 2), ("diverge", 4)):
+                                ("view tsharp s[0:7] to a.png", 2), ("diverge", 4)):
             with self.subTest(command):
                 text = self.capped("run", "--device=interpreter", "t.ws", "-e", command,
                                    status=status)
