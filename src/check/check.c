@@ -29,13 +29,16 @@ void name_memory(const Checker *checker, Space space, uint64_t address, Text *na
                      checker->machine->launch, name);
 }
 
-#define TELL(run, event, ...)                                                                      \
-    _Pragma("GCC unroll 8") for (size_t i = 0; i < COUNT_OF(listeners);                            \
-                                 i++) if (listeners[i]->event) listeners[i]                        \
-        ->event((run)->states[i], __VA_ARGS__)
+// clang-format off
+#define TELL(run, event, ...) \
+    _Pragma("GCC unroll 8") \
+    for (size_t i = 0; i < COUNT_OF(listeners); i++) \
+        if (listeners[i]->event) \
+            listeners[i]->event((run)->states[i], __VA_ARGS__)
+// clang-format on
 
 // A Lifted is freed only along with every stretch, so a summary can be made anew in its place.
-SELDOM static Summary *find_summary(Run *run, const Lifted *lifted)
+OUT_OF_LINE static Summary *find_summary(Run *run, const Lifted *lifted)
 {
     Summary *summary = map_get(&run->summaries, (uintptr_t)lifted);
     if (!summary)

@@ -125,8 +125,8 @@ static inline bool is_access(const Uop *op)
     return op->kind == UOP_LOAD || op->kind == UOP_STORE || op->kind == UOP_ATOMIC;
 }
 
-// Keeps a rare path out of its caller, whose usual one then saves no registers for it.
-#define SELDOM __attribute__((noinline))
+// Keeps a long path out of its caller, whose short one then saves no registers for it.
+#define OUT_OF_LINE __attribute__((noinline))
 
 // Four lanes of a row, which any processor's vectors hold.
 typedef uint32_t Four __attribute__((vector_size(16), aligned(4), may_alias));

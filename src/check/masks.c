@@ -64,7 +64,7 @@ static SgprSet masks_after(const Summary *summary, SgprSet masks)
            summary->masks.made;
 }
 
-SELDOM static void report_misuse(Checker *checker, const Step *step, SgprSet masks)
+OUT_OF_LINE static void report_misuse(Checker *checker, const Step *step, SgprSet masks)
 {
     const Operand *mask = &step->lifted->inst.src[2];
     while (!(taken_as_number(mask) & masks))
@@ -90,7 +90,7 @@ static void after(void *state, Checker *checker, const Step *step)
     *masks = masks_after(checker->summary, *masks);
 }
 
-SELDOM static unsigned follow_stretch(const Checker *checker, Stretch *stretch, SgprSet before)
+OUT_OF_LINE static unsigned follow_stretch(const Checker *checker, Stretch *stretch, SgprSet before)
 {
     SgprSet masks = before;
     stretch->masks_before = 0;

@@ -28,8 +28,8 @@ static uint64_t race_cause(const RaceVisit *v, const Party *earlier, bool wrote)
                  : v->step->lifted->address;
 }
 
-static void report_conflict(const RaceVisit *v, FindingKind kind, const Party *earlier, Party now,
-                            uint64_t dword, bool writes, bool wrote)
+OUT_OF_LINE static void report_conflict(const RaceVisit *v, FindingKind kind, const Party *earlier,
+                                        Party now, uint64_t dword, bool writes, bool wrote)
 {
     const Launch *launch = v->step->machine->launch;
     uint64_t other = program_address(launch->program, earlier->pc);
@@ -113,7 +113,7 @@ static inline bool write_cell(const RaceVisit *v, Cell *cell, const Party *now, 
 
 // ---- Chunks.
 
-static Chunk *chunk_at(const RaceVisit *v, uint64_t dword)
+static inline Chunk *chunk_at(const RaceVisit *v, uint64_t dword)
 {
     return shadow_at(&v->cells->chunks, v->space, dword / CHUNK_DWORDS, sizeof(Chunk));
 }
@@ -125,7 +125,7 @@ static Party party_at(Party run, unsigned n)
     return run;
 }
 
-static void split(RaceCells *cells, Chunk *chunk)
+OUT_OF_LINE static void split(RaceCells *cells, Chunk *chunk)
 {
     const Cell *shared = &chunk->shared;
     chunk->own = alloc_zeroed(CHUNK_DWORDS, sizeof(Cell));
@@ -174,6 +174,23 @@ static Party as_run(Party first, unsigned size)
     return first;
 }
 
+// Scattered lanes would each wait for the cache in turn.
+static void prefetch_cells(const RaceVisit *v, AddressRows rows, uint64_t lanes)
+{
+    uint32_t first = rows.low[__builtin_ctzll(lanes)], last = rows.low[63 - __builtin_clzll(lanes)];
+    if (v->space == SPACE_LDS || last - first < MAX_LANES * 16)
+        return;
+    EACH_BIT (lane, lanes) {
+        uint64_t dword = address_in(rows, lane) / 4;
+        const Chunk *chunk = chunk_at(v, dword);
+        __builtin_prefetch(&chunk->values[dword % CHUNK_DWORDS]);
+        if (chunk->own) {
+            __builtin_prefetch(&chunk->own[dword % CHUNK_DWORDS].write);
+            __builtin_prefetch(&chunk->own[dword % CHUNK_DWORDS].reads[1]);
+        }
+    }
+}
+
 // The bytes that an access has in its dword number n.
 static unsigned bytes_within(uint64_t address, unsigned size, unsigned n)
 {
@@ -202,6 +219,7 @@ static uint64_t distinct_readers(AddressRows rows, uint64_t lanes, unsigned wave
 void visit_read(const RaceVisit *v, Party now, AddressRows rows, uint64_t lanes, unsigned size)
 {
     lanes = distinct_readers(rows, lanes, v->step->lifted->uops.wave_size);
+    prefetch_cells(v, rows, lanes);
     while (lanes) {
         now.lane = __builtin_ctzll(lanes);
         uint64_t address = address_in(rows, now.lane), dword = address / 4;
@@ -277,6 +295,7 @@ void visit_write(const RaceVisit *v, Party now, const Accessed *access)
     for (unsigned n = 0; n < stored.count; n++)
         stored.rows[n] =
             step_dwords(v->step, arg_of(v->step, op, ACCESS_DATA + n), false, spare[n]);
+    prefetch_cells(v, access->rows, access->acting);
     for (uint64_t lanes = access->acting; lanes;) {
         now.lane = __builtin_ctzll(lanes);
         uint64_t address = address_in(access->rows, now.lane);

@@ -66,7 +66,7 @@ static void add_waiting(Reads *waiting, Party party, const Accessed *access)
     memcpy(read->low, access->rows.low, sizeof read->low);
 }
 
-SELDOM static void visit_waiting(const RaceVisit *v, Reads *waiting)
+OUT_OF_LINE static void visit_waiting(const RaceVisit *v, Reads *waiting)
 {
     VEC_EACH (read, waiting) {
         uint32_t high[MAX_LANES];
@@ -141,7 +141,7 @@ static bool puts_off_in_memory(State *state, const RaceVisit *v, Party now, cons
     return v->checker->needs_all_reads;
 }
 
-SELDOM static void visit(State *state, Checker *checker, const Accessed *access)
+OUT_OF_LINE static void visit(State *state, Checker *checker, const Accessed *access)
 {
     const Uop *op = access->op;
     const RaceVisit v = {&state->cells, checker, access->step, op->access.space};

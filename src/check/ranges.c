@@ -43,7 +43,7 @@ static uint64_t range_cause(const Step *step)
                : step->lifted->address;
 }
 
-SELDOM static void check_lanes(Checker *checker, const Accessed *access)
+OUT_OF_LINE static void check_lanes(Checker *checker, const Accessed *access)
 {
     const Step *step = access->step;
     const Uop *op = access->op;

@@ -50,7 +50,7 @@ typedef struct {
 typedef struct {
     const Summary *summary;
     RegisterSet written; // by this and those before it
-    Allowance allowance; // the least of this one's and theirs
+    Allowance allowance; // the least of theirs
     SgprSet masks;       // the SGPRs that hold one afterwards, given `masks_before`
 } StretchMember;
 

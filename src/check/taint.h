@@ -71,6 +71,7 @@ typedef struct {
     // The dwords of this group's LDS that are wholly known, whatever their words say.
     bool is_known[LIMIT_LDS_BYTES / 4];
     size_t known_count;
+    bool scratch_has_unknown; // this group has stored unknown bits there
 } MemoryTaint;
 
 typedef struct {

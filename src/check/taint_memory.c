@@ -19,6 +19,7 @@ void start_memory_taint(MemoryTaint *memory, const Machine *machine)
     if (memory->known_count)
         memset(memory->is_known, false, lds_dwords(machine));
     memory->known_count = 0;
+    memory->scratch_has_unknown = false;
 }
 
 void memory_taint_free(MemoryTaint *memory)
@@ -92,6 +93,7 @@ void store_taint(const TaintFlow *f, Space space, uint64_t address, unsigned byt
 {
     uint64_t covered = low_bits(8 * bytes) << 8 * (address % 4);
     bits = bits << 8 * (address % 4) & covered;
+    f->memory->scratch_has_unknown |= space == SPACE_GLOBAL && bits;
     for (uint64_t dword = address / 4; covered; dword++, covered >>= 32, bits >>= 32) {
         Word *word = word_at(f, space, dword);
         word->bits = (word->bits & ~covered) | bits;
@@ -109,7 +111,7 @@ static bool reads_only_known(const TaintFlow *f, const Accessed *access)
     if (op->access.space == SPACE_GDS || !access->acting)
         return true;
     if (op->access.space == SPACE_GLOBAL)
-        return !f->step->machine->launch->scratch_bytes ||
+        return !memory->scratch_has_unknown ||
                (access->is_inside && access->buffer->kind != BUFFER_SCRATCH);
     if (!access->is_inside)
         return op->kind == UOP_LOAD && memory->known_count == lds_dwords(f->step->machine);
@@ -138,7 +140,7 @@ static void store_known(const TaintFlow *f, const Accessed *access)
     }
 }
 
-SELDOM static bool all_only_known(const TaintFlow *f)
+OUT_OF_LINE static bool all_only_known(const TaintFlow *f)
 {
     VEC_EACH (access, &f->checker->accesses)
         if (!reads_only_known(f, access))
@@ -152,9 +154,8 @@ SELDOM static bool all_only_known(const TaintFlow *f)
 
 bool access_only_known(const TaintFlow *f)
 {
-    const Machine *machine = f->step->machine;
     bool is_usual =
-        !machine->launch->scratch_bytes && f->memory->known_count == lds_dwords(machine);
+        !f->memory->scratch_has_unknown && f->memory->known_count == lds_dwords(f->step->machine);
     for (size_t i = 0; i < f->checker->accesses.count; i++)
         is_usual &= f->checker->accesses.items[i].is_inside;
     return is_usual || all_only_known(f);

@@ -46,7 +46,8 @@ static uint64_t unknown_lanes(WaveTaint *wave, const Step *step, unsigned number
     return lanes;
 }
 
-SELDOM static bool lanes_are_known(WaveTaint *wave, const Step *step, const RegisterSet *registers)
+OUT_OF_LINE static bool lanes_are_known(WaveTaint *wave, const Step *step,
+                                        const RegisterSet *registers)
 {
     EACH_SHARED (number, &wave->doubtful, registers)
         if (unknown_lanes(wave, step, number) & (number < FIRST_SCALAR ? step->exec : 1))
@@ -59,7 +60,8 @@ static inline bool are_known(WaveTaint *wave, const Step *step, const RegisterSe
     return !sets_meet(&wave->doubtful, registers) || lanes_are_known(wave, step, registers);
 }
 
-SELDOM static void make_lanes_known(WaveTaint *wave, const Step *step, const RegisterSet *registers)
+OUT_OF_LINE static void make_lanes_known(WaveTaint *wave, const Step *step,
+                                         const RegisterSet *registers)
 {
     EACH_SHARED (number, &wave->doubtful, registers) {
         if (number < FIRST_SCALAR)
@@ -79,7 +81,7 @@ static inline void make_known(WaveTaint *wave, const Step *step, const RegisterS
 }
 
 // What the user sets in mid-run is known from then on.
-SELDOM static void apply_edits(State *state, const TaintFlow *f)
+OUT_OF_LINE static void apply_edits(State *state, const TaintFlow *f)
 {
     const Machine *machine = f->step->machine;
     for (size_t *next = &state->next_edit;

@@ -172,7 +172,8 @@ static bool is_spare_address(const Step *step, unsigned reg)
            inst->memory.address.dwords + (inst->opcode == OP_image_get_resinfo ? 0 : more);
 }
 
-SELDOM static void check_reads(Waits *waits, Checker *checker, const Step *step, bool is_memory)
+OUT_OF_LINE static void check_reads(Waits *waits, Checker *checker, const Step *step,
+                                    bool is_memory)
 {
     const Inst *inst = &step->lifted->inst;
     VEC_EACH (op, &step->lifted->uops.ops) {
@@ -236,7 +237,7 @@ static void after(void *state, Checker *checker, const Step *step)
 
 // ---- A stretch loads nothing, but it may wait.
 
-SELDOM static unsigned first_early_read(const Waits *waits, const Stretch *stretch)
+OUT_OF_LINE static unsigned first_early_read(const Waits *waits, const Stretch *stretch)
 {
     Counters counters = waits->counters;
     RegisterSet loaded = waits->loaded;
@@ -284,8 +285,8 @@ static void check_lds_dword(const State *state, Checker *checker, const Step *st
           pending->address, "it's loaded by");
 }
 
-SELDOM static void follow_lds(State *state, Checker *checker, const Accessed *access,
-                              bool is_delivery)
+OUT_OF_LINE static void follow_lds(State *state, Checker *checker, const Accessed *access,
+                                   bool is_delivery)
 {
     const Step *step = access->step;
     unsigned wave = step->wave->index;
