@@ -105,6 +105,24 @@ class Check(CliTest):
         self.assertRegex(text, r"lane 10 writes data.u32\[21\].*\n.*wave 1.*\n"
                                r".*lane 10 of wave 0 in group 0 wrote it at")
 
+    def test_what_was_never_written_stays_so_through_scratch(self):
+        text = self.script("""
+            arch gfx1030
+            wave 32
+            scratch 16
+            asm scratch_store_dword off, v0, off offset:4
+            asm scratch_store_dword off, v9, off
+            asm scratch_load_dwordx2 v[2:3], off, off
+            asm s_waitcnt vmcnt(0)
+            asm v_cmp_eq_u32 vcc_lo, 0, v3
+            asm s_cbranch_vccz 0
+            asm v_cmp_eq_u32 vcc_lo, 0, v2
+            asm s_cbranch_vccz 0
+            asm s_endpgm
+            run
+            """, "--check", status=1)
+        self.assertRegex(text, r"a branch depends on v9, which was never written\n  step 7,")
+
     def test_junk_in_bits_that_are_masked_off_is_no_bug(self):
         self.script("""
             arch gfx1030
