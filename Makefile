@@ -7,7 +7,7 @@ CFLAGS ?= -O2 -g
 JOBS := $(shell nproc 2>/dev/null || echo 2)
 
 # Each library by pkg-config's name, with its Debian package. msgpack-c 6 changed its name.
-MSGPACK := $(if $(shell pkg-config --exists msgpack-c && echo y),msgpack-c,msgpack)
+MSGPACK := $(if $(shell pkg-config --exists msgpack-c 2>/dev/null && echo y),msgpack-c,msgpack)
 NEEDED := ncursesw:libncurses-dev libedit:libedit-dev vulkan:libvulkan-dev SPIRV-Tools:spirv-tools \
           SPIRV-Headers:spirv-headers spirv-cross-c-shared:libspirv-cross-c-shared-dev \
           libelf:libelf-dev libdw:libdw-dev $(MSGPACK):libmsgpack-dev jansson:libjansson-dev \
@@ -75,6 +75,8 @@ $(call objects,src/cpu/simd_*.c): ALL_CFLAGS += -g1
 $(call objects,src/uop/*.c src/cpu/*.c): ALL_CFLAGS += $(FUZZ_QUIETLY)
 
 libraries:
+	@command -v pkg-config >/dev/null || \
+	    { echo "pkg-config is missing. On Debian, \`make setup\` installs all that is needed." >&2; exit 1; }
 	@[ -n "$(LIBRARY_LIBS)" ] || { for pair in $(NEEDED); do pkg-config --exists $${pair%:*} || \
 	    echo "The library $${pair%:*} is missing; Debian has it in $${pair#*:}." >&2; done; \
 	    echo "On Debian, \`make setup\` installs all that is needed." >&2; exit 1; }

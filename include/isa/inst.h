@@ -145,7 +145,7 @@ void isa_print_operand(Target target, const Operand *operand, Text *text);
 // there are no more scalar sources than can be read at once, and each modifier has a meaning.
 bool isa_is_well_formed(Target target, const Inst *inst);
 
-// Whether llvm-mc, from version 14 to 19, turns isa_print's text back into the same bytes.
+// Whether llvm-mc, from version 14 to 22, turns isa_print's text back into the same bytes.
 // ASSEMBLES_IN_SOME also covers a few meaningless forms on which nothing is promised.
 typedef enum { ASSEMBLES_NEVER, ASSEMBLES_IN_SOME, ASSEMBLES_ALWAYS } Assembles;
 Assembles isa_assembles(Target target, const Inst *inst);
