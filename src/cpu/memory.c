@@ -274,12 +274,24 @@ void memory_take_changes(Memory *memory, MemoryVisitor *visit, void *context)
     }
 }
 
+// Eight flags at a time, since every checkpoint does this for every page.
+static void flag_all(Region *region, uint8_t flag)
+{
+    uint8_t *at = region->pages, *end = at + page_count(region);
+    for (uint64_t flags; (size_t)(end - at) >= sizeof flags; at += sizeof flags) {
+        memcpy(&flags, at, sizeof flags);
+        flags |= UINT64_C(0x0101010101010101) * flag;
+        memcpy(at, &flags, sizeof flags);
+    }
+    while (at < end)
+        *at++ |= flag;
+}
+
 void memory_log_to(Memory *memory, UndoLog *log)
 {
     memory->undo = log;
     for (size_t i = 0; log && i < memory->count; i++)
-        for (size_t page = 0; page < page_count(&memory->regions[i]); page++)
-            memory->regions[i].pages[page] |= PAGE_UNSAVED;
+        flag_all(&memory->regions[i], PAGE_UNSAVED);
 }
 
 void undo_apply(UndoLog *log, Memory *memory)
