@@ -81,8 +81,9 @@ static float attributes[3][4][3];
 #define SHADE(name)                                                                                \
     if (!strcmp(argv[1], #name)) {                                                                 \
         for (uint pixel = groups * 64; pixel--;) {                                                 \
-            float x = ((float)(pixel % WIDTH) + 0.5f) / TRIANGLE_SIDE;                             \
-            float y = ((float)(pixel / WIDTH) + 0.5f) / TRIANGLE_SIDE;                             \
+            uint column = pixel % WIDTH, row = pixel / WIDTH;                                      \
+            float x = ((float)column + 0.5f) / TRIANGLE_SIDE;                                      \
+            float y = ((float)row + 0.5f) / TRIANGLE_SIDE;                                         \
             float w = 1 / ((1 - x - y) * inverse_w[0] + y * inverse_w[1] + x * inverse_w[2]);      \
             name(out + pixel % 64 * 2, table, image, y * inverse_w[1] * w, x * inverse_w[2] * w);  \
             __asm__ volatile("" : : : "memory");                                                   \

@@ -55,13 +55,13 @@ def script(bench: Bench, name: str, arch: str, groups: int) -> str:
             f"load games-{arch}.hsaco kernel {name}", f"groups {groups}", "threads 64", *data,
             f"buffer out {256 * groups}", "arg &out", "arg &table", "arg &descriptors", "run",
             f"expect out.u32[{checked}] == {word}"])
-    values = [0.25 + i % 7 / 8 for i in range(36)]
+    values = [str(0.25 + i % 7 / 8) for i in range(36)]
     return bench.write(f"{name}-{arch}.ws", [
         "wave 64", f"load pixels-{arch}.s kernel {name}", "stage pixel", "ps-input 1", *data,
         f"groups {TILES_ACROSS} {groups // TILES_ACROSS}",
         "triangle {0, 0, 0.5, 1} {0, 4096, 0.5, 2} {4096, 0, 0.5, 4}",
         "set s[2:3] = &table", "set s[4:5] = &descriptors", "set s6 = 0",
-        *("set attr%d.%s = {%s, %s, %s}" % (i // 4, "xyzw"[i % 4], *values[3 * i:3 * i + 3])
+        *(f"set attr{i // 4}.{'xyzw'[i % 4]} = {{{', '.join(values[3 * i:3 * i + 3])}}}"
           for i in range(12)), "run", f"expect mrt0.x[0] == {word}"])
 
 
