@@ -5,6 +5,7 @@
 // stretch that differs leads to its first such step. That step is then looked at closely.
 // While whole groups agree, they go in batches, which group_batch.h describes.
 #include <inttypes.h>
+#include <pthread.h>
 
 #include "base/bits.h"
 #include "base/limits.h"
@@ -15,6 +16,7 @@ enum {
     FIRST_STRETCH = 4096,
     STRETCH_AFTER_DIFFERENCE = 16, // since one is often followed by another
     LONGEST_STRETCH = 1 << 16,     // one that differs is run about twice
+    STRETCH_WORTH_A_THREAD = 1 << 14,
     MOST_DIVERGENCES = 1000,
     MOST_WRONG_STEPS = 10000, // repeats included
     MOST_WRONG_WORDS = 1024,
@@ -43,6 +45,50 @@ static void go_back_to_doubt(DeviceSearch *s)
     search_adopt_device_state(s, &s->interval.written);
 }
 
+typedef struct {
+    Machine *machine;
+    const RunPlan *plan;
+    Stop stop;
+    Error error;
+} InterpreterRun;
+
+static void *run_interpreter(void *context)
+{
+    InterpreterRun *run = context;
+    run->stop = machine_run(run->machine, run->plan, &run->error);
+    return NULL;
+}
+
+// Only a fault then stops the interpreter short, and no group starts, which is the launch's work.
+static bool may_run_side_by_side(const DeviceSearch *s, uint64_t step)
+{
+    return step - s->cpu->step >= STRETCH_WORTH_A_THREAD && !s->suspects.count &&
+           s->cpu->group_index + 1 == launch_group_count(s->cpu->launch);
+}
+
+// The device goes as far as the interpreter does.
+static bool advance_both(DeviceSearch *s, const RunPlan *plan)
+{
+    InterpreterRun run = {.machine = s->cpu, .plan = plan};
+    pthread_t thread;
+    bool together = may_run_side_by_side(s, plan->until_step) &&
+                    !pthread_create(&thread, NULL, run_interpreter, &run);
+    bool ok = !together || runner_advance(&s->gpu, plan->until_step, s->error);
+    if (together)
+        pthread_join(thread, NULL);
+    else
+        run_interpreter(&run);
+    if (ok && run.stop.reason == STOP_INTERRUPTED)
+        *s->error = run.error;
+    if (!ok || run.stop.reason == STOP_INTERRUPTED)
+        return false;
+    if (together && s->gpu.machine->step <= s->cpu->step)
+        return true;
+    if (together)
+        runner_rewind(&s->gpu);
+    return runner_advance(&s->gpu, s->cpu->step, s->error);
+}
+
 // Takes both sides towards `step`, stopping before a suspect, the interpreter's fault or a batch.
 // If they then differ, that stretch is the one in doubt, and they go back to its start. One that
 // `narrows` the stretch in doubt doesn't stop for a batch.
@@ -57,8 +103,7 @@ static bool try_stretch(DeviceSearch *s, uint64_t step, bool narrows, bool *agre
                     .point_count = s->suspects.count,
                     .observers = observers,
                     .observer_count = 1 + !narrows};
-    if (machine_run(s->cpu, &plan, s->error).reason == STOP_INTERRUPTED ||
-        !runner_advance(&s->gpu, s->cpu->step, s->error))
+    if (!advance_both(s, &plan))
         return false;
     search_note_writes(s);
     *agreed = memcmp(&s->tracker.change_hash, &s->gpu.change_hash,

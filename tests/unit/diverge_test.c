@@ -297,6 +297,22 @@ static void a_run_that_goes_on_long_after_a_fault_is_compared_to_its_end(void **
     close_trial(&trial);
 }
 
+// In a stretch long enough for the sides to run at once, so that the device overshoots.
+static void a_loop_that_only_the_interpreter_leaves_is_found(void **state)
+{
+    Trial trial;
+    open_trial(&trial, *state,
+               "loop: s_add_u32 s0, s0, 1\n"
+               "test: s_cmp_lt_u32 s0, 3000\n"
+               "s_cbranch_scc1 loop\n"
+               "s_endpgm\n",
+               1, 64);
+    plant(&trial, "test", "s_cmp_lt_u32 s0, 3002");
+    assert_int_equal(diverge(&trial, 1)->step, 3 * 2999 + 1);
+    assert_int_equal(trial.comparison.end, COMPARED_TO_END);
+    close_trial(&trial);
+}
+
 static void a_fault_that_keeps_a_loop_going_is_given_up_on(void **state)
 {
     Trial trial;
@@ -457,6 +473,7 @@ int main(void)
         cmocka_unit_test(a_wrong_address_in_a_long_run_is_found),
         cmocka_unit_test(a_run_that_goes_on_long_after_a_fault_is_compared_to_its_end),
         cmocka_unit_test(a_change_that_no_instruction_made_is_noticed),
+        cmocka_unit_test(a_loop_that_only_the_interpreter_leaves_is_found),
         cmocka_unit_test(a_fault_that_keeps_a_loop_going_is_given_up_on),
         cmocka_unit_test(guest_faults_stop_before_their_instruction),
         cmocka_unit_test(a_race_that_stepping_hides_is_still_reported),
