@@ -5,7 +5,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "launch/launch.h"
+
 typedef struct Memory Memory;
+
+Memory *memory_create(const Launch *launch, Error *error);
+void memory_copy(Memory *to, const Memory *from); // of one launch
+void memory_free(Memory *memory);                 // or NULL
 
 // Both are false, and do nothing, unless all the bytes are in one buffer.
 bool memory_read(const Memory *memory, uint64_t address, void *bytes, size_t size);
@@ -21,6 +27,9 @@ uint8_t *memory_open(Memory *memory, uint64_t address, size_t *size);
 // on to the next run of those before `end`, in the same buffer, and gives its size; 0 if there's
 // none.
 size_t memory_next_written(const Memory *a, const Memory *b, uint64_t *address, uint64_t end);
+
+// A number that will be another when it's next asked for, if these bytes have been written by then.
+uint64_t memory_stamp(Memory *memory, uint64_t address, uint64_t size);
 
 typedef void MemoryVisitor(void *context, uint64_t address, const uint8_t *bytes, size_t size);
 

@@ -17,12 +17,13 @@ void image_cache_trim(ImageCache *cache, Device *device); // call it when no bin
 void image_cache_free(ImageCache *cache, Device *device);
 
 // Fills in all but the number of the binding for emit_image's code, uploading the texels
-// unless the device has these very ones. A use whose view is VIEW_NOTHING needs no binding.
+// unless the device has these very ones. They're only looked at when their `stamp` (memory_stamp)
+// changes. A use whose view is VIEW_NOTHING needs no binding.
 //
 // Under FLOATS_EXACT the texels are decoded first, so that only filtering can differ; under
 // FLOATS_HOST the device gets them in their own format, if it has that.
 bool image_bind(ImageCache *cache, Device *device, FloatLowering floats, ImageUse *use,
-                Binding *binding, Error *error);
+                uint64_t stamp, Binding *binding, Error *error);
 
 // The same for every image of a whole module, as its memory is at the start. The caller frees them.
 Binding *image_bind_sites(ImageCache *cache, Device *device, FloatLowering floats,

@@ -95,8 +95,6 @@ static inline Wave *current_wave(const Core *core)
 }
 
 // memory.c
-Memory *memory_create(const Launch *launch, Error *error);
-void memory_free(Memory *memory);
 void memory_reset(Memory *memory, const Launch *launch); // to how it was created
 
 // schedule.c

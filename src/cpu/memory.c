@@ -117,6 +117,8 @@ Memory *memory_create(const Launch *launch, Error *error)
 
 void memory_free(Memory *memory)
 {
+    if (!memory)
+        return;
     for (size_t i = 0; i < memory->count; i++) {
         backing_free(&memory->regions[i]);
         free(memory->regions[i].pages);
@@ -252,6 +254,7 @@ uint8_t *region_open(Memory *memory, Region *region, uint64_t offset, uint64_t s
         }
         if (region->pages[page] & PAGE_PRISTINE)
             anticipate_writes(region, page);
+        region->stamp += !!(region->pages[page] & PAGE_STAMPED);
         region->pages[page] = 0;
     }
     if (span_overlaps(region->code, offset, size))
@@ -275,9 +278,10 @@ void memory_take_changes(Memory *memory, MemoryVisitor *visit, void *context)
 }
 
 // Eight flags at a time, since every checkpoint does this for every page.
-static void flag_all(Region *region, uint8_t flag)
+static void flag_pages(Region *region, uint64_t offset, uint64_t size, uint8_t flag)
 {
-    uint8_t *at = region->pages, *end = at + page_count(region);
+    uint8_t *at = region->pages + offset / PAGE_BYTES,
+            *end = region->pages + round_up(offset + size, PAGE_BYTES) / PAGE_BYTES;
     for (uint64_t flags; (size_t)(end - at) >= sizeof flags; at += sizeof flags) {
         memcpy(&flags, at, sizeof flags);
         flags |= UINT64_C(0x0101010101010101) * flag;
@@ -287,11 +291,21 @@ static void flag_all(Region *region, uint8_t flag)
         *at++ |= flag;
 }
 
+uint64_t memory_stamp(Memory *memory, uint64_t address, uint64_t size)
+{
+    Region *region = memory_region(memory, address);
+    if (!region)
+        return 0;
+    uint64_t offset = (address & ADDRESS_MASK) - region->address;
+    flag_pages(region, offset, MIN(size, region->size - offset), PAGE_STAMPED);
+    return region->stamp;
+}
+
 void memory_log_to(Memory *memory, UndoLog *log)
 {
     memory->undo = log;
     for (size_t i = 0; log && i < memory->count; i++)
-        flag_all(&memory->regions[i], PAGE_UNSAVED);
+        flag_pages(&memory->regions[i], 0, memory->regions[i].size, PAGE_UNSAVED);
 }
 
 void undo_apply(UndoLog *log, Memory *memory)

@@ -12,6 +12,7 @@ enum {
     PAGE_UNSAVED = 1,   // the undo log wants its old contents
     PAGE_UNCHANGED = 2, // since memory_take_changes
     PAGE_PRISTINE = 4,  // it has the fill, or the origin's bytes
+    PAGE_STAMPED = 8,   // a write changes the region's stamp
 };
 
 // Offsets from `start` up to `end`, which is 0 while it's empty.
@@ -39,7 +40,7 @@ typedef struct {
     uint32_t fill;
     SharedBytes
         *origin; // or NULL; what the first `origin_size` bytes start as, in place of the fill
-    uint64_t origin_size;
+    uint64_t origin_size, stamp;
     bool is_mapped;
 } Region;
 
@@ -73,7 +74,6 @@ struct Memory {
     bool code_written;
 };
 
-void memory_copy(Memory *to, const Memory *from);
 void memory_clear_scratch(Memory *memory);
 
 Region *memory_region(const Memory *memory, uint64_t address); // NULL outside every buffer

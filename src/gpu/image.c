@@ -15,7 +15,7 @@ struct CachedImage {
     TexelFormat format;
     ImageShape shape;
     Bytes source; // the guest's bytes, as they were uploaded
-    uint64_t texels;
+    uint64_t texels, stamp;
     DeviceObject object;
 };
 
@@ -203,7 +203,7 @@ static struct CachedImage take_image(ImageCache *cache, Device *device, ImageUse
 }
 
 static bool bind_image(ImageCache *cache, Device *device, FloatLowering floats, ImageUse *use,
-                       DeviceObject *object, Error *error)
+                       uint64_t stamp, DeviceObject *object, Error *error)
 {
     Texture *texture = &use->texture;
     VkFormat format;
@@ -219,7 +219,9 @@ static bool bind_image(ImageCache *cache, Device *device, FloatLowering floats, 
     struct CachedImage *image = &VEC_LAST(&cache->images);
     size_t size = MIN(texture_extent(texture), texture->size);
     *object = image->object;
-    if (!is_new && (!size || memcmp(image->source.items, texture->bytes, size) == 0))
+    bool is_unwritten = !size || image->stamp == stamp;
+    image->stamp = stamp;
+    if (!is_new && (is_unwritten || memcmp(image->source.items, texture->bytes, size) == 0))
         return true;
     image->source.count = 0;
     VEC_APPEND(&image->source, texture->bytes, size);
@@ -275,12 +277,12 @@ static DeviceObject bind_sampler(ImageCache *cache, Device *device, FloatLowerin
 }
 
 bool image_bind(ImageCache *cache, Device *device, FloatLowering floats, ImageUse *use,
-                Binding *binding, Error *error)
+                uint64_t stamp, Binding *binding, Error *error)
 {
     binding->set = IMAGE_SET;
     binding->type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
     binding->sampler = bind_sampler(cache, device, floats, use);
-    return bind_image(cache, device, floats, use, &binding->object, error);
+    return bind_image(cache, device, floats, use, stamp, &binding->object, error);
 }
 
 Binding *image_bind_sites(ImageCache *cache, Device *device, FloatLowering floats,
@@ -290,7 +292,7 @@ Binding *image_bind_sites(ImageCache *cache, Device *device, FloatLowering float
     for (uint32_t i = 0; i < sites->uses.count; i++) {
         bindings[i].binding = i;
         if (sites->uses.items[i].form.view != VIEW_NOTHING &&
-            !image_bind(cache, device, floats, &sites->uses.items[i], &bindings[i], error)) {
+            !image_bind(cache, device, floats, &sites->uses.items[i], 0, &bindings[i], error)) {
             free(bindings);
             return NULL;
         }

@@ -82,9 +82,12 @@ bool runner_enter(Runner *runner, const Wave *wave, const SegmentEntry **entry, 
     }
     *entry = segments_enter(&runner->segments, machine, wave, use.form);
     image_cache_trim(&runner->images, plan->device);
-    return use.form.view == VIEW_NOTHING ||
-           image_bind(&runner->images, plan->device, plan->lowering.floats, &use, &runner->image,
-                      error);
+    if (use.form.view == VIEW_NOTHING)
+        return true;
+    uint64_t stamp =
+        memory_stamp(machine->memory, use.texture.address, texture_extent(&use.texture));
+    return image_bind(&runner->images, plan->device, plan->lowering.floats, &use, stamp,
+                      &runner->image, error);
 }
 
 // An image's binding is for the segment that has been entered.

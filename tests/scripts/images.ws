@@ -68,6 +68,25 @@ expect v10[0] == 0x32663C00
 expect v11[0] == 0x3C000000
 expect v12[0] == 0xFFFF3300
 
+case each-load-sees-the-store-before-it
+# A device keeps its copy of an image until the image is written.
+arch gfx1030
+threads 1
+image t size 64 64 format 32_uint
+asm again: image_load v4, v[0:1], s[0:7] dmask:1 dim:SQ_RSRC_IMG_2D
+asm s_waitcnt vmcnt(0)
+asm v_add_nc_u32 v4, 5, v4
+asm image_store v4, v[0:1], s[0:7] dmask:1 dim:SQ_RSRC_IMG_2D
+asm s_add_u32 s8, s8, 1
+asm s_cmp_lt_u32 s8, 3
+asm s_cbranch_scc1 again
+asm s_endpgm
+set s[0:7] = tsharp(t)
+set v0 = 63
+set v1 = 63
+run
+expect v4[0] == 15
+
 case packed-formats
 arch gfx1013
 threads 1

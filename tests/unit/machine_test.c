@@ -252,6 +252,24 @@ static void only_written_pages_count_as_changes(void **state)
     discard(&rig, machine);
 }
 
+static void a_stamp_changes_when_its_bytes_are_written_or_put_back(void **state)
+{
+    (void)state;
+    Rig rig;
+    Machine *machine = start(&rig, counting, 1, 64);
+    uint64_t data = launch_find_buffer(machine->launch, "data")->address;
+    uint64_t stamp = memory_stamp(machine->memory, data, RIG_BUFFER_BYTES);
+    assert_int_equal(memory_stamp(machine->memory, data, RIG_BUFFER_BYTES), stamp);
+    const uint64_t steps[] = {1000, 2000, 500};
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        machine_seek(machine, steps[i], &(Error){0});
+        uint64_t earlier = stamp;
+        stamp = memory_stamp(machine->memory, data, RIG_BUFFER_BYTES);
+        assert_int_not_equal(stamp, earlier);
+    }
+    discard(&rig, machine);
+}
+
 // Waves that trade values through LDS and memory, at barriers, at s_sleep and when their turn is
 // up.
 static const char trading[] = DATA_IN_S0 "v_lshlrev_b32 v1, 2, v0\n"
@@ -406,6 +424,7 @@ int main(void)
         cmocka_unit_test(a_stop_point_stops_each_time_round),
         cmocka_unit_test(an_endless_loop_can_be_interrupted),
         cmocka_unit_test(only_written_pages_count_as_changes),
+        cmocka_unit_test(a_stamp_changes_when_its_bytes_are_written_or_put_back),
         cmocka_unit_test(any_mix_of_moves_gives_the_state_of_a_straight_run),
         cmocka_unit_test(thinned_history_still_reaches_every_step),
     };
