@@ -19,7 +19,7 @@ void diff_registers(const Wave *expected, const Wave *actual, unsigned wave_size
 // These stop when `found` has `most`. Memory is each buffer, then LDS and GDS.
 void diff_bytes(Location at, const void *expected, const void *actual, size_t most,
                 Differences *found);
-void diff_buffer(const Machine *expected, const Machine *actual, const Buffer *buffer, size_t most,
+void diff_buffer(const Memory *expected, const Memory *actual, const Buffer *buffer, size_t most,
                  Differences *found);
 void diff_memory(const Machine *expected, const Machine *actual, size_t most, Differences *found);
 

@@ -37,21 +37,21 @@ void diff_bytes(Location at, const void *expected, const void *actual, size_t mo
     }
 }
 
-void diff_buffer(const Machine *expected, const Machine *actual, const Buffer *buffer, size_t most,
+void diff_buffer(const Memory *expected, const Memory *actual, const Buffer *buffer, size_t most,
                  Differences *found)
 {
-    const Memory *a = expected->memory, *b = actual->memory;
     uint64_t at = buffer->address, end = at + buffer->size;
-    for (size_t size, room; found->count < most && (size = memory_next_written(a, b, &at, end));
+    for (size_t size, room;
+         found->count < most && (size = memory_next_written(expected, actual, &at, end));
          at += size)
-        diff_bytes((Location){IN_MEMORY, at, size}, memory_view(a, at, &room),
-                   memory_view(b, at, &room), most, found);
+        diff_bytes((Location){IN_MEMORY, at, size}, memory_view(expected, at, &room),
+                   memory_view(actual, at, &room), most, found);
 }
 
 void diff_memory(const Machine *expected, const Machine *actual, size_t most, Differences *found)
 {
     VEC_EACH (buffer, &expected->launch->buffers)
-        diff_buffer(expected, actual, buffer, most, found);
+        diff_buffer(expected->memory, actual->memory, buffer, most, found);
     diff_shared_memory(expected, actual, most, found);
 }
 

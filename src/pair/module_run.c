@@ -15,51 +15,12 @@ typedef struct {
     void *borrower;
 } Bound;
 
-static int by_address(const void *a, const void *b)
-{
-    uint64_t first = ((const MemoryCopy *)a)->address, second = ((const MemoryCopy *)b)->address;
-    return (first > second) - (first < second);
-}
-
-static void forget_memory(ModuleRun *module)
-{
-    VEC_EACH (copy, &module->memory)
-        VEC_FREE(&copy->bytes);
-    module->memory.count = module->gds.count = 0;
-    module->windows.count = module->image_addresses.count = 0;
-}
-
-static void copy_memory(ModuleRun *module, const Machine *start)
-{
-    forget_memory(module);
-    VEC_EACH (buffer, &start->launch->buffers) {
-        size_t size;
-        const uint8_t *bytes = memory_view(start->memory, buffer->address, &size);
-        if (!bytes)
-            continue;
-        VEC_PUSH(&module->memory, (MemoryCopy){.address = buffer->address & ADDRESS_MASK});
-        VEC_APPEND(&VEC_LAST(&module->memory).bytes, bytes, MIN(size, buffer->size));
-    }
-    if (module->memory.count)
-        qsort(module->memory.items, module->memory.count, sizeof(MemoryCopy), by_address);
-}
-
-uint8_t *module_memory_at(const ModuleRun *module, uint64_t address, size_t *size)
-{
-    VEC_EACH (copy, &module->memory)
-        if (address - copy->address < copy->bytes.count) {
-            *size = copy->bytes.count - (address - copy->address);
-            return copy->bytes.items + (address - copy->address);
-        }
-    *size = 0;
-    return NULL;
-}
-
 static uint8_t *window_bytes(PairRuns *runs, const Window *window, size_t *room)
 {
     ModuleRun *module = &runs->module;
+    *room = window->size;
     if (!window->is_gds)
-        return module_memory_at(module, window->address & ADDRESS_MASK, room);
+        return memory_open(module->memory, window->address, room);
     VEC_APPEND(&module->gds, runs->start->gds, GDS_BYTES - module->gds.count);
     *room = GDS_BYTES;
     return module->gds.items;
@@ -103,7 +64,7 @@ static void bind_buffer(PairRuns *runs, const BufferBinding *binding, Bound *bou
 static uint8_t *bound_memory_at(const ModuleRun *module, const Bound *bound, uint64_t address,
                                 size_t *size)
 {
-    uint8_t *bytes = module_memory_at(module, address, size);
+    uint8_t *bytes = memory_open(module->memory, address, size);
     VEC_EACH (bound_window, &module->windows) {
         const Window *window = &bound_window->window;
         const SpirvBuffer *buffer = &bound->buffers.items[bound_window->buffer];
@@ -188,7 +149,8 @@ static bool bind_and_run(PairRuns *runs, bool keeps_values, Bound bound, Error *
     SpirvInputs stage = {0};
     module->has_values = keeps_values;
     float_index_free(&module->floats);
-    copy_memory(module, runs->start);
+    memory_copy(module->memory, runs->start->memory);
+    module->gds.count = module->windows.count = module->image_addresses.count = 0;
     bool ok = layout_bind(runs->layout, runs->start, &inputs, error) &&
               layout_check_inputs(runs->layout, &inputs, error) && feed_stage(runs, &stage, error);
     bound.textures = alloc_zeroed(inputs.images.count + 1, sizeof(Texture));
@@ -224,9 +186,8 @@ bool module_lend_launch(PairRuns *runs, LaunchBorrower *borrow, void *context, E
 
 void module_run_free(ModuleRun *module)
 {
-    forget_memory(module);
     spirv_result_free(&module->result);
-    VEC_FREE(&module->memory);
+    memory_free(module->memory);
     VEC_FREE(&module->windows);
     VEC_FREE(&module->image_addresses);
     VEC_FREE(&module->gds);

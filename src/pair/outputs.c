@@ -79,21 +79,40 @@ typedef struct {
 
 typedef VEC(WrongWord) WrongWords;
 
-static void find_wrong_words(Location at, const uint8_t *expected, const uint8_t *actual,
-                             WrongWords *words)
+static int by_place(const void *left, const void *right)
 {
+    const Location *a = &((const Difference *)left)->at, *b = &((const Difference *)right)->at;
+    return (a->first > b->first) - (a->first < b->first);
+}
+
+static WrongWords find_wrong_words(const PairRuns *runs)
+{
+    const ModuleRun *module = &runs->module;
+    const Machine *guest = runs->guest.machine;
     Differences found = {0};
-    diff_bytes(at, expected, actual, MOST_WRONG_WORDS - words->count, &found);
+    // A patch of the code is no output, and a module may keep scratch elsewhere.
+    VEC_EACH (buffer, &guest->launch->buffers)
+        if (buffer->kind != BUFFER_CODE && buffer->kind != BUFFER_SCRATCH)
+            diff_buffer(guest->memory, module->memory, buffer, MOST_WRONG_WORDS, &found);
+    if (found.count)
+        qsort(found.items, found.count, sizeof *found.items, by_place);
+    if (!runs->layout->module->hides_gds)
+        diff_bytes((Location){IN_GDS, 0, GDS_BYTES}, guest->gds,
+                   module->gds.count ? module->gds.items : runs->start->gds, MOST_WRONG_WORDS,
+                   &found);
+    WrongWords words = {0};
     VEC_EACH (difference, &found) {
-        WrongWord word = {.output = {at.in == IN_GDS ? OUTPUT_GDS : OUTPUT_MEMORY, OUTPUT_STRAY,
-                                     difference->at.first, .expected = difference->expected,
+        WrongWord word = {.output = {difference->at.in == IN_GDS ? OUTPUT_GDS : OUTPUT_MEMORY,
+                                     OUTPUT_STRAY, difference->at.first,
+                                     .expected = difference->expected,
                                      .actual = difference->actual}};
         for (unsigned byte = 0; byte < 4; byte++)
             word.differing |=
                 ((difference->expected ^ difference->actual) >> 8 * byte & 0xFF ? 1 : 0) << byte;
-        VEC_PUSH(words, word);
+        VEC_PUSH(&words, word);
     }
     VEC_FREE(&found);
+    return words;
 }
 
 // A buffer that starts off a dword's boundary has words that do too.
@@ -168,27 +187,13 @@ static void place_module_writes(const ModuleRun *module, const Map *words)
 
 static void compare_memory(PairRuns *runs, WrongOutputs *wrong)
 {
-    const ModuleRun *module = &runs->module;
-    const Machine *guest = runs->guest.machine;
-    WrongWords words = {0};
-    VEC_EACH (copy, &module->memory) {
-        size_t size;
-        const uint8_t *bytes = memory_view(guest->memory, copy->address, &size);
-        // A patch of the code is no output, and a module may keep scratch elsewhere.
-        unsigned kind = launch_buffer_at(guest->launch, copy->address)->kind;
-        if (kind != BUFFER_CODE && kind != BUFFER_SCRATCH)
-            find_wrong_words((Location){IN_MEMORY, copy->address, copy->bytes.count}, bytes,
-                             copy->bytes.items, &words);
-    }
-    if (!runs->layout->module->hides_gds)
-        find_wrong_words((Location){IN_GDS, 0, GDS_BYTES}, guest->gds,
-                         module->gds.count ? module->gds.items : runs->start->gds, &words);
+    WrongWords words = find_wrong_words(runs);
     Map by_address = {0};
     VEC_EACH (word, &words)
         map_put(&by_address, word->output.where / 4 << 1 | (word->output.kind == OUTPUT_GDS), word);
     if (words.count) {
         place_guest_stores(&runs->guest, &by_address);
-        place_module_writes(module, &by_address);
+        place_module_writes(&runs->module, &by_address);
     }
     VEC_EACH (word, &words) {
         WrongOutput *output = &word->output;

@@ -60,11 +60,6 @@ typedef struct {
 // ---- The module.
 
 typedef struct {
-    uint64_t address;
-    Bytes bytes;
-} MemoryCopy;
-
-typedef struct {
     uint64_t bits;
     uint32_t invocation;
 } WideFloat;
@@ -86,7 +81,7 @@ typedef struct {
     SpirvResult result;
     bool has_values, never_ends;
     uint64_t undefined_bits;
-    VEC(MemoryCopy) memory; // of each of the launch's buffers, by address
+    Memory *memory; // all that is bound counts as written
     VEC(BoundWindow) windows;
     VEC(uint64_t) image_addresses; // of what was bound, or NOT_GUEST
     Bytes gds;
@@ -129,7 +124,6 @@ bool module_run(PairRuns *runs, bool keeps_values, Error *error);
 typedef bool LaunchBorrower(void *context, const SpirvLaunch *launch, Error *error);
 bool module_lend_launch(PairRuns *runs, LaunchBorrower *borrow, void *context, Error *error);
 void module_run_free(ModuleRun *module);
-uint8_t *module_memory_at(const ModuleRun *module, uint64_t address, size_t *size); // or NULL
 
 // The stage's inputs for every invocation, and `entry_states`.
 typedef VEC(SpirvInput) SpirvInputs;

@@ -1,5 +1,6 @@
 // Decides whether the two sides agree on one state.
 #include "base/progress.h"
+#include "cpu/copy.h"
 #include "launch/prepare.h"
 #include "runs.h"
 
@@ -24,7 +25,8 @@ bool pair_state_open(PairState *state, const Pair *pair, const Machine *start, L
                     MOST_INVOCATIONS);
     runs->invocations = launch_group_count(launch) * runs->group_invocations;
     if (!(runs->start = machine_create(launch, error)) ||
-        !(runs->guest.machine = machine_create(launch, error)))
+        !(runs->guest.machine = machine_create(launch, error)) ||
+        !(runs->module.memory = memory_create(launch, error)))
         return false;
     if (start)
         machine_copy(runs->start, start);
@@ -257,18 +259,12 @@ bool pair_state_check(PairState *state, Error *error)
     return compare_once(state, error);
 }
 
-static void take_memory(ModuleRun *module, const Machine *from)
-{
-    VEC_EACH (copy, &module->memory)
-        memory_read(from->memory, copy->address, copy->bytes.items, copy->bytes.count);
-}
-
 // A device may round as the interpreter does, or as the guest does.
 bool pair_try_memory(PairState *state, const Machine *actual, WrongOutputs *wrong, Error *error)
 {
     if (!pair_module_result(state, error))
         return false;
-    take_memory(&state->runs->module, actual);
+    memory_copy(state->runs->module.memory, actual->memory);
     WrongOutputs plain = {0};
     bool ok =
         try_guest(state, (GuestOptions){0}, &plain, error) && pair_try(state, NULL, wrong, error);
@@ -284,8 +280,7 @@ Machine *pair_module_machine(PairState *state, Error *error)
         guest_run(runs, (GuestOptions){0}, error) ? machine_create(state->launch, error) : NULL;
     if (!machine)
         return NULL;
-    machine_copy(machine, runs->guest.machine);
-    VEC_EACH (copy, &runs->module.memory)
-        memory_write(machine->memory, copy->address, copy->bytes.items, copy->bytes.count);
+    machine_copy_registers(machine, runs->guest.machine);
+    memory_copy(machine->memory, runs->module.memory);
     return machine;
 }
