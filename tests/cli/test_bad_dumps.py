@@ -74,6 +74,8 @@ class BadDumps(CliTest):
         self.assertIn("2 can be run", self.capped("census", "d", status=0))
 
     def test_small_listings_that_stand_for_much(self):
+        # To check a search, the sanitizer reads all that is left of the text, each time.
+        self.env["ASAN_OPTIONS"] = "intercept_memmem=0:intercept_strstr=0"
         for text, message in (
             ("s_nop 0 // 00000000: BF800000\n...\ns_endpgm // 7FFFFFF0: BF810000", "3: .* 16 MiB"),
             ("00000000  00 00 80 bf  |....|\n*\n7ffffff0  00 00 81 bf  |....|", "3: .* 16 MiB"),
