@@ -202,6 +202,30 @@ static void drop_needless(RepairSearch *search)
     VEC_FREE(&wrong);
 }
 
+// Whether the repairs leave an instruction as it was, since the last of them undoes the others.
+static bool is_restored(const RepairSearch *search, uint64_t address)
+{
+    const Program *program = search->pair->origins->program;
+    const Repair *last = NULL;
+    VEC_EACH (repair, &search->repairs) {
+        if (repair->address == address && repair->borrows)
+            return false;
+        last = repair->address == address ? repair : last;
+    }
+    Inst own;
+    return last && program_decode(program, program_pc(program, address), &own) &&
+           variant_is(&last->variant, &own);
+}
+
+// One blame always stays, as the outputs do differ.
+static void acquit_restored(RepairSearch *search)
+{
+    for (size_t n = search->blames.count; n-- > 0 && search->blames.count > 1;)
+        if (search->blames.items[n].certainty != CERTAINTY_GUESS &&
+            is_restored(search, search->blames.items[n].address))
+            VEC_REMOVE(&search->blames, n);
+}
+
 // Whether the module lacks most of what the guest computes, even with the repairs.
 static bool lacks_most_values(RepairSearch *search)
 {
@@ -255,6 +279,7 @@ bool repair_search_run(RepairSearch *search, Error *error)
         is_idle &= pair_guest_was_idle(state);
     if (all_agree && !search->given_up.count)
         drop_needless(search);
+    acquit_restored(search);
     // Any repair that makes the guest spin, or turns all its lanes off, matches a module that does
     // so.
     VEC_EACH (blame, &search->blames) {

@@ -249,11 +249,21 @@ char *variant_deed(const InstVariant *variant, const Inst *original)
     return alloc_string(deeds[variant->kind]);
 }
 
+static bool is_said_by_its_words(const InstVariant *variant)
+{
+    return variant->kind != VARIANT_ROUNDING && variant->kind != VARIANT_RULE &&
+           variant->kind != VARIANT_SKIPPED && variant->kind != VARIANT_SIDES;
+}
+
+bool variant_is(const InstVariant *variant, const Inst *inst)
+{
+    return is_said_by_its_words(variant) && !memcmp(variant->inst.words, inst->words, inst->size);
+}
+
 char *variant_text(const InstVariant *variant, Target target)
 {
     Text text = {0};
-    if (variant->kind == VARIANT_ROUNDING || variant->kind == VARIANT_RULE ||
-        variant->kind == VARIANT_SKIPPED || variant->kind == VARIANT_SIDES)
+    if (!is_said_by_its_words(variant))
         return NULL;
     isa_print(target, &variant->inst, &text);
     return text_take(&text);

@@ -58,6 +58,9 @@ unsigned variant_rarity(const InstVariant *variant, const Inst *original);
 void variant_lift(const InstVariant *variant, const LiftContext *context, const Lifted *original,
                   Lifted *lifted);
 
+// A variant of a variant may be the instruction again.
+bool variant_is(const InstVariant *variant, const Inst *inst);
+
 // What follows the mnemonic in "because v_add_f32 is computed as v_sub_f32".
 char *variant_deed(const InstVariant *variant, const Inst *original);
 char *variant_text(const InstVariant *variant, Target target); // NULL if no instruction says it

@@ -98,17 +98,13 @@ void float_index_free(FloatIndex *index)
     index->starts = NULL;
 }
 
-// The first of the invocation's keys that is no less.
+// The first of the invocation's keys that is no less. A branch on a key would often be
+// mispredicted.
 static size_t lower_bound(const FloatIndex *index, uint32_t invocation, uint32_t key)
 {
-    size_t low = index->starts[invocation], high = index->starts[invocation + 1];
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (index->keys.items[middle] < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = index->starts[invocation];
+    for (size_t left = index->starts[invocation + 1] - low; left; left /= 2)
+        low += (index->keys.items[low + left / 2] < key) * (left - left / 2);
     return low;
 }
 

@@ -3,12 +3,15 @@ import random
 import shutil
 import struct
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable, Iterator
 
 from measure import Bench, run
-from pairs import PixelShader
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
+from pixel_shader import PixelShader  # noqa: E402
 
 MEGABYTE = 1 << 20
 VALUES = range(4, 12)  # the VGPRs that hold the work

@@ -1,8 +1,12 @@
 """Naming the instruction that a module gets wrong."""
 import json
 import random
+import sys
 
-from support import CliTest
+from support import ROOT, CliTest
+
+sys.path.append(str(ROOT / "tests/support"))
+from pixel_shader import PixelShader  # noqa: E402
 
 GUEST = """
 v_lshlrev_b32 v1, 2, v0
@@ -201,3 +205,9 @@ class MatchTest(CliTest):
         [found] = self.diverge(("%uint %shifted %a", "%uint %shifted %nothing"))
         self.assertEqual(found["opcode"], "v_xor_b32")
         self.assertIn("OpUndef", found["mistake"])
+
+    def test_a_suspect_that_the_search_clears_is_not_reported(self):
+        # The fault reaches one pixel, which a change to a later instruction seems to mend.
+        dump = PixelShader(1, fault_at=1000).write(self.folder, 1, 2000)
+        report = json.loads(self.wavestep("diverge", "--format", "json", dump, status=1).stdout)
+        self.assertEqual([d["pc"] for d in report["divergences"]], [4 * 1000])
