@@ -21,8 +21,13 @@ static LaneMarks marks_that_matter(const Subgroup *s, const RowOp *op, const Sca
     } else if (op->operation == DO_AND || op->operation == DO_MUL || op->operation == DO_OR) {
         uint64_t decisive = op->operation == DO_OR ? low_bits(op->bits) : 0;
         for (unsigned n = 0; n < 2; n++) {
-            uint64_t decided = lanes_holding(s, in[!n], decisive) & ~marked_lanes(&in[!n]->marks);
-            marks_add(s, &marks, &in[n]->marks, s->active & ~decided);
+            // One that only leans on a choice makes the result defined, and leaning likewise.
+            const LaneMarks *own = &in[n]->marks, *other = &in[!n]->marks;
+            uint64_t decided = lanes_holding(s, in[!n], decisive) & ~other->lanes[MARK_TAINT];
+            marks_add_cause(s, &marks, MARK_TAINT, own->cause[MARK_TAINT],
+                            own->lanes[MARK_TAINT] & s->active & ~decided);
+            marks_add_cause(s, &marks, MARK_LEAN, own->cause[MARK_LEAN],
+                            own->lanes[MARK_LEAN] & s->active & (~decided | marked_lanes(other)));
         }
     } else {
         marks = marks_of_arguments(s, op);

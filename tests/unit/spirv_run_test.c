@@ -99,6 +99,8 @@ static void each_instruction_gives_its_value(void **state)
          REMARK_OUT_OF_BOUNDS, NULL},
         {R "OpIAdd %uint %undef %uint_1", 1, REMARK_UNDEF, NULL},
         {R "OpBitwiseAnd %uint %undef %index", 0, NONE, NULL},
+        {"%b = OpShiftLeftLogical %uint %index %uint_33\n" R "OpBitwiseAnd %uint %undef %b", 0,
+         REMARK_SHIFT, NULL},
         {R "OpSelect %uint %true %uint_4 %undef", 4, NONE, NULL},
         {"%p = OpAccessChain %to_own %array %index\n" R "OpLoad %uint %p", 0, REMARK_UNWRITTEN,
          NULL},
