@@ -8,7 +8,8 @@
 #include "base/limits.h"
 #include "outcome.h"
 
-enum { DEFAULT_PATIENCE = 30, SPIRV_HEADER_WORDS = 5, OUTPUT_LINES_SHOWN = 20 };
+enum { DEFAULT_PATIENCE = 30, BYTES_A_SECOND = 8 << 20 };
+enum { SPIRV_HEADER_WORDS = 5, OUTPUT_LINES_SHOWN = 20 };
 
 bool set_outcome(ForeignModule *module, ForeignOutcome outcome, const char *format, ...)
 {
@@ -98,15 +99,24 @@ static bool write_request(const Translator *translator, const ForeignJob *job, c
     return written;
 }
 
-static bool run_command(const Translator *translator, const Files *files, ChildResult *child,
-                        Error *error)
+// A translator has to read the request, which spells out all of memory.
+static double patience_for(const Translator *translator, const ForeignJob *job)
+{
+    uint64_t bytes = 0;
+    VEC_EACH (region, &job->memory)
+        bytes += region->bytes.count;
+    uint64_t seconds = DEFAULT_PATIENCE + bytes / BYTES_A_SECOND;
+    return translator->patience > 0 ? translator->patience : (double)seconds;
+}
+
+static bool run_command(const Translator *translator, double patience, const Files *files,
+                        ChildResult *child, Error *error)
 {
     Strings argv = {0};
     bool ran = command_split(translator->command, &argv, error);
     VEC_PUSH(&argv, alloc_string(files->request));
     VEC_PUSH(&argv, alloc_string(files->reply));
     VEC_PUSH(&argv, NULL);
-    double patience = translator->patience > 0 ? translator->patience : DEFAULT_PATIENCE;
     ran = ran && child_run((const char *const *)argv.items, NULL, patience, child, error);
     strings_free(&argv);
     return ran;
@@ -161,14 +171,14 @@ static bool translate_with(const Translator *translator, const ForeignJob *job, 
                            ForeignModule *module, Error *error)
 {
     ChildResult child;
+    double patience = patience_for(translator, job);
     if (!write_request(translator, job, files, error) ||
-        !run_command(translator, files, &child, error))
+        !run_command(translator, patience, files, &child, error))
         return false;
     text_add_printable(&module->output, text_string(&child.output));
     text_free(&child.output);
     if (child.end == CHILD_TIMED_OUT)
-        return set_outcome(module, FOREIGN_HUNG, "it gave no reply in %g seconds",
-                           translator->patience > 0 ? translator->patience : DEFAULT_PATIENCE);
+        return set_outcome(module, FOREIGN_HUNG, "it gave no reply in %g seconds", patience);
     if (child.end == CHILD_SIGNALLED)
         return set_outcome(module, FOREIGN_CRASHED, "it was ended by signal %d (%s)", child.code,
                            strsignal(child.code));

@@ -171,7 +171,8 @@ static const Option table[] = {
      "wavestep-translator(7). It's split into words at spaces outside quotes, and no shell is "
      "run."},
     {"translator-timeout", 0, "SECONDS", take_seconds, AT(settings.translator_seconds),
-     "Calls the translator hung when one request takes longer. The default is 30."},
+     "Calls the translator hung when one request takes longer. The default is 30, and 1 more for "
+     "each 8 MiB of guest memory."},
     {"plant", 0, "KIND:OPCODE", take_another, AT(plants),
      "Mistranslates every instruction with this opcode. KIND is `result`, `flag`, `stray`, "
      "`store`, `branch` or `refuse`. It may be given many times."},

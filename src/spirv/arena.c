@@ -21,10 +21,12 @@ bool arena_plan(Arena *arena, const Launch *launch, uint64_t groups, Error *erro
     *arena = (Arena){0};
     uint64_t end = ARENA_PADDING + launch->buffers.count * TABLE_ROW_DWORDS * 4;
     end = round_up(end, 16);
-    VEC_EACH (buffer, &launch->buffers)
-        if (buffer->size)
-            VEC_PUSH(&arena->regions, place(&end, buffer->address & ADDRESS_MASK, buffer->size,
-                                            buffer->kind == BUFFER_SCRATCH ? groups : 1));
+    // The code comes first, as the adapter's reply spells out every byte up to its end.
+    for (int is_code = 1; is_code >= 0; is_code--)
+        VEC_EACH (buffer, &launch->buffers)
+            if (buffer->size && (buffer->kind == BUFFER_CODE) == is_code)
+                VEC_PUSH(&arena->regions, place(&end, buffer->address & ADDRESS_MASK, buffer->size,
+                                                buffer->kind == BUFFER_SCRATCH ? groups : 1));
     if (arena->regions.count)
         qsort(arena->regions.items, arena->regions.count, sizeof(ArenaRegion), by_address);
     arena->lds = place(&end, 0, launch->lds_bytes, launch->lds_bytes ? groups : 1);

@@ -12,6 +12,7 @@ typedef struct {
     const Divergence *fault; // in this instruction, or NULL
     int width;
     Styled *out;
+    VEC(ValueMatch) results; // this instruction's
 } Excerpt;
 
 static const char *comment_of(const Excerpt *e)
@@ -30,8 +31,8 @@ static const Divergence *fault_at(const Session *session, int64_t pc)
 // The guest's result that an instruction of the module holds. A move's is another instruction's.
 static const ValueMatch *result_in(const Excerpt *e, uint32_t instruction)
 {
-    VEC_EACH (match, &e->run->matching.values)
-        if (match->pc == e->pc && match->instruction == instruction)
+    VEC_EACH (match, &e->results)
+        if (match->instruction == instruction)
             return match;
     return NULL;
 }
@@ -41,9 +42,8 @@ static void add_result_name(const Excerpt *e, const ValueMatch *match)
     if (!location_is_register(match->at))
         return;
     Text name = {0};
-    VEC_EACH (each, &e->run->matching.values)
-        if (each->pc == e->pc && each->instruction == match->instruction &&
-            location_is_register(each->at)) {
+    VEC_EACH (each, &e->results)
+        if (each->instruction == match->instruction && location_is_register(each->at)) {
             text_add(&name, name.length ? "," : "");
             location_name(each->at, &e->viewer->session->launch, &name);
         }
@@ -159,14 +159,18 @@ bool render_foreign_lines(Viewer *viewer, Syntax syntax, int width, Styled *out)
         return false;
     const ForeignRun *run = foreign_run(viewer);
     int64_t pc = viewer_pc(viewer, viewer->cursor);
-    Excerpt e = {viewer, run, syntax, pc, {0}, fault_at(viewer->session, pc), width, out};
+    Excerpt e = {viewer, run, syntax, pc, {0}, fault_at(viewer->session, pc), width, out, {0}};
     if (!run) {
         add_note(&e, ROLE_DIM, "", "The module has no guest. `spirv all` prints it.");
         return true;
     }
     const ModuleText *text = foreign_text(viewer, language_of(syntax));
     e.visit = foreign_visit(viewer, run);
+    VEC_EACH (match, &run->matching.values)
+        if (match->pc == pc)
+            VEC_PUSH(&e.results, *match);
     size_t count = add_lines(&e, &text->lines);
+    VEC_FREE(&e.results);
     if (!text->lines.count)
         add_note(&e, ROLE_WARNING, "", text->error.message);
     else if (run->failure.kind)

@@ -18,9 +18,10 @@ from measure import Bench, Failed, Prompt, Row, run
 from scale_inputs import Size, write_inputs
 from scale_trials import Job, Trial, all_trials, check_all_are_tried
 
-SMALL, MIDDLING, LONG = Size(200), Size(2000), Size(20_000)
+SMALL, LONG = Size(200), Size(20_000)
 UNTOUCHED, FILLED = Size(200, 1000), Size(200, 1000, True)
-CPU_LIMIT = 60  # seconds, for each process
+TENTHS = {LONG: Size(2000), UNTOUCHED: Size(200, 100), FILLED: Size(200, 100, True)}
+CPU_LIMIT = 120  # seconds, for each process
 KEY_BYTES = {"UP": "\033OA", "DOWN": "\033OB", "RIGHT": "\033OC", "LEFT": "\033OD",
              "HOME": "\033OH", "END": "\033OF", "PAGE_UP": "\033[5~", "PAGE_DOWN": "\033[6~",
              "BACK_TAB": "\033[Z", "ESCAPE": "\033", "ENTER": "\r", "TAB": "\t", "SPACE": " ",
@@ -121,28 +122,28 @@ def key_cost(bench: Bench, trial: Trial) -> Cost:
 COSTS = {"subcommand": subcommand_cost, "command": command_cost, "key": key_cost}
 
 
+def job_grows(trial: Trial, size: Size) -> bool:
+    reads_files = size.filled and trial.kind == "subcommand"
+    return Job.CODE in trial.job if size == LONG else Job.MEMORY in trial.job or reads_files
+
+
 def allowance(trial: Trial, size: Size, costs: dict[Size, Cost]) -> Cost:
     """Twice what its job explains, and a frame's time or 16 MB."""
-    grows = size == LONG and Job.CODE in trial.job
-    ms, megabytes = (16 + 2 * (10 if grows else 1) * max(figure, 0)
-                     for figure in astuple(costs[MIDDLING if grows else SMALL]))
-    if size.megabytes > 1 and Job.MEMORY in trial.job:
-        return Cost(ms + 10 * size.megabytes, megabytes + 4 * size.megabytes)
-    if size.filled and trial.kind == "subcommand":  # it has to read the files
-        return Cost(ms + 2 * size.megabytes, megabytes + size.megabytes)
-    return Cost(ms, megabytes)
+    base, times = (TENTHS[size], 10) if job_grows(trial, size) else (SMALL, 1)
+    return Cost(*(16 + 2 * times * max(figure, 0) for figure in astuple(costs[base])))
 
 
 def measure_trial(bench: Bench, trial: Trial, folders: dict[Size, Path]) -> Row:
     costs = {}
+    needless = [tenth for size, tenth in TENTHS.items() if not job_grows(trial, size)]
     for size, folder in folders.items():
-        if size != MIDDLING or Job.CODE in trial.job:
+        if size not in needless:
             os.chdir(folder)
             try:
                 costs[size] = COSTS[trial.kind](bench, trial)
             except (Failed, BrokenPipeError) as failure:
                 raise Failed(f"{trial}, at {size}: {failure}") from failure
-    worst = max(used / allowed for size in (LONG, UNTOUCHED, FILLED) for used, allowed in
+    worst = max(used / allowed for size in TENTHS for used, allowed in
                 zip(astuple(costs[size]), astuple(allowance(trial, size, costs))))
     shown = [costs[size] for size in (SMALL, LONG, UNTOUCHED, FILLED)]
     what = (f"{trial.kind} `{trial}`: {' / '.join(f'{cost.ms:.1f}' for cost in shown)} ms, "
@@ -154,8 +155,7 @@ def measure_scale(bench: Bench) -> Iterator[Row]:
     """The environment's TRIALS is a regular expression that picks some."""
     trials = all_trials()
     check_all_are_tried(bench, trials)
-    folders = {size: write_inputs(bench, size)
-               for size in (SMALL, MIDDLING, LONG, UNTOUCHED, FILLED)}
+    folders = {size: write_inputs(bench, size) for size in (SMALL, *TENTHS.values(), *TENTHS)}
     os.environ["PATH"] = f"{Path(bench.wavestep).parent}:{os.environ['PATH']}"  # for the adapter
     start, failures = Path.cwd(), []
     try:

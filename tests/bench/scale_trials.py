@@ -48,12 +48,13 @@ SUBCOMMANDS = {
 # These are typed at step 0. Set-up takes effect at the next step.
 SET_UP = {
     SCREENFUL: """case new; asm s_endpgm, case new; words 0xBF810000, case new; shader x = 1,
-        case new; fetch words 0xBE802000, arg u32 1, lesson Scale, lesson Scale; say hello,
+        case new; fetch words 0xBE802000, arg u32 1, lesson Scale; say hello,
         lesson Scale; pause, lesson Scale; predict s2 is 0""",
     CODE: """arch gfx1013 && step, load shader.s && step, stage compute && step, groups 3 && step,
         threads 64 && step, lds 1024 && step, buffer more 4096 && step, image more size 8 && step,
         rsrc1 0xF0008 && step, rsrc2 0x10084 && step, rsrc3 0 && step, scratch 16 && step,
-        primitive 3 && step, ring 256 && step, wave 64 && step, set data.u32[0] = 1 && step""",
+        primitive 3 && step, ring 256 && step, wave 64 && step, set data.u32[0] = 1 && step,
+        lesson Scale""",
 }
 
 # Likewise, for the pixel shader that has a module.
@@ -82,7 +83,7 @@ COMMANDS = {
         disassemble, list, spirv, glsl, lowerings masks subgroup, explain, exec-history, timeline,
         info registers, info masks, info sgprs, info vgprs, info waves, format v4 f32, unfold v4,
         fold v4, x/16f32 data, info memory, info program, info labels, info events,
-        describe tsharp s[12:19], qmd 2.2, view v4, view tsharp s[12:19], set v4 = 1,
+        describe tsharp s[12:19], qmd 2.2, view v4, set v4 = 1,
         set data.u32[0] = 1, patch pc s_nop 0, patch pc s_nop 0; step, against,
         mistranslate middle s_nop 0, float host, masks subgroup, translator off, save x.ws,
         source echo.ws, echo, help, apropos wave, gpu; x/16f32 data""",
@@ -95,8 +96,11 @@ COMMANDS = {
         gpu whole, mistranslate middle v_sub_f32 v4\\, v5\\, v4; shrink, record x.wtrace here,
         record x.wtrace here; case new; replay x.wtrace,
         record x.wtrace here; case new; replay x.wtrace; goto 9; recorded""",
-    MEMORY: "dump data x.bytes, locate 0x12345678",
+    MEMORY: "dump data x.bytes, locate 0x12345678, view tsharp s[12:19]",
 }
+
+# In the pair, once its module's lines have been found.
+BESIDE_MODULE = {SCREENFUL: "spirv; step; spirv, glsl; step; glsl", CODE: "spirv all"}
 
 # What has no trial of its own, and where its time is.
 TIMED_ELSEWHERE = {"adapter": "--translator", "quit": "wavestep FILE", "mistake": "answer"}
@@ -134,6 +138,8 @@ def key_trials() -> Iterator[Trial]:
         if re.match("pane (?!next|previous|keys)", command) or key == "SPACE":
             yield Trial("key", (key, "s"), SCREENFUL)
     yield Trial("key", (":mouse off ENTER",), SCREENFUL)
+    for pane in "45":  # the module's SPIR-V and GLSL
+        yield Trial("key", (":goto 100 ENTER", pane, "s"), SCREENFUL, "pair.ws")
 
 
 def all_trials() -> list[Trial]:
@@ -141,7 +147,8 @@ def all_trials() -> list[Trial]:
             *parse("command", PIXEL_SET_UP, file="pixel.ws"),
             *parse("command", MODULE_ALONE, file="module.ws"),
             Trial("command", ("answer 1",), CODE, "lesson.ws"),
-            *parse("command", COMMANDS, "until middle"), *key_trials()]
+            *parse("command", COMMANDS, "until middle"),
+            *parse("command", BESIDE_MODULE, "goto 100", file="pair.ws"), *key_trials()]
 
 
 def check_all_are_tried(bench: Bench, trials: list[Trial]) -> None:
