@@ -140,15 +140,17 @@ static void record_store(Recorder *recorder, const Step *step, const Uop *op, ui
     }
 }
 
-static void record_export(PairRuns *runs, const Step *step, uint32_t first, uint64_t lanes)
+static void record_export(Recorder *recorder, const Step *step, uint32_t first, uint64_t lanes)
 {
+    PairRuns *runs = recorder->runs;
     const Inst *inst = &step->lifted->inst;
     GuestValue value = {true, .step = step->step,
                         .pc = program_pc(step->machine->launch->program, step->lifted->address)};
     GuestValue *row = runs->guest.exports + first;
     VEC_EACH (rule, &runs->layout->outputs) {
-        unsigned reg =
-            REG_EXPORT + 4 * rule->target + rule->channel / (1 + inst->export.compressed);
+        unsigned source = rule->channel / (1 + inst->export.compressed),
+                 reg = REG_EXPORT + 4 * rule->target + source;
+        value.show = recorder->styles[step->wave->index][inst->src[source].reg % VGPR_COUNT];
         if (rule->target == inst->export.target && inst->export.enable >> rule->channel & 1)
             EACH_BIT (lane, step->exec & lanes) {
                 value.value = step->wave->vector[reg][lane];
@@ -192,7 +194,7 @@ static bool after_step(void *context, const Step *step)
     uint32_t first = first_invocation(runs, step->machine, step->wave);
     uint64_t lanes = low_bits(wave_threads(step->machine->launch, step->wave->index));
     if (inst->encoding == ENC_EXP && runs->guest.exports)
-        record_export(runs, step, first, lanes);
+        record_export(recorder, step, first, lanes);
     if (opcode_has(inst->opcode, OPF_LOAD) && runs->guest.fetched)
         record_fetch(runs, step, first, lanes);
     if (opcode_has(inst->opcode, OPF_STORE | OPF_ATOMIC) || inst->memory.gds)

@@ -177,8 +177,7 @@ def write_inputs(bench: Bench, size: Size) -> Path:
     write("lesson.ws", [*set_up, "lesson Scale", "predict s2 is 0", "mistake 1 {no}"])
     write("faulty.ws", [*set_up, "mistranslate middle v_sub_f32 v4, v5, v4", "run"])
 
-    # Thousands of random instructions would wash the fault out of the outputs.
-    dump = Path(PixelShader(1, size.instructions - 100).write(folder, 1, size.instructions))
+    dump = Path(PixelShader(1, size.instructions // 2).write(folder, 1, size.instructions))
     shutil.copy(dump.with_suffix(".spv"), folder / "pair.spv")
     write("pixel.ws", [f"load {dump.name}", *memory])
     write("pair.ws", [f"load {dump.name}", *memory, "invent", "run"])

@@ -113,7 +113,8 @@ def shadps4_healing():
     return Pair("cs_0x00000000c0ffee07_0.bin", guest, m)
 
 
-def shadps4_pixel(order="xyzw", keeps="FOrdGreaterThan", target=0, tint="v_mul_f32"):
+def shadps4_pixel(order="xyzw", keeps="FOrdGreaterThan", target=0, tint="v_mul_f32",
+                  change=lambda m, value: value):
     """A texture, tinted by the screen's x and cut out by its alpha."""
     guest = f"""
         s_mov_b64 s[14:15], exec
@@ -140,7 +141,7 @@ def shadps4_pixel(order="xyzw", keeps="FOrdGreaterThan", target=0, tint="v_mul_f
     channels = {name: m.op("CompositeExtract", "float", texel, str(n)) for n,
                 name in enumerate("xyzw")}
     channels["x"] = m.op("FMul", "float", m.load("float", m.built_in("FragCoord", "float4"), 0),
-                         channels["x"])
+                         change(m, channels["x"]))
     m.kill_if(m.op(keeps, "bool", 0.5, channels["w"]))
     for n, name in enumerate(order):
         m.store(channels[name], "float", colour, n)

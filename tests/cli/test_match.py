@@ -1,5 +1,6 @@
 """Naming the instruction that a module gets wrong."""
 import json
+import math
 import random
 import sys
 
@@ -208,6 +209,6 @@ class MatchTest(CliTest):
 
     def test_a_suspect_that_the_search_clears_is_not_reported(self):
         # The fault reaches one pixel, which a change to a later instruction seems to mend.
-        dump = PixelShader(1, fault_at=1000).write(self.folder, 1, 2000)
+        dump = PixelShader(1, fault_at=1000, limit=math.inf).write(self.folder, 1, 2000)
         report = json.loads(self.wavestep("diverge", "--format", "json", dump, status=1).stdout)
         self.assertEqual([d["pc"] for d in report["divergences"]], [4 * 1000])

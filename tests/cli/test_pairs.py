@@ -33,6 +33,15 @@ class ShadPS4(PairTest):
                     "32 x 1 x 1")
         self.differs(pairs.shadps4_compute(add="ISub"))
 
+    def test_an_output_that_is_always_a_nan_vouches_for_nothing(self):
+        def to_nan(m, value):
+            infinity = m.op("FMul", "float", m.op("Bitcast", "float", 0x7F800000), value)
+            return m.op("FSub", "float", infinity, infinity)
+
+        washes = "v_mul_f32 v4, 0x7F800000, v4\nv_sub_f32 v4, v4, v4\n"
+        self.is_unchecked(pairs.shadps4_pixel(tint=washes + "v_add_f32", change=to_nan),
+                          "is a NaN in most lanes")
+
     def test_a_format_and_its_selects_are_fitted(self):
         self.agrees(pairs.shadps4_compute(unpack=True), "snorm, read as y")
         self.differs(pairs.shadps4_compute(unpack=True, add="ISub"))

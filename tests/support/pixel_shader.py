@@ -1,6 +1,7 @@
 """Random pixel shaders of any length, each as a dump with its module."""
 import random
 import subprocess
+from collections import defaultdict
 from pathlib import Path
 
 from module_text import ModuleText, shadps4_module
@@ -23,9 +24,13 @@ class PixelShader:
     Each result takes in the value that it replaces, so that none is dead.
     """
 
-    def __init__(self, seed: int, fault_at: int = 0) -> None:
-        """With `fault_at`, the module subtracts for the first addition from that word on."""
-        self.fault_at = fault_at
+    def __init__(self, seed: int, fault_at: int = 0, limit: float = 1000) -> None:
+        """With `fault_at`, the module subtracts for the first addition from that word on.
+
+        A value that may pass `limit` is cut to its fraction, or all would end as NaNs.
+        """
+        self.fault_at, self.limit = fault_at, limit
+        self.sizes: dict[int, float] = defaultdict(lambda: 2)
         self.chance = random.Random(seed)
         self.module: ModuleText = shadps4_module("Fragment")[0]
         self.words = [S_MOV_M0_S4, S_BUFFER_LOAD_X4_S8, S_WAITCNT]
@@ -47,24 +52,33 @@ class PixelShader:
         result = self.chance.randrange(FIRST, FIRST + VALUES)
         source = self.chance.choice([code for code in values if code != VGPR + result])
         own, other, kind = values[VGPR + result], values[source], self.chance.randrange(10)
+        sizes, code = self.sizes, VGPR + result
+        if sizes[code] > self.limit:
+            kind = 6
+        elif sizes[source] > self.limit:
+            return
         if kind < 3:
             opcode, name = [(V_ADD_F32, "FAdd"), (V_SUB_F32, "FSub"), (V_MUL_F32, "FMul")][kind]
             self.words.append(vop2(opcode, result, source, result))
             if name == "FAdd" and 0 < self.fault_at < len(self.words):
                 name, self.fault_at = "FSub", 0
             value = m.op(name, "float", other, own)
+            sizes[code] = sizes[code] * sizes[source] if kind == 2 else sizes[code] + sizes[source]
         elif kind < 6:
             factor = self.chance.randrange(FIRST, FIRST + VALUES)
             self.words.append(vop2(V_MAC_F32, result, source, factor))
             value = m.glsl("Fma", "float", other, values[VGPR + factor], own)
+            sizes[code] += sizes[source] * sizes[VGPR + factor]
         elif kind < 9 or source < VGPR:
             self.words.append(V_FRACT_F32 | result << 17 | VGPR + result)
             value = m.glsl("Fract", "float", own)
+            sizes[code] = 1
         else:
             self.words += [V_CMP_LT_F32 | result << 9 | source,
                            vop2(V_CNDMASK_B32, result, source, result)]
             value = m.op("Select", "float", m.op("FOrdLessThan", "bool", other, own), own, other)
-        values[VGPR + result] = value
+            sizes[code] = max(sizes[code], sizes[source])
+        values[code] = value
 
     def write(self, folder: Path, number: int, instructions: int) -> str:
         while len(self.words) < instructions - 2:
