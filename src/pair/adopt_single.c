@@ -186,7 +186,7 @@ static bool find_whole_fraction(const Adopter *adopter, unsigned lane, uint32_t 
 {
     if (adopter->step->lifted->inst.opcode != OP_v_fract_f32 || *bits != f32_bits(1) - 1 ||
         !reads_less_than(adopter, lane, 0x1.000002p-25F) ||
-        (prefers_other(adopter, lane) &&
+        (adopter->floats->may_cap_fractions && prefers_other(adopter, lane) &&
          float_index_has(adopter->floats, adopter->first + lane, *bits)) ||
         !float_index_has(adopter->floats, adopter->first + lane, f32_bits(1)))
         return false;

@@ -83,6 +83,9 @@ void float_index_build(FloatIndex *index, const SpirvResult *result, const Spirv
         if (computes_floats(spirv, step))
             add_step(index, result, step, next);
     free(next);
+    VEC_EACH (instruction, &spirv->instructions)
+        index->may_cap_fractions |=
+            instruction->op == SpvOpConstant && spirv_operand(instruction, 0) == f32_bits(1) - 1;
     uint32_t *keys = index->keys.items;
     for (uint32_t i = 0; i < invocations; i++)
         sort_keys(keys + starts[i], starts[i + 1] - starts[i], keys + starts[invocations]);

@@ -70,6 +70,7 @@ typedef struct {
     Words keys;       // of them all, as f32s
     uint32_t *starts; // of each invocation's keys; NULL until it's built
     VEC(WideFloat) wide;
+    bool may_cap_fractions; // the module has the constant for that, the last f32 before 1
 } FloatIndex;
 
 // A part of a bound buffer that stands for the guest's memory or GDS.

@@ -42,6 +42,29 @@ class ShadPS4(PairTest):
         self.is_unchecked(pairs.shadps4_pixel(tint=washes + "v_add_f32", change=to_nan),
                           "is a NaN in most lanes")
 
+    def test_a_module_has_by_chance_the_guests_own_sum_and_fraction(self):
+        guest = "s_mov_b32 m0, s0\n" + "".join(
+            f"v_interp_p1_f32 v{2 + n}, v0, attr0.{name}\n"
+            f"v_interp_p2_f32 v{2 + n}, v1, attr0.{name}\n" for n, name in enumerate("xyz")) + """
+            v_mad_f32 v5, v2, v3, v4
+            v_mul_f32 v6, v2, v3
+            v_add_f32 v6, v6, v4
+            v_fract_f32 v7, 0xB0000000
+            v_mov_b32 v8, 0x33800000
+            v_sub_f32 v8, 1.0, v8
+            exp mrt0 v5, v6, v7, v8 done vm
+            s_endpgm"""
+        m, _ = pairs.shadps4_module("Fragment")
+        source = m.variable("fs_in_attr0", "Input", "float4", "Location 0")
+        colour = m.variable("frag_color0", "Output", "float4", "Location 0")
+        x, y, z = (m.load("float", source, n) for n in range(3))
+        for n, value in enumerate([m.glsl("Fma", "float", x, y, z),
+                                   m.op("FAdd", "float", m.op("FMul", "float", x, y), z),
+                                   m.glsl("Fract", "float", *pairs.floats(m, 0xB0000000)),
+                                   m.op("FSub", "float", 1.0, *pairs.floats(m, 0x33800000))]):
+            m.store(value, "float", colour, n)
+        self.agrees(pairs.Pair("fs_0x00000000c0ffee02_0.bin", guest, m))
+
     def test_a_format_and_its_selects_are_fitted(self):
         self.agrees(pairs.shadps4_compute(unpack=True), "snorm, read as y")
         self.differs(pairs.shadps4_compute(unpack=True, add="ISub"))
