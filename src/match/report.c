@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/bits.h"
+#include "base/progress.h"
 #include "match/match.h"
 #include "search.h"
 
@@ -249,9 +250,11 @@ static bool add_divergence(RepairSearch *search, const Blame *blame, const Match
     PairState *state = &search->pair->states.items[blame->state];
     Witness w = {blame, .repaired = machine_create(state->launch, error)};
     w.unchanged = w.repaired ? machine_create(state->launch, error) : NULL;
-    if (w.unchanged) {
-        Divergence d;
+    if (w.unchanged)
         watch(search, &w);
+    bool ok = w.unchanged && progress_tick("finding the instruction", 0, 0, error);
+    if (ok) {
+        Divergence d;
         if (!describe_results(&w, &d))
             describe_output(&w, state, &d);
         describe_repairs(search, &w, &d);
@@ -271,7 +274,7 @@ static bool add_divergence(RepairSearch *search, const Blame *blame, const Match
     step_record_free(&w.record);
     machine_free(w.repaired);
     machine_free(w.unchanged);
-    return w.unchanged;
+    return ok;
 }
 
 // Another fault can keep a V#'s format from being fitted, and its loads then seem wrong too.
