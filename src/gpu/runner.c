@@ -115,13 +115,16 @@ static Dispatch dispatch_of(const Runner *runner, const Compiled *compiled,
 static void compile_ahead(Runner *runner, const Compiled *compiled, uint64_t steps)
 {
     Binding bindings[SEGMENT_BINDINGS + 1];
-    for (unsigned n = 1; n < SEGMENTS_AT_ONCE && steps > compiled->segment.addresses.count; n++) {
-        steps -= compiled->segment.addresses.count;
-        compiled = segments_after(&runner->segments, runner->machine, compiled);
-        if (!compiled)
-            return;
+    for (unsigned n = 0; compiled && n < SEGMENTS_AT_ONCE; n++) {
+        size_t count = compiled->segment.addresses.count;
+        const Compiled *next = steps > count && n + 1 < SEGMENTS_AT_ONCE
+                                   ? segments_after(&runner->segments, runner->machine, compiled)
+                                   : NULL;
         Dispatch dispatch = dispatch_of(runner, compiled, bindings);
-        device_prepare(runner->segments.plan->device, &dispatch);
+        if (n || next) // the first takes its turn with the rest, so that the cores share evenly
+            device_prepare(runner->segments.plan->device, &dispatch);
+        steps -= count;
+        compiled = next;
     }
 }
 
