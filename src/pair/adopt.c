@@ -103,6 +103,8 @@ static void adopt_register(Adopter *adopter, const Uop *write)
     uint64_t written =
         step_lanes(step, uop_arg(uops_of(adopter), write, 1)) &
         low_bits(MIN(uops_of(adopter)->wave_size, adopter->runs->invocations - adopter->first));
+    if (is_inexact && inst->dst.type == T_F32)
+        float_index_aim(adopter->floats, adopter->first, written, lanes);
     if (adopter->multiply_add && inst->dst.type == T_F32)
         adopter->fusing_votes = count_fusing_votes(adopter, write, written);
     EACH_BIT (lane, written) {

@@ -82,7 +82,7 @@ void float_index_build(FloatIndex *index, const SpirvResult *result, const Spirv
     VEC_EACH (step, &result->steps)
         if (computes_floats(spirv, step))
             add_step(index, result, step, next);
-    free(next);
+    index->places = next;
     VEC_EACH (instruction, &spirv->instructions)
         index->may_cap_fractions |=
             instruction->op == SpvOpConstant && spirv_operand(instruction, 0) == f32_bits(1) - 1;
@@ -98,17 +98,44 @@ void float_index_free(FloatIndex *index)
     VEC_FREE(&index->keys);
     VEC_FREE(&index->wide);
     free(index->starts);
-    index->starts = NULL;
+    free(index->places);
+    index->starts = index->places = NULL;
 }
 
-// The first of the invocation's keys that is no less. A branch on a key would often be
-// mispredicted.
+// The searches take turns, so that their loads overlap. Each halves what is left without a branch.
+void float_index_aim(const FloatIndex *index, uint32_t first, uint64_t lanes, const uint32_t *bits)
+{
+    uint32_t left[MAX_LANES], *places = index->places + first, longest = 0;
+    EACH_BIT (lane, lanes) {
+        places[lane] = index->starts[first + lane];
+        left[lane] = index->starts[first + lane + 1] - places[lane];
+        longest |= left[lane];
+    }
+    for (; longest; longest /= 2)
+        EACH_BIT (lane, lanes) {
+            uint32_t half = left[lane] / 2;
+            bool is_less = index->keys.items[places[lane] + half] < key_of(bits[lane]);
+            places[lane] += is_less * (left[lane] - half);
+            left[lane] = half;
+        }
+}
+
+// The first of the invocation's keys that is no less. It's seldom far from the last one sought.
 static size_t lower_bound(const FloatIndex *index, uint32_t invocation, uint32_t key)
 {
-    size_t low = index->starts[invocation];
-    for (size_t left = index->starts[invocation + 1] - low; left; left /= 2)
-        low += (index->keys.items[low + left / 2] < key) * (left - left / 2);
-    return low;
+    enum { MOST_MOVES = 4 };
+    const uint32_t *keys = index->keys.items;
+    size_t at = index->places[invocation];
+    for (unsigned moves = 0; moves < MOST_MOVES; moves++) {
+        if (at > index->starts[invocation] && keys[at - 1] >= key)
+            at--;
+        else if (at < index->starts[invocation + 1] && keys[at] < key)
+            at++;
+        else
+            return at;
+    }
+    float_index_aim(index, invocation, 1, (uint32_t[]){bits_of(key)});
+    return index->places[invocation];
 }
 
 bool float_index_has(const FloatIndex *index, uint32_t invocation, uint32_t bits)

@@ -69,6 +69,7 @@ typedef struct {
 typedef struct {
     Words keys;       // of them all, as f32s
     uint32_t *starts; // of each invocation's keys; NULL until it's built
+    uint32_t *places; // where each invocation's next search begins
     VEC(WideFloat) wide;
     bool may_cap_fractions; // the module has the constant for that, the last f32 before 1
 } FloatIndex;
@@ -136,6 +137,8 @@ uint32_t pair_pixel_inputs(const PairRuns *runs); // SPI_PS_INPUT_ADDR, as given
 void float_index_build(FloatIndex *index, const SpirvResult *result, const SpirvModule *spirv,
                        uint32_t invocations);
 void float_index_free(FloatIndex *index);
+// Makes the next searches near these values quick, for a wave whose first invocation is `first`.
+void float_index_aim(const FloatIndex *index, uint32_t first, uint64_t lanes, const uint32_t *bits);
 bool float_index_has(const FloatIndex *index, uint32_t invocation, uint32_t bits);
 // A NaN is nearest to any other. The second replaces an f64's bits. False if there's nothing.
 bool float_index_nearest(const FloatIndex *index, uint32_t invocation, float value, uint32_t *bits);
