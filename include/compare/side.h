@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compare/divergence.h"
+#include "compare/output_tally.h"
 
 typedef struct {
     Divergences divergences;
@@ -14,10 +15,11 @@ typedef struct {
         COMPARED_TOO_UNLIKE, // the sides part so often, or so widely, that the rest wasn't compared
         COMPARED_TO_FINDING, // the last divergence left nothing to go on from
     } end;
-    bool has_registers; // a translator's module has shown those too
-    Text notes;         // whole lines, for before the summary
-    Error fault;        // the interpreter's, or ERROR_NONE
-    Machine *actual;    // the other side's machine after `steps`
+    bool has_registers;    // a translator's module has shown those too
+    Text notes;            // whole lines, for before the summary
+    Error fault;           // the interpreter's, or ERROR_NONE
+    Machine *actual;       // the other side's machine after `steps`
+    OutputTallies outputs; // where only those were compared
 } Comparison;
 
 void comparison_free(Comparison *comparison);

@@ -37,6 +37,7 @@ typedef struct {
     unsigned states; // compared, to their ends or not
     uint64_t steps, tolerated;
     CodeReach reach;
+    OutputTallies outputs;
 
     VEC(Culprit) culprits; // the likeliest cause first
     Strings assumed;       // what the files leave open about the other side, a phrase each

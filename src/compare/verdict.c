@@ -21,6 +21,7 @@ void verdict_free(Verdict *verdict)
     strings_free(&verdict->assumed);
     strings_free(&verdict->notes);
     reach_free(&verdict->reach);
+    output_tallies_free(&verdict->outputs);
     free(verdict->description);
     free(verdict->against);
     free(verdict->runs_on);
@@ -151,6 +152,7 @@ void verdict_add(Verdict *verdict, const Comparison *comparison, uint64_t seed)
         if (!is_among(verdict->culprits.items, earlier, divergence))
             verdict_add_fault(verdict, divergence, seed);
     add_notes(verdict, text_string(&comparison->notes));
+    output_tallies_add(&verdict->outputs, &comparison->outputs);
     verdict->states++;
     verdict->steps += comparison->steps;
     verdict->tolerated += comparison->tolerated;

@@ -200,6 +200,9 @@ bool session_judge(Session *session, uint64_t step, Verdict *verdict, Error *err
         fail(error, ERROR_UNCHECKED, "only a part of the program was compared: %s", lacks);
         return give_up(session, verdict, error);
     }
+    if (ok && session->invented && !verdict->culprits.count &&
+        !output_tallies_check(&verdict->outputs, error))
+        return give_up(session, verdict, error);
     if (ok && step && !verdict->reach.executed && !verdict->gap && !verdict->culprits.count) {
         fail(error, ERROR_UNCHECKED, "none of the program's instructions ran");
         return give_up(session, verdict, error);

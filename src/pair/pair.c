@@ -370,6 +370,5 @@ bool pair_check_invented(Pair *pair, const Launch *launch, Error *error)
         return false;
     if (is_open && !is_explained && differs_grossly(pair))
         improve_or_start_over(pair, &all);
-    return add_more_states(pair, error) && conclude(pair, error) &&
-           (pair_differs(pair) || check_outputs_tell(pair, error));
+    return add_more_states(pair, error) && conclude(pair, error);
 }

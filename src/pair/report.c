@@ -189,6 +189,28 @@ static bool add_divergences(const Pair *pair, PairRuns *runs, const WrongOutputs
     return ok;
 }
 
+// What no float instruction made, such as an integer's -1, is no NaN.
+static double number_in(ValueStyle style, uint32_t bits, unsigned half)
+{
+    return style == VALUE_F32    ? f32_from_bits(bits)
+           : style == VALUE_2F16 ? f16_from_bits(bits >> 16 * half)
+                                 : 1;
+}
+
+static void tally_outputs(const PairRuns *runs, OutputTallies *tallies)
+{
+    VEC_EACH (store, &runs->guest.stores)
+        if (store->bytes == 4)
+            output_tallies_count(tallies, store->pc, 0, number_in(store->show, store->value, 0));
+    const GuestValue *value = runs->guest.exports;
+    VEC_EACH (rule, &runs->layout->outputs)
+        for (uint32_t n = 0; value && n < runs->invocations; n++, value++)
+            if (value->is_written)
+                output_tallies_count(
+                    tallies, value->pc, rule->channel,
+                    number_in(value->show, value->value, rule->packing && rule->channel % 2));
+}
+
 bool pair_report(const Pair *pair, PairState *state, const WrongOutputs *wrong,
                  Comparison *comparison, Error *error)
 {
@@ -196,6 +218,7 @@ bool pair_report(const Pair *pair, PairState *state, const WrongOutputs *wrong,
     comparison->steps = runs->steps;
     comparison->end = COMPARED_TO_END;
     add_leeway(runs, comparison);
+    tally_outputs(runs, &comparison->outputs);
     add_remarks(pair, &runs->module.result, &comparison->notes);
     return !wrong || !wrong->count ||
            add_divergences(pair, runs, wrong, &comparison->divergences, error);

@@ -150,9 +150,6 @@ void adopt_floats(PairRuns *runs, const Step *step, uint32_t first_invocation, A
 // Replaces `wrong` with what the last runs of the two sides leave different.
 void compare_outputs(PairRuns *runs, WrongOutputs *wrong);
 
-// Fails as unchecked if some output says nothing of how it was computed.
-bool check_outputs_tell(const Pair *pair, Error *error);
-
 // Takes `own_launch`, if that isn't NULL. Free the state in either case.
 bool pair_state_open(PairState *state, const Pair *pair, const Machine *start, Launch *own_launch,
                      Error *error);

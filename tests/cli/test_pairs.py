@@ -2,7 +2,7 @@
 import json
 
 import example_pairs as pairs
-from support import ROOT, CliTest
+from support import ROOT, WAVESTEP, CliTest
 
 
 class PairTest(CliTest):
@@ -39,8 +39,10 @@ class ShadPS4(PairTest):
             return m.op("FSub", "float", infinity, infinity)
 
         washes = "v_mul_f32 v4, 0x7F800000, v4\nv_sub_f32 v4, v4, v4\n"
-        self.is_unchecked(pairs.shadps4_pixel(tint=washes + "v_add_f32", change=to_nan),
-                          "is a NaN in most lanes")
+        pair = pairs.shadps4_pixel(tint=washes + "v_add_f32", change=to_nan)
+        self.is_unchecked(pair, "is a NaN in most lanes")
+        asked = self.wavestep("diverge", "--translator", f"{WAVESTEP} adapter", pair.dump, status=4)
+        self.assertIn("is a NaN in most lanes", asked.text)
 
     def test_a_module_has_by_chance_the_guests_own_sum_and_fraction(self):
         guest = "s_mov_b32 m0, s0\n" + "".join(
