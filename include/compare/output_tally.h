@@ -2,9 +2,8 @@
 // translation, since the NaN washes out whatever went into it.
 #pragma once
 
-#include "base/error.h"
 #include "base/map.h"
-#include "base/vec.h"
+#include "compare/divergence.h"
 
 typedef struct {
     uint32_t pc, channel;
@@ -17,7 +16,8 @@ typedef struct {
     Map numbers; // of those, from 1, by pc and channel
 } OutputTallies;
 
-void output_tallies_count(OutputTallies *tallies, uint32_t pc, uint32_t channel, double value);
+void output_tallies_count(OutputTallies *tallies, uint32_t pc, uint32_t channel, ValueStyle show,
+                          uint32_t bits);
 void output_tallies_add(OutputTallies *tallies, const OutputTallies *more);
 void output_tallies_free(OutputTallies *tallies);
 

@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "cause.h"
+
 static OutputTally *tally_of(OutputTallies *tallies, uint32_t pc, uint32_t channel)
 {
     uint64_t key = (uint64_t)channel << 32 | pc;
@@ -16,8 +18,11 @@ static OutputTally *tally_of(OutputTallies *tallies, uint32_t pc, uint32_t chann
     return &tallies->outputs.items[number - 1];
 }
 
-void output_tallies_count(OutputTallies *tallies, uint32_t pc, uint32_t channel, double value)
+void output_tallies_count(OutputTallies *tallies, uint32_t pc, uint32_t channel, ValueStyle show,
+                          uint32_t bits)
 {
+    // What no float instruction made, such as an integer's -1, is no NaN.
+    double value = show == VALUE_F32 || show == VALUE_2F16 ? show_number(show, bits) : 1;
     OutputTally *output = tally_of(tallies, pc, channel);
     if (isnan(value))
         output->nans++;

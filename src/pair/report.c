@@ -189,26 +189,19 @@ static bool add_divergences(const Pair *pair, PairRuns *runs, const WrongOutputs
     return ok;
 }
 
-// What no float instruction made, such as an integer's -1, is no NaN.
-static double number_in(ValueStyle style, uint32_t bits, unsigned half)
-{
-    return style == VALUE_F32    ? f32_from_bits(bits)
-           : style == VALUE_2F16 ? f16_from_bits(bits >> 16 * half)
-                                 : 1;
-}
-
 static void tally_outputs(const PairRuns *runs, OutputTallies *tallies)
 {
     VEC_EACH (store, &runs->guest.stores)
         if (store->bytes == 4)
-            output_tallies_count(tallies, store->pc, 0, number_in(store->show, store->value, 0));
+            output_tallies_count(tallies, store->pc, 0, store->show, store->value);
     const GuestValue *value = runs->guest.exports;
-    VEC_EACH (rule, &runs->layout->outputs)
+    VEC_EACH (rule, &runs->layout->outputs) {
+        bool is_high = rule->packing && rule->channel % 2;
         for (uint32_t n = 0; value && n < runs->invocations; n++, value++)
             if (value->is_written)
-                output_tallies_count(
-                    tallies, value->pc, rule->channel,
-                    number_in(value->show, value->value, rule->packing && rule->channel % 2));
+                output_tallies_count(tallies, value->pc, rule->channel, value->show,
+                                     value->value >> 16 * (value->show == VALUE_2F16 && is_high));
+    }
 }
 
 bool pair_report(const Pair *pair, PairState *state, const WrongOutputs *wrong,
